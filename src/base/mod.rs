@@ -1,0 +1,14 @@
+//! Building blocks that know nothing about sessions or hosts.
+
+pub mod digest;
+pub mod files;
+pub mod git;
+pub mod json;
+pub mod jsonl;
+pub mod lock;
+pub mod os;
+pub mod rate;
+#[cfg(test)]
+pub mod testing;
+pub mod text;
+pub mod time;

@@ -1,0 +1,86 @@
+//! Finding the cause in a failure's output, with no rule for any particular failure.
+
+mod fold;
+mod telling;
+
+use crate::base::text;
+use crate::event::{Denier, Outcome, Tool};
+use crate::shell;
+pub use fold::missing_name;
+pub use telling::excerpt;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Cause {
+    /// The telling line with what varies folded away.
+    pub signature: String,
+    /// Equal for failures of one cause. A compiler's error code says more than its wording does.
+    pub key: String,
+}
+
+/// Why a call failed, or `None` if it did not.
+pub fn cause(tool: &Tool) -> Option<Cause> {
+    let line = tool.error.as_deref().and_then(telling::line);
+    let signature = match (tool.outcome, line) {
+        (Outcome::Ok | Outcome::Unknown, _) => return None,
+        (Outcome::Interrupted, _) => "interrupted by the user".into(),
+        (Outcome::Denied, _) if tool.denied_by == Some(Denier::Person) => "rejected by the user".into(),
+        (Outcome::Denied, _) => format!("permission denied for {}", actor(tool)),
+        (Outcome::Error, Some((line, true))) => fold::signature(&line),
+        // Output with no sign of an error in it: alone it would group unrelated programs.
+        (Outcome::Error, Some((line, false))) => format!("{}: {}", actor(tool), fold::signature(&line)),
+        (Outcome::Error, None) => format!("{} failed with no message", actor(tool)),
+    };
+    let signature = text::line(&signature, 200);
+    Some(Cause { key: fold::diagnostic_code(&signature).unwrap_or(&signature).to_owned(), signature })
+}
+
+/// The program of a shell call, else the tool.
+pub fn actor(tool: &Tool) -> String {
+    let commands = tool.command.as_deref().map(shell::parse).unwrap_or_default();
+    Some(shell::main_program(&commands)).filter(|program| !program.is_empty()).unwrap_or(&tool.tool).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(output: &str) -> Cause {
+        let tool = Tool { tool: "Bash".into(), command: Some("cd x && make".into()), outcome: Outcome::Error, error: excerpt(output), ..Default::default() };
+        cause(&tool).unwrap()
+    }
+
+    #[test]
+    fn finds_and_folds_the_telling_line() {
+        for (output, signature) in [
+            ("Exit code 1", "make failed with no message"),
+            ("Exit code 127\n/bin/bash: line 3: pytest: command not found", "pytest: command not found"),
+            ("(eval):1: command not found: python3", "python3: command not found"),
+            ("sh: 1: jq: not found", "jq: command not found"),
+            ("cat: notes: No such file or directory", "cat: <path>: No such file or directory"),
+            (
+                "warning: unused variable: `error`\nerror[E0599]: no method named `a` found for struct `B`\n --> src/a.rs:1:2\nerror: could not compile `x`",
+                "error[E0599]: no method named <name> found for struct <name>",
+            ),
+            (
+                "Traceback (most recent call last):\n  File \"/a/b.py\", line 1\n    raise ValueError(x)\nModuleNotFoundError: No module named 'yaml'",
+                "ModuleNotFoundError: No module named 'yaml'",
+            ),
+            ("src/a.ts(3,14): error TS2307: Cannot find module 'zod'.", "error TS2307: Cannot find module 'zod'."),
+            ("2026-01-02T03:04:05Z ERROR request 9f8e7d6c5b failed after 30.5s: HTTP 503", "ERROR request <id> failed after <n>s: HTTP 503"),
+            ("test a ... FAILED\nthread 'a' panicked at src/a.rs:3:5:\nattempt to divide by zero\nnote: run with X", "panicked: attempt to divide by zero"),
+            ("npm error Missing script: \"lint\"\nnpm error A complete log of this run can be found in: /x", "npm error Missing script: \"lint\""),
+            ("error: unexpected argument '--fast' found\n\nUsage: x [OPTIONS]", "error: unexpected argument '--fast' found"),
+            ("./a.go:7:2: undefined: fooBar", "undefined: <name>"),
+            ("compiling error_handler.c\n0 errors so far\nout of cheese", "make: out of cheese"),
+        ] {
+            assert_eq!(of(output).signature, signature);
+        }
+    }
+
+    #[test]
+    fn a_code_groups_diagnostics_unless_a_module_is_missing() {
+        assert_eq!(of("error[E0599]: no method `a` for struct `B`").key, of("error[E0599]: no variant `c` for enum `D`").key);
+        assert_ne!(of("error[E0599]: x").key, of("error[E0308]: x").key);
+        assert_ne!(of("error[E0432]: unresolved import `a`").key, of("error[E0432]: unresolved import `b`").key);
+    }
+}

@@ -1,0 +1,90 @@
+//! Masking secrets, then cutting. Every recorded text passes through here before it is stored or shown.
+//!
+//! The built-in rules are a hand scanner, not regular expressions: a hook is a new process on each call and
+//! would compile them every time.
+
+mod named;
+pub mod personal;
+mod tokens;
+
+use std::ops::Range;
+
+use regex_lite::Regex;
+
+use crate::base::text::{self, ELLIPSIS};
+
+pub const MASK: &str = "[REDACTED]";
+
+/// How far past a cut the rules look, so that a secret across the cut is still recognised.
+const LOOKAHEAD: usize = 4096;
+
+#[derive(Debug, Default)]
+pub struct Redactor {
+    patterns: Vec<Regex>,
+}
+
+impl Redactor {
+    /// A user's pattern masks its first group if it has one, else all that it matches.
+    pub fn new(patterns: Vec<Regex>) -> Self {
+        Self { patterns }
+    }
+
+    /// Plain text with secrets masked, of any length.
+    pub fn mask(&self, text: &str) -> String {
+        self.clean(text, usize::MAX)
+    }
+
+    /// Plain text with secrets masked, of at most `limit` bytes and an ellipsis. Work is bounded by the limit.
+    pub fn clean(&self, text: &str, limit: usize) -> String {
+        let window = text::head(text, limit.saturating_add(2 * LOOKAHEAD));
+        let plain = text::plain(window);
+        let trusted = if window.len() < text.len() { plain.len().saturating_sub(LOOKAHEAD) } else { plain.len() };
+        let stop = plain.floor_char_boundary(trusted.min(limit));
+
+        let (mut clean, mut at) = (String::with_capacity(stop), 0);
+        for secret in self.secrets(&plain, stop).into_iter().take_while(|secret| secret.start < stop) {
+            if secret.start >= at {
+                clean.push_str(&plain[at..secret.start]);
+                clean.push_str(MASK);
+            }
+            at = at.max(secret.end);
+        }
+        clean.push_str(&plain[at.min(stop)..stop]);
+        if at.max(stop) < plain.len() || window.len() < text.len() || clean.len() > limit {
+            clean.truncate(clean.floor_char_boundary(limit));
+            clean.push(ELLIPSIS);
+        }
+        clean
+    }
+
+    /// The secrets that begin before `stop`, and perhaps others, in order of their start.
+    fn secrets(&self, text: &str, stop: usize) -> Vec<Range<usize>> {
+        let bytes = text.as_bytes();
+        let mut secrets: Vec<_> = tokens::private_keys(text).collect();
+        let mut at = 0;
+        while at < stop {
+            match tokens::at(bytes, at).or_else(|| named::at(text, at)) {
+                Some(secret) => {
+                    at = secret.end.max(at + 1);
+                    secrets.push(secret);
+                }
+                None => at += 1,
+            }
+        }
+        for pattern in &self.patterns {
+            let found = pattern.captures_iter(text).filter_map(|found| found.get(1).or(found.get(0)));
+            // Text is masked again each time that it is read, and a pattern may match the mask itself.
+            secrets.extend(found.filter(|found| !found.is_empty() && !MASK.contains(found.as_str())).map(|found| found.range()));
+        }
+        secrets.sort_unstable_by_key(|secret| secret.start);
+        secrets
+    }
+}
+
+/// Whether a field of this name holds a secret, whatever its value looks like.
+pub fn is_secret_field(name: &str) -> bool {
+    named::secrecy(name).is_some()
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,39 @@
+//! Removing what identifies a person, for output that is meant to be shared.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+/// Replaces e-mail addresses, and shortens anyone's home folder to `~`.
+pub fn scrub(text: &str, home: &Path) -> String {
+    static EMAIL: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\w.+%-]+(@|%40)[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}"));
+    // The dashed form is how Claude Code names a project's folder.
+    static HOME: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"(/home|/Users|[A-Za-z]:\\+Users)[/\\]+[^/\\\s"':]+|/root\b|\B-(home|Users)-[^-/\s]+"#)
+    });
+    let mut text = match home.to_str() {
+        Some(home) if home.len() > 1 => text.replace(&format!("{home}/"), "~/"),
+        _ => text.to_owned(),
+    };
+    if let Some(before) = home.to_str().filter(|home| home.len() > 1).and_then(|home| text.strip_suffix(home)) {
+        text = format!("{before}~");
+    }
+    if text.contains(['@', '%']) {
+        text = EMAIL.replace_all(&text, "[email]").into_owned();
+    }
+    if crate::base::text::contains_any(&text, &["home", "Users", "/root"]) {
+        text = HOME.replace_all(&text, "~").into_owned();
+    }
+    text
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the built-in pattern is valid")
+}
+
+#[test]
+fn removes_addresses_and_homes() {
+    let text = r"dev@example.com /srv/me/a /home/dev/b C:\Users\dev\c projects/-Users-dev-d pkg@1.2.3";
+    assert_eq!(scrub(text, Path::new("/srv/me")), r"[email] ~/a ~/b ~\c projects/~-d pkg@1.2.3");
+}

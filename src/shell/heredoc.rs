@@ -1,0 +1,54 @@
+//! Heredoc bodies are file contents, so they are stored as a length and a hash.
+
+use crate::base::digest;
+
+/// The command line without its heredoc bodies, and those bodies.
+///
+/// This goes by lines and ignores quoting, so that it also finds a heredoc inside `bash -c '…'`.
+pub fn elide(line: &str) -> (String, Vec<&str>) {
+    let (mut kept, mut bodies, mut rest) = (String::new(), Vec::new(), line);
+    // Each opener that is really a shift costs one search to the end, so only so many are tried.
+    let mut misses = 0;
+    while let Some(opener) = rest.find("<<")
+        && let Some(newline) = rest[opener..].find('\n')
+    {
+        let (opening, after) = rest.split_at(opener + newline + 1);
+        kept.push_str(opening);
+        rest = after;
+        for (delimiter, certain) in delimiters(&opening[opener..]) {
+            let found = if certain || misses < 16 { split(rest, delimiter) } else { None };
+            let Some((body, after)) = found.or(certain.then_some((rest, ""))) else {
+                misses += 1;
+                continue;
+            };
+            let (terminator, after) = after.split_at(after.find(delimiter).map_or(0, |at| at + delimiter.len()));
+            kept += &format!("[heredoc: {} bytes, sha256 {}]\n{terminator}", body.len(), digest::hex(body));
+            bodies.push(body);
+            rest = after;
+        }
+    }
+    (kept + rest, bodies)
+}
+
+/// The delimiters that a line opens, and for each whether it cannot be a shift such as `1 << n`.
+fn delimiters(line: &str) -> impl Iterator<Item = (&str, bool)> {
+    line.split("<<").skip(1).filter_map(|after| {
+        let after = after.trim_start_matches('-').trim_start();
+        let bare = after.trim_start_matches(['\'', '"', '\\']);
+        let quoted = bare.len() < after.len();
+        let ends = |c: char| "'\"\\\n".contains(c) || !quoted && (c.is_whitespace() || ";&|<>()".contains(c));
+        let word = bare.split(ends).next().filter(|word| !word.is_empty())?;
+        Some((word, quoted || word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase())))
+    })
+}
+
+/// Splits at the start of the line that ends a heredoc.
+pub fn split<'a>(text: &'a str, delimiter: &str) -> Option<(&'a str, &'a str)> {
+    memchr::memmem::find_iter(text.as_bytes(), delimiter).find_map(|at| {
+        let before = text.get(..at)?.trim_end_matches('\t');
+        let after = &text[at + delimiter.len()..];
+        // A heredoc inside quotes or `$( )` may have their end on the same line.
+        let alone = after.is_empty() || after.starts_with(['\n', '\r', '\'', '"', ')']);
+        (alone && (before.is_empty() || before.ends_with('\n'))).then(|| text.split_at(before.len()))
+    })
+}

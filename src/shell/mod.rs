@@ -1,0 +1,94 @@
+//! What a shell command line really runs. Text in quotes or a heredoc is data; `bash -c '…'` is code.
+
+pub mod checks;
+pub mod effects;
+pub mod heredoc;
+mod parser;
+pub mod script;
+pub mod summary;
+mod wrappers;
+
+use crate::base::text;
+
+/// One program that a command line runs.
+#[derive(Debug, Default, Clone)]
+pub struct Command {
+    /// Without quotes, variable prefixes, or wrappers such as `timeout` and `uv run`.
+    pub words: Vec<String>,
+    /// The files that its output is redirected to.
+    pub redirects: Vec<String>,
+    /// The line's exit code is 0 only if this command ran and succeeded.
+    pub decides: bool,
+    pub in_loop: bool,
+    pub has_heredoc: bool,
+    /// It reads the previous command's output.
+    pub piped_into: bool,
+}
+
+impl Command {
+    pub fn program(&self) -> &str {
+        self.words.first().map_or("", |word| wrappers::program_name(word))
+    }
+
+    pub fn args(&self) -> &[String] {
+        self.words.get(1..).unwrap_or_default()
+    }
+
+    /// The arguments that are not flags.
+    pub fn operands(&self) -> impl Iterator<Item = &str> {
+        self.args().iter().map(String::as_str).filter(|arg| !arg.starts_with(['-', '+']))
+    }
+
+    /// The first operand, and what follows it, past the global flags that take a value.
+    pub fn subcommand(&self) -> (&str, &[String]) {
+        const WITH_VALUE: &[&str] = &["-C", "-c", "-f", "-F", "--prefix", "--filter", "--cwd", "--dir", "--workspace"];
+        let rest = wrappers::skip_flags(self.args(), WITH_VALUE);
+        rest.split_first().map_or(("", rest), |(first, rest)| (first, rest))
+    }
+
+    pub fn has_arg(&self, any_of: &[&str]) -> bool {
+        self.args().iter().any(|arg| any_of.contains(&arg.as_str()))
+    }
+
+    pub fn line(&self) -> String {
+        self.words.join(" ")
+    }
+
+    /// Whether it only arranges or reports on the real work.
+    pub fn is_glue(&self) -> bool {
+        matches!(self.program(), "" | "cd" | "pushd" | "popd" | "export" | "set" | "echo" | "printf" | "true" | ":" | "source" | ".")
+    }
+}
+
+pub fn parse(line: &str) -> Vec<Command> {
+    let mut commands = parser::parse(line);
+    // The part that was cut off may have hidden the exit code.
+    if line.ends_with(text::ELLIPSIS) {
+        commands.iter_mut().for_each(|command| command.decides = false);
+    }
+    commands
+}
+
+/// The first program that does real work.
+pub fn main_program(commands: &[Command]) -> &str {
+    commands.iter().find(|command| !command.is_glue()).or(commands.first()).map_or("", Command::program)
+}
+
+/// Quotes a word for a POSIX shell, if it needs it.
+pub fn quote(word: &str) -> String {
+    match !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:=@,+".contains(c)) {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}
+
+/// The command line that an argument vector stands for.
+pub fn from_argv(argv: &[String]) -> String {
+    match wrappers::inline_script(argv) {
+        Some(script) => script.to_owned(),
+        None => argv.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "),
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,242 @@
+//! A parser for the shell that agents write. It accepts anything, and expands nothing.
+
+use std::ops::Range;
+
+use super::{Command, heredoc, wrappers};
+
+const DEEPEST: usize = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Operator {
+    And,
+    Or,
+    Pipe,
+    Sequence,
+    Background,
+    End,
+}
+
+#[derive(Default)]
+struct Parser<'a> {
+    rest: &'a str,
+    commands: Vec<Command>,
+    depth: usize,
+    /// For each open `if`, `case` or loop, whether it is a loop.
+    blocks: Vec<bool>,
+    /// The delimiters of heredocs whose bodies start on the next line.
+    heredocs: Vec<String>,
+    errexit: bool,
+    pipefail: bool,
+}
+
+pub fn parse(line: &str) -> Vec<Command> {
+    let mut parser = Parser { rest: line, ..Default::default() };
+    parser.list(None);
+    parser.commands
+}
+
+impl Parser<'_> {
+    fn eat(&mut self, prefix: &str) -> bool {
+        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn next_char(&mut self) -> Option<char> {
+        let c = self.rest.chars().next()?;
+        self.rest = &self.rest[c.len_utf8()..];
+        Some(c)
+    }
+
+    fn until(&mut self, end: char) -> String {
+        let (taken, rest) = self.rest.split_once(end).unwrap_or((self.rest, ""));
+        self.rest = rest;
+        taken.to_owned()
+    }
+
+    fn skip_blanks(&mut self) {
+        while self.eat(" ") || self.eat("\t") || self.eat("\r") || self.eat("\\\n") {}
+        if self.rest.starts_with('#') {
+            self.rest = &self.rest[self.rest.find('\n').unwrap_or(self.rest.len())..];
+        }
+    }
+
+    /// Commands and the operators between them, up to the closing bracket.
+    fn list(&mut self, closer: Option<&str>) {
+        if self.depth >= DEEPEST {
+            return self.rest = "";
+        }
+        self.depth += 1;
+        let mut items: Vec<(Range<usize>, Operator)> = Vec::new();
+        loop {
+            let start = self.commands.len();
+            let piped_into = items.last().is_some_and(|(_, operator)| *operator == Operator::Pipe);
+            let found = self.element(closer, piped_into);
+            let operator = self.operator(closer);
+            if found {
+                items.push((start..self.commands.len(), operator));
+            }
+            if operator == Operator::End {
+                break;
+            }
+        }
+        if let Some((_, last @ Operator::Sequence)) = items.last_mut() {
+            *last = Operator::End;
+        }
+        for (index, (range, _)) in items.iter().enumerate() {
+            if !self.decides(&items, index) {
+                self.hide(range.clone());
+            }
+        }
+        self.depth -= 1;
+    }
+
+    fn decides(&self, items: &[(Range<usize>, Operator)], index: usize) -> bool {
+        let optional = index > 0 && items[index - 1].1 == Operator::Or;
+        if optional || items[index].1 == Operator::Pipe && !self.pipefail {
+            return false;
+        }
+        let mut chained = false;
+        for (at, (_, operator)) in items.iter().enumerate().skip(index) {
+            let exits = || {
+                let next = items.get(at + 1).and_then(|(range, _)| self.commands[range.clone()].last());
+                next.is_some_and(|next| next.program() == "exit" && next.args() != ["0"])
+            };
+            match operator {
+                Operator::Pipe => {}
+                Operator::And => chained = true,
+                Operator::Or => return exits(),
+                // `set -e` does not stop for a failure in the middle of an `&&` chain.
+                Operator::Sequence => return self.errexit && !chained,
+                Operator::Background => return false,
+                Operator::End => break,
+            }
+        }
+        true
+    }
+
+    fn hide(&mut self, commands: Range<usize>) {
+        self.commands[commands].iter_mut().for_each(|command| command.decides = false);
+    }
+
+    fn operator(&mut self, closer: Option<&str>) -> Operator {
+        if self.rest.is_empty() || closer.is_some_and(|closer| self.eat(closer)) {
+            return Operator::End;
+        }
+        let operators =
+            [("&&", Operator::And), ("||", Operator::Or), ("|&", Operator::Pipe), ("|", Operator::Pipe), ("&", Operator::Background)];
+        if let Some((_, operator)) = operators.into_iter().find(|(symbol, _)| self.eat(symbol)) {
+            return operator;
+        }
+        if self.next_char() == Some('\n') {
+            for delimiter in std::mem::take(&mut self.heredocs) {
+                self.rest = heredoc::split(self.rest, &delimiter).map_or("", |(_, rest)| rest.trim_start().trim_start_matches(&delimiter));
+            }
+        }
+        Operator::Sequence
+    }
+
+    /// One command or bracketed group. Returns whether there was anything.
+    fn element(&mut self, closer: Option<&str>, piped_into: bool) -> bool {
+        let mut command = Command { piped_into, ..Default::default() };
+        let (mut found, mut negated, mut header) = (false, false, false);
+        loop {
+            self.skip_blanks();
+            let first = command.words.is_empty();
+            if self.redirect(&mut command) {
+            } else if self.eat("(") {
+                self.list(Some(")"));
+            } else if first && closer == Some("}") && self.rest.starts_with('}') {
+                break;
+            } else if let Some(word) = self.word() {
+                match word.as_str() {
+                    _ if !first => command.words.push(word),
+                    "{" => self.list(Some("}")),
+                    "!" => negated = true,
+                    "if" | "while" | "until" | "for" | "case" => {
+                        header = matches!(word.as_str(), "for" | "case");
+                        self.blocks.push(!matches!(word.as_str(), "if" | "case"));
+                    }
+                    "fi" | "done" | "esac" => drop(self.blocks.pop()),
+                    "then" | "do" | "else" | "elif" => {}
+                    _ => command.words.push(word),
+                }
+            } else {
+                break;
+            }
+            found = true;
+        }
+        if !header && (!command.words.is_empty() || !command.redirects.is_empty()) {
+            self.push(command, !negated && self.blocks.is_empty());
+        }
+        found
+    }
+
+    fn push(&mut self, mut command: Command, decides: bool) {
+        command.words = wrappers::unwrap(&command.words).to_vec();
+        let start = self.commands.len();
+        let flag = |letter| command.args().iter().any(|arg| arg.starts_with('-') && !arg.starts_with("--") && arg.contains(letter));
+        let (errexit, pipefail) = (flag('e'), flag('o') && command.has_arg(&["pipefail"]));
+        if command.program() == "set" {
+            self.errexit = (self.errexit || errexit) && !command.has_arg(&["+e"]);
+            self.pipefail = (self.pipefail || pipefail) && !command.has_arg(&["+o"]);
+        }
+        if let Some(script) = wrappers::inline_script(&command.words) {
+            let mut inner = Parser { rest: script, depth: self.depth, errexit, pipefail, ..Default::default() };
+            inner.list(None);
+            self.commands.append(&mut inner.commands);
+            command.words.clear();
+        }
+        if !command.words.is_empty() || !command.redirects.is_empty() {
+            self.commands.push(Command { decides: true, ..command });
+        }
+        for command in &mut self.commands[start..] {
+            command.decides &= decides;
+            command.in_loop |= self.blocks.contains(&true);
+        }
+    }
+
+    fn redirect(&mut self, command: &mut Command) -> bool {
+        let symbol = self.rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        let symbols = ["<<<", "<<-", "<<", "&>>", "&>", ">&", "<&", ">>", ">|", ">", "<"];
+        let Some(found) = symbols.into_iter().find(|found| symbol.starts_with(found)) else { return false };
+        self.rest = &symbol[found.len()..];
+        self.skip_blanks();
+        match (found, self.word()) {
+            ("<<" | "<<-", Some(delimiter)) => {
+                command.has_heredoc = true;
+                self.heredocs.push(delimiter);
+            }
+            ("&>>" | "&>" | ">>" | ">|" | ">", Some(file)) => command.redirects.push(file),
+            _ => {}
+        }
+        true
+    }
+
+    fn word(&mut self) -> Option<String> {
+        let (mut word, before, mut quoted) = (String::new(), self.rest.len(), false);
+        while !self.rest.starts_with(|c| !quoted && matches!(c, ' ' | '\t' | '\r' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')'))
+            && let Some(c) = self.next_char()
+        {
+            match c {
+                '"' => quoted = !quoted,
+                '\'' if !quoted => word += &self.until('\''),
+                '\\' if !quoted || self.rest.starts_with(['"', '\\', '$', '`', '\n']) => {
+                    word.extend(self.next_char().filter(|c| *c != '\n'));
+                }
+                '`' => word += &format!("`{}`", self.until('`')),
+                '$' if self.eat("{") => word += &format!("${{{}}}", self.until('}')),
+                '$' if self.eat("((") => {
+                    word += &format!("$(({}))", self.until(')'));
+                    self.eat(")");
+                }
+                '$' if self.eat("(") => {
+                    let start = self.commands.len();
+                    self.list(Some(")"));
+                    self.hide(start..self.commands.len());
+                    word += "$(…)";
+                }
+                c => word.push(c),
+            }
+        }
+        (self.rest.len() < before).then_some(word)
+    }
+}
