@@ -64,8 +64,12 @@ impl Places {
         self.logs().join(format!("{id}.jsonl"))
     }
 
+    pub fn states(&self) -> PathBuf {
+        self.data.join("state")
+    }
+
     pub fn state(&self, id: &SessionId) -> PathBuf {
-        self.data.join(format!("state/{id}.json"))
+        self.states().join(format!("{id}.json"))
     }
 
     pub fn checkpoint(&self, id: &SessionId) -> PathBuf {

@@ -39,7 +39,7 @@ struct File {
     signal: Vec<UserSignal>,
 }
 
-/// Each pair of limits is where `acceptable` begins and where `dumb` does.
+/// Each pair of limits is the most that is still `smart`, and the most that is still `acceptable`.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Guard {
@@ -123,8 +123,12 @@ impl Settings {
         }
     }
 
+    pub fn excludes_anything(&self) -> bool {
+        !self.excluded.is_empty()
+    }
+
     pub fn excludes(&self, path: &str) -> bool {
-        if self.excluded.is_empty() {
+        if !self.excludes_anything() {
             return false;
         }
         let inside = |path: &Path| self.excluded.iter().any(|folder| path.starts_with(folder));

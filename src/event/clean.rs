@@ -88,7 +88,7 @@ impl Cleaner<'_> {
     }
 
     fn context(&self, context: &mut Context) {
-        let Context { host_version, model, mode, cwd, repository, branch, transcript_path, host: _, unattended: _ } = context;
+        let Context { host_version, model, mode, cwd, repository, branch, transcript_path, host: _, context_window: _, unattended: _ } = context;
         self.text([host_version, model, mode, branch].into_iter().flatten(), NAME);
         self.text([cwd, repository, transcript_path].into_iter().flatten(), PATH);
     }

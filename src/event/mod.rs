@@ -213,6 +213,7 @@ context! {
     repository: String,
     branch: String,
     transcript_path: String,
+    context_window: u64,
     /// Headless or scheduled: nobody was watching.
     unattended: bool,
 }

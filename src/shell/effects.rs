@@ -80,6 +80,11 @@ pub fn skills_read(command: &Command) -> impl Iterator<Item = &str> {
     command.operands().filter(move |path| reads && path.ends_with("/SKILL.md") && written_files(command).is_empty())
 }
 
+/// A skill is named by its folder.
+pub fn skill_name(skill_file: &str) -> &str {
+    crate::base::text::basename(skill_file.trim_end_matches("SKILL.md"))
+}
+
 /// Whether a path is in a system folder for temporary files.
 pub fn is_temporary(path: &str) -> bool {
     let folders = ["/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "$TMPDIR", "${TMPDIR}"];

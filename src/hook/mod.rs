@@ -1,0 +1,51 @@
+//! `sesslog hook`: the hot path, run on every tool call. It never fails, and prints only what its event accepts.
+
+mod input;
+mod moments;
+mod recorder;
+mod words;
+
+use std::io::Write;
+use std::panic::{self, AssertUnwindSafe};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::base::json::Parser;
+use crate::base::os;
+use crate::host::payload::Payload;
+use crate::places::Places;
+use crate::settings::App;
+use crate::store::trouble;
+
+/// All waiting, for input and for locks, ends this long after the start.
+const PATIENCE: Duration = Duration::from_millis(700);
+
+pub fn run() {
+    let deadline = Instant::now() + PATIENCE;
+    os::survive_file_size_limit();
+    panic::set_hook(Box::new(|panic| {
+        // A panic's message may quote the payload, so only its place is kept.
+        if let (Ok(places), Some(place)) = (Places::from_environment(), panic.location()) {
+            trouble::note(&places, &format!("a bug in sesslog {}: panic at {place}", env!("CARGO_PKG_VERSION")));
+        }
+    }));
+    let _ = panic::catch_unwind(AssertUnwindSafe(|| {
+        if let Ok(app) = Places::from_environment().map(App::new)
+            && let Err(error) = respond(&app, deadline)
+        {
+            trouble::note(&app.places, &format!("{error:#}"));
+        }
+    }));
+}
+
+fn respond(app: &App, deadline: Instant) -> Result<()> {
+    let mut parser = Parser::default();
+    let bytes = input::read(&mut parser, deadline)?;
+    let payload = Payload::read(parser.root(&bytes), &app.settings)?;
+    let event_name = payload.event_name;
+    if let Some(reply) = moments::handle(app, payload, deadline).render(event_name) {
+        writeln!(std::io::stdout(), "{reply}")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! What one hook leaves for the next in a session. Losing it loses no line of the log.
+
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+use std::time::Instant;
+
+use anyhow::{Context as _, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::base::{files, lock};
+use crate::event::{Context, SessionId, Tool};
+use crate::guard;
+use crate::places::Places;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    pub told_id: bool,
+    pub turn: Option<String>,
+    /// The circumstances as the log has them so far.
+    pub context: Context,
+    pub open_calls: Vec<OpenCall>,
+    /// The latest calls that were closed without a result, in case one still comes.
+    pub abandoned: Vec<String>,
+    /// The agents whose compaction has been recorded and has not ended.
+    pub compacting: Vec<Option<String>>,
+    pub guard: guard::Memory,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct OpenCall {
+    pub agent_id: Option<String>,
+    pub tool: Tool,
+    /// It runs sesslog, which a Claude Code shell does not tell whose call it is.
+    pub runs_sesslog: bool,
+}
+
+impl State {
+    /// A copy to read.
+    pub fn peek(places: &Places, id: &SessionId) -> Self {
+        let read = || {
+            let (mut file, mut bytes) = (files::open(&places.state(id)).ok()?.0, Vec::new());
+            lock::acquire(&file, Instant::now() + std::time::Duration::from_millis(200));
+            file.read_to_end(&mut bytes).ok()?;
+            serde_json::from_slice(&bytes).ok()
+        };
+        read().unwrap_or_default()
+    }
+}
+
+/// The state file, locked until this is dropped, so that parallel hooks take turns.
+pub struct StateFile {
+    file: File,
+    stored: Vec<u8>,
+    pub locked: bool,
+}
+
+impl StateFile {
+    pub fn open(places: &Places, id: &SessionId, deadline: Instant) -> Result<(Self, State)> {
+        let path = places.state(id);
+        let open = || -> std::io::Result<Self> {
+            let file = files::create(&path, files::options().read(true).write(true))?;
+            let (locked, mut stored) = (lock::acquire(&file, deadline), Vec::with_capacity(2048));
+            (&file).take(16 << 20).read_to_end(&mut stored)?;
+            Ok(Self { file, stored, locked })
+        };
+        let opened = open().with_context(|| format!("cannot open {}", path.display()))?;
+        let state = serde_json::from_slice(&opened.stored).unwrap_or_default();
+        Ok((opened, state))
+    }
+
+    /// Writes in place, because the lock is on this file, and pads so that one write replaces all of it.
+    pub fn save(mut self, state: &State) -> Result<()> {
+        let mut bytes = serde_json::to_vec(state)?;
+        if bytes != self.stored.trim_ascii_end() {
+            bytes.resize(bytes.len().max(self.stored.len()), b' ');
+            self.file.rewind().and_then(|()| self.file.write_all(&bytes)).context("cannot write the session's state")?;
+        }
+        Ok(())
+    }
+}
