@@ -21,6 +21,12 @@ impl Time {
         SystemTime::now().into()
     }
 
+    /// A span of days starts on the hour, so that a command run twice covers the same period.
+    pub fn ago(millis: i64) -> Self {
+        let then = Self::now().0.saturating_sub(millis).max(0);
+        Self(if millis >= DAY { then - then % HOUR } else { then })
+    }
+
     pub fn from_rfc3339(text: &str) -> Option<Self> {
         text.parse::<Timestamp>().ok().map(|time| Self(time.as_millisecond()))
     }
@@ -94,7 +100,7 @@ impl FromStr for When {
             Some(Self { start: local(time)?, end: local(end)? })
         };
         span(text)
-            .map(|millis| instant(Time::now().plus(-millis).max(Time(0))))
+            .map(|millis| instant(Time::ago(millis)))
             .or_else(|| Time::from_rfc3339(text).map(instant))
             .or_else(date)
             .ok_or_else(|| "expected a date (2026-03-01, 2026-03-01T14:30) or a span (90m, 12h, 14d, 8w)".into())

@@ -37,6 +37,17 @@ impl Phase {
         [&self.skill, &self.phase].into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join("/")
     }
 
+    /// "debug/verify pass, run pass".
+    pub fn describe(&self) -> String {
+        let statuses = self.status.map(|status| status.to_string()).into_iter().chain(self.final_status.map(|status| format!("run {status}")));
+        let expected = if self.expect == Some(Expect::Fail) { " (expecting a failure)" } else { "" };
+        format!("{} {}{expected}", self.label(), statuses.collect::<Vec<_>>().join(", ")).trim().to_owned()
+    }
+
+    pub fn claims_pass(&self) -> bool {
+        [self.status, self.final_status].contains(&Some(Status::Pass))
+    }
+
     /// The status with which this event closes its run.
     pub fn closes_run(&self) -> Option<Status> {
         self.final_status.filter(|status| *status != Status::Started)

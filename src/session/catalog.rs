@@ -46,12 +46,12 @@ pub fn by_id(app: &App, id: &str, transcript: Option<&str>) -> Result<Session> {
     let files = transcript.map(Path::new).filter(|path| super::is_transcript_of(path, id)).map(|path| Files::at(path, &app.places));
     let direct = Records { id: id.to_owned(), log: log_of(app, id), files };
     // The log usually names the transcript, which saves a search of every project.
-    let session = direct.load(app).with_context(|| excluded(app, id))?;
+    let session = direct.load(app).context(Excluded)?;
     if session.transcript.is_some() {
         return Ok(session);
     }
     match list(app, None, &mut Health::default()).into_iter().find(|records| records.id == id) {
-        Some(records) if records.files.is_some() => records.load(app).with_context(|| excluded(app, id)),
+        Some(records) if records.files.is_some() => records.load(app).context(Excluded),
         _ if session.log.is_some() => Ok(session),
         _ => bail!("there is no log or transcript of session {}; `sesslog list` shows those that there are", text::line(id, 80)),
     }
@@ -68,7 +68,7 @@ pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
     }
     let path = Path::new(name);
     if path.is_file() && SessionId::new(name).is_none() {
-        return at_path(app, &std::path::absolute(path)?).load(app).with_context(|| excluded(app, name));
+        return at_path(app, &std::path::absolute(path)?).load(app).context(Excluded);
     }
     let mut all = list(app, None, &mut Health::default());
     if name == "last" {
@@ -88,7 +88,7 @@ pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
         all.retain(|records| !app.settings.excludes_anything() || records.load(app).is_some());
     }
     match all.as_slice() {
-        [only] => only.load(app).with_context(|| excluded(app, name)),
+        [only] => only.load(app).context(Excluded),
         [] => bail!("no session or file matches {:?}; `sesslog list --all` shows the sessions", text::line(name, 200)),
         many => {
             let ids: Vec<_> = many.iter().take(20).map(|records| records.id.as_str()).collect();
@@ -121,8 +121,13 @@ fn last(app: &App, mut all: Vec<Records>) -> Result<Session> {
     latest.with_context(|| format!("there are no sessions yet; {}", looked_in(app)))
 }
 
-fn excluded(app: &App, name: &str) -> String {
-    format!("session {name} is in a folder that {} excludes", app.places.config.display())
+#[derive(Debug)]
+pub struct Excluded;
+
+impl std::fmt::Display for Excluded {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("that session is in a folder that `exclude` in your settings leaves unrecorded")
+    }
 }
 
 pub fn looked_in(app: &App) -> String {

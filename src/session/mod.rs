@@ -4,6 +4,7 @@ pub mod catalog;
 pub mod current;
 pub mod filter;
 mod merge;
+pub mod split;
 pub mod summary;
 pub mod versions;
 
@@ -11,7 +12,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::base::jsonl::Health;
-use crate::base::time::Time;
+use crate::base::time::{MINUTE, Time};
 use crate::base::{files, git, text};
 use crate::event::{Context, Event, Kind, Skill, Tool};
 use crate::host::{Files, Loaded, Tokens, Usage};
@@ -111,6 +112,13 @@ pub fn without_excluded(mut events: Vec<Event>, settings: &Settings) -> Vec<Even
         !excluded && !event.tool().is_some_and(|tool| settings.excludes_call(tool))
     });
     events
+}
+
+/// The time that these events span, with each pause cut to ten minutes: a longer one is someone away.
+pub fn active_ms<'a>(events: impl IntoIterator<Item = &'a Event>) -> u64 {
+    let mut times: Vec<_> = events.into_iter().filter_map(|event| event.ts).collect();
+    times.sort_unstable();
+    times.windows(2).map(|pair| pair[1].since(pair[0]).min(10 * MINUTE) as u64).sum()
 }
 
 impl Session {

@@ -1,0 +1,192 @@
+//! What a session's tools prove: the checks that ran, and the edits that made them stale.
+//!
+//! Worked out when reading, so a check that the user adds later applies to old sessions too.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::base::text;
+use crate::event::{Expect, Kind, Outcome, Tool, vocabulary};
+use crate::session::Session;
+use crate::settings::Settings;
+use crate::shell::checks::{self, Check, Purpose, Showing};
+use crate::shell::{self, Command, effects};
+
+vocabulary! {
+    pub enum Verdict { Verified, Contradicted, Stale, Unverified }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Evidence {
+    pub verdict: Verdict,
+    pub reason: String,
+}
+
+/// An event's index, and a command's position in that call's line.
+type Step = (usize, usize);
+
+pub struct CheckRun<'a> {
+    pub check: Check,
+    pub showing: Showing,
+    pub tool: &'a Tool,
+    pub index: usize,
+    /// Later than `index` for a check that ran in the background.
+    known_at: usize,
+    agent_id: Option<&'a str>,
+}
+
+pub struct Edit {
+    step: Step,
+    pub files: Vec<String>,
+}
+
+pub struct Ledger<'a> {
+    pub checks: Vec<CheckRun<'a>>,
+    pub edits: Vec<Edit>,
+}
+
+impl CheckRun<'_> {
+    pub fn step(&self) -> Step {
+        (self.index, self.check.position)
+    }
+
+    fn replaces(&self, earlier: &Self) -> bool {
+        self.check.folder == earlier.check.folder && self.check.covers(&earlier.check)
+    }
+}
+
+impl<'a> Ledger<'a> {
+    pub fn of(session: &'a Session, settings: &Settings) -> Self {
+        let finished: HashMap<_, _> = (session.events.iter().enumerate())
+            .filter_map(|(index, event)| match &event.kind {
+                Kind::Background { tool_use_id, outcome, exit_code } => Some((tool_use_id, (index, *outcome, *exit_code))),
+                _ => None,
+            })
+            .collect();
+        let (mut ledger, project) = (Self { checks: Vec::new(), edits: Vec::new() }, session.context.cwd.as_deref());
+        let mut cwds = HashMap::new();
+        for (index, event) in session.events.iter().enumerate() {
+            let agent_id = event.agent_id.as_deref();
+            cwds.extend(event.cwd().map(|cwd| (agent_id, cwd)));
+            let Some(tool) = event.tool().filter(|tool| tool.outcome != Outcome::Denied) else { continue };
+            let commands = tool.command.as_deref().map(shell::parse).unwrap_or_default();
+            let found = checks::find(&commands, &settings.checks);
+            ledger.note_edits(index, tool, &commands, &found, project);
+
+            let later = tool.tool_use_id.as_ref().filter(|_| tool.background).and_then(|id| finished.get(id));
+            let settled = later.map(|&(_, outcome, exit_code)| Tool { outcome, exit_code, ..Default::default() });
+            for mut check in found {
+                let cwd = cwds.get(&agent_id).or(cwds.get(&None)).copied().or(project);
+                check.folder = check.folder.filter(|folder| folder != ".").or(cwd.map(|cwd| text::basename(cwd).to_owned()));
+                let showing = checks::showing(&check, &commands, settled.as_ref().unwrap_or(tool));
+                ledger.checks.push(CheckRun { check, showing, tool, index, known_at: later.map_or(index, |later| later.0), agent_id });
+            }
+        }
+        ledger
+    }
+
+    fn note_edits(&mut self, index: usize, tool: &Tool, commands: &[Command], checks: &[Check], project: Option<&str>) {
+        // Scratch notes and logs are not the work.
+        let matters = |file: &&str| {
+            let scratch = effects::is_temporary(file) && project.is_some_and(|project| !Path::new(file).starts_with(project));
+            !scratch && !file.ends_with(".log")
+        };
+        let mut note = |position, files: Vec<&str>| {
+            let files: Vec<_> = files.into_iter().filter(matters).map(String::from).collect();
+            if !files.is_empty() {
+                self.edits.push(Edit { step: (index, position), files });
+            }
+        };
+        if tool.is_editor() || !tool.paths.is_empty() {
+            let files: Vec<_> = tool.files().collect();
+            if tool.outcome != Outcome::Error {
+                note(0, if files.is_empty() { vec![effects::UNNAMED_FILES] } else { files });
+            }
+            return;
+        }
+        let mut saves_output = false;
+        for (position, command) in commands.iter().enumerate() {
+            saves_output = saves_output && command.piped_into || checks.iter().any(|check| check.position == position);
+            let mut files = effects::written_files(command);
+            files.retain(|file| !saves_output || *file == effects::UNNAMED_FILES);
+            note(position, files);
+        }
+    }
+
+    /// The first edit after a step and before the event at `end`.
+    pub fn edit_after(&self, step: Step, end: usize) -> Option<&Edit> {
+        self.edits.get(self.edits.partition_point(|edit| edit.step <= step)).filter(|edit| edit.step.0 < end)
+    }
+
+    pub fn is_stale(&self, run: &CheckRun) -> bool {
+        self.edit_after(run.step(), usize::MAX).is_some()
+    }
+
+    /// The latest result of each distinct check in the whole session, whoever ran it.
+    pub fn standing(&self) -> Vec<&CheckRun<'a>> {
+        self.latest(self.checks.iter())
+    }
+
+    fn latest<'s>(&self, runs: impl Iterator<Item = &'s CheckRun<'a>>) -> Vec<&'s CheckRun<'a>> {
+        let mut latest: Vec<&CheckRun> = Vec::new();
+        for run in runs {
+            // A run that shows nothing takes nothing away from a result that is still fresh.
+            let outdated = |earlier: &CheckRun| {
+                run.showing != Showing::Unknown || earlier.showing == Showing::Unknown || self.edit_after(earlier.step(), run.index + 1).is_some()
+            };
+            latest.retain(|earlier| !(run.replaces(earlier) && outdated(earlier)));
+            if run.showing != Showing::Unknown || !latest.iter().any(|earlier| earlier.replaces(run)) {
+                latest.push(run);
+            }
+        }
+        latest
+    }
+
+    /// Compares a claimed pass with what one agent's tools did in a stretch of the timeline.
+    pub fn judge(&self, window: Range<usize>, agent_id: Option<&str>, expect: Expect) -> Evidence {
+        let first = self.checks.partition_point(|run| run.index < window.start);
+        let runs = self.checks[first..].iter().take_while(|run| run.index < window.end);
+        let latest = self.latest(runs.filter(|run| run.agent_id == agent_id && run.known_at < window.end));
+        let showing = |showing| latest.iter().copied().filter(|run| run.showing == showing).collect::<Vec<_>>();
+        let (passed, failed, hidden) = (showing(Showing::Passed), showing(Showing::Failed), showing(Showing::Unknown));
+        let names = |runs: &[&CheckRun]| runs.iter().take(4).map(|run| text::code(&run.check.name(), 80)).collect::<Vec<_>>().join(", ");
+        let evidence = |verdict, reason| Evidence { verdict, reason };
+
+        let (agreeing, said) = match expect {
+            Expect::Pass if !failed.is_empty() => return evidence(Verdict::Contradicted, format!("the latest run of {} failed", names(&failed))),
+            Expect::Pass => (&passed, "passed"),
+            Expect::Fail if failed.is_empty() && hidden.is_empty() && !passed.is_empty() => {
+                return evidence(Verdict::Contradicted, format!("a failure was expected, but {} passed", names(&passed)));
+            }
+            Expect::Fail => (&failed, "failed, as expected"),
+        };
+        // A lint that passed cannot stand in for tests whose result nobody saw.
+        let unseen_tests = expect == Expect::Pass && hidden.iter().any(|run| matches!(run.check.purpose, Purpose::Test | Purpose::General));
+        if agreeing.is_empty() || unseen_tests {
+            return evidence(Verdict::Unverified, match hidden.as_slice() {
+                [] => "no test, build or lint result was seen".into(),
+                hidden => format!("the result of {} was not seen: it did not run, or its exit code was hidden", names(hidden)),
+            });
+        }
+        match agreeing.iter().find_map(|run| Some((run, self.edit_after(run.step(), window.end)?))) {
+            Some((run, edit)) => evidence(Verdict::Stale, format!("{} changed after {} ran", edit.describe(), names(&[run]))),
+            None => evidence(Verdict::Verified, format!("{} {said}", names(agreeing))),
+        }
+    }
+}
+
+impl Edit {
+    pub fn index(&self) -> usize {
+        self.step.0
+    }
+
+    pub fn describe(&self) -> String {
+        match self.files.last().map(String::as_str) {
+            None | Some(effects::UNNAMED_FILES) => "files".into(),
+            Some(file) => text::code(text::basename(file), 80),
+        }
+    }
+}
