@@ -260,6 +260,30 @@ impl Event {
         self.context.as_ref()?.cwd.as_deref()
     }
 
+    /// What happened, in words. May be long, and span lines.
+    pub fn describe(&self) -> String {
+        let said = |text: &Option<String>| text.as_deref().map(|text| crate::base::text::head(text, 2000)).unwrap_or("").to_owned();
+        match &self.kind {
+            Kind::SessionStart { source, .. } => source.to_string(),
+            Kind::Prompt { text: None, .. } => "(text not recorded)".into(),
+            Kind::Prompt { text, .. } | Kind::Stop { text } | Kind::ApiError { error: text } => said(text),
+            Kind::AgentStart { agent_type: name } | Kind::SessionEnd { reason: name } => said(name),
+            Kind::Tool(tool) => {
+                let error = tool.error.as_ref().map(|error| format!(": {error}")).unwrap_or_default();
+                format!("{} → {}{error}", crate::base::text::line(&tool.label(), 120), tool.ending())
+            }
+            Kind::Background { tool_use_id, outcome, exit_code } => {
+                format!("{tool_use_id} → {}", Tool { outcome: *outcome, exit_code: *exit_code, ..Default::default() }.ending())
+            }
+            Kind::Skill(skill) => skill.skill.clone(),
+            Kind::Phase(phase) => phase.describe(),
+            Kind::Compact { trigger } => format!("compaction ({trigger})"),
+            Kind::Handoff { action, path } => format!("{action} {path}"),
+            Kind::Interrupt => "the user interrupted".into(),
+            Kind::AgentStop => String::new(),
+        }
+    }
+
     /// "file:line", for an event that was read from one.
     pub fn place(&self) -> String {
         self.origin.as_ref().map(Origin::to_string).unwrap_or_default()

@@ -6,7 +6,7 @@ mod telling;
 use crate::base::text;
 use crate::event::{Denier, Outcome, Tool};
 use crate::shell;
-pub use fold::missing_name;
+pub use fold::{diagnostic_code, missing_name};
 pub use telling::excerpt;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -31,7 +31,7 @@ pub fn cause(tool: &Tool) -> Option<Cause> {
         (Outcome::Error, None) => format!("{} failed with no message", actor(tool)),
     };
     let signature = text::line(&signature, 200);
-    Some(Cause { key: fold::diagnostic_code(&signature).unwrap_or(&signature).to_owned(), signature })
+    Some(Cause { key: diagnostic_code(&signature).unwrap_or(&signature).to_owned(), signature })
 }
 
 /// The program of a shell call, else the tool.

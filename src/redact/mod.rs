@@ -86,5 +86,15 @@ pub fn is_secret_field(name: &str) -> bool {
     named::secrecy(name).is_some()
 }
 
+/// Rewrites every string in a JSON value, given the name of the field that holds it.
+pub fn rewrite_strings(value: &mut serde_json::Value, field: &str, rewrite: &impl Fn(&str, &str) -> String) {
+    match value {
+        serde_json::Value::String(text) => *text = rewrite(field, text),
+        serde_json::Value::Array(items) => items.iter_mut().for_each(|item| rewrite_strings(item, field, rewrite)),
+        serde_json::Value::Object(fields) => fields.iter_mut().for_each(|(name, item)| rewrite_strings(item, name, rewrite)),
+        _ => {}
+    }
+}
+
 #[cfg(test)]
 mod tests;

@@ -188,10 +188,4 @@ impl Session {
         }
         threads
     }
-
-    /// Leaves out what subagents did.
-    pub fn without_subagents(mut self) -> Self {
-        self.events.retain(Event::is_main);
-        self
-    }
 }
