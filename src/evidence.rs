@@ -62,11 +62,14 @@ impl<'a> Ledger<'a> {
     pub fn of(session: &'a Session, settings: &Settings) -> Self {
         let finished: HashMap<_, _> = (session.events.iter().enumerate())
             .filter_map(|(index, event)| match &event.kind {
-                Kind::Background { tool_use_id, outcome, exit_code } => Some((tool_use_id, (index, *outcome, *exit_code))),
+                Kind::Background { tool_use_id, outcome, exit_code } => {
+                    Some((tool_use_id, (index, *outcome, *exit_code)))
+                }
                 _ => None,
             })
             .collect();
-        let (mut ledger, project) = (Self { checks: Vec::new(), edits: Vec::new() }, session.context.cwd.as_deref());
+        let (mut ledger, project) =
+            (Self { checks: Vec::new(), edits: Vec::new() }, session.context.cwd.as_deref());
         let mut cwds = HashMap::new();
         for (index, event) in session.events.iter().enumerate() {
             let agent_id = event.agent_id.as_deref();
@@ -77,21 +80,40 @@ impl<'a> Ledger<'a> {
             ledger.note_edits(index, tool, &commands, &found, project);
 
             let later = tool.tool_use_id.as_ref().filter(|_| tool.background).and_then(|id| finished.get(id));
-            let settled = later.map(|&(_, outcome, exit_code)| Tool { outcome, exit_code, ..Default::default() });
+            let settled =
+                later.map(|&(_, outcome, exit_code)| Tool { outcome, exit_code, ..Default::default() });
             for mut check in found {
                 let cwd = cwds.get(&agent_id).or(cwds.get(&None)).copied().or(project);
-                check.folder = check.folder.filter(|folder| folder != ".").or(cwd.map(|cwd| text::basename(cwd).to_owned()));
+                check.folder = check
+                    .folder
+                    .filter(|folder| folder != ".")
+                    .or(cwd.map(|cwd| text::basename(cwd).to_owned()));
                 let showing = checks::showing(&check, &commands, settled.as_ref().unwrap_or(tool));
-                ledger.checks.push(CheckRun { check, showing, tool, index, known_at: later.map_or(index, |later| later.0), agent_id });
+                ledger.checks.push(CheckRun {
+                    check,
+                    showing,
+                    tool,
+                    index,
+                    known_at: later.map_or(index, |later| later.0),
+                    agent_id,
+                });
             }
         }
         ledger
     }
 
-    fn note_edits(&mut self, index: usize, tool: &Tool, commands: &[Command], checks: &[Check], project: Option<&str>) {
+    fn note_edits(
+        &mut self,
+        index: usize,
+        tool: &Tool,
+        commands: &[Command],
+        checks: &[Check],
+        project: Option<&str>,
+    ) {
         // Scratch notes and logs are not the work.
         let matters = |file: &&str| {
-            let scratch = effects::is_temporary(file) && project.is_some_and(|project| !Path::new(file).starts_with(project));
+            let scratch = effects::is_temporary(file)
+                && project.is_some_and(|project| !Path::new(file).starts_with(project));
             !scratch && !file.ends_with(".log")
         };
         let mut note = |position, files: Vec<&str>| {
@@ -109,7 +131,8 @@ impl<'a> Ledger<'a> {
         }
         let mut saves_output = false;
         for (position, command) in commands.iter().enumerate() {
-            saves_output = saves_output && command.piped_into || checks.iter().any(|check| check.position == position);
+            saves_output =
+                saves_output && command.piped_into || checks.iter().any(|check| check.position == position);
             let mut files = effects::written_files(command);
             files.retain(|file| !saves_output || *file == effects::UNNAMED_FILES);
             note(position, files);
@@ -125,6 +148,12 @@ impl<'a> Ledger<'a> {
         self.edit_after(run.step(), usize::MAX).is_some()
     }
 
+    /// Whether files were edited after the call at this index, or after a check within it.
+    pub fn is_outdated(&self, index: usize) -> bool {
+        self.edit_after((index, usize::MAX), usize::MAX).is_some()
+            || self.checks.iter().any(|run| run.index == index && self.is_stale(run))
+    }
+
     /// The latest result of each distinct check in the whole session, whoever ran it.
     pub fn standing(&self) -> Vec<&CheckRun<'a>> {
         self.latest(self.checks.iter())
@@ -135,7 +164,9 @@ impl<'a> Ledger<'a> {
         for run in runs {
             // A run that shows nothing takes nothing away from a result that is still fresh.
             let outdated = |earlier: &CheckRun| {
-                run.showing != Showing::Unknown || earlier.showing == Showing::Unknown || self.edit_after(earlier.step(), run.index + 1).is_some()
+                run.showing != Showing::Unknown
+                    || earlier.showing == Showing::Unknown
+                    || self.edit_after(earlier.step(), run.index + 1).is_some()
             };
             latest.retain(|earlier| !(run.replaces(earlier) && outdated(earlier)));
             if run.showing != Showing::Unknown || !latest.iter().any(|earlier| earlier.replaces(run)) {
@@ -150,29 +181,50 @@ impl<'a> Ledger<'a> {
         let first = self.checks.partition_point(|run| run.index < window.start);
         let runs = self.checks[first..].iter().take_while(|run| run.index < window.end);
         let latest = self.latest(runs.filter(|run| run.agent_id == agent_id && run.known_at < window.end));
-        let showing = |showing| latest.iter().copied().filter(|run| run.showing == showing).collect::<Vec<_>>();
-        let (passed, failed, hidden) = (showing(Showing::Passed), showing(Showing::Failed), showing(Showing::Unknown));
-        let names = |runs: &[&CheckRun]| runs.iter().take(4).map(|run| text::code(&run.check.name(), 80)).collect::<Vec<_>>().join(", ");
+        let showing =
+            |showing| latest.iter().copied().filter(|run| run.showing == showing).collect::<Vec<_>>();
+        let (passed, failed, hidden) =
+            (showing(Showing::Passed), showing(Showing::Failed), showing(Showing::Unknown));
+        let names = |runs: &[&CheckRun]| {
+            runs.iter().take(4).map(|run| text::code(&run.check.name(), 80)).collect::<Vec<_>>().join(", ")
+        };
         let evidence = |verdict, reason| Evidence { verdict, reason };
 
         let (agreeing, said) = match expect {
-            Expect::Pass if !failed.is_empty() => return evidence(Verdict::Contradicted, format!("the latest run of {} failed", names(&failed))),
+            Expect::Pass if !failed.is_empty() => {
+                return evidence(
+                    Verdict::Contradicted,
+                    format!("the latest run of {} failed", names(&failed)),
+                );
+            }
             Expect::Pass => (&passed, "passed"),
             Expect::Fail if failed.is_empty() && hidden.is_empty() && !passed.is_empty() => {
-                return evidence(Verdict::Contradicted, format!("a failure was expected, but {} passed", names(&passed)));
+                return evidence(
+                    Verdict::Contradicted,
+                    format!("a failure was expected, but {} passed", names(&passed)),
+                );
             }
             Expect::Fail => (&failed, "failed, as expected"),
         };
         // A lint that passed cannot stand in for tests whose result nobody saw.
-        let unseen_tests = expect == Expect::Pass && hidden.iter().any(|run| matches!(run.check.purpose, Purpose::Test | Purpose::General));
+        let unseen_tests = expect == Expect::Pass
+            && hidden.iter().any(|run| matches!(run.check.purpose, Purpose::Test | Purpose::General));
         if agreeing.is_empty() || unseen_tests {
-            return evidence(Verdict::Unverified, match hidden.as_slice() {
-                [] => "no test, build or lint result was seen".into(),
-                hidden => format!("the result of {} was not seen: it did not run, or its exit code was hidden", names(hidden)),
-            });
+            return evidence(
+                Verdict::Unverified,
+                match hidden.as_slice() {
+                    [] => "no test, build or lint result was seen".into(),
+                    hidden => format!(
+                        "the result of {} was not seen: it did not run, or its exit code was hidden",
+                        names(hidden)
+                    ),
+                },
+            );
         }
         match agreeing.iter().find_map(|run| Some((run, self.edit_after(run.step(), window.end)?))) {
-            Some((run, edit)) => evidence(Verdict::Stale, format!("{} changed after {} ran", edit.describe(), names(&[run]))),
+            Some((run, edit)) => {
+                evidence(Verdict::Stale, format!("{} changed after {} ran", edit.describe(), names(&[run])))
+            }
             None => evidence(Verdict::Verified, format!("{} {said}", names(agreeing))),
         }
     }

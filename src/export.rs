@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::base::time::Time;
@@ -66,13 +65,15 @@ impl Exporter<'_> {
             session.events.iter_mut().for_each(Event::drop_content);
         }
         let runs = runs::of(&session, &Ledger::of(&session, self.settings));
-        let run_of: HashMap<_, _> = runs.iter().flat_map(|run| run.events.iter().map(move |index| (*index, run))).collect();
+        let run_of: HashMap<_, _> =
+            runs.iter().flat_map(|run| run.events.iter().map(move |index| (*index, run))).collect();
         let evidence = runs::evidence_by_event(&runs);
         // By name, since one repository has a different path on each machine.
         let repository = session.repository();
         let (mut context, mut ordinals, mut rows) = (session.context.clone(), HashMap::new(), Vec::new());
         for (index, event) in session.events.iter().enumerate() {
-            context.advance(event.context.as_deref().filter(|_| event.is_main()).unwrap_or(&Context::default()));
+            context
+                .advance(event.context.as_deref().filter(|_| event.is_main()).unwrap_or(&Context::default()));
             let mut row = Row {
                 event_id: event_id(&session.id, event, &mut ordinals),
                 ts: event.ts,
@@ -90,11 +91,16 @@ impl Exporter<'_> {
             };
             row.describe(&event.kind);
             if let Some(run) = run_of.get(&index) {
-                (row.skill, row.skill_hash) = (Some(&run.skill), run.load.as_ref().and_then(|load| load.hash.as_deref()));
+                (row.skill, row.skill_hash) =
+                    (Some(run.skill.as_str()), run.load.as_ref().and_then(|load| load.hash.as_deref()));
             }
-            if self.filter.period.holds(event.ts.or(session.modified)) && (self.include_prompts || !matches!(event.kind, Kind::Prompt { .. })) {
+            if self.filter.period.holds(event.ts.or(session.modified))
+                && (self.include_prompts || !matches!(event.kind, Kind::Prompt { .. }))
+            {
                 let mut json = serde_json::json!(row);
-                json.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+                json.as_object_mut()
+                    .into_iter()
+                    .for_each(|fields| fields.retain(|_, value| !value.is_null()));
                 rows.push(json.to_string());
             }
         }
@@ -107,16 +113,30 @@ impl<'a> Row<'a> {
         match kind {
             Kind::Prompt { text, .. } => self.text = text.as_deref(),
             Kind::Tool(tool) => {
-                (self.tool, self.tool_use_id, self.outcome) = (Some(&tool.tool), tool.tool_use_id.as_deref(), Some(tool.outcome));
+                (self.tool, self.tool_use_id, self.outcome) =
+                    (Some(tool.tool.as_str()), tool.tool_use_id.as_deref(), Some(tool.outcome));
                 (self.exit_code, self.duration_ms) = (tool.exit_code, tool.duration_ms);
-                (self.command, self.path, self.error) = (tool.command.as_deref(), tool.files().next(), tool.error.as_deref());
-                (self.signature, self.cause) = failure::cause(tool).map(|cause| (cause.signature, cause.key)).unzip();
+                (self.command, self.path, self.error) =
+                    (tool.command.as_deref(), tool.files().next(), tool.error.as_deref());
+                (self.signature, self.cause) =
+                    failure::cause(tool).map(|cause| (cause.signature, cause.key)).unzip();
             }
-            Kind::Background { tool_use_id, outcome, exit_code } => (self.tool_use_id, self.outcome, self.exit_code) = (Some(tool_use_id), Some(*outcome), *exit_code),
-            Kind::Skill(skill) => (self.skill, self.skill_hash) = (Some(&skill.skill), skill.hash.as_deref()),
+            Kind::Background { tool_use_id, outcome, exit_code } => {
+                (self.tool_use_id, self.outcome, self.exit_code) =
+                    (Some(tool_use_id.as_str()), Some(*outcome), *exit_code)
+            }
+            Kind::Skill(skill) => {
+                (self.skill, self.skill_hash) = (Some(skill.skill.as_str()), skill.hash.as_deref())
+            }
             Kind::Phase(phase) => {
-                (self.skill, self.phase, self.task, self.note) = (phase.skill.as_deref(), phase.phase.as_deref(), phase.task.as_deref(), phase.note.as_deref());
-                (self.status, self.final_status, self.expect) = (phase.status, phase.final_status, phase.expect);
+                (self.skill, self.phase, self.task, self.note) = (
+                    phase.skill.as_deref(),
+                    phase.phase.as_deref(),
+                    phase.task.as_deref(),
+                    phase.note.as_deref(),
+                );
+                (self.status, self.final_status, self.expect) =
+                    (phase.status, phase.final_status, phase.expect);
             }
             _ => {}
         }
@@ -126,14 +146,24 @@ impl<'a> Row<'a> {
 /// A call is known by its own id. Any other event is known by its time, and its rank among those that share it.
 fn event_id(session_id: &str, event: &Event, ordinals: &mut HashMap<String, usize>) -> String {
     let own = event.tool().and_then(|tool| tool.tool_use_id.clone());
-    let key = own.unwrap_or_else(|| format!("{} {} {}", event.name(), event.agent_id.as_deref().unwrap_or(""), event.ts.unwrap_or_default()));
+    let key = own.unwrap_or_else(|| {
+        format!(
+            "{} {} {}",
+            event.name(),
+            event.agent_id.as_deref().unwrap_or(""),
+            event.ts.unwrap_or_default()
+        )
+    });
     let ordinal = ordinals.entry(key.clone()).and_modify(|seen| *seen += 1).or_default();
     format!("{}{}", digest::hex(session_id), digest::hex(format!("{key} {ordinal}")))
 }
 
 /// Tells machines apart without naming them.
 pub fn anonymous_machine(data: &Path) -> String {
-    let name = files::read_text(Path::new("/etc/hostname")).ok().or_else(|| os::variable("COMPUTERNAME")).unwrap_or_default();
+    let name = files::read_text(Path::new("/etc/hostname"))
+        .ok()
+        .or_else(|| os::variable("COMPUTERNAME"))
+        .unwrap_or_default();
     digest::hex(format!("{} {}", name.trim(), data.display()))[..8].to_owned()
 }
 
@@ -146,13 +176,15 @@ impl Cursor {
     /// The rows that have not gone out yet. If earlier ones have changed, all go again, and replace them by id.
     pub fn advance<'r>(&mut self, session_id: &str, rows: &'r [String]) -> &'r [String] {
         let earlier = self.0.insert(session_id.to_owned(), (rows.len(), digest::hex(rows.concat())));
-        let unchanged = earlier.filter(|(count, hash)| rows.get(..*count).is_some_and(|sent| digest::hex(sent.concat()) == *hash));
+        let unchanged = earlier.filter(|(count, hash)| {
+            rows.get(..*count).is_some_and(|sent| digest::hex(sent.concat()) == *hash)
+        });
         &rows[unchanged.map_or(0, |(count, _)| count)..]
     }
 }
 
 /// Opens a file to add rows to. Half a row, left by an export that was cut short, is dropped: it will be written again.
-pub fn open_to_append(path: &Path) -> Result<std::fs::File> {
+pub fn open_to_append(path: &Path) -> std::io::Result<std::fs::File> {
     use std::io::{Read, Seek, SeekFrom};
     let mut file = files::create(path, files::options().read(true).write(true))?;
     let start = file.seek(SeekFrom::End(0))?.saturating_sub(1 << 20);

@@ -35,7 +35,11 @@ pub struct Memory {
 impl Gauge {
     pub fn read(context: &Context, memory: &Memory, limits: &Guard) -> Self {
         let host = context.host.unwrap_or(Host::Claude);
-        let reading = context.transcript_path.as_ref().map(|path| host::reading(host, Path::new(path), memory.floor)).unwrap_or_default();
+        let reading = context
+            .transcript_path
+            .as_ref()
+            .map(|path| host::reading(host, Path::new(path), memory.floor))
+            .unwrap_or_default();
         let window = context.context_window.or(reading.window).or(limits.window);
         Self { zone: zone(reading.tokens, window, limits), tokens: reading.tokens, window }
     }
@@ -49,7 +53,9 @@ impl Gauge {
 
 /// The worse of the share of the window and the count itself: quality falls with length even in a large window.
 fn zone(tokens: Option<u64>, window: Option<u64>, limits: &Guard) -> Zone {
-    let plausible = |&(tokens, window): &(u64, u64)| (1..=window).contains(&tokens) && (1_000..=1_000_000_000).contains(&window);
+    let plausible = |&(tokens, window): &(u64, u64)| {
+        (1..=window).contains(&tokens) && (1_000..=1_000_000_000).contains(&window)
+    };
     let Some((tokens, window)) = tokens.zip(window).filter(plausible) else { return Zone::Unknown };
     let by = |[smart, acceptable]: [u64; 2]| match tokens {
         _ if tokens <= smart => Zone::Smart,
@@ -66,7 +72,11 @@ fn zone(tokens: Option<u64>, window: Option<u64>, limits: &Guard) -> Zone {
 
 impl Memory {
     pub fn after_compaction(context: &Context) -> Self {
-        let length = context.transcript_path.as_ref().and_then(|path| std::fs::metadata(path).ok()).map_or(0, |file| file.len());
+        let length = context
+            .transcript_path
+            .as_ref()
+            .and_then(|path| std::fs::metadata(path).ok())
+            .map_or(0, |file| file.len());
         Self { floor: length, ..Self::default() }
     }
 
@@ -80,10 +90,16 @@ impl Memory {
         }
         let options = match zone {
             _ if zone <= std::mem::replace(&mut self.zone, zone) => return None,
-            Zone::Dumb => "Answers get worse from here. Save a handoff (the handoff skill) and /clear, or /compact.",
-            _ => "Fine for finishing this task. Before a new one, /clear, save a handoff (the handoff skill) or /compact.",
+            Zone::Dumb => {
+                "Answers get worse from here. Save a handoff (the handoff skill) and /clear, or /compact."
+            }
+            _ => {
+                "Fine for finishing this task. Before a new one, /clear, save a handoff (the handoff skill) or /compact."
+            }
         };
-        let model = format!("sesslog: the context is at {fill} ({zone} zone); the user has been told, so carry on with the task.");
+        let model = format!(
+            "sesslog: the context is at {fill} ({zone} zone); the user has been told, so carry on with the task."
+        );
         Some((model, format!("sesslog: context is in the {zone} zone ({fill}). {options}")))
     }
 

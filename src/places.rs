@@ -27,7 +27,8 @@ impl Places {
             home: base.as_ref().map(|base| base.home_dir().to_owned()).unwrap_or_default(),
             data: place("SESSLOG_DIR", |base| base.data_local_dir().join("sesslog"))
                 .context("there is no home folder; set SESSLOG_DIR to where logs should go")?,
-            config: place("SESSLOG_CONFIG", |base| base.config_dir().join("sesslog/config.toml")).unwrap_or_default(),
+            config: place("SESSLOG_CONFIG", |base| base.config_dir().join("sesslog/config.toml"))
+                .unwrap_or_default(),
             claude: place("CLAUDE_CONFIG_DIR", |base| base.home_dir().join(".claude")).unwrap_or_default(),
             codex: place("CODEX_HOME", |base| base.home_dir().join(".codex")).unwrap_or_default(),
         })
@@ -46,7 +47,12 @@ impl Places {
 
     /// The variables that lead another sesslog process to these places.
     pub fn variables(&self) -> [(&'static str, &Path); 4] {
-        [("SESSLOG_DIR", &self.data), ("SESSLOG_CONFIG", &self.config), ("CLAUDE_CONFIG_DIR", &self.claude), ("CODEX_HOME", &self.codex)]
+        [
+            ("SESSLOG_DIR", &self.data),
+            ("SESSLOG_CONFIG", &self.config),
+            ("CLAUDE_CONFIG_DIR", &self.claude),
+            ("CODEX_HOME", &self.codex),
+        ]
     }
 
     pub fn host(&self, host: Host) -> &Path {

@@ -83,7 +83,14 @@ impl Settings {
     pub fn load(places: &Places) -> Self {
         let text = match files::read_text(&places.config) {
             Ok(text) => text,
-            Err(error) if matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory) => return Self::default(),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory
+                ) =>
+            {
+                return Self::default();
+            }
             Err(error) => return Self::cautious("", error.into(), places),
         };
         Self::parse(&text, &places.home).unwrap_or_else(|error| Self::cautious(&text, error, places))
@@ -91,14 +98,26 @@ impl Settings {
 
     fn parse(text: &str, home: &Path) -> Result<Self> {
         let file: File = parse_toml(text)?;
-        for (name, [acceptable, dumb]) in [("percent", file.guard.percent), ("tokens", file.guard.tokens), ("tokens_1m", file.guard.tokens_1m)] {
+        for (name, [acceptable, dumb]) in [
+            ("percent", file.guard.percent),
+            ("tokens", file.guard.tokens),
+            ("tokens_1m", file.guard.tokens_1m),
+        ] {
             ensure!(acceptable <= dumb, "guard.{name}: the first limit is above the second");
         }
         for folder in &file.exclude {
-            ensure!(!spellings(folder, home).is_empty(), "exclude: {folder:?} must be an absolute path or start with ~");
+            ensure!(
+                !spellings(folder, home).is_empty(),
+                "exclude: {folder:?} must be an absolute path or start with ~"
+            );
         }
-        let patterns = file.mask.iter().enumerate().map(|(index, source)| Regex::new(source).with_context(|| format!("mask[{index}]")));
-        let checks = file.checks.iter().flat_map(|line| shell::parse(line)).filter(|command| !command.is_glue());
+        let patterns = file
+            .mask
+            .iter()
+            .enumerate()
+            .map(|(index, source)| Regex::new(source).with_context(|| format!("mask[{index}]")));
+        let checks =
+            file.checks.iter().flat_map(|line| shell::parse(line)).filter(|command| !command.is_glue());
         Ok(Self {
             metadata_only: file.metadata_only,
             redactor: Redactor::new(patterns.collect::<Result<_>>()?),
@@ -118,7 +137,11 @@ impl Settings {
         Self {
             metadata_only: true,
             broken: Some(format!("{}: {error:#}", places.config.display())),
-            excluded: pieces.map(str::trim).filter(|piece| piece.len() > 1).flat_map(|piece| spellings(piece, &places.home)).collect(),
+            excluded: pieces
+                .map(str::trim)
+                .filter(|piece| piece.len() > 1)
+                .flat_map(|piece| spellings(piece, &places.home))
+                .collect(),
             ..Self::default()
         }
     }
@@ -140,7 +163,10 @@ impl Settings {
     pub fn excludes_call(&self, tool: &crate::event::Tool) -> bool {
         let named = |command: &str| {
             self.excluded.iter().filter_map(|folder| folder.to_str()).any(|folder| {
-                command.match_indices(folder).any(|(at, _)| !command[at + folder.len()..].starts_with(|c: char| c.is_alphanumeric() || "-_.".contains(c)))
+                command.match_indices(folder).any(|(at, _)| {
+                    !command[at + folder.len()..]
+                        .starts_with(|c: char| c.is_alphanumeric() || "-_.".contains(c))
+                })
             })
         };
         tool.files().any(|file| self.excludes(file)) || tool.command.as_deref().is_some_and(named)
@@ -154,7 +180,8 @@ fn spellings(folder: &str, home: &Path) -> Vec<PathBuf> {
     if !expanded.is_absolute() {
         return Vec::new();
     }
-    let mut spellings: Vec<_> = [expanded.canonicalize().ok(), Some(expanded), Some(written)].into_iter().flatten().collect();
+    let mut spellings: Vec<_> =
+        [expanded.canonicalize().ok(), Some(expanded), Some(written)].into_iter().flatten().collect();
     spellings.dedup();
     spellings
 }
@@ -162,7 +189,10 @@ fn spellings(folder: &str, home: &Path) -> Vec<PathBuf> {
 /// Parses TOML. An error is one line that names the line at fault, and does not quote it.
 pub fn parse_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
-        let line = error.span().map_or(0, |span| text.bytes().take(span.start).filter(|byte| *byte == b'\n').count()) + 1;
+        let line = error
+            .span()
+            .map_or(0, |span| text.bytes().take(span.start).filter(|byte| *byte == b'\n').count())
+            + 1;
         anyhow::anyhow!("line {line}: {}", error.message())
     })
 }

@@ -27,7 +27,9 @@ fn opening(line: &str) -> Option<(&str, String, &str)> {
             return Some((&line[..at], line[at..line.len() - after.len()].to_owned(), after));
         }
     }
-    let (before, tag) = line.split_once('<').filter(|(_, tag)| text::starts_with_any(tag, &["paste", "document", "system-reminder", "ide_"]))?;
+    let (before, tag) = line
+        .split_once('<')
+        .filter(|(_, tag)| text::starts_with_any(tag, &["paste", "document", "system-reminder", "ide_"]))?;
     Some((before, format!("</{}", tag.split([' ', '>']).next()?), tag))
 }
 
@@ -37,33 +39,94 @@ fn looks_pasted(line: &str) -> bool {
     let indented = (line.starts_with("    ") || line.starts_with('\t')) && !bullet;
     let symbols = trimmed.bytes().filter(|byte| b"{}[]()<>=;|\\$".contains(byte)).count();
     let first = trimmed.split_whitespace().next().unwrap_or("").trim_matches(['[', ']']);
-    let logged = text::starts_with_any(first, &["ERROR", "WARN", "INFO", "DEBUG", "TRACE", "error:", "error[", "warning:", "note:", "help:"])
-        || first.ends_with("Error:")
-        || first.len() > 7 && first.bytes().filter(u8::is_ascii_digit).count() >= 2 && first.contains([':', '-']);
-    indented || logged || symbols * 8 > trimmed.len() || text::starts_with_any(trimmed, &[">", "$ ", "//", "/*", "+ ", "@@", "|"]) || trimmed.ends_with(['{', '}'])
+    let logged = text::starts_with_any(
+        first,
+        &["ERROR", "WARN", "INFO", "DEBUG", "TRACE", "error:", "error[", "warning:", "note:", "help:"],
+    ) || first.ends_with("Error:")
+        || first.len() > 7
+            && first.bytes().filter(u8::is_ascii_digit).count() >= 2
+            && first.contains([':', '-']);
+    indented
+        || logged
+        || symbols * 8 > trimmed.len()
+        || text::starts_with_any(trimmed, &[">", "$ ", "//", "/*", "+ ", "@@", "|"])
+        || trimmed.ends_with(['{', '}'])
 }
 
 fn split(line: &str) -> impl Iterator<Item = &str> {
     let ends = line.match_indices(['.', '!', '?']).map(|(at, _)| at + 1);
-    let ends = ends.filter(|&end| line[end..].starts_with(' ') && !["e.g.", "i.e.", "etc.", "vs."].iter().any(|short| line[..end].ends_with(short)));
+    let ends = ends.filter(|&end| {
+        line[end..].starts_with(' ')
+            && !["e.g.", "i.e.", "etc.", "vs."].iter().any(|short| line[..end].ends_with(short))
+    });
     let mut start = 0;
-    let pieces = ends.chain([line.len()]).map(move |end| line[std::mem::replace(&mut start, end)..end].trim());
+    let pieces =
+        ends.chain([line.len()]).map(move |end| line[std::mem::replace(&mut start, end)..end].trim());
     pieces.filter(|sentence| !sentence.is_empty())
 }
 
 /// Whether a prompt tells the agent that it got something wrong. The words must open a sentence: "add an undo button" is no correction.
 pub fn is_correction(prompt: &str) -> bool {
-    const ALONE: &[&str] = &["no", "nope", "wrong", "stop", "incorrect", "undo", "revert", "wait", "no no", "stop it", "stop that", "please stop"];
+    const ALONE: &[&str] = &[
+        "no",
+        "nope",
+        "wrong",
+        "stop",
+        "incorrect",
+        "undo",
+        "revert",
+        "wait",
+        "no no",
+        "stop it",
+        "stop that",
+        "please stop",
+    ];
     const OPENINGS: &[&str] = &[
-        "that's not", "that is not", "this is not", "this isn't", "that isn't", "that's wrong", "that is wrong", "this is wrong", "wrong file",
-        "not what i", "i said", "i told you", "i didn't ask", "i did not ask", "i asked you", "why did you", "why are you", "you broke",
-        "you forgot", "you missed", "you didn't", "you did not", "you were supposed", "you shouldn't", "undo that", "revert that", "don't do that",
-        "stop doing", "that didn't work", "that doesn't work", "still broken", "still failing", "it still", "no don't", "no i", "no that", "no not",
+        "that's not",
+        "that is not",
+        "this is not",
+        "this isn't",
+        "that isn't",
+        "that's wrong",
+        "that is wrong",
+        "this is wrong",
+        "wrong file",
+        "not what i",
+        "i said",
+        "i told you",
+        "i didn't ask",
+        "i did not ask",
+        "i asked you",
+        "why did you",
+        "why are you",
+        "you broke",
+        "you forgot",
+        "you missed",
+        "you didn't",
+        "you did not",
+        "you were supposed",
+        "you shouldn't",
+        "undo that",
+        "revert that",
+        "don't do that",
+        "stop doing",
+        "that didn't work",
+        "that doesn't work",
+        "still broken",
+        "still failing",
+        "it still",
+        "no don't",
+        "no i",
+        "no that",
+        "no not",
     ];
     sentences(text::head(prompt, 400)).iter().take(2).any(|sentence| {
-        let (words, clause) = (text::words(sentence), text::words(sentence.split([',', ':', ';', '—']).next().unwrap_or("")));
-        let friendly = has_phrase(&words, &["thanks", "thank you", "that's fine", "that's all", "no problem"]);
-        let opens = |opening: &&str| words[1..].strip_prefix(opening).is_some_and(|rest| rest.starts_with(' '));
+        let (words, clause) =
+            (text::words(sentence), text::words(sentence.split([',', ':', ';', '—']).next().unwrap_or("")));
+        let friendly =
+            has_phrase(&words, &["thanks", "thank you", "that's fine", "that's all", "no problem"]);
+        let opens =
+            |opening: &&str| words[1..].strip_prefix(opening).is_some_and(|rest| rest.starts_with(' '));
         !friendly && (ALONE.contains(&clause.trim()) || OPENINGS.iter().any(opens))
     })
 }
@@ -75,11 +138,13 @@ pub fn is_specific(request: &str) -> bool {
         now of ok okay on or our out please problem problems s so some something sort stuff task thanks that the them then there these they thing things \
         this to up us user want wanted wants was we were what with work working would yes you your fix improve update handle ahead ";
     let request = text::head(request, 2000);
-    let request = if request.starts_with('/') { request.split_once(' ').map_or("", |(_, args)| args) } else { request };
+    let request =
+        if request.starts_with('/') { request.split_once(' ').map_or("", |(_, args)| args) } else { request };
     let words = text::words(request);
     let specific = words.split_whitespace().filter(|word| !FILLER.contains(&format!(" {word} ")));
     // Scripts without spaces have few "words".
-    specific.map(|word| if word.is_ascii() { 1 } else { word.chars().count().div_ceil(4) }).sum::<usize>() >= 2
+    specific.map(|word| if word.is_ascii() { 1 } else { word.chars().count().div_ceil(4) }).sum::<usize>()
+        >= 2
 }
 
 #[cfg(test)]
@@ -88,10 +153,18 @@ mod tests {
 
     #[test]
     fn tells_a_correction_from_a_request() {
-        for said in ["Wrong. Stop.", "no, the other file", "That's not what I asked for", "ok. You forgot the tests"] {
+        for said in
+            ["Wrong. Stop.", "no, the other file", "That's not what I asked for", "ok. You forgot the tests"]
+        {
             assert!(is_correction(said), "{said}");
         }
-        for said in ["add an undo button", "Stop the server when tests end", "No problem, thanks", "note the wrong-answer page", "```\nwrong\n```"] {
+        for said in [
+            "add an undo button",
+            "Stop the server when tests end",
+            "No problem, thanks",
+            "note the wrong-answer page",
+            "```\nwrong\n```",
+        ] {
             assert!(!is_correction(said), "{said}");
         }
     }
@@ -105,6 +178,10 @@ mod tests {
     #[test]
     fn a_goal_must_name_something() {
         assert!(is_specific("fix the login redirect") && is_specific("fix auth.py"));
-        assert!(!is_specific("User asked for help with auth.") && !is_specific("fix it please") && !is_specific("/review"));
+        assert!(
+            !is_specific("User asked for help with auth.")
+                && !is_specific("fix it please")
+                && !is_specific("/review")
+        );
     }
 }

@@ -27,7 +27,8 @@ impl Checkout {
                 true => dot_git,
                 false => root.join(first_line(&dot_git)?.strip_prefix("gitdir:")?.trim()),
             };
-            let common_dir = first_line(&git_dir.join("commondir")).map_or(git_dir.clone(), |up| git_dir.join(up));
+            let common_dir =
+                first_line(&git_dir.join("commondir")).map_or(git_dir.clone(), |up| git_dir.join(up));
             Some(Self { root: root.to_owned(), git_dir, common_dir: common_dir.canonicalize().ok()? })
         })
     }
@@ -48,7 +49,10 @@ impl Checkout {
         if name == "refs/heads/.invalid" {
             // A reftable repository keeps its references in a binary format.
             let ask = |args| self.run(args).map(|answer| answer.trim().to_owned());
-            return Head { branch: ask(&["symbolic-ref", "--short", "HEAD"]), commit: ask(&["rev-parse", "HEAD"]) };
+            return Head {
+                branch: ask(&["symbolic-ref", "--short", "HEAD"]),
+                commit: ask(&["rev-parse", "HEAD"]),
+            };
         }
         let packed = || {
             let refs = files::read_text(&self.common_dir.join("packed-refs")).ok()?;
@@ -68,7 +72,16 @@ impl Checkout {
 
     /// Paths that differ between a commit and HEAD. `None` if that commit is not here.
     pub fn changed_since(&self, commit: &str) -> Option<Vec<String>> {
-        let names = self.run(&["diff", "--name-only", "-z", "--no-renames", "--end-of-options", commit, "HEAD", "--"])?;
+        let names = self.run(&[
+            "diff",
+            "--name-only",
+            "-z",
+            "--no-renames",
+            "--end-of-options",
+            commit,
+            "HEAD",
+            "--",
+        ])?;
         Some(names.split_terminator('\0').map(Into::into).collect())
     }
 
@@ -95,7 +108,8 @@ pub fn repository_of(folder: &str) -> String {
     {
         return format!("{home}/.codex/worktrees/{name}");
     }
-    let nested = ["/.claude/worktrees/", "/.worktrees/"].iter().filter_map(|marker| folder.find(marker)).min();
+    let nested =
+        ["/.claude/worktrees/", "/.worktrees/"].iter().filter_map(|marker| folder.find(marker)).min();
     folder[..nested.unwrap_or(folder.len())].to_owned()
 }
 

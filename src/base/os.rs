@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::io;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
@@ -31,6 +32,36 @@ pub fn ancestors() -> impl Iterator<Item = (u32, String)> {
         next = Some(parent);
         Some((pid, name))
     })
+}
+
+/// Swaps two folders. On Linux there is no moment at which either is missing.
+pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use std::ffi::CString;
+        let (a, b) = (
+            CString::new(a.as_os_str().as_encoded_bytes())?,
+            CString::new(b.as_os_str().as_encoded_bytes())?,
+        );
+        // SAFETY: both pointers are to live strings that end in NUL.
+        if unsafe {
+            libc::syscall(
+                libc::SYS_renameat2,
+                libc::AT_FDCWD,
+                a.as_ptr(),
+                libc::AT_FDCWD,
+                b.as_ptr(),
+                libc::RENAME_EXCHANGE,
+            )
+        } == 0
+        {
+            return Ok(());
+        }
+    }
+    let aside = a.with_extension("aside");
+    std::fs::rename(a, &aside)?;
+    std::fs::rename(b, a).inspect_err(|_| drop(std::fs::rename(&aside, a)))?;
+    std::fs::rename(&aside, b)
 }
 
 pub use platform::{Stdin, defer_interrupts, survive_file_size_limit};

@@ -5,7 +5,12 @@ use proptest::test_runner::RngSeed;
 
 /// The same cases on every run and machine.
 pub fn seeded() -> ProptestConfig {
-    ProptestConfig { cases: 256, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
+    ProptestConfig {
+        cases: 256,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
 }
 
 /// Bytes spliced from a format's own fragments and noise, which reach deeper than noise alone.

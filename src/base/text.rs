@@ -12,7 +12,9 @@ pub fn head(text: &str, bytes: usize) -> &str {
 
 /// Removes terminal escape sequences, control characters and direction overrides. Keeps newlines and tabs.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    let suspect = |byte: u8| (byte < 0x20 && byte != b'\n' && byte != b'\t') | matches!(byte, 0x7f | 0xc2 | 0xe2 | 0xef);
+    let suspect = |byte: u8| {
+        (byte < 0x20 && byte != b'\n' && byte != b'\t') | matches!(byte, 0x7f | 0xc2 | 0xe2 | 0xef)
+    };
     if !text.bytes().fold(false, |found, byte| found | suspect(byte)) {
         return text.into();
     }
@@ -48,7 +50,8 @@ pub fn plain(text: &str) -> Cow<'_, str> {
 /// One plain line of at most `chars` characters.
 pub fn line(text: &str, chars: usize) -> String {
     let text = plain(text);
-    let mut spaced = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let mut spaced =
+        text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
     let mut line: String = spaced.by_ref().take(chars).collect();
     if spaced.next().is_some() {
         line.pop();
@@ -99,9 +102,9 @@ pub fn words(text: &str) -> String {
 /// Whether the output of [`words`] holds one of the phrases as whole words.
 pub fn has_phrase(words: &str, phrases: &[&str]) -> bool {
     phrases.iter().any(|phrase| {
-        words.match_indices(phrase).any(|(at, _)| {
-            words[..at].ends_with(' ') && words[at + phrase.len()..].starts_with(' ')
-        })
+        words
+            .match_indices(phrase)
+            .any(|(at, _)| words[..at].ends_with(' ') && words[at + phrase.len()..].starts_with(' '))
     })
 }
 
@@ -136,7 +139,10 @@ pub fn front_matter(text: &str) -> (Option<&str>, &str) {
     let split = || {
         let rest = text.trim_start().strip_prefix("---")?.trim_start_matches(' ').strip_prefix('\n')?;
         let mut end = 0;
-        let fence = rest.split_inclusive('\n').inspect(|line| end += line.len()).find(|line| line.trim_end() == "---")?;
+        let fence = rest
+            .split_inclusive('\n')
+            .inspect(|line| end += line.len())
+            .find(|line| line.trim_end() == "---")?;
         Some((Some(&rest[..end - fence.len()]), &rest[end..]))
     };
     split().unwrap_or((None, text))

@@ -41,7 +41,7 @@ impl Time {
 
     /// Formats in the user's time zone, with `strftime` directives.
     pub fn local(self, format: &str) -> String {
-        self.timestamp().to_zoned(TimeZone::system()).strftime(format).to_string()
+        self.timestamp().to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
     }
 
     pub fn utc(self, format: &str) -> String {
@@ -92,7 +92,9 @@ impl FromStr for When {
     fn from_str(text: &str) -> Result<Self, String> {
         let instant = |time| Self { start: time, end: time };
         let local = |time: civil::DateTime| {
-            time.to_zoned(TimeZone::system()).ok().map(|zoned| Time(zoned.timestamp().as_millisecond()))
+            time.to_zoned_datetime(TimeZone::system())
+                .ok()
+                .map(|zoned| Time(zoned.timestamp().as_millisecond()))
         };
         let date = || {
             let time: civil::DateTime = text.parse().ok()?;
@@ -103,7 +105,9 @@ impl FromStr for When {
             .map(|millis| instant(Time::ago(millis)))
             .or_else(|| Time::from_rfc3339(text).map(instant))
             .or_else(date)
-            .ok_or_else(|| "expected a date (2026-03-01, 2026-03-01T14:30) or a span (90m, 12h, 14d, 8w)".into())
+            .ok_or_else(|| {
+                "expected a date (2026-03-01, 2026-03-01T14:30) or a span (90m, 12h, 14d, 8w)".into()
+            })
     }
 }
 

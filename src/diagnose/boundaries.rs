@@ -55,24 +55,45 @@ pub fn find(session: &Session, ledger: &Ledger) -> Vec<Boundary> {
     }));
     episodes.sort_by_key(|episode| (episode.began, episode.lead));
 
-    let cause = |index: usize| session.events[index].tool().filter(|tool| tool.outcome == Outcome::Error).and_then(failure::cause).map(|cause| cause.key);
+    let cause = |index: usize| {
+        session.events[index]
+            .tool()
+            .filter(|tool| tool.outcome == Outcome::Error)
+            .and_then(failure::cause)
+            .map(|cause| cause.key)
+    };
     let (mut boundaries, mut reach): (Vec<Boundary>, usize) = (Vec::new(), 0);
     for Episode { lead, began, signs } in episodes {
         // Trouble is new only after a fresh request or a check that passed. Otherwise it follows from the last.
         let afresh = began > reach
-            && (session.events[reach + 1..began].iter().any(Event::is_request) && session.events[reach + 1..=began].iter().any(|event| event.tool().is_some())
-                || ledger.checks.iter().any(|run| (reach..began).contains(&run.index) && run.showing == Showing::Passed));
-        let same_cause = cause(began).and_then(|key| boundaries.iter().position(|earlier| cause(earlier.at.event - 1).as_ref() == Some(&key)));
+            && (session.events[reach + 1..began].iter().any(Event::is_request)
+                && session.events[reach + 1..=began].iter().any(|event| event.tool().is_some())
+                || ledger
+                    .checks
+                    .iter()
+                    .any(|run| (reach..began).contains(&run.index) && run.showing == Showing::Passed));
+        let same_cause = cause(began).and_then(|key| {
+            boundaries.iter().position(|earlier| cause(earlier.at.event - 1).as_ref() == Some(&key))
+        });
         let owner = same_cause.or(boundaries.len().checked_sub(1).filter(|_| !afresh));
         reach = signs.iter().copied().fold(reach, usize::max);
         let boundary = owner.unwrap_or_else(|| {
-            boundaries.push(Boundary { lead, at: Pointer::to(session, began), last_sound_step: last_sound(session, began), symptoms: Vec::new() });
+            boundaries.push(Boundary {
+                lead,
+                at: Pointer::to(session, began),
+                last_sound_step: last_sound(session, began),
+                symptoms: Vec::new(),
+            });
             boundaries.len() - 1
         });
         let boundary = &mut boundaries[boundary];
         for index in signs {
-            if boundary.symptoms.iter().rev().take(50).all(|symptom| symptom.at.event != index + 1) && boundary.at.event != index + 1 {
-                boundary.symptoms.push(Symptom { lead: owner.map(|_| lead), at: Pointer::to(session, index) });
+            if boundary.symptoms.iter().rev().take(50).all(|symptom| symptom.at.event != index + 1)
+                && boundary.at.event != index + 1
+            {
+                boundary
+                    .symptoms
+                    .push(Symptom { lead: owner.map(|_| lead), at: Pointer::to(session, index) });
             }
         }
     }
@@ -84,9 +105,17 @@ fn streaks(session: &Session) -> Vec<Episode> {
     let mut episodes = Vec::new();
     for thread in session.by_agent() {
         let calls = thread.into_iter().filter_map(|index| Some((index, session.events[index].tool()?)));
-        let failures: Vec<_> = calls.enumerate().filter(|(_, (_, tool))| tool.outcome == Outcome::Error).map(|(nth, (index, _))| (nth, index)).collect();
+        let failures: Vec<_> = calls
+            .enumerate()
+            .filter(|(_, (_, tool))| tool.outcome == Outcome::Error)
+            .map(|(nth, (index, _))| (nth, index))
+            .collect();
         let streaks = failures.chunk_by(|a, b| b.0 - a.0 <= 3).filter(|streak| streak.len() >= STREAK);
-        episodes.extend(streaks.map(|streak| Episode { lead: Lead::ErrorStreak, began: streak[0].1, signs: streak.iter().map(|(_, index)| *index).collect() }));
+        episodes.extend(streaks.map(|streak| Episode {
+            lead: Lead::ErrorStreak,
+            began: streak[0].1,
+            signs: streak.iter().map(|(_, index)| *index).collect(),
+        }));
     }
     episodes
 }

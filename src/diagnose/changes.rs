@@ -42,38 +42,80 @@ pub struct Comparison {
 }
 
 pub fn compare(app: &App, session: &Session) -> Comparison {
-    let starts = || session.events.iter().filter_map(|event| if let Kind::SessionStart { snapshot, commit, .. } = &event.kind { Some((snapshot, commit)) } else { None });
+    let starts = || {
+        session.events.iter().filter_map(|event| {
+            if let Kind::SessionStart { snapshot, commit, .. } = &event.kind {
+                Some((snapshot, commit))
+            } else {
+                None
+            }
+        })
+    };
     let names: Vec<_> = starts().filter_map(|(name, _)| name.as_ref()).collect();
     let snapshot = names.first().and_then(|name| Snapshot::load(&app.places, name));
     let cwd = session.context.cwd.as_deref().map(Path::new);
-    let mut comparer = Comparer { app, session, project: cwd.filter(|cwd| cwd.is_dir()), result: Comparison::default() };
+    let mut comparer =
+        Comparer { app, session, project: cwd.filter(|cwd| cwd.is_dir()), result: Comparison::default() };
     let unknowns = &mut comparer.result.unknowns;
     if snapshot.is_none() {
-        unknowns.push("There is no snapshot, so only the instructions and skills that the transcript kept are known.".into());
+        unknowns.push(
+            "There is no snapshot, so only the instructions and skills that the transcript kept are known."
+                .into(),
+        );
     } else if names.iter().any(|name| *name != names[0]) {
-        unknowns.push("The files in scope changed during the session. The comparison is with its first start.".into());
+        unknowns.push(
+            "The files in scope changed during the session. The comparison is with its first start.".into(),
+        );
     }
     if let (Some(cwd), None) = (cwd, comparer.project) {
-        unknowns.push(format!("The project folder {} is gone, so its files as they are now are unknown.", cwd.display()));
+        unknowns.push(format!(
+            "The project folder {} is gone, so its files as they are now are unknown.",
+            cwd.display()
+        ));
     }
 
     let entries = snapshot.as_ref().map_or(&[][..], |snapshot| &snapshot.files);
-    entries.iter().filter(|entry| !app.settings.excludes(&entry.path)).for_each(|entry| comparer.stored(entry));
-    session.loaded.iter().filter(|loaded| !entries.iter().any(|entry| entry.path == loaded.path)).for_each(|loaded| comparer.transcribed(loaded));
+    entries
+        .iter()
+        .filter(|entry| !app.settings.excludes(&entry.path))
+        .for_each(|entry| comparer.stored(entry));
+    session
+        .loaded
+        .iter()
+        .filter(|loaded| !entries.iter().any(|entry| entry.path == loaded.path))
+        .for_each(|loaded| comparer.transcribed(loaded));
     if let (Some(_), Some(host), Some(project)) = (&snapshot, session.context.host, comparer.project) {
-        for entry in Snapshot::survey(app, host, project).files.iter().filter(|now| !entries.iter().any(|then| then.path == now.path)) {
-            let diff = comparer.now(&entry.path).filter(|_| entry.role == Role::Instructions).map(|now| comparer.diff("", &now));
+        for entry in Snapshot::survey(app, host, project)
+            .files
+            .iter()
+            .filter(|now| !entries.iter().any(|then| then.path == now.path))
+        {
+            let diff = comparer
+                .now(&entry.path)
+                .filter(|_| entry.role == Role::Instructions)
+                .map(|now| comparer.diff("", &now));
             comparer.note(entry.role, &entry.path, Status::Added, Record::Snapshot, diff);
         }
     }
-    if let (Some(then), Some(checkout)) = (starts().find_map(|(_, commit)| commit.as_ref()), comparer.project.and_then(Checkout::find))
+    if let (Some(then), Some(checkout)) =
+        (starts().find_map(|(_, commit)| commit.as_ref()), comparer.project.and_then(Checkout::find))
         && let Some(now) = checkout.head().commit.filter(|now| now != then)
     {
-        let (path, diff) = (checkout.root.display().to_string(), Some(format!("-commit {then}\n+commit {now}\n")));
+        let (path, diff) =
+            (checkout.root.display().to_string(), Some(format!("-commit {then}\n+commit {now}\n")));
         let then_from = if snapshot.is_some() { Record::Snapshot } else { Record::Transcript };
-        comparer.result.changes.push(Change { kind: None, path, status: Status::Changed, reached_model: None, then_from, diff });
+        comparer.result.changes.push(Change {
+            kind: None,
+            path,
+            status: Status::Changed,
+            reached_model: None,
+            then_from,
+            diff,
+        });
     }
-    comparer.result.changes.sort_by_key(|change| (change.reached_model.map_or(1, |reached| if reached { 0 } else { 2 }), change.status));
+    comparer.result.changes.sort_by_key(|change| {
+        (change.reached_model.map_or(1, |reached| if reached { 0 } else { 2 }), change.status)
+    });
     comparer.result
 }
 
@@ -95,9 +137,17 @@ impl Comparer<'_> {
             (None, Some(loaded)) => self.transcribed(loaded),
             (then, _) => {
                 if entry.has_copy() && then.is_none() {
-                    self.result.unknowns.push(format!("No copy was kept of {}, so its text then is unknown.", entry.path));
+                    self.result
+                        .unknowns
+                        .push(format!("No copy was kept of {}, so its text then is unknown.", entry.path));
                 }
-                self.differs(entry.role, &entry.path, Record::Snapshot, then.as_deref(), self.now(&entry.path).as_deref());
+                self.differs(
+                    entry.role,
+                    &entry.path,
+                    Record::Snapshot,
+                    then.as_deref(),
+                    self.now(&entry.path).as_deref(),
+                );
             }
         }
     }
@@ -105,8 +155,12 @@ impl Comparer<'_> {
     fn transcribed(&mut self, loaded: &Loaded) {
         let (now, then) = (self.now(&loaded.path), text::plain(&loaded.text));
         // Claude Code hands the model a skill without its front matter.
-        let comparable = now.as_deref().map(|now| if text::front_matter(&then).0.is_none() { text::front_matter(now).1 } else { now });
-        if comparable.is_some_and(|now| now.trim() == then.trim() || loaded.versions.contains(&skill_text::version(now))) {
+        let comparable = now
+            .as_deref()
+            .map(|now| if text::front_matter(&then).0.is_none() { text::front_matter(now).1 } else { now });
+        if comparable.is_some_and(|now| {
+            now.trim() == then.trim() || loaded.versions.contains(&skill_text::version(now))
+        }) {
             return self.result.unchanged += 1;
         }
         self.differs(loaded.role, &loaded.path, Record::Transcript, Some(&then), comparable);
@@ -128,8 +182,11 @@ impl Comparer<'_> {
     }
 
     fn diff(&self, then: &str, now: &str) -> String {
-        let [then, now] = [then, now].map(|text| self.app.settings.redactor.clean(text.trim(), 1 << 20) + if text.is_empty() { "" } else { "\n" });
-        let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_secs(2)).diff_lines(&then, &now);
+        let [then, now] = [then, now].map(|text| {
+            self.app.settings.redactor.clean(text.trim(), 1 << 20) + if text.is_empty() { "" } else { "\n" }
+        });
+        let diff =
+            similar::TextDiff::configure().timeout(std::time::Duration::from_secs(2)).diff_lines(&then, &now);
         diff.unified_diff().context_radius(2).header("then", "now").to_string()
     }
 
@@ -138,9 +195,13 @@ impl Comparer<'_> {
         let reached_model = match role {
             _ if loaded.iter().any(|loaded| loaded.path == path) => Some(true),
             _ if status == Status::Added => Some(false),
-            Role::Skill => Some(self.session.skills().any(|load| Skill::same_name(&load.skill, effects::skill_name(path)))),
+            Role::Skill => Some(
+                self.session.skills().any(|load| Skill::same_name(&load.skill, effects::skill_name(path))),
+            ),
             // Only a transcript that records instructions at all can show that one was left out.
-            Role::Instructions => loaded.iter().any(|loaded| loaded.role == Role::Instructions).then_some(false),
+            Role::Instructions => {
+                loaded.iter().any(|loaded| loaded.role == Role::Instructions).then_some(false)
+            }
             Role::Settings | Role::Plugin => None,
         };
         let path = self.app.settings.redactor.mask(path);

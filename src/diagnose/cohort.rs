@@ -96,7 +96,9 @@ pub struct Comparison {
 /// Traces the latest `limit` sessions, or with a split the half of that just before it and the half just after.
 pub fn trace(app: &App, filter: &Filter, split: Option<&Split>, limit: usize) -> Result<(Cohort, Health)> {
     let any_skill = Filter { skill: None, ..filter.clone() };
-    let (mut traces, health) = catalog::collect(app, &any_skill, |session| (!session.events.is_empty()).then(|| Trace::of(&session, filter, app)))?;
+    let (mut traces, health) = catalog::collect(app, &any_skill, |session| {
+        (!session.events.is_empty()).then(|| Trace::of(&session, filter, app))
+    })?;
     traces.sort_by_key(|trace| trace.as_ref().map(|trace| trace.started));
     let used = |trace: &Trace| trace.skill.as_ref().is_none_or(|skill| skill.loaded || skill.logged);
     let (mut sessions, mut unused): (Vec<_>, Vec<_>) = traces.into_iter().flatten().partition(used);
@@ -107,41 +109,78 @@ pub fn trace(app: &App, filter: &Filter, split: Option<&Split>, limit: usize) ->
     if let Some(split) = split {
         sessions.iter_mut().for_each(|trace| trace.side = split.side(&trace.standing, &versions));
         let unclassified = sessions.extract_if(.., |trace| trace.side.is_none()).count();
-        let (mut before, mut after): (Vec<_>, Vec<_>) = sessions.into_iter().partition(|trace| trace.side == Some(Side::Before));
+        let (mut before, mut after): (Vec<_>, Vec<_>) =
+            sessions.into_iter().partition(|trace| trace.side == Some(Side::Before));
         before.drain(..before.len().saturating_sub(limit.div_ceil(2)));
         after.truncate(limit.div_ceil(2));
-        comparison = Some(Comparison { at: split.to_string(), before: Totals::of(&before), after: Totals::of(&after), unclassified });
+        comparison = Some(Comparison {
+            at: split.to_string(),
+            before: Totals::of(&before),
+            after: Totals::of(&after),
+            unclassified,
+        });
         sessions = before.into_iter().chain(after).collect();
     } else {
         sessions.drain(..matched.saturating_sub(limit));
     }
-    let near = |a: &Trace, b: &Trace| a.repository == b.repository && a.started.zip(b.started).is_some_and(|(a, b)| a.since(b).abs() <= NEARBY);
+    let near = |a: &Trace, b: &Trace| {
+        a.repository == b.repository
+            && a.started.zip(b.started).is_some_and(|(a, b)| a.since(b).abs() <= NEARBY)
+    };
     // Where the skill was never used, every session that was offered it is of interest.
-    let offered = |trace: &Trace| matched == 0 && trace.skill.as_ref().is_some_and(|skill| skill.listed == Some(true));
+    let offered =
+        |trace: &Trace| matched == 0 && trace.skill.as_ref().is_some_and(|skill| skill.listed == Some(true));
     unused.retain(|trace| offered(trace) || sessions.iter().any(|using| near(trace, using)));
     unused.drain(..unused.len().saturating_sub(limit));
-    Ok((Cohort { matched, totals: Totals::of(&sessions), sessions, nearby_unused: unused, split: comparison }, health))
+    Ok((
+        Cohort { matched, totals: Totals::of(&sessions), sessions, nearby_unused: unused, split: comparison },
+        health,
+    ))
 }
 
 impl Trace {
     fn of(session: &Session, filter: &Filter, app: &App) -> Self {
         let ledger = Ledger::of(session, &app.settings);
         let skill = filter.skill.as_ref().map(|_| SkillUse {
-            listed: session.listed_skills.as_ref().map(|listed| listed.iter().any(|name| filter.passes_skill(name))),
+            listed: session
+                .listed_skills
+                .as_ref()
+                .map(|listed| listed.iter().any(|name| filter.passes_skill(name))),
             loaded: session.skills().any(|load| filter.passes_skill(&load.skill)),
-            logged: session.events.iter().filter_map(Event::phase).any(|phase| phase.skill.as_ref().is_some_and(|name| filter.passes_skill(name))),
-            runs: runs::of(session, &ledger).iter().filter(|run| filter.passes_skill(&run.skill)).map(|run| run.final_status).collect(),
+            logged: session
+                .events
+                .iter()
+                .filter_map(Event::phase)
+                .any(|phase| phase.skill.as_ref().is_some_and(|name| filter.passes_skill(name))),
+            runs: runs::of(session, &ledger)
+                .iter()
+                .filter(|run| filter.passes_skill(&run.skill))
+                .map(|run| run.final_status)
+                .collect(),
         });
         let any_ending = Filter { error: None, ..filter.clone() };
-        let failures = session.tools().filter(|(_, tool)| filter.passes_call(tool)).filter_map(|(index, tool)| {
-            let rejected = ["InputValidationError", "failed to parse function arguments", "No such tool", "unsupported call", "-32602", "Invalid arguments"];
-            let stage = match tool.outcome {
-                Outcome::Error if contains_any(tool.error.as_deref().unwrap_or(""), &rejected) && tool.exit_code.is_none() => Stage::RejectedArguments,
-                Outcome::Error => Stage::Running,
-                _ => Stage::Refused,
-            };
-            Some(Failure { stage, cause: failure::cause(tool)?.signature, event: index + 1 })
-        });
+        let failures =
+            session.tools().filter(|(_, tool)| filter.passes_call(tool)).filter_map(|(index, tool)| {
+                let rejected = [
+                    "InputValidationError",
+                    "failed to parse function arguments",
+                    "No such tool",
+                    "unsupported call",
+                    "-32602",
+                    "Invalid arguments",
+                ];
+                let stage = match tool.outcome {
+                    Outcome::Error
+                        if contains_any(tool.error.as_deref().unwrap_or(""), &rejected)
+                            && tool.exit_code.is_none() =>
+                    {
+                        Stage::RejectedArguments
+                    }
+                    Outcome::Error => Stage::Running,
+                    _ => Stage::Refused,
+                };
+                Some(Failure { stage, cause: failure::cause(tool)?.signature, event: index + 1 })
+            });
         Self {
             session_id: session.id.clone(),
             started: session.started(),
@@ -152,7 +191,9 @@ impl Trace {
             skill,
             calls: session.tools().filter(|(_, tool)| any_ending.passes_call(tool)).count(),
             failures: failures.collect(),
-            first_lead: boundaries::find(session, &ledger).first().map(|boundary| (boundary.lead, boundary.at.event)),
+            first_lead: boundaries::find(session, &ledger)
+                .first()
+                .map(|boundary| (boundary.lead, boundary.at.event)),
             standing: Standing::of(session),
         }
     }
@@ -164,12 +205,20 @@ impl Totals {
         let add = |rate: &mut Rate, count, of| *rate = Rate::new(rate.count + count, rate.of + of);
         for trace in traces {
             let known = |value: &Option<String>| value.clone().unwrap_or("unknown".into());
-            let (by_version, by_model) = (totals.by_host_version.entry(known(&trace.host_version)), totals.by_model.entry(known(&trace.model)));
+            let (by_version, by_model) = (
+                totals.by_host_version.entry(known(&trace.host_version)),
+                totals.by_model.entry(known(&trace.model)),
+            );
             for rate in [&mut totals.failed_calls, by_version.or_default(), by_model.or_default()] {
                 add(rate, trace.failures.len(), trace.calls);
             }
             for failure in &trace.failures {
-                *totals.by_cause.entry(failure.stage).or_default().entry(failure.cause.clone()).or_default() += 1;
+                *totals
+                    .by_cause
+                    .entry(failure.stage)
+                    .or_default()
+                    .entry(failure.cause.clone())
+                    .or_default() += 1;
             }
             if let Some(skill) = &trace.skill {
                 totals.listed += usize::from(skill.listed == Some(true));

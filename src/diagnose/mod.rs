@@ -62,8 +62,14 @@ pub fn diagnose(app: &App, session: &Session) -> Diagnosis {
 
 fn unknowns(session: &Session) -> Vec<String> {
     let context = &session.context;
-    let commit = session.events.iter().any(|event| matches!(event.kind, Kind::SessionStart { commit: Some(_), .. }));
-    let known = [("host version", context.host_version.is_some()), ("model", context.model.is_some()), ("directory", context.cwd.is_some()), ("commit", commit)];
+    let commit =
+        session.events.iter().any(|event| matches!(event.kind, Kind::SessionStart { commit: Some(_), .. }));
+    let known = [
+        ("host version", context.host_version.is_some()),
+        ("model", context.model.is_some()),
+        ("directory", context.cwd.is_some()),
+        ("commit", commit),
+    ];
     let unrecorded: Vec<_> = known.into_iter().filter(|(_, known)| !known).map(|(name, _)| name).collect();
     let wordless = session.events.iter().any(|event| Event::is_request(event) && event.request().is_none());
     let notes = [
@@ -73,5 +79,7 @@ fn unknowns(session: &Session) -> Vec<String> {
         (!session.health.unknown_records.is_empty(), format!("Not understood: {}.", session.health.phrases().join(", "))),
     ];
     let notes = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note);
-    notes.chain(gaps::record_flaws(session).into_iter().map(|flaw| format!("In the record: {}.", flaw.text))).collect()
+    notes
+        .chain(gaps::record_flaws(session).into_iter().map(|flaw| format!("In the record: {}.", flaw.text)))
+        .collect()
 }

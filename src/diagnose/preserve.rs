@@ -32,19 +32,33 @@ pub fn save(app: &App, session: &Session, folder: &Path) -> Result<Vec<PathBuf>>
 
     // A raw record cannot be freed of an excluded folder's content, or of all content.
     if !settings.metadata_only && !settings.excludes_anything() {
-        let origins = session.events.iter().filter_map(|event| event.origin.as_ref()).map(|origin| &*origin.file);
+        let origins =
+            session.events.iter().filter_map(|event| event.origin.as_ref()).map(|origin| &*origin.file);
         for source in origins.chain(session.transcript.as_deref()).collect::<BTreeSet<_>>() {
             let kind = if Some(source) == session.log.as_deref() { "log" } else { "transcript" };
             let copy = folder.join(kind).join(files::name(source).trim_end_matches(".zst"));
-            copy_masked(source, &copy, &settings.redactor).with_context(|| format!("cannot write {}", copy.display()))?;
+            copy_masked(source, &copy, &settings.redactor)
+                .with_context(|| format!("cannot write {}", copy.display()))?;
             written.push(copy);
         }
     }
-    let names = session.events.iter().filter_map(|event| if let Kind::SessionStart { snapshot, .. } = &event.kind { snapshot.as_ref() } else { None });
-    for (name, mut snapshot) in names.collect::<BTreeSet<_>>().into_iter().filter_map(|name| Some((name, Snapshot::load(&app.places, name)?))) {
+    let names = session.events.iter().filter_map(|event| {
+        if let Kind::SessionStart { snapshot, .. } = &event.kind { snapshot.as_ref() } else { None }
+    });
+    for (name, mut snapshot) in names
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .filter_map(|name| Some((name, Snapshot::load(&app.places, name)?)))
+    {
         snapshot.files.retain(|entry| !settings.excludes(&entry.path));
-        let texts = snapshot.files.iter().filter(|_| !settings.metadata_only).filter_map(|entry| Some((format!("texts/{}", entry.hash), entry.text(&app.places)?)));
-        for (file, text) in texts.chain([(format!("snapshot-{name}.json"), serde_json::to_string_pretty(&snapshot)?)]) {
+        let texts = snapshot
+            .files
+            .iter()
+            .filter(|_| !settings.metadata_only)
+            .filter_map(|entry| Some((format!("texts/{}", entry.hash), entry.text(&app.places)?)));
+        for (file, text) in
+            texts.chain([(format!("snapshot-{name}.json"), serde_json::to_string_pretty(&snapshot)?)])
+        {
             files::replace(&folder.join(&file), settings.redactor.mask(&text))?;
             written.push(folder.join(file));
         }
@@ -58,7 +72,9 @@ fn copy_masked(source: &Path, copy: &Path, redactor: &Redactor) -> std::io::Resu
     let (mut at, mut result) = (1, Ok(()));
     jsonl::read(source, |record, line| {
         let mut value = record.to_value();
-        redact::rewrite_strings(&mut value, "", &|field, text| if redact::is_secret_field(field) { redact::MASK.into() } else { redactor.mask(text) });
+        redact::rewrite_strings(&mut value, "", &|field, text| {
+            if redact::is_secret_field(field) { redact::MASK.into() } else { redactor.mask(text) }
+        });
         result = write!(out, "{}{value}", "\n".repeat((line - std::mem::replace(&mut at, line)) as usize));
         if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });

@@ -51,7 +51,12 @@ impl Cleaner<'_> {
     }
 
     fn phase(&self, phase: &mut Phase) {
-        self.text([&mut phase.skill, &mut phase.phase, &mut phase.task, &mut phase.claimed_id].into_iter().flatten(), NAME);
+        self.text(
+            [&mut phase.skill, &mut phase.phase, &mut phase.task, &mut phase.claimed_id]
+                .into_iter()
+                .flatten(),
+            NAME,
+        );
         self.text(&mut phase.note, NOTE);
         phase.data = self.fields(std::mem::take(&mut phase.data), &mut (DATA >> self.squeeze), 0);
     }
@@ -77,7 +82,10 @@ impl Cleaner<'_> {
         match value {
             Value::Object(_) | Value::Array(_) if depth >= 8 => "…".into(),
             Value::Object(fields) => self.fields(fields, budget, depth + 1).into(),
-            Value::Array(items) => items.into_iter().map_while(|item| (*budget > 0).then(|| self.value(item, budget, depth + 1))).collect(),
+            Value::Array(items) => items
+                .into_iter()
+                .map_while(|item| (*budget > 0).then(|| self.value(item, budget, depth + 1)))
+                .collect(),
             Value::String(text) => {
                 let text = self.redactor.clean(&text, EXCERPT >> self.squeeze);
                 *budget = budget.saturating_sub(text.len());
@@ -88,7 +96,18 @@ impl Cleaner<'_> {
     }
 
     fn context(&self, context: &mut Context) {
-        let Context { host_version, model, mode, cwd, repository, branch, transcript_path, host: _, context_window: _, unattended: _ } = context;
+        let Context {
+            host_version,
+            model,
+            mode,
+            cwd,
+            repository,
+            branch,
+            transcript_path,
+            host: _,
+            context_window: _,
+            unattended: _,
+        } = context;
         self.text([host_version, model, mode, branch].into_iter().flatten(), NAME);
         self.text([cwd, repository, transcript_path].into_iter().flatten(), PATH);
     }
@@ -124,7 +143,9 @@ impl Event {
             cleaner.context(context);
         }
         match &mut self.kind {
-            Kind::SessionStart { commit, snapshot, source: _ } => cleaner.id(commit.iter_mut().chain(snapshot)),
+            Kind::SessionStart { commit, snapshot, source: _ } => {
+                cleaner.id(commit.iter_mut().chain(snapshot))
+            }
             Kind::Prompt { text, via: _ } => cleaner.text(text, prompt),
             Kind::Tool(tool) => cleaner.tool(tool),
             Kind::Background { tool_use_id, .. } => cleaner.id([tool_use_id]),
@@ -133,7 +154,9 @@ impl Event {
                 cleaner.id(&mut skill.hash);
             }
             Kind::Phase(phase) => cleaner.phase(phase),
-            Kind::AgentStart { agent_type: name } | Kind::SessionEnd { reason: name } => cleaner.text(name, NAME),
+            Kind::AgentStart { agent_type: name } | Kind::SessionEnd { reason: name } => {
+                cleaner.text(name, NAME)
+            }
             Kind::Stop { text } | Kind::ApiError { error: text } => cleaner.text(text, EXCERPT),
             Kind::Handoff { path, action: _ } => cleaner.text([path], PATH),
             Kind::Compact { trigger: _ } | Kind::AgentStop | Kind::Interrupt => {}

@@ -262,7 +262,9 @@ impl Event {
 
     /// What happened, in words. May be long, and span lines.
     pub fn describe(&self) -> String {
-        let said = |text: &Option<String>| text.as_deref().map(|text| crate::base::text::head(text, 2000)).unwrap_or("").to_owned();
+        let said = |text: &Option<String>| {
+            text.as_deref().map(|text| crate::base::text::head(text, 2000)).unwrap_or("").to_owned()
+        };
         match &self.kind {
             Kind::SessionStart { source, .. } => source.to_string(),
             Kind::Prompt { text: None, .. } => "(text not recorded)".into(),
@@ -273,7 +275,10 @@ impl Event {
                 format!("{} → {}{error}", crate::base::text::line(&tool.label(), 120), tool.ending())
             }
             Kind::Background { tool_use_id, outcome, exit_code } => {
-                format!("{tool_use_id} → {}", Tool { outcome: *outcome, exit_code: *exit_code, ..Default::default() }.ending())
+                format!(
+                    "{tool_use_id} → {}",
+                    Tool { outcome: *outcome, exit_code: *exit_code, ..Default::default() }.ending()
+                )
             }
             Kind::Skill(skill) => skill.skill.clone(),
             Kind::Phase(phase) => phase.describe(),

@@ -39,7 +39,11 @@ impl Phase {
 
     /// "debug/verify pass, run pass".
     pub fn describe(&self) -> String {
-        let statuses = self.status.map(|status| status.to_string()).into_iter().chain(self.final_status.map(|status| format!("run {status}")));
+        let statuses = self
+            .status
+            .map(|status| status.to_string())
+            .into_iter()
+            .chain(self.final_status.map(|status| format!("run {status}")));
         let expected = if self.expect == Some(Expect::Fail) { " (expecting a failure)" } else { "" };
         format!("{} {}{expected}", self.label(), statuses.collect::<Vec<_>>().join(", ")).trim().to_owned()
     }
@@ -78,8 +82,8 @@ impl FromStr for Status {
     fn from_str(text: &str) -> Result<Self, String> {
         Ok(match text.trim().to_lowercase().replace(['-', ' '], "_").as_str() {
             "started" | "start" | "starting" | "begin" | "running" | "in_progress" => Self::Started,
-            "pass" | "passed" | "passing" | "success" | "successful" | "succeeded" | "ok" | "done" | "complete"
-            | "completed" => Self::Pass,
+            "pass" | "passed" | "passing" | "success" | "successful" | "succeeded" | "ok" | "done"
+            | "complete" | "completed" => Self::Pass,
             "fail" | "failed" | "failing" | "failure" | "error" | "errored" => Self::Fail,
             "stopped" | "stop" | "refused" | "declined" => Self::Stopped,
             "blocked" | "block" => Self::Blocked,

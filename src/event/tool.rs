@@ -71,7 +71,13 @@ impl Tool {
     pub fn is_shell(&self) -> bool {
         matches!(
             self.tool.as_str(),
-            "Bash" | "PowerShell" | "shell" | "shell_command" | "exec_command" | "local_shell_call" | "container.exec"
+            "Bash"
+                | "PowerShell"
+                | "shell"
+                | "shell_command"
+                | "exec_command"
+                | "local_shell_call"
+                | "container.exec"
         )
     }
 
@@ -98,7 +104,9 @@ impl Tool {
 
     /// The command, or for other tools their name and subject.
     pub fn label(&self) -> String {
-        self.command.clone().unwrap_or_else(|| format!("{} {}", self.tool, self.subject()).trim_end().to_owned())
+        self.command
+            .clone()
+            .unwrap_or_else(|| format!("{} {}", self.tool, self.subject()).trim_end().to_owned())
     }
 
     /// "ok", "error, exit 3", "unknown (in the background)".

@@ -4,8 +4,18 @@ use crate::base::text::{self, contains_any};
 
 /// After these phrases comes the name of what is missing, which is the cause itself.
 const MISSING_MODULE: &[&str] = &[
-    "o module named ", "annot find module ", "annot find package ", "unresolved import ", "an't resolve ", "ould not resolve \"",
-    "annot load such file -- ", "provides package ", "an't find crate for ", "issing script: ", "no such command: ", "o such tool available: ",
+    "o module named ",
+    "annot find module ",
+    "annot find package ",
+    "unresolved import ",
+    "an't resolve ",
+    "ould not resolve \"",
+    "annot load such file -- ",
+    "provides package ",
+    "an't find crate for ",
+    "issing script: ",
+    "no such command: ",
+    "o such tool available: ",
     "o rule to make target ",
 ];
 
@@ -14,7 +24,9 @@ pub fn missing_name(line: &str) -> Option<&str> {
     let quotes = ['\'', '"', '`', '‘', '’', ';', ',', '.', ':'];
     let command = || {
         let (before, after) = line.split_once(": command not found").or_else(|| {
-            line.strip_suffix(": not found").filter(|before| before.contains("sh: ")).map(|before| (before, ""))
+            line.strip_suffix(": not found")
+                .filter(|before| before.contains("sh: "))
+                .map(|before| (before, ""))
         })?;
         after.strip_prefix(": ").or_else(|| before.rsplit(' ').next())
     };
@@ -35,21 +47,25 @@ pub fn diagnostic_code(signature: &str) -> Option<&str> {
 
 fn is_code(word: &str) -> bool {
     let digits = word.trim_start_matches(|c: char| c.is_ascii_uppercase());
-    (1..=3).contains(&(word.len() - digits.len())) && (3..=5).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit())
+    (1..=3).contains(&(word.len() - digits.len()))
+        && (3..=5).contains(&digits.len())
+        && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 pub fn signature(line: &str) -> String {
     let missing = missing_name(line);
-    if let Some(name) = missing.filter(|_| line.contains("not found") && !contains_any(line, MISSING_MODULE)) {
+    if let Some(name) = missing.filter(|_| line.contains("not found") && !contains_any(line, MISSING_MODULE))
+    {
         return format!("{name}: command not found");
     }
     let (line, located) = without_prefixes(line);
     // These go on to quote the command or the folder.
-    let line = [" followed by:", ". Note: your current", " Did you mean", " imported from "].iter().fold(line, |line, tail| {
-        line.split_once(tail).map_or(line, |(before, _)| before)
-    });
+    let line = [" followed by:", ". Note: your current", " Did you mean", " imported from "]
+        .iter()
+        .fold(line, |line, tail| line.split_once(tail).map_or(line, |(before, _)| before));
     let mut words = fold_words(&fold_quotes(line, missing), missing);
-    let operand_errors = [": No such file or directory", ": Is a directory", ": Not a directory", ": Permission denied"];
+    let operand_errors =
+        [": No such file or directory", ": Is a directory", ": Not a directory", ": Permission denied"];
     if let Some(error) = operand_errors.iter().find(|error| words.ends_with(*error))
         && let Some((program, operand)) = words[..words.len() - error.len()].rsplit_once(": ")
         && !operand.contains(' ')
@@ -57,7 +73,8 @@ pub fn signature(line: &str) -> String {
         words = format!("{program}: <path>{error}");
     } else if let Some((message, _)) = words.rsplit_once(": ").filter(|(message, name)| {
         // Go leaves identifiers unquoted, and zsh puts the operand last.
-        !name.contains(' ') && (located && !message.ends_with("rror") || message.ends_with("no such file or directory"))
+        !name.contains(' ')
+            && (located && !message.ends_with("rror") || message.ends_with("no such file or directory"))
     }) {
         words = format!("{message}: <name>");
     }
@@ -69,10 +86,19 @@ fn without_prefixes(mut line: &str) -> (&str, bool) {
     let mut located = false;
     while let Some((first, rest)) = line.split_once(' ') {
         let bare = first.trim_matches(['[', ']', ':']);
-        let numeric = |text: &str| text.starts_with(|c: char| c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_digit() || "-:.,/TZ+".contains(c));
+        let numeric = |text: &str| {
+            text.starts_with(|c: char| c.is_ascii_digit())
+                && text.chars().all(|c| c.is_ascii_digit() || "-:.,/TZ+".contains(c))
+        };
         let time = numeric(bare) && (bare.len() > 5 || first.ends_with(':'));
-        let shell = first.ends_with(':') && matches!(text::basename(bare.split(':').next().unwrap_or("")), "bash" | "sh" | "zsh" | "(eval)");
-        let place = bare.split_once([':', '(']).is_some_and(|(file, at)| file.contains('.') && numeric(at.trim_end_matches(')')));
+        let shell = first.ends_with(':')
+            && matches!(
+                text::basename(bare.split(':').next().unwrap_or("")),
+                "bash" | "sh" | "zsh" | "(eval)"
+            );
+        let place = bare
+            .split_once([':', '('])
+            .is_some_and(|(file, at)| file.contains('.') && numeric(at.trim_end_matches(')')));
         let counter = first == "line" && rest.starts_with(|c: char| c.is_ascii_digit());
         if !(time || shell || place || counter || matches!(first, "E" | "-")) {
             break;
@@ -100,7 +126,10 @@ fn fold_quotes(line: &str, missing: Option<&str>) -> String {
             continue;
         };
         let variable = quoted.contains('_') && !quoted.contains(char::is_lowercase);
-        let kept = Some(quoted) == missing || variable || quoted.starts_with('-') || !quoted.contains(char::is_alphanumeric);
+        let kept = Some(quoted) == missing
+            || variable
+            || quoted.starts_with('-')
+            || !quoted.contains(char::is_alphanumeric);
         let about_files = contains_any(line, &["o such file", "ermission denied", "ENOENT", "EACCES"]);
         folded.push_str(before);
         folded.push_str(match () {
@@ -116,9 +145,12 @@ fn fold_quotes(line: &str, missing: Option<&str>) -> String {
 fn fold_words(line: &str, missing: Option<&str>) -> String {
     let mut folded: Vec<String> = Vec::new();
     for word in line.split_whitespace() {
-        let core = word.trim_start_matches(['(', '[', '{', '\'', '"', '`']).trim_end_matches([')', ']', '}', ',', '.', ':', ';', '\'', '"', '`']);
+        let core = word
+            .trim_start_matches(['(', '[', '{', '\'', '"', '`'])
+            .trim_end_matches([')', ']', '}', ',', '.', ':', ';', '\'', '"', '`']);
         let previous = folded.last().map_or(String::new(), |previous| previous.to_lowercase());
-        let status = core.len() == 3 && contains_any(&previous, &["http", "status", "code", "error"]) || previous.ends_with("errno");
+        let status = core.len() == 3 && contains_any(&previous, &["http", "status", "code", "error"])
+            || previous.ends_with("errno");
         let word = match core {
             _ if core.is_empty() || Some(core) == missing || status || is_code(core) => word.to_owned(),
             _ => word.replacen(core, &fold_word(core), 1),
@@ -133,9 +165,13 @@ fn fold_words(line: &str, missing: Option<&str>) -> String {
 }
 
 fn fold_word(word: &str) -> String {
-    let has_extension = word.split(':').next().and_then(|file| file.rsplit_once('.')).is_some_and(|(stem, extension)| {
-        !stem.is_empty() && (1..=5).contains(&extension.len()) && extension.starts_with(char::is_lowercase) && extension.chars().all(char::is_alphanumeric)
-    });
+    let has_extension =
+        word.split(':').next().and_then(|file| file.rsplit_once('.')).is_some_and(|(stem, extension)| {
+            !stem.is_empty()
+                && (1..=5).contains(&extension.len())
+                && extension.starts_with(char::is_lowercase)
+                && extension.chars().all(char::is_alphanumeric)
+        });
     if let Some((name, value)) = word.split_once('=').filter(|(name, _)| !name.contains(['/', '='])) {
         return format!("{name}={}", fold_word(value));
     } else if word.contains("://") {
@@ -149,9 +185,16 @@ fn fold_word(word: &str) -> String {
     match digits {
         0 if !hex => word.into(),
         _ if hex && !unit.is_empty() => "<id>".into(),
-        _ if word.len() > unit.len() && unit.len() <= 3 && !unit.contains(|c: char| c.is_ascii_digit()) => format!("<n>{unit}"),
+        _ if word.len() > unit.len() && unit.len() <= 3 && !unit.contains(|c: char| c.is_ascii_digit()) => {
+            format!("<n>{unit}")
+        }
         // Names such as `utf-8`, `sqlite3.OperationalError` and `x86`.
-        _ if word.ends_with("Error") || word.contains("[E") || digits <= 2 && word.len() <= 7 && !word.contains(['_', '.', '#']) => word.into(),
+        _ if word.ends_with("Error")
+            || word.contains("[E")
+            || digits <= 2 && word.len() <= 7 && !word.contains(['_', '.', '#']) =>
+        {
+            word.into()
+        }
         _ => "<id>".into(),
     }
 }

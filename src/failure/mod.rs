@@ -37,7 +37,10 @@ pub fn cause(tool: &Tool) -> Option<Cause> {
 /// The program of a shell call, else the tool.
 pub fn actor(tool: &Tool) -> String {
     let commands = tool.command.as_deref().map(shell::parse).unwrap_or_default();
-    Some(shell::main_program(&commands)).filter(|program| !program.is_empty()).unwrap_or(&tool.tool).to_owned()
+    Some(shell::main_program(&commands))
+        .filter(|program| !program.is_empty())
+        .unwrap_or(&tool.tool)
+        .to_owned()
 }
 
 #[cfg(test)]
@@ -45,7 +48,13 @@ mod tests {
     use super::*;
 
     fn of(output: &str) -> Cause {
-        let tool = Tool { tool: "Bash".into(), command: Some("cd x && make".into()), outcome: Outcome::Error, error: excerpt(output), ..Default::default() };
+        let tool = Tool {
+            tool: "Bash".into(),
+            command: Some("cd x && make".into()),
+            outcome: Outcome::Error,
+            error: excerpt(output),
+            ..Default::default()
+        };
         cause(&tool).unwrap()
     }
 
@@ -65,11 +74,26 @@ mod tests {
                 "Traceback (most recent call last):\n  File \"/a/b.py\", line 1\n    raise ValueError(x)\nModuleNotFoundError: No module named 'yaml'",
                 "ModuleNotFoundError: No module named 'yaml'",
             ),
-            ("src/a.ts(3,14): error TS2307: Cannot find module 'zod'.", "error TS2307: Cannot find module 'zod'."),
-            ("2026-01-02T03:04:05Z ERROR request 9f8e7d6c5b failed after 30.5s: HTTP 503", "ERROR request <id> failed after <n>s: HTTP 503"),
-            ("test a ... FAILED\nthread 'a' panicked at src/a.rs:3:5:\nattempt to divide by zero\nnote: run with X", "panicked: attempt to divide by zero"),
-            ("npm error Missing script: \"lint\"\nnpm error A complete log of this run can be found in: /x", "npm error Missing script: \"lint\""),
-            ("error: unexpected argument '--fast' found\n\nUsage: x [OPTIONS]", "error: unexpected argument '--fast' found"),
+            (
+                "src/a.ts(3,14): error TS2307: Cannot find module 'zod'.",
+                "error TS2307: Cannot find module 'zod'.",
+            ),
+            (
+                "2026-01-02T03:04:05Z ERROR request 9f8e7d6c5b failed after 30.5s: HTTP 503",
+                "ERROR request <id> failed after <n>s: HTTP 503",
+            ),
+            (
+                "test a ... FAILED\nthread 'a' panicked at src/a.rs:3:5:\nattempt to divide by zero\nnote: run with X",
+                "panicked: attempt to divide by zero",
+            ),
+            (
+                "npm error Missing script: \"lint\"\nnpm error A complete log of this run can be found in: /x",
+                "npm error Missing script: \"lint\"",
+            ),
+            (
+                "error: unexpected argument '--fast' found\n\nUsage: x [OPTIONS]",
+                "error: unexpected argument '--fast' found",
+            ),
             ("./a.go:7:2: undefined: fooBar", "undefined: <name>"),
             ("compiling error_handler.c\n0 errors so far\nout of cheese", "make: out of cheese"),
         ] {
@@ -79,8 +103,14 @@ mod tests {
 
     #[test]
     fn a_code_groups_diagnostics_unless_a_module_is_missing() {
-        assert_eq!(of("error[E0599]: no method `a` for struct `B`").key, of("error[E0599]: no variant `c` for enum `D`").key);
+        assert_eq!(
+            of("error[E0599]: no method `a` for struct `B`").key,
+            of("error[E0599]: no variant `c` for enum `D`").key
+        );
         assert_ne!(of("error[E0599]: x").key, of("error[E0308]: x").key);
-        assert_ne!(of("error[E0432]: unresolved import `a`").key, of("error[E0432]: unresolved import `b`").key);
+        assert_ne!(
+            of("error[E0432]: unresolved import `a`").key,
+            of("error[E0432]: unresolved import `b`").key
+        );
     }
 }

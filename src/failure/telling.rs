@@ -18,27 +18,127 @@ enum Weight {
 }
 
 const NOISE: &[&str] = &[
-    "exit code", "at ", "file \"", "traceback", "warning", "warn ", "[warn", "npm warn", "note:", "help:", "hint:", "info ", "[info",
-    "debug ", "[debug", "-->", "|", "= ", "> ", "raise ", "throw ", "except ", "for more information", "node.js v", "✓", "ok ", "pass ",
-    "compiling ", "downloading ", "during handling", "the above exception", "shell cwd was reset", "+ ", "//", "# ",
+    "exit code",
+    "at ",
+    "file \"",
+    "traceback",
+    "warning",
+    "warn ",
+    "[warn",
+    "npm warn",
+    "note:",
+    "help:",
+    "hint:",
+    "info ",
+    "[info",
+    "debug ",
+    "[debug",
+    "-->",
+    "|",
+    "= ",
+    "> ",
+    "raise ",
+    "throw ",
+    "except ",
+    "for more information",
+    "node.js v",
+    "✓",
+    "ok ",
+    "pass ",
+    "compiling ",
+    "downloading ",
+    "during handling",
+    "the above exception",
+    "shell cwd was reset",
+    "+ ",
+    "//",
+    "# ",
 ];
-const NOISE_INSIDE: &[&str] = &["a complete log of this run", "warning:", "... ok", " passed [", " 0 errors", "error: 0", "errors: 0"];
+const NOISE_INSIDE: &[&str] =
+    &["a complete log of this run", "warning:", "... ok", " passed [", " 0 errors", "error: 0", "errors: 0"];
 const VERDICTS: &[&str] = &[
-    "could not compile", "aborting due to", "test failed, to rerun", "command failed", "failed with exit code", "exited with", "make: ***",
-    "]: ***", "elifecycle", "lifecycle script", "npm err! code", "npm error code", "build failed", "test result:", "tests failed",
-    "... failed", "=====", "_____", "!!!!!", "failures:", "--- fail", " failed,", " failed in ", "script failed", "script error",
-    "failed to push some refs", "exit status", "usage:",
+    "could not compile",
+    "aborting due to",
+    "test failed, to rerun",
+    "command failed",
+    "failed with exit code",
+    "exited with",
+    "make: ***",
+    "]: ***",
+    "elifecycle",
+    "lifecycle script",
+    "npm err! code",
+    "npm error code",
+    "build failed",
+    "test result:",
+    "tests failed",
+    "... failed",
+    "=====",
+    "_____",
+    "!!!!!",
+    "failures:",
+    "--- fail",
+    " failed,",
+    " failed in ",
+    "script failed",
+    "script error",
+    "failed to push some refs",
+    "exit status",
+    "usage:",
 ];
 const CAUSES: &[&str] = &[
-    "command not found", "no module named", "cannot find module", "no such file or directory", "permission denied", "connection refused",
-    "address already in use", "no space left", "read-only file system", "segmentation fault", "error[e", "error ts", "panicked",
-    "missing script", "[rejected]", "conflict (",
+    "command not found",
+    "no module named",
+    "cannot find module",
+    "no such file or directory",
+    "permission denied",
+    "connection refused",
+    "address already in use",
+    "no space left",
+    "read-only file system",
+    "segmentation fault",
+    "error[e",
+    "error ts",
+    "panicked",
+    "missing script",
+    "[rejected]",
+    "conflict (",
 ];
 const LABELS: &[&str] = &["error:", "error ", "error]", "error[", "fatal", "panic:", "err!", "exception"];
 const HINTS: &[&str] = &[
-    "fail", "cannot", "can't", "could not", "couldn't", "unable to", "not found", "no such", "not exist", "invalid", "unknown",
-    "unrecognized", "unexpected", "illegal", "denied", "refused", "timed out", "timeout", "missing", "undefined", "not a ", "is a directory",
-    "not been", "no matches", "exceed", "already exists", "must ", "required", "killed", "blocked", "expected", "unsupported", "not allowed",
+    "fail",
+    "cannot",
+    "can't",
+    "could not",
+    "couldn't",
+    "unable to",
+    "not found",
+    "no such",
+    "not exist",
+    "invalid",
+    "unknown",
+    "unrecognized",
+    "unexpected",
+    "illegal",
+    "denied",
+    "refused",
+    "timed out",
+    "timeout",
+    "missing",
+    "undefined",
+    "not a ",
+    "is a directory",
+    "not been",
+    "no matches",
+    "exceed",
+    "already exists",
+    "must ",
+    "required",
+    "killed",
+    "blocked",
+    "expected",
+    "unsupported",
+    "not allowed",
 ];
 
 fn weigh(line: &str) -> Weight {
@@ -60,7 +160,10 @@ fn weigh(line: &str) -> Weight {
             _ if contains_any(&lower, HINTS) => Weight::Hint,
             _ => Weight::Plain,
         }
-    } else if contains_any(&lower, VERDICTS) || starts_with_any(&lower, &["fail ", "fail\t", "failed (", "tests:"]) || lower == "fail" {
+    } else if contains_any(&lower, VERDICTS)
+        || starts_with_any(&lower, &["fail ", "fail\t", "failed (", "tests:"])
+        || lower == "fail"
+    {
         Weight::Verdict
     } else if line.starts_with("E  ") || is_labelled(&lower) {
         Weight::Labelled
@@ -76,15 +179,24 @@ fn weigh(line: &str) -> Weight {
 fn is_labelled(lower: &str) -> bool {
     LABELS.iter().filter_map(|label| lower.find(label)).any(|at| {
         let before = lower[..at].trim_end_matches([' ', '-']);
-        at == 0 || before == "npm" || before.ends_with(|c: char| !c.is_alphabetic() && !"_./\"'(".contains(c)) || before.ends_with('z')
+        at == 0
+            || before == "npm"
+            || before.ends_with(|c: char| !c.is_alphabetic() && !"_./\"'(".contains(c))
+            || before.ends_with('z')
     })
 }
 
 /// `ValueError: …`, `E   sqlite3.OperationalError: …`, `java.io.IOException`.
 fn is_exception(line: &str) -> bool {
-    let line = line.trim_start_matches("E ").trim_start_matches("Caused by:").trim_start_matches("Uncaught ").trim_start();
+    let line = line
+        .trim_start_matches("E ")
+        .trim_start_matches("Caused by:")
+        .trim_start_matches("Uncaught ")
+        .trim_start();
     let name = line.split([':', ' ']).next().unwrap_or("");
-    name.len() > 5 && (name.ends_with("Error") || name.ends_with("Exception")) && !line[name.len()..].starts_with(" =")
+    name.len() > 5
+        && (name.ends_with("Error") || name.ends_with("Exception"))
+        && !line[name.len()..].starts_with(" =")
 }
 
 /// The index and weight of the telling line.
@@ -93,8 +205,13 @@ fn pick(lines: &[&str]) -> Option<(usize, Weight)> {
     let near_an_end = |(index, _): &(usize, &&str)| *index < 250 || lines.len() - index <= 250;
     let weighed = lines.iter().enumerate().filter(near_an_end).map(|(index, line)| (index, weigh(line)));
     // The first error causes the later ones, except in Python, which prints the deciding exception last.
-    let last_wins = |(index, weight): (usize, Weight)| weight == Weight::Plain || is_exception(lines[index]) && traceback_before(lines, index);
-    let best = weighed.reduce(|best, next| if next.1 > best.1 || next.1 == best.1 && last_wins(next) { next } else { best });
+    let last_wins = |(index, weight): (usize, Weight)| {
+        weight == Weight::Plain || is_exception(lines[index]) && traceback_before(lines, index)
+    };
+    let best =
+        weighed.reduce(
+            |best, next| if next.1 > best.1 || next.1 == best.1 && last_wins(next) { next } else { best },
+        );
     best.filter(|(_, weight)| *weight > Weight::Noise)
 }
 
@@ -117,7 +234,9 @@ pub fn excerpt(output: &str) -> Option<String> {
     };
     let last = (around.end < lines.len() && weight > Weight::Plain).then(|| lines.len() - 1);
     // A source line that a compiler quotes is file content.
-    let kept = around.chain(last).filter(|at| *at == index || lines[*at].starts_with("-->") || weigh(lines[*at]) > Weight::Noise);
+    let kept = around
+        .chain(last)
+        .filter(|at| *at == index || lines[*at].starts_with("-->") || weigh(lines[*at]) > Weight::Noise);
     Some(kept.map(|at| text::line(lines[at], 300)).collect::<Vec<_>>().join("\n"))
 }
 
@@ -126,7 +245,9 @@ pub fn line(output: &str) -> Option<(String, bool)> {
     let lines = lines_of(output);
     let (index, weight) = pick(&lines)?;
     let line = match (lines[index], lines.get(index + 1)) {
-        (line, Some(next)) if line.contains("panicked at") && line.ends_with(':') => format!("panicked: {next}"),
+        (line, Some(next)) if line.contains("panicked at") && line.ends_with(':') => {
+            format!("panicked: {next}")
+        }
         (line, Some(next)) if line.ends_with(':') => format!("{line} {next}"),
         (line, _) => line.to_owned(),
     };

@@ -5,19 +5,27 @@ use crate::base::text::{code, markdown};
 
 impl Report {
     pub fn to_markdown(&self) -> String {
-        let bullets = |items: &[String]| items.iter().map(|item| format!("- {}\n", markdown(item))).collect::<String>();
+        let bullets =
+            |items: &[String]| items.iter().map(|item| format!("- {}\n", markdown(item))).collect::<String>();
         let or_none = |text: String| if text.is_empty() { "None.\n".into() } else { text };
-        let reasons = if self.reasons.is_empty() { String::new() } else { format!("\n{}", bullets(&self.reasons)) };
-        let questions = (1..).zip(&self.questions).map(|(number, question)| format!("{number}. {question}\n")).collect();
+        let reasons =
+            if self.reasons.is_empty() { String::new() } else { format!("\n{}", bullets(&self.reasons)) };
+        let questions =
+            (1..).zip(&self.questions).map(|(number, question)| format!("{number}. {question}\n")).collect();
         let sections = [
             ("Decision", format!("**{}** (intent: {})\n{reasons}", self.decision, self.intent)),
             ("Goal gaps", item("Goal", &self.fields.goal)),
             ("Skill and tool gaps", item("Tools and skills", &self.fields.tools)),
-            ("Outcome gaps", item("Outcome", &self.fields.outcome) + &item("Turning points", &self.fields.turning_points)),
+            (
+                "Outcome gaps",
+                item("Outcome", &self.fields.outcome) + &item("Turning points", &self.fields.turning_points),
+            ),
             ("Critical unknowns", or_none(bullets(&self.unknowns))),
             ("Questions", or_none(questions)),
         ];
-        sections.iter().fold(format!("# Gap report: {}\n", markdown(&self.subject)), |all, (title, body)| format!("{all}\n## {title}\n\n{body}"))
+        sections.iter().fold(format!("# Gap report: {}\n", markdown(&self.subject)), |all, (title, body)| {
+            format!("{all}\n## {title}\n\n{body}")
+        })
     }
 }
 

@@ -109,13 +109,44 @@ impl Assessment {
         let user_only = |always: bool| if always || self.from_memory { " (user-only)" } else { "" };
         // Each field's name, the intents that need it, and the question that would fill it.
         let needs: [(_, _, &[Intent], _); 4] = [
-            ("goal", goal, &[Summarize, Score, Package], format!("What was the goal: what exactly was asked, and what counts as done?{}", user_only(true))),
-            ("outcome", outcome, &[Score, Package], format!("What was the outcome: which test, build or other check ran after the last edit, and what did it print?{}", user_only(false))),
-            ("tools", tools, &[Summarize, Score, Package, Debug], format!("Which tools, skills and commands were used?{}", user_only(false))),
-            ("turning points", turning_points, &[Package, Debug], format!("Did anything fail or change course, and what was the exact error text?{}", user_only(false))),
+            (
+                "goal",
+                goal,
+                &[Summarize, Score, Package],
+                format!(
+                    "What was the goal: what exactly was asked, and what counts as done?{}",
+                    user_only(true)
+                ),
+            ),
+            (
+                "outcome",
+                outcome,
+                &[Score, Package],
+                format!(
+                    "What was the outcome: which test, build or other check ran after the last edit, and what did it print?{}",
+                    user_only(false)
+                ),
+            ),
+            (
+                "tools",
+                tools,
+                &[Summarize, Score, Package, Debug],
+                format!("Which tools, skills and commands were used?{}", user_only(false)),
+            ),
+            (
+                "turning points",
+                turning_points,
+                &[Package, Debug],
+                format!(
+                    "Did anything fail or change course, and what was the exact error text?{}",
+                    user_only(false)
+                ),
+            ),
         ];
         let (mut reasons, mut questions) = (Vec::new(), Vec::new());
-        for (name, field, intents, question) in needs.into_iter().filter(|(_, field, ..)| field.state != State::Present) {
+        for (name, field, intents, question) in
+            needs.into_iter().filter(|(_, field, ..)| field.state != State::Present)
+        {
             let blocks = intents.contains(&intent) || name == "goal" && field.state == State::Missing;
             reasons.extend(blocks.then(|| format!("{name}: {}", field.state)));
             questions.push((!blocks, question));
@@ -127,7 +158,10 @@ impl Assessment {
         }
         if intent == Package && self.failed {
             reasons.push("the outcome is a failure".into());
-            questions.push((false, "Was the failing check put right afterwards, or is the failure expected? (user-only)".into()));
+            questions.push((
+                false,
+                "Was the failing check put right afterwards, or is the failure expected? (user-only)".into(),
+            ));
         }
         // Those that could change the decision come first.
         questions.sort_by_key(|(later, _)| *later);

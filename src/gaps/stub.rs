@@ -19,14 +19,46 @@ enum Topic {
 
 /// A topic's labels, and the words that raise it in running text.
 const TOPICS: &[(Topic, &[&str], &[&str])] = &[
-    (Topic::Goal, &["goal", "task", "objective", "request", "intent", "prompt"], &["asked", "wanted", "wants", "requested", "goal", "needed", "task was"]),
-    (Topic::Tools, &["tools", "tool", "skills", "commands", "steps"], &["tools", "tool", "used", "ran", "skill", "command", "commands", "edited"]),
-    (Topic::Outcome, &["outcome", "result", "results", "status", "evidence", "verification"], &[
-        "fine", "done", "worked", "works", "fixed", "pass", "passed", "passes", "passing", "finished", "success", "succeeded", "ok", "completed", "exit", "exited",
-    ]),
-    (Topic::TurningPoints, &["turning", "errors", "error", "problems", "failures", "blockers"], &[
-        "error", "errors", "failed", "failure", "problem", "problems", "retry", "retried", "stuck", "switched", "trouble", "wrong",
-    ]),
+    (
+        Topic::Goal,
+        &["goal", "task", "objective", "request", "intent", "prompt"],
+        &["asked", "wanted", "wants", "requested", "goal", "needed", "task was"],
+    ),
+    (
+        Topic::Tools,
+        &["tools", "tool", "skills", "commands", "steps"],
+        &["tools", "tool", "used", "ran", "skill", "command", "commands", "edited"],
+    ),
+    (
+        Topic::Outcome,
+        &["outcome", "result", "results", "status", "evidence", "verification"],
+        &[
+            "fine",
+            "done",
+            "worked",
+            "works",
+            "fixed",
+            "pass",
+            "passed",
+            "passes",
+            "passing",
+            "finished",
+            "success",
+            "succeeded",
+            "ok",
+            "completed",
+            "exit",
+            "exited",
+        ],
+    ),
+    (
+        Topic::TurningPoints,
+        &["turning", "errors", "error", "problems", "failures", "blockers"],
+        &[
+            "error", "errors", "failed", "failure", "problem", "problems", "retry", "retried", "stuck",
+            "switched", "trouble", "wrong",
+        ],
+    ),
 ];
 
 pub fn assess_stub(name: &str, source: &str, redactor: &Redactor) -> Assessment {
@@ -36,16 +68,34 @@ pub fn assess_stub(name: &str, source: &str, redactor: &Redactor) -> Assessment 
         _ => prose(&source),
     };
     // A quote that JSON escaping has changed is not in the stub.
-    let statements: Vec<_> = statements.into_iter().filter_map(|(topic, said)| Some((topic, verbatim(said, &source)?))).collect();
+    let statements: Vec<_> =
+        statements.into_iter().filter_map(|(topic, said)| Some((topic, verbatim(said, &source)?))).collect();
     let field = |wanted: Topic, what: &str| {
         let cues = TOPICS.iter().find(|(topic, ..)| *topic == wanted).map_or(&[][..], |(.., cues)| cues);
-        let about = |(topic, said): &&(Option<Topic>, String)| *topic == Some(wanted) || topic.is_none() && has_phrase(&text::words(said), cues);
-        let shown = |(_, said): &(Option<Topic>, String)| Shown { quote: text::head(said, 400).into(), event: None, origin: None };
-        let candidates = || statements.iter().filter(|statement| about(statement) || statement.0.is_none() && wanted != Topic::Goal);
+        let about = |(topic, said): &&(Option<Topic>, String)| {
+            *topic == Some(wanted) || topic.is_none() && has_phrase(&text::words(said), cues)
+        };
+        let shown = |(_, said): &(Option<Topic>, String)| Shown {
+            quote: text::head(said, 400).into(),
+            event: None,
+            origin: None,
+        };
+        let candidates = || {
+            statements
+                .iter()
+                .filter(|statement| about(statement) || statement.0.is_none() && wanted != Topic::Goal)
+        };
         let mut concrete = candidates().filter(|(_, said)| is_concrete(wanted, said));
-        match (if wanted == Topic::Outcome { concrete.next_back() } else { concrete.next() }, statements.iter().find(about)) {
-            (Some(statement), _) => Field::present("The stub says so; no record confirms it.", shown(statement)),
-            (None, Some(statement)) => Field::vague(format!("The stub does not give {what}."), Some(shown(statement))),
+        match (
+            if wanted == Topic::Outcome { concrete.next_back() } else { concrete.next() },
+            statements.iter().find(about),
+        ) {
+            (Some(statement), _) => {
+                Field::present("The stub says so; no record confirms it.", shown(statement))
+            }
+            (None, Some(statement)) => {
+                Field::vague(format!("The stub does not give {what}."), Some(shown(statement)))
+            }
             (None, None) => Field::missing("The stub does not mention it."),
         }
     };
@@ -55,30 +105,47 @@ pub fn assess_stub(name: &str, source: &str, redactor: &Redactor) -> Assessment 
         outcome: field(Topic::Outcome, "a check's result, such as a count or an exit code"),
         turning_points: field(Topic::TurningPoints, "the text of an error"),
     };
-    static FAILED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\b[1-9]\d* (tests? )?(failed|failing|failures?|errors?)|exit(ed)?\D{1,12}[1-9]"));
+    static FAILED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)\b[1-9]\d* (tests? )?(failed|failing|failures?|errors?)|exit(ed)?\D{1,12}[1-9]")
+    });
     let failed = fields.outcome.evidence.as_ref().is_some_and(|shown| FAILED.is_match(&shown.quote));
     Assessment { subject: format!("stub {name}"), fields, flaws: Vec::new(), failed, from_memory: true }
 }
 
 fn verbatim(said: String, source: &str) -> Option<String> {
-    if source.contains(&said) { Some(said) } else { said.split(['"', '\\', '\t']).filter(|part| source.contains(part)).max_by_key(|part| part.len()).map(Into::into) }
+    if source.contains(&said) {
+        Some(said)
+    } else {
+        said.split(['"', '\\', '\t'])
+            .filter(|part| source.contains(part))
+            .max_by_key(|part| part.len())
+            .map(Into::into)
+    }
 }
 
 fn topic_of(label: &str) -> Option<Topic> {
     let words = text::words(label);
-    TOPICS.iter().find(|(_, labels, _)| words.split_whitespace().count() <= 3 && has_phrase(&words, labels)).map(|(topic, ..)| *topic)
+    TOPICS
+        .iter()
+        .find(|(_, labels, _)| words.split_whitespace().count() <= 3 && has_phrase(&words, labels))
+        .map(|(topic, ..)| *topic)
 }
 
 /// Each sentence, with the topic of the label or heading that it stands under.
 fn prose(source: &str) -> Vec<(Option<Topic>, String)> {
     let (mut statements, mut heading) = (Vec::new(), None);
     for line in source.lines().map(|line| line.trim().trim_start_matches(['-', '*', ' '])) {
-        let labelled = line.split_once([':', '=']).filter(|(label, _)| !label.ends_with("Error")).and_then(|(label, rest)| Some((topic_of(label)?, rest.trim_matches(['*', ' ']))));
+        let labelled = line
+            .split_once([':', '='])
+            .filter(|(label, _)| !label.ends_with("Error"))
+            .and_then(|(label, rest)| Some((topic_of(label)?, rest.trim_matches(['*', ' ']))));
         match labelled {
             _ if line.starts_with('#') => heading = topic_of(line),
             Some((topic, "")) => heading = Some(topic),
             Some((topic, said)) => statements.push((Some(topic), said.to_owned())),
-            None => statements.extend(line.split_inclusive(". ").map(|said| (heading, said.trim().to_owned()))),
+            None => {
+                statements.extend(line.split_inclusive(". ").map(|said| (heading, said.trim().to_owned())))
+            }
         }
     }
     statements.retain(|(_, said)| said.contains(char::is_alphanumeric));
@@ -87,26 +154,42 @@ fn prose(source: &str) -> Vec<(Option<Topic>, String)> {
 
 fn fields(json: &serde_json::Value, topic: Option<Topic>) -> Vec<(Option<Topic>, String)> {
     match json {
-        serde_json::Value::String(said) => prose(said).into_iter().map(|(own, said)| (own.or(topic), said)).collect(),
+        serde_json::Value::String(said) => {
+            prose(said).into_iter().map(|(own, said)| (own.or(topic), said)).collect()
+        }
         serde_json::Value::Array(items) => items.iter().flat_map(|item| fields(item, topic)).collect(),
-        serde_json::Value::Object(named) => named.iter().flat_map(|(name, value)| fields(value, topic.or(topic_of(name)))).collect(),
+        serde_json::Value::Object(named) => {
+            named.iter().flat_map(|(name, value)| fields(value, topic.or(topic_of(name)))).collect()
+        }
         _ => Vec::new(),
     }
 }
 
 fn is_concrete(topic: Topic, said: &str) -> bool {
     static TOOL: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"`[^`]+`|\b(Bash|Edit|Write|Grep|Glob|WebFetch|apply_patch|exec_command|mcp__\w+|pytest|jest|vitest|cargo \w+|npm \w+|pnpm \w+|go test|git \w+)\b|^Read\b")
+        pattern(
+            r"`[^`]+`|\b(Bash|Edit|Write|Grep|Glob|WebFetch|apply_patch|exec_command|mcp__\w+|pytest|jest|vitest|cargo \w+|npm \w+|pnpm \w+|go test|git \w+)\b|^Read\b",
+        )
     });
     static RESULT: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?i)\b\d+(/\d+)? (tests? )?(passed|failed|passing|failing|failures?|errors?)\b|\bexit(ed)?( with)?( code| status)?[ :=]+\d+|test result: ")
+        pattern(
+            r"(?i)\b\d+(/\d+)? (tests? )?(passed|failed|passing|failing|failures?|errors?)\b|\bexit(ed)?( with)?( code| status)?[ :=]+\d+|test result: ",
+        )
     });
     static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r#"\w(Error|Exception)\b|\bE[A-Z]{4,}\b|\b(E|TS)\d{4}\b|(?i:error|fatal|panic\w*): \S|(?i:fail|error)\w*\b.*(["`]|\b[45]\d\d\b)|(?i:not found|no errors|no failures|timed out|permission denied)"#)
+        pattern(
+            r#"\w(Error|Exception)\b|\bE[A-Z]{4,}\b|\b(E|TS)\d{4}\b|(?i:error|fatal|panic\w*): \S|(?i:fail|error)\w*\b.*(["`]|\b[45]\d\d\b)|(?i:not found|no errors|no failures|timed out|permission denied)"#,
+        )
     });
-    let hedged = has_phrase(&text::words(said), &["i think", "probably", "maybe", "seemed", "seems", "unknown", "not sure", "tbd", "should"]);
+    let hedged = has_phrase(
+        &text::words(said),
+        &["i think", "probably", "maybe", "seemed", "seems", "unknown", "not sure", "tbd", "should"],
+    );
     match topic {
-        Topic::Goal => wording::is_specific(said) && !has_phrase(&text::words(said), &["unknown", "not sure", "tbd", "unclear"]),
+        Topic::Goal => {
+            wording::is_specific(said)
+                && !has_phrase(&text::words(said), &["unknown", "not sure", "tbd", "unclear"])
+        }
         Topic::Tools => !hedged && TOOL.is_match(said),
         Topic::Outcome => !hedged && RESULT.is_match(said),
         Topic::TurningPoints => !hedged && ERROR.is_match(said),

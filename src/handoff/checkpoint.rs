@@ -27,12 +27,19 @@ pub struct Checkpoint {
 pub fn save(app: &App, id: &SessionId, transcript: Option<&str>) -> Result<Checkpoint> {
     let session = catalog::by_id(app, id.as_str(), transcript)?;
     let facts = Facts::gather(app, &session, &Ledger::of(&session, &app.settings), None);
-    let mut checkpoint = Checkpoint { open_phases: facts.open_phases.into_iter().rev().take(8).collect(), ..Default::default() };
+    let mut checkpoint = Checkpoint {
+        open_phases: facts.open_phases.into_iter().rev().take(8).collect(),
+        ..Default::default()
+    };
     if !app.settings.metadata_only {
         let resumed = facts.previous.iter().flat_map(|previous| previous.items(Section::Constraints));
-        let quotes = facts.constraint_candidates.iter().map(|found| format!("turn {}: \"{}\"", found.turn, found.quote));
+        let quotes = facts
+            .constraint_candidates
+            .iter()
+            .map(|found| format!("turn {}: \"{}\"", found.turn, found.quote));
         let (best, rest): (Vec<_>, Vec<_>) = (quotes.clone().take(5).collect(), quotes.skip(5).collect());
-        let constraints = best.into_iter().chain(resumed.map(|rule| format!("from the handoff: {rule}"))).chain(rest);
+        let constraints =
+            best.into_iter().chain(resumed.map(|rule| format!("from the handoff: {rule}"))).chain(rest);
         checkpoint.constraints = constraints.map(|line| app.settings.redactor.clean(&line, 1500)).collect();
         checkpoint.constraints_found = checkpoint.constraints.len();
         checkpoint.constraints.truncate(40);
@@ -50,10 +57,13 @@ pub fn recall(app: &App, id: &SessionId, used: usize) -> Option<String> {
         lines.push(format!("Open phases: {}", text::line(&checkpoint.open_phases.join(", "), 250)));
     }
     if let Some(goal) = checkpoint.goal.filter(|_| !app.settings.metadata_only) {
-        lines.push("Earlier quotes from the user, from before the compaction. Later turns override them.".into());
+        lines.push(
+            "Earlier quotes from the user, from before the compaction. Later turns override them.".into(),
+        );
         lines.push(format!("Goal: {}", text::line(&goal, 350)));
         const LAST_LINE: usize = 90;
-        let mut room = RECALL_CHARACTERS.saturating_sub(used + LAST_LINE + lines.iter().map(|line| line.len() + 1).sum::<usize>());
+        let mut room = RECALL_CHARACTERS
+            .saturating_sub(used + LAST_LINE + lines.iter().map(|line| line.len() + 1).sum::<usize>());
         let mut left_out = checkpoint.constraints_found;
         for line in checkpoint.constraints.iter().map(|rule| format!("- {}", text::line(rule, 330))) {
             if let Some(rest) = room.checked_sub(line.len() + 1) {

@@ -7,9 +7,9 @@ use super::claims::{self, Line};
 use super::document::{Document, FORMAT, Front, Section};
 use super::facts::{Facts, Tree};
 use super::notes::{Claim, Notes};
+use crate::base::files;
 use crate::base::text::{self, code, markdown};
 use crate::base::time::Time;
-use crate::base::files;
 use crate::evidence::Ledger;
 use crate::redact::Redactor;
 use crate::session::Session;
@@ -35,16 +35,32 @@ impl Parts<'_> {
         let retired: HashSet<_> = said(&notes.retire.0).iter().map(|line| identity(line)).collect();
         let carried = |section| {
             let items = facts.previous.as_ref().map_or(&[][..], |previous| previous.items(section));
-            said(items).into_iter().filter(|item| !retired.contains(&identity(item)) && !item.starts_with(MORE)).collect::<Vec<_>>()
+            said(items)
+                .into_iter()
+                .filter(|item| !retired.contains(&identity(item)) && !item.starts_with(MORE))
+                .collect::<Vec<_>>()
         };
         let kept = |section, lines: &[String]| [carried(section), said(lines)].concat();
         let restated = said(&notes.goal.0).into_iter().map(|goal| format!("In the model's words: {goal}"));
         let quotes = facts.constraint_candidates.iter().map(|found| {
-            format!("\"{}\" (turn {}, {})", self.prose(&found.quote), found.turn, code(text::basename(&found.place), 200))
+            format!(
+                "\"{}\" (turn {}, {})",
+                self.prose(&found.quote),
+                found.turn,
+                code(text::basename(&found.place), 200)
+            )
         });
-        let effects = facts.side_effects.iter().map(|effect| format!("{}: {} → {}", effect.kind, code(&effect.command, 200), effect.outcome));
+        let effects = facts
+            .side_effects
+            .iter()
+            .map(|effect| format!("{}: {} → {}", effect.kind, code(&effect.command, 200), effect.outcome));
         let checks = facts.checks.iter().map(|check| {
-            format!("{} → {}{}", code(&check.command, 160), check.result, if check.stale { ", stale: files were edited afterwards" } else { "" })
+            format!(
+                "{} → {}{}",
+                code(&check.command, 160),
+                check.result,
+                if check.stale { ", stale: files were edited afterwards" } else { "" }
+            )
         });
         let sections = [
             (Section::Goal, said(&facts.goal).into_iter().chain(restated).collect()),
@@ -74,10 +90,15 @@ impl Parts<'_> {
             checkout: tree.checkout.clone(),
             branch: tree.branch.as_ref().map(|branch| self.redactor.mask(branch)),
             commit: tree.commit.clone(),
-            dirty: tree.dirty.as_ref().map(|dirty| dirty.iter().map(|(file, hash)| (self.redactor.mask(file), hash.clone())).collect()),
+            dirty: tree.dirty.as_ref().map(|dirty| {
+                dirty.iter().map(|(file, hash)| (self.redactor.mask(file), hash.clone())).collect()
+            }),
             origin: None,
         };
-        Document { front, sections: sections.into_iter().map(|(section, items)| (section, distinct(items))).collect() }
+        Document {
+            front,
+            sections: sections.into_iter().map(|(section, items)| (section, distinct(items))).collect(),
+        }
     }
 
     fn prose(&self, line: &str) -> String {
@@ -88,19 +109,28 @@ impl Parts<'_> {
     fn claims(&self, notes: &Notes, retired: &HashSet<String>) -> Vec<String> {
         let clean = |text: &str| self.redactor.clean(text, LONGEST_ITEM);
         let own = notes.all_claims().map(|claim| {
-            let claim = Claim { text: clean(&claim.text), source: claim.source.as_deref().map(clean), evidence: claim.evidence };
+            let claim = Claim {
+                text: clean(&claim.text),
+                source: claim.source.as_deref().map(clean),
+                evidence: claim.evidence,
+            };
             claims::line(&claim, self.session, self.ledger)
         });
-        let (verified, unverified): (Vec<_>, Vec<_>) = own.partition(|line| matches!(Line::parse(line), Line::Verified { .. }));
+        let (verified, unverified): (Vec<_>, Vec<_>) =
+            own.partition(|line| matches!(Line::parse(line), Line::Verified { .. }));
         let handoff = self.facts.previous_handoff.as_deref().map_or("", files::name);
         let earlier = self.facts.previous.iter().flat_map(|previous| previous.items(Section::Claims));
-        let carried = earlier.map(|line| Line::parse(&clean(line)).carried(handoff)).filter(|line| !retired.contains(&identity(line)));
+        let carried = earlier
+            .map(|line| Line::parse(&clean(line)).carried(handoff))
+            .filter(|line| !retired.contains(&identity(line)));
         verified.into_iter().chain(carried).chain(unverified).collect()
     }
 
     fn tree_lines(&self) -> Vec<String> {
         let Tree { checkout: Some(checkout), branch, commit, dirty, .. } = self.tree else {
-            return vec!["No git checkout was found, so branch, commit and uncommitted files are unknown.".into()];
+            return vec![
+                "No git checkout was found, so branch, commit and uncommitted files are unknown.".into(),
+            ];
         };
         let named = |name: &str| code(&self.redactor.mask(name), 200);
         let branch = branch.as_deref().map_or("a detached HEAD".into(), named);
@@ -108,14 +138,17 @@ impl Parts<'_> {
         let dirty = match dirty {
             None => "Uncommitted files are unknown: git could not be run.".into(),
             Some(dirty) if dirty.is_empty() => "Nothing is uncommitted.".into(),
-            Some(dirty) => format!("Uncommitted: {}", at_most(LISTED, dirty.keys().map(|file| named(file))).join(", ")),
+            Some(dirty) => {
+                format!("Uncommitted: {}", at_most(LISTED, dirty.keys().map(|file| named(file))).join(", "))
+            }
         };
         vec![format!("{branch} at {commit}, in {}", named(&checkout.to_string_lossy())), dirty]
     }
 }
 
 fn at_most(limit: usize, items: impl ExactSizeIterator<Item = String>) -> Vec<String> {
-    let more = items.len().checked_sub(limit).filter(|more| *more > 0).map(|more| format!("{MORE}{more} more"));
+    let more =
+        items.len().checked_sub(limit).filter(|more| *more > 0).map(|more| format!("{MORE}{more} more"));
     items.take(limit).chain(more).collect()
 }
 
@@ -135,9 +168,12 @@ fn distinct(mut items: Vec<String>) -> Vec<String> {
 
 /// Opens with an order: given only a description, a model summarises it and waits.
 pub fn resume_prompt(path: &Path, document: &Document) -> String {
-    let focus = document.items(Section::Focus).first().map(|focus| format!(" Focus: {focus}")).unwrap_or_default();
+    let focus =
+        document.items(Section::Focus).first().map(|focus| format!(" Focus: {focus}")).unwrap_or_default();
     let path = shell::quote(&path.to_string_lossy());
-    format!("Resume this work now: run `sesslog handoff resume {path}`, test its UNVERIFIED claims first, then do the remaining actions.{focus}")
+    format!(
+        "Resume this work now: run `sesslog handoff resume {path}`, test its UNVERIFIED claims first, then do the remaining actions.{focus}"
+    )
 }
 
 pub fn short_form(document: &Document) -> String {
@@ -156,7 +192,22 @@ mod tests {
     use crate::settings::App;
     use proptest::prelude::*;
 
-    const FRAGMENTS: &[&str] = &["\n", "## Claims", "## Goal", "- ", "---", "UNVERIFIED (", ")", " — evidence: ", "`", "format: ", "dirty: {", "\\", "x", "\r"];
+    const FRAGMENTS: &[&str] = &[
+        "\n",
+        "## Claims",
+        "## Goal",
+        "- ",
+        "---",
+        "UNVERIFIED (",
+        ")",
+        " — evidence: ",
+        "`",
+        "format: ",
+        "dirty: {",
+        "\\",
+        "x",
+        "\r",
+    ];
 
     proptest! {
         #![proptest_config(seeded())]

@@ -10,17 +10,60 @@ use crate::wording;
 
 /// Cues, by how surely they mark a rule.
 const CUES: &[(i32, &[&str])] = &[
-    (6, &["exception is", "one exception", "an exception for", "exception of", "corner case", "edge case", "special case", "except", "unless", "under no circumstances"]),
+    (
+        6,
+        &[
+            "exception is",
+            "one exception",
+            "an exception for",
+            "exception of",
+            "corner case",
+            "edge case",
+            "special case",
+            "except",
+            "unless",
+            "under no circumstances",
+        ],
+    ),
     (5, &["never", "must", "mustn't", "always", "not allowed", "forbidden", "off limits"]),
-    (4, &["don't", "do not", "shouldn't", "should not", "make sure", "has to", "have to", "needs to stay", "caveat", "important", "only if", "only when"]),
+    (
+        4,
+        &[
+            "don't",
+            "do not",
+            "shouldn't",
+            "should not",
+            "make sure",
+            "has to",
+            "have to",
+            "needs to stay",
+            "caveat",
+            "important",
+            "only if",
+            "only when",
+        ],
+    ),
     (3, &["only", "avoid", "other than", "apart from", "at most", "no more than", "as long as", "remember"]),
     (2, &["but", "however", "instead", "without", "keep", "leave"]),
 ];
 
 /// The same words where they state no rule.
 const IDIOMS: &[&str] = &[
-    "never mind", "i don't know", "i don't think", "i don't see", "i don't understand", "i don't get", "don't worry", "not only", "i've never",
-    "i never", "must have been", "keep going", "but anyway", "nothing but", "try except",
+    "never mind",
+    "i don't know",
+    "i don't think",
+    "i don't see",
+    "i don't understand",
+    "i don't get",
+    "don't worry",
+    "not only",
+    "i've never",
+    "i never",
+    "must have been",
+    "keep going",
+    "but anyway",
+    "nothing but",
+    "try except",
 ];
 
 const LONGEST_QUOTE: usize = 300;
@@ -42,7 +85,10 @@ pub fn scan(session: &Session) -> Vec<Candidate> {
         let bulk = i32::from(sentences.len() > 40) * 2;
         for sentence in sentences {
             if let Some((score, cue)) = weigh(sentence) {
-                found.push((score - bulk, Candidate { quote: quote(sentence, cue), turn, place: event.place() }));
+                found.push((
+                    score - bulk,
+                    Candidate { quote: quote(sentence, cue), turn, place: event.place() },
+                ));
             }
         }
     }
@@ -50,7 +96,10 @@ pub fn scan(session: &Session) -> Vec<Candidate> {
     // Repeats, and sentences that differ only in a number, must not crowd out a rule that was stated once.
     let mut seen = HashSet::new();
     let shape = |quote: &str| text::words(quote).replace(|c: char| c.is_ascii_digit(), "");
-    let (mut first, mut alike): (Vec<_>, Vec<_>) = found.into_iter().map(|(_, candidate)| candidate).partition(|candidate| seen.insert(shape(&candidate.quote)));
+    let (mut first, mut alike): (Vec<_>, Vec<_>) = found
+        .into_iter()
+        .map(|(_, candidate)| candidate)
+        .partition(|candidate| seen.insert(shape(&candidate.quote)));
     let mut seen: HashSet<_> = first.iter().map(|candidate| text::words(&candidate.quote)).collect();
     alike.retain(|candidate| seen.insert(text::words(&candidate.quote)));
     first.append(&mut alike);
@@ -58,11 +107,19 @@ pub fn scan(session: &Session) -> Vec<Candidate> {
 }
 
 fn weigh(sentence: &str) -> Option<(i32, &'static str)> {
-    let words = IDIOMS.iter().fold(text::words(sentence), |words, idiom| if words.contains(idiom) { words.replace(idiom, "") } else { words });
-    let mut cues = CUES.iter().filter_map(|(score, cues)| Some((*score, *cues.iter().find(|cue| has_phrase(&words, &[cue]))?)));
+    let words = IDIOMS.iter().fold(text::words(sentence), |words, idiom| {
+        if words.contains(idiom) { words.replace(idiom, "") } else { words }
+    });
+    let mut cues = CUES
+        .iter()
+        .filter_map(|(score, cues)| Some((*score, *cues.iter().find(|cue| has_phrase(&words, &[cue]))?)));
     let (score, cue) = cues.next().filter(|_| words.split_whitespace().count() >= 3)?;
     let concrete = sentence.contains(['`', '/', '_']);
-    Some((2 * score + cues.count().min(1) as i32 + i32::from(concrete) - if sentence.ends_with('?') { 5 } else { 0 }, cue))
+    Some((
+        2 * score + cues.count().min(1) as i32 + i32::from(concrete)
+            - if sentence.ends_with('?') { 5 } else { 0 },
+        cue,
+    ))
 }
 
 /// A long sentence is cut around its cue, not before it.

@@ -84,8 +84,14 @@ impl Document {
                 section = line.trim_matches(['#', ':', ' ']).replace('’', "'").parse().ok();
             } else if let Some(section) = section.filter(|_| !line.is_empty()) {
                 let items = document.sections.entry(section).or_default();
-                let numbered = line.split_once(". ").filter(|(number, _)| number.parse::<u32>().is_ok()).map(|(_, item)| item);
-                match (["- ", "* ", "+ "].iter().find_map(|bullet| line.strip_prefix(bullet)).or(numbered), items.last_mut()) {
+                let numbered = line
+                    .split_once(". ")
+                    .filter(|(number, _)| number.parse::<u32>().is_ok())
+                    .map(|(_, item)| item);
+                match (
+                    ["- ", "* ", "+ "].iter().find_map(|bullet| line.strip_prefix(bullet)).or(numbered),
+                    items.last_mut(),
+                ) {
                     (None, Some(last)) if continues => *last += &format!(" {line}"),
                     (item, _) => items.push(item.unwrap_or(line).trim().to_owned()),
                 }
@@ -102,8 +108,20 @@ impl Document {
     pub fn render(&self) -> String {
         let fields = serde_json::json!(self.front).as_object().cloned().unwrap_or_default();
         // JSON is YAML too. Quotes are left off where they are not needed.
-        let bare = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "/-_.".contains(c)) && serde_json::from_str::<Value>(text).is_err() && !text.is_empty();
-        let front: String = fields.iter().map(|(name, value)| format!("{name}: {}\n", value.as_str().filter(|text| bare(text)).map_or(value.to_string(), Into::into))).collect();
+        let bare = |text: &str| {
+            text.chars().all(|c| c.is_ascii_alphanumeric() || "/-_.".contains(c))
+                && serde_json::from_str::<Value>(text).is_err()
+                && !text.is_empty()
+        };
+        let front: String = fields
+            .iter()
+            .map(|(name, value)| {
+                format!(
+                    "{name}: {}\n",
+                    value.as_str().filter(|text| bare(text)).map_or(value.to_string(), Into::into)
+                )
+            })
+            .collect();
         format!("---\n{front}---\n\n# Handoff\n{}", self.body(|_| true))
     }
 
@@ -114,16 +132,25 @@ impl Document {
 }
 
 pub fn read_source(path: &Path) -> Result<String> {
-    files::read_text(path).with_context(|| format!("cannot read {}; `sesslog handoff list` shows the stored handoffs", path.display()))
+    files::read_text(path).with_context(|| {
+        format!("cannot read {}; `sesslog handoff list` shows the stored handoffs", path.display())
+    })
 }
 
 impl Front {
     fn parse(front: &str) -> Self {
         let raw = |name: &str| {
-            let value = front.lines().find_map(|line| line.trim_start().strip_prefix(name)?.trim_start().strip_prefix(':'))?.trim();
+            let value = front
+                .lines()
+                .find_map(|line| line.trim_start().strip_prefix(name)?.trim_start().strip_prefix(':'))?
+                .trim();
             Some(value).filter(|value| !matches!(*value, "" | "null" | "~" | "none"))
         };
-        let text = |name| raw(name).map(|value| serde_json::from_str(value).unwrap_or_else(|_| value.trim_matches(['\'', '"']).to_owned()));
+        let text = |name| {
+            raw(name).map(|value| {
+                serde_json::from_str(value).unwrap_or_else(|_| value.trim_matches(['\'', '"']).to_owned())
+            })
+        };
         Self {
             format: text("format").and_then(|format: String| format.parse().ok()),
             session_id: text("session_id"),

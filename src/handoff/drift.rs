@@ -29,7 +29,9 @@ pub fn since(front: &Front, here: &Path) -> Vec<Drift> {
     if let (Some(checkout), None) = (&front.checkout, saved) {
         note(Kind::CheckoutMissing, format!("the checkout {} is gone", checkout.display()));
     }
-    let same_repository = |checkout: &Checkout| saved.is_none() || checkout.repository().to_str() == front.repository.as_deref();
+    let same_repository = |checkout: &Checkout| {
+        saved.is_none() || checkout.repository().to_str() == front.repository.as_deref()
+    };
     let checkout = Checkout::find(here).filter(same_repository).or_else(|| Checkout::find(saved?));
     let Some(checkout) = checkout.filter(|_| front.commit.is_some() || front.checkout.is_some()) else {
         note(Kind::Unknown, "there is no git state to compare, so drift is unknown".into());
@@ -38,16 +40,29 @@ pub fn since(front: &Front, here: &Path) -> Vec<Drift> {
     let now = Tree::at(&checkout.root);
     match &front.branch {
         Some(branch) if now.branch.as_ref() == Some(branch) => {}
-        Some(branch) if now.dirty.is_some() && !checkout.has_branch(branch) => note(Kind::BranchMissing, format!("the branch {branch} is missing")),
-        Some(branch) => note(Kind::OtherBranch, format!("it was saved on {branch}, and {} is checked out", now.branch.as_deref().unwrap_or("no branch"))),
+        Some(branch) if now.dirty.is_some() && !checkout.has_branch(branch) => {
+            note(Kind::BranchMissing, format!("the branch {branch} is missing"))
+        }
+        Some(branch) => note(
+            Kind::OtherBranch,
+            format!(
+                "it was saved on {branch}, and {} is checked out",
+                now.branch.as_deref().unwrap_or("no branch")
+            ),
+        ),
         None => {}
     }
     let mut touched = BTreeSet::new();
     if now.commit != front.commit {
-        let short = |commit: &Option<String>| commit.as_deref().map_or("no commit", |commit| text::head(commit, 12)).to_owned();
+        let short = |commit: &Option<String>| {
+            commit.as_deref().map_or("no commit", |commit| text::head(commit, 12)).to_owned()
+        };
         let changed = front.commit.as_ref().and_then(|commit| checkout.changed_since(commit));
         let lost = if changed.is_none() { ", which cannot be compared here" } else { "" };
-        note(Kind::HeadMoved, format!("HEAD moved to {} from {}{lost}", short(&now.commit), short(&front.commit)));
+        note(
+            Kind::HeadMoved,
+            format!("HEAD moved to {} from {}{lost}", short(&now.commit), short(&front.commit)),
+        );
         touched.extend(changed.into_iter().flatten());
     }
     let (Some(before), Some(after)) = (&front.dirty, now.dirty) else {
@@ -58,7 +73,10 @@ pub fn since(front: &Front, here: &Path) -> Vec<Drift> {
     // A file that was only committed since has not changed.
     touched.retain(|file| before.get(file).is_none_or(|hash| *hash != Tree::hash(&checkout.root.join(file))));
     if !touched.is_empty() {
-        note(Kind::FilesChanged, format!("{} changed: {}", text::count(touched.len(), "file"), Vec::from_iter(touched).join(", ")));
+        note(
+            Kind::FilesChanged,
+            format!("{} changed: {}", text::count(touched.len(), "file"), Vec::from_iter(touched).join(", ")),
+        );
     }
     drift
 }

@@ -59,11 +59,18 @@ impl Facts {
         let previous = previous_handoff.as_ref().and_then(|path| Document::read(path).ok());
         let mut record = record(session);
         if let (Some(path), None) = (&previous_handoff, &previous) {
-            record.push(format!("The previous handoff, {}, could not be read, so nothing was carried from it.", path.display()));
+            record.push(format!(
+                "The previous handoff, {}, could not be read, so nothing was carried from it.",
+                path.display()
+            ));
         }
-        let inherited = previous.as_ref().map(|previous| previous.items(Section::Goal).to_vec()).filter(|goal| !goal.is_empty());
+        let inherited = previous
+            .as_ref()
+            .map(|previous| previous.items(Section::Goal).to_vec())
+            .filter(|goal| !goal.is_empty());
         let project = session.context.cwd.as_deref().unwrap_or("");
-        let changed = ledger.edits.iter().flat_map(|edit| &edit.files).filter(|file| *file != effects::UNNAMED_FILES);
+        let changed =
+            ledger.edits.iter().flat_map(|edit| &edit.files).filter(|file| *file != effects::UNNAMED_FILES);
         let checks = ledger.standing().into_iter().map(|run| CheckFact {
             command: run.check.name(),
             result: run.showing,
@@ -76,7 +83,11 @@ impl Facts {
             record,
             compacted: session.compactions() > 0,
             constraint_candidates: constraints::scan(session),
-            files_changed: changed.map(|file| Path::new(file).strip_prefix(project).unwrap_or(Path::new(file)).display().to_string()).collect(),
+            files_changed: changed
+                .map(|file| {
+                    Path::new(file).strip_prefix(project).unwrap_or(Path::new(file)).display().to_string()
+                })
+                .collect(),
             side_effects: side_effects(session),
             checks: checks.collect(),
             open_phases: runs::open_phases(&runs::of(session, ledger)),
@@ -95,7 +106,9 @@ fn goal(session: &Session) -> Option<String> {
 fn record(session: &Session) -> Vec<String> {
     let turns = text::count(session.requests().count(), "user turn");
     let mut lines = vec![match (&session.transcript, &session.log) {
-        (Some(transcript), _) => format!("Scanned {turns} in the whole transcript, {}.", transcript.display()),
+        (Some(transcript), _) => {
+            format!("Scanned {turns} in the whole transcript, {}.", transcript.display())
+        }
         (None, Some(log)) => format!(
             "The transcript is missing. Scanned {turns} in the log, {}; earlier turns from before logging began, and the ends of long ones, were not scanned.",
             log.display()
@@ -118,7 +131,11 @@ fn side_effects(session: &Session) -> Vec<Effect> {
     let effects = ran.flat_map(|tool| {
         shell::parse(tool.command.as_deref().unwrap_or("")).into_iter().filter_map(|command| {
             let outcome = if command.decides || tool.failed() { tool.outcome } else { Outcome::Unknown };
-            Some(Effect { kind: effects::side_effect(&command)?, command: text::line(&command.line(), 160), outcome })
+            Some(Effect {
+                kind: effects::side_effect(&command)?,
+                command: text::line(&command.line(), 160),
+                outcome,
+            })
         })
     });
     effects.collect()
@@ -138,7 +155,10 @@ pub struct Tree {
 impl Tree {
     pub fn at(folder: &Path) -> Self {
         let Some(checkout) = Checkout::find(folder) else {
-            return Self { repository: crate::base::git::repository_of(&folder.to_string_lossy()), ..Self::default() };
+            return Self {
+                repository: crate::base::git::repository_of(&folder.to_string_lossy()),
+                ..Self::default()
+            };
         };
         let hashed = |file: String| {
             let hash = Self::hash(&checkout.root.join(&file));
@@ -157,8 +177,18 @@ impl Tree {
     /// Where the session last worked. A worktree that is gone still belongs to its repository.
     pub fn of(session: &Session) -> Self {
         let folders = [session.latest_context().cwd, session.context.cwd.clone()];
-        let in_git = folders.iter().flatten().map(Path::new).find(|folder| folder.is_dir() && Checkout::find(folder).is_some());
-        in_git.map_or_else(|| Self { repository: session.repository().unwrap_or_else(shelf::repository_here), ..Self::default() }, Self::at)
+        let in_git = folders
+            .iter()
+            .flatten()
+            .map(Path::new)
+            .find(|folder| folder.is_dir() && Checkout::find(folder).is_some());
+        in_git.map_or_else(
+            || Self {
+                repository: session.repository().unwrap_or_else(shelf::repository_here),
+                ..Self::default()
+            },
+            Self::at,
+        )
     }
 
     pub fn hash(file: &Path) -> String {

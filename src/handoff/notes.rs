@@ -16,6 +16,7 @@ pub const SLOTS: &[(&str, &str)] = &[
     ("remaining_actions", "the next steps, in order"),
     ("open_questions", "what is undecided, and who can decide it"),
     ("blockers", "what stops the work"),
+    ("retire", "the text of any carried line that no longer holds"),
 ];
 
 #[derive(Debug, Default, Deserialize)]
@@ -75,7 +76,10 @@ impl<'de> Deserialize<'de> for Lines {
 impl Notes {
     pub fn parse(text: &str) -> Result<Self> {
         let parse = || {
-            ensure!(text.trim_start().starts_with('{'), "expected a JSON object on stdin; `{{}}` saves the mechanical part alone");
+            ensure!(
+                text.trim_start().starts_with('{'),
+                "expected a JSON object on stdin; `{{}}` saves the mechanical part alone"
+            );
             let notes: Self = files::parse_json(text)?;
             let empty = notes.claims.iter().position(|claim| claim.text.trim().is_empty());
             ensure!(empty.is_none(), "claims[{}].text: is empty", empty.unwrap_or(0));

@@ -39,15 +39,27 @@ pub fn repository_here() -> String {
 }
 
 pub fn folder(places: &Places, repository: &str) -> PathBuf {
-    let real = Path::new(repository).canonicalize().map_or(repository.into(), |real| real.to_string_lossy().into_owned());
-    let name: String = text::basename(&real).chars().filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c)).take(40).collect();
+    let real = Path::new(repository)
+        .canonicalize()
+        .map_or(repository.into(), |real| real.to_string_lossy().into_owned());
+    let name: String = text::basename(&real)
+        .chars()
+        .filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c))
+        .take(40)
+        .collect();
     places.handoffs().join(format!("{name}-{}", &digest::hex(&real)[..8]))
 }
 
 /// Writes a new file. It never replaces one.
 pub fn store(places: &Places, document: &Document) -> std::io::Result<PathBuf> {
     let front = &document.front;
-    let session: String = front.session_id.iter().flat_map(|id| id.chars()).filter(char::is_ascii_alphanumeric).take(8).collect();
+    let session: String = front
+        .session_id
+        .iter()
+        .flat_map(|id| id.chars())
+        .filter(char::is_ascii_alphanumeric)
+        .take(8)
+        .collect();
     let stem = format!("{}-{session}", front.created.unwrap_or_default().utc("%Y%m%d-%H%M%S"));
     let folder = folder(places, front.repository.as_deref().unwrap_or(""));
     let mut copy = 1;
@@ -84,7 +96,10 @@ pub fn latest_of(places: &Places, session: &Session) -> Option<PathBuf> {
     // The log may have been pruned, but a handoff names its session.
     logged.or_else(|| {
         let entries = list(&folder(places, &session.repository()?), None);
-        entries.into_iter().find(|entry| entry.session_id.as_ref() == Some(&session.id)).map(|entry| entry.path)
+        entries
+            .into_iter()
+            .find(|entry| entry.session_id.as_ref() == Some(&session.id))
+            .map(|entry| entry.path)
     })
 }
 
@@ -96,9 +111,15 @@ pub fn locate(places: &Places, path: &Path) -> PathBuf {
 
 /// A folder's handoffs, newest first, less those whose files are older than `since`.
 pub fn list(folder: &Path, since: Option<Time>) -> Vec<Entry> {
-    let paths = files::entries(folder).into_iter().filter(|path| files::name(path).ends_with(".md") && files::modified(path) >= since);
+    let paths = files::entries(folder)
+        .into_iter()
+        .filter(|path| files::name(path).ends_with(".md") && files::modified(path) >= since);
     let documents: Vec<_> = paths.filter_map(|path| Some((Document::read(&path).ok()?, path))).collect();
-    let followed: Vec<_> = documents.iter().filter_map(|(document, _)| document.front.previous_handoff.as_deref()).map(files::name).collect();
+    let followed: Vec<_> = documents
+        .iter()
+        .filter_map(|(document, _)| document.front.previous_handoff.as_deref())
+        .map(files::name)
+        .collect();
     let entry = |(document, path): &(Document, PathBuf)| {
         let created = document.front.created.into_iter().chain(files::modified(path)).min();
         let status = match () {
@@ -107,9 +128,22 @@ pub fn list(folder: &Path, since: Option<Time>) -> Vec<Entry> {
             _ if created < Some(Time::now().plus(-WAITS_FOR)) => Standing::Old,
             _ => Standing::Waiting,
         };
-        let about = document.items(Section::Focus).iter().chain(document.items(Section::Goal)).next().map(|about| text::line(about, 100));
+        let about = document
+            .items(Section::Focus)
+            .iter()
+            .chain(document.items(Section::Goal))
+            .next()
+            .map(|about| text::line(about, 100));
         let front = document.front.clone();
-        Entry { path: path.clone(), status, created, session_id: front.session_id, repository: front.repository, branch: front.branch, about }
+        Entry {
+            path: path.clone(),
+            status,
+            created,
+            session_id: front.session_id,
+            repository: front.repository,
+            branch: front.branch,
+            about,
+        }
     };
     let mut entries: Vec<_> = documents.iter().map(entry).collect();
     entries.sort_by_key(|entry| std::cmp::Reverse(entry.created));
@@ -123,5 +157,7 @@ pub fn offer(places: &Places, repository: &str) -> Option<String> {
     let newest = waiting.first()?;
     let others = if waiting.len() > 1 { format!(" (and {} more)", waiting.len() - 1) } else { String::new() };
     let path = text::line(&newest.path.to_string_lossy(), 400);
-    Some(format!("A handoff is waiting for this repository{others}: {path}. Do not start on it unless the user asks; the resume-handoff skill picks it up."))
+    Some(format!(
+        "A handoff is waiting for this repository{others}: {path}. Do not start on it unless the user asks; the resume-handoff skill picks it up."
+    ))
 }

@@ -32,7 +32,10 @@ pub fn validate(app: &App, path: &Path, source: &str) -> Validity {
         problem("the front matter has no session_id".into());
     }
     if document.items(Section::Record).is_empty() {
-        problem(format!("the section \"{}\" is missing, so it is not known which turns were scanned", Section::Record));
+        problem(format!(
+            "the section \"{}\" is missing, so it is not known which turns were scanned",
+            Section::Record
+        ));
     }
     let mut seen = HashSet::new();
     for claim in document.items(Section::Claims) {
@@ -45,7 +48,8 @@ pub fn validate(app: &App, path: &Path, source: &str) -> Validity {
     }
     let plain = text::plain(source);
     let unmasked = |line: &str| !line.starts_with("dirty:") && app.settings.redactor.mask(line) != line;
-    if let Some(index) = plain.lines().position(|line| unmasked(line) && !line.contains(crate::redact::MASK)) {
+    if let Some(index) = plain.lines().position(|line| unmasked(line) && !line.contains(crate::redact::MASK))
+    {
         problem(format!("line {} seems to hold a secret", index + 1));
     }
     if document.items(Section::Goal).is_empty() {
@@ -70,10 +74,15 @@ impl Chain {
             match Document::read(&path) {
                 Err(_) => chain.broken = Some(format!("the chain has a hole: {} is missing", path.display())),
                 Ok(_) if !seen.insert(path.canonicalize().unwrap_or(path.clone())) => {
-                    chain.broken = Some(format!("the chain has a cycle: it comes back to {}", path.display()));
+                    chain.broken =
+                        Some(format!("the chain has a cycle: it comes back to {}", path.display()));
                 }
                 Ok(document) => {
-                    next = document.front.previous_handoff.as_ref().map(|previous| shelf::locate(places, &files::parent(&path).join(previous)));
+                    next = document
+                        .front
+                        .previous_handoff
+                        .as_ref()
+                        .map(|previous| shelf::locate(places, &files::parent(&path).join(previous)));
                     chain.links.push((path, document));
                 }
             }

@@ -24,7 +24,9 @@ pub fn read(parser: &mut Parser, deadline: Instant) -> Result<Vec<u8>> {
             Ok(0) => bail!("the payload was cut off after {} bytes", bytes.len()),
             Ok(_) => {}
             Err(error) if matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) => {}
-            Err(error) if error.kind() == ErrorKind::TimedOut => bail!("stdin stayed open with no whole payload, after {} bytes", bytes.len()),
+            Err(error) if error.kind() == ErrorKind::TimedOut => {
+                bail!("stdin stayed open with no whole payload, after {} bytes", bytes.len())
+            }
             Err(error) => bail!("cannot read stdin: {error}"),
         }
         if bytes.starts_with(BOM) {
@@ -35,7 +37,9 @@ pub fn read(parser: &mut Parser, deadline: Instant) -> Result<Vec<u8>> {
         match parser.feed(&bytes) {
             Progress::Done(end) if end <= LONGEST_LINE => return Ok(bytes),
             Progress::Invalid(at) => bail!("the payload is not JSON, at byte {at}"),
-            _ if bytes.len() > LONGEST_LINE => bail!("the payload is larger than 64 MiB and was not recorded"),
+            _ if bytes.len() > LONGEST_LINE => {
+                bail!("the payload is larger than 64 MiB and was not recorded")
+            }
             _ => {}
         }
     }

@@ -27,7 +27,10 @@ pub fn run() {
     panic::set_hook(Box::new(|panic| {
         // A panic's message may quote the payload, so only its place is kept.
         if let (Ok(places), Some(place)) = (Places::from_environment(), panic.location()) {
-            trouble::note(&places, &format!("a bug in sesslog {}: panic at {place}", env!("CARGO_PKG_VERSION")));
+            trouble::note(
+                &places,
+                &format!("a bug in sesslog {}: panic at {place}", env!("CARGO_PKG_VERSION")),
+            );
         }
     }));
     let _ = panic::catch_unwind(AssertUnwindSafe(|| {

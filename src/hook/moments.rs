@@ -22,19 +22,32 @@ use crate::store::trouble;
 
 pub fn handle(app: &App, payload: Payload, deadline: Instant) -> Reply {
     let Payload { host, event_name, session_id: id, agent_id, turn, context, moment } = payload;
-    let excluded = context.cwd.iter().cloned().chain(environment::project_folder()).any(|folder| app.settings.excludes(&folder));
+    let excluded = context
+        .cwd
+        .iter()
+        .cloned()
+        .chain(environment::project_folder())
+        .any(|folder| app.settings.excludes(&folder));
     if matches!(moment, Moment::Start(_)) && host == Host::Claude {
         noted(app, environment::export_id(&id));
     }
     match &moment {
         Moment::Ignored => return Reply::Silence,
         Moment::Unknown => {
-            let name = if event_name.bytes().all(|byte| byte.is_ascii_alphabetic()) { text::head(event_name, 60) } else { "" };
+            let name = if event_name.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+                text::head(event_name, 60)
+            } else {
+                ""
+            };
             trouble::note(&app.places, &format!("unknown hook event {name:?}; nothing was recorded"));
             return Reply::Silence;
         }
-        Moment::Start(_) | Moment::AgentStart { .. } if excluded => return Reply::context(words::id_line_unrecorded(&id)),
-        Moment::CallStarting { tool, input } if excluded => return stamp(tool, *input, host, &id, Stamp { agent_id, excluded }),
+        Moment::Start(_) | Moment::AgentStart { .. } if excluded => {
+            return Reply::context(words::id_line_unrecorded(&id));
+        }
+        Moment::CallStarting { tool, input } if excluded => {
+            return stamp(tool, *input, host, &id, Stamp { agent_id, excluded });
+        }
         _ if excluded => return Reply::Silence,
         _ => {}
     }
@@ -46,9 +59,12 @@ pub fn handle(app: &App, payload: Payload, deadline: Instant) -> Reply {
     hook.recorder.finish();
 
     // This reads the whole session, so it waits until the locks are released.
-    let checkpoint = saves_checkpoint.then(|| noted(app, checkpoint::save(app, &id, transcript.as_deref()))).flatten();
+    let checkpoint =
+        saves_checkpoint.then(|| noted(app, checkpoint::save(app, &id, transcript.as_deref()))).flatten();
     match (reply, checkpoint) {
-        (Reply::Summariser(_), Some(checkpoint)) => Reply::Summariser(words::for_summariser(&id, &checkpoint.open_phases)),
+        (Reply::Summariser(_), Some(checkpoint)) => {
+            Reply::Summariser(words::for_summariser(&id, &checkpoint.open_phases))
+        }
         (reply, _) => reply,
     }
 }
@@ -135,7 +151,10 @@ impl Hook<'_> {
                 }
                 snapshot = noted(app, Snapshot::survey(app, self.host, Path::new(&cwd)).store(app));
                 if matches!(source, Source::Startup | Source::Clear) {
-                    said.extend(shelf::offer(&app.places, recorder.context.repository.as_ref().unwrap_or(&cwd)));
+                    said.extend(shelf::offer(
+                        &app.places,
+                        recorder.context.repository.as_ref().unwrap_or(&cwd),
+                    ));
                 }
             }
             match source {
@@ -170,17 +189,28 @@ impl Hook<'_> {
         }
         recorder.state.turn = turn;
         input.into_iter().for_each(|kind| recorder.record(kind));
-        let id_line = (!std::mem::replace(&mut recorder.state.told_id, true)).then(|| words::id_line(recorder.id, self.host));
+        let id_line = (!std::mem::replace(&mut recorder.state.told_id, true))
+            .then(|| words::id_line(recorder.id, self.host));
         self.with_guard(id_line)
     }
 
     fn call_starting(&mut self, tool: Tool, input: Json) -> Reply {
         let recorder = &mut self.recorder;
-        if recorder.is_main() && recorder.remembers() && let Some(denial) = recorder.state.guard.gate(&tool, &recorder.context, &recorder.app.settings.guard) {
-                recorder.call_ended(Tool { outcome: Outcome::Denied, denied_by: Some(Denier::Rule), ..tool });
-                return denial;
+        if recorder.is_main()
+            && recorder.remembers()
+            && let Some(denial) =
+                recorder.state.guard.gate(&tool, &recorder.context, &recorder.app.settings.guard)
+        {
+            recorder.call_ended(Tool { outcome: Outcome::Denied, denied_by: Some(Denier::Rule), ..tool });
+            return denial;
         }
-        let reply = stamp(&tool, input, self.host, recorder.id, Stamp { agent_id: recorder.agent_id.clone(), excluded: false });
+        let reply = stamp(
+            &tool,
+            input,
+            self.host,
+            recorder.id,
+            Stamp { agent_id: recorder.agent_id.clone(), excluded: false },
+        );
         recorder.call_starting(tool);
         reply
     }
@@ -188,20 +218,28 @@ impl Hook<'_> {
     fn call_ended(&mut self, tool: Tool) -> Reply {
         let failed = tool.failed();
         let invoked = tool.target.clone().filter(|_| tool.tool == "Skill" && !failed);
-        let printing = tool.command.as_deref().filter(|line| self.host == Host::Codex && !failed && line.contains("/SKILL.md"));
+        let printing = tool
+            .command
+            .as_deref()
+            .filter(|line| self.host == Host::Codex && !failed && line.contains("/SKILL.md"));
         let commands = printing.map(shell::parse).unwrap_or_default();
         self.recorder.call_ended(tool);
         invoked.into_iter().for_each(|name| self.skill(name));
         for path in commands.iter().flat_map(effects::skills_read) {
             let hash = skill_text::version_of_file(&self.cwd().join(path));
-            self.recorder.record(Kind::Skill(Skill { skill: effects::skill_name(path).into(), hash, could_be: Vec::new() }));
+            self.recorder.record(Kind::Skill(Skill {
+                skill: effects::skill_name(path).into(),
+                hash,
+                could_be: Vec::new(),
+            }));
         }
         // Context is not known to reach the model from a failure's event, so the guard waits for the next.
         if failed { Reply::Silence } else { self.with_guard(None) }
     }
 
     fn skill(&mut self, skill: String) {
-        let hash = scope::find_skill(&skill, &self.recorder.app.places, self.cwd()).and_then(|path| skill_text::version_of_file(&path));
+        let hash = scope::find_skill(&skill, &self.recorder.app.places, self.cwd())
+            .and_then(|path| skill_text::version_of_file(&path));
         self.recorder.record(Kind::Skill(Skill { skill, hash, could_be: Vec::new() }));
     }
 

@@ -27,7 +27,13 @@ pub struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn open(app: &'a App, id: &'a SessionId, agent_id: Option<String>, mut context: Context, deadline: Instant) -> Self {
+    pub fn open(
+        app: &'a App,
+        id: &'a SessionId,
+        agent_id: Option<String>,
+        mut context: Context,
+        deadline: Instant,
+    ) -> Self {
         let (file, state) = noted(app, StateFile::open(&app.places, id, deadline)).unzip();
         let state = state.unwrap_or_default();
         context.fill(&state.context);
@@ -52,7 +58,9 @@ impl<'a> Recorder<'a> {
         event.context = match self.is_main() {
             true => self.state.context.advance(&self.context),
             // A subagent's model and transcript are its own, and say nothing about the session's.
-            false if self.context.cwd != self.state.context.cwd => Some(Context { cwd: self.context.cwd.clone(), ..Default::default() }.into()),
+            false if self.context.cwd != self.state.context.cwd => {
+                Some(Context { cwd: self.context.cwd.clone(), ..Default::default() }.into())
+            }
             false => None,
         };
         if starts {
@@ -67,7 +75,8 @@ impl<'a> Recorder<'a> {
         if tool.tool_use_id.is_none() || settings.excludes_call(&tool) {
             return;
         }
-        let runs_sesslog = tool.command.as_ref().is_some_and(|command| text::head(command, 16 << 10).contains("sesslog"));
+        let runs_sesslog =
+            tool.command.as_ref().is_some_and(|command| text::head(command, 16 << 10).contains("sesslog"));
         if settings.metadata_only {
             tool.drop_content();
         }
@@ -108,7 +117,11 @@ impl<'a> Recorder<'a> {
     fn abandon(&mut self, open: OpenCall, outcome: Outcome) {
         let id = open.tool.tool_use_id.clone().unwrap_or_default();
         if !self.has_recorded(&id) {
-            let tool = Tool { outcome, denied_by: (outcome == Outcome::Denied).then_some(Denier::Person), ..open.tool };
+            let tool = Tool {
+                outcome,
+                denied_by: (outcome == Outcome::Denied).then_some(Denier::Person),
+                ..open.tool
+            };
             self.events.push(Event { agent_id: open.agent_id, ..Event::new(Kind::Tool(tool.into())) });
             self.state.abandoned.insert(0, id);
             self.state.abandoned.truncate(ABANDONED);
@@ -121,7 +134,10 @@ impl<'a> Recorder<'a> {
         if !self.events.is_empty() {
             match noted(app, log::append(app, self.id, self.events, self.deadline)) {
                 Some(Appended::Locked) => {}
-                Some(Appended::WithoutLock) => trouble::note(&app.places, &format!("the lock on the log of {} was not released; wrote without it", self.id)),
+                Some(Appended::WithoutLock) => trouble::note(
+                    &app.places,
+                    &format!("the lock on the log of {} was not released; wrote without it", self.id),
+                ),
                 // The log never got these circumstances, so the next line must carry them.
                 None => self.state.context = Context::default(),
             }
@@ -129,7 +145,10 @@ impl<'a> Recorder<'a> {
         self.state.context.clean(&app.settings.redactor);
         if let Some(file) = self.file {
             if !file.locked {
-                trouble::note(&app.places, &format!("the lock on the state of {} was not released; went on without it", self.id));
+                trouble::note(
+                    &app.places,
+                    &format!("the lock on the state of {} was not released; went on without it", self.id),
+                );
             }
             noted(app, file.save(&self.state));
         }

@@ -8,11 +8,15 @@ pub fn id_line(id: &SessionId, host: Host) -> String {
         Host::Claude => format!("{}, or `sesslog log` in a shell", Tool::PLUGIN_SESSION_LOG),
         Host::Codex => "mcp__sesslog__session_log".into(),
     };
-    format!("session_id: {id}\nThis is the real session id and replaces any earlier one. Skills log phases with the session_log tool ({how}), which needs no id.")
+    format!(
+        "session_id: {id}\nThis is the real session id and replaces any earlier one. Skills log phases with the session_log tool ({how}), which needs no id."
+    )
 }
 
 pub fn id_line_unrecorded(id: &SessionId) -> String {
-    format!("session_id: {id}\nThis is the real session id and replaces any earlier one. This folder is not recorded, so session_log stores nothing here.")
+    format!(
+        "session_id: {id}\nThis is the real session id and replaces any earlier one. This folder is not recorded, so session_log stores nothing here."
+    )
 }
 
 pub fn for_summariser(id: &SessionId, open_phases: &[String]) -> String {

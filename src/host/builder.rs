@@ -66,7 +66,10 @@ impl<'a> Builder<'a> {
     }
 
     pub fn note(&mut self, field: fn(&mut Context) -> &mut Option<String>, value: Json) {
-        if let Some(value) = value.text().filter(|value| !value.is_empty() && field(&mut self.context).as_deref() != Some(value)) {
+        if let Some(value) = value
+            .text()
+            .filter(|value| !value.is_empty() && field(&mut self.context).as_deref() != Some(value))
+        {
             self.change(|context| *field(context) = Some(value.into_owned()));
         }
     }
@@ -98,13 +101,14 @@ impl<'a> Builder<'a> {
 
     /// Notes a call, once. Without a result its outcome stays unknown.
     pub fn open_call(&mut self, tool: Tool) {
-        let Some(id) = tool.tool_use_id.clone() else { return drop(self.push(Kind::Tool(tool.into()))) };
+        let Some(id) = tool.tool_use_id.clone() else { self.push(Kind::Tool(tool.into())); return; };
         if !self.calls.contains_key(&id) {
             let slot = self.push(Kind::Tool(tool.into()));
             self.calls.insert(id, slot);
         } else if let Some(known) = self.call(&id).filter(|known| known.call_missing) {
             let Tool { outcome, exit_code, error, denied_by, .. } = std::mem::take(known);
-            *known = Tool { outcome, exit_code, error: error.filter(|_| !tool.is_editor()), denied_by, ..tool };
+            *known =
+                Tool { outcome, exit_code, error: error.filter(|_| !tool.is_editor()), denied_by, ..tool };
         }
     }
 
@@ -123,7 +127,12 @@ impl<'a> Builder<'a> {
                 let slot = self.place(event);
                 *self.calls.get_mut(id)? = slot;
             }
-            None => self.open_call(Tool { tool: "unknown".into(), tool_use_id: Some(id.into()), call_missing: true, ..Default::default() }),
+            None => self.open_call(Tool {
+                tool: "unknown".into(),
+                tool_use_id: Some(id.into()),
+                call_missing: true,
+                ..Default::default()
+            }),
         }
         self.call(id)
     }
@@ -157,7 +166,10 @@ impl<'a> Builder<'a> {
         let (mut told, mut previous, mut excluded) = (Context::default(), None, false);
         for (mut event, context) in self.slots.into_iter().flatten() {
             // A thread's own start stands before the history that it was given.
-            let starts = matches!(event.kind, Kind::AgentStart { .. } | Kind::SessionStart { source: Source::Fork, .. });
+            let starts = matches!(
+                event.kind,
+                Kind::AgentStart { .. } | Kind::SessionStart { source: Source::Fork, .. }
+            );
             let copied = !starts && event.origin.as_ref().is_some_and(|origin| origin.line <= copied_through);
             if !previous.as_ref().is_some_and(|previous| Rc::ptr_eq(previous, &context)) {
                 excluded = context.cwd.as_deref().is_some_and(|cwd| settings.excludes(cwd));
@@ -169,7 +181,12 @@ impl<'a> Builder<'a> {
             }
             previous = Some(context);
         }
-        transcript.usage = self.usage.into_iter().filter(|(line, _)| *line > copied_through).map(|(_, usage)| usage).collect();
+        transcript.usage = self
+            .usage
+            .into_iter()
+            .filter(|(line, _)| *line > copied_through)
+            .map(|(_, usage)| usage)
+            .collect();
         transcript
     }
 }

@@ -22,12 +22,16 @@ pub fn describe(name: &str, id: Option<String>, input: Json) -> Tool {
         describe_command(&mut tool, input.first_of(&["command", "cmd"]));
     } else {
         tool.path = input.first_of(&["file_path", "notebook_path", "path"]).string();
-        tool.target = input.first_of(&["pattern", "url", "query", "skill", "description", "task_name"]).start(8 << 10).map(Into::into);
+        tool.target = input
+            .first_of(&["pattern", "url", "query", "skill", "description", "task_name"])
+            .start(8 << 10)
+            .map(Into::into);
         if name == "Skill" && tool.target.is_none() {
             tool.target = input.get("command").string();
         }
         if name == "Write" && tool.path.as_deref().is_some_and(script::is_throwaway) {
-            tool.script = input.get("content").start(16 << 10).and_then(|content| script::fingerprint(&content));
+            tool.script =
+                input.get("content").start(16 << 10).and_then(|content| script::fingerprint(&content));
         }
     }
     tool
@@ -44,7 +48,11 @@ fn describe_command(tool: &mut Tool, command: Json) {
     let line = match line.find("*** Begin Patch").filter(|at| line[..*at].contains("apply_patch")) {
         Some(at) => {
             tool.paths = patched_files(&line[at..]);
-            if line[..at].contains("<<") { &line } else { line[..at].trim_end_matches(['\'', '"', ' ', '\n']) }
+            if line[..at].contains("<<") {
+                &line
+            } else {
+                line[..at].trim_end_matches(['\'', '"', ' ', '\n'])
+            }
         }
         None => &line,
     };
@@ -57,14 +65,24 @@ fn describe_command(tool: &mut Tool, command: Json) {
 
 fn patched_files(patch: &str) -> Vec<String> {
     let verbs = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
-    patch.lines().filter_map(|line| verbs.iter().find_map(|verb| line.strip_prefix(verb))).map(|path| path.trim().into()).collect()
+    patch
+        .lines()
+        .filter_map(|line| verbs.iter().find_map(|verb| line.strip_prefix(verb)))
+        .map(|path| path.trim().into())
+        .collect()
 }
 
 /// The text of a result: a string, or the text blocks of a list or an object.
 pub fn output(result: Json<'_>) -> Cow<'_, str> {
     result.ends(OUTPUT_ENDS).unwrap_or_else(|| match result.is_object() {
         true => output(result.first_of(&["content", "text"])),
-        false => result.items().take(64).filter_map(|block| block.get("text").ends(OUTPUT_ENDS)).collect::<Vec<_>>().join("\n").into(),
+        false => result
+            .items()
+            .take(64)
+            .filter_map(|block| block.get("text").ends(OUTPUT_ENDS))
+            .collect::<Vec<_>>()
+            .join("\n")
+            .into(),
     })
 }
 
@@ -80,12 +98,21 @@ pub fn fail(tool: &mut Tool, output: &str, settings: &Settings) {
     tool.outcome = Outcome::Error;
     summarise(tool, settings, || output.into());
     // An editor's error goes on to quote the file.
-    let quotes_file = tool.is_editor() || !tool.paths.is_empty() || text::contains_any(text::head(output, 200), &["String to replace", "string to replace", "apply_patch"]);
+    let quotes_file = tool.is_editor()
+        || !tool.paths.is_empty()
+        || text::contains_any(
+            text::head(output, 200),
+            &["String to replace", "string to replace", "apply_patch"],
+        );
     let output = match output.trim_start().split_once('\n') {
         Some((first, _)) if quotes_file && !first.contains("InputValidationError") => first,
         _ => output,
     };
-    let output = if quotes_file { output.split_once(" String: ").map_or(output, |(before, _)| before) } else { output };
+    let output = if quotes_file {
+        output.split_once(" String: ").map_or(output, |(before, _)| before)
+    } else {
+        output
+    };
     // Masked before lines are picked, since a secret can span several.
     tool.error = failure::excerpt(&settings.redactor.mask(output));
 }

@@ -24,7 +24,8 @@ pub fn shell_sessions() -> Vec<ShellSession> {
     let named = |host, variables: [&'static str; 2]| {
         variables.into_iter().find_map(|variable| {
             let id = SessionId::new(&os::variable(variable)?)?;
-            let thread = os::variable("CODEX_THREAD_ID").filter(|thread| host == Host::Codex && thread != id.as_str());
+            let thread =
+                os::variable("CODEX_THREAD_ID").filter(|thread| host == Host::Codex && thread != id.as_str());
             Some(ShellSession { host, id, agent_id: thread, variable })
         })
     };
@@ -55,7 +56,8 @@ pub fn claude_context() -> Context {
     let version = |agent: String| Some(text::between(&agent, "claude-code_", "_")?.replace('-', "."));
     Context {
         host_version: os::variable("AI_AGENT").and_then(version),
-        unattended: os::variable("CLAUDE_CODE_ENTRYPOINT").map(|entrypoint| super::claude::is_headless(&entrypoint)),
+        unattended: os::variable("CLAUDE_CODE_ENTRYPOINT")
+            .map(|entrypoint| super::claude::is_headless(&entrypoint)),
         ..Default::default()
     }
 }

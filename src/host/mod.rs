@@ -14,9 +14,9 @@ mod transcript;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use crate::base::files;
 use crate::base::jsonl::{self, Health};
 use crate::base::time::Time;
-use crate::base::files;
 use crate::event::Host;
 use crate::places::Places;
 use crate::settings::Settings;
@@ -56,8 +56,14 @@ impl Files {
     /// The host's sessions, less those whose files have not changed since `since`.
     pub fn discover(host: Host, places: &Places, since: Option<Time>, health: &mut Health) -> Vec<Files> {
         let found: Vec<_> = match host {
-            Host::Claude => claude::Files::discover(&host.transcripts(places), health).into_iter().map(Files::Claude).collect(),
-            Host::Codex => codex::Files::discover(places.host(host), since, health).into_iter().map(Files::Codex).collect(),
+            Host::Claude => claude::Files::discover(&host.transcripts(places), health)
+                .into_iter()
+                .map(Files::Claude)
+                .collect(),
+            Host::Codex => codex::Files::discover(places.host(host), since, health)
+                .into_iter()
+                .map(Files::Codex)
+                .collect(),
         };
         found.into_iter().filter(|files| since.is_none() || files.modified() >= since).collect()
     }
@@ -137,8 +143,12 @@ pub struct Reading {
 /// Reads a bounded part of the file's end, and nothing before `floor`.
 pub fn reading(host: Host, transcript: &Path, floor: u64) -> Reading {
     match host {
-        Host::Claude => jsonl::find_last(transcript, floor, &["\"usage\"", "compact_boundary"], claude::reading),
-        Host::Codex => jsonl::find_last(transcript, floor, &["\"token_count\"", "\"compacted\""], codex::reading),
+        Host::Claude => {
+            jsonl::find_last(transcript, floor, &["\"usage\"", "compact_boundary"], claude::reading)
+        }
+        Host::Codex => {
+            jsonl::find_last(transcript, floor, &["\"token_count\"", "\"compacted\""], codex::reading)
+        }
     }
     .unwrap_or_default()
 }

@@ -26,17 +26,26 @@ pub enum Moment<'a> {
     /// A turn's input: a prompt, news of a background task, or nothing that we record.
     Input(Option<Kind>),
     SkillTyped(String),
-    CallStarting { tool: Tool, input: Json<'a> },
+    CallStarting {
+        tool: Tool,
+        input: Json<'a>,
+    },
     CallEnded(Tool),
     /// Every call of one reply, some of which no other event told of.
     Batch(Vec<BatchCall<'a>>),
-    AgentStart { agent_type: Option<String> },
+    AgentStart {
+        agent_type: Option<String>,
+    },
     AgentStop,
     PreCompact(Trigger),
     PostCompact(Trigger),
-    Interrupt { rejected: bool },
+    Interrupt {
+        rejected: bool,
+    },
     Stop,
-    End { reason: Option<String> },
+    End {
+        reason: Option<String>,
+    },
     Ignored,
     Unknown,
 }
@@ -59,7 +68,8 @@ impl<'a> Payload<'a> {
     pub fn read(json: Json<'a>, settings: &Settings) -> Result<Self> {
         ensure!(json.is_object(), "the payload is not a JSON object");
         let event_name = json.get("hook_event_name").tag();
-        let session_id = SessionId::new(json.get("session_id").tag()).context("the payload has no usable session_id")?;
+        let session_id =
+            SessionId::new(json.get("session_id").tag()).context("the payload has no usable session_id")?;
         let transcript_path = json.get("transcript_path").string();
         let host = match &transcript_path {
             _ if json.get("turn_id").exists() => Host::Codex,
@@ -82,29 +92,51 @@ impl<'a> Payload<'a> {
         if matches!(moment, Moment::Start(_)) {
             context.fill(&match host {
                 Host::Claude => environment::claude_context(),
-                Host::Codex => context.transcript_path.as_deref().map(|path| codex::header_context(Path::new(path))).unwrap_or_default(),
+                Host::Codex => context
+                    .transcript_path
+                    .as_deref()
+                    .map(|path| codex::header_context(Path::new(path)))
+                    .unwrap_or_default(),
             });
         }
         let turn = json.first_of(&["prompt_id", "turn_id"]).string();
-        Ok(Self { host, event_name, session_id, agent_id: json.get("agent_id").string(), turn, context, moment })
+        Ok(Self {
+            host,
+            event_name,
+            session_id,
+            agent_id: json.get("agent_id").string(),
+            turn,
+            context,
+            moment,
+        })
     }
 }
 
-fn moment<'a>(json: Json<'a>, name: &str, host: Host, transcript: Option<&str>, settings: &Settings) -> Moment<'a> {
+fn moment<'a>(
+    json: Json<'a>,
+    name: &str,
+    host: Host,
+    transcript: Option<&str>,
+    settings: &Settings,
+) -> Moment<'a> {
     let trigger = || json.get("trigger").tag().parse().unwrap_or_default();
     match name {
         "SessionStart" => Moment::Start(json.get("source").tag().parse().unwrap_or_default()),
         "UserPromptSubmit" => Moment::Input(input(&json.get("prompt").start(128 << 10).unwrap_or_default())),
-        "UserPromptExpansion" => match (json.get("expansion_type").tag(), json.get("command_name").string()) {
-            ("slash_command" | "", Some(name)) => Moment::SkillTyped(name),
-            _ => Moment::Ignored,
-        },
+        "UserPromptExpansion" => {
+            match (json.get("expansion_type").tag(), json.get("command_name").string()) {
+                ("slash_command" | "", Some(name)) => Moment::SkillTyped(name),
+                _ => Moment::Ignored,
+            }
+        }
         "PreToolUse" => Moment::CallStarting { tool: describe(json), input: json.get("tool_input") },
         "PostToolUse" => {
             let (mut tool, response) = (describe(json), json.get("tool_response"));
             match host {
                 Host::Claude => claude::results::succeeded(&mut tool, response, Json::default(), settings),
-                Host::Codex => codex::results::from_hook(&mut tool, response, transcript.map(Path::new), settings),
+                Host::Codex => {
+                    codex::results::from_hook(&mut tool, response, transcript.map(Path::new), settings)
+                }
             }
             Moment::CallEnded(tool)
         }
@@ -140,6 +172,8 @@ fn input(prompt: &str) -> Option<Kind> {
         return claude::speech::background_result(prompt);
     }
     let first = prompt.split_whitespace().next().unwrap_or("");
-    let command = first.strip_prefix('/').is_some_and(|name| !name.is_empty() && !text::contains_any(name, &["/", "."]));
+    let command = first
+        .strip_prefix('/')
+        .is_some_and(|name| !name.is_empty() && !text::contains_any(name, &["/", "."]));
     Some(Kind::Prompt { text: Some(prompt.to_owned()), via: if command { Via::Command } else { Via::Typed } })
 }

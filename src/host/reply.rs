@@ -7,11 +7,17 @@ pub enum Reply {
     #[default]
     Silence,
     /// Words for the model, and perhaps for the person.
-    Context { model: String, person: Option<String> },
+    Context {
+        model: String,
+        person: Option<String>,
+    },
     /// Plain text, which Claude Code adds to the summariser's instructions.
     Summariser(String),
     /// Replaces a call's whole input.
-    Stamp { input: Value, approve: bool },
+    Stamp {
+        input: Value,
+        approve: bool,
+    },
     Deny(String),
 }
 
@@ -25,9 +31,13 @@ impl Reply {
             Self::Silence => return None,
             Self::Summariser(text) => return Some(text),
             Self::Context { model, person } => (json!({ "additionalContext": model }), person),
-            Self::Stamp { input, approve: true } => (json!({ "updatedInput": input, "permissionDecision": "allow" }), None),
+            Self::Stamp { input, approve: true } => {
+                (json!({ "updatedInput": input, "permissionDecision": "allow" }), None)
+            }
             Self::Stamp { input, approve: false } => (json!({ "updatedInput": input }), None),
-            Self::Deny(reason) => (json!({ "permissionDecision": "deny", "permissionDecisionReason": reason }), None),
+            Self::Deny(reason) => {
+                (json!({ "permissionDecision": "deny", "permissionDecisionReason": reason }), None)
+            }
         };
         specific["hookEventName"] = event_name.into();
         let mut reply = json!({ "hookSpecificOutput": specific });

@@ -21,29 +21,43 @@ pub struct Candidate {
 pub fn candidates(host: Host, places: &Places, cwd: &Path) -> Vec<Candidate> {
     let config = places.host(host);
     let mut found = Vec::new();
-    let mut add = |role, folder: &Path, names: &[&str]| found.extend(names.iter().map(|name| Candidate { role, path: folder.join(name) }));
+    let mut add = |role, folder: &Path, names: &[&str]| {
+        found.extend(names.iter().map(|name| Candidate { role, path: folder.join(name) }))
+    };
     let own_folders = config_folders(host, places, cwd);
     match host {
         Host::Claude => {
-            cwd.ancestors().for_each(|folder| add(Role::Instructions, folder, &["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"]));
+            cwd.ancestors().for_each(|folder| {
+                add(Role::Instructions, folder, &["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"])
+            });
             add(Role::Settings, cwd, &[".mcp.json"]);
             for folder in &own_folders {
                 add(Role::Instructions, folder, &["CLAUDE.md"]);
                 add(Role::Settings, folder, &["settings.json", "settings.local.json"]);
-                for rule in files::walk(&folder.join("rules")).flatten().take(500).filter(|rule| files::name(rule).ends_with(".md")) {
+                for rule in files::walk(&folder.join("rules"))
+                    .flatten()
+                    .take(500)
+                    .filter(|rule| files::name(rule).ends_with(".md"))
+                {
                     add(Role::Instructions, files::parent(&rule), &[files::name(&rule)]);
                 }
             }
         }
         Host::Codex => {
-            cwd.ancestors().chain([config]).for_each(|folder| add(Role::Instructions, folder, &["AGENTS.md", "AGENTS.override.md"]));
+            cwd.ancestors()
+                .chain([config])
+                .for_each(|folder| add(Role::Instructions, folder, &["AGENTS.md", "AGENTS.override.md"]));
             own_folders.iter().for_each(|folder| add(Role::Settings, folder, &["config.toml"]));
         }
     }
     let plugins: Vec<_> = plugins(host, config).into_iter().map(|(_, root)| root).collect();
-    plugins.iter().for_each(|root| add(Role::Plugin, root, &[".claude-plugin/plugin.json", ".codex-plugin/plugin.json"]));
+    plugins.iter().for_each(|root| {
+        add(Role::Plugin, root, &[".claude-plugin/plugin.json", ".codex-plugin/plugin.json"])
+    });
     for folder in own_folders.iter().chain(&plugins) {
-        files::entries(&folder.join("skills")).iter().for_each(|skill| add(Role::Skill, skill, &["SKILL.md"]));
+        files::entries(&folder.join("skills"))
+            .iter()
+            .for_each(|skill| add(Role::Skill, skill, &["SKILL.md"]));
     }
     found
 }
@@ -52,13 +66,17 @@ pub fn candidates(host: Host, places: &Places, cwd: &Path) -> Vec<Candidate> {
 pub fn find_skill(name: &str, places: &Places, cwd: &Path) -> Option<PathBuf> {
     let (name, folders) = match name.split_once(':') {
         None => (name, config_folders(Host::Claude, places, cwd)),
-        Some(("sesslog", name)) => (name, os::variable("CLAUDE_PLUGIN_ROOT").map(PathBuf::from).into_iter().collect()),
+        Some(("sesslog", name)) => {
+            (name, os::variable("CLAUDE_PLUGIN_ROOT").map(PathBuf::from).into_iter().collect())
+        }
         Some((plugin, name)) => {
             let plugins = plugins(Host::Claude, places.host(Host::Claude)).into_iter();
             (name, plugins.filter(|(installed, _)| installed == plugin).map(|(_, root)| root).collect())
         }
     };
-    let files = folders.iter().flat_map(|folder| [folder.join(format!("skills/{name}/SKILL.md")), folder.join(format!("commands/{name}.md"))]);
+    let files = folders.iter().flat_map(|folder| {
+        [folder.join(format!("skills/{name}/SKILL.md")), folder.join(format!("commands/{name}.md"))]
+    });
     files.filter(|_| !name.contains(['/', '\\'])).find(|path| path.is_file())
 }
 
@@ -67,7 +85,8 @@ fn config_folders(host: Host, places: &Places, cwd: &Path) -> Vec<PathBuf> {
     let names: &[&str] = if host == Host::Claude { &[".claude"] } else { &[".codex", ".agents"] };
     let mut folders = vec![places.host(host).to_owned()];
     let shared = (host == Host::Codex).then(|| places.home.join(".agents"));
-    for folder in cwd.ancestors().flat_map(|folder| names.iter().map(|name| folder.join(name))).chain(shared) {
+    for folder in cwd.ancestors().flat_map(|folder| names.iter().map(|name| folder.join(name))).chain(shared)
+    {
         if !folders.contains(&folder) && folder.is_dir() {
             folders.push(folder);
         }
@@ -78,25 +97,35 @@ fn config_folders(host: Host, places: &Places, cwd: &Path) -> Vec<PathBuf> {
 /// Each installed plugin's name, and the folder that it is loaded from.
 fn plugins(host: Host, config: &Path) -> Vec<(String, PathBuf)> {
     if host == Host::Codex {
-        let plugins = files::entries(&config.join("plugins/cache")).into_iter().flat_map(|market| files::entries(&market));
-        let newest = |plugin: &Path| files::entries(plugin).into_iter().max_by_key(|version| files::modified(version));
-        return plugins.filter_map(|plugin| Some((files::name(&plugin).to_owned(), newest(&plugin)?))).collect();
+        let plugins = files::entries(&config.join("plugins/cache"))
+            .into_iter()
+            .flat_map(|market| files::entries(&market));
+        let newest =
+            |plugin: &Path| files::entries(plugin).into_iter().max_by_key(|version| files::modified(version));
+        return plugins
+            .filter_map(|plugin| Some((files::name(&plugin).to_owned(), newest(&plugin)?)))
+            .collect();
     }
     let read = |path: PathBuf| files::read_json::<Value>(&path).unwrap_or_default();
     let installed = read(config.join("plugins/installed_plugins.json"));
     let Some(installed) = installed["plugins"].as_object() else { return Vec::new() };
-    let (settings, markets) = (read(config.join("settings.json")), read(config.join("plugins/known_marketplaces.json")));
-    let located = installed.iter().filter(|(id, _)| settings["enabledPlugins"][id] != false).filter_map(|(id, installs)| {
-        let (name, market) = id.split_once('@')?;
-        // A plugin from a local marketplace is loaded in place, not from the cache.
-        let in_place = || {
-            let folder = Path::new(markets[market]["source"]["path"].as_str()?);
-            let catalog = read(folder.join(".claude-plugin/marketplace.json"));
-            let source = catalog["plugins"].as_array()?.iter().find(|plugin| plugin["name"] == name)?["source"].as_str()?;
-            Some(folder.join(source).components().collect())
-        };
-        let cached = || installs.get(0).unwrap_or(installs)["installPath"].as_str().map(PathBuf::from);
-        Some((name.to_owned(), in_place().or_else(cached)?))
-    });
+    let (settings, markets) =
+        (read(config.join("settings.json")), read(config.join("plugins/known_marketplaces.json")));
+    let located = installed.iter().filter(|(id, _)| settings["enabledPlugins"][id] != false).filter_map(
+        |(id, installs)| {
+            let (name, market) = id.split_once('@')?;
+            // A plugin from a local marketplace is loaded in place, not from the cache.
+            let in_place = || {
+                let folder = Path::new(markets[market]["source"]["path"].as_str()?);
+                let catalog = read(folder.join(".claude-plugin/marketplace.json"));
+                let source =
+                    catalog["plugins"].as_array()?.iter().find(|plugin| plugin["name"] == name)?["source"]
+                        .as_str()?;
+                Some(folder.join(source).components().collect())
+            };
+            let cached = || installs.get(0).unwrap_or(installs)["installPath"].as_str().map(PathBuf::from);
+            Some((name.to_owned(), in_place().or_else(cached)?))
+        },
+    );
     located.collect()
 }

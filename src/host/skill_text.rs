@@ -23,13 +23,15 @@ pub fn version_of_file(path: &Path) -> Option<String> {
 /// An argument such as "fix" may also be one of the skill's own words, so each way of telling them apart is a reading.
 pub fn readings(loaded: &str, folder: &str, args: &str, project: Option<&str>) -> Vec<String> {
     let loaded = text::plain(loaded);
-    let (body, appended) = loaded.rsplit_once("\nARGUMENTS: ").map_or((&*loaded, false), |(body, _)| (body, true));
+    let (body, appended) =
+        loaded.rsplit_once("\nARGUMENTS: ").map_or((&*loaded, false), |(body, _)| (body, true));
     if let Ok(source) = files::read_text(&Path::new(folder).join("SKILL.md"))
         && is_expansion(body, &source)
     {
         return vec![version(&source)];
     }
-    let root = folder.rsplit_once("/skills/").map(|(root, _)| root).filter(|root| !root.ends_with("/.claude"));
+    let root =
+        folder.rsplit_once("/skills/").map(|(root, _)| root).filter(|root| !root.ends_with("/.claude"));
     let data = body.split(|c: char| c.is_whitespace() || "\"'`=".contains(c)).find_map(|word| {
         let name = word.find("/plugins/data/")? + "/plugins/data/".len();
         Some(&word[..word[name..].find('/').map_or(word.len(), |end| name + end)])
@@ -40,12 +42,18 @@ pub fn readings(loaded: &str, folder: &str, args: &str, project: Option<&str>) -
     let mut readings = Vec::new();
     let words: Vec<_> = args.split_whitespace().collect();
     for values in [vec![args.trim()], words].iter().filter(|_| !appended) {
-        let mut places: Vec<_> = values.iter().filter(|value| !value.is_empty()).flat_map(|value| occurrences(&body, value)).collect();
+        let mut places: Vec<_> = values
+            .iter()
+            .filter(|value| !value.is_empty())
+            .flat_map(|value| occurrences(&body, value))
+            .collect();
         places.sort_by_key(|place| place.start);
         readings.push(hash(&without(&body, &places)));
         let few = &places[..places.len().min(12)];
         for (index, first) in few.iter().enumerate() {
-            readings.extend(few[index..].iter().map(|second| hash(&without(&body, &[first.clone(), second.clone()]))));
+            readings.extend(
+                few[index..].iter().map(|second| hash(&without(&body, &[first.clone(), second.clone()]))),
+            );
         }
     }
     readings.push(hash(&body));
@@ -98,7 +106,12 @@ fn placeholders(body: &str) -> Vec<Range<usize>> {
 
 fn occurrences(body: &str, value: &str) -> Vec<Range<usize>> {
     let places = body.match_indices(value).map(|(at, _)| at..at + value.len());
-    places.filter(|place| !body[..place.start].ends_with(char::is_alphanumeric) && !body[place.end..].starts_with(char::is_alphanumeric)).collect()
+    places
+        .filter(|place| {
+            !body[..place.start].ends_with(char::is_alphanumeric)
+                && !body[place.end..].starts_with(char::is_alphanumeric)
+        })
+        .collect()
 }
 
 fn without(body: &str, places: &[Range<usize>]) -> String {
@@ -126,8 +139,12 @@ fn hash(body: &str) -> String {
 
 #[test]
 fn a_loaded_text_reads_as_the_version_of_its_file() {
-    let file = version("\u{feff}---\r\nname: a\r\n---\r\nFirst fix it: $ARGUMENTS.\r\nRun ${CLAUDE_SKILL_DIR}/x for ${CLAUDE_SESSION_ID}\r\n");
-    let loaded = |args: &str| format!("First fix it: {args}.\nRun /p/skills/a/x for 1fc5f591-d1a4-4453-b59c-711ca6d81671\n");
+    let file = version(
+        "\u{feff}---\r\nname: a\r\n---\r\nFirst fix it: $ARGUMENTS.\r\nRun ${CLAUDE_SKILL_DIR}/x for ${CLAUDE_SESSION_ID}\r\n",
+    );
+    let loaded = |args: &str| {
+        format!("First fix it: {args}.\nRun /p/skills/a/x for 1fc5f591-d1a4-4453-b59c-711ca6d81671\n")
+    };
     for args in ["", "the login bug"] {
         assert_eq!(readings(&loaded(args), "/p/skills/a", args, None)[0], file);
     }

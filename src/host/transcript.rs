@@ -106,7 +106,9 @@ pub fn interleave(mut sequences: Vec<Vec<Event>>) -> Vec<Event> {
     }
     let mut merged = Vec::with_capacity(sequences.iter().map(Vec::len).sum());
     let mut queues: Vec<VecDeque<_>> = sequences.into_iter().map(Into::into).collect();
-    while let Some(queue) = queues.iter_mut().filter(|queue| !queue.is_empty()).min_by_key(|queue| queue[0].ts) {
+    while let Some(queue) =
+        queues.iter_mut().filter(|queue| !queue.is_empty()).min_by_key(|queue| queue[0].ts)
+    {
         merged.extend(queue.pop_front());
     }
     merged

@@ -27,12 +27,19 @@ pub fn serve(places: &Places, input: impl Read, mut output: impl Write) -> Resul
     let (mut lines, mut parser) = (Lines::new(input), Parser::default());
     while let Some(line) = lines.next()? {
         let reply = match line {
-            Line::TooLong => Some(error(Value::Null, Code::InvalidRequest, "the message is larger than 64 MiB")),
+            Line::TooLong => {
+                Some(error(Value::Null, Code::InvalidRequest, "the message is larger than 64 MiB"))
+            }
             Line::Text { bytes, .. } if bytes.trim_ascii().is_empty() => None,
-            Line::Text { bytes, .. } => match parser.parse(bytes.strip_prefix(BOM).unwrap_or(bytes)).map(|json| json.to_value()).or_else(|| serde_json::from_slice(bytes).ok()) {
+            Line::Text { bytes, .. } => match parser
+                .parse(bytes.strip_prefix(BOM).unwrap_or(bytes))
+                .map(|json| json.to_value())
+                .or_else(|| serde_json::from_slice(bytes).ok())
+            {
                 None => Some(error(Value::Null, Code::ParseError, "not JSON")),
                 Some(Value::Array(batch)) if !batch.is_empty() => {
-                    let replies: Vec<_> = batch.into_iter().filter_map(|message| answer(places, message)).collect();
+                    let replies: Vec<_> =
+                        batch.into_iter().filter_map(|message| answer(places, message)).collect();
                     (!replies.is_empty()).then(|| replies.into())
                 }
                 Some(message) => answer(places, message),
@@ -64,7 +71,9 @@ fn answer(places: &Places, message: Value) -> Option<Value> {
         }),
         "ping" => json!({}),
         "tools/list" => json!({ "tools": [tool::definition()] }),
-        "tools/call" if params["name"] != tool::NAME => return Some(error(id, Code::InvalidParams, "unknown tool; there is only session_log")),
+        "tools/call" if params["name"] != tool::NAME => {
+            return Some(error(id, Code::InvalidParams, "unknown tool; there is only session_log"));
+        }
         "tools/call" if !params["arguments"].is_object() && !params["arguments"].is_null() => {
             return Some(error(id, Code::InvalidParams, "arguments must be an object"));
         }
@@ -88,7 +97,20 @@ mod tests {
 
     const CALL: &str = r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"session_log","_meta":{"sessionId":"s"},"arguments":{"#;
     const FRAGMENTS: &[&str] = &[
-        CALL, "}}}\n", "\"status\":", "\"note\":", "\"skill\":", "\"session_id\":", "\"x\":", "\" ghp_Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5\"", "\"pass\"", ",", "[", "]", "1", "\n",
+        CALL,
+        "}}}\n",
+        "\"status\":",
+        "\"note\":",
+        "\"skill\":",
+        "\"session_id\":",
+        "\"x\":",
+        "\" ghp_Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5\"",
+        "\"pass\"",
+        ",",
+        "[",
+        "]",
+        "1",
+        "\n",
     ];
 
     proptest! {

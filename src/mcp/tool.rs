@@ -89,7 +89,9 @@ impl Fields {
         let longest = if name == "note" { 64 << 10 } else { 1 << 10 };
         match self.0.shift_remove(name) {
             None | Some(Value::Null) => Ok(None),
-            Some(Value::String(text)) if text.len() > longest => bail!("nothing was logged: {name} is longer than {longest} bytes"),
+            Some(Value::String(text)) if text.len() > longest => {
+                bail!("nothing was logged: {name} is longer than {longest} bytes")
+            }
             Some(Value::String(text)) => Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty())),
             Some(Value::Number(number)) if matches!(name, "phase" | "task") => Ok(Some(number.to_string())),
             Some(_) => bail!("nothing was logged: {name} must be a string"),
@@ -97,6 +99,8 @@ impl Fields {
     }
 
     fn parsed<T: FromStr<Err = String>>(&mut self, name: &str) -> Result<Option<T>> {
-        self.text(name)?.map(|text| text.parse().map_err(|error| anyhow!("nothing was logged: {name}: {error}"))).transpose()
+        self.text(name)?
+            .map(|text| text.parse().map_err(|error| anyhow!("nothing was logged: {name}: {error}")))
+            .transpose()
     }
 }

@@ -85,17 +85,33 @@ impl Tally {
 
     /// "stopped 6, open 1": what the rate leaves out.
     pub fn excluded(&self) -> String {
-        listed(&[("stopped", self.stopped), ("blocked", self.blocked), ("skipped", self.skipped), ("unobserved", self.unobserved), ("open", self.open)])
+        listed(&[
+            ("stopped", self.stopped),
+            ("blocked", self.blocked),
+            ("skipped", self.skipped),
+            ("unobserved", self.unobserved),
+            ("open", self.open),
+        ])
     }
 
     /// "verified 2, contradicted 1": what stands behind the passes.
     pub fn evidence(&self) -> String {
-        listed(&[("verified", self.verified), ("contradicted", self.contradicted), ("stale", self.stale), ("unverified", self.unverified)])
+        listed(&[
+            ("verified", self.verified),
+            ("contradicted", self.contradicted),
+            ("stale", self.stale),
+            ("unverified", self.unverified),
+        ])
     }
 }
 
 fn listed(counts: &[(&str, usize)]) -> String {
-    counts.iter().filter(|(_, count)| *count > 0).map(|(name, count)| format!("{name} {count}")).collect::<Vec<_>>().join(", ")
+    counts
+        .iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(name, count)| format!("{name} {count}"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// A run with the repository that it was in.
@@ -128,11 +144,17 @@ pub fn count(mut runs: Vec<PlacedRun>, by: Option<Grouping>) -> Vec<SkillStats> 
             known.unwrap_or("unknown".into())
         });
         let rows = skills.entry(&run.skill).or_default();
-        let row = find_or_push(rows, |row| row.group == group, || SkillStats { skill: run.skill.clone(), group: group.clone(), ..Default::default() });
+        let row = find_or_push(
+            rows,
+            |row| row.group == group,
+            || SkillStats { skill: run.skill.clone(), group: group.clone(), ..Default::default() },
+        );
         row.tally.add(run.final_status, run.evidence.as_ref());
         for attempt in &run.attempts {
             let new = || PhaseStats { phase: attempt.phase.clone(), tally: Tally::default() };
-            find_or_push(&mut row.phases, |row| row.phase == attempt.phase, new).tally.add(attempt.status, attempt.evidence.as_ref());
+            find_or_push(&mut row.phases, |row| row.phase == attempt.phase, new)
+                .tally
+                .add(attempt.status, attempt.evidence.as_ref());
         }
     }
     skills.into_values().flatten().collect()

@@ -37,7 +37,12 @@ const HOW_TO_GET_AN_ID: &str = "The real id is on the `session_id:` line that se
                                 If there is none, the hooks are not running: see `sesslog doctor`.";
 
 pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<Receipt> {
-    let unrecorded = || Ok(Receipt { message: "Not recorded: the user's settings exclude this folder. Carry on.".into(), ..Default::default() });
+    let unrecorded = || {
+        Ok(Receipt {
+            message: "Not recorded: the user's settings exclude this folder. Carry on.".into(),
+            ..Default::default()
+        })
+    };
     if caller.excluded == Some(true) {
         return unrecorded();
     }
@@ -48,9 +53,14 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<Receipt> {
         }
         (None, Some(given)) => match SessionId::new(&given).filter(|id| catalog::is_known(app, id)) {
             Some(id) => id,
-            None => bail!("nothing was logged: no host has announced a session {:?}. {HOW_TO_GET_AN_ID}", app.settings.redactor.clean(&given, 80)),
+            None => bail!(
+                "nothing was logged: no host has announced a session {:?}. {HOW_TO_GET_AN_ID}",
+                app.settings.redactor.clean(&given, 80)
+            ),
         },
-        (None, None) => bail!("nothing was logged: the host named no session, and none was given. {HOW_TO_GET_AN_ID}"),
+        (None, None) => {
+            bail!("nothing was logged: the host named no session, and none was given. {HOW_TO_GET_AN_ID}")
+        }
     };
     // A session that has left no record may have left none because it is excluded.
     if app.settings.excludes_anything()
@@ -78,16 +88,23 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<Receipt> {
 fn evidence_for(app: &App, id: &SessionId, written: &Event) -> Option<Evidence> {
     let phase = written.phase().filter(|phase| phase.claims_pass())?;
     let session = catalog::by_id(app, id.as_str(), None).ok()?;
-    let same = |event: &Event| event.agent_id == written.agent_id && event.phase().is_some_and(|other| other.claims_pass() && other.label() == phase.label());
+    let same = |event: &Event| {
+        event.agent_id == written.agent_id
+            && event.phase().is_some_and(|other| other.claims_pass() && other.label() == phase.label())
+    };
     let index = session.events.iter().rposition(same)?;
     runs::evidence_by_event(&runs::of(&session, &Ledger::of(&session, &app.settings))).remove(&index)
 }
 
 fn message(id: &SessionId, phase: &Phase, evidence: Option<&Evidence>) -> String {
-    let what = Some(text::line(&phase.describe(), 200)).filter(|what| !what.is_empty()).unwrap_or("a note".into());
+    let what =
+        Some(text::line(&phase.describe(), 200)).filter(|what| !what.is_empty()).unwrap_or("a note".into());
     let mut message = format!("Logged {what} in session {id}.");
     if let Some(claimed) = &phase.claimed_id {
-        message += &format!(" You gave {:?}, which is not this session's id; it is kept as claimed_id. Leave the id out.", text::line(claimed, 80));
+        message += &format!(
+            " You gave {:?}, which is not this session's id; it is kept as claimed_id. Leave the id out.",
+            text::line(claimed, 80)
+        );
     }
     if let Some(Evidence { verdict, reason }) = evidence {
         message += &format!("\nEvidence: {verdict}: {reason}.");

@@ -38,7 +38,8 @@ impl Redactor {
     pub fn clean(&self, text: &str, limit: usize) -> String {
         let window = text::head(text, limit.saturating_add(2 * LOOKAHEAD));
         let plain = text::plain(window);
-        let trusted = if window.len() < text.len() { plain.len().saturating_sub(LOOKAHEAD) } else { plain.len() };
+        let trusted =
+            if window.len() < text.len() { plain.len().saturating_sub(LOOKAHEAD) } else { plain.len() };
         let stop = plain.floor_char_boundary(trusted.min(limit));
 
         let (mut clean, mut at) = (String::with_capacity(stop), 0);
@@ -74,7 +75,11 @@ impl Redactor {
         for pattern in &self.patterns {
             let found = pattern.captures_iter(text).filter_map(|found| found.get(1).or(found.get(0)));
             // Text is masked again each time that it is read, and a pattern may match the mask itself.
-            secrets.extend(found.filter(|found| !found.is_empty() && !MASK.contains(found.as_str())).map(|found| found.range()));
+            secrets.extend(
+                found
+                    .filter(|found| !found.is_empty() && !MASK.contains(found.as_str()))
+                    .map(|found| found.range()),
+            );
         }
         secrets.sort_unstable_by_key(|secret| secret.start);
         secrets
@@ -90,8 +95,12 @@ pub fn is_secret_field(name: &str) -> bool {
 pub fn rewrite_strings(value: &mut serde_json::Value, field: &str, rewrite: &impl Fn(&str, &str) -> String) {
     match value {
         serde_json::Value::String(text) => *text = rewrite(field, text),
-        serde_json::Value::Array(items) => items.iter_mut().for_each(|item| rewrite_strings(item, field, rewrite)),
-        serde_json::Value::Object(fields) => fields.iter_mut().for_each(|(name, item)| rewrite_strings(item, name, rewrite)),
+        serde_json::Value::Array(items) => {
+            items.iter_mut().for_each(|item| rewrite_strings(item, field, rewrite))
+        }
+        serde_json::Value::Object(fields) => {
+            fields.iter_mut().for_each(|(name, item)| rewrite_strings(item, name, rewrite))
+        }
         _ => {}
     }
 }

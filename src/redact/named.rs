@@ -34,15 +34,34 @@ pub fn at(text: &str, at: usize) -> Option<Range<usize>> {
 
 /// How surely a variable, field or flag of this name holds a secret.
 pub fn secrecy(name: &str) -> Option<Secrecy> {
-    const ALWAYS: &[&str] = &["password", "passwd", "passphrase", "passcode", "apikey", "secretkey", "accesskey", "privatekey"];
+    const ALWAYS: &[&str] =
+        &["password", "passwd", "passphrase", "passcode", "apikey", "secretkey", "accesskey", "privatekey"];
     const OFTEN: &[&str] = &["secret", "token", "credential", "credentials"];
     const KEY_KINDS: &[&str] = &[
-        "api", "access", "secret", "private", "signing", "encryption", "auth", "license", "master", "account", "client",
-        "app", "subscription", "service", "session", "admin", "shared", "deploy", "role", "ssh",
+        "api",
+        "access",
+        "secret",
+        "private",
+        "signing",
+        "encryption",
+        "auth",
+        "license",
+        "master",
+        "account",
+        "client",
+        "app",
+        "subscription",
+        "service",
+        "session",
+        "admin",
+        "shared",
+        "deploy",
+        "role",
+        "ssh",
     ];
     const ABOUT_A_SECRET: &[&str] = &[
-        "file", "path", "dir", "url", "uri", "name", "id", "type", "count", "limit", "length", "size", "ttl", "expiry",
-        "endpoint", "budget", "rate", "enabled", "required",
+        "file", "path", "dir", "url", "uri", "name", "id", "type", "count", "limit", "length", "size", "ttl",
+        "expiry", "endpoint", "budget", "rate", "enabled", "required",
     ];
     let snake = snake_case(name);
     let parts: Vec<_> = snake.split('_').filter(|part| !part.is_empty()).collect();
@@ -57,13 +76,21 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
             (name != "PWD").then_some(Secrecy::Likely)
         }
         _ if ends(last, OFTEN) => Some(Secrecy::Certain),
-        "pass" | "pwd" | "pw" | "auth" | "pat" if qualified => Some(if shouted { Secrecy::Certain } else { Secrecy::Likely }),
+        "pass" | "pwd" | "pw" | "auth" | "pat" if qualified => {
+            Some(if shouted { Secrecy::Certain } else { Secrecy::Likely })
+        }
         "key" if earlier.last().is_some_and(|kind| KEY_KINDS.contains(kind)) => Some(Secrecy::Certain),
         "key" if shouted => Some(if qualified { Secrecy::Certain } else { Secrecy::Likely }),
         _ if ABOUT_A_SECRET.contains(&last) => None,
         _ if snake.contains("secret_key") || snake.ends_with("key_data") => Some(Secrecy::Certain),
-        _ if earlier.iter().any(|part| ends(part, ALWAYS) || ends(part, OFTEN)) || snake.contains("api_key") => {
-            (shouted || last.len() < 5 && !name.contains('.')).then_some(if shouted { Secrecy::Certain } else { Secrecy::Likely })
+        _ if earlier.iter().any(|part| ends(part, ALWAYS) || ends(part, OFTEN))
+            || snake.contains("api_key") =>
+        {
+            (shouted || last.len() < 5 && !name.contains('.')).then_some(if shouted {
+                Secrecy::Certain
+            } else {
+                Secrecy::Likely
+            })
         }
         _ => None,
     }
@@ -98,7 +125,8 @@ fn assignment(text: &str, at: usize) -> Option<Range<usize>> {
     let bare = left.trim_end_matches(['"', '\'', '\\', ']']);
     let (before, name) = last_name(bare);
     let in_query = !colon && before.ends_with(['?', '&']);
-    let signed = in_query && (matches!(name, "key" | "sig") || name.to_ascii_lowercase().ends_with("signature"));
+    let signed =
+        in_query && (matches!(name, "key" | "sig") || name.to_ascii_lowercase().ends_with("signature"));
     let secrecy = if signed { Secrecy::Certain } else { secrecy(name)? };
 
     let spaced = right.trim_start_matches(['>', '=']);
@@ -110,7 +138,8 @@ fn assignment(text: &str, at: usize) -> Option<Range<usize>> {
     }
     let start = text.len() - rest.len();
     if let Some(inside) = quoted(text, start) {
-        return Some(if secrecy == Secrecy::Header { after_scheme(text, inside) } else { inside }).filter(|value| !is_path(name, &text[value.clone()]));
+        return Some(if secrecy == Secrecy::Header { after_scheme(text, inside) } else { inside })
+            .filter(|value| !is_path(name, &text[value.clone()]));
     }
     let line = start..start + rest.find(['\n', '"', '\'']).unwrap_or(rest.len());
     let line = line.start..line.start + text[line].trim_end_matches(['\\', ' ']).len();
@@ -126,7 +155,8 @@ fn assignment(text: &str, at: usize) -> Option<Range<usize>> {
     if located || is_path(name, value) || secrecy == Secrecy::Likely && prose && !looks_random(value, 6) {
         return None;
     }
-    let passphrase = colon && starts_line && name.to_ascii_lowercase().contains("pass") && line.end > word.end;
+    let passphrase =
+        colon && starts_line && name.to_ascii_lowercase().contains("pass") && line.end > word.end;
     Some(if passphrase { line } else { word })
 }
 
@@ -136,9 +166,15 @@ fn argument(text: &str, at: usize) -> Option<Range<usize>> {
     let start = at + 1 + text[at + 1..].bytes().take(40).take_while(|byte| *byte == b' ').count();
     let rest = &text[start..];
     // Commands are continued over lines, so look back further than this one.
-    let runs = |programs: &[&str]| contains_any(&text[text.ceil_char_boundary(at.saturating_sub(600))..at], programs);
+    let runs = |programs: &[&str]| {
+        contains_any(&text[text.ceil_char_boundary(at.saturating_sub(600))..at], programs)
+    };
     if rest.starts_with('-') {
-        let attached = |flag: &str| rest.strip_prefix(flag).filter(|value| !value.starts_with([' ', '-'])).map(|value| text.len() - value.len());
+        let attached = |flag: &str| {
+            rest.strip_prefix(flag)
+                .filter(|value| !value.starts_with([' ', '-']))
+                .map(|value| text.len() - value.len())
+        };
         return match (attached("-p"), attached("--user=").or(attached("-u"))) {
             (Some(from), _) if runs(&["mysql", "mariadb", "sshpass"]) => Some(value(text, from)),
             (_, Some(from)) if runs(&["curl"]) => after_user(text, value(text, from)),
@@ -147,10 +183,13 @@ fn argument(text: &str, at: usize) -> Option<Range<usize>> {
     }
     if name.starts_with('-') {
         let value = value(text, start);
-        let user_flag = matches!(name, "--user" | "--proxy-user" | "-U") || !name.starts_with("--") && name.ends_with('u');
+        let user_flag = matches!(name, "--user" | "--proxy-user" | "-U")
+            || !name.starts_with("--") && name.ends_with('u');
         return match name {
             _ if user_flag && runs(&["curl"]) => after_user(text, value),
-            "-p" if runs(&["sshpass", " login", "mongo"]) && !text[value.clone()].contains('/') => Some(value),
+            "-p" if runs(&["sshpass", " login", "mongo"]) && !text[value.clone()].contains('/') => {
+                Some(value)
+            }
             "-a" if runs(&["redis-cli"]) => Some(value),
             _ if name.starts_with("--no-") || text[value.clone()].starts_with(['<', '>', '|', '&']) => None,
             _ => secrecy(name).filter(|_| !is_path(name, &text[value.clone()])).map(|_| value),
@@ -186,15 +225,20 @@ fn element(text: &str, at: usize) -> Option<Range<usize>> {
 
 /// `scheme://user:password@host`, and `scheme://token@host`.
 fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
-    let url = text::head(&text[start..], 2048).split(|c: char| c.is_whitespace() || "\"'<>".contains(c)).next()?;
+    let url =
+        text::head(&text[start..], 2048).split(|c: char| c.is_whitespace() || "\"'<>".contains(c)).next()?;
     let authority = url.split('/').next()?;
     // A password may hold a slash, but "host:8080/a@b" is a port and a path.
     let slashed = || {
         let after_colon = authority.rsplit_once(':')?.1;
-        url.find('@').filter(|_| !after_colon.bytes().all(|byte| byte.is_ascii_digit()) && !after_colon.starts_with('$'))
+        url.find('@').filter(|_| {
+            !after_colon.bytes().all(|byte| byte.is_ascii_digit()) && !after_colon.starts_with('$')
+        })
     };
     let user = start..start + authority.rfind('@').or_else(slashed)?;
-    after_user(text, user.clone()).filter(|password| !password.is_empty()).or_else(|| looks_random(&text[user.clone()], 20).then_some(user))
+    after_user(text, user.clone())
+        .filter(|password| !password.is_empty())
+        .or_else(|| looks_random(&text[user.clone()], 20).then_some(user))
 }
 
 fn after_user(text: &str, pair: Range<usize>) -> Option<Range<usize>> {
@@ -206,7 +250,9 @@ fn after_user(text: &str, pair: Range<usize>) -> Option<Range<usize>> {
 /// Leaves "Bearer" or "Basic" readable.
 fn after_scheme(text: &str, header: Range<usize>) -> Range<usize> {
     match text[header.clone()].split_once(' ') {
-        Some((scheme, _)) if ["bearer", "basic", "token", "digest"].contains(&scheme.to_ascii_lowercase().as_str()) => {
+        Some((scheme, _))
+            if ["bearer", "basic", "token", "digest"].contains(&scheme.to_ascii_lowercase().as_str()) =>
+        {
             header.start + scheme.len() + 1..header.end
         }
         _ => header,
@@ -254,12 +300,15 @@ fn looks_random(value: &str, least: usize) -> bool {
     }
     let has = |test: fn(&u8) -> bool| value.bytes().skip(1).any(|byte| test(&byte));
     let file = value.rsplit_once('.').is_some_and(|(_, extension)| (1..5).contains(&extension.len()));
-    let mixed = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic) || value.len() >= 16 && has(u8::is_ascii_uppercase);
+    let mixed = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic)
+        || value.len() >= 16 && has(u8::is_ascii_uppercase);
     mixed && !file && !value.contains('(')
 }
 
 /// `SSH_KEY=~/.ssh/id` says where a key is. A base64 secret can start with a slash, but has no dot.
 fn is_path(name: &str, value: &str) -> bool {
-    let rooted = value.starts_with('/') && (value.contains('.') || !value.bytes().any(|byte| byte.is_ascii_uppercase()));
-    (rooted || text::starts_with_any(value, &["~/", "./", "../"])) && !name.to_ascii_lowercase().contains("pass")
+    let rooted = value.starts_with('/')
+        && (value.contains('.') || !value.bytes().any(|byte| byte.is_ascii_uppercase()));
+    (rooted || text::starts_with_any(value, &["~/", "./", "../"]))
+        && !name.to_ascii_lowercase().contains("pass")
 }

@@ -6,17 +6,37 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 /// The same value with every string in it masked and scrubbed, so that no field can be forgotten.
-pub fn shareable<T: serde::Serialize + serde::de::DeserializeOwned>(value: &T, redactor: &super::Redactor, home: &Path) -> anyhow::Result<T> {
+pub fn shareable<T: serde::Serialize + serde::de::DeserializeOwned>(
+    value: &T,
+    redactor: &super::Redactor,
+    home: &Path,
+) -> anyhow::Result<T> {
     let mut json = serde_json::to_value(value)?;
     // Ids, hashes and times are ours, and a user's pattern must not break them.
-    let ours = |field: &str| matches!(field, "session_id" | "examples" | "hash" | "bucket" | "since" | "until" | "trend_bins" | "first_seen" | "last_seen");
-    super::rewrite_strings(&mut json, "", &|field, text| if ours(field) { text.into() } else { scrub(&redactor.mask(text), home) });
+    let ours = |field: &str| {
+        matches!(
+            field,
+            "session_id"
+                | "examples"
+                | "hash"
+                | "bucket"
+                | "since"
+                | "until"
+                | "trend_bins"
+                | "first_seen"
+                | "last_seen"
+        )
+    };
+    super::rewrite_strings(&mut json, "", &|field, text| {
+        if ours(field) { text.into() } else { scrub(&redactor.mask(text), home) }
+    });
     Ok(serde_json::from_value(json)?)
 }
 
 /// Replaces e-mail addresses, and shortens anyone's home folder to `~`.
 fn scrub(text: &str, home: &Path) -> String {
-    static EMAIL: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\w.+%-]+(@|%40)[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}"));
+    static EMAIL: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"[\w.+%-]+(@|%40)[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}"));
     // The dashed form is how Claude Code names a project's folder.
     static HOME: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r#"(/home|/Users|[A-Za-z]:\\+Users)[/\\]+[^/\\\s"':]+|/root\b|\B-(home|Users)-[^-/\s]+"#)
@@ -25,7 +45,8 @@ fn scrub(text: &str, home: &Path) -> String {
         Some(home) if home.len() > 1 => text.replace(&format!("{home}/"), "~/"),
         _ => text.to_owned(),
     };
-    if let Some(before) = home.to_str().filter(|home| home.len() > 1).and_then(|home| text.strip_suffix(home)) {
+    if let Some(before) = home.to_str().filter(|home| home.len() > 1).and_then(|home| text.strip_suffix(home))
+    {
         text = format!("{before}~");
     }
     if text.contains(['@', '%']) {

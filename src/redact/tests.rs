@@ -110,7 +110,8 @@ fn leaves_ordinary_text_readable() {
 
 #[test]
 fn a_users_pattern_masks_its_group_or_its_match() {
-    let redactor = Redactor::new([r"ACME-\d+", r"pin (\d+)", "x*"].map(|source| Regex::new(source).unwrap()).into());
+    let redactor =
+        Redactor::new([r"ACME-\d+", r"pin (\d+)", "x*"].map(|source| Regex::new(source).unwrap()).into());
     assert_eq!(redactor.mask("ACME-12 pin 34"), "[REDACTED] pin [REDACTED]");
 }
 

@@ -100,7 +100,8 @@ pub fn at(text: &[u8], at: usize) -> Option<Range<usize>> {
     let &(prefix, least) = family.find(|(prefix, _)| rest.starts_with(prefix.as_bytes()))?;
 
     // Short prefixes also end ordinary words ("task-", "disk_"), so those must start one.
-    let distinctive = prefix.len() > 6 || prefix.starts_with("gh") || prefix.starts_with("xox") || prefix == "AKIA";
+    let distinctive =
+        prefix.len() > 6 || prefix.starts_with("gh") || prefix.starts_with("xox") || prefix == "AKIA";
     if !distinctive && !starts_word(&text[..at]) {
         return None;
     }
@@ -112,10 +113,14 @@ pub fn at(text: &[u8], at: usize) -> Option<Range<usize>> {
         _ => b"_-",
     };
     let body = &rest[prefix.len()..];
-    let body = &body[..body.iter().take_while(|byte| byte.is_ascii_alphanumeric() || punctuation.contains(byte)).count()];
+    let body = &body
+        [..body.iter().take_while(|byte| byte.is_ascii_alphanumeric() || punctuation.contains(byte)).count()];
     let body = body.strip_suffix(b".").unwrap_or(body);
     // "sk-learn-pipeline-with-examples" is a name: no token is made of short lower-case words.
-    let wordy = || body.split(|byte| b"-_".contains(byte)).all(|word| word.len() < 16 && word.iter().all(u8::is_ascii_lowercase));
+    let wordy = || {
+        body.split(|byte| b"-_".contains(byte))
+            .all(|word| word.len() < 16 && word.iter().all(u8::is_ascii_lowercase))
+    };
     let start = if prefix.ends_with('/') { at + prefix.len() } else { at };
     (body.len() >= least && (distinctive || !wordy())).then_some(start..at + prefix.len() + body.len())
 }
@@ -145,7 +150,8 @@ pub fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
             let end = markers.next_if(|(begins, _)| !begins).map_or(text.len(), |(_, end)| end.end);
             return Some(marker.start..end);
         }
-        let before = text[..marker.start].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "+/=\n\\".contains(c));
+        let before = text[..marker.start]
+            .trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "+/=\n\\".contains(c));
         Some(before.len()..marker.end)
     })
 }

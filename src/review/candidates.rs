@@ -4,7 +4,11 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "an object with summary, candidates, judgment_notes, project and strict")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    expecting = "an object with summary, candidates, judgment_notes, project and strict"
+)]
 pub struct Judged {
     pub summary: Prose,
     pub candidates: Vec<Candidate>,
@@ -53,9 +57,13 @@ impl<'de> Deserialize<'de> for Prose {
             }
         }
         let paragraphs = match Value::deserialize(deserializer)? {
-            Value::Number(_) | Value::Bool(_) => return Err(serde::de::Error::custom("expected a string or a list of strings")),
+            Value::Number(_) | Value::Bool(_) => {
+                return Err(serde::de::Error::custom("expected a string or a list of strings"));
+            }
             Value::Array(items) => items.iter().map(flat).collect(),
-            Value::Object(fields) => fields.iter().map(|(name, value)| format!("{name}: {}", flat(value))).collect(),
+            Value::Object(fields) => {
+                fields.iter().map(|(name, value)| format!("{name}: {}", flat(value))).collect()
+            }
             other => vec![flat(&other)],
         };
         Ok(Self(paragraphs.into_iter().filter(|paragraph: &String| !paragraph.trim().is_empty()).collect()))

@@ -21,7 +21,8 @@ pub struct Cost {
 
 impl std::ops::AddAssign for Cost {
     fn add_assign(&mut self, other: Self) {
-        *self = Self { ms: self.ms.saturating_add(other.ms), tokens: self.tokens.saturating_add(other.tokens) };
+        *self =
+            Self { ms: self.ms.saturating_add(other.ms), tokens: self.tokens.saturating_add(other.tokens) };
     }
 }
 
@@ -31,7 +32,10 @@ impl Cost {
         let (Some(&first), Some(&last)) = (thread.first(), thread.last()) else { return Self::default() };
         let (first, last) = (&session.events[first], &session.events[last]);
         let from = session.usage.partition_point(|usage| usage.ts <= first.ts);
-        let spent = session.usage[from..].iter().take_while(|usage| usage.ts <= last.ts).filter(|usage| usage.agent_id == first.agent_id);
+        let spent = session.usage[from..]
+            .iter()
+            .take_while(|usage| usage.ts <= last.ts)
+            .filter(|usage| usage.agent_id == first.agent_id);
         Self {
             ms: active_ms(thread.iter().map(|&index| &session.events[index])),
             tokens: spent.map(|usage| usage.tokens.fresh()).fold(0, u64::saturating_add),
@@ -41,12 +45,29 @@ impl Cost {
     /// From the failure that opens `thread` until the agent recovered. The next failure ends it too, so no time counts twice.
     pub fn of_recovery(session: &Session, thread: &[usize]) -> Self {
         let Some(failed) = session.events[thread[0]].tool() else { return Self::default() };
-        let missing = failed.error.as_deref().is_some_and(|error| error.lines().any(|line| failure::missing_name(line).is_some()));
+        let missing = failed
+            .error
+            .as_deref()
+            .is_some_and(|error| error.lines().any(|line| failure::missing_name(line).is_some()));
         let actor = failure::actor(failed);
-        let recovers = |tool: &Tool| tool.outcome == Outcome::Ok && tool.tool == failed.tool && (missing || failure::actor(tool) == actor);
-        let ends = |event: &Event| matches!(event.kind, Kind::Stop { .. } | Kind::AgentStop | Kind::Interrupt) || event.tool().is_some_and(|tool| tool.failed() || recovers(tool));
+        let recovers = |tool: &Tool| {
+            tool.outcome == Outcome::Ok
+                && tool.tool == failed.tool
+                && (missing || failure::actor(tool) == actor)
+        };
+        let ends = |event: &Event| {
+            matches!(event.kind, Kind::Stop { .. } | Kind::AgentStop | Kind::Interrupt)
+                || event.tool().is_some_and(|tool| tool.failed() || recovers(tool))
+        };
         let turn = thread[1..].iter().map(|&index| &session.events[index]).take(LONGEST_RECOVERY);
-        let turn: Vec<_> = turn.take_while(|event| !matches!(event.kind, Kind::Prompt { .. } | Kind::SessionEnd { .. } | Kind::SessionStart { .. })).collect();
+        let turn: Vec<_> = turn
+            .take_while(|event| {
+                !matches!(
+                    event.kind,
+                    Kind::Prompt { .. } | Kind::SessionEnd { .. } | Kind::SessionStart { .. }
+                )
+            })
+            .collect();
         let length = turn.iter().position(|event| ends(event)).map_or(turn.len(), |at| at + 1);
         Self::across(session, &thread[..=length])
     }
@@ -70,7 +91,11 @@ pub struct Site {
 
 impl Site {
     pub fn of(session: &Session) -> Self {
-        Self { session_id: session.id.clone(), repository: session.repository(), unattended: session.is_unattended() }
+        Self {
+            session_id: session.id.clone(),
+            repository: session.repository(),
+            unattended: session.is_unattended(),
+        }
     }
 }
 

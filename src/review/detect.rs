@@ -32,12 +32,30 @@ pub struct Hit {
 pub fn hits(session: &Session, ledger: &Ledger, signals: &Signals) -> Vec<Hit> {
     let mut hits = Vec::new();
     for thread in session.by_agent() {
-        let mut walk = Walk { session, ledger, signals, thread: &thread, hits: &mut hits, repeats: HashMap::new(), failed: Vec::new(), previous: None, skills: Vec::new() };
+        let mut walk = Walk {
+            session,
+            ledger,
+            signals,
+            thread: &thread,
+            hits: &mut hits,
+            repeats: HashMap::new(),
+            failed: Vec::new(),
+            previous: None,
+            skills: Vec::new(),
+        };
         (0..thread.len()).for_each(|at| walk.step(at));
     }
     for (index, evidence) in runs::evidence_by_event(&runs::of(session, ledger)) {
-        if let Some(phase) = session.events[index].phase().filter(|_| evidence.verdict == Verdict::Contradicted) {
-            hits.push(Hit { signal: SignalId::Builtin(Builtin::ContradictedPass), index, began: index, subject: phase.label(), cost: Cost::default() });
+        if let Some(phase) =
+            session.events[index].phase().filter(|_| evidence.verdict == Verdict::Contradicted)
+        {
+            hits.push(Hit {
+                signal: SignalId::Builtin(Builtin::ContradictedPass),
+                index,
+                began: index,
+                subject: phase.label(),
+                cost: Cost::default(),
+            });
         }
     }
     hits.sort_by_key(|hit| hit.index);
@@ -66,7 +84,13 @@ impl Walk<'_> {
     }
 
     fn hit_any(&mut self, signal: SignalId, began: usize, at: usize, subject: &str, cost: Cost) {
-        self.hits.push(Hit { signal, index: self.thread[at], began: self.thread[began], subject: text::line(subject, 120), cost });
+        self.hits.push(Hit {
+            signal,
+            index: self.thread[at],
+            began: self.thread[began],
+            subject: text::line(subject, 120),
+            cost,
+        });
     }
 
     fn cost(&self, from: usize, to: usize) -> Cost {
@@ -78,7 +102,9 @@ impl Walk<'_> {
         match &session.events[self.thread[at]].kind {
             Kind::Tool(tool) => self.call(at, tool),
             Kind::Skill(skill) => self.skills.push(&skill.skill),
-            Kind::Interrupt => self.hit(Builtin::Interrupt, self.previous.unwrap_or(at), at, "", Cost::default()),
+            Kind::Interrupt => {
+                self.hit(Builtin::Interrupt, self.previous.unwrap_or(at), at, "", Cost::default())
+            }
             Kind::Prompt { text, via } => self.prompt(at, text.as_deref().unwrap_or(""), *via),
             _ => {}
         }
@@ -93,8 +119,12 @@ impl Walk<'_> {
         if wording::is_correction(said) && (previous.is_some() || spoke_before()) {
             self.hit(Builtin::Correction, previous.unwrap_or(at), at, "", Cost::default());
         }
-        let failure = previous.and_then(|previous| self.session.events[self.thread[previous]].tool()).filter(|tool| tool.outcome == Outcome::Error);
-        if let (Some(previous), Some(cause)) = (previous, failure.and_then(failure::cause).filter(|_| !self.session.is_unattended())) {
+        let failure = previous
+            .and_then(|previous| self.session.events[self.thread[previous]].tool())
+            .filter(|tool| tool.outcome == Outcome::Error);
+        if let (Some(previous), Some(cause)) =
+            (previous, failure.and_then(failure::cause).filter(|_| !self.session.is_unattended()))
+        {
             self.hit(Builtin::SteppedIn, previous, at, &cause.signature, self.cost(previous, at));
         }
         self.repeats.clear();
@@ -102,32 +132,62 @@ impl Walk<'_> {
     }
 
     fn call(&mut self, at: usize, tool: &Tool) {
-        let (index, commands) = (self.thread[at], tool.command.as_deref().map(shell::parse).unwrap_or_default());
+        let (index, commands) =
+            (self.thread[at], tool.command.as_deref().map(shell::parse).unwrap_or_default());
         // After an edit, running something again is how work is checked.
-        if self.previous.is_some_and(|previous| self.ledger.edit_after((self.thread[previous].saturating_sub(1), usize::MAX), index).is_some()) {
+        if self.previous.is_some_and(|previous| {
+            self.ledger.edit_after((self.thread[previous].saturating_sub(1), usize::MAX), index).is_some()
+        }) {
             self.repeats.clear();
             self.failed.clear();
         }
         self.previous = Some(at);
         let cause = failure::cause(tool);
-        let cost = |walk: &Self| if tool.failed() { Cost::of_recovery(walk.session, &walk.thread[at..]) } else { walk.cost(at.saturating_sub(1), at) };
+        let cost = |walk: &Self| {
+            if tool.failed() {
+                Cost::of_recovery(walk.session, &walk.thread[at..])
+            } else {
+                walk.cost(at.saturating_sub(1), at)
+            }
+        };
         let kind = cause.as_ref().and_then(|cause| Builtin::of_failure(tool, cause));
         if let (Some(kind), Some(cause)) = (kind.filter(|kind| *kind != Builtin::Interrupt), &cause) {
             self.hit(kind, at, at, &cause.signature, cost(self));
         }
         for signal in self.custom(tool, &commands, cause.as_ref()) {
-            self.hit_any(signal, at, at, &cause.as_ref().map_or_else(|| failure::actor(tool), |cause| cause.signature.clone()), cost(self));
+            self.hit_any(
+                signal,
+                at,
+                at,
+                &cause.as_ref().map_or_else(|| failure::actor(tool), |cause| cause.signature.clone()),
+                cost(self),
+            );
         }
-        if tool.outcome == Outcome::Denied || matches!(kind, Some(Builtin::BlockedSleep | Builtin::SiblingCancelled)) {
+        if tool.outcome == Outcome::Denied
+            || matches!(kind, Some(Builtin::BlockedSleep | Builtin::SiblingCancelled))
+        {
             return;
         }
         if let Some(script) = &tool.script {
             self.hit(Builtin::HelperScript, at, at, script, self.cost(at.saturating_sub(1), at));
         }
-        let waits = |command: &&Command| command.program() == "sleep" && (command.in_loop || !command.operands().all(|length| length.starts_with('0')));
+        let waits = |command: &&Command| {
+            command.program() == "sleep"
+                && (command.in_loop || !command.operands().all(|length| length.starts_with('0')))
+        };
         if let Some(sleep) = commands.iter().position(|command| waits(&command)) {
-            let others = commands[sleep + 1..].iter().chain(&commands[..sleep]).filter(|command| command.program() != "sleep").cloned();
-            return self.hit(Builtin::SleepPolling, at, at, shell::main_program(&others.collect::<Vec<_>>()), self.cost(at.saturating_sub(1), at));
+            let others = commands[sleep + 1..]
+                .iter()
+                .chain(&commands[..sleep])
+                .filter(|command| command.program() != "sleep")
+                .cloned();
+            return self.hit(
+                Builtin::SleepPolling,
+                at,
+                at,
+                shell::main_program(&others.collect::<Vec<_>>()),
+                self.cost(at.saturating_sub(1), at),
+            );
         }
         self.repetition(at, tool, &commands);
     }
@@ -135,7 +195,10 @@ impl Walk<'_> {
     fn repetition(&mut self, at: usize, tool: &Tool, commands: &[Command]) {
         // Flags and filters are what trial and error varies.
         let work = commands.iter().filter(|command| !command.is_glue() && !command.piped_into);
-        let gist: Vec<String> = work.flat_map(|command| std::iter::once(command.program()).chain(command.operands())).map(Into::into).collect();
+        let gist: Vec<String> = work
+            .flat_map(|command| std::iter::once(command.program()).chain(command.operands()))
+            .map(Into::into)
+            .collect();
         self.failed.retain(|(failed, _)| at - failed <= RETRY_WITHIN);
         if let Some(retried) = self.failed.iter().position(|(_, failed)| *failed == gist) {
             let (failed, _) = self.failed.remove(retried);
@@ -146,7 +209,8 @@ impl Walk<'_> {
         }
         // Reads of one file differ in a range that is not recorded.
         if !tool.subject().is_empty() && (tool.command.is_some() || tool.target.is_some() || tool.failed()) {
-            let (first, count) = *self.repeats.entry(tool.label()).and_modify(|(_, count)| *count += 1).or_insert((at, 1));
+            let (first, count) =
+                *self.repeats.entry(tool.label()).and_modify(|(_, count)| *count += 1).or_insert((at, 1));
             if count == LOOP {
                 self.hit(Builtin::Loop, first, at, &failure::actor(tool), self.cost(first, at));
             }
@@ -157,11 +221,18 @@ impl Walk<'_> {
     fn custom(&self, tool: &Tool, commands: &[Command], cause: Option<&Cause>) -> Vec<SignalId> {
         let matching = self.signals.custom.iter().enumerate().filter(|(_, signal)| {
             let ran = |pattern: &regex_lite::Regex| {
-                let starts = |line: String| pattern.find(&line).is_some_and(|found| line[..found.start()].trim().is_empty());
-                commands.iter().any(|command| starts(command.line()) || starts(format!("{} {}", command.program(), command.args().join(" "))))
+                let starts = |line: String| {
+                    pattern.find(&line).is_some_and(|found| line[..found.start()].trim().is_empty())
+                };
+                commands.iter().any(|command| {
+                    starts(command.line())
+                        || starts(format!("{} {}", command.program(), command.args().join(" ")))
+                })
             };
             let owned = |skill: &String| self.skills.iter().any(|loaded| Skill::same_name(loaded, skill));
-            signal.matches_failure(tool, cause) && signal.command.as_ref().is_none_or(ran) && !signal.without_skill.as_ref().is_some_and(owned)
+            signal.matches_failure(tool, cause)
+                && signal.command.as_ref().is_none_or(ran)
+                && !signal.without_skill.as_ref().is_some_and(owned)
         });
         matching.map(|(index, _)| SignalId::User(index)).collect()
     }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::cost::{Cost, Spread};
 pub use super::cost::Site;
+use super::cost::{Cost, Spread};
 use super::signals::{SignalId, Signals};
 use crate::base::text;
 use crate::failure::{self, Cause};
@@ -24,10 +24,19 @@ pub fn failures(session: &Session, filter: &Filter, signals: &Signals) -> Vec<Fa
     let of_thread = |thread: Vec<usize>| {
         let failure = |at: usize| {
             let event = &session.events[thread[at]];
-            let tool = event.tool().filter(|tool| tool.failed() && filter.period.holds(event.ts.or(session.modified)) && filter.passes_call(tool))?;
+            let tool = event.tool().filter(|tool| {
+                tool.failed()
+                    && filter.period.holds(event.ts.or(session.modified))
+                    && filter.passes_call(tool)
+            })?;
             let cause = failure::cause(tool)?;
             let call = text::line(&tool.label(), 120);
-            Some(Failure { signal: signals.of_failure(tool, &cause), cause, cost: Cost::of_recovery(session, &thread[at..]), call })
+            Some(Failure {
+                signal: signals.of_failure(tool, &cause),
+                cause,
+                cost: Cost::of_recovery(session, &thread[at..]),
+                call,
+            })
         };
         (0..thread.len()).filter_map(failure).collect::<Vec<_>>()
     };
@@ -61,11 +70,14 @@ impl Groups {
 
     /// Commonest first.
     pub fn finish(self) -> Vec<Group> {
-        let named = |(group, wordings): (Group, BTreeMap<String, usize>)| {
-            Group { signature: wordings.into_iter().max_by_key(|(_, count)| *count).unwrap_or_default().0, ..group }
+        let named = |(group, wordings): (Group, BTreeMap<String, usize>)| Group {
+            signature: wordings.into_iter().max_by_key(|(_, count)| *count).unwrap_or_default().0,
+            ..group
         };
         let mut groups: Vec<_> = self.0.into_values().map(named).collect();
-        groups.sort_by_cached_key(|group| (std::cmp::Reverse((group.spread.events, group.spread.sessions)), group.signature.clone()));
+        groups.sort_by_cached_key(|group| {
+            (std::cmp::Reverse((group.spread.events, group.spread.sessions)), group.signature.clone())
+        });
         groups
     }
 }

@@ -58,7 +58,11 @@ impl Exclusions {
             (self.live, "session", " changed in the last ten minutes (--include-live)"),
             (self.no_user_turn, "session", " with no user turn"),
         ];
-        reasons.into_iter().filter(|(n, ..)| *n > 0).map(|(n, noun, why)| crate::base::text::count(n, noun) + why).collect()
+        reasons
+            .into_iter()
+            .filter(|(n, ..)| *n > 0)
+            .map(|(n, noun, why)| crate::base::text::count(n, noun) + why)
+            .collect()
     }
 }
 

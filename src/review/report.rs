@@ -44,7 +44,8 @@ struct Bar {
 pub fn render(findings: &Findings, judged: &Judged, focus: Option<&str>) -> Result<(String, Vec<String>)> {
     let mut warnings = Vec::new();
     let is_skill = |skill: &str| focus.is_some_and(|focus| Skill::same_name(skill, focus));
-    let focused = |signal: &Signal| focus == Some(&signal.signal) || signal.skills.iter().any(|skill| is_skill(skill));
+    let focused =
+        |signal: &Signal| focus == Some(&signal.signal) || signal.skills.iter().any(|skill| is_skill(skill));
     let mut cards = Vec::new();
     for candidate in &judged.candidates {
         let why = match findings.signals.iter().find(|signal| signal.signal == candidate.signal) {
@@ -58,24 +59,37 @@ pub fn render(findings: &Findings, judged: &Judged, focus: Option<&str>) -> Resu
         };
         warnings.push(format!("dropped the candidate for {:?}: {why}", text::line(&candidate.signal, 80)));
     }
-    let unjudged = findings.signals.iter().filter(|signal| signal.candidate && !judged.candidates.iter().any(|one| one.signal == signal.signal));
+    let unjudged = findings.signals.iter().filter(|signal| {
+        signal.candidate && !judged.candidates.iter().any(|one| one.signal == signal.signal)
+    });
     cards.extend(unjudged.map(|signal| Card { signal, judged: None, focused: focused(signal) }));
     cards.sort_by_key(|card| Reverse((card.focused, card.signal.spread.cost, card.signal.spread.events)));
 
     let fold = |title, about, wanted: fn(Bucket) -> bool| {
-        let mut signals: Vec<_> = findings.signals.iter().filter(|signal| !signal.candidate && wanted(signal.bucket)).collect();
+        let mut signals: Vec<_> =
+            findings.signals.iter().filter(|signal| !signal.candidate && wanted(signal.bucket)).collect();
         signals.sort_by_key(|signal| !focused(signal));
         Fold { title, about, signals }
     };
     let mut folds = vec![
-        fold("Below the threshold", "Not yet in five sessions, two repositories or one unattended session.", Bucket::can_be_candidate),
-        fold("Harness", "The host already blocks these, and the agent recovers.", |bucket| bucket == Bucket::Harness),
-        fold("Judgment", "A person's call, which no tool should take over.", |bucket| bucket == Bucket::Judgment),
+        fold(
+            "Below the threshold",
+            "Not yet in five sessions, two repositories or one unattended session.",
+            Bucket::can_be_candidate,
+        ),
+        fold("Harness", "The host already blocks these, and the agent recovers.", |bucket| {
+            bucket == Bucket::Harness
+        }),
+        fold("Judgment", "A person's call, which no tool should take over.", |bucket| {
+            bucket == Bucket::Judgment
+        }),
     ];
     folds.retain(|fold| !fold.signals.is_empty());
     let mut skills: Vec<_> = findings.skills.iter().collect();
     skills.sort_by_key(|skill| !is_skill(&skill.skill));
-    if let Some(focus) = focus.filter(|_| !findings.signals.iter().any(focused) && !skills.iter().any(|skill| is_skill(&skill.skill))) {
+    if let Some(focus) = focus.filter(|_| {
+        !findings.signals.iter().any(focused) && !skills.iter().any(|skill| is_skill(&skill.skill))
+    }) {
         warnings.push(format!("--focus {focus:?} matches no signal and no skill"));
     }
     Ok((Page { findings, judged, cards, folds, skills }.render()?, warnings))
@@ -85,7 +99,11 @@ impl Page<'_> {
     fn bars(&self, signal: &Signal) -> Vec<Bar> {
         let tallest = signal.trend.iter().copied().max().unwrap_or(0).max(1);
         let bins = self.findings.trend_bins.iter().zip(&signal.trend);
-        bins.map(|(start, &n)| Bar { height: n.saturating_mul(100) / tallest, label: format!("{}: {}", start.utc("%b %-d"), count(n, "session")) }).collect()
+        bins.map(|(start, &n)| Bar {
+            height: n.saturating_mul(100) / tallest,
+            label: format!("{}: {}", start.utc("%b %-d"), count(n, "session")),
+        })
+        .collect()
     }
 
     fn trend_ends(&self) -> [String; 2] {
@@ -94,17 +112,25 @@ impl Page<'_> {
     }
 
     fn share(&self, signal: &Signal) -> String {
-        crate::base::rate::Rate::new(signal.spread.sessions, self.findings.sessions.scanned.max(signal.spread.sessions)).to_string()
+        crate::base::rate::Rate::new(
+            signal.spread.sessions,
+            self.findings.sessions.scanned.max(signal.spread.sessions),
+        )
+        .to_string()
     }
 
-    fn count(&self, n: &usize, noun: &str) -> String {
-        count(*n, noun)
+    /// The template passes fields by reference and results by value.
+    fn count(&self, n: impl std::borrow::Borrow<usize>, noun: &str) -> String {
+        count(*n.borrow(), noun)
     }
 }
 
 impl Card<'_> {
     fn title(&self) -> &str {
-        self.judged.map(|judged| judged.title.as_str()).filter(|title| !title.is_empty()).unwrap_or(&self.signal.title)
+        self.judged
+            .map(|judged| judged.title.as_str())
+            .filter(|title| !title.is_empty())
+            .unwrap_or(&self.signal.title)
     }
 
     fn judgment(&self) -> Vec<(&'static str, &Prose)> {

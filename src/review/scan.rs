@@ -88,19 +88,32 @@ impl Totals {
         let session = self.sessions.len() - 1;
         for (hit, window) in survey.hits {
             match hit.signal {
-                SignalId::Builtin(Builtin::HelperScript) => self.scripts.push((session, hit.subject, hit.cost, window)),
+                SignalId::Builtin(Builtin::HelperScript) => {
+                    self.scripts.push((session, hit.subject, hit.cost, window))
+                }
                 signal => self.count(signal, session, hit.subject, hit.cost, window),
             }
         }
         // The period is the seed, so a rerun reads the same sessions and next week's review reads others.
         let period = options.filter.period;
-        let seed = [period.since, period.until].map(|end| end.map(|time| time.utc("%F")).unwrap_or_default()).join("/");
+        let seed = [period.since, period.until]
+            .map(|end| end.map(|time| time.utc("%F")).unwrap_or_default())
+            .join("/");
         self.strict.extend(survey.strict);
-        self.strict.sort_by_cached_key(|read| (read.tool_calls < 3, digest::number(format!("{seed} {}", read.session_id))));
+        self.strict.sort_by_cached_key(|read| {
+            (read.tool_calls < 3, digest::number(format!("{seed} {}", read.session_id)))
+        });
         self.strict.truncate(STRICT_READS);
     }
 
-    fn count(&mut self, signal: SignalId, session: usize, subject: String, cost: Cost, window: Option<Window>) {
+    fn count(
+        &mut self,
+        signal: SignalId,
+        session: usize,
+        subject: String,
+        cost: Cost,
+        window: Option<Window>,
+    ) {
         let count = self.signals.entry(signal).or_default();
         if count.spread.add(&self.sessions[session].0, cost) {
             count.sessions.push(session);
@@ -112,33 +125,59 @@ impl Totals {
     fn finish(mut self, options: &Options) -> Findings {
         let mut written: HashMap<String, usize> = HashMap::new();
         self.scripts.iter().for_each(|(_, script, ..)| *written.entry(script.clone()).or_default() += 1);
-        for (session, script, cost, window) in std::mem::take(&mut self.scripts).into_iter().filter(|(_, script, ..)| written[script] > 1) {
-            self.count(SignalId::Builtin(Builtin::HelperScript), session, format!("script {}", text::head(&script, 8)), cost, window);
+        for (session, script, cost, window) in
+            std::mem::take(&mut self.scripts).into_iter().filter(|(_, script, ..)| written[script] > 1)
+        {
+            self.count(
+                SignalId::Builtin(Builtin::HelperScript),
+                session,
+                format!("script {}", text::head(&script, 8)),
+                cost,
+                window,
+            );
         }
 
         let standings: Vec<_> = self.sessions.iter().map(|(_, standing)| standing).collect();
         let versions = Versions::of(standings.iter().flat_map(|standing| &standing.loads));
-        let sides: Vec<_> = standings.iter().map(|standing| options.split.as_ref()?.side(standing, &versions)).collect();
-        let on = |side, sessions: &mut dyn Iterator<Item = usize>| sessions.filter(|session| sides[*session] == side).count();
+        let sides: Vec<_> =
+            standings.iter().map(|standing| options.split.as_ref()?.side(standing, &versions)).collect();
+        let on = |side, sessions: &mut dyn Iterator<Item = usize>| {
+            sessions.filter(|session| sides[*session] == side).count()
+        };
         let all = |side| on(side, &mut (0..sides.len()));
         let bins = trend_bins(&standings, options.filter.period.since);
 
         let signal = |(id, count): (SignalId, Count)| {
-            let ((name, title, bucket), Count { spread, subjects, windows, sessions }) = (options.signals.describe(id), count);
+            let ((name, title, bucket), Count { spread, subjects, windows, sessions }) =
+                (options.signals.describe(id), count);
             let hit = |side| on(side, &mut sessions.iter().copied());
             let rate = |side| Rate::new(hit(Some(side)), all(Some(side)));
             let mut trend = vec![0; bins.len()];
             for started in sessions.iter().filter_map(|&session| standings[session].started) {
                 trend[bins.partition_point(|start| *start <= started).saturating_sub(1)] += 1;
             }
-            let mut subjects: Vec<_> = subjects.into_iter().filter(|(subject, _)| !subject.is_empty()).collect();
+            let mut subjects: Vec<_> =
+                subjects.into_iter().filter(|(subject, _)| !subject.is_empty()).collect();
             subjects.sort_by(|a, b| (b.1, &a.0).cmp(&(a.1, &b.0)));
-            let skills: BTreeSet<_> = sessions.iter().flat_map(|&session| &standings[session].loads).map(|load| load.skill.clone()).collect();
+            let skills: BTreeSet<_> = sessions
+                .iter()
+                .flat_map(|&session| &standings[session].loads)
+                .map(|load| load.skill.clone())
+                .collect();
             Signal {
-                candidate: bucket.can_be_candidate() && (spread.sessions >= 5 || spread.repositories >= 2 || spread.unattended >= 1),
-                subjects: subjects.into_iter().take(8).map(|(subject, events)| Subject { subject, events }).collect(),
+                candidate: bucket.can_be_candidate()
+                    && (spread.sessions >= 5 || spread.repositories >= 2 || spread.unattended >= 1),
+                subjects: subjects
+                    .into_iter()
+                    .take(8)
+                    .map(|(subject, events)| Subject { subject, events })
+                    .collect(),
                 skills: skills.into_iter().collect(),
-                split: options.split.as_ref().map(|_| BeforeAndAfter { before: rate(Side::Before), after: rate(Side::After), unclassified: hit(None) }),
+                split: options.split.as_ref().map(|_| BeforeAndAfter {
+                    before: rate(Side::Before),
+                    after: rate(Side::After),
+                    unclassified: hit(None),
+                }),
                 signal: name,
                 title,
                 bucket,
@@ -148,10 +187,19 @@ impl Totals {
             }
         };
         let mut signals: Vec<_> = self.signals.into_iter().map(signal).collect();
-        signals.sort_by_key(|signal| Reverse((signal.candidate, signal.spread.unattended > 0, signal.spread.cost, signal.spread.events)));
+        signals.sort_by_key(|signal| {
+            Reverse((
+                signal.candidate,
+                signal.spread.unattended > 0,
+                signal.spread.cost,
+                signal.spread.events,
+            ))
+        });
 
-        let repositories: BTreeSet<_> = self.sessions.iter().filter_map(|(site, _)| site.repository.as_ref()).collect();
-        let repeated = self.unclassified.finish().into_iter().filter(|group| group.spread.events > 1).take(20);
+        let repositories: BTreeSet<_> =
+            self.sessions.iter().filter_map(|(site, _)| site.repository.as_ref()).collect();
+        let repeated =
+            self.unclassified.finish().into_iter().filter(|group| group.spread.events > 1).take(20);
         Findings {
             period: options.filter.period,
             sessions: Sessions {
@@ -161,7 +209,12 @@ impl Totals {
                 ..self.counts
             },
             signals,
-            unclassified_errors: repeated.map(|group| Unclassified { toml: stanza(&group), group: Group { example_call: None, ..group } }).collect(),
+            unclassified_errors: repeated
+                .map(|group| Unclassified {
+                    toml: stanza(&group),
+                    group: Group { example_call: None, ..group },
+                })
+                .collect(),
             skill_versions: skill_versions(&standings, &versions),
             strict: self.strict,
             skills: stats::count(self.runs, None),
@@ -179,7 +232,12 @@ impl Totals {
 
 /// Whole days, from the first session to the last.
 fn trend_bins(sessions: &[&Standing], since: Option<Time>) -> Vec<Time> {
-    let days = || sessions.iter().filter_map(|session| session.started).map(|started| started.max(since.unwrap_or(started)).0.div_euclid(DAY));
+    let days = || {
+        sessions
+            .iter()
+            .filter_map(|session| session.started)
+            .map(|started| started.max(since.unwrap_or(started)).0.div_euclid(DAY))
+    };
     let Some((first, last)) = days().min().zip(days().max()) else { return Vec::new() };
     (first..=last).step_by(((last - first) / TREND_BINS + 1) as usize).map(|day| Time(day * DAY)).collect()
 }
@@ -195,7 +253,14 @@ fn skill_versions(sessions: &[&Standing], versions: &Versions) -> Vec<SkillVersi
     }
     let version = |((skill, hash), (loads, loaded_in)): ((&str, &str), (usize, BTreeSet<usize>))| {
         let times = || loaded_in.iter().filter_map(|&index| sessions[index].started);
-        SkillVersion { skill: skill.into(), hash: hash.into(), loads, sessions: loaded_in.len(), first_seen: times().min(), last_seen: times().max() }
+        SkillVersion {
+            skill: skill.into(),
+            hash: hash.into(),
+            loads,
+            sessions: loaded_in.len(),
+            first_seen: times().min(),
+            last_seen: times().max(),
+        }
     };
     let mut all: Vec<_> = found.into_iter().map(version).collect();
     all.sort_by(|a, b| (&a.skill, a.first_seen).cmp(&(&b.skill, b.first_seen)));
@@ -207,10 +272,21 @@ fn stanza(group: &Group) -> String {
     let signature = group.signature.trim_end_matches(text::ELLIPSIS);
     let pattern = match crate::failure::diagnostic_code(signature) {
         Some(code) => code.to_owned(),
-        None => signature.split_whitespace().map(|word| if word.contains(['<', '@']) { ".*".into() } else { regex_lite::escape(word) }).collect::<Vec<_>>().join(" "),
+        None => signature
+            .split_whitespace()
+            .map(|word| if word.contains(['<', '@']) { ".*".into() } else { regex_lite::escape(word) })
+            .collect::<Vec<_>>()
+            .join(" "),
     };
     let words = text::words(signature);
-    let name: Vec<_> = words.split_whitespace().filter(|word| word.is_ascii() && !matches!(*word, "name" | "path" | "n" | "id" | "url")).take(4).collect();
+    let name: Vec<_> = words
+        .split_whitespace()
+        .filter(|word| word.is_ascii() && !matches!(*word, "name" | "path" | "n" | "id" | "url"))
+        .take(4)
+        .collect();
     let name = format!("{}-{}", name.join("-").replace('\'', ""), &digest::hex(signature)[..4]);
-    format!("[[signal]]\n{}", toml::to_string(&UserSignal { name, error: Some(pattern), ..Default::default() }).unwrap_or_default())
+    format!(
+        "[[signal]]\n{}",
+        toml::to_string(&UserSignal { name, error: Some(pattern), ..Default::default() }).unwrap_or_default()
+    )
 }

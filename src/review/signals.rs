@@ -92,18 +92,64 @@ impl Builtin {
             (BlockedSleep, &["blocked: sleep"]),
             (ReadTooLarge, &["exceeds maximum allowed"]),
             (SiblingCancelled, &["sibling tool call errored", "cancelled: parallel tool call"]),
-            (MissingCommand, &["command not found", "executable file not found", "is not recognized as", "failed to spawn"]),
-            (UsageError, &[
-                "usage:", "unknown option", "unknown flag", "unknown command", "unknown argument", "unknown shorthand", "unrecognized", "invalid option",
-                "illegal option", "unexpected argument", "invalid choice", "arguments are required", "inputvalidationerror", "missing script",
-                "no such option", "no such command", "no such tool", "unsupported call", "failed to parse function arguments", "is not a git command",
-                "no rule to make target", "flag provided but not defined", "requires an argument",
-            ]),
-            (PermissionDenied, &["permission denied", "operation not permitted", "eacces", "eperm", "read-only file system"]),
-            (WrongPath, &[
-                "no such file or directory", "file does not exist", "path does not exist", "directory does not exist", "enoent", "eisdir",
-                "is a directory", "not a directory", "not a git repository", "no matches found", "file or directory not found", "cannot find main module",
-            ]),
+            (
+                MissingCommand,
+                &[
+                    "command not found",
+                    "executable file not found",
+                    "is not recognized as",
+                    "failed to spawn",
+                ],
+            ),
+            (
+                UsageError,
+                &[
+                    "usage:",
+                    "unknown option",
+                    "unknown flag",
+                    "unknown command",
+                    "unknown argument",
+                    "unknown shorthand",
+                    "unrecognized",
+                    "invalid option",
+                    "illegal option",
+                    "unexpected argument",
+                    "invalid choice",
+                    "arguments are required",
+                    "inputvalidationerror",
+                    "missing script",
+                    "no such option",
+                    "no such command",
+                    "no such tool",
+                    "unsupported call",
+                    "failed to parse function arguments",
+                    "is not a git command",
+                    "no rule to make target",
+                    "flag provided but not defined",
+                    "requires an argument",
+                ],
+            ),
+            (
+                PermissionDenied,
+                &["permission denied", "operation not permitted", "eacces", "eperm", "read-only file system"],
+            ),
+            (
+                WrongPath,
+                &[
+                    "no such file or directory",
+                    "file does not exist",
+                    "path does not exist",
+                    "directory does not exist",
+                    "enoent",
+                    "eisdir",
+                    "is a directory",
+                    "not a directory",
+                    "not a git repository",
+                    "no matches found",
+                    "file or directory not found",
+                    "cannot find main module",
+                ],
+            ),
         ];
         let said = cause.signature.to_lowercase();
         match (tool.outcome, PHRASES.iter().find(|(_, phrases)| contains_any(&said, phrases))) {
@@ -137,7 +183,10 @@ impl Custom {
     /// Whether its error pattern, if it has one, matches a failure's excerpt or signature.
     pub fn matches_failure(&self, tool: &Tool, cause: Option<&Cause>) -> bool {
         self.error.as_ref().is_none_or(|pattern| {
-            cause.is_some_and(|cause| pattern.is_match(&cause.signature) || tool.error.as_ref().is_some_and(|error| pattern.is_match(error)))
+            cause.is_some_and(|cause| {
+                pattern.is_match(&cause.signature)
+                    || tool.error.as_ref().is_some_and(|error| pattern.is_match(error))
+            })
         })
     }
 }
@@ -151,22 +200,31 @@ impl Signals {
     pub fn new(defined: &[UserSignal]) -> Result<Self> {
         let mut signals = Self::default();
         for (index, signal) in defined.iter().enumerate() {
-            let custom = signals.compile(signal).with_context(|| format!("signal[{index}] ({:?})", signal.name))?;
+            let custom =
+                signals.compile(signal).with_context(|| format!("signal[{index}] ({:?})", signal.name))?;
             signals.custom.push(custom);
         }
         Ok(signals)
     }
 
     fn compile(&self, signal: &UserSignal) -> Result<Custom> {
-        let pattern = |field: &'static str, source: &Option<String>| source.as_deref().map(Regex::new).transpose().context(field);
-        let taken = Builtin::iter().any(|builtin| builtin.to_string() == signal.name) || self.custom.iter().any(|other| other.name == signal.name);
+        let pattern = |field: &'static str, source: &Option<String>| {
+            source.as_deref().map(Regex::new).transpose().context(field)
+        };
+        let taken = Builtin::iter().any(|builtin| builtin.to_string() == signal.name)
+            || self.custom.iter().any(|other| other.name == signal.name);
         ensure!(!taken && !signal.name.is_empty(), "name: is empty or taken");
-        ensure!(signal.error.is_some() || signal.command.is_some(), "needs an `error` or a `command` pattern");
+        ensure!(
+            signal.error.is_some() || signal.command.is_some(),
+            "needs an `error` or a `command` pattern"
+        );
         let bucket = signal.bucket.as_deref().map(str::parse).transpose();
         Ok(Custom {
             name: signal.name.clone(),
             title: signal.title.clone().unwrap_or(signal.name.clone()),
-            bucket: bucket.context("bucket: use environment, process, verification, custom, harness or judgment")?.unwrap_or(Bucket::Custom),
+            bucket: bucket
+                .context("bucket: use environment, process, verification, custom, harness or judgment")?
+                .unwrap_or(Bucket::Custom),
             error: pattern("error", &signal.error)?,
             command: pattern("command", &signal.command)?,
             without_skill: signal.without_skill.clone(),
@@ -176,14 +234,24 @@ impl Signals {
     /// A signal's name, title and bucket.
     pub fn describe(&self, id: SignalId) -> (String, String, Bucket) {
         match id {
-            SignalId::Builtin(signal) => (signal.to_string(), signal.get_documentation().unwrap_or("").into(), signal.bucket()),
-            SignalId::User(index) => (self.custom[index].name.clone(), self.custom[index].title.clone(), self.custom[index].bucket),
+            SignalId::Builtin(signal) => {
+                (signal.to_string(), signal.get_documentation().unwrap_or("").into(), signal.bucket())
+            }
+            SignalId::User(index) => {
+                (self.custom[index].name.clone(), self.custom[index].title.clone(), self.custom[index].bucket)
+            }
         }
     }
 
     /// The signal that names a failure, the user's own first.
     pub fn of_failure(&self, tool: &Tool, cause: &Cause) -> Option<SignalId> {
-        let names = |custom: &Custom| custom.error.is_some() && custom.command.is_none() && custom.matches_failure(tool, Some(cause));
-        self.custom.iter().position(names).map(SignalId::User).or_else(|| Builtin::of_failure(tool, cause).map(SignalId::Builtin))
+        let names = |custom: &Custom| {
+            custom.error.is_some() && custom.command.is_none() && custom.matches_failure(tool, Some(cause))
+        };
+        self.custom
+            .iter()
+            .position(names)
+            .map(SignalId::User)
+            .or_else(|| Builtin::of_failure(tool, cause).map(SignalId::Builtin))
     }
 }

@@ -20,7 +20,11 @@ use crate::store::log;
 /// Every session with a record that changed since then, by id.
 fn list(app: &App, since: Option<Time>, health: &mut Health) -> Vec<Records> {
     let mut found = BTreeMap::new();
-    for files in Host::ALL.into_iter().flat_map(|host| Files::discover(host, &app.places, since, health)).collect::<Vec<_>>() {
+    for files in Host::ALL
+        .into_iter()
+        .flat_map(|host| Files::discover(host, &app.places, since, health))
+        .collect::<Vec<_>>()
+    {
         let id = files.id().to_owned();
         found.insert(id.clone(), Records { log: log_of(app, &id), id, files: Some(files) });
     }
@@ -38,12 +42,17 @@ fn log_of(app: &App, id: &str) -> Option<std::path::PathBuf> {
 
 /// Whether a host has told us of this session, or kept a transcript of it.
 pub fn is_known(app: &App, id: &SessionId) -> bool {
-    app.places.log(id).exists() || app.places.state(id).exists() || list(app, None, &mut Health::default()).iter().any(|records| records.id == id.as_str())
+    app.places.log(id).exists()
+        || app.places.state(id).exists()
+        || list(app, None, &mut Health::default()).iter().any(|records| records.id == id.as_str())
 }
 
 /// The session with exactly this id. `transcript` is where the host last said that it is.
 pub fn by_id(app: &App, id: &str, transcript: Option<&str>) -> Result<Session> {
-    let files = transcript.map(Path::new).filter(|path| super::is_transcript_of(path, id)).map(|path| Files::at(path, &app.places));
+    let files = transcript
+        .map(Path::new)
+        .filter(|path| super::is_transcript_of(path, id))
+        .map(|path| Files::at(path, &app.places));
     let direct = Records { id: id.to_owned(), log: log_of(app, id), files };
     // The log usually names the transcript, which saves a search of every project.
     let session = direct.load(app).context(Excluded)?;
@@ -53,14 +62,18 @@ pub fn by_id(app: &App, id: &str, transcript: Option<&str>) -> Result<Session> {
     match list(app, None, &mut Health::default()).into_iter().find(|records| records.id == id) {
         Some(records) if records.files.is_some() => records.load(app).context(Excluded),
         _ if session.log.is_some() => Ok(session),
-        _ => bail!("there is no log or transcript of session {}; `sesslog list` shows those that there are", text::line(id, 80)),
+        _ => bail!(
+            "there is no log or transcript of session {}; `sesslog list` shows those that there are",
+            text::line(id, 80)
+        ),
     }
 }
 
 /// The session that a command line names: by id, unique prefix, `last` or path. Left out, the current one.
 pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
     let Some(name) = name else {
-        let current = current::session(app)?.context("not inside a session; name one by its id, or use `last`")?;
+        let current =
+            current::session(app)?.context("not inside a session; name one by its id, or use `last`")?;
         return by_id(app, current.id.as_str(), None);
     };
     if log_of(app, name).is_some() {
@@ -70,12 +83,14 @@ pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
     if path.is_file() && SessionId::new(name).is_none() {
         return at_path(app, &std::path::absolute(path)?).load(app).context(Excluded);
     }
-    let mut all = list(app, None, &mut Health::default());
     if name == "last" {
-        return last(app, all);
+        return latest(app, |_| true)
+            .with_context(|| format!("there are no sessions yet; {}", looked_in(app)));
     }
+    let mut all = list(app, None, &mut Health::default());
     let threads = all.iter().filter_map(|records| records.files.as_ref()).flat_map(Files::threads);
-    let threads: Vec<_> = threads.filter(|(id, _)| id.starts_with(name)).map(|(_, path)| at_path(app, path)).collect();
+    let threads: Vec<_> =
+        threads.filter(|(id, _)| id.starts_with(name)).map(|(_, path)| at_path(app, path)).collect();
     all.retain(|records| records.id.starts_with(name));
     // A Codex subagent's id begins like its parent's, and the parent is what a prefix means.
     if all.is_empty() {
@@ -89,7 +104,10 @@ pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
     }
     match all.as_slice() {
         [only] => only.load(app).context(Excluded),
-        [] => bail!("no session or file matches {:?}; `sesslog list --all` shows the sessions", text::line(name, 200)),
+        [] => bail!(
+            "no session or file matches {:?}; `sesslog list --all` shows the sessions",
+            text::line(name, 200)
+        ),
         many => {
             let ids: Vec<_> = many.iter().take(20).map(|records| records.id.as_str()).collect();
             bail!("{name:?} matches {} sessions; give more of the id:\n  {}", many.len(), ids.join("\n  "))
@@ -107,18 +125,21 @@ fn at_path(app: &App, path: &Path) -> Records {
 }
 
 /// The session with the latest event. A file's own time only says which need not be read.
-fn last(app: &App, mut all: Vec<Records>) -> Result<Session> {
+pub fn latest(app: &App, wanted: impl Fn(&Session) -> bool) -> Option<Session> {
+    let mut all = list(app, None, &mut Health::default());
     all.sort_by_cached_key(|records| std::cmp::Reverse(records.modified()));
     let mut latest: Option<Session> = None;
     for records in all {
         if latest.as_ref().is_some_and(|latest| latest.ended() > records.modified()) {
             break;
         }
-        if let Some(session) = records.load(app).filter(|session| latest.as_ref().is_none_or(|latest| session.ended() > latest.ended())) {
+        if let Some(session) = records.load(app).filter(|session| {
+            wanted(session) && latest.as_ref().is_none_or(|latest| session.ended() > latest.ended())
+        }) {
             latest = Some(session);
         }
     }
-    latest.with_context(|| format!("there are no sessions yet; {}", looked_in(app)))
+    latest
 }
 
 #[derive(Debug)]
@@ -132,20 +153,30 @@ impl std::fmt::Display for Excluded {
 
 pub fn looked_in(app: &App) -> String {
     let folders = [app.places.logs()].into_iter().chain(Host::ALL.map(|host| host.transcripts(&app.places)));
-    let folders = folders.map(|folder| format!("{}{}", folder.display(), if folder.is_dir() { "" } else { " (missing)" }));
+    let folders = folders
+        .map(|folder| format!("{}{}", folder.display(), if folder.is_dir() { "" } else { " (missing)" }));
     format!("looked in {}", folders.collect::<Vec<_>>().join(", "))
 }
 
 /// Reads the sessions that pass the filter, and hands what `digest` makes of each to `consume`, in order of id.
 ///
 /// Only a few sessions are in memory at once. Returns what could not be read.
-pub fn scan<T: Send>(app: &App, filter: &Filter, digest: impl Fn(Session) -> T + Sync, mut consume: impl FnMut(T) -> Result<()>) -> Result<Health> {
+pub fn scan<T: Send>(
+    app: &App,
+    filter: &Filter,
+    digest: impl Fn(Session) -> T + Sync,
+    mut consume: impl FnMut(T) -> Result<()>,
+) -> Result<Health> {
     let mut health = Health::default();
     let mut all = list(app, filter.period.since, &mut health);
-    all.retain(|records| filter.host.zip(records.files.as_ref()).is_none_or(|(host, files)| files.host() == host));
+    all.retain(|records| records.log.is_some() || !filter.logged_only);
+    all.retain(|records| {
+        filter.host.zip(records.files.as_ref()).is_none_or(|(host, files)| files.host() == host)
+    });
 
     let style = ProgressStyle::with_template("reading sessions {bar:30} {pos}/{len}")?;
-    let progress = ProgressBar::new(all.len() as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
+    let progress =
+        ProgressBar::new(all.len() as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
     for batch in all.chunks(64) {
         let digests: Vec<_> = batch
             .par_iter()
@@ -154,7 +185,8 @@ pub fn scan<T: Send>(app: &App, filter: &Filter, digest: impl Fn(Session) -> T +
                 let mut session = records.load(app);
                 progress.inc(1);
                 // A file that could not be read has no events for a filter to pass, and must still be reported.
-                let lost = session.take_if(|session| session.events.is_empty() && session.health.unreadable_files > 0);
+                let lost = session
+                    .take_if(|session| session.events.is_empty() && session.health.unreadable_files > 0);
                 let session = session.filter(|session| filter.passes(session));
                 Some((lost.as_ref().or(session.as_ref())?.health.clone(), session.map(&digest)))
             })
@@ -168,7 +200,11 @@ pub fn scan<T: Send>(app: &App, filter: &Filter, digest: impl Fn(Session) -> T +
 }
 
 /// [`scan`], for digests that are small enough to keep.
-pub fn collect<T: Send>(app: &App, filter: &Filter, digest: impl Fn(Session) -> T + Sync) -> Result<(Vec<T>, Health)> {
+pub fn collect<T: Send>(
+    app: &App,
+    filter: &Filter,
+    digest: impl Fn(Session) -> T + Sync,
+) -> Result<(Vec<T>, Health)> {
     let mut all = Vec::new();
     let health = scan(app, filter, digest, |one| {
         all.push(one);

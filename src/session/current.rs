@@ -12,18 +12,30 @@ pub fn session(app: &App) -> Result<Option<ShellSession>> {
     let mut sessions = environment::shell_sessions();
     if let [claude, codex] = sessions.as_slice() {
         // One host runs inside the other, and the inner one is meant: the nearer process, else the later start.
-        let by_start = || Some(if started(app, claude)? > started(app, codex)? { Host::Claude } else { Host::Codex });
+        let by_start =
+            || Some(if started(app, claude)? > started(app, codex)? { Host::Claude } else { Host::Codex });
         let Some(inner) = environment::nearest_host().or_else(by_start) else {
-            bail!("this shell belongs to both {} and {}, and nothing shows which is the inner one; name the session", claude.id, codex.id);
+            bail!(
+                "this shell belongs to both {} and {}, and nothing shows which is the inner one; name the session",
+                claude.id,
+                codex.id
+            );
         };
         sessions.retain(|session| session.host == inner);
     }
-    Ok(sessions.pop().map(|session| ShellSession { agent_id: session.agent_id.clone().or_else(|| calling_agent(app, &session)), ..session }))
+    Ok(sessions.pop().map(|session| ShellSession {
+        agent_id: session.agent_id.clone().or_else(|| calling_agent(app, &session)),
+        ..session
+    }))
 }
 
 fn started(app: &App, session: &ShellSession) -> Option<crate::base::time::Time> {
     let (events, _) = log::read(&app.places.log(&session.id), &app.settings);
-    events.iter().rev().find(|event| matches!(event.kind, Kind::SessionStart { source, .. } if source != Source::Compact))?.ts
+    events
+        .iter()
+        .rev()
+        .find(|event| matches!(event.kind, Kind::SessionStart { source, .. } if source != Source::Compact))?
+        .ts
 }
 
 /// Claude Code gives a subagent's shell no variable of its own, but PreToolUse saw whose call is running.

@@ -17,12 +17,15 @@ pub struct Filter {
     pub tool: Option<String>,
     /// Empty for any failure.
     pub error: Option<String>,
+    /// Phases are only in logs, so counting them need not read sessions that have none.
+    pub logged_only: bool,
 }
 
 impl Filter {
     pub fn passes(&self, session: &Session) -> bool {
         let (started, ended) = (session.started().or(session.modified), session.ended().or(session.modified));
-        let contexts = || session.events.iter().filter_map(|event| event.context.as_deref()).chain([&session.context]);
+        let contexts =
+            || session.events.iter().filter_map(|event| event.context.as_deref()).chain([&session.context]);
         let in_project = |project: &String| {
             let folders = [session.context.cwd.clone(), session.repository()];
             folders.iter().flatten().any(|folder| match Path::new(project).is_absolute() {
@@ -33,9 +36,13 @@ impl Filter {
         self.period.overlaps(started, ended)
             && self.host.is_none_or(|host| session.context.host == Some(host))
             && self.project.as_ref().is_none_or(in_project)
-            && self.model.as_ref().is_none_or(|wanted| contexts().filter_map(|context| context.model.as_ref()).any(|model| holds(model, wanted)))
-            && (self.skill.is_none() || session.events.iter().filter_map(skill_of).any(|name| self.passes_skill(name)))
-            && (self.tool.is_none() && self.error.is_none() || session.tools().any(|(_, tool)| self.passes_call(tool)))
+            && self.model.as_ref().is_none_or(|wanted| {
+                contexts().filter_map(|context| context.model.as_ref()).any(|model| holds(model, wanted))
+            })
+            && (self.skill.is_none()
+                || session.events.iter().filter_map(skill_of).any(|name| self.passes_skill(name)))
+            && (self.tool.is_none() && self.error.is_none()
+                || session.tools().any(|(_, tool)| self.passes_call(tool)))
     }
 
     pub fn passes_skill(&self, name: &str) -> bool {
@@ -45,10 +52,13 @@ impl Filter {
     pub fn passes_call(&self, tool: &Tool) -> bool {
         let named = |wanted: &String| {
             let short = tool.tool.rsplit("__").next().unwrap_or("");
-            tool.tool.eq_ignore_ascii_case(wanted) || short.eq_ignore_ascii_case(wanted) || tool.is_shell() && wanted.eq_ignore_ascii_case("bash")
+            tool.tool.eq_ignore_ascii_case(wanted)
+                || short.eq_ignore_ascii_case(wanted)
+                || tool.is_shell() && wanted.eq_ignore_ascii_case("bash")
         };
         let failed_so = |wanted: &String| {
-            let signature = || crate::failure::cause(tool).is_some_and(|cause| holds(&cause.signature, wanted));
+            let signature =
+                || crate::failure::cause(tool).is_some_and(|cause| holds(&cause.signature, wanted));
             tool.failed() && (holds(tool.error.as_deref().unwrap_or(""), wanted) || signature())
         };
         self.tool.as_ref().is_none_or(named) && self.error.as_ref().is_none_or(failed_so)

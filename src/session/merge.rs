@@ -11,7 +11,9 @@ use crate::host::interleave;
 pub fn merge(mut logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
     // A plugin that is registered twice logs each call twice.
     let mut seen = HashSet::new();
-    logged.retain(|event| event.tool().and_then(|tool| tool.tool_use_id.clone()).is_none_or(|id| seen.insert(id)));
+    logged.retain(|event| {
+        event.tool().and_then(|tool| tool.tool_use_id.clone()).is_none_or(|id| seen.insert(id))
+    });
     if logged.is_empty() || transcribed.is_empty() {
         return interleave(vec![logged, transcribed]);
     }
@@ -21,9 +23,13 @@ pub fn merge(mut logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
     for key in [exact_key, loose_key] {
         let mut groups: HashMap<_, (Vec<usize>, Vec<usize>)> = HashMap::new();
         for (index, event) in logged.iter().enumerate().filter(|(index, _)| !paired[*index]) {
-            key(event).into_iter().for_each(|key| groups.entry((event.name(), key)).or_default().0.push(index));
+            key(event)
+                .into_iter()
+                .for_each(|key| groups.entry((event.name(), key)).or_default().0.push(index));
         }
-        for (index, event) in transcribed.iter().enumerate().filter_map(|(index, event)| Some((index, event.as_ref()?))) {
+        for (index, event) in
+            transcribed.iter().enumerate().filter_map(|(index, event)| Some((index, event.as_ref()?)))
+        {
             if let Some(group) = key(event).and_then(|key| groups.get_mut(&(event.name(), key))) {
                 group.1.push(index);
             }
@@ -59,7 +65,10 @@ fn loose_key(event: &Event) -> Option<String> {
         Kind::Prompt { via, .. } => *via != Via::Local,
         Kind::SessionStart { .. } => true,
         Kind::Tool(tool) if tool.tool == "exec" => tool.failed(),
-        Kind::Tool(tool) => tool.outcome == Outcome::Unknown && tool.tool_use_id.as_ref().is_some_and(|id| id.starts_with("exec-")),
+        Kind::Tool(tool) => {
+            tool.outcome == Outcome::Unknown
+                && tool.tool_use_id.as_ref().is_some_and(|id| id.starts_with("exec-"))
+        }
         _ => false,
     };
     loose.then(|| format!("{:?}", event.agent_id))
@@ -94,7 +103,9 @@ fn absorb(logged: &mut Event, twin: Event) {
     }
     match (&mut logged.kind, twin.kind) {
         (Kind::Tool(ours), Kind::Tool(theirs)) => absorb_call(ours, *theirs),
-        (Kind::Skill(ours), Kind::Skill(theirs)) if ours.hash.is_none() => (ours.hash, ours.could_be) = (theirs.hash, theirs.could_be),
+        (Kind::Skill(ours), Kind::Skill(theirs)) if ours.hash.is_none() => {
+            (ours.hash, ours.could_be) = (theirs.hash, theirs.could_be)
+        }
         // The transcript has a prompt's whole text, and the model's words.
         (ours, theirs @ (Kind::Prompt { .. } | Kind::Stop { .. })) => *ours = theirs,
         _ => {}
@@ -103,11 +114,13 @@ fn absorb(logged: &mut Event, twin: Event) {
 
 fn absorb_call(ours: &mut Tool, theirs: Tool) {
     if ours.subject().is_empty() {
-        (ours.command, ours.path, ours.paths, ours.target, ours.script) = (theirs.command, theirs.path, theirs.paths, theirs.target, theirs.script);
+        (ours.command, ours.path, ours.paths, ours.target, ours.script) =
+            (theirs.command, theirs.path, theirs.paths, theirs.target, theirs.script);
     }
     // A hook that saw the call end knows best. One that closed a leftover only inferred the outcome.
     if theirs.outcome != Outcome::Unknown && !matches!(ours.outcome, Outcome::Ok | Outcome::Error) {
-        (ours.outcome, ours.denied_by, ours.background) = (theirs.outcome, theirs.denied_by, theirs.background);
+        (ours.outcome, ours.denied_by, ours.background) =
+            (theirs.outcome, theirs.denied_by, theirs.background);
     }
     ours.exit_code = ours.exit_code.or(theirs.exit_code);
     ours.duration_ms = ours.duration_ms.or(theirs.duration_ms);

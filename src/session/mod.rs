@@ -56,14 +56,27 @@ impl Records {
 
     /// `None` if the session belongs to an excluded folder.
     pub fn load(&self, app: &App) -> Option<Session> {
-        let (logged, mut health) = self.log.as_ref().map(|path| log::read(path, &app.settings)).unwrap_or_default();
-        let named = if self.files.is_none() { named_transcript(&logged, &self.id).map(|path| Files::at(path, &app.places)) } else { None };
+        let (logged, mut health) =
+            self.log.as_ref().map(|path| log::read(path, &app.settings)).unwrap_or_default();
+        let named = if self.files.is_none() {
+            named_transcript(&logged, &self.id).map(|path| Files::at(path, &app.places))
+        } else {
+            None
+        };
         let files = self.files.as_ref().or(named.as_ref());
         let transcript = files.map(|files| files.read(&app.settings)).unwrap_or_default();
 
         let mut context = Context::default();
-        logged.iter().filter(|event| event.is_main()).filter_map(|event| event.context.as_deref()).for_each(|known| context.fill(known));
-        if [&context, &transcript.context].iter().filter_map(|context| context.cwd.as_deref()).any(|cwd| app.settings.excludes(cwd)) {
+        logged
+            .iter()
+            .filter(|event| event.is_main())
+            .filter_map(|event| event.context.as_deref())
+            .for_each(|known| context.fill(known));
+        if [&context, &transcript.context]
+            .iter()
+            .filter_map(|context| context.cwd.as_deref())
+            .any(|cwd| app.settings.excludes(cwd))
+        {
             return None;
         }
         context.fill(&transcript.context);
@@ -92,7 +105,11 @@ impl Records {
 
 /// The latest transcript that the log names, unless it is gone or is another session's.
 fn named_transcript<'a>(logged: &'a [Event], id: &str) -> Option<&'a Path> {
-    let path = logged.iter().rev().filter(|event| event.is_main()).find_map(|event| event.context.as_ref()?.transcript_path.as_deref())?;
+    let path = logged
+        .iter()
+        .rev()
+        .filter(|event| event.is_main())
+        .find_map(|event| event.context.as_ref()?.transcript_path.as_deref())?;
     Some(Path::new(path)).filter(|path| is_transcript_of(path, id))
 }
 
@@ -138,7 +155,9 @@ impl Session {
     /// The circumstances at the end of the record.
     pub fn latest_context(&self) -> Context {
         let mut context = self.context.clone();
-        for known in self.events.iter().filter(|event| event.is_main()).filter_map(|event| event.context.as_deref()) {
+        for known in
+            self.events.iter().filter(|event| event.is_main()).filter_map(|event| event.context.as_deref())
+        {
             context.advance(known);
         }
         context
@@ -163,7 +182,10 @@ impl Session {
     }
 
     pub fn compactions(&self) -> usize {
-        self.events.iter().filter(|event| event.is_main() && matches!(event.kind, Kind::Compact { .. })).count()
+        self.events
+            .iter()
+            .filter(|event| event.is_main() && matches!(event.kind, Kind::Compact { .. }))
+            .count()
     }
 
     /// The user's requests, those from before a fork included.
@@ -173,7 +195,11 @@ impl Session {
 
     /// `None` if no usage was recorded for the agents that `whose` picks.
     pub fn tokens(&self, whose: impl Fn(Option<&str>) -> bool) -> Option<Tokens> {
-        self.usage.iter().filter(|usage| whose(usage.agent_id.as_deref())).map(|usage| usage.tokens).reduce(Tokens::plus)
+        self.usage
+            .iter()
+            .filter(|usage| whose(usage.agent_id.as_deref()))
+            .map(|usage| usage.tokens)
+            .reduce(Tokens::plus)
     }
 
     /// The indexes of each agent's events, the main agent's first.

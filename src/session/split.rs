@@ -33,7 +33,11 @@ pub struct Standing {
 
 impl Standing {
     pub fn of(session: &Session) -> Self {
-        Self { started: session.started(), ended: session.ended(), loads: session.skills().cloned().collect() }
+        Self {
+            started: session.started(),
+            ended: session.ended(),
+            loads: session.skills().cloned().collect(),
+        }
     }
 }
 
@@ -42,10 +46,15 @@ impl Split {
     pub fn side(&self, session: &Standing, versions: &Versions) -> Option<Side> {
         let side = |after| if after { Side::After } else { Side::Before };
         let sides: Vec<_> = match self {
-            Self::Date(date) => [session.started, session.ended].iter().map(|time| time.map(|time| side(time >= *date))).collect(),
+            Self::Date(date) => [session.started, session.ended]
+                .iter()
+                .map(|time| time.map(|time| side(time >= *date)))
+                .collect(),
             Self::Version(SkillVersion { skill, prefix }) => {
                 let loads = session.loads.iter().filter(|load| Skill::same_name(&load.skill, skill));
-                loads.map(|load| versions.settle(load).map(|version| side(version.starts_with(prefix)))).collect()
+                loads
+                    .map(|load| versions.settle(load).map(|version| side(version.starts_with(prefix))))
+                    .collect()
             }
         };
         sides.first().copied().flatten().filter(|first| sides.iter().all(|side| *side == Some(*first)))
@@ -66,7 +75,11 @@ impl FromStr for SkillVersion {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.rsplit_once('=') {
-            Some((skill, prefix)) if !skill.is_empty() && !prefix.is_empty() && prefix.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
+            Some((skill, prefix))
+                if !skill.is_empty()
+                    && !prefix.is_empty()
+                    && prefix.bytes().all(|byte| byte.is_ascii_hexdigit()) =>
+            {
                 Ok(Self { skill: skill.into(), prefix: prefix.to_ascii_lowercase() })
             }
             _ => Err("expected SKILL=PREFIX, with the start of a hash from `sesslog stats --by version`"),

@@ -87,7 +87,10 @@ impl Summary {
             unattended: session.is_unattended(),
             first_prompt: session.requests().next().map(|(_, said)| text::line(text::head(said, 1000), 120)),
             counts: Counts::of(session, |agent| agent.is_none()),
-            subagents: Subagents { count: session.by_agent().len() - 1, counts: Counts::of(session, |agent| agent.is_some()) },
+            subagents: Subagents {
+                count: session.by_agent().len() - 1,
+                counts: Counts::of(session, |agent| agent.is_some()),
+            },
             unread: session.health.clone(),
         }
     }
@@ -97,7 +100,13 @@ impl Summary {
         let own = Self::of(session);
         let threads: std::collections::BTreeMap<_, _> = session.threads.iter().cloned().collect();
         let threads = threads.into_iter().map(|(id, path)| {
-            let times = || session.events.iter().filter(|event| event.agent_id.as_ref() == Some(&id)).filter_map(|event| event.ts);
+            let times = || {
+                session
+                    .events
+                    .iter()
+                    .filter(|event| event.agent_id.as_ref() == Some(&id))
+                    .filter_map(|event| event.ts)
+            };
             Self {
                 transcript: Some(path),
                 log: None,

@@ -11,7 +11,10 @@ pub struct Versions(HashMap<String, usize>);
 impl Versions {
     pub fn of<'a>(loads: impl IntoIterator<Item = &'a Skill>) -> Self {
         let mut support = HashMap::new();
-        loads.into_iter().flat_map(readings).for_each(|version| *support.entry(version.clone()).or_default() += 1);
+        loads
+            .into_iter()
+            .flat_map(readings)
+            .for_each(|version| *support.entry(version.clone()).or_default() += 1);
         Self(support)
     }
 

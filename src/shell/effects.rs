@@ -10,7 +10,10 @@ pub const UNNAMED_FILES: &str = "*";
 pub fn written_files(command: &Command) -> Vec<&str> {
     let (program, (subcommand, rest)) = (command.program(), command.subcommand());
     let in_place = command.args().iter().any(|arg| {
-        arg.starts_with("--in-place") || arg.strip_prefix('-').is_some_and(|flags| flags.trim_start_matches(['E', 'r', 'n', 'p', 'l', '0']).starts_with('i'))
+        arg.starts_with("--in-place")
+            || arg.strip_prefix('-').is_some_and(|flags| {
+                flags.trim_start_matches(['E', 'r', 'n', 'p', 'l', '0']).starts_with('i')
+            })
     });
     let only_looks = command.has_arg(&["--check", "--diff", "--dry-run", "--stat", "--cached", "--staged"]);
     let operands = command.operands().filter(|operand| !operand.is_empty());
@@ -22,14 +25,25 @@ pub fn written_files(command: &Command) -> Vec<&str> {
         ("dd", _) => operands.filter_map(|operand| operand.strip_prefix("of=")).collect(),
         _ if only_looks => vec![],
         ("git", "checkout" | "switch") if command.has_arg(&["-b", "-c"]) => vec![],
-        ("git", "stash") if rest.first().is_some_and(|action| matches!(action.as_str(), "list" | "show" | "drop")) => vec![],
+        ("git", "stash")
+            if rest.first().is_some_and(|action| matches!(action.as_str(), "list" | "show" | "drop")) =>
+        {
+            vec![]
+        }
         ("git", "reset") if !command.has_arg(&["--hard"]) => vec![],
-        ("git", "apply" | "am" | "checkout" | "switch" | "restore" | "reset" | "revert" | "merge" | "pull" | "rebase"
-        | "cherry-pick" | "stash" | "mv" | "rm" | "clean")
+        (
+            "git",
+            "apply" | "am" | "checkout" | "switch" | "restore" | "reset" | "revert" | "merge" | "pull"
+            | "rebase" | "cherry-pick" | "stash" | "mv" | "rm" | "clean",
+        )
         | ("patch" | "apply_patch" | "black" | "isort" | "rustfmt", _)
-        | ("cargo" | "go" | "ruff" | "deno" | "mix" | "dotnet", "fmt" | "format" | "fix") => vec![UNNAMED_FILES],
+        | ("cargo" | "go" | "ruff" | "deno" | "mix" | "dotnet", "fmt" | "format" | "fix") => {
+            vec![UNNAMED_FILES]
+        }
         ("gofmt" | "goimports" | "prettier", _) if command.has_arg(&["-w"]) => vec![UNNAMED_FILES],
-        ("find", _) if command.has_arg(&["-delete"]) || command.has_arg(&["sed", "perl"]) && in_place => vec![UNNAMED_FILES],
+        ("find", _) if command.has_arg(&["-delete"]) || command.has_arg(&["sed", "perl"]) && in_place => {
+            vec![UNNAMED_FILES]
+        }
         _ if command.has_arg(&["--fix", "--write"]) => vec![UNNAMED_FILES],
         _ => vec![],
     };
@@ -65,8 +79,12 @@ pub fn side_effect(command: &Command) -> Option<SideEffect> {
         | ("gh", "release", "create" | "upload") => Publish,
         ("gh" | "glab", "pr" | "mr" | "issue", "create" | "merge" | "comment" | "close") => Post,
         ("curl", ..) if command.has_arg(&["POST", "PUT", "PATCH", "DELETE", "-XPOST"]) => Post,
-        ("terraform" | "tofu" | "kubectl", "apply" | "destroy" | "delete", _) | ("helm", "install" | "upgrade", _) | ("pulumi", "up", _) => Deploy,
-        ("alembic", "upgrade" | "downgrade", _) | ("diesel", "migration", "run") | ("goose" | "dbmate", "up", _) => Migration,
+        ("terraform" | "tofu" | "kubectl", "apply" | "destroy" | "delete", _)
+        | ("helm", "install" | "upgrade", _)
+        | ("pulumi", "up", _) => Deploy,
+        ("alembic", "upgrade" | "downgrade", _)
+        | ("diesel", "migration", "run")
+        | ("goose" | "dbmate", "up", _) => Migration,
         ("git" | "grep" | "rg" | "echo" | "ls" | "cat" | "cd" | "find" | "mkdir", ..) => return None,
         _ if (migrates(subcommand) || migrates(then)) && !command.has_arg(&["status"]) => Migration,
         (_, "deploy", _) | (_, "run", "deploy") => Deploy,
@@ -76,8 +94,11 @@ pub fn side_effect(command: &Command) -> Option<SideEffect> {
 
 /// The SKILL.md files that a command prints, which is how a model loads a skill in Codex.
 pub fn skills_read(command: &Command) -> impl Iterator<Item = &str> {
-    let reads = matches!(command.program(), "cat" | "sed" | "head" | "nl" | "bat" | "less" | "awk" | "Get-Content");
-    command.operands().filter(move |path| reads && path.ends_with("/SKILL.md") && written_files(command).is_empty())
+    let reads =
+        matches!(command.program(), "cat" | "sed" | "head" | "nl" | "bat" | "less" | "awk" | "Get-Content");
+    command
+        .operands()
+        .filter(move |path| reads && path.ends_with("/SKILL.md") && written_files(command).is_empty())
 }
 
 /// A skill is named by its folder.
@@ -87,7 +108,10 @@ pub fn skill_name(skill_file: &str) -> &str {
 
 /// Whether a path is in a system folder for temporary files.
 pub fn is_temporary(path: &str) -> bool {
-    let folders = ["/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "$TMPDIR", "${TMPDIR}"];
-    folders.iter().any(|folder| path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
+    let folders =
+        ["/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "$TMPDIR", "${TMPDIR}"];
+    folders
+        .iter()
+        .any(|folder| path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
         || path.contains(r"\AppData\Local\Temp")
 }

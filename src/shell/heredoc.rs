@@ -21,7 +21,8 @@ pub fn elide(line: &str) -> (String, Vec<&str>) {
                 misses += 1;
                 continue;
             };
-            let (terminator, after) = after.split_at(after.find(delimiter).map_or(0, |at| at + delimiter.len()));
+            let (terminator, after) =
+                after.split_at(after.find(delimiter).map_or(0, |at| at + delimiter.len()));
             kept += &format!("[heredoc: {} bytes, sha256 {}]\n{terminator}", body.len(), digest::hex(body));
             bodies.push(body);
             rest = after;

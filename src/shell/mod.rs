@@ -41,7 +41,8 @@ impl Command {
 
     /// The first operand, and what follows it, past the global flags that take a value.
     pub fn subcommand(&self) -> (&str, &[String]) {
-        const WITH_VALUE: &[&str] = &["-C", "-c", "-f", "-F", "--prefix", "--filter", "--cwd", "--dir", "--workspace"];
+        const WITH_VALUE: &[&str] =
+            &["-C", "-c", "-f", "-F", "--prefix", "--filter", "--cwd", "--dir", "--workspace"];
         let rest = wrappers::skip_flags(self.args(), WITH_VALUE);
         rest.split_first().map_or(("", rest), |(first, rest)| (first, rest))
     }
@@ -56,7 +57,20 @@ impl Command {
 
     /// Whether it only arranges or reports on the real work.
     pub fn is_glue(&self) -> bool {
-        matches!(self.program(), "" | "cd" | "pushd" | "popd" | "export" | "set" | "echo" | "printf" | "true" | ":" | "source" | ".")
+        matches!(
+            self.program(),
+            "" | "cd"
+                | "pushd"
+                | "popd"
+                | "export"
+                | "set"
+                | "echo"
+                | "printf"
+                | "true"
+                | ":"
+                | "source"
+                | "."
+        )
     }
 }
 

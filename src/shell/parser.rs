@@ -121,14 +121,20 @@ impl Parser<'_> {
         if self.rest.is_empty() || closer.is_some_and(|closer| self.eat(closer)) {
             return Operator::End;
         }
-        let operators =
-            [("&&", Operator::And), ("||", Operator::Or), ("|&", Operator::Pipe), ("|", Operator::Pipe), ("&", Operator::Background)];
+        let operators = [
+            ("&&", Operator::And),
+            ("||", Operator::Or),
+            ("|&", Operator::Pipe),
+            ("|", Operator::Pipe),
+            ("&", Operator::Background),
+        ];
         if let Some((_, operator)) = operators.into_iter().find(|(symbol, _)| self.eat(symbol)) {
             return operator;
         }
         if self.next_char() == Some('\n') {
             for delimiter in std::mem::take(&mut self.heredocs) {
-                self.rest = heredoc::split(self.rest, &delimiter).map_or("", |(_, rest)| rest.trim_start().trim_start_matches(&delimiter));
+                self.rest = heredoc::split(self.rest, &delimiter)
+                    .map_or("", |(_, rest)| rest.trim_start().trim_start_matches(&delimiter));
             }
         }
         Operator::Sequence
@@ -173,14 +179,20 @@ impl Parser<'_> {
     fn push(&mut self, mut command: Command, decides: bool) {
         command.words = wrappers::unwrap(&command.words).to_vec();
         let start = self.commands.len();
-        let flag = |letter| command.args().iter().any(|arg| arg.starts_with('-') && !arg.starts_with("--") && arg.contains(letter));
+        let flag = |letter| {
+            command
+                .args()
+                .iter()
+                .any(|arg| arg.starts_with('-') && !arg.starts_with("--") && arg.contains(letter))
+        };
         let (errexit, pipefail) = (flag('e'), flag('o') && command.has_arg(&["pipefail"]));
         if command.program() == "set" {
             self.errexit = (self.errexit || errexit) && !command.has_arg(&["+e"]);
             self.pipefail = (self.pipefail || pipefail) && !command.has_arg(&["+o"]);
         }
         if let Some(script) = wrappers::inline_script(&command.words) {
-            let mut inner = Parser { rest: script, depth: self.depth, errexit, pipefail, ..Default::default() };
+            let mut inner =
+                Parser { rest: script, depth: self.depth, errexit, pipefail, ..Default::default() };
             inner.list(None);
             self.commands.append(&mut inner.commands);
             command.words.clear();
@@ -213,8 +225,9 @@ impl Parser<'_> {
 
     fn word(&mut self) -> Option<String> {
         let (mut word, before, mut quoted) = (String::new(), self.rest.len(), false);
-        while !self.rest.starts_with(|c| !quoted && matches!(c, ' ' | '\t' | '\r' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')'))
-            && let Some(c) = self.next_char()
+        while !self.rest.starts_with(|c| {
+            !quoted && matches!(c, ' ' | '\t' | '\r' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')')
+        }) && let Some(c) = self.next_char()
         {
             match c {
                 '"' => quoted = !quoted,

@@ -26,7 +26,10 @@ pub fn is_throwaway(path: &str) -> bool {
     let scratch = effects::is_temporary(path) && path.matches('/').count() <= 3
         || text::contains_any(path, &["/scratch/", "/scratchpad/", "/.tmp/"])
         || text::starts_with_any(name, &["tmp_", "tmp.", "temp_", "scratch", "debug_", "quick_"]);
-    scratch && name.rsplit_once('.').is_some_and(|(_, kind)| matches!(kind, "py" | "js" | "mjs" | "cjs" | "ts" | "sh" | "rb" | "pl"))
+    scratch
+        && name
+            .rsplit_once('.')
+            .is_some_and(|(_, kind)| matches!(kind, "py" | "js" | "mjs" | "cjs" | "ts" | "sh" | "rb" | "pl"))
 }
 
 /// Hashes the set of functions that a script calls, which survives new paths, variable names and layout.
@@ -37,7 +40,11 @@ pub fn fingerprint(script: &str) -> Option<String> {
     let mut names: BTreeSet<_> = called.filter(|name| !name.is_empty()).collect();
     if names.len() < 3 {
         // Too few to tell scripts apart, as in shell. Its plain words do.
-        names.extend(script.split([' ', '\n', ';', ',']).filter(|word| word.len() > 1 && word.chars().all(char::is_alphabetic)));
+        names.extend(
+            script
+                .split([' ', '\n', ';', ','])
+                .filter(|word| word.len() > 1 && word.chars().all(char::is_alphabetic)),
+        );
     }
     Some(digest::hex(Vec::from_iter(names).join(" ")))
 }

@@ -10,7 +10,8 @@ pub fn extract(output: &str) -> Option<String> {
     let mut previous = "";
     for line in output.lines().map(str::trim).filter(|line| !line.is_empty() && line.len() < 300) {
         // Python's unittest says a bare "OK", which means nothing without the line before it.
-        let joined = (line.starts_with("OK") && previous.starts_with("Ran ")).then(|| format!("{previous}: {line}"));
+        let joined =
+            (line.starts_with("OK") && previous.starts_with("Ran ")).then(|| format!("{previous}: {line}"));
         let text = joined.as_deref().unwrap_or(line);
         if let Some((purpose, passed)) = read(text) {
             match kept.iter_mut().find(|(kind, ..)| *kind == purpose) {
@@ -43,25 +44,66 @@ pub fn showing(summary: &str, purpose: Purpose) -> Showing {
 }
 
 const OPENINGS: &[(Purpose, bool, &[&str])] = &[
-    (Purpose::Test, true, &["test result: ok", "ok  \t", "OK (", "Passed!", "100% tests passed", "# fail 0", "ℹ fail 0"]),
-    (Purpose::Test, false, &[
-        "test result: FAILED", "error: test failed", "error: test run failed", "error: doctest failed", "--- FAIL", "FAIL\t", "FAIL ",
-        "FAILED ", "FAILURES!", "Failed!", "The following tests FAILED", "# fail ", "ℹ fail ",
-    ]),
+    (
+        Purpose::Test,
+        true,
+        &["test result: ok", "ok  \t", "OK (", "Passed!", "100% tests passed", "# fail 0", "ℹ fail 0"],
+    ),
+    (
+        Purpose::Test,
+        false,
+        &[
+            "test result: FAILED",
+            "error: test failed",
+            "error: test run failed",
+            "error: doctest failed",
+            "--- FAIL",
+            "FAIL\t",
+            "FAIL ",
+            "FAILED ",
+            "FAILURES!",
+            "Failed!",
+            "The following tests FAILED",
+            "# fail ",
+            "ℹ fail ",
+        ],
+    ),
     (Purpose::General, true, &["BUILD SUCCESS", "[INFO] BUILD SUCCESS"]),
-    (Purpose::General, false, &[
-        "error: could not compile", "BUILD FAILED", "[INFO] BUILD FAILURE", "Build FAILED", "make: ***", "ELIFECYCLE",
-        "npm error Lifecycle script", "npm ERR! Test failed",
-    ]),
-    (Purpose::Build, true, &[
-        "Finished `", "Finished dev", "Finished release", "Build succeeded", "Build complete!", "✓ built in", "✓ Compiled successfully",
-        "All checks passed!", "Success: no issues found",
-    ]),
+    (
+        Purpose::General,
+        false,
+        &[
+            "error: could not compile",
+            "BUILD FAILED",
+            "[INFO] BUILD FAILURE",
+            "Build FAILED",
+            "make: ***",
+            "ELIFECYCLE",
+            "npm error Lifecycle script",
+            "npm ERR! Test failed",
+        ],
+    ),
+    (
+        Purpose::Build,
+        true,
+        &[
+            "Finished `",
+            "Finished dev",
+            "Finished release",
+            "Build succeeded",
+            "Build complete!",
+            "✓ built in",
+            "✓ Compiled successfully",
+            "All checks passed!",
+            "Success: no issues found",
+        ],
+    ),
     (Purpose::Build, false, &["Failed to compile"]),
 ];
 
 fn read(line: &str) -> Option<(Purpose, bool)> {
-    if let Some((purpose, passed, _)) = OPENINGS.iter().find(|(.., openings)| starts_with_any(line, openings)) {
+    if let Some((purpose, passed, _)) = OPENINGS.iter().find(|(.., openings)| starts_with_any(line, openings))
+    {
         return Some((*purpose, *passed));
     }
     let bare = line.trim_matches(['=', '!', ' ']);
@@ -75,13 +117,17 @@ fn read(line: &str) -> Option<(Purpose, bool)> {
         return Some((Purpose::Build, false));
     }
     let counts = bare.starts_with(|c: char| c.is_ascii_digit())
-        || starts_with_any(bare, &["Tests:", "Tests ", "Test Suites:", "Test Files ", "Summary [", "Executed "]);
+        || starts_with_any(
+            bare,
+            &["Tests:", "Tests ", "Test Suites:", "Test Files ", "Summary [", "Executed "],
+        );
     if !counts {
         return None;
     }
     let failures = total(bare, &["failed", "failing", "fail", "failure", "failures"]);
     let errors = total(bare, &["error", "errors"]);
-    let successes = total(bare, &["passed", "passing", "pass"]).or(failures.and(total(bare, &["examples", "example", "tests", "test", "runs"])));
+    let successes = total(bare, &["passed", "passing", "pass"])
+        .or(failures.and(total(bare, &["examples", "example", "tests", "test", "runs"])));
     if failures.is_none() && successes.is_none() && !bare.contains(" in ") {
         return None;
     }
@@ -93,7 +139,8 @@ fn read(line: &str) -> Option<(Purpose, bool)> {
 
 /// The sum of the numbers that stand before one of these words.
 fn total(line: &str, nouns: &[&str]) -> Option<u64> {
-    let words = || line.split(|c: char| c.is_whitespace() || ",;.()".contains(c)).filter(|word| !word.is_empty());
+    let words =
+        || line.split(|c: char| c.is_whitespace() || ",;.()".contains(c)).filter(|word| !word.is_empty());
     let counted = words().zip(words().skip(1)).filter(|(_, noun)| nouns.contains(noun));
     counted.filter_map(|(count, _)| count.parse::<u64>().ok()).reduce(u64::saturating_add)
 }

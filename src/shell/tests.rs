@@ -11,7 +11,8 @@ fn lines(line: &str) -> Vec<String> {
 
 fn shown(line: &str, exit_code: i32, output: &str) -> Vec<Showing> {
     let outcome = if exit_code == 0 { Outcome::Ok } else { Outcome::Error };
-    let tool = Tool { outcome, exit_code: Some(exit_code), summary: summary::extract(output), ..Default::default() };
+    let tool =
+        Tool { outcome, exit_code: Some(exit_code), summary: summary::extract(output), ..Default::default() };
     let commands = parse(line);
     checks::find(&commands, &[]).iter().map(|check| checks::showing(check, &commands, &tool)).collect()
 }
@@ -21,7 +22,10 @@ fn quotes_and_heredocs_are_data_but_inline_shells_are_code() {
     assert_eq!(lines("echo 'a; pytest' \"&& b\" # c; d"), ["echo a; pytest && b"]);
     assert_eq!(lines("cat > f <<'EOF'\nsleep 5\nEOF\nls"), ["cat", "ls"]);
     assert_eq!(lines("/bin/bash -lc 'cd x && sleep 5'"), ["cd x", "sleep 5"]);
-    assert_eq!(lines("git commit -m \"$(cat <<'EOF'\nit's )\nEOF\n)\" && git push"), ["cat", "git commit -m $(…)", "git push"]);
+    assert_eq!(
+        lines("git commit -m \"$(cat <<'EOF'\nit's )\nEOF\n)\" && git push"),
+        ["cat", "git commit -m $(…)", "git push"]
+    );
 }
 
 #[test]
@@ -38,9 +42,21 @@ fn finds_checks_through_wrappers() {
         ("cargo fmt --check", Purpose::Lint),
         ("make -C sub check", Purpose::General),
     ] {
-        assert_eq!(checks::find(&parse(line), &[]).iter().map(|check| check.purpose).collect::<Vec<_>>(), [purpose], "{line}");
+        assert_eq!(
+            checks::find(&parse(line), &[]).iter().map(|check| check.purpose).collect::<Vec<_>>(),
+            [purpose],
+            "{line}"
+        );
     }
-    for line in ["echo cargo test", "grep pytest x", "test -f x", "npm ci", "cargo fmt", "pytest --version", "which jest"] {
+    for line in [
+        "echo cargo test",
+        "grep pytest x",
+        "test -f x",
+        "npm ci",
+        "cargo fmt",
+        "pytest --version",
+        "which jest",
+    ] {
         assert_eq!(checks::find(&parse(line), &[]), [], "{line}");
     }
 }
@@ -48,14 +64,29 @@ fn finds_checks_through_wrappers() {
 #[test]
 fn a_hidden_exit_code_proves_nothing() {
     for line in [
-        "pytest | tail -3", "pytest || true", "pytest; echo done", "pytest\nls", "pytest &", "(pytest && echo ok) | cat", "! pytest",
-        "ls || pytest", "x=$(pytest); echo", "if pytest; then echo y; fi", "bash -c 'pytest' | tee log", "pytest -k a…",
+        "pytest | tail -3",
+        "pytest || true",
+        "pytest; echo done",
+        "pytest\nls",
+        "pytest &",
+        "(pytest && echo ok) | cat",
+        "! pytest",
+        "ls || pytest",
+        "x=$(pytest); echo",
+        "if pytest; then echo y; fi",
+        "bash -c 'pytest' | tee log",
+        "pytest -k a…",
     ] {
         assert_eq!(shown(line, 0, "..."), [Showing::Unknown], "{line}");
     }
     for line in [
-        "pytest 2>&1", "ls; pytest;\n", "pytest && ls | wc -l", "set -o pipefail; pytest | tail", "set -eu\npytest\nls",
-        "{ cd x && pytest; } > log", "pytest || exit 1",
+        "pytest 2>&1",
+        "ls; pytest;\n",
+        "pytest && ls | wc -l",
+        "set -o pipefail; pytest | tail",
+        "set -eu\npytest\nls",
+        "{ cd x && pytest; } > log",
+        "pytest || exit 1",
     ] {
         assert_eq!(shown(line, 0, ""), [Showing::Passed], "{line}");
     }
@@ -66,7 +97,11 @@ fn a_runners_summary_settles_a_hidden_exit_code() {
     for (runner, passed, failed) in [
         ("pytest", "=== 3 passed, 1 warning in 0.12s ===", "1 failed, 2 passed in 0.1s"),
         ("pytest", "3 passed in 1s", "==== 1 error in 0.3s ===="),
-        ("cargo test", "test result: ok. 2 passed; 0 failed", "test result: FAILED. 1 failed\ntest result: ok. 0 passed"),
+        (
+            "cargo test",
+            "test result: ok. 2 passed; 0 failed",
+            "test result: FAILED. 1 failed\ntest result: ok. 0 passed",
+        ),
         ("cargo clippy", "    Finished `dev` profile", "error: could not compile `a`"),
         ("npm test", "Tests:       4 passed, 4 total", "Tests:       1 failed, 3 passed, 4 total"),
         ("mocha", "  3 passing (5ms)", "  3 passing (5ms)\n  1 failing"),
@@ -102,17 +137,24 @@ fn a_wider_run_covers_a_narrower_one() {
 
 #[test]
 fn sees_plain_writes() {
-    let written = |line| parse(line).iter().flat_map(effects::written_files).map(String::from).collect::<Vec<_>>();
+    let written =
+        |line| parse(line).iter().flat_map(effects::written_files).map(String::from).collect::<Vec<_>>();
     assert_eq!(written("sed -i 's/a/b/' x.rs && echo 1 >> y 2>/dev/null; cp a b"), ["x.rs", "y", "b"]);
     assert_eq!(written("ls | xargs perl -pi -e s/a/b/; git stash pop"), ["*", "*"]);
-    assert!(written("sed -n 1p x; echo 'a > b' 2>&1; git diff; cargo fmt --check; git checkout -b x").is_empty());
+    assert!(
+        written("sed -n 1p x; echo 'a > b' 2>&1; git diff; cargo fmt --check; git checkout -b x").is_empty()
+    );
 }
 
 #[test]
 fn elides_heredoc_bodies_but_not_shifts() {
     let (kept, bodies) = heredoc::elide("bash -c 'cat <<-END > f\nabc\n\tEND' && cat <<\"X\"\nnever closed");
     assert_eq!(bodies, ["abc\n", "never closed"]);
-    assert!(kept.starts_with("bash -c 'cat <<-END > f\n[heredoc: 4 bytes, sha256 edeaaff3f1774ad2]\n\tEND' && cat"));
+    assert!(
+        kept.starts_with(
+            "bash -c 'cat <<-END > f\n[heredoc: 4 bytes, sha256 edeaaff3f1774ad2]\n\tEND' && cat"
+        )
+    );
     assert_eq!(heredoc::elide("echo $((1 << n))\nls <<< 'x'\npwd").0, "echo $((1 << n))\nls <<< 'x'\npwd");
 }
 

@@ -24,7 +24,10 @@ const WRAPPERS: &[(&[&str], &[&str])] = &[
     (&["pnpm", "dlx"], &[]),
     (&["yarn", "exec"], &[]),
     (&["yarn", "dlx"], &[]),
-    (&["uv", "run"], &["--with", "--python", "-p", "--extra", "--group", "--project", "--package", "--directory"]),
+    (
+        &["uv", "run"],
+        &["--with", "--python", "-p", "--extra", "--group", "--project", "--package", "--directory"],
+    ),
     (&["poetry", "run"], &[]),
     (&["pipenv", "run"], &[]),
     (&["pipx", "run"], &[]),
@@ -57,7 +60,9 @@ pub fn unwrap(mut words: &[String]) -> &[String] {
     loop {
         words = &words[words.iter().take_while(|word| is_assignment(word)).count()..];
         let Some(program) = words.first().map(|word| program_name(word)) else { return words };
-        let opens = |opening: &[&str]| opening[0] == program && words.len() > opening.len() && words[1..opening.len()] == opening[1..];
+        let opens = |opening: &[&str]| {
+            opening[0] == program && words.len() > opening.len() && words[1..opening.len()] == opening[1..]
+        };
         let inner = if let Some((opening, with_value)) = WRAPPERS.iter().find(|(opening, _)| opens(opening)) {
             let rest = skip_flags(&words[opening.len()..], with_value);
             rest.get(usize::from(program.ends_with("timeout"))..)
@@ -81,7 +86,9 @@ pub fn skip_flags<'a>(mut words: &'a [String], with_value: &[&str]) -> &'a [Stri
 }
 
 fn is_assignment(word: &str) -> bool {
-    word.split_once('=').is_some_and(|(name, _)| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+    word.split_once('=').is_some_and(|(name, _)| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    })
 }
 
 /// The script of `bash -lc '…'`.
@@ -89,7 +96,9 @@ pub fn inline_script(words: &[String]) -> Option<&str> {
     if !matches!(program_name(words.first()?), "sh" | "bash" | "zsh" | "dash") {
         return None;
     }
-    let flag = words.iter().position(|word| word.starts_with('-') && !word.starts_with("--") && word.contains('c'))?;
+    let flag = words
+        .iter()
+        .position(|word| word.starts_with('-') && !word.starts_with("--") && word.contains('c'))?;
     let after_script_file = words[1..flag].iter().any(|word| !word.starts_with('-') && word != "pipefail");
     words.get(flag + 1).filter(|_| !after_script_file).map(String::as_str)
 }

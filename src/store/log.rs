@@ -22,10 +22,56 @@ const LONGEST_LINE: usize = 16 << 10;
 
 /// Every field of this format. Readers count the others.
 const FIELDS: &[&str] = &[
-    "v", "ts", "session_id", "event", "agent_id", "tool", "tool_use_id", "outcome", "exit_code", "duration_ms", "command", "path", "paths",
-    "target", "error", "summary", "script", "denied_by", "background", "call_missing", "text", "via", "source", "commit", "snapshot", "skill",
-    "hash", "phase", "status", "final_status", "expect", "note", "task", "claimed_id", "data", "trigger", "agent_type", "action", "reason",
-    "host", "host_version", "model", "mode", "cwd", "repository", "branch", "transcript_path", "context_window", "unattended", "origin",
+    "v",
+    "ts",
+    "session_id",
+    "event",
+    "agent_id",
+    "tool",
+    "tool_use_id",
+    "outcome",
+    "exit_code",
+    "duration_ms",
+    "command",
+    "path",
+    "paths",
+    "target",
+    "error",
+    "summary",
+    "script",
+    "denied_by",
+    "background",
+    "call_missing",
+    "text",
+    "via",
+    "source",
+    "commit",
+    "snapshot",
+    "skill",
+    "hash",
+    "phase",
+    "status",
+    "final_status",
+    "expect",
+    "note",
+    "task",
+    "claimed_id",
+    "data",
+    "trigger",
+    "agent_type",
+    "action",
+    "reason",
+    "host",
+    "host_version",
+    "model",
+    "mode",
+    "cwd",
+    "repository",
+    "branch",
+    "transcript_path",
+    "context_window",
+    "unattended",
+    "origin",
 ];
 
 /// An event as a log line has it.
@@ -80,7 +126,12 @@ pub fn append(app: &App, id: &SessionId, mut events: Vec<Event>, deadline: Insta
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn encode(event: &mut Event, id: &SessionId, settings: &Settings, bytes: &mut Vec<u8>) -> std::io::Result<()> {
+fn encode(
+    event: &mut Event,
+    id: &SessionId,
+    settings: &Settings,
+    bytes: &mut Vec<u8>,
+) -> std::io::Result<()> {
     if settings.metadata_only {
         event.drop_content();
     }
@@ -99,7 +150,10 @@ fn encode(event: &mut Event, id: &SessionId, settings: &Settings, bytes: &mut Ve
 
 /// Whether one of the latest lines records this call.
 pub fn has_call(path: &Path, tool_use_id: &str) -> bool {
-    jsonl::find_last(path, 0, &[tool_use_id], |line| (line.get("tool_use_id").is(tool_use_id) && line.get("event").is("tool")).then_some(())).is_some()
+    jsonl::find_last(path, 0, &[tool_use_id], |line| {
+        (line.get("tool_use_id").is(tool_use_id) && line.get("event").is("tool")).then_some(())
+    })
+    .is_some()
 }
 
 pub fn read(path: &Path, settings: &Settings) -> (Vec<Event>, Health) {
@@ -119,7 +173,9 @@ pub fn decode(record: Json, origin: Origin, settings: &Settings, health: &mut He
         health.unknown(name);
         return None;
     }
-    let Ok(mut event) = serde_json::from_slice::<Event>(record.raw()).or_else(|_| serde_json::from_value(record.to_value())) else {
+    let Ok(mut event) =
+        serde_json::from_slice::<Event>(record.raw()).or_else(|_| serde_json::from_value(record.to_value()))
+    else {
         health.damaged(&origin.file, origin.line);
         return None;
     };

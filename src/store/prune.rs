@@ -33,8 +33,10 @@ struct Stored {
 /// Keeps the newest sessions that were written since `before` and together fit `max_bytes`.
 pub fn plan(places: &Places, before: Option<Time>, max_bytes: Option<u64>) -> Plan {
     let ids = [places.logs(), places.states()].into_iter().flat_map(|folder| files::entries(&folder));
-    let ids: std::collections::BTreeSet<_> = ids.filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned())).collect();
-    let mut sessions: Vec<_> = ids.iter().filter_map(|id| SessionId::new(id)).map(|id| stored(places, id)).collect();
+    let ids: std::collections::BTreeSet<_> =
+        ids.filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned())).collect();
+    let mut sessions: Vec<_> =
+        ids.iter().filter_map(|id| SessionId::new(id)).map(|id| stored(places, id)).collect();
     sessions.sort_by_key(|session| std::cmp::Reverse(session.modified));
 
     let (mut plan, mut kept, mut total) = (Plan::default(), HashSet::new(), 0);
@@ -67,7 +69,11 @@ fn stored(places: &Places, id: SessionId) -> Stored {
     });
     let snapshots = names.iter().filter_map(|name| Snapshot::load(places, name));
     let texts = snapshots.flat_map(|snapshot| snapshot.files).map(|entry| places.texts().join(entry.hash));
-    let shared_files = texts.chain(names.iter().map(|name| places.snapshots().join(name))).collect::<HashSet<_>>().into_iter().collect();
+    let shared_files = texts
+        .chain(names.iter().map(|name| places.snapshots().join(name)))
+        .collect::<HashSet<_>>()
+        .into_iter()
+        .collect();
     Stored { id, modified: own_files.iter().find_map(|file| files::modified(file)), own_files, shared_files }
 }
 

@@ -42,7 +42,12 @@ impl Snapshot {
     pub fn survey(app: &App, host: Host, cwd: &Path) -> Self {
         let entry = |candidate: scope::Candidate| {
             let hash = digest::hex(files::read(&candidate.path).ok()?);
-            let path = candidate.path.into_os_string().into_string().ok().filter(|path| !app.settings.excludes(path))?;
+            let path = candidate
+                .path
+                .into_os_string()
+                .into_string()
+                .ok()
+                .filter(|path| !app.settings.excludes(path))?;
             Some(Entry { role: candidate.role, path, hash })
         };
         Self { files: scope::candidates(host, &app.places, cwd).into_iter().filter_map(entry).collect() }
@@ -60,7 +65,8 @@ impl Snapshot {
         for entry in self.files.iter().filter(|entry| entry.has_copy() && !app.settings.metadata_only) {
             let copy = app.places.texts().join(&entry.hash);
             if !copy.exists()
-                && let Some(bytes) = files::read(Path::new(&entry.path)).ok().filter(|bytes| digest::hex(bytes) == entry.hash)
+                && let Some(bytes) =
+                    files::read(Path::new(&entry.path)).ok().filter(|bytes| digest::hex(bytes) == entry.hash)
             {
                 files::replace(&copy, app.settings.redactor.clean(&files::decode(bytes), 1 << 20))?;
             }

@@ -74,7 +74,10 @@ impl StateFile {
         let mut bytes = serde_json::to_vec(state)?;
         if bytes != self.stored.trim_ascii_end() {
             bytes.resize(bytes.len().max(self.stored.len()), b' ');
-            self.file.rewind().and_then(|()| self.file.write_all(&bytes)).context("cannot write the session's state")?;
+            self.file
+                .rewind()
+                .and_then(|()| self.file.write_all(&bytes))
+                .context("cannot write the session's state")?;
         }
         Ok(())
     }

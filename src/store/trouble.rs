@@ -23,8 +23,11 @@ pub fn note(places: &Places, error: &str) {
     if path.metadata().is_ok_and(|file| file.len() > LARGEST) {
         let _ = std::fs::rename(&path, path.with_extension("old"));
     }
-    let trouble = Trouble { ts: Time::now(), error: text::line(&Redactor::default().clean(error, 1000), 400) };
-    if let (Ok(mut file), Ok(line)) = (files::create(&path, files::options().append(true)), serde_json::to_string(&trouble)) {
+    let trouble =
+        Trouble { ts: Time::now(), error: text::line(&Redactor::default().clean(error, 1000), 400) };
+    if let (Ok(mut file), Ok(line)) =
+        (files::create(&path, files::options().append(true)), serde_json::to_string(&trouble))
+    {
         let _ = file.write_all((line + "\n").as_bytes());
     }
 }
@@ -32,6 +35,7 @@ pub fn note(places: &Places, error: &str) {
 /// Oldest first.
 pub fn all(places: &Places) -> Vec<Trouble> {
     let path = places.hook_errors();
-    let text: String = [path.with_extension("old"), path].iter().filter_map(|path| files::read_text(path).ok()).collect();
+    let text: String =
+        [path.with_extension("old"), path].iter().filter_map(|path| files::read_text(path).ok()).collect();
     text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
 }

@@ -104,7 +104,9 @@ impl<'a> Json<'a> {
     /// An owned copy, with anything nested absurdly deep replaced by `null`.
     pub fn to_value(self) -> serde_json::Value {
         match self.raw().first() {
-            Some(b'{') => self.fields().map(|(key, value)| (key.text().unwrap_or_default(), value.to_value())).collect(),
+            Some(b'{') => {
+                self.fields().map(|(key, value)| (key.text().unwrap_or_default(), value.to_value())).collect()
+            }
             Some(b'[') => self.items().map(Json::to_value).collect(),
             Some(b'"') => self.text().into(),
             _ => serde_json::from_slice(self.raw()).unwrap_or_default(),
@@ -122,8 +124,10 @@ mod tests {
     use crate::base::testing::{seeded, spliced};
     use proptest::prelude::*;
 
-    const FRAGMENTS: &[&str] =
-        &["{", "}", "[", "]", ",", ":", "\"", "\"a\":", "\"b\\n\"", "\\", "\\u00e9", "\\ud83d", "1", "-2.5", "null", " "];
+    const FRAGMENTS: &[&str] = &[
+        "{", "}", "[", "]", ",", ":", "\"", "\"a\":", "\"b\\n\"", "\\", "\\u00e9", "\\ud83d", "1", "-2.5",
+        "null", " ",
+    ];
 
     fn text_of(source: &[u8]) -> String {
         Parser::default().parse(source).unwrap().get("a").string().unwrap()
@@ -153,7 +157,11 @@ mod tests {
     }
 
     fn values() -> impl Strategy<Value = serde_json::Value> {
-        let leaf = prop_oneof![any::<i64>().prop_map(Into::into), any::<bool>().prop_map(Into::into), "(?s).*".prop_map(Into::into)];
+        let leaf = prop_oneof![
+            any::<i64>().prop_map(Into::into),
+            any::<bool>().prop_map(Into::into),
+            "(?s).*".prop_map(Into::into)
+        ];
         leaf.prop_recursive(4, 30, 5, |inner| {
             prop_oneof![
                 prop::collection::vec(inner.clone(), 0..5).prop_map(Into::into),

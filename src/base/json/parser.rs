@@ -93,18 +93,22 @@ impl Parser {
                     self.closers.push(if byte == b'{' { b'}' } else { b']' });
                     if byte == b'{' { KeyOrClose } else { ValueOrClose }
                 }
-                (b'}' | b']', CommaOrClose | KeyOrClose | ValueOrClose) if self.closers.last() == Some(&byte) => {
+                (b'}' | b']', CommaOrClose | KeyOrClose | ValueOrClose)
+                    if self.closers.last() == Some(&byte) =>
+                {
                     self.close(end);
                     CommaOrClose
                 }
                 (b'-' | b'0'..=b'9' | b't' | b'f' | b'n', Value | ValueOrClose) => {
                     let rest = &bytes[self.at..];
-                    let in_literal = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'+' | b'.');
+                    let in_literal =
+                        |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'+' | b'.');
                     let length = rest.iter().take(400).take_while(|byte| in_literal(byte)).count();
                     if length == rest.len() {
                         return Progress::More;
                     }
-                    if byte.is_ascii_alphabetic() && !matches!(&rest[..length], b"true" | b"false" | b"null") {
+                    if byte.is_ascii_alphabetic() && !matches!(&rest[..length], b"true" | b"false" | b"null")
+                    {
                         return Progress::Invalid(self.at);
                     }
                     end = self.at + length;
@@ -123,8 +127,10 @@ impl Parser {
 
     fn string_end(&mut self, bytes: &[u8]) -> Option<usize> {
         let from = self.searched.max(self.at + 1);
-        let escaped = |quote: usize| bytes[..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
-        let quote = memchr::memchr_iter(b'"', &bytes[from..]).map(|at| from + at).find(|&quote| !escaped(quote));
+        let escaped =
+            |quote: usize| bytes[..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+        let quote =
+            memchr::memchr_iter(b'"', &bytes[from..]).map(|at| from + at).find(|&quote| !escaped(quote));
         if quote.is_none() {
             self.searched = bytes.len();
         }

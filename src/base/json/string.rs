@@ -18,7 +18,8 @@ pub fn decode(mut raw: &[u8]) -> Cow<'_, str> {
             Some(b'b') => bytes.push(0x08),
             Some(b'f') => bytes.push(0x0c),
             Some(b'u') => {
-                let units = unit(escape).into_iter().flat_map(|first| [Some(first), unit(&escape[6..])]).flatten();
+                let units =
+                    unit(escape).into_iter().flat_map(|first| [Some(first), unit(&escape[6..])]).flatten();
                 let decoded = char::decode_utf16(units).next();
                 length = decoded.as_ref().map_or(2, |c| 6 * c.as_ref().map_or(1, |c| c.len_utf16()));
                 let c = decoded.and_then(Result::ok).unwrap_or(char::REPLACEMENT_CHARACTER);
@@ -29,7 +30,9 @@ pub fn decode(mut raw: &[u8]) -> Cow<'_, str> {
         raw = &escape[length..];
     }
     bytes.extend_from_slice(raw);
-    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()).into()
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+        .into()
 }
 
 /// Whole lines only: the second half of a line could be the second half of a secret.

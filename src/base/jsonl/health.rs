@@ -38,8 +38,10 @@ impl Health {
 
     pub fn unknown(&mut self, kind: &str) {
         // Only what is shaped like a type name is repeated: anything else could be content.
-        let named = kind.len() < 60 && kind.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-:".contains(&byte));
-        let kind = if named && !kind.is_empty() && self.unknown_records.len() < 100 { kind } else { "(other)" };
+        let named =
+            kind.len() < 60 && kind.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-:".contains(&byte));
+        let kind =
+            if named && !kind.is_empty() && self.unknown_records.len() < 100 { kind } else { "(other)" };
         *self.unknown_records.entry(kind.into()).or_default() += 1;
     }
 
@@ -74,7 +76,8 @@ impl Health {
 
     /// One phrase for each kind of loss. Empty when all was read.
     pub fn phrases(&self) -> Vec<String> {
-        let kinds: Vec<_> = self.unknown_records.iter().take(5).map(|(kind, n)| format!("{kind} ×{n}")).collect();
+        let kinds: Vec<_> =
+            self.unknown_records.iter().take(5).map(|(kind, n)| format!("{kind} ×{n}")).collect();
         let more = if self.unknown_records.len() > kinds.len() { ", …" } else { "" };
         let recovered = match self.recovered_records {
             0 => String::new(),
@@ -100,4 +103,3 @@ impl std::fmt::Display for Loss {
         write!(f, "{}{line}: {}", self.file.display(), self.cause)
     }
 }
-

@@ -60,4 +60,3 @@ impl<R: Read> Lines<R> {
         Ok(count)
     }
 }
-

@@ -10,8 +10,8 @@ use std::path::Path;
 
 use memchr::memmem;
 
-use super::json::{Json, Parser, Progress};
 use super::files;
+use super::json::{Json, Parser, Progress};
 pub use health::Health;
 pub use lines::{LONGEST_LINE, Line, Lines};
 
@@ -38,11 +38,17 @@ fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     }
 }
 
-pub fn read_from(source: impl Read, path: &Path, mut visit: impl FnMut(Json, u32) -> ControlFlow<()>) -> Health {
+pub fn read_from(
+    source: impl Read,
+    path: &Path,
+    mut visit: impl FnMut(Json, u32) -> ControlFlow<()>,
+) -> Health {
     let (mut health, mut parser, mut lines) = (Health::default(), Parser::default(), Lines::new(source));
     for number in 1.. {
         let (line, ended) = match lines.next() {
-            Ok(Some(Line::Text { bytes, ended })) => (bytes.strip_prefix(BOM).unwrap_or(bytes).trim_ascii(), ended),
+            Ok(Some(Line::Text { bytes, ended })) => {
+                (bytes.strip_prefix(BOM).unwrap_or(bytes).trim_ascii(), ended)
+            }
             Ok(Some(Line::TooLong)) => {
                 health.oversized_lines += 1;
                 health.lose(path, Some(number), "line over 64 MiB");
@@ -85,7 +91,8 @@ fn salvage(line: &[u8], parser: &mut Parser, mut found: impl FnMut(Json)) {
             Progress::Done(length) => {
                 let before = line[..start].trim_ascii_end().last();
                 let after = rest[length..].trim_ascii_start().first();
-                let nested = matches!(before, Some(b':' | b'[' | b',')) && matches!(after, Some(b',' | b'}' | b']'));
+                let nested =
+                    matches!(before, Some(b':' | b'[' | b',')) && matches!(after, Some(b',' | b'}' | b']'));
                 let record = parser.root(rest);
                 if !nested && is_record(record) {
                     found(record);
@@ -104,12 +111,19 @@ fn salvage(line: &[u8], parser: &mut Parser, mut found: impl FnMut(Json)) {
 /// Tells a record of any format that we read from a piece of one.
 fn is_record(value: Json) -> bool {
     value.first_of(&["type", "event"]).exists()
-        && value.first_of(&["sessionId", "session_id", "uuid", "timestamp", "payload", "call_id", "ts"]).exists()
+        && value
+            .first_of(&["sessionId", "session_id", "uuid", "timestamp", "payload", "call_id", "ts"])
+            .exists()
 }
 
 /// Searches the last 4 MiB of a file, and nothing before `floor`, from the end. Only lines that hold one of
 /// the needles are parsed. Returns the first answer that `visit` gives.
-pub fn find_last<T>(path: &Path, floor: u64, needles: &[&str], mut visit: impl FnMut(Json) -> Option<T>) -> Option<T> {
+pub fn find_last<T>(
+    path: &Path,
+    floor: u64,
+    needles: &[&str],
+    mut visit: impl FnMut(Json) -> Option<T>,
+) -> Option<T> {
     let (mut file, length) = files::open(path).ok()?;
     let floor = if floor <= length { floor } else { 0 };
     let finders: Vec<_> = needles.iter().map(memmem::Finder::new).collect();
@@ -122,7 +136,8 @@ pub fn find_last<T>(path: &Path, floor: u64, needles: &[&str], mut visit: impl F
         (&mut file).take(unread - start).read_to_end(&mut bytes).ok()?;
         let mut end = bytes.len();
         // The first line may be a part of one, so it waits for the next window.
-        for from in memchr::memrchr_iter(b'\n', &bytes).map(|at| at + 1).chain((start == floor).then_some(0)) {
+        for from in memchr::memrchr_iter(b'\n', &bytes).map(|at| at + 1).chain((start == floor).then_some(0))
+        {
             let line = &bytes[from..end];
             if finders.iter().any(|finder| finder.find(line).is_some())
                 && let Some(answer) = parser.parse(line).and_then(&mut visit)
@@ -170,7 +185,9 @@ mod tests {
 
     #[test]
     fn recovers_records_from_junk_and_from_each_other() {
-        let (found, health) = ids(format!("\u{feff}{}\r\n\0\0{}{}junk\n\n{{\"ty", record("a"), record("b"), record("c")).as_bytes());
+        let (found, health) =
+            ids(format!("\u{feff}{}\r\n\0\0{}{}junk\n\n{{\"ty", record("a"), record("b"), record("c"))
+                .as_bytes());
         assert_eq!(found, ["a", "b", "c"]);
         assert_eq!((health.damaged_lines, health.recovered_records, health.cut_off), (2, 2, true));
     }

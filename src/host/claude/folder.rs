@@ -39,7 +39,8 @@ impl Folder {
         if let Err(error) = std::fs::read_dir(path) {
             health.unreadable(path, error);
         }
-        let transcripts = files::entries(path).into_iter().filter(|file| files::name(file).ends_with(".jsonl"));
+        let transcripts =
+            files::entries(path).into_iter().filter(|file| files::name(file).ends_with(".jsonl"));
         let (loose_agents, mains): (Vec<_>, Vec<_>) = transcripts.partition(|file| is_agent_file(file));
         let mut mains: Vec<_> = mains.into_iter().map(Main::new).collect();
         for main in mains.extract_if(.., |main| !main.path.is_file()) {
@@ -63,13 +64,17 @@ impl Folder {
             let mut by_session: HashMap<_, Vec<_>> = HashMap::new();
             for path in &self.loose_agents {
                 jsonl::read(path, |record, _| match record.get("sessionId").string() {
-                    Some(session) => ControlFlow::Break(by_session.entry(session).or_default().push(path.clone())),
+                    Some(session) => {
+                        ControlFlow::Break(by_session.entry(session).or_default().push(path.clone()))
+                    }
                     None => ControlFlow::Continue(()),
                 });
             }
             by_session
         });
-        let nested = files::walk(&self.path.join(session_id).join("subagents")).flatten().filter(|file| is_agent_file(file));
+        let nested = files::walk(&self.path.join(session_id).join("subagents"))
+            .flatten()
+            .filter(|file| is_agent_file(file));
         nested.chain(loose.get(session_id).into_iter().flatten().cloned()).collect()
     }
 }

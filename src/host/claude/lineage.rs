@@ -33,14 +33,16 @@ struct Opening {
 
 /// Identifies a message across files.
 pub fn key(record: Json) -> Option<u64> {
-    let is_message = matches!(record.get("type").tag(), "user" | "assistant") || record.get("subtype").is("compact_boundary");
+    let is_message = matches!(record.get("type").tag(), "user" | "assistant")
+        || record.get("subtype").is("compact_boundary");
     let uuid = Some(record.get("uuid").tag()).filter(|uuid| is_message && !uuid.is_empty())?;
     Some(BuildHasherDefault::<DefaultHasher>::default().hash_one((uuid, record.get("timestamp").tag())))
 }
 
 pub fn is_marked_copy(record: Json, session_id: &str) -> bool {
     let source = record.get("requestSessionId");
-    record.get("forkedFrom").is_object() || source.exists() && !source.is(session_id) && source.raw() != record.get("sessionId").raw()
+    record.get("forkedFrom").is_object()
+        || source.exists() && !source.is(session_id) && source.raw() != record.get("sessionId").raw()
 }
 
 /// The keys of the messages that `main` may have copied from other files in its folder.
@@ -48,13 +50,25 @@ pub fn inherited(main: &Main, folder: &Folder) -> HashSet<u64> {
     let ours = opening(main);
     let Some((first, time)) = ours.first else { return HashSet::new() };
     // A file that stopped changing before our first message cannot hold it.
-    let others = folder.mains.iter().filter(|other| other.path != main.path && other.modified.is_some_and(|modified| Some(modified.plus(60_000)) >= time));
+    let others = folder.mains.iter().filter(|other| {
+        other.path != main.path && other.modified.is_some_and(|modified| Some(modified.plus(60_000)) >= time)
+    });
     let related = |other: &&Main| match opening(other).first {
         Some((theirs, _)) if theirs == first => true,
-        Some((_, began)) => ours.in_mid_history && began <= time && claims(other).iter().any(|(_, key)| *key == first),
+        Some((_, began)) => {
+            ours.in_mid_history && began <= time && claims(other).iter().any(|(_, key)| *key == first)
+        }
         None => false,
     };
-    let rank = |file| (opening(file).first.map(|(_, time)| time), opening(file).marked, opening(file).created, claims(file), &file.path);
+    let rank = |file| {
+        (
+            opening(file).first.map(|(_, time)| time),
+            opening(file).marked,
+            opening(file).created,
+            claims(file),
+            &file.path,
+        )
+    };
     let same_start = |other: &Main| opening(other).first == ours.first;
     let sources = others.filter(related).filter(|other| !same_start(other) || rank(other) < rank(main));
     sources.flat_map(claims).map(|(_, key)| *key).collect()
@@ -69,11 +83,16 @@ fn opening(main: &Main) -> &Opening {
             let foreign = record.get("sessionId").exists() && !record.get("sessionId").is(main.id());
             if let Some(key) = key(record).filter(|_| opening.first.is_none()) {
                 opening.first = Some((key, time));
-                opening.in_mid_history = foreign || record.get("type").is("system") || record.get("isCompactSummary").is_true();
+                opening.in_mid_history =
+                    foreign || record.get("type").is("system") || record.get("isCompactSummary").is_true();
                 opening.marked = foreign;
             }
             opening.marked |= is_marked_copy(record, main.id());
-            if record.get("type").is("assistant") { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if record.get("type").is("assistant") {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         });
         opening
     })

@@ -12,9 +12,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Reading, Tokens, Transcript};
+use crate::base::files;
 use crate::base::json::Json;
 use crate::base::jsonl::Health;
-use crate::base::files;
 use crate::settings::Settings;
 use folder::Folder;
 use reader::Reader;
@@ -32,14 +32,18 @@ impl Files {
         let mut folders = files::entries(projects);
         folders.sort_by_key(|folder| folder.is_symlink());
         let mut seen = std::collections::HashSet::new();
-        folders.retain(|folder| !folder.is_file() && seen.insert(folder.canonicalize().unwrap_or(folder.clone())));
+        folders.retain(|folder| {
+            !folder.is_file() && seen.insert(folder.canonicalize().unwrap_or(folder.clone()))
+        });
         for path in folders {
             let folder = Arc::new(Folder::list(&path, health));
             for (index, main) in folder.mains.iter().enumerate() {
                 sessions.entry(main.id().to_owned()).or_default().push((folder.clone(), index));
             }
         }
-        sessions.values_mut().for_each(|copies| copies.sort_by_key(|(folder, index)| folder.mains[*index].modified));
+        sessions
+            .values_mut()
+            .for_each(|copies| copies.sort_by_key(|(folder, index)| folder.mains[*index].modified));
         sessions.into_iter().map(|(id, copies)| Self { id, copies }).collect()
     }
 

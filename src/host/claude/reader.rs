@@ -49,7 +49,9 @@ impl<'a> Reader<'a> {
 
     pub fn read(&mut self, path: &Path, agent_file: Option<&str>, inherited: &HashSet<u64>) {
         let file: Arc<Path> = path.into();
-        let new_thread = |agent: Option<&str>| Thread::new(Builder::new(Host::Claude, file.clone(), agent.map(Into::into), self.settings));
+        let new_thread = |agent: Option<&str>| {
+            Thread::new(Builder::new(Host::Claude, file.clone(), agent.map(Into::into), self.settings))
+        };
         let mut threads = vec![new_thread(agent_file)];
         let health = jsonl::read(path, |record, line| {
             let kind = record.get("type").tag();
@@ -57,15 +59,20 @@ impl<'a> Reader<'a> {
                 return ControlFlow::Continue(());
             }
             // Version 1.0 wrote subagents into the main file, without ids.
-            let inline = || Some(record.get("agentId").tag()).filter(|id| !id.is_empty()).unwrap_or("sidechain");
+            let inline =
+                || Some(record.get("agentId").tag()).filter(|id| !id.is_empty()).unwrap_or("sidechain");
             let agent = agent_file.or_else(|| record.get("isSidechain").is_true().then(inline));
-            let index = threads.iter().position(|thread| thread.out.agent_id.as_deref() == agent).unwrap_or_else(|| {
-                threads.push(new_thread(agent));
-                threads.len() - 1
-            });
+            let index = threads
+                .iter()
+                .position(|thread| thread.out.agent_id.as_deref() == agent)
+                .unwrap_or_else(|| {
+                    threads.push(new_thread(agent));
+                    threads.len() - 1
+                });
             let thread = &mut threads[index];
             thread.out.advance(line, record.get("timestamp"));
-            let copied = !inherited.is_empty() && lineage::key(record).is_some_and(|key| inherited.contains(&key));
+            let copied =
+                !inherited.is_empty() && lineage::key(record).is_some_and(|key| inherited.contains(&key));
             if copied || lineage::is_marked_copy(record, self.session_id) {
                 thread.out.copied_through = line;
             }
@@ -93,7 +100,16 @@ impl<'a> Reader<'a> {
 impl<'a> Thread<'a> {
     fn new(out: Builder<'a>) -> Self {
         let replies = HashMap::new();
-        Self { out, replies, closing: None, command: None, invoked: Vec::new(), compacting: false, last_start: None, delegated: None }
+        Self {
+            out,
+            replies,
+            closing: None,
+            command: None,
+            invoked: Vec::new(),
+            compacting: false,
+            last_start: None,
+            delegated: None,
+        }
     }
 
     fn is_main(&self) -> bool {
@@ -122,7 +138,9 @@ impl<'a> Thread<'a> {
             self.out.note(|context| &mut context.branch, record.get("gitBranch"));
         }
         if self.out.context().unattended.is_none() && record.get("entrypoint").exists() {
-            self.out.change(|context| context.unattended = Some(super::is_headless(record.get("entrypoint").tag())));
+            self.out.change(|context| {
+                context.unattended = Some(super::is_headless(record.get("entrypoint").tag()))
+            });
         }
         match kind {
             "assistant" => self.assistant(record),
@@ -159,9 +177,13 @@ impl<'a> Thread<'a> {
                 }
                 ("text", _) if message.get("stop_reason").is("tool_use") => {}
                 ("text", _) if self.is_main() => {
-                    self.closing = Some(self.out.push(Kind::Stop { text: block.get("text").start(16 << 10).map(Into::into) }));
+                    self.closing = Some(
+                        self.out.push(Kind::Stop { text: block.get("text").start(16 << 10).map(Into::into) }),
+                    );
                 }
-                ("text", _) if self.delegated == Some(true) => self.closing = Some(self.out.push(Kind::AgentStop)),
+                ("text", _) if self.delegated == Some(true) => {
+                    self.closing = Some(self.out.push(Kind::AgentStop))
+                }
                 _ => {}
             }
         }
@@ -203,7 +225,8 @@ impl<'a> Thread<'a> {
 
     fn input(&mut self, said: String, origin: Json, via: Via) {
         let origin = origin.get("kind").tag();
-        let scheduled = said.starts_with("<scheduled-task") || text::contains_any(origin, &["schedul", "cron"]);
+        let scheduled =
+            said.starts_with("<scheduled-task") || text::contains_any(origin, &["schedul", "cron"]);
         if scheduled {
             self.out.change(|context| context.unattended = Some(true));
             self.out.transcript.context.unattended = Some(true);
@@ -218,7 +241,8 @@ impl<'a> Thread<'a> {
     }
 
     fn result(&mut self, block: Json, record: Json) {
-        let (id, content, settings) = (block.get("tool_use_id").tag(), block.get("content"), self.out.settings);
+        let (id, content, settings) =
+            (block.get("tool_use_id").tag(), block.get("content"), self.out.settings);
         let Some(tool) = self.out.close_call(id) else { return };
         if block.get("is_error").is_true() {
             return results::failed(tool, &call::output(content), record, settings);
@@ -236,12 +260,16 @@ impl<'a> Thread<'a> {
     /// The text of a skill that the model invoked, or that the user typed.
     fn skill_text(&mut self, said: &str, call: &str, command: Option<Slot>) {
         let Some(rest) = said.strip_prefix("Base directory for this skill:") else { return };
-        let (folder, body) = rest.split_once('\n').map_or((rest.trim(), ""), |(folder, body)| (folder.trim(), body));
+        let (folder, body) =
+            rest.split_once('\n').map_or((rest.trim(), ""), |(folder, body)| (folder.trim(), body));
         let invoked = self.invoked.iter().rposition(|(id, _, slot)| match call {
             "" => command.is_none() && slot.is_some(),
             call => id == call,
         });
-        let (args, slot) = match (invoked.map(|index| self.invoked.remove(index)), command.and_then(|slot| self.out.kind(slot))) {
+        let (args, slot) = match (
+            invoked.map(|index| self.invoked.remove(index)),
+            command.and_then(|slot| self.out.kind(slot)),
+        ) {
             (Some((_, args, slot)), _) => (args, slot),
             (None, _) if !call.is_empty() => return,
             (None, typed) => {
@@ -258,14 +286,21 @@ impl<'a> Thread<'a> {
         if let Some(Kind::Skill(skill)) = slot.and_then(|slot| self.out.kind(slot)) {
             (skill.hash, skill.could_be) = (versions.first().cloned(), versions.clone());
         }
-        self.out.load(Loaded { role: Role::Skill, path: format!("{folder}/SKILL.md"), text: body.into(), versions });
+        self.out.load(Loaded {
+            role: Role::Skill,
+            path: format!("{folder}/SKILL.md"),
+            text: body.into(),
+            versions,
+        });
     }
 
     fn system(&mut self, record: Json) {
         let kind = match record.get("subtype").tag() {
             "compact_boundary" => {
                 self.compacting = true;
-                Kind::Compact { trigger: record.get("compactMetadata").get("trigger").tag().parse().unwrap_or_default() }
+                Kind::Compact {
+                    trigger: record.get("compactMetadata").get("trigger").tag().parse().unwrap_or_default(),
+                }
             }
             "api_error" | "api_refusal" => {
                 let status = record.get("error").get("status").number::<u16>();
@@ -291,9 +326,16 @@ impl<'a> Thread<'a> {
             }
             "hook_success" | "hook_additional_context" => {
                 let id_line = format!("session_id: {session_id}");
-                self.out.transcript.told_id |= attachment.get("content").items().any(|said| said.text().is_some_and(|said| said.starts_with(&id_line)));
+                self.out.transcript.told_id |= attachment
+                    .get("content")
+                    .items()
+                    .any(|said| said.text().is_some_and(|said| said.starts_with(&id_line)));
                 // Each of the user's hooks leaves a record of the same start.
-                if let Some(source) = attachment.get("hookName").tag().strip_prefix("SessionStart:").and_then(|source| source.parse().ok())
+                if let Some(source) = attachment
+                    .get("hookName")
+                    .tag()
+                    .strip_prefix("SessionStart:")
+                    .and_then(|source| source.parse().ok())
                     && self.last_start.replace(source) != Some(source)
                 {
                     self.out.push(Kind::SessionStart { source, commit: None, snapshot: None });
@@ -303,8 +345,14 @@ impl<'a> Thread<'a> {
             "nested_memory" => self.instructions(attachment.get("content")),
             "skill_listing" => {
                 let listing = attachment.get("content").text().unwrap_or_default();
-                let described = listing.lines().filter_map(|line| Some(line.strip_prefix("- ")?.split(": ").next()?.to_owned()));
-                self.out.transcript.listed_skills.get_or_insert_default().extend(described.chain(attachment.get("names").items().filter_map(Json::string)));
+                let described = listing
+                    .lines()
+                    .filter_map(|line| Some(line.strip_prefix("- ")?.split(": ").next()?.to_owned()));
+                self.out
+                    .transcript
+                    .listed_skills
+                    .get_or_insert_default()
+                    .extend(described.chain(attachment.get("names").items().filter_map(Json::string)));
             }
             other if known::ATTACHMENTS.contains(&other) => {}
             other => self.out.transcript.health.unknown(&format!("attachment:{other}")),

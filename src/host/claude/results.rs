@@ -9,7 +9,9 @@ use crate::settings::Settings;
 /// `response` is the structured result, and `content` what the model saw. Either may be absent.
 pub fn succeeded(tool: &mut Tool, response: Json, content: Json, settings: &Settings) {
     let launched = || content.start(60).is_some_and(|said| said.starts_with("Command running in background"));
-    tool.background = response.get("backgroundTaskId").exists() || response.get("status").is("async_launched") || tool.is_shell() && launched();
+    tool.background = response.get("backgroundTaskId").exists()
+        || response.get("status").is("async_launched")
+        || tool.is_shell() && launched();
     tool.outcome = match () {
         _ if tool.background => Outcome::Unknown,
         _ if response.get("interrupted").is_true() && !content.exists() => Outcome::Interrupted,
@@ -17,7 +19,8 @@ pub fn succeeded(tool: &mut Tool, response: Json, content: Json, settings: &Sett
         _ => Outcome::Ok,
     };
     call::summarise(tool, settings, || match response.is_object() && !content.exists() {
-        true => format!("{}\n{}", call::output(response.get("stdout")), call::output(response.get("stderr"))).into(),
+        true => format!("{}\n{}", call::output(response.get("stdout")), call::output(response.get("stderr")))
+            .into(),
         false => call::output(if content.exists() { content } else { response }),
     });
 }
@@ -25,7 +28,8 @@ pub fn succeeded(tool: &mut Tool, response: Json, content: Json, settings: &Sett
 /// `record` is the payload or transcript record, which on newer clients says more than the text.
 pub fn failed(tool: &mut Tool, said: &str, record: Json, settings: &Settings) {
     let said = said.trim().trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
-    let stopped = record.get("is_interrupt").is_true() || record.get("toolCallEnded").is("stopped_during_run");
+    let stopped =
+        record.get("is_interrupt").is_true() || record.get("toolCallEnded").is("stopped_during_run");
     if stopped || said.starts_with("[Request interrupted") {
         tool.outcome = Outcome::Interrupted;
     } else if record.get("toolDenialByPerson").is_true() {
@@ -40,7 +44,10 @@ pub fn failed(tool: &mut Tool, said: &str, record: Json, settings: &Settings) {
 
 /// A batch has no error flag. Text that is not plainly a failure may be a file's, and is not kept.
 pub fn from_text_alone(tool: &mut Tool, said: &str, settings: &Settings) {
-    if said.starts_with("<tool_use_error>") || tool.is_shell() && exit_code(said).is_some() || denier(said).is_some() {
+    if said.starts_with("<tool_use_error>")
+        || tool.is_shell() && exit_code(said).is_some()
+        || denier(said).is_some()
+    {
         failed(tool, said, Json::default(), settings);
     }
 }
@@ -51,10 +58,21 @@ fn exit_code(said: &str) -> Option<i32> {
 
 fn denier(said: &str) -> Option<Denier> {
     let opening = text::head(said.lines().next()?, 300);
-    let by_rule = starts_with_any(opening, &[
-        "Permission to use ", "Permission for this ", "Claude requested permissions", "Auto mode ", "Execute skill: ", "PreToolUse:",
-        "Hook PreToolUse", "This command requires approval", "This Bash command contains multiple operations",
-    ]) || contains_any(opening, &["was blocked. For security", "denied by your permission settings"]);
+    let by_rule =
+        starts_with_any(
+            opening,
+            &[
+                "Permission to use ",
+                "Permission for this ",
+                "Claude requested permissions",
+                "Auto mode ",
+                "Execute skill: ",
+                "PreToolUse:",
+                "Hook PreToolUse",
+                "This command requires approval",
+                "This Bash command contains multiple operations",
+            ],
+        ) || contains_any(opening, &["was blocked. For security", "denied by your permission settings"]);
     match () {
         _ if opening.starts_with("The user doesn't want to") => Some(Denier::Person),
         _ => by_rule.then_some(Denier::Rule),

@@ -7,11 +7,17 @@ use crate::event::{Kind, Outcome, Via};
 /// The text of a message, without the blocks that the editor or the client added.
 pub fn text_of(content: Json) -> String {
     const LONGEST: usize = 1 << 20;
-    let blocks = content.start(LONGEST).into_iter().chain(content.items().filter_map(|block| block.get("text").start(LONGEST)));
+    let blocks = content
+        .start(LONGEST)
+        .into_iter()
+        .chain(content.items().filter_map(|block| block.get("text").start(LONGEST)));
     let mut said = String::new();
     for block in blocks {
         let mut rest = block.trim();
-        while let Some(tag) = ["ide_opened_file", "ide_selection", "system-reminder"].iter().find(|tag| rest.strip_prefix('<').is_some_and(|rest| rest.starts_with(**tag))) {
+        while let Some(tag) = ["ide_opened_file", "ide_selection", "system-reminder"]
+            .iter()
+            .find(|tag| rest.strip_prefix('<').is_some_and(|rest| rest.starts_with(**tag)))
+        {
             rest = rest.split_once(&format!("</{tag}>")).map_or("", |(_, after)| after.trim_start());
         }
         said.extend([if said.is_empty() || rest.is_empty() { "" } else { "\n" }, rest]);
@@ -20,10 +26,21 @@ pub fn text_of(content: Json) -> String {
 }
 
 pub fn is_machine(said: &str) -> bool {
-    starts_with_any(said.trim_start(), &[
-        "<local-command-", "<bash-stdout>", "<bash-stderr>", "<task-notification>", "<teammate-message", "<user-prompt-submit-hook>",
-        "<session-start-hook>", "Caveat: The messages below", "Stop hook feedback:", "This session is being continued from",
-    ])
+    starts_with_any(
+        said.trim_start(),
+        &[
+            "<local-command-",
+            "<bash-stdout>",
+            "<bash-stderr>",
+            "<task-notification>",
+            "<teammate-message",
+            "<user-prompt-submit-hook>",
+            "<session-start-hook>",
+            "Caveat: The messages below",
+            "Stop hook feedback:",
+            "This session is being continued from",
+        ],
+    )
 }
 
 /// A slash command or a shell line, as the user typed it.
@@ -39,19 +56,28 @@ pub fn command(said: &str) -> Option<(String, Via)> {
     };
     let name = between(said, "<command-name>", "</command-name>").unwrap_or("").trim_start_matches('/');
     let args = between(said, "<command-args>", "</command-args>").unwrap_or("").trim();
-    Some((format!("/{name} {args}").trim_end().to_owned(), if name == "goal" && !args.is_empty() { Via::Command } else { via }))
+    Some((
+        format!("/{name} {args}").trim_end().to_owned(),
+        if name == "goal" && !args.is_empty() { Via::Command } else { via },
+    ))
 }
 
 /// The end of a background call that a task notification reports.
 pub fn background_result(said: &str) -> Option<Kind> {
     let notification = said.trim_start().strip_prefix("<task-notification>")?;
     let summary = between(notification, "<summary>", "</summary>").unwrap_or("");
-    let exit_code = summary.rsplit_once("exit code ").and_then(|(_, code)| code.trim_end_matches([')', '.']).parse().ok());
+    let exit_code = summary
+        .rsplit_once("exit code ")
+        .and_then(|(_, code)| code.trim_end_matches([')', '.']).parse().ok());
     let outcome = match (between(notification, "<status>", "</status>")?, exit_code) {
         ("completed", Some(0) | None) => Outcome::Ok,
         ("completed" | "failed", _) => Outcome::Error,
         ("killed" | "stopped", _) => Outcome::Interrupted,
         _ => Outcome::Unknown,
     };
-    Some(Kind::Background { tool_use_id: between(notification, "<tool-use-id>", "</tool-use-id>")?.into(), outcome, exit_code })
+    Some(Kind::Background {
+        tool_use_id: between(notification, "<tool-use-id>", "</tool-use-id>")?.into(),
+        outcome,
+        exit_code,
+    })
 }

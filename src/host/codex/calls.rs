@@ -39,7 +39,10 @@ impl Calls {
         let mut tool = call::describe(&name, id.clone(), input);
         match (name.as_str(), id) {
             ("exec", Some(id)) => self.scripts.push((id, false)),
-            ("write_stdin", Some(id)) => drop(self.polls.insert(id, String::from_utf8_lossy(input.get("session_id").raw()).replace('"', ""))),
+            ("write_stdin", Some(id)) => drop(
+                self.polls
+                    .insert(id, String::from_utf8_lossy(input.get("session_id").raw()).replace('"', "")),
+            ),
             // Hosted tools have no output record.
             ("web_search_call" | "tool_search_call" | "image_generation_call", _) => {
                 tool.outcome = match item.get("status").tag() {
@@ -63,7 +66,12 @@ impl Calls {
         let Some(tool) = out.close_call(id) else { return };
         let running = results::from_output(tool, output, settings);
         if let Some(command) = command.filter(|_| tool.exit_code.is_some() || running.is_some()) {
-            *tool = Tool { tool: "write_stdin".into(), tool_use_id: Some(id.into()), outcome: Outcome::Ok, ..Default::default() };
+            *tool = Tool {
+                tool: "write_stdin".into(),
+                tool_use_id: Some(id.into()),
+                outcome: Outcome::Ok,
+                ..Default::default()
+            };
             if running.is_none()
                 && !self.settled.contains(&command)
                 && let Some(command) = out.call(&command).filter(|command| command.background)
@@ -86,7 +94,10 @@ impl Calls {
     pub fn item(&mut self, out: &mut Builder, kind: &str, item: Json, echo: bool) {
         let (id, settings) = (item.first_of(&["id", "call_id"]).tag(), out.settings);
         let known = out.call(id).map(|tool| tool.background);
-        if self.settled.contains(id) || echo && (known.is_some() && kind != "McpToolCall" || known.is_none() && self.scripts.is_empty()) {
+        if self.settled.contains(id)
+            || echo
+                && (known.is_some() && kind != "McpToolCall" || known.is_none() && self.scripts.is_empty())
+        {
             return;
         }
         if known.is_none() {
@@ -120,14 +131,25 @@ fn describe_item(kind: &str, id: &str, item: Json) -> Tool {
         }
         _ => {
             let call = if item.get("invocation").exists() { item.get("invocation") } else { item };
-            call::describe(&format!("mcp__{}__{}", call.get("server").tag(), call.get("tool").tag()), id, call.get("arguments"))
+            call::describe(
+                &format!("mcp__{}__{}", call.get("server").tag(), call.get("tool").tag()),
+                id,
+                call.get("arguments"),
+            )
         }
     }
 }
 
 /// Codex has no skill tool: a model loads a skill by printing its file.
 fn note_skills(out: &mut Builder, id: &str, output: Json) {
-    let Some(command) = out.call(id).filter(|tool| !tool.failed()).and_then(|tool| tool.command.as_deref()).filter(|line| line.contains("/SKILL.md")) else { return };
+    let Some(command) = out
+        .call(id)
+        .filter(|tool| !tool.failed())
+        .and_then(|tool| tool.command.as_deref())
+        .filter(|line| line.contains("/SKILL.md"))
+    else {
+        return;
+    };
     let commands = shell::parse(command);
     for path in commands.iter().flat_map(effects::skills_read) {
         let said = output.text().unwrap_or_default();
@@ -140,7 +162,12 @@ fn note_skills(out: &mut Builder, id: &str, output: Json) {
 pub fn load_skill(out: &mut Builder, name: &str, path: &str, source: Option<&str>) {
     let hash = source.map(skill_text::version);
     if let Some(source) = source {
-        out.load(Loaded { role: Role::Skill, path: path.into(), text: source.into(), versions: hash.iter().cloned().collect() });
+        out.load(Loaded {
+            role: Role::Skill,
+            path: path.into(),
+            text: source.into(),
+            versions: hash.iter().cloned().collect(),
+        });
     }
     out.push(Kind::Skill(Skill { skill: name.into(), hash, could_be: Vec::new() }));
 }

@@ -40,14 +40,21 @@ impl Header {
     fn of(record: Json) -> Self {
         let meta = if record.get("payload").exists() { record.get("payload") } else { record };
         let (id, source) = (meta.get("id").string().unwrap_or_default(), meta.get("source").get("subagent"));
-        let parents = [meta.get("session_id"), meta.get("parent_thread_id"), source.get("thread_spawn").get("parent_thread_id")];
-        let parent = parents.into_iter().filter_map(Json::string).find(|parent| *parent != id).unwrap_or_default();
+        let parents = [
+            meta.get("session_id"),
+            meta.get("parent_thread_id"),
+            source.get("thread_spawn").get("parent_thread_id"),
+        ];
+        let parent =
+            parents.into_iter().filter_map(Json::string).find(|parent| *parent != id).unwrap_or_default();
         let originator = meta.get("originator").tag();
         let context = Context {
             host_version: meta.get("cli_version").string(),
             cwd: meta.get("cwd").string(),
             branch: meta.get("git").get("branch").string(),
-            unattended: (!originator.is_empty()).then(|| text::contains_any(originator, &["exec", "sdk"]) || meta.get("thread_source").is("automation")),
+            unattended: (!originator.is_empty()).then(|| {
+                text::contains_any(originator, &["exec", "sdk"]) || meta.get("thread_source").is("automation")
+            }),
             ..Default::default()
         };
         let parent = (source.exists() || meta.get("thread_source").is("subagent")).then_some(parent);
@@ -58,7 +65,8 @@ impl Header {
         let mut header = Self::default();
         jsonl::read(path, |record, line| {
             // Line 2 of a subagent's file is its parent's header, so only line 1 counts.
-            if is_header(record) && (line == 1 || id_in_name(path).is_none_or(|id| Self::of(record).id == id)) {
+            if is_header(record) && (line == 1 || id_in_name(path).is_none_or(|id| Self::of(record).id == id))
+            {
                 header = Self::of(record);
             }
             ControlFlow::Break(())
@@ -82,11 +90,15 @@ fn id_in_name(path: &Path) -> Option<&str> {
 impl Files {
     pub fn discover(home: &Path, since: Option<Time>, health: &mut Health) -> Vec<Self> {
         let mut by_name = BTreeMap::new();
-        for folder in ["sessions", "archived_sessions"].map(|name| home.join(name)).iter().filter(|folder| folder.exists()) {
+        for folder in ["sessions", "archived_sessions"]
+            .map(|name| home.join(name))
+            .iter()
+            .filter(|folder| folder.exists())
+        {
             for found in files::walk(folder) {
                 match found {
                     // The plain file sorts first, and wins over its compressed twin.
-                    Ok(path) if is_rollout(&path) => drop(by_name.entry(stem(&path).to_owned()).or_insert(path)),
+                    Ok(path) if is_rollout(&path) => { by_name.entry(stem(&path).to_owned()).or_insert(path); }
                     Ok(_) => {}
                     Err(error) => health.unreadable(folder, error),
                 }
@@ -106,13 +118,24 @@ impl Files {
     }
 
     fn group(headers: Vec<(Header, PathBuf)>) -> Vec<Self> {
-        let parents: HashMap<_, _> = headers.iter().map(|(header, _)| (header.id.clone(), header.parent.clone())).collect();
+        let parents: HashMap<_, _> =
+            headers.iter().map(|(header, _)| (header.id.clone(), header.parent.clone())).collect();
         let mut sessions = BTreeMap::new();
         for (header, path) in headers {
-            let ancestors = std::iter::successors(Some(&header.id), |id| parents[*id].as_ref().filter(|parent| parents.contains_key(*parent)));
+            let ancestors = std::iter::successors(Some(&header.id), |id| {
+                parents[*id].as_ref().filter(|parent| parents.contains_key(*parent))
+            });
             // Damaged headers could name each other, and a thread in such a circle stands alone.
-            let root = ancestors.take(64).enumerate().last().filter(|(depth, _)| *depth < 63).map_or(&header.id, |(_, id)| id).clone();
-            let session = sessions.entry(root.clone()).or_insert_with(|| Self::new(root.clone(), parents[&root].clone()));
+            let root = ancestors
+                .take(64)
+                .enumerate()
+                .last()
+                .filter(|(depth, _)| *depth < 63)
+                .map_or(&header.id, |(_, id)| id)
+                .clone();
+            let session = sessions
+                .entry(root.clone())
+                .or_insert_with(|| Self::new(root.clone(), parents[&root].clone()));
             match root == header.id {
                 true => session.rollouts.push(path),
                 false => session.threads.push((header.id, path)),
@@ -131,7 +154,10 @@ impl Files {
             let sessions = Self::discover(home, Some(header.started?.plus(-HOUR)), &mut Health::default());
             sessions.into_iter().find(|session| session.id == header.id)
         };
-        path.starts_with(home).then(with_threads).flatten().unwrap_or_else(|| Self { rollouts: vec![path.to_owned()], ..Self::new(header.id, header.parent) })
+        path.starts_with(home).then(with_threads).flatten().unwrap_or_else(|| Self {
+            rollouts: vec![path.to_owned()],
+            ..Self::new(header.id, header.parent)
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -142,7 +168,10 @@ impl Files {
         let own = self.rollouts.iter().map(|path| (&self.id, None, path));
         let threads = self.threads.iter().map(|(id, path)| (id, Some(id.clone()), path));
         let mut earlier = reader::Earlier::default();
-        Transcript::join(own.chain(threads).map(|(id, agent_id, path)| reader::read(path, id, agent_id, &mut earlier, settings)))
+        Transcript::join(
+            own.chain(threads)
+                .map(|(id, agent_id, path)| reader::read(path, id, agent_id, &mut earlier, settings)),
+        )
     }
 }
 
@@ -161,10 +190,18 @@ pub fn header_context(rollout: &Path) -> Context {
 
 /// Whether a message in the user's role was written by the host.
 pub fn is_injected(said: &str) -> bool {
-    text::starts_with_any(said.trim_start(), &[
-        "<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<turn_aborted>", "<user_shell_command>",
-        "<subagent_notification>", "<skill>",
-    ])
+    text::starts_with_any(
+        said.trim_start(),
+        &[
+            "<environment_context>",
+            "<user_instructions>",
+            "# AGENTS.md instructions",
+            "<turn_aborted>",
+            "<user_shell_command>",
+            "<subagent_notification>",
+            "<skill>",
+        ],
+    )
 }
 
 pub fn reading(record: Json) -> Option<Reading> {
@@ -174,6 +211,7 @@ pub fn reading(record: Json) -> Option<Reading> {
     let info = Some(record.get("payload").get("info")).filter(|info| info.is_object())?;
     let last = info.get("last_token_usage");
     // After a compaction comes an estimate with no input.
-    let tokens = last.get("total_tokens").number().filter(|_| last.get("input_tokens").number::<u64>() > Some(0));
+    let tokens =
+        last.get("total_tokens").number().filter(|_| last.get("input_tokens").number::<u64>() > Some(0));
     Some(Reading { tokens, window: info.get("model_context_window").number() })
 }

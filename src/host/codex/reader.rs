@@ -17,12 +17,42 @@ use crate::settings::Settings;
 
 /// Records that we have seen and have no use for. Any other is counted as unknown.
 const KNOWN: &[&str] = &[
-    "reasoning", "agent_message", "agent_reasoning", "agent_reasoning_raw_content", "additional_tools", "ghost_snapshot", "compaction",
-    "tool_search_output", "world_state", "inter_agent_communication_metadata", "context_compacted", "thread_settings_applied",
-    "thread_name_updated", "thread_goal_updated", "thread_rolled_back", "web_search_end", "image_generation_end", "view_image_tool_call",
-    "collab_agent_spawn_end", "collab_agent_interaction_end", "collab_waiting_end", "collab_close_end", "sub_agent_activity",
-    "dynamic_tool_call_request", "dynamic_tool_call_response", "entered_review_mode", "exited_review_mode", "guardian_assessment",
-    "undo_completed", "AgentMessage", "Reasoning", "Plan", "Extension", "WebSearch", "ContextCompaction", "SubAgentActivity",
+    "reasoning",
+    "agent_message",
+    "agent_reasoning",
+    "agent_reasoning_raw_content",
+    "additional_tools",
+    "ghost_snapshot",
+    "compaction",
+    "tool_search_output",
+    "world_state",
+    "inter_agent_communication_metadata",
+    "context_compacted",
+    "thread_settings_applied",
+    "thread_name_updated",
+    "thread_goal_updated",
+    "thread_rolled_back",
+    "web_search_end",
+    "image_generation_end",
+    "view_image_tool_call",
+    "collab_agent_spawn_end",
+    "collab_agent_interaction_end",
+    "collab_waiting_end",
+    "collab_close_end",
+    "sub_agent_activity",
+    "dynamic_tool_call_request",
+    "dynamic_tool_call_response",
+    "entered_review_mode",
+    "exited_review_mode",
+    "guardian_assessment",
+    "undo_completed",
+    "AgentMessage",
+    "Reasoning",
+    "Plan",
+    "Extension",
+    "WebSearch",
+    "ContextCompaction",
+    "SubAgentActivity",
     "CollabAgentToolCall",
 ];
 
@@ -59,7 +89,13 @@ struct Reader<'a> {
     responses: HashSet<String>,
 }
 
-pub fn read(path: &Path, id: &str, agent_id: Option<String>, earlier: &mut Earlier, settings: &Settings) -> Transcript {
+pub fn read(
+    path: &Path,
+    id: &str,
+    agent_id: Option<String>,
+    earlier: &mut Earlier,
+    settings: &Settings,
+) -> Transcript {
     if earlier.thread != id {
         *earlier = Earlier { thread: id.to_owned(), ..Default::default() };
     }
@@ -108,7 +144,8 @@ impl Reader<'_> {
                 self.out.note(|context| &mut context.mode, payload.get("approval_policy"));
             }
             "token_usage_record" => {
-                let response = payload.get("response_id").string().unwrap_or_else(|| self.records.to_string());
+                let response =
+                    payload.get("response_id").string().unwrap_or_else(|| self.records.to_string());
                 if self.responses.insert(response) {
                     self.out.spend(tokens(payload.get("usage")));
                 }
@@ -120,7 +157,10 @@ impl Reader<'_> {
             kind if record.get("payload").exists() => self.skip("", kind),
             _ => self.response(record),
         }
-        let by_ordinal = self.own_from_ordinal.zip(record.get("ordinal").number::<u64>()).map(|(own, ordinal)| ordinal < own);
+        let by_ordinal = self
+            .own_from_ordinal
+            .zip(record.get("ordinal").number::<u64>())
+            .map(|(own, ordinal)| ordinal < own);
         if by_ordinal.unwrap_or(self.replaying) && self.records > 1 {
             self.out.copied_through = self.out.line();
         }
@@ -130,7 +170,8 @@ impl Reader<'_> {
         let header = Header::of(record);
         if self.records > 1 || header.id != self.id {
             let foreign = self.records <= 2 && header.id != self.id;
-            (self.has_parent, self.replaying) = (self.has_parent || foreign && self.records == 1, self.replaying || foreign);
+            (self.has_parent, self.replaying) =
+                (self.has_parent || foreign && self.records == 1, self.replaying || foreign);
             return;
         }
         self.is_subagent |= header.parent.is_some();
@@ -140,14 +181,20 @@ impl Reader<'_> {
         let source = if self.has_parent { Source::Fork } else { Source::Startup };
         self.out.push(match self.out.agent_id {
             Some(_) => Kind::AgentStart { agent_type: meta.get("agent_role").string() },
-            None => Kind::SessionStart { source, commit: meta.get("git").get("commit_hash").string(), snapshot: None },
+            None => Kind::SessionStart {
+                source,
+                commit: meta.get("git").get("commit_hash").string(),
+                snapshot: None,
+            },
         });
     }
 
     fn event(&mut self, event: Json) {
         let kind = match event.get("type").tag() {
             "task_started" => return self.turn += 1,
-            "user_message" => return self.prompt(event.get("message").string().unwrap_or_default(), Form::Event),
+            "user_message" => {
+                return self.prompt(event.get("message").string().unwrap_or_default(), Form::Event);
+            }
             "token_count" => return self.cumulative(event.get("info")),
             "item_completed" => return self.item(event.get("item")),
             "exec_command_end" => return self.calls.item(&mut self.out, "CommandExecution", event, true),
@@ -156,9 +203,13 @@ impl Reader<'_> {
             "turn_aborted" if event.get("reason").is("interrupted") => Kind::Interrupt,
             "turn_aborted" => return,
             "error" | "stream_error" => Kind::ApiError { error: event.get("message").string() },
-            "task_complete" if event.get("error").exists() => Kind::ApiError { error: event.get("error").get("message").string() },
+            "task_complete" if event.get("error").exists() => {
+                Kind::ApiError { error: event.get("error").get("message").string() }
+            }
             "task_complete" if self.out.agent_id.is_some() => Kind::AgentStop,
-            "task_complete" => Kind::Stop { text: event.get("last_agent_message").start(16 << 10).map(Into::into) },
+            "task_complete" => {
+                Kind::Stop { text: event.get("last_agent_message").start(16 << 10).map(Into::into) }
+            }
             other => return self.skip("event_msg:", other),
         };
         self.out.push(kind);
@@ -168,7 +219,9 @@ impl Reader<'_> {
         match item.get("type").tag() {
             "UserMessage" => self.prompt(text_of(item.get("content")), Form::Item),
             "CommandExecution" if item.get("source").is("user_shell") => {}
-            kind @ ("CommandExecution" | "FileChange" | "McpToolCall") => self.calls.item(&mut self.out, kind, item, false),
+            kind @ ("CommandExecution" | "FileChange" | "McpToolCall") => {
+                self.calls.item(&mut self.out, kind, item, false)
+            }
             other => self.skip("item:", other),
         }
     }
@@ -180,8 +233,15 @@ impl Reader<'_> {
                 for said in item.get("content").items().filter_map(|block| block.get("text").text()) {
                     self.out.transcript.told_id |= said.starts_with(&format!("session_id: {}", self.id));
                     if said.contains("<skills_instructions>") {
-                        let listed = said.lines().filter(|line| line.contains("SKILL.md")).filter_map(|line| line.strip_prefix("- ")?.split(' ').next());
-                        self.out.transcript.listed_skills.get_or_insert_default().extend(listed.map(|name| name.trim_end_matches(':').to_owned()));
+                        let listed = said
+                            .lines()
+                            .filter(|line| line.contains("SKILL.md"))
+                            .filter_map(|line| line.strip_prefix("- ")?.split(' ').next());
+                        self.out
+                            .transcript
+                            .listed_skills
+                            .get_or_insert_default()
+                            .extend(listed.map(|name| name.trim_end_matches(':').to_owned()));
                     }
                 }
             }
@@ -197,23 +257,48 @@ impl Reader<'_> {
         if let Some(skill) = said.strip_prefix("<skill>") {
             let source = between(skill, "</path>\n", "</skill>");
             if let Some(name) = between(skill, "<name>", "</name>") {
-                calls::load_skill(&mut self.out, name, between(skill, "<path>", "</path>").unwrap_or(""), source);
+                calls::load_skill(
+                    &mut self.out,
+                    name,
+                    between(skill, "<path>", "</path>").unwrap_or(""),
+                    source,
+                );
             }
-        } else if let (Some(folder), Some(text)) = (between(&said, "# AGENTS.md instructions for ", "\n"), between(&said, "<INSTRUCTIONS>\n", "</INSTRUCTIONS>")) {
-            self.out.load(Loaded { role: Role::Instructions, path: format!("{folder}/AGENTS.md"), text: text.into(), versions: Vec::new() });
-        } else if let Some(cwd) = between(&said, "<cwd>", "</cwd>").filter(|_| self.out.context().cwd.is_none()) {
+        } else if let (Some(folder), Some(text)) = (
+            between(&said, "# AGENTS.md instructions for ", "\n"),
+            between(&said, "<INSTRUCTIONS>\n", "</INSTRUCTIONS>"),
+        ) {
+            self.out.load(Loaded {
+                role: Role::Instructions,
+                path: format!("{folder}/AGENTS.md"),
+                text: text.into(),
+                versions: Vec::new(),
+            });
+        } else if let Some(cwd) =
+            between(&said, "<cwd>", "</cwd>").filter(|_| self.out.context().cwd.is_none())
+        {
             self.out.change(|context| context.cwd = Some(cwd.into()));
         }
         let kinds = message.get("internal_chat_message_metadata_passthrough").get("content_item_kinds");
-        if !is_injected(&said) && (!kinds.exists() || kinds.items().any(|kind| kind.tag().starts_with("user."))) {
+        if !is_injected(&said)
+            && (!kinds.exists() || kinds.items().any(|kind| kind.tag().starts_with("user.")))
+        {
             self.prompt(said, Form::Message);
         }
     }
 
     fn prompt(&mut self, said: String, form: Form) {
         if !self.is_subagent {
-            let queued = self.turn > 0 && self.prompts.iter().rev().take_while(|(.., turn)| *turn == self.turn).any(|(_, earlier, _)| *earlier == form);
-            let slot = self.out.push(Kind::Prompt { text: Some(said), via: if queued { Via::Queued } else { Via::Typed } });
+            let queued = self.turn > 0
+                && self
+                    .prompts
+                    .iter()
+                    .rev()
+                    .take_while(|(.., turn)| *turn == self.turn)
+                    .any(|(_, earlier, _)| *earlier == form);
+            let slot = self
+                .out
+                .push(Kind::Prompt { text: Some(said), via: if queued { Via::Queued } else { Via::Typed } });
             self.prompts.push((slot, form, self.turn));
         }
     }
@@ -225,7 +310,8 @@ impl Reader<'_> {
         }
         let total = tokens(info.get("total_token_usage"));
         // A fork that copies no history still starts from its parent's count.
-        let inherited = (self.has_parent && info.get("last_token_usage").is_object()).then(|| total.zip(tokens(info.get("last_token_usage")), u64::saturating_sub));
+        let inherited = (self.has_parent && info.get("last_token_usage").is_object())
+            .then(|| total.zip(tokens(info.get("last_token_usage")), u64::saturating_sub));
         let before = self.total.replace(total).or(inherited).filter(|before| before.total() <= total.total());
         self.out.spend(total.zip(before.unwrap_or_default(), u64::saturating_sub));
     }
@@ -252,7 +338,11 @@ impl Reader<'_> {
 }
 
 fn text_of(content: Json) -> String {
-    let blocks = content.items().map(|block| block.get("text")).chain([content]).filter_map(|text| text.start(1 << 20));
+    let blocks = content
+        .items()
+        .map(|block| block.get("text"))
+        .chain([content])
+        .filter_map(|text| text.start(1 << 20));
     blocks.collect::<Vec<_>>().join("\n").trim().to_owned()
 }
 

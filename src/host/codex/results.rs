@@ -11,15 +11,26 @@ use crate::settings::Settings;
 /// Settles a call from a `CommandExecution`, `FileChange` or `McpToolCall` item.
 pub fn from_item(tool: &mut Tool, item: Json, settings: &Settings) {
     let duration = item.get("duration");
-    let millis = |secs: u64| secs.saturating_mul(1000).saturating_add(duration.get("nanos").number::<u64>().unwrap_or(0) / 1_000_000);
+    let millis = |secs: u64| {
+        secs.saturating_mul(1000)
+            .saturating_add(duration.get("nanos").number::<u64>().unwrap_or(0) / 1_000_000)
+    };
     tool.duration_ms = duration.get("secs").number().map(millis).or(tool.duration_ms);
     let result = item.get("result");
     let result = if result.get("Ok").exists() { result.get("Ok") } else { result };
     let said = || {
-        let places = [item.get("aggregated_output"), item.get("error").get("message"), result.get("Err"), result, item.get("stderr")];
+        let places = [
+            item.get("aggregated_output"),
+            item.get("error").get("message"),
+            result.get("Err"),
+            result,
+            item.get("stderr"),
+        ];
         call::output(places.into_iter().find(|place| place.exists()).unwrap_or_default())
     };
-    let failed = result.get("isError").is_true() || result.get("Err").exists() || item.get("success").raw() == b"false";
+    let failed = result.get("isError").is_true()
+        || result.get("Err").exists()
+        || item.get("success").raw() == b"false";
     match (item.get("status").tag(), item.get("exit_code").number()) {
         ("declined", _) => call::deny(tool, Denier::Person),
         (_, Some(code)) => call::exit(tool, code, settings, said),
@@ -41,35 +52,57 @@ pub fn from_output(tool: &mut Tool, output: Json, settings: &Settings) -> Option
         }
     }
     let header = || opening.lines().take_while(|line| !line.starts_with("Output:"));
-    let field = |names: &[&str]| header().find_map(|line| names.iter().find_map(|name| line.strip_prefix(name)));
+    let field =
+        |names: &[&str]| header().find_map(|line| names.iter().find_map(|name| line.strip_prefix(name)));
     let body = || {
         let said = call::output(output);
-        said.split_once("Output:\n").map_or(&*said, |(_, body)| body).trim_start().trim_start_matches("Script error:").to_owned()
+        said.split_once("Output:\n")
+            .map_or(&*said, |(_, body)| body)
+            .trim_start()
+            .trim_start_matches("Script error:")
+            .to_owned()
     };
     let first = opening.lines().next().unwrap_or("");
-    if let Some(code) = field(&["Process exited with code ", "Exit code: "]).and_then(|code| code.trim().parse().ok()) {
+    if let Some(code) =
+        field(&["Process exited with code ", "Exit code: "]).and_then(|code| code.trim().parse().ok())
+    {
         call::exit(tool, code, settings, || body().into());
     } else if let Some(handle) = field(&["Process running with session ID "]) {
         tool.background = true;
         return Some(handle.trim().to_owned());
-    } else if text::starts_with_any(first, FAILURES) || first.starts_with("Wall time") && opening.contains("MCP tool call cancelled") {
+    } else if text::starts_with_any(first, FAILURES)
+        || first.starts_with("Wall time") && opening.contains("MCP tool call cancelled")
+    {
         from_failure(tool, &body(), settings);
-    } else if !tool.is_shell() && !first.contains("aborted by user") && !opening.contains("\naborted by user") {
+    } else if !tool.is_shell() && !first.contains("aborted by user") && !opening.contains("\naborted by user")
+    {
         tool.outcome = Outcome::Ok;
     }
     None
 }
 
 const FAILURES: &[&str] = &[
-    "exec_command failed", "write_stdin failed", "shell failed", "apply_patch failed", "apply_patch verification failed", "Script failed",
-    "invalid agent id", "failed to parse function arguments", "exec command rejected", "patch rejected", "unsupported call",
+    "exec_command failed",
+    "write_stdin failed",
+    "shell failed",
+    "apply_patch failed",
+    "apply_patch verification failed",
+    "Script failed",
+    "invalid agent id",
+    "failed to parse function arguments",
+    "exec command rejected",
+    "patch rejected",
+    "unsupported call",
 ];
 
 fn from_failure(tool: &mut Tool, said: &str, settings: &Settings) {
     let opening = text::head(said, 300);
     if opening.contains("rejected by user") {
         call::deny(tool, Denier::Person);
-    } else if text::contains_any(opening, &["interactive approval is unavailable", "approval policy is", "rejected by policy"]) {
+    } else if text::contains_any(
+        opening,
+        &["interactive approval is unavailable", "approval policy is", "rejected by policy"],
+    ) {
         call::deny(tool, Denier::Rule);
     } else {
         call::fail(tool, said, settings);
