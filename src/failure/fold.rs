@@ -120,7 +120,12 @@ fn fold_quotes(line: &str, missing: Option<&str>) -> String {
             same => same,
         };
         let apostrophe = opener == '\'' && before.ends_with(char::is_alphabetic);
-        let Some((quoted, after)) = inside.split_once(closer).filter(|_| !apostrophe) else {
+        let end = inside.match_indices(closer).find(|(at, _)| !inside[..*at].ends_with('\\'));
+        let closed = end.map(|(at, closer)| (&inside[..at], &inside[at + closer.len()..]));
+        // A long line may have been cut inside the quotes.
+        let Some((quoted, after)) =
+            closed.or(inside.ends_with(text::ELLIPSIS).then_some((inside, ""))).filter(|_| !apostrophe)
+        else {
             folded.push_str(&rest[..at + opener.len_utf8()]);
             rest = inside;
             continue;
@@ -176,15 +181,15 @@ fn fold_word(word: &str) -> String {
         return format!("{name}={}", fold_word(value));
     } else if word.contains("://") {
         return "<url>".into();
-    } else if word.contains(['/', '\\']) && word != "I/O" || has_extension {
+    } else if word.contains(['/', '\\']) && !matches!(word, "I/O" | "/") || has_extension {
         return "<path>".into();
     }
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
     let unit = word.trim_start_matches(|c: char| c.is_ascii_digit() || "-+.,:".contains(c));
-    let hex = word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let hex = word.len() + digits.min(1) >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     match digits {
         0 if !hex => word.into(),
-        _ if hex && !unit.is_empty() => "<id>".into(),
+        _ if hex && (!unit.is_empty() || word.len() >= 7) => "<id>".into(),
         _ if word.len() > unit.len() && unit.len() <= 3 && !unit.contains(|c: char| c.is_ascii_digit()) => {
             format!("<n>{unit}")
         }

@@ -25,9 +25,9 @@ pub fn cause(tool: &Tool) -> Option<Cause> {
         (Outcome::Interrupted, _) => "interrupted by the user".into(),
         (Outcome::Denied, _) if tool.denied_by == Some(Denier::Person) => "rejected by the user".into(),
         (Outcome::Denied, _) => format!("permission denied for {}", actor(tool)),
-        (Outcome::Error, Some((line, true))) => fold::signature(&line),
+        (Outcome::Error, Some((line, marked))) if marked || !tool.is_shell() => fold::signature(&line),
         // Output with no sign of an error in it: alone it would group unrelated programs.
-        (Outcome::Error, Some((line, false))) => format!("{}: {}", actor(tool), fold::signature(&line)),
+        (Outcome::Error, Some((line, _))) => format!("{}: {}", actor(tool), fold::signature(&line)),
         (Outcome::Error, None) => format!("{} failed with no message", actor(tool)),
     };
     let signature = text::line(&signature, 200);

@@ -74,8 +74,6 @@ const VERDICTS: &[&str] = &[
     "tests failed",
     "... failed",
     "=====",
-    "_____",
-    "!!!!!",
     "failures:",
     "--- fail",
     " failed,",
@@ -142,37 +140,52 @@ const HINTS: &[&str] = &[
 ];
 
 fn weigh(line: &str) -> Weight {
-    if !line.bytes().any(|byte| byte.is_ascii_alphabetic()) && line.is_ascii() {
-        return Weight::Noise;
-    }
     let lower = text::head(line, 400).to_ascii_lowercase();
     let gutter = lower.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ').starts_with(['|', '│']);
-    if gutter || starts_with_any(&lower, NOISE) {
+    let wordless = !lower.contains(char::is_alphabetic);
+    let banner = starts_with_any(&lower, &["===", "___", "!!!"]) && !lower.contains(" in ");
+    if gutter
+        || wordless
+        || banner
+        || lower.ends_with('{') && !is_exception(line) && !lower.starts_with("error")
+        || starts_with_any(&lower, NOISE)
+    {
         return Weight::Noise;
     }
-    let weight = if contains_any(&lower, CAUSES) || lower.ends_with(": not found") {
-        Weight::Specific
-    } else if lower.contains("error") || lower.contains("exception") {
-        match () {
-            _ if is_exception(line) => Weight::Specific,
-            _ if contains_any(&lower, VERDICTS) => Weight::Verdict,
-            _ if is_labelled(&lower) => Weight::Labelled,
-            _ if contains_any(&lower, HINTS) => Weight::Hint,
-            _ => Weight::Plain,
+    let weight = match () {
+        _ if contains_any(&lower, CAUSES) || lower.ends_with(": not found") || is_exception(line) => {
+            Weight::Specific
         }
-    } else if contains_any(&lower, VERDICTS)
-        || starts_with_any(&lower, &["fail ", "fail\t", "failed (", "tests:"])
-        || lower == "fail"
-    {
-        Weight::Verdict
-    } else if line.starts_with("E  ") || is_labelled(&lower) {
-        Weight::Labelled
-    } else if contains_any(&lower, HINTS) {
-        Weight::Hint
-    } else {
-        Weight::Plain
+        _ if failed_test_reason(line).is_some() => Weight::Hint,
+        _ if contains_any(&lower, VERDICTS)
+            || starts_with_any(&lower, &["fail ", "fail\t", "failed (", "tests:"]) =>
+        {
+            Weight::Verdict
+        }
+        _ if line == "FAIL" || line.starts_with("FAILED ") || line.contains(" FAILED") => Weight::Verdict,
+        _ if line.starts_with("E ") || is_labelled(&lower) => Weight::Labelled,
+        _ if contains_any(&lower, HINTS) || is_located(line) => Weight::Hint,
+        _ => Weight::Plain,
     };
     if weight > Weight::Plain && contains_any(&lower, NOISE_INSIDE) { Weight::Noise } else { weight }
+}
+
+/// The reason in pytest's `FAILED tests/a.py::test_b - KeyError: 'c'`.
+fn failed_test_reason(line: &str) -> Option<&str> {
+    Some(line.strip_prefix("FAILED ")?.split_once(" - ")?.1)
+}
+
+/// `main.go:7:2: message`, which is how Go reports everything.
+fn is_located(line: &str) -> bool {
+    let place = line
+        .split_once(": ")
+        .filter(|(_, message)| !message.starts_with("in "))
+        .and_then(|(place, _)| place.split_once(':'));
+    place.is_some_and(|(file, at)| {
+        file.contains('.')
+            && !file.contains(' ')
+            && at.bytes().all(|byte| byte.is_ascii_digit() || byte == b':')
+    })
 }
 
 /// A label opens the line or follows a place, a time or a program's name. In mid-sentence it is only a word.
@@ -249,7 +262,7 @@ pub fn line(output: &str) -> Option<(String, bool)> {
             format!("panicked: {next}")
         }
         (line, Some(next)) if line.ends_with(':') => format!("{line} {next}"),
-        (line, _) => line.to_owned(),
+        (line, _) => failed_test_reason(line).unwrap_or(line).trim_matches('=').trim().to_owned(),
     };
     Some((line, weight > Weight::Plain))
 }

@@ -101,7 +101,10 @@ impl<'a> Builder<'a> {
 
     /// Notes a call, once. Without a result its outcome stays unknown.
     pub fn open_call(&mut self, tool: Tool) {
-        let Some(id) = tool.tool_use_id.clone() else { self.push(Kind::Tool(tool.into())); return; };
+        let Some(id) = tool.tool_use_id.clone() else {
+            self.push(Kind::Tool(tool.into()));
+            return;
+        };
         if !self.calls.contains_key(&id) {
             let slot = self.push(Kind::Tool(tool.into()));
             self.calls.insert(id, slot);

@@ -41,7 +41,7 @@ pub enum Builtin {
     UsageError,
     /// A permission denial
     PermissionDenied,
-    /// A failed command run again with nothing changed
+    /// A failed command tried again with no edit between
     Retry,
     /// The same call again and again
     Loop,

@@ -32,7 +32,7 @@ pub fn failed(tool: &mut Tool, said: &str, record: Json, settings: &Settings) {
         record.get("is_interrupt").is_true() || record.get("toolCallEnded").is("stopped_during_run");
     if stopped || said.starts_with("[Request interrupted") {
         tool.outcome = Outcome::Interrupted;
-    } else if record.get("toolDenialByPerson").is_true() {
+    } else if record.get("toolDenialByPerson").is_true() || tool.is_shell() && is_spoken(said) {
         call::deny(tool, Denier::Person);
     } else if let Some(by) = denier(said).or(record.get("toolDenialKind").exists().then_some(Denier::Rule)) {
         call::deny(tool, by);
@@ -50,6 +50,17 @@ pub fn from_text_alone(tool: &mut Tool, said: &str, settings: &Settings) {
     {
         failed(tool, said, Json::default(), settings);
     }
+}
+
+/// Early 2.0 clients stored the user's reason for a refusal as the command's error, with nothing to mark it.
+fn is_spoken(said: &str) -> bool {
+    let one_unlabelled_line =
+        !said.contains('\n') && !said.contains(": ") && exit_code(said).is_none() && denier(said).is_none();
+    one_unlabelled_line
+        && text::has_phrase(
+            &text::words(text::head(said, 400)),
+            &["i", "i'd", "we", "let's", "please", "don't", "instead"],
+        )
 }
 
 fn exit_code(said: &str) -> Option<i32> {

@@ -94,10 +94,12 @@ impl Calls {
     pub fn item(&mut self, out: &mut Builder, kind: &str, item: Json, echo: bool) {
         let (id, settings) = (item.first_of(&["id", "call_id"]).tag(), out.settings);
         let known = out.call(id).map(|tool| tool.background);
-        if self.settled.contains(id)
-            || echo
-                && (known.is_some() && kind != "McpToolCall" || known.is_none() && self.scripts.is_empty())
-        {
+        // An MCP call's output does not show a failure, so there the echo is news.
+        let adds_nothing = match out.call(id) {
+            Some(tool) => kind != "McpToolCall" || !tool.tool.contains("__"),
+            None => self.scripts.is_empty(),
+        };
+        if self.settled.contains(id) || echo && adds_nothing {
             return;
         }
         if known.is_none() {

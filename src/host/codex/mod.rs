@@ -98,7 +98,9 @@ impl Files {
             for found in files::walk(folder) {
                 match found {
                     // The plain file sorts first, and wins over its compressed twin.
-                    Ok(path) if is_rollout(&path) => { by_name.entry(stem(&path).to_owned()).or_insert(path); }
+                    Ok(path) if is_rollout(&path) => {
+                        by_name.entry(stem(&path).to_owned()).or_insert(path);
+                    }
                     Ok(_) => {}
                     Err(error) => health.unreadable(folder, error),
                 }

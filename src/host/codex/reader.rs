@@ -64,7 +64,7 @@ pub struct Earlier {
 }
 
 /// The three places where a prompt is written, the most trustworthy first.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Form {
     Event,
     Item,
@@ -323,15 +323,11 @@ impl Reader<'_> {
     }
 
     fn finish(mut self) -> Transcript {
-        let has_better_than_messages = self.prompts.iter().any(|(_, form, _)| *form < Form::Message);
-        for turn in self.prompts.chunk_by(|a, b| a.2 == b.2) {
-            let has_event = turn.iter().any(|(_, form, _)| *form == Form::Event);
-            for (slot, form, _) in turn {
-                if *form == Form::Message && has_better_than_messages || *form == Form::Item && has_event {
-                    self.out.remove(*slot);
-                }
-            }
-        }
+        let best = self.prompts.iter().map(|(_, form, _)| *form).min();
+        self.prompts
+            .iter()
+            .filter(|(_, form, _)| Some(*form) != best)
+            .for_each(|(slot, ..)| self.out.remove(*slot));
         self.calls.finish(&mut self.out);
         self.out.finish()
     }

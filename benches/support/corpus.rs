@@ -1,0 +1,109 @@
+//! Seeded Claude Code transcripts, shaped like real ones, whose totals are known.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+/// Sessions, prompts, calls, failed calls and output tokens.
+pub type Totals = [u64; 5];
+
+const COMMANDS: &[&str] = &[
+    "cargo test 2>&1 | tail -40",
+    "cd web && npm run lint",
+    "git status --short",
+    "rg -n 'fn parse' src",
+    "sleep 5; curl localhost:8080",
+];
+const ERRORS: &[&str] = &[
+    "/bin/bash: line 1: pytest: command not found",
+    "error[E0308]: mismatched types",
+    "cat: notes.md: No such file or directory",
+];
+
+/// Text with as many quotes, backslashes and newlines as source code has.
+pub fn code(random: &mut fastrand::Rng, bytes: usize) -> String {
+    let mut text = String::with_capacity(bytes + 100);
+    while text.len() < bytes {
+        let n = random.u16(..);
+        text += &match n % 3 {
+            0 => format!("    let value_{n} = lookup(\"field_{n}\", &table).unwrap_or_default();\n"),
+            1 => format!("    // Step {n} keeps the order of the earlier entries — see the notes above.\n"),
+            _ => format!("    if line.ends_with('\\n') {{ total += weights[{n}]; }}\n"),
+        };
+    }
+    text
+}
+
+/// Writes one session of about `lines` lines, 5 KB each on average, that began `hours_ago`.
+pub fn session(path: &Path, number: u64, lines: usize, hours_ago: i64) -> Totals {
+    let (mut random, mut totals) = (fastrand::Rng::with_seed(number), [1, 0, 0, 0, 0]);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    let mut file = BufWriter::new(File::create(path).unwrap());
+    let (start, mut line) = (jiff::Timestamp::now().as_second() - hours_ago * 3600, 0);
+    let mut write = |kind: &str, message: Value, result: Value| {
+        line += 1;
+        let record = json!({
+            "parentUuid": (line > 1).then(|| id(number, line - 1)), "isSidechain": false, "userType": "external",
+            "cwd": format!("/home/dev/project{}", number % 20), "sessionId": id(number, 0), "version": "2.1.358", "gitBranch": "main",
+            "type": kind, "message": message, "requestId": format!("req_{}", message["id"].as_str().unwrap_or("")), "uuid": id(number, line),
+            "timestamp": format!("{:.3}", jiff::Timestamp::from_second(start + (line / 20) as i64).unwrap()), "toolUseResult": result,
+        });
+        writeln!(file, "{record}").unwrap();
+    };
+    for step in 0..lines * 10 / 31 {
+        if step % 10 == 0 {
+            let said = json!({ "type": "text", "text": format!("Make step {step} of the importer faster, but never change its output.") });
+            let image = (number.is_multiple_of(50) && step == 0).then(
+                || json!({ "type": "image", "source": { "type": "base64", "data": "iVBO".repeat(1 << 18) } }),
+            );
+            write(
+                "user",
+                json!({ "role": "user", "content": Vec::from_iter([said].into_iter().chain(image)) }),
+                Value::Null,
+            );
+            totals[1] += 1;
+        }
+        let (call, output, failed) =
+            (format!("toolu_{number}_{step}"), random.u64(20..900), random.u8(..100) < 7);
+        let (name, input) = match random.u8(..3) {
+            _ if failed => ("Bash", json!({ "command": random.choice(COMMANDS) })),
+            0 => ("Bash", json!({ "command": random.choice(COMMANDS) })),
+            1 => ("Read", json!({ "file_path": format!("/home/dev/src/module{}.rs", random.u8(..)) })),
+            _ => (
+                "Edit",
+                json!({ "file_path": "/home/dev/src/lib.rs", "old_string": code(&mut random, 200), "new_string": code(&mut random, 300) }),
+            ),
+        };
+        let usage = json!({ "input_tokens": 4, "cache_creation_input_tokens": 900, "cache_read_input_tokens": 40_000, "output_tokens": output });
+        for block in [
+            json!({ "type": "text", "text": code(&mut random, 150) }),
+            json!({ "type": "tool_use", "id": call, "name": name, "input": input }),
+        ] {
+            let message = json!({ "id": format!("msg_{number}_{step}"), "role": "assistant", "model": "claude-sonnet-4-5", "content": [block], "usage": usage });
+            write("assistant", message, Value::Null);
+        }
+        let size = random.usize(200..12_200);
+        let mut text = code(&mut random, size);
+        if failed {
+            text = format!("Exit code 1\n{text}{}", random.choice(ERRORS).unwrap());
+        }
+        let block =
+            json!({ "type": "tool_result", "tool_use_id": call, "content": text, "is_error": failed });
+        write("user", json!({ "role": "user", "content": [block] }), json!({ "stdout": text, "stderr": "" }));
+        (totals[2], totals[3], totals[4]) =
+            (totals[2] + 1, totals[3] + u64::from(failed), totals[4] + output);
+    }
+    file.into_inner()
+        .unwrap()
+        .set_modified(
+            std::time::SystemTime::now() - std::time::Duration::from_secs(hours_ago as u64 * 3600 - 1800),
+        )
+        .unwrap();
+    totals
+}
+
+pub fn id(session: u64, line: u64) -> String {
+    format!("{session:08x}-0000-4000-8000-{line:012x}")
+}
