@@ -7,6 +7,8 @@ pub mod json;
 pub mod jsonl;
 pub mod lock;
 pub mod os;
+pub mod phrases;
+pub mod progress;
 pub mod rate;
 #[cfg(test)]
 pub mod testing;

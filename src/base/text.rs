@@ -12,39 +12,61 @@ pub fn head(text: &str, bytes: usize) -> &str {
 
 /// Removes terminal escape sequences, control characters and direction overrides. Keeps newlines and tabs.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    let suspect = |byte: u8| {
-        (byte < 0x20 && byte != b'\n' && byte != b'\t') | matches!(byte, 0x7f | 0xc2 | 0xe2 | 0xef)
-    };
-    if !text.bytes().fold(false, |found, byte| found | suspect(byte)) {
-        return text.into();
-    }
-    let mut kept = String::with_capacity(text.len());
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
+    let Some(mut at) = first_unsafe(text) else { return text.into() };
+    let (mut kept, mut rest) = (String::with_capacity(text.len()), text);
+    loop {
+        kept.push_str(&rest[..at]);
+        let mut after = rest[at..].chars();
+        let c = after.next();
+        rest = after.as_str();
         match c {
-            '\x1b' => match chars.next_if(|c| matches!(c, '[' | ']' | '(')) {
-                Some('[') => {
-                    while chars.next_if(|c| (' '..='?').contains(c)).is_some() {}
-                    chars.next_if(|c| ('@'..='~').contains(c));
-                }
-                Some(']') => {
-                    while chars.next_if(|c| !matches!(c, '\x07' | '\x1b' | '\n')).is_some() {}
-                    if chars.next_if_eq(&'\x1b').is_some() {
-                        chars.next_if_eq(&'\\');
-                    }
-                }
-                Some(_) => drop(chars.next_if(char::is_ascii_alphanumeric)),
-                None => {}
-            },
-            '\r' if chars.peek() == Some(&'\n') => {}
-            '\r' | '\u{2028}' | '\u{2029}' => kept.push('\n'),
-            '\n' | '\t' => kept.push(c),
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' => {}
-            c if c.is_control() => {}
-            c => kept.push(c),
+            Some('\x1b') => rest = after_escape(rest),
+            Some('\r' | '\u{2028}' | '\u{2029}') if !rest.starts_with('\n') => kept.push('\n'),
+            _ => {}
+        }
+        match first_unsafe(rest) {
+            Some(next) => at = next,
+            None => return (kept + rest).into(),
         }
     }
-    kept.into()
+}
+
+fn first_unsafe(text: &str) -> Option<usize> {
+    const BLOCK: usize = 32;
+    let suspect = |byte: u8| {
+        (byte < 0x20) & (byte != b'\n') & (byte != b'\t')
+            | (byte == 0x7f)
+            | (byte == 0xc2)
+            | (byte == 0xe2)
+            | (byte == 0xef)
+    };
+    let is_unsafe = |c: char| {
+        c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+    };
+    // Whole blocks are ruled out without a branch, which the compiler turns into vector instructions.
+    let blocks = text
+        .as_bytes()
+        .chunks(BLOCK)
+        .enumerate()
+        .filter(|(_, block)| block.iter().fold(false, |any, byte| any | suspect(*byte)));
+    let mut offsets = blocks.flat_map(|(number, block)| number * BLOCK..number * BLOCK + block.len());
+    offsets.find(|&at| suspect(text.as_bytes()[at]) && text[at..].starts_with(is_unsafe))
+}
+
+/// What follows the sequence that an escape character opens.
+fn after_escape(text: &str) -> &str {
+    let rest = text.get(1..).unwrap_or("");
+    match text.as_bytes().first() {
+        Some(b'[') => {
+            let last = rest.trim_start_matches(|c| (' '..='?').contains(&c));
+            last.strip_prefix(|c| ('@'..='~').contains(&c)).unwrap_or(last)
+        }
+        Some(b']') => {
+            rest.trim_start_matches(|c| !matches!(c, '\x07' | '\x1b' | '\n')).trim_start_matches("\x1b\\")
+        }
+        Some(b'(') => rest.strip_prefix(|c: char| c.is_ascii_alphanumeric()).unwrap_or(rest),
+        _ => text,
+    }
 }
 
 /// One plain line of at most `chars` characters.

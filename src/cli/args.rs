@@ -85,7 +85,7 @@ impl Filters {
             skill: self.skill,
             tool: self.tool,
             error: self.error,
-            logged_only: false,
+            ..Filter::default()
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Picking the line that says what went wrong.
 
+use crate::base::phrases::Phrases;
 use crate::base::text::{self, contains_any, starts_with_any};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -140,18 +141,14 @@ const HINTS: &[&str] = &[
 ];
 
 fn weigh(line: &str) -> Weight {
-    let lower = text::head(line, 400).to_ascii_lowercase();
-    let gutter = lower.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ').starts_with(['|', '│']);
-    let wordless = !lower.contains(char::is_alphabetic);
-    let banner = starts_with_any(&lower, &["===", "___", "!!!"]) && !lower.contains(" in ");
-    if gutter
-        || wordless
-        || banner
-        || lower.ends_with('{') && !is_exception(line) && !lower.starts_with("error")
-        || starts_with_any(&lower, NOISE)
-    {
+    const SIGNS: Phrases = Phrases::new(&[CAUSES, VERDICTS, LABELS, HINTS, &["error"]]);
+    if !SIGNS.occur_in(text::head(line, 400)) && !line.starts_with("E ") && !is_located(line) {
+        return if is_noise(line) { Weight::Noise } else { Weight::Plain };
+    }
+    if is_noise(line) {
         return Weight::Noise;
     }
+    let lower = text::head(line, 400).to_ascii_lowercase();
     let weight = match () {
         _ if contains_any(&lower, CAUSES) || lower.ends_with(": not found") || is_exception(line) => {
             Weight::Specific
@@ -170,6 +167,18 @@ fn weigh(line: &str) -> Weight {
     if weight > Weight::Plain && contains_any(&lower, NOISE_INSIDE) { Weight::Noise } else { weight }
 }
 
+fn is_noise(line: &str) -> bool {
+    let opens = |opening: &&str| {
+        line.as_bytes()
+            .get(..opening.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(opening.as_bytes()))
+    };
+    let gutter = line.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ').starts_with(['|', '│']);
+    let banner = starts_with_any(line, &["===", "___", "!!!"]) && !line.contains(" in ");
+    let source = line.ends_with('{') && !is_exception(line) && !opens(&"error");
+    gutter || banner || source || !line.contains(char::is_alphabetic) || NOISE.iter().any(opens)
+}
+
 /// The reason in pytest's `FAILED tests/a.py::test_b - KeyError: 'c'`.
 fn failed_test_reason(line: &str) -> Option<&str> {
     Some(line.strip_prefix("FAILED ")?.split_once(" - ")?.1)
@@ -178,13 +187,11 @@ fn failed_test_reason(line: &str) -> Option<&str> {
 /// `main.go:7:2: message`, which is how Go reports everything.
 fn is_located(line: &str) -> bool {
     let place = line
-        .split_once(": ")
+        .split_once(' ')
         .filter(|(_, message)| !message.starts_with("in "))
-        .and_then(|(place, _)| place.split_once(':'));
+        .and_then(|(place, _)| place.strip_suffix(':')?.split_once(':'));
     place.is_some_and(|(file, at)| {
-        file.contains('.')
-            && !file.contains(' ')
-            && at.bytes().all(|byte| byte.is_ascii_digit() || byte == b':')
+        file.contains('.') && at.bytes().all(|byte| byte.is_ascii_digit() || byte == b':')
     })
 }
 

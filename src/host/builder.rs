@@ -9,14 +9,14 @@ use super::{Loaded, Tokens, Transcript, Usage};
 use crate::base::json::Json;
 use crate::base::time::Time;
 use crate::event::{Context, Event, Host, Kind, Origin, Room, Source, Tool};
-use crate::settings::Settings;
+use crate::host::Lens;
 
 /// An event's place, by which a reader can amend or drop it later.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Slot(usize);
 
 pub struct Builder<'a> {
-    pub settings: &'a Settings,
+    pub lens: Lens<'a>,
     pub agent_id: Option<String>,
     /// Everything up to this line was copied from another session.
     pub copied_through: u32,
@@ -34,9 +34,9 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(host: Host, file: Arc<Path>, agent_id: Option<String>, settings: &'a Settings) -> Self {
+    pub fn new(host: Host, file: Arc<Path>, agent_id: Option<String>, lens: Lens<'a>) -> Self {
         Self {
-            settings,
+            lens,
             agent_id,
             copied_through: 0,
             transcript: Transcript::default(),
@@ -159,13 +159,13 @@ impl<'a> Builder<'a> {
 
     pub fn load(&mut self, loaded: Loaded) {
         let known = self.transcript.loaded.iter().any(|known| known.path == loaded.path);
-        if !known && !self.settings.excludes(&loaded.path) {
+        if !known && !self.lens.settings.excludes(&loaded.path) {
             self.transcript.loaded.push(loaded);
         }
     }
 
     pub fn finish(self) -> Transcript {
-        let Self { mut transcript, settings, copied_through, .. } = self;
+        let Self { mut transcript, lens, copied_through, .. } = self;
         let (mut told, mut previous, mut excluded) = (Context::default(), None, false);
         for (mut event, context) in self.slots.into_iter().flatten() {
             // A thread's own start stands before the history that it was given.
@@ -175,11 +175,11 @@ impl<'a> Builder<'a> {
             );
             let copied = !starts && event.origin.as_ref().is_some_and(|origin| origin.line <= copied_through);
             if !previous.as_ref().is_some_and(|previous| Rc::ptr_eq(previous, &context)) {
-                excluded = context.cwd.as_deref().is_some_and(|cwd| settings.excludes(cwd));
+                excluded = context.cwd.as_deref().is_some_and(|cwd| lens.settings.excludes(cwd));
             }
-            if !excluded && !event.tool().is_some_and(|tool| settings.excludes_call(tool)) {
+            if !excluded && !event.tool().is_some_and(|tool| lens.settings.excludes_call(tool)) {
                 event.context = if copied { None } else { told.advance(&context) };
-                event.clean(&settings.redactor, Room::Memory);
+                event.clean(&lens.settings.redactor, Room::Memory);
                 if copied { &mut transcript.inherited } else { &mut transcript.events }.push(event);
             }
             previous = Some(context);

@@ -6,7 +6,7 @@ use crate::base::json::Json;
 use crate::base::text;
 use crate::event::{Denier, Outcome, Tool};
 use crate::failure;
-use crate::settings::Settings;
+use crate::host::{Detail, Lens};
 use crate::shell::{self, checks, heredoc, script, summary};
 
 /// How much of each end of an output is searched for what it has to tell.
@@ -87,16 +87,19 @@ pub fn output(result: Json<'_>) -> Cow<'_, str> {
 }
 
 /// Keeps a check's summary lines. The output is decoded only if the call ran a check.
-pub fn summarise<'a>(tool: &mut Tool, settings: &Settings, output: impl FnOnce() -> Cow<'a, str>) {
-    let Some(command) = &tool.command else { return };
-    if !checks::find(&shell::parse(text::head(command, OUTPUT_ENDS)), &settings.checks).is_empty() {
+pub fn summarise<'a>(tool: &mut Tool, lens: Lens, output: impl FnOnce() -> Cow<'a, str>) {
+    let Some(command) = tool.command.as_ref().filter(|_| lens.detail >= Detail::Evidence) else { return };
+    if !checks::find(&shell::parse(text::head(command, OUTPUT_ENDS)), &lens.settings.checks).is_empty() {
         tool.summary = summary::extract(&output());
     }
 }
 
-pub fn fail(tool: &mut Tool, output: &str, settings: &Settings) {
+pub fn fail(tool: &mut Tool, output: &str, lens: Lens) {
     tool.outcome = Outcome::Error;
-    summarise(tool, settings, || output.into());
+    if lens.detail < Detail::Failures {
+        return;
+    }
+    summarise(tool, lens, || output.into());
     // An editor's error goes on to quote the file.
     let quotes_file = tool.is_editor()
         || !tool.paths.is_empty()
@@ -114,7 +117,7 @@ pub fn fail(tool: &mut Tool, output: &str, settings: &Settings) {
         output
     };
     // Masked before lines are picked, since a secret can span several.
-    tool.error = failure::excerpt(&settings.redactor.mask(output));
+    tool.error = failure::excerpt(&lens.settings.redactor.mask(output));
 }
 
 pub fn deny(tool: &mut Tool, by: Denier) {
@@ -122,12 +125,12 @@ pub fn deny(tool: &mut Tool, by: Denier) {
 }
 
 /// Settles a shell call by its exit code.
-pub fn exit<'a>(tool: &mut Tool, code: i32, settings: &Settings, output: impl FnOnce() -> Cow<'a, str>) {
+pub fn exit<'a>(tool: &mut Tool, code: i32, lens: Lens, output: impl FnOnce() -> Cow<'a, str>) {
     (tool.exit_code, tool.background) = (Some(code), false);
     if code == 0 {
         tool.outcome = Outcome::Ok;
-        summarise(tool, settings, output);
+        summarise(tool, lens, output);
     } else {
-        fail(tool, &output(), settings);
+        fail(tool, &output(), lens);
     }
 }

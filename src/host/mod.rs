@@ -46,6 +46,24 @@ impl Host {
     }
 }
 
+/// How much is taken from tool output, which is most of a transcript and most of the cost of reading one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
+pub enum Detail {
+    Outcomes,
+    /// Also the telling lines of each failure.
+    Failures,
+    /// Also each check's summary lines.
+    #[default]
+    Evidence,
+}
+
+/// What a reader keeps of what it sees.
+#[derive(Clone, Copy)]
+pub struct Lens<'a> {
+    pub settings: &'a Settings,
+    pub detail: Detail,
+}
+
 /// The files in which a host keeps one session.
 pub enum Files {
     Claude(claude::Files),
@@ -124,10 +142,10 @@ impl Files {
         }
     }
 
-    pub fn read(&self, settings: &Settings) -> Transcript {
+    pub fn read(&self, lens: Lens) -> Transcript {
         match self {
-            Files::Claude(files) => files.read(settings),
-            Files::Codex(files) => files.read(settings),
+            Files::Claude(files) => files.read(lens),
+            Files::Codex(files) => files.read(lens),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::{call, claude, codex, environment};
+use super::{Detail, Lens, call, claude, codex, environment};
 use crate::base::json::Json;
 use crate::base::text;
 use crate::event::{Context, Host, Kind, SessionId, Source, Tool, Trigger, Via};
@@ -59,7 +59,11 @@ impl BatchCall<'_> {
 
     pub fn tool(&self, settings: &Settings) -> Tool {
         let mut tool = describe(self.0);
-        claude::results::from_text_alone(&mut tool, &call::output(self.0.get("tool_response")), settings);
+        claude::results::from_text_alone(
+            &mut tool,
+            &call::output(self.0.get("tool_response")),
+            Lens { settings, detail: Detail::Evidence },
+        );
         tool
     }
 }
@@ -77,7 +81,13 @@ impl<'a> Payload<'a> {
             None if environment::in_codex_hook() => Host::Codex,
             _ => Host::Claude,
         };
-        let moment = moment(json, event_name, host, transcript_path.as_deref(), settings);
+        let moment = moment(
+            json,
+            event_name,
+            host,
+            transcript_path.as_deref(),
+            Lens { settings, detail: Detail::Evidence },
+        );
         let mut context = Context {
             host: Some(host),
             model: json.get("model").string(),
@@ -112,13 +122,7 @@ impl<'a> Payload<'a> {
     }
 }
 
-fn moment<'a>(
-    json: Json<'a>,
-    name: &str,
-    host: Host,
-    transcript: Option<&str>,
-    settings: &Settings,
-) -> Moment<'a> {
+fn moment<'a>(json: Json<'a>, name: &str, host: Host, transcript: Option<&str>, lens: Lens) -> Moment<'a> {
     let trigger = || json.get("trigger").tag().parse().unwrap_or_default();
     match name {
         "SessionStart" => Moment::Start(json.get("source").tag().parse().unwrap_or_default()),
@@ -133,16 +137,16 @@ fn moment<'a>(
         "PostToolUse" => {
             let (mut tool, response) = (describe(json), json.get("tool_response"));
             match host {
-                Host::Claude => claude::results::succeeded(&mut tool, response, Json::default(), settings),
+                Host::Claude => claude::results::succeeded(&mut tool, response, Json::default(), lens),
                 Host::Codex => {
-                    codex::results::from_hook(&mut tool, response, transcript.map(Path::new), settings)
+                    codex::results::from_hook(&mut tool, response, transcript.map(Path::new), lens)
                 }
             }
             Moment::CallEnded(tool)
         }
         "PostToolUseFailure" => {
             let mut tool = describe(json);
-            claude::results::failed(&mut tool, &call::output(json.get("error")), json, settings);
+            claude::results::failed(&mut tool, &call::output(json.get("error")), json, lens);
             Moment::CallEnded(tool)
         }
         "PostToolBatch" => Moment::Batch(json.get("tool_calls").items().map(BatchCall).collect()),

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::MASK;
+use crate::base::phrases::Phrases;
 use crate::base::text::{self, contains_any};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,7 +22,7 @@ pub fn at(text: &str, at: usize) -> Option<Range<usize>> {
     let secret = match text.as_bytes()[at] {
         b':' if text[at..].starts_with("://") => url_password(text, at + 3),
         b':' | b'=' => assignment(text, at),
-        b' ' | b'\t' => argument(text, at),
+        b' ' | b'\t' if at > 0 && !text.as_bytes()[at - 1].is_ascii_whitespace() => argument(text, at),
         b'>' => element(text, at),
         _ => None,
     }?;
@@ -63,6 +64,21 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
         "file", "path", "dir", "url", "uri", "name", "id", "type", "count", "limit", "length", "size", "ttl",
         "expiry", "endpoint", "budget", "rate", "enabled", "required",
     ];
+    const STEMS: Phrases = Phrases::new(&[&[
+        "pass",
+        "pwd",
+        "key",
+        "secret",
+        "token",
+        "credential",
+        "auth",
+        "cookie",
+        "_pw",
+        "_pat",
+    ]]);
+    if !STEMS.occur_in(name) {
+        return None;
+    }
     let snake = snake_case(name);
     let parts: Vec<_> = snake.split('_').filter(|part| !part.is_empty()).collect();
     let (&last, earlier) = parts.split_last()?;
@@ -163,6 +179,16 @@ fn assignment(text: &str, at: usize) -> Option<Range<usize>> {
 /// `--password value`, `curl -u user:value`, `Bearer value`, "the password is value".
 fn argument(text: &str, at: usize) -> Option<Range<usize>> {
     let (before, name) = last_name(&text[..at]);
+    // Most spaces are between ordinary words: rule those out by the last letters.
+    let ending =
+        name.as_bytes().last_chunk().map(|ending: &[u8; 2]| ending.map(|byte| byte.to_ascii_lowercase()));
+    let telling = matches!(
+        ending.as_ref(),
+        Some(b"er" | b"ic" | b"is" | b"rd" | b"wd" | b"en" | b"ey" | b"et" | b"se")
+    );
+    if !telling && !name.starts_with('-') && !matches!(text.as_bytes().get(at + 1), Some(b'-' | b' ')) {
+        return None;
+    }
     let start = at + 1 + text[at + 1..].bytes().take(40).take_while(|byte| *byte == b' ').count();
     let rest = &text[start..];
     // Commands are continued over lines, so look back further than this one.
@@ -194,11 +220,6 @@ fn argument(text: &str, at: usize) -> Option<Range<usize>> {
             _ if name.starts_with("--no-") || text[value.clone()].starts_with(['<', '>', '|', '&']) => None,
             _ => secrecy(name).filter(|_| !is_path(name, &text[value.clone()])).map(|_| value),
         };
-    }
-    // Most spaces are between ordinary words: rule those out by the last letters.
-    let ending = name.as_bytes().last_chunk()?.map(|byte| byte.to_ascii_lowercase());
-    if !matches!(&ending, b"er" | b"ic" | b"is" | b"rd" | b"wd" | b"en" | b"ey" | b"et" | b"se") {
-        return None;
     }
     let value = value(text, start);
     let found = &text[value.clone()];

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::filter::Filter;
 use super::{Records, Session, current};
 use crate::base::jsonl::Health;
+use crate::base::progress::Progress;
 use crate::base::time::Time;
 use crate::base::{files, text};
 use crate::event::{Host, SessionId};
@@ -174,16 +174,13 @@ pub fn scan<T: Send>(
         filter.host.zip(records.files.as_ref()).is_none_or(|(host, files)| files.host() == host)
     });
 
-    let style = ProgressStyle::with_template("reading sessions {bar:30} {pos}/{len}")?;
-    let progress =
-        ProgressBar::new(all.len() as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
+    let mut progress = Progress::new(all.len());
     for batch in all.chunks(64) {
         let digests: Vec<_> = batch
             .par_iter()
             .with_max_len(1)
             .filter_map(|records| {
-                let mut session = records.load(app);
-                progress.inc(1);
+                let mut session = records.load_with(app, filter.detail);
                 // A file that could not be read has no events for a filter to pass, and must still be reported.
                 let lost = session
                     .take_if(|session| session.events.is_empty() && session.health.unreadable_files > 0);
@@ -191,6 +188,7 @@ pub fn scan<T: Send>(
                 Some((lost.as_ref().or(session.as_ref())?.health.clone(), session.map(&digest)))
             })
             .collect();
+        progress.advance(batch.len());
         for (losses, digest) in digests {
             health.add(&losses);
             digest.map_or(Ok(()), &mut consume)?;

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::Session;
 use crate::base::time::Period;
 use crate::event::{Event, Host, Skill, Tool};
+use crate::host::Detail;
 
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
@@ -19,9 +20,19 @@ pub struct Filter {
     pub error: Option<String>,
     /// Phases are only in logs, so counting them need not read sessions that have none.
     pub logged_only: bool,
+    /// How much of each transcript the command needs.
+    pub detail: Detail,
 }
 
 impl Filter {
+    /// Reads no more than this, or than the filter itself looks at.
+    pub fn needing(self, detail: Detail) -> Self {
+        Self {
+            detail: if self.error.is_some() && detail < Detail::Failures { Detail::Failures } else { detail },
+            ..self
+        }
+    }
+
     pub fn passes(&self, session: &Session) -> bool {
         let (started, ended) = (session.started().or(session.modified), session.ended().or(session.modified));
         let contexts =

@@ -15,7 +15,7 @@ use crate::base::jsonl::Health;
 use crate::base::time::{MINUTE, Time};
 use crate::base::{files, git, text};
 use crate::event::{Context, Event, Kind, Skill, Tool};
-use crate::host::{Files, Loaded, Tokens, Usage};
+use crate::host::{Detail, Files, Lens, Loaded, Tokens, Usage};
 use crate::settings::{App, Settings};
 use crate::store::log;
 
@@ -56,6 +56,10 @@ impl Records {
 
     /// `None` if the session belongs to an excluded folder.
     pub fn load(&self, app: &App) -> Option<Session> {
+        self.load_with(app, Detail::Evidence)
+    }
+
+    fn load_with(&self, app: &App, detail: Detail) -> Option<Session> {
         let (logged, mut health) =
             self.log.as_ref().map(|path| log::read(path, &app.settings)).unwrap_or_default();
         let named = if self.files.is_none() {
@@ -64,7 +68,11 @@ impl Records {
             None
         };
         let files = self.files.as_ref().or(named.as_ref());
-        let transcript = files.map(|files| files.read(&app.settings)).unwrap_or_default();
+        // A logged pass is judged the same by every command.
+        let detail =
+            if logged.iter().any(|event| event.phase().is_some()) { Detail::Evidence } else { detail };
+        let transcript =
+            files.map(|files| files.read(Lens { settings: &app.settings, detail })).unwrap_or_default();
 
         let mut context = Context::default();
         logged

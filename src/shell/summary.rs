@@ -1,6 +1,7 @@
 //! Runners' own summary lines, which still tell the truth when a pipe hides the exit code.
 
 use super::checks::{Purpose, Showing};
+use crate::base::phrases::Phrases;
 use crate::base::text::{self, starts_with_any};
 
 /// The lines of a check's output that settle it: for each purpose the last failure, else the last success.
@@ -102,6 +103,24 @@ const OPENINGS: &[(Purpose, bool, &[&str])] = &[
 ];
 
 fn read(line: &str) -> Option<(Purpose, bool)> {
+    // Nearly every line of an output holds none of these, and is ruled out in one pass.
+    const SIGNS: Phrases = Phrases::new(&[&[
+        "pass",
+        "fail",
+        "error",
+        "succe",
+        "finished",
+        "built in",
+        "complete!",
+        "ok  ",
+        "ok (",
+        ": ok",
+        "***",
+        "elifecycle",
+    ]]);
+    if !SIGNS.occur_in(line) {
+        return None;
+    }
     if let Some((purpose, passed, _)) = OPENINGS.iter().find(|(.., openings)| starts_with_any(line, openings))
     {
         return Some((*purpose, *passed));

@@ -40,7 +40,17 @@ impl<'a> Json<'a> {
     }
 
     pub fn get(self, key: &str) -> Json<'a> {
-        self.fields().find(|(name, _)| name.is(key)).map(|(_, value)| value).unwrap_or_default()
+        // This is `fields().find(..)` written out, since readers spend much of their time here.
+        let mut rest = if self.is_object() { &self.nodes[1..] } else { &[] };
+        while let [name, value, ..] = rest {
+            let (nodes, after) = rest[1..].split_at(value.size as usize);
+            let name = &self.bytes[name.start as usize + 1..name.end as usize - 1];
+            if name.len() == key.len() && name.last() == key.as_bytes().last() && name == key.as_bytes() {
+                return Json { bytes: self.bytes, nodes };
+            }
+            rest = after;
+        }
+        Json::default()
     }
 
     /// The first of these fields that has a value.

@@ -126,7 +126,21 @@ impl Parser {
     }
 
     fn string_end(&mut self, bytes: &[u8]) -> Option<usize> {
-        let from = self.searched.max(self.at + 1);
+        let mut from = self.searched.max(self.at + 1);
+        // Most strings are names and ids, too short to repay a call to the vector search.
+        for word in bytes[from..].as_chunks().0.iter().take(5) {
+            const ONES: u64 = u64::from_le_bytes([1; 8]);
+            let others = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'"'));
+            let first_quote =
+                (others.wrapping_sub(ONES) & !others & (ONES << 7)).trailing_zeros() as usize / 8;
+            from += first_quote;
+            if first_quote < 8 {
+                if bytes[from - 1] != b'\\' {
+                    return Some(from + 1);
+                }
+                break;
+            }
+        }
         let escaped =
             |quote: usize| bytes[..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
         let quote =

@@ -19,8 +19,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
-        let (filter, signals, mut groups) =
-            (self.filters.resolve(Some(30))?, Signals::new(&app.settings.signals)?, Groups::default());
+        let (filter, signals, mut groups) = (
+            self.filters.resolve(Some(30))?.needing(Detail::Failures),
+            Signals::new(&app.settings.signals)?,
+            Groups::default(),
+        );
         let health = catalog::scan(
             app,
             &filter,

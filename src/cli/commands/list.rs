@@ -17,7 +17,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
-        let filter = self.filters.resolve(Some(30))?;
+        let filter = self.filters.resolve(Some(30))?.needing(Detail::Outcomes);
         let (rows, health) = catalog::collect(app, &filter, |session| Summary::with_threads(&session))?;
         let mut rows: Vec<_> =
             rows.into_iter().flatten().filter(|row| out.json || row.parent_session_id.is_none()).collect();

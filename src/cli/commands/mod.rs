@@ -30,5 +30,6 @@ mod prelude {
     pub use crate::base::text::{self, count};
     pub use crate::cli::args::*;
     pub use crate::cli::output::*;
+    pub use crate::host::Detail;
     pub use crate::settings::App;
 }

@@ -137,7 +137,7 @@ impl ScanArgs {
             app,
             &Options {
                 signals: Signals::new(&[app.settings.signals.clone(), more].concat())?,
-                filter: self.filters.resolve(Some(14))?,
+                filter: self.filters.resolve(Some(14))?.needing(Detail::Failures),
                 split: self.split.resolve(),
                 include_scratch: self.include_scratch,
                 include_subagents: self.include_subagents,

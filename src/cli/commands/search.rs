@@ -38,7 +38,7 @@ struct Match {
 
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
-        let filter = self.filters.resolve(None)?;
+        let filter = self.filters.resolve(None)?.needing(Detail::Failures);
         let pattern = self
             .regex
             .then(|| regex_lite::Regex::new(&format!("(?i){}", self.query)))

@@ -15,7 +15,7 @@ use super::{Reading, Tokens, Transcript};
 use crate::base::files;
 use crate::base::json::Json;
 use crate::base::jsonl::Health;
-use crate::settings::Settings;
+use crate::host::Lens;
 use folder::Folder;
 use reader::Reader;
 
@@ -57,8 +57,8 @@ impl Files {
         &folder.mains[*index].path
     }
 
-    pub fn read(&self, settings: &Settings) -> Transcript {
-        let mut reader = Reader::new(&self.id, settings);
+    pub fn read(&self, lens: Lens) -> Transcript {
+        let mut reader = Reader::new(&self.id, lens);
         for (folder, index) in &self.copies {
             let main = &folder.mains[*index];
             reader.read(&main.path, None, &lineage::inherited(main, folder));

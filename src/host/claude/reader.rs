@@ -10,15 +10,15 @@ use super::{known, lineage, results, speech};
 use crate::base::json::Json;
 use crate::base::{jsonl, text};
 use crate::event::{Host, Kind, Outcome, Skill, Source, Trigger, Via};
+use crate::host::Lens;
 use crate::host::builder::{Builder, Slot};
 use crate::host::scope::Role;
 use crate::host::{Loaded, Transcript, call, skill_text};
-use crate::settings::Settings;
 
 /// Reads the files of one session, the main transcript first.
 pub struct Reader<'a> {
     session_id: &'a str,
-    settings: &'a Settings,
+    lens: Lens<'a>,
     /// Hashes of the record and reply ids met so far. A subagent may repeat its parent's.
     seen: HashSet<u64>,
     hasher: RandomState,
@@ -43,14 +43,14 @@ struct Thread<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(session_id: &'a str, settings: &'a Settings) -> Self {
-        Self { session_id, settings, seen: HashSet::new(), hasher: RandomState::new(), parts: Vec::new() }
+    pub fn new(session_id: &'a str, lens: Lens<'a>) -> Self {
+        Self { session_id, lens, seen: HashSet::new(), hasher: RandomState::new(), parts: Vec::new() }
     }
 
     pub fn read(&mut self, path: &Path, agent_file: Option<&str>, inherited: &HashSet<u64>) {
         let file: Arc<Path> = path.into();
         let new_thread = |agent: Option<&str>| {
-            Thread::new(Builder::new(Host::Claude, file.clone(), agent.map(Into::into), self.settings))
+            Thread::new(Builder::new(Host::Claude, file.clone(), agent.map(Into::into), self.lens))
         };
         let mut threads = vec![new_thread(agent_file)];
         let health = jsonl::read(path, |record, line| {
@@ -241,13 +241,12 @@ impl<'a> Thread<'a> {
     }
 
     fn result(&mut self, block: Json, record: Json) {
-        let (id, content, settings) =
-            (block.get("tool_use_id").tag(), block.get("content"), self.out.settings);
+        let (id, content, lens) = (block.get("tool_use_id").tag(), block.get("content"), self.out.lens);
         let Some(tool) = self.out.close_call(id) else { return };
         if block.get("is_error").is_true() {
-            return results::failed(tool, &call::output(content), record, settings);
+            return results::failed(tool, &call::output(content), record, lens);
         }
-        results::succeeded(tool, record.get("toolUseResult"), content, settings);
+        results::succeeded(tool, record.get("toolUseResult"), content, lens);
         if tool.tool == "Skill"
             && tool.outcome == Outcome::Ok
             && let Some(skill) = tool.target.clone()

@@ -3,11 +3,11 @@
 use crate::base::json::Json;
 use crate::base::text::{self, contains_any, starts_with_any};
 use crate::event::{Denier, Outcome, Tool};
+use crate::host::Lens;
 use crate::host::call;
-use crate::settings::Settings;
 
 /// `response` is the structured result, and `content` what the model saw. Either may be absent.
-pub fn succeeded(tool: &mut Tool, response: Json, content: Json, settings: &Settings) {
+pub fn succeeded(tool: &mut Tool, response: Json, content: Json, lens: Lens) {
     let launched = || content.start(60).is_some_and(|said| said.starts_with("Command running in background"));
     tool.background = response.get("backgroundTaskId").exists()
         || response.get("status").is("async_launched")
@@ -18,7 +18,7 @@ pub fn succeeded(tool: &mut Tool, response: Json, content: Json, settings: &Sett
         _ if response.get("interrupted").is_true() => Outcome::Unknown,
         _ => Outcome::Ok,
     };
-    call::summarise(tool, settings, || match response.is_object() && !content.exists() {
+    call::summarise(tool, lens, || match response.is_object() && !content.exists() {
         true => format!("{}\n{}", call::output(response.get("stdout")), call::output(response.get("stderr")))
             .into(),
         false => call::output(if content.exists() { content } else { response }),
@@ -26,7 +26,7 @@ pub fn succeeded(tool: &mut Tool, response: Json, content: Json, settings: &Sett
 }
 
 /// `record` is the payload or transcript record, which on newer clients says more than the text.
-pub fn failed(tool: &mut Tool, said: &str, record: Json, settings: &Settings) {
+pub fn failed(tool: &mut Tool, said: &str, record: Json, lens: Lens) {
     let said = said.trim().trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
     let stopped =
         record.get("is_interrupt").is_true() || record.get("toolCallEnded").is("stopped_during_run");
@@ -38,17 +38,17 @@ pub fn failed(tool: &mut Tool, said: &str, record: Json, settings: &Settings) {
         call::deny(tool, by);
     } else {
         tool.exit_code = exit_code(said);
-        call::fail(tool, said, settings);
+        call::fail(tool, said, lens);
     }
 }
 
 /// A batch has no error flag. Text that is not plainly a failure may be a file's, and is not kept.
-pub fn from_text_alone(tool: &mut Tool, said: &str, settings: &Settings) {
+pub fn from_text_alone(tool: &mut Tool, said: &str, lens: Lens) {
     if said.starts_with("<tool_use_error>")
         || tool.is_shell() && exit_code(said).is_some()
         || denier(said).is_some()
     {
-        failed(tool, said, Json::default(), settings);
+        failed(tool, said, Json::default(), lens);
     }
 }
 
@@ -83,7 +83,7 @@ fn denier(said: &str) -> Option<Denier> {
                 "This command requires approval",
                 "This Bash command contains multiple operations",
             ],
-        ) || contains_any(opening, &["was blocked. For security", "denied by your permission settings"]);
+        ) || contains_any(opening, &["was blocked. For security", "denied by your permission lens"]);
     match () {
         _ if opening.starts_with("The user doesn't want to") => Some(Denier::Person),
         _ => by_rule.then_some(Denier::Rule),

@@ -57,14 +57,14 @@ impl Calls {
     }
 
     pub fn output(&mut self, out: &mut Builder, item: Json) {
-        let (id, output, settings) = (item.get("call_id").tag(), item.get("output"), out.settings);
+        let (id, output, lens) = (item.get("call_id").tag(), item.get("output"), out.lens);
         if self.settled.contains(id) {
             return;
         }
         // A slow command's exit arrives under a later poll, and belongs to the command.
         let command = self.polls.get(id).and_then(|handle| self.processes.get(handle)).cloned();
         let Some(tool) = out.close_call(id) else { return };
-        let running = results::from_output(tool, output, settings);
+        let running = results::from_output(tool, output, lens);
         if let Some(command) = command.filter(|_| tool.exit_code.is_some() || running.is_some()) {
             *tool = Tool {
                 tool: "write_stdin".into(),
@@ -76,7 +76,7 @@ impl Calls {
                 && !self.settled.contains(&command)
                 && let Some(command) = out.call(&command).filter(|command| command.background)
             {
-                results::from_output(command, output, settings);
+                results::from_output(command, output, lens);
             }
         } else if let Some(index) = self.scripts.iter().position(|(script, _)| script == id) {
             match self.scripts.remove(index) {
@@ -92,7 +92,7 @@ impl Calls {
 
     /// A finished command, patch or MCP call. `echo` marks the older events that repeat an output.
     pub fn item(&mut self, out: &mut Builder, kind: &str, item: Json, echo: bool) {
-        let (id, settings) = (item.first_of(&["id", "call_id"]).tag(), out.settings);
+        let (id, lens) = (item.first_of(&["id", "call_id"]).tag(), out.lens);
         let known = out.call(id).map(|tool| tool.background);
         // An MCP call's output does not show a failure, so there the echo is news.
         let adds_nothing = match out.call(id) {
@@ -110,7 +110,7 @@ impl Calls {
             out.open_call(describe_item(kind, id, item));
         }
         if let Some(tool) = if known == Some(true) { out.call(id) } else { out.close_call(id) } {
-            results::from_item(tool, item, settings);
+            results::from_item(tool, item, lens);
             if tool.outcome != Outcome::Unknown {
                 self.settled.insert(id.to_owned());
                 note_skills(out, id, item.get("aggregated_output"));

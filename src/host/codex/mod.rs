@@ -16,7 +16,7 @@ use crate::base::jsonl::{self, Health};
 use crate::base::time::{HOUR, Time};
 use crate::base::{files, text};
 use crate::event::Context;
-use crate::settings::Settings;
+use crate::host::Lens;
 
 pub struct Files {
     pub id: String,
@@ -166,13 +166,13 @@ impl Files {
         &self.rollouts[self.rollouts.len() - 1]
     }
 
-    pub fn read(&self, settings: &Settings) -> Transcript {
+    pub fn read(&self, lens: Lens) -> Transcript {
         let own = self.rollouts.iter().map(|path| (&self.id, None, path));
         let threads = self.threads.iter().map(|(id, path)| (id, Some(id.clone()), path));
         let mut earlier = reader::Earlier::default();
         Transcript::join(
             own.chain(threads)
-                .map(|(id, agent_id, path)| reader::read(path, id, agent_id, &mut earlier, settings)),
+                .map(|(id, agent_id, path)| reader::read(path, id, agent_id, &mut earlier, lens)),
         )
     }
 }

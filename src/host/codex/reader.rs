@@ -10,10 +10,10 @@ use crate::base::json::Json;
 use crate::base::text::{self, between};
 use crate::base::{digest, jsonl};
 use crate::event::{Host, Kind, Source, Trigger, Via};
+use crate::host::Lens;
 use crate::host::builder::{Builder, Slot};
 use crate::host::scope::Role;
 use crate::host::{Loaded, Tokens, Transcript};
-use crate::settings::Settings;
 
 /// Records that we have seen and have no use for. Any other is counted as unknown.
 const KNOWN: &[&str] = &[
@@ -94,14 +94,14 @@ pub fn read(
     id: &str,
     agent_id: Option<String>,
     earlier: &mut Earlier,
-    settings: &Settings,
+    lens: Lens,
 ) -> Transcript {
     if earlier.thread != id {
         *earlier = Earlier { thread: id.to_owned(), ..Default::default() };
     }
     let mut reader = Reader {
         is_subagent: agent_id.is_some(),
-        out: Builder::new(Host::Codex, path.into(), agent_id, settings),
+        out: Builder::new(Host::Codex, path.into(), agent_id, lens),
         id,
         earlier,
         calls: Calls::default(),

@@ -5,11 +5,11 @@ use std::path::Path;
 use crate::base::json::{Json, Parser};
 use crate::base::{jsonl, text};
 use crate::event::{Denier, Outcome, Tool};
+use crate::host::Lens;
 use crate::host::call;
-use crate::settings::Settings;
 
 /// Settles a call from a `CommandExecution`, `FileChange` or `McpToolCall` item.
-pub fn from_item(tool: &mut Tool, item: Json, settings: &Settings) {
+pub fn from_item(tool: &mut Tool, item: Json, lens: Lens) {
     let duration = item.get("duration");
     let millis = |secs: u64| {
         secs.saturating_mul(1000)
@@ -33,21 +33,21 @@ pub fn from_item(tool: &mut Tool, item: Json, settings: &Settings) {
         || item.get("success").raw() == b"false";
     match (item.get("status").tag(), item.get("exit_code").number()) {
         ("declined", _) => call::deny(tool, Denier::Person),
-        (_, Some(code)) => call::exit(tool, code, settings, said),
-        (status, None) if failed || status == "failed" => from_failure(tool, &said(), settings),
+        (_, Some(code)) => call::exit(tool, code, lens, said),
+        (status, None) if failed || status == "failed" => from_failure(tool, &said(), lens),
         ("completed" | "", None) if !tool.is_shell() => tool.outcome = Outcome::Ok,
         _ => {}
     }
 }
 
 /// Settles a call from the text that the model saw. Returns the handle of a process that is still running.
-pub fn from_output(tool: &mut Tool, output: Json, settings: &Settings) -> Option<String> {
+pub fn from_output(tool: &mut Tool, output: Json, lens: Lens) -> Option<String> {
     let opening = output.start(600).unwrap_or_else(|| call::output(output));
     if opening.starts_with('{') && tool.is_shell() | tool.is_editor() {
         let (whole, mut parser) = (output.text().unwrap_or_default(), Parser::default());
         let wrapped = parser.parse(whole.as_bytes()).unwrap_or_default();
         if let Some(code) = wrapped.get("metadata").get("exit_code").number() {
-            call::exit(tool, code, settings, || call::output(wrapped.get("output")));
+            call::exit(tool, code, lens, || call::output(wrapped.get("output")));
             return None;
         }
     }
@@ -66,14 +66,14 @@ pub fn from_output(tool: &mut Tool, output: Json, settings: &Settings) -> Option
     if let Some(code) =
         field(&["Process exited with code ", "Exit code: "]).and_then(|code| code.trim().parse().ok())
     {
-        call::exit(tool, code, settings, || body().into());
+        call::exit(tool, code, lens, || body().into());
     } else if let Some(handle) = field(&["Process running with session ID "]) {
         tool.background = true;
         return Some(handle.trim().to_owned());
     } else if text::starts_with_any(first, FAILURES)
         || first.starts_with("Wall time") && opening.contains("MCP tool call cancelled")
     {
-        from_failure(tool, &body(), settings);
+        from_failure(tool, &body(), lens);
     } else if !tool.is_shell() && !first.contains("aborted by user") && !opening.contains("\naborted by user")
     {
         tool.outcome = Outcome::Ok;
@@ -95,7 +95,7 @@ const FAILURES: &[&str] = &[
     "unsupported call",
 ];
 
-fn from_failure(tool: &mut Tool, said: &str, settings: &Settings) {
+fn from_failure(tool: &mut Tool, said: &str, lens: Lens) {
     let opening = text::head(said, 300);
     if opening.contains("rejected by user") {
         call::deny(tool, Denier::Person);
@@ -105,26 +105,26 @@ fn from_failure(tool: &mut Tool, said: &str, settings: &Settings) {
     ) {
         call::deny(tool, Denier::Rule);
     } else {
-        call::fail(tool, said, settings);
+        call::fail(tool, said, lens);
     }
 }
 
 /// A shell hook gets only the output, so the exit code is looked up in the rollout. Without it the outcome is unknown.
-pub fn from_hook(tool: &mut Tool, response: Json, rollout: Option<&Path>, settings: &Settings) {
+pub fn from_hook(tool: &mut Tool, response: Json, rollout: Option<&Path>, lens: Lens) {
     if !tool.is_shell() {
         match response.get("isError").is_true() {
-            true => from_failure(tool, &call::output(response), settings),
-            false => drop(from_output(tool, response, settings)),
+            true => from_failure(tool, &call::output(response), lens),
+            false => drop(from_output(tool, response, lens)),
         }
         return;
     }
-    call::summarise(tool, settings, || call::output(response));
+    call::summarise(tool, lens, || call::output(response));
     if let (Some(rollout), Some(id)) = (rollout, tool.tool_use_id.clone()) {
         jsonl::find_last(rollout, 0, &[&id], |record| {
             let item = record.get("payload").get("item");
             // The call's own record comes before its item, so there is no need to look further back.
             let is_call = record.get("payload").get("arguments").exists();
-            item.get("id").is(&id).then(|| from_item(tool, item, settings)).or(is_call.then_some(()))
+            item.get("id").is(&id).then(|| from_item(tool, item, lens)).or(is_call.then_some(()))
         });
     }
 }

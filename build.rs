@@ -1,0 +1,19 @@
+//! The hook starts on every tool call, and on Linux most of its time is the loader's. This trims that.
+
+use std::env::var;
+use std::path::Path;
+use std::process::Command;
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    let native =
+        var("HOST") == var("TARGET") && var("TARGET").is_ok_and(|target| target.ends_with("linux-gnu"));
+    if !native || var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static")) {
+        return;
+    }
+    // With the unwinder linked in, libgcc_s is one library less to load.
+    let unwinder = Command::new("cc").arg("-print-file-name=libgcc_eh.a").output();
+    if unwinder.is_ok_and(|found| Path::new(String::from_utf8_lossy(&found.stdout).trim()).is_file()) {
+        println!("cargo::rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
+    }
+}
