@@ -187,11 +187,14 @@ impl Cursor {
 pub fn open_to_append(path: &Path) -> std::io::Result<std::fs::File> {
     use std::io::{Read, Seek, SeekFrom};
     let mut file = files::create(path, files::options().read(true).write(true))?;
-    let start = file.seek(SeekFrom::End(0))?.saturating_sub(1 << 20);
-    let mut tail = Vec::new();
-    file.seek(SeekFrom::Start(start))?;
-    file.read_to_end(&mut tail)?;
-    file.set_len(start + memchr::memrchr(b'\n', &tail).map_or(0, |at| at as u64 + 1))?;
-    file.seek(SeekFrom::End(0))?;
+    let length = file.seek(SeekFrom::End(0))?;
+    let mut tail = vec![0; length.min(1 << 20) as usize];
+    file.seek(SeekFrom::End(-(tail.len() as i64)))?;
+    file.read_exact(&mut tail)?;
+    let partial = tail.rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+    if !partial.is_empty() {
+        file.set_len(length - partial.len() as u64)?;
+        file.seek(SeekFrom::End(0))?;
+    }
     Ok(file)
 }

@@ -105,6 +105,7 @@ const CAUSES: &[&str] = &[
 ];
 const LABELS: &[&str] = &["error:", "error ", "error]", "error[", "fatal", "panic:", "err!", "exception"];
 const HINTS: &[&str] = &[
+    "error:",
     "fail",
     "cannot",
     "can't",

@@ -67,16 +67,13 @@ pub fn assess_stub(name: &str, source: &str, redactor: &Redactor) -> Assessment 
         Ok(json @ serde_json::Value::Object(_)) => fields(&json, None),
         _ => prose(&source),
     };
-    // A quote that JSON escaping has changed is not in the stub.
-    let statements: Vec<_> =
-        statements.into_iter().filter_map(|(topic, said)| Some((topic, verbatim(said, &source)?))).collect();
     let field = |wanted: Topic, what: &str| {
         let cues = TOPICS.iter().find(|(topic, ..)| *topic == wanted).map_or(&[][..], |(.., cues)| cues);
         let about = |(topic, said): &&(Option<Topic>, String)| {
             *topic == Some(wanted) || topic.is_none() && has_phrase(&text::words(said), cues)
         };
         let shown = |(_, said): &(Option<Topic>, String)| Shown {
-            quote: text::head(said, 400).into(),
+            quote: text::head(verbatim(said, &source), 400).into(),
             event: None,
             origin: None,
         };
@@ -112,15 +109,10 @@ pub fn assess_stub(name: &str, source: &str, redactor: &Redactor) -> Assessment 
     Assessment { subject: format!("stub {name}"), fields, flaws: Vec::new(), failed, from_memory: true }
 }
 
-fn verbatim(said: String, source: &str) -> Option<String> {
-    if source.contains(&said) {
-        Some(said)
-    } else {
-        said.split(['"', '\\', '\t'])
-            .filter(|part| source.contains(part))
-            .max_by_key(|part| part.len())
-            .map(Into::into)
-    }
+/// The statement as the stub has it. Where JSON escapes have changed it, its longest part that they have not.
+fn verbatim<'a>(said: &'a str, source: &str) -> &'a str {
+    let parts = std::iter::once(said).chain(said.split(|c: char| !c.is_ascii() || "\"\\/\t".contains(c)));
+    parts.filter(|part| source.contains(part)).max_by_key(|part| part.len()).unwrap_or("")
 }
 
 fn topic_of(label: &str) -> Option<Topic> {

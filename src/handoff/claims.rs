@@ -197,7 +197,7 @@ fn knows_a_claim_of_passing_checks() {
     for (claim, purposes) in [
         ("All 12 tests pass", vec![Test]),
         ("no failing tests", vec![Test]),
-        ("Tests, lint and the build are green.", vec![Test, Lint, Build]),
+        ("Tests, lint and the build are green.", vec![Test, Build, Lint]),
         ("it compiles but the tests do not pass", vec![Build]),
         ("test_login fails with a KeyError", vec![]),
         ("the tests live in tests/api", vec![]),

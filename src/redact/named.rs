@@ -297,7 +297,7 @@ fn quoted(text: &str, start: usize) -> Option<Range<usize>> {
     }
     let closes = |at: &usize| {
         let escapes = at - inside[..*at].trim_end_matches('\\').len();
-        if slashes == 0 { escapes % 2 == 0 } else { escapes == slashes }
+        if slashes == 0 { escapes.is_multiple_of(2) } else { escapes == slashes }
     };
     let end = inside.match_indices(quote).map(|(at, _)| at).find(closes).map(|at| from + at - slashes);
     Some(from..end.unwrap_or_else(|| text[from..].find('\n').map_or(text.len(), |at| from + at)))

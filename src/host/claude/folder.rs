@@ -65,7 +65,8 @@ impl Folder {
             for path in &self.loose_agents {
                 jsonl::read(path, |record, _| match record.get("sessionId").string() {
                     Some(session) => {
-                        ControlFlow::Break(by_session.entry(session).or_default().push(path.clone()))
+                        by_session.entry(session).or_default().push(path.clone());
+                        ControlFlow::Break(())
                     }
                     None => ControlFlow::Continue(()),
                 });

@@ -10,7 +10,7 @@ use crate::session::summary::Summary;
 
 /// Find where a session went wrong, and what has changed since
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("of_cohort").multiple(true).requires("cohort"))]
+#[command(group = clap::ArgGroup::new("of_cohort").multiple(true).requires("cohort").conflicts_with("session"))]
 #[command(mut_group("of_cohort", |group| group.args(["since", "until", "all", "project", "host", "model", "skill", "tool", "error", "split", "split_hash", "limit"])))]
 #[command(after_help = "A cohort's default period is the last 30 days.\n\n\
                         Examples:\n  sesslog diagnose last --save evidence\n  sesslog diagnose --cohort --skill debug --split 2026-03-01")]

@@ -1,0 +1,213 @@
+//! Handoffs: claims, the chain, and finding them again.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::transcript::Transcript;
+use crate::support::*;
+
+/// Returns the handoff's path and text.
+fn save(session: &Hooks, notes: Value) -> (String, String) {
+    let path = session.run(&["handoff", "save", "--json"], &notes.to_string()).json()["path"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    (path.clone(), fs::read_to_string(path).unwrap())
+}
+
+#[test]
+fn only_a_finished_fresh_call_of_this_session_lets_a_claim_stand() {
+    let sandbox = Sandbox::new();
+    let (session, foreign) = (sandbox.session("a"), sandbox.session("b").bash("pytest", 0, ""));
+    let stale = session.bash("pytest", 0, "");
+    session.edit();
+    let [listing, hidden, lint, build] =
+        ["ls", "npm test | tail", "ruff check", "make"].map(|command| session.bash(command, 0, ""));
+    let unverified = [
+        ("one: tests pass", "toolu_made_up"),
+        ("two: tests pass", &foreign),
+        ("three: tests pass", &stale),
+        ("four: tests pass", &listing),
+        ("five: tests pass", &hidden),
+        ("six: tests pass", &lint),
+    ];
+    let claims = unverified.iter().copied().chain([
+        ("The build passes", build.as_str()),
+        ("a.py exists", &listing),
+        ("a.py exists.", ""),
+    ]);
+    let notes = json!({ "claims": claims.map(|(text, id)| json!({ "text": text, "evidence": id })).collect::<Value>(), "findings": ["x\n## Goal"] });
+
+    assert_has(
+        session.run(&["handoff", "draft"], "").ok(),
+        &[&format!("{build}: `make` → ok"), "`pytest` → passed, stale", "- blockers:"],
+    );
+    let short = session.run(&["handoff", "save", "--prompt-only"], &notes.to_string()).ok();
+    assert_has(&short, &["gap in the chain"]);
+    assert_eq!(sandbox.json(&["handoff", "list"]), json!([]));
+    for text in [short, save(&session, notes).1] {
+        let line =
+            |claim: &str| text.lines().filter(|line| line.contains(claim)).collect::<Vec<_>>().join("\n");
+        unverified.iter().for_each(|(claim, _)| {
+            assert!(line(claim).starts_with("- UNVERIFIED (") && !line(claim).contains('\n'), "{text}")
+        });
+        assert_eq!(line("a.py exists"), format!("- a.py exists — evidence: `ls` → ok (`{listing}`)"));
+        assert!(
+            line("The build passes").starts_with("- The build")
+                && line("## Goal").starts_with("- UNVERIFIED")
+        );
+    }
+}
+
+#[test]
+fn the_chain_keeps_goal_and_rules_and_demotes_claims() {
+    let sandbox = Sandbox::new();
+    let first = sandbox.session("first");
+    first.prompt("Build the CSV exporter. Quote every field, except the header.");
+    first.bash("git push origin main", 0, "");
+    let id = first.bash("pytest", 0, "");
+    let (path, _) = save(
+        &first,
+        json!({ "decisions": ["use tabs"], "constraints": ["no new deps"], "claims": [{ "text": "tests pass", "evidence": id }, { "text": "PDF is not built" }] }),
+    );
+    let (_, unrelated) = save(&sandbox.session("unrelated"), json!({}));
+    assert_has(unrelated, &["previous_handoff: null"]);
+
+    let second = sandbox.session("second");
+    assert_has(
+        second.send("SessionStart", json!({ "source": "clear" })),
+        &["A handoff is waiting for this repository (and 1 more)"],
+    );
+    second.run(&["handoff", "resume", &path], "").ok();
+    second.prompt("carry on with the next thing");
+    let (middle, _) = save(&second, json!({}));
+    let third = sandbox.session("third");
+    third.run(&["handoff", "resume", &middle], "").ok();
+    let (last, text) = save(&third, json!({ "retire": ["PDF is not built"] }));
+    assert_has(
+        &text,
+        &[
+            &middle,
+            "- \"Build the CSV exporter.",
+            "except the header.\" (turn 1",
+            "use tabs",
+            "no new deps",
+            "UNVERIFIED (handoff ",
+            "push: `git push origin main`",
+        ],
+    );
+    assert_lacks(text, &["evidence:", "PDF"]);
+    assert_eq!(
+        column(items(&sandbox.json(&["handoff", "list"])), "status"),
+        json!(["waiting", "superseded", "waiting", "superseded"])
+    );
+
+    fs::remove_file(sandbox.log_path("second")).unwrap();
+    let retro = sandbox.json(&["retro", "third"]);
+    assert_eq!((&retro["missing_sessions"], &retro["totals"]["tool_calls"]), (&json!(["second"]), &json!(2)));
+    let cyclic = fs::read_to_string(&path)
+        .unwrap()
+        .replace("previous_handoff: null", &format!("previous_handoff: {last}"))
+        .replace('\n', "\r\n");
+    fs::write(&path, cyclic).unwrap();
+    assert_has(sandbox.run(&["retro", "third"]).ok(), &["cycle"]);
+    fs::remove_file(&path).unwrap();
+    assert_has(sandbox.run(&["handoff", "check", &last]).ok(), &["hole"]);
+    fs::write(
+        &last,
+        fs::read_to_string(&last).unwrap().replace("## Claims\n", "## Claims\n* added by hand\n"),
+    )
+    .unwrap();
+    assert_has(sandbox.run(&["handoff", "check", &last]).fails(1), &["added by hand"]);
+}
+
+#[test]
+fn a_handoff_from_a_removed_worktree_is_found_with_its_drift() {
+    let sandbox = Sandbox::new();
+    let worktree = sandbox.home.join("worktree");
+    sandbox.git(&["commit", "--allow-empty", "-qm", "one"]);
+    sandbox.git(&["worktree", "add", "-q", "-b", "feature", worktree.to_str().unwrap()]);
+    let session = sandbox.session("a").with(json!({ "cwd": worktree }));
+    session.prompt("work here");
+    let (path, _) = save(&session, json!({}));
+    assert_eq!(session.run(&["handoff", "resume", "--json"], "").json()["drift"], json!([]));
+
+    sandbox.git(&["worktree", "remove", worktree.to_str().unwrap()]);
+    sandbox.git(&["branch", "-D", "feature"]);
+    sandbox.git(&["commit", "--allow-empty", "-qm", "two"]);
+    sandbox.write("project/new.txt", "x");
+    let resumed = sandbox.json(&["handoff", "resume"]);
+    assert_eq!(resumed["path"], path);
+    assert_eq!(
+        column(items(&resumed["drift"]), "kind"),
+        json!(["checkout_missing", "branch_missing", "head_moved", "files_changed"])
+    );
+    assert_lacks(
+        session.send("SessionStart", json!({ "source": "startup", "cwd": sandbox.project })),
+        &["waiting"],
+    );
+}
+
+#[test]
+fn a_handoff_stops_waiting_after_a_week_and_a_checkpoint_never_waits() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("a");
+    session.send("PreCompact", json!({}));
+    fs::File::open(save(&session, json!({})).0)
+        .unwrap()
+        .set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(8 * 86_400))
+        .unwrap();
+    assert_lacks(session.send("SessionStart", json!({ "source": "startup" })), &["waiting"]);
+    assert_eq!(sandbox.json(&["handoff", "list"])[0]["status"], "old");
+}
+
+#[test]
+fn bad_notes_and_a_forbidden_folder_say_what_to_do() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("a");
+    for (notes, named) in [
+        (r#"{"claims":[{"text":1}]}"#, "claims[0].text"),
+        (r#"{"decision":[]}"#, "decision"),
+        ("", "JSON object"),
+    ] {
+        assert_has(session.run(&["handoff", "save"], notes).fails(1), &[named]);
+    }
+    assert!(!sandbox.data.join("handoffs").exists());
+    session.run(&["handoff", "save", "--out", "copy.md"], "{}").ok();
+    assert_has(
+        fs::read_to_string(sandbox.project.join("copy.md")).unwrap(),
+        &["\norigin: ", "were not scanned"],
+    );
+
+    fs::remove_dir_all(sandbox.data.join("handoffs")).unwrap();
+    fs::write(sandbox.data.join("handoffs"), "").unwrap();
+    assert_has(session.run(&["handoff", "save"], "{}").fails(1), &["--out"]);
+    assert_has(session.run(&["handoff", "save", "--out", "only.md"], "{}").ok(), &["only.md"]);
+}
+
+#[test]
+fn a_rule_stated_once_survives_compaction_among_noise() {
+    let sandbox = Sandbox::new();
+    let start = Transcript::new("a", "/p", 0)
+        .user("Migrate the billing tables")
+        .user("The exception is invoices from 2019, which stay put.\n```\nyou must never see this\n```");
+    let noisy = (0..200).fold(start, |all, n| {
+        all.user(format!("Looks fine but make row {} a bit wider", "x".repeat(n % 50 + 1)))
+    });
+    let session = sandbox.session("a").with(json!({ "transcript_path": noisy.save(&sandbox) }));
+    session.send("PreCompact", json!({}));
+    let reply = session.send("SessionStart", json!({ "source": "compact" }));
+    let said = reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap();
+    assert!(said.chars().count() <= 2000);
+    assert_has(
+        said,
+        &[
+            "Goal: \"Migrate the billing tables\"\n- turn 2: \"The exception is invoices",
+            "Later turns override",
+            "left out: ",
+        ],
+    );
+    assert_lacks(said, &["never see this", "left out: 0"]);
+    assert_lacks(session.send("SessionStart", json!({ "source": "compact", "agent_id": "x" })), &["Goal"]);
+}

@@ -1,0 +1,18 @@
+//! sesslog as its users and hosts meet it: the built binary, in a sealed sandbox. No client is needed.
+#![cfg(unix)]
+
+mod codex;
+mod diagnose;
+mod export;
+mod formats;
+mod guard;
+mod handoff;
+mod hook;
+mod hostile;
+mod install;
+mod phases;
+mod privacy;
+mod review;
+#[path = "../support/mod.rs"]
+mod support;
+mod transcripts;

@@ -1,0 +1,13 @@
+//! Tests that drive real programs: the hosts against a scripted model, the MCP SDK, Chromium, ClickHouse and cargo.
+//!
+//! They are ignored by plain `cargo test`. `.ci/tools` installs what they need, and `.ci/real` runs them.
+#![cfg(target_os = "linux")]
+
+mod claude;
+mod codex;
+mod consumers;
+mod installs;
+mod model;
+mod rig;
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,177 @@
+//! A scripted model on loopback. It speaks Anthropic's Messages API and OpenAI's Responses API.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+
+use crate::support::items;
+
+/// A subagent is known by this word in its task.
+pub const SUBTASK: &str = "SUBTASK";
+
+/// One reply: a call, or for `Value::Null` the end of the turn.
+#[derive(Clone)]
+pub struct Step {
+    call: Value,
+    context: u64,
+}
+
+pub fn tool(name: &str, input: Value) -> Step {
+    Step { call: json!({ "name": name, "input": input }), context: 1000 }
+}
+
+pub fn bash(command: &str) -> Step {
+    tool("Bash", json!({ "command": command }))
+}
+
+impl Step {
+    pub fn in_context_of(self, context: u64) -> Self {
+        Self { context, ..self }
+    }
+}
+
+#[derive(Default)]
+pub struct Script {
+    pub main: VecDeque<Step>,
+    pub subagent: VecDeque<Step>,
+    /// The conversation that each request held, by who asked.
+    pub main_requests: Vec<Value>,
+    pub subagent_requests: Vec<Value>,
+    pub summary_requests: Vec<Value>,
+    replies: usize,
+}
+
+pub struct Model {
+    pub url: String,
+    pub script: Arc<Mutex<Script>>,
+}
+
+impl Model {
+    pub fn start() -> Self {
+        let interfaces = std::fs::read_to_string("/proc/thread-self/net/dev").unwrap();
+        assert_eq!(
+            interfaces.lines().filter(|line| line.contains(':')).count(),
+            1,
+            "run these tests through .ci/real, with only loopback"
+        );
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let model =
+            Self { url: format!("http://{}", listener.local_addr().unwrap()), script: Arc::default() };
+        let script = model.script.clone();
+        std::thread::spawn(move || {
+            for (stream, script) in listener.incoming().flatten().zip(std::iter::repeat(script)) {
+                std::thread::spawn(move || serve(stream, &script));
+            }
+        });
+        model
+    }
+}
+
+fn serve(mut stream: TcpStream, script: &Mutex<Script>) -> std::io::Result<()> {
+    let mut reader = BufReader::new(stream.try_clone()?);
+    let head: Vec<_> = (&mut reader)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .map(|line| line.to_lowercase())
+        .collect();
+    let mut body =
+        vec![
+            0;
+            head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap_or(0)
+        ];
+    reader.read_exact(&mut body)?;
+    let request: Value = serde_json::from_slice(&body).unwrap_or_default();
+    let events = match head.first().and_then(|line| line.split([' ', '?']).nth(1)) {
+        Some("/v1/messages") => script.lock().unwrap().message(request),
+        Some("/v1/responses") => script.lock().unwrap().response(request),
+        _ => {
+            return stream
+                .write_all(b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\nconnection: close\r\n\r\n");
+        }
+    };
+    let events: String = events
+        .iter()
+        .map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()))
+        .collect();
+    write!(stream, "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n{events}")
+}
+
+impl Script {
+    fn next(&mut self, request: Value, is_subagent: bool) -> Step {
+        let (steps, requests) = if is_subagent {
+            (&mut self.subagent, &mut self.subagent_requests)
+        } else {
+            (&mut self.main, &mut self.main_requests)
+        };
+        requests.push(request);
+        steps.pop_front().unwrap_or(Step { call: Value::Null, context: 1000 })
+    }
+
+    fn message(&mut self, request: Value) -> Vec<Value> {
+        self.replies += 1;
+        let said: Vec<_> = items(&request["messages"])
+            .iter()
+            .filter(|message| message["role"] == "user")
+            .map(Value::to_string)
+            .collect();
+        let (model, mut step) = (request["model"].clone(), Step { call: Value::Null, context: 1000 });
+        if said.last().is_some_and(|last| last.contains("detailed summary of")) {
+            self.summary_requests.push(request);
+        } else if request["tools"].as_array().is_some_and(|tools| !tools.is_empty()) {
+            step = self.next(request, said[0].contains(SUBTASK));
+        }
+        let (block, delta, stop) = match &step.call {
+            Value::Null => (
+                json!({ "type": "text", "text": "" }),
+                json!({ "type": "text_delta", "text": "<summary>Done.</summary>" }),
+                "end_turn",
+            ),
+            call => (
+                json!({ "type": "tool_use", "id": format!("toolu_{:04}", self.replies), "name": call["name"], "input": {} }),
+                json!({ "type": "input_json_delta", "partial_json": call["input"].to_string() }),
+                "tool_use",
+            ),
+        };
+        let usage = json!({ "input_tokens": step.context, "output_tokens": 5 });
+        let message = json!({ "id": format!("msg_{}", self.replies), "type": "message", "role": "assistant", "model": model, "content": [], "usage": usage });
+        vec![
+            json!({ "type": "message_start", "message": message }),
+            json!({ "type": "content_block_start", "index": 0, "content_block": block }),
+            json!({ "type": "content_block_delta", "index": 0, "delta": delta }),
+            json!({ "type": "content_block_stop", "index": 0 }),
+            json!({ "type": "message_delta", "delta": { "stop_reason": stop }, "usage": usage }),
+            json!({ "type": "message_stop" }),
+        ]
+    }
+
+    /// A call named `exec` runs its input as a code-mode script. Any other is one of the agent tools.
+    fn response(&mut self, request: Value) -> Vec<Value> {
+        self.replies += 1;
+        let is_subagent = items(&request["input"])
+            .iter()
+            .any(|item| item["type"] == "agent_message" && item.to_string().contains(SUBTASK));
+        let (Step { call, context }, id) =
+            (self.next(request, is_subagent), format!("call_{}", self.replies));
+        let item = match call["name"].as_str() {
+            None => {
+                json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": "Done." }] })
+            }
+            Some("exec") => {
+                json!({ "type": "custom_tool_call", "call_id": id, "name": "exec", "input": call["input"] })
+            }
+            Some(name) => {
+                json!({ "type": "function_call", "call_id": id, "namespace": "collaboration", "name": name, "arguments": call["input"].to_string() })
+            }
+        };
+        let response = json!({ "id": format!("resp_{}", self.replies), "usage": { "input_tokens": context, "output_tokens": 5, "total_tokens": context + 5 } });
+        vec![
+            json!({ "type": "response.created", "response": { "id": response["id"] } }),
+            json!({ "type": "response.output_item.done", "item": item }),
+            json!({ "type": "response.completed", "response": response }),
+        ]
+    }
+}

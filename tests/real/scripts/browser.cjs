@@ -1,0 +1,31 @@
+// Opens a page at two widths, light and dark, with every fold open, and prints what each view was like.
+// Usage: browser.cjs CHROMIUM PAGE [FOLDER_FOR_SCREENSHOTS]
+const { pathToFileURL } = require("node:url");
+const { chromium } = require("playwright-core");
+
+(async () => {
+  const [executablePath, file, screenshots] = process.argv.slice(2);
+  const [browser, url, views] = [await chromium.launch({ executablePath }), pathToFileURL(file).href, []];
+  for (const width of [390, 1280]) {
+    for (const colorScheme of ["light", "dark"]) {
+      const [page, requests] = [await browser.newPage({ viewport: { width, height: 900 }, colorScheme }), []];
+      page.on("request", (request) => request.url() !== url && requests.push(request.url()));
+      await page.goto(url);
+      if (screenshots) await page.screenshot({ path: `${screenshots}/${width}-${colorScheme}.png` });
+      const view = await page.evaluate(() => {
+        document.querySelectorAll("details").forEach((fold) => (fold.open = true));
+        return {
+          overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
+          dark: Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]) < 128,
+          images: document.images.length,
+          cards: document.querySelectorAll(".card .bars").length,
+          text: document.body.innerText,
+        };
+      });
+      if (screenshots) await page.screenshot({ path: `${screenshots}/${width}-${colorScheme}-open.png`, fullPage: true });
+      views.push({ ...view, requests });
+    }
+  }
+  console.log(JSON.stringify(views));
+  await browser.close();
+})();

@@ -1,0 +1,14 @@
+// Connects the official SDK's client to `sesslog mcp`, and prints what it saw.
+const { Client } = require("@modelcontextprotocol/sdk/client/index.js");
+const { StdioClientTransport } = require("@modelcontextprotocol/sdk/client/stdio.js");
+
+(async () => {
+  const client = new Client({ name: "test", version: "1" });
+  await client.connect(new StdioClientTransport({ command: process.argv[2], args: ["mcp"], env: process.env }));
+  const failed = async (session_id) =>
+    (await client.callTool({ name: "session_log", arguments: { session_id, status: "PASSED", extra: 1 } })).isError;
+  const tools = (await client.listTools()).tools.map((tool) => tool.name);
+  const seen = { server: client.getServerVersion().name, tools, known: await failed("known"), invented: await failed("x") };
+  console.log(JSON.stringify(seen));
+  await client.close();
+})();

@@ -1,0 +1,285 @@
+//! A sealed place to run sesslog in: a cleared environment, a scratch HOME and its own PATH.
+#![allow(dead_code, reason = "each test program uses its own part")]
+
+pub mod transcript;
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::{Value, json};
+
+pub const SESSLOG: &str = env!("CARGO_BIN_EXE_sesslog");
+pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+pub const SESSION_LOG: &str = "mcp__plugin_sesslog_sesslog__session_log";
+pub const SECRET: &str = concat!("ghp_", "Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5Ef1Gh0Ij2Kl4");
+
+pub struct Sandbox {
+    pub home: PathBuf,
+    pub project: PathBuf,
+    pub data: PathBuf,
+    _root: tempfile::TempDir,
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.code, Some(0), "{self:#?}");
+        self.stdout
+    }
+
+    #[track_caller]
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.ok()).unwrap()
+    }
+
+    /// Checks the exit code, and returns all that was printed.
+    #[track_caller]
+    pub fn fails(self, code: i32) -> String {
+        assert_eq!(self.code, Some(code), "{self:#?}");
+        self.stdout + &self.stderr
+    }
+}
+
+pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
+    let output = std::thread::scope(|scope| {
+        scope.spawn(move || stdin.write_all(input));
+        child.wait_with_output().unwrap()
+    });
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Ran { code: output.status.code(), stdout, stderr }
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        // Not in the system's temporary folder, where Codex will not set up its helpers.
+        let root = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let home = root.path().join("First Last");
+        let sandbox = Self {
+            project: home.join("project"),
+            data: home.join(".local/share/sesslog"),
+            home,
+            _root: root,
+        };
+        // It also keeps git from finding this project's own repository above.
+        fs::create_dir_all(sandbox.home.join("bin")).unwrap();
+        fs::create_dir_all(&sandbox.project).unwrap();
+        sandbox.git(&["init", "-q", "-b", "main"]);
+        sandbox
+    }
+
+    /// PATH holds only the sandbox's `bin`, so no client on this machine can be found.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("PATH", self.home.join("bin"))
+            .env("TZ", "UTC")
+            .current_dir(&self.project);
+        command.env("SESSLOG_DIR", &self.data).env("SESSLOG_CONFIG", self.home.join("config.toml"));
+        command
+    }
+
+    /// Puts system programs on the sandbox's PATH.
+    pub fn provide(&self, programs: &[&str]) {
+        for program in programs {
+            let _ = std::os::unix::fs::symlink(
+                which::which_in(program, Some("/usr/bin:/bin:/usr/local/bin"), "/").unwrap(),
+                self.home.join("bin").join(program),
+            );
+        }
+    }
+
+    pub fn git(&self, args: &[&str]) -> String {
+        self.provide(&["git"]);
+        run(
+            self.command("git")
+                .args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
+                .args(args),
+            "",
+        )
+        .ok()
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        run(self.command(SESSLOG).args(args), "")
+    }
+
+    pub fn json(&self, args: &[&str]) -> Value {
+        run(self.command(SESSLOG).args(args).arg("--json"), "").json()
+    }
+
+    /// Writes a file below HOME.
+    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.home.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn script(&self, path: &str, body: &str) {
+        // Written by a child, since a file that any thread of ours holds open cannot be run.
+        let source = self.write(format!("{path}.source"), format!("#!/bin/sh\n{body}\n"));
+        assert!(
+            Command::new("/usr/bin/install")
+                .arg(source)
+                .arg(self.home.join(path))
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    pub fn configure(&self, toml: &str) {
+        self.write("config.toml", toml);
+    }
+
+    pub fn log_path(&self, id: &str) -> PathBuf {
+        self.data.join(format!("sessions/{id}.jsonl"))
+    }
+
+    /// The lines of a session's log that are of one kind, or all for "".
+    pub fn logged(&self, id: &str, event: &str) -> Vec<Value> {
+        let log = fs::read_to_string(self.log_path(id)).unwrap_or_default();
+        log.lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap())
+            .filter(|line| event.is_empty() || line["event"] == event)
+            .collect()
+    }
+
+    /// Everything in the data folder, as one text.
+    pub fn stored(&self) -> String {
+        walkdir::WalkDir::new(&self.data)
+            .into_iter()
+            .flatten()
+            .filter_map(|entry| fs::read_to_string(entry.path()).ok())
+            .collect()
+    }
+
+    /// A session that has started, driven through the hook.
+    pub fn session(&self, id: &'static str) -> Hooks<'_> {
+        let hooks = Hooks { sandbox: self, id, common: json!({ "session_id": id, "cwd": self.project }) };
+        hooks.send("SessionStart", json!({ "source": "startup" }));
+        hooks
+    }
+}
+
+pub struct Hooks<'a> {
+    pub sandbox: &'a Sandbox,
+    pub id: &'static str,
+    /// The fields of every payload.
+    pub common: Value,
+}
+
+pub fn merged(mut base: Value, more: Value) -> Value {
+    base.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap());
+    base
+}
+
+impl<'a> Hooks<'a> {
+    pub fn with(&self, fields: Value) -> Hooks<'a> {
+        Hooks { common: merged(self.common.clone(), fields), ..*self }
+    }
+
+    pub fn payload(&self, event: &str, fields: Value) -> String {
+        merged(merged(self.common.clone(), json!({ "hook_event_name": event })), fields).to_string()
+    }
+
+    /// Returns the hook's reply: JSON, a string if it was plain text, or null.
+    pub fn send(&self, event: &str, fields: Value) -> Value {
+        let ran = run(self.sandbox.command(SESSLOG).arg("hook"), self.payload(event, fields));
+        assert_eq!(ran.stderr, "");
+        let reply = ran.ok();
+        serde_json::from_str(&reply).unwrap_or(if reply.is_empty() { Value::Null } else { reply.into() })
+    }
+
+    pub fn prompt(&self, text: &str) -> Value {
+        self.send("UserPromptSubmit", json!({ "prompt": text }))
+    }
+
+    /// Returns the call's id.
+    pub fn bash(&self, command: &str, exit_code: i32, output: &str) -> String {
+        let call = call("Bash", json!({ "command": command }));
+        match exit_code {
+            0 => self
+                .send("PostToolUse", merged(call.clone(), json!({ "tool_response": { "stdout": output } }))),
+            _ => self.send(
+                "PostToolUseFailure",
+                merged(call.clone(), json!({ "error": format!("Exit code {exit_code}\n{output}") })),
+            ),
+        };
+        call["tool_use_id"].as_str().unwrap().into()
+    }
+
+    pub fn edit(&self) -> Value {
+        self.send("PostToolUse", call("Edit", json!({ "file_path": self.sandbox.project.join("app.py") })))
+    }
+
+    /// Runs sesslog as the session's own shell would.
+    pub fn run(&self, args: &[&str], input: &str) -> Ran {
+        let cwd = self.common["cwd"]
+            .as_str()
+            .map(Path::new)
+            .filter(|cwd| cwd.is_dir())
+            .unwrap_or(&self.sandbox.project);
+        run(
+            self.sandbox.command(SESSLOG).args(args).env("CLAUDE_CODE_SESSION_ID", self.id).current_dir(cwd),
+            input,
+        )
+    }
+
+    /// `sesslog log` with these flags. Returns the verdict on a pass.
+    pub fn log(&self, flags: &str) -> Value {
+        self.run(&["log", "--json"].into_iter().chain(flags.split(' ')).collect::<Vec<_>>(), "").json()["evidence"].take()
+    }
+}
+
+/// The fields of a call with an id of its own.
+pub fn call(tool: &str, input: Value) -> Value {
+    static NEXT: AtomicUsize = AtomicUsize::new(1);
+    json!({ "tool_name": tool, "tool_input": input, "tool_use_id": format!("toolu_{:05}", NEXT.fetch_add(1, Ordering::Relaxed)) })
+}
+
+/// One field of each item.
+pub fn column<'a>(items: impl IntoIterator<Item = &'a Value>, field: &str) -> Value {
+    items.into_iter().map(|item| item[field].clone()).collect()
+}
+
+pub fn items(array: &Value) -> &[Value] {
+    array.as_array().unwrap()
+}
+
+/// Checks the fields that `expected` names, and no others.
+#[track_caller]
+pub fn assert_fields(actual: &Value, expected: Value) {
+    let picked: Value =
+        expected.as_object().unwrap().keys().map(|name| (name.clone(), actual[name].clone())).collect();
+    assert_eq!(picked, expected, "in {actual:#}");
+}
+
+#[track_caller]
+pub fn assert_has(text: impl ToString, parts: &[&str]) {
+    let text = text.to_string();
+    parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in:\n{text}"));
+}
+
+#[track_caller]
+pub fn assert_lacks(text: impl ToString, parts: &[&str]) {
+    let text = text.to_string();
+    parts.iter().for_each(|part| assert!(!text.contains(part), "{part:?} is in:\n{text}"));
+}
