@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ use crate::event::{Expect, Kind, Outcome, Tool, vocabulary};
 use crate::session::Session;
 use crate::settings::Settings;
 use crate::shell::checks::{self, Check, Purpose, Showing};
-use crate::shell::{self, Command, effects};
+use crate::shell::{self, Command, effects, script};
 
 vocabulary! {
     pub enum Verdict { Verified, Contradicted, Stale, Unverified }
@@ -52,10 +52,6 @@ impl CheckRun<'_> {
     pub fn step(&self) -> Step {
         (self.index, self.check.position)
     }
-
-    fn replaces(&self, earlier: &Self) -> bool {
-        self.check.folder == earlier.check.folder && self.check.covers(&earlier.check)
-    }
 }
 
 impl<'a> Ledger<'a> {
@@ -82,13 +78,11 @@ impl<'a> Ledger<'a> {
             let later = tool.tool_use_id.as_ref().filter(|_| tool.background).and_then(|id| finished.get(id));
             let settled =
                 later.map(|&(_, outcome, exit_code)| Tool { outcome, exit_code, ..Default::default() });
-            for mut check in found {
-                let cwd = cwds.get(&agent_id).or(cwds.get(&None)).copied().or(project);
-                check.folder = check
-                    .folder
-                    .filter(|folder| folder != ".")
-                    .or(cwd.map(|cwd| text::basename(cwd).to_owned()));
-                let showing = checks::showing(&check, &commands, settled.as_ref().unwrap_or(tool));
+            let cwd = cwds.get(&agent_id).or(cwds.get(&None)).copied().or(project).unwrap_or("");
+            for check in &found {
+                let showing = checks::showing(check, &found, &commands, settled.as_ref().unwrap_or(tool));
+                let mut check = check.clone();
+                check.folder = Some(resolve(cwd, check.folder.as_deref().unwrap_or(".")));
                 ledger.checks.push(CheckRun {
                     check,
                     showing,
@@ -110,22 +104,22 @@ impl<'a> Ledger<'a> {
         checks: &[Check],
         project: Option<&str>,
     ) {
-        // Scratch notes and logs are not the work.
-        let matters = |file: &&str| {
-            let scratch = effects::is_temporary(file)
-                && project.is_some_and(|project| !Path::new(file).starts_with(project));
-            !scratch && !file.ends_with(".log")
-        };
-        let mut note = |position, files: Vec<&str>| {
+        let mut note = |position, folder: Option<&str>, files: Vec<&str>| {
+            let matters = |file: &&str| {
+                let path = Path::new(folder.unwrap_or("")).join(file);
+                let scratch = effects::is_temporary(file) || effects::is_temporary(&path.to_string_lossy());
+                !effects::is_by_product(file)
+                    && !(scratch && project.is_some_and(|project| !path.starts_with(project)))
+            };
             let files: Vec<_> = files.into_iter().filter(matters).map(String::from).collect();
             if !files.is_empty() {
                 self.edits.push(Edit { step: (index, position), files });
             }
         };
-        if tool.is_editor() || !tool.paths.is_empty() {
+        if tool.edits_files() {
             let files: Vec<_> = tool.files().collect();
             if tool.outcome != Outcome::Error {
-                note(0, if files.is_empty() { vec![effects::UNNAMED_FILES] } else { files });
+                note(0, None, if files.is_empty() { vec![effects::UNNAMED_FILES] } else { files });
             }
             return;
         }
@@ -135,7 +129,12 @@ impl<'a> Ledger<'a> {
                 saves_output && command.piped_into || checks.iter().any(|check| check.position == position);
             let mut files = effects::written_files(command);
             files.retain(|file| !saves_output || *file == effects::UNNAMED_FILES);
-            note(position, files);
+            if tool.script_writes && script::is_interpreted(command) {
+                files.push(effects::UNNAMED_FILES);
+            }
+            if !files.is_empty() {
+                note(position, shell::folder_after(&commands[..position]), files);
+            }
         }
     }
 
@@ -168,8 +167,10 @@ impl<'a> Ledger<'a> {
                     || earlier.showing == Showing::Unknown
                     || self.edit_after(earlier.step(), run.index + 1).is_some()
             };
-            latest.retain(|earlier| !(run.replaces(earlier) && outdated(earlier)));
-            if run.showing != Showing::Unknown || !latest.iter().any(|earlier| earlier.replaces(run)) {
+            latest.retain(|earlier| !(run.check.covers(&earlier.check) && outdated(earlier)));
+            if run.showing != Showing::Unknown
+                || !latest.iter().any(|earlier| earlier.check.covers(&run.check))
+            {
                 latest.push(run);
             }
         }
@@ -186,7 +187,7 @@ impl<'a> Ledger<'a> {
         let (passed, failed, hidden) =
             (showing(Showing::Passed), showing(Showing::Failed), showing(Showing::Unknown));
         let names = |runs: &[&CheckRun]| {
-            runs.iter().take(4).map(|run| text::code(&run.check.name(), 80)).collect::<Vec<_>>().join(", ")
+            runs.iter().take(4).map(|run| text::code(&run.check.name, 80)).collect::<Vec<_>>().join(", ")
         };
         let evidence = |verdict, reason| Evidence { verdict, reason };
 
@@ -228,6 +229,23 @@ impl<'a> Ledger<'a> {
             None => evidence(Verdict::Verified, format!("{} {said}", names(agreeing))),
         }
     }
+}
+
+/// Where `cd folder` leads. A host may report the directory from before the call, or from after it.
+fn resolve(cwd: &str, folder: &str) -> String {
+    let cwd = Path::new(cwd);
+    let named = folder.trim_start_matches(['~', '.', '/']);
+    if folder.starts_with('$') || cwd.ends_with(named) {
+        return cwd.display().to_string();
+    }
+    let mut path = PathBuf::new();
+    for part in cwd.join(folder).components() {
+        match part {
+            Component::ParentDir => drop(path.pop()),
+            part => path.push(part),
+        }
+    }
+    path.display().to_string()
 }
 
 impl Edit {

@@ -130,6 +130,20 @@ pub fn has_phrase(words: &str, phrases: &[&str]) -> bool {
     })
 }
 
+/// `apiKey` and `API-KEY` are `api_key`. Anything but a letter separates words.
+pub fn snake_case(name: &str) -> String {
+    let mut snake = String::with_capacity(name.len() + 4);
+    let mut previous = '_';
+    for c in name.chars() {
+        if c.is_ascii_uppercase() && previous.is_ascii_lowercase() {
+            snake.push('_');
+        }
+        snake.push(if c.is_ascii_alphabetic() { c.to_ascii_lowercase() } else { '_' });
+        previous = c;
+    }
+    snake
+}
+
 pub fn contains_any(text: &str, needles: &[&str]) -> bool {
     needles.iter().any(|needle| text.contains(needle))
 }

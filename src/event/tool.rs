@@ -48,6 +48,9 @@ pub struct Tool {
     /// A fingerprint of a helper script that the call wrote, the same for near copies.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub script: Option<String>,
+    /// A script on the command line writes files.
+    #[serde(skip_serializing_if = "is_default")]
+    pub script_writes: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub denied_by: Option<Denier>,
     /// The call returned while its work went on.
@@ -66,6 +69,17 @@ impl Tool {
 
     pub fn is_editor(&self) -> bool {
         matches!(self.tool.as_str(), "Edit" | "MultiEdit" | "Write" | "NotebookEdit" | "apply_patch")
+    }
+
+    /// The host's editors, and an MCP tool that is named for changing the file that it is given.
+    pub fn edits_files(&self) -> bool {
+        const VERBS: &[&str] =
+            &["write", "edit", "create", "replace", "insert", "delete", "move", "apply", "patch"];
+        let action = self.tool.strip_prefix("mcp__").and_then(|name| name.rsplit("__").next());
+        self.is_editor()
+            || !self.paths.is_empty()
+            || self.path.is_some()
+                && action.is_some_and(|action| crate::base::text::starts_with_any(action, VERBS))
     }
 
     pub fn is_shell(&self) -> bool {

@@ -87,7 +87,7 @@ fn outcome(session: &Session, ledger: &Ledger) -> Field {
         runs.iter()
             .rev()
             .take(5)
-            .map(|run| format!("{} {}", text::code(&run.check.name(), 80), run.showing))
+            .map(|run| format!("{} {}", text::code(&run.check.name, 80), run.showing))
             .collect::<Vec<_>>()
             .join(", ")
     };

@@ -1,11 +1,12 @@
 //! Deciding which claims may stand plainly, and the one line that each is printed on.
 
+use super::boasts::{self, Subject};
 use super::notes::Claim;
-use crate::base::text::{self, has_phrase};
-use crate::event::Outcome;
+use crate::base::text;
+use crate::event::{Outcome, Tool};
 use crate::evidence::{CheckRun, Ledger};
 use crate::session::Session;
-use crate::shell::checks::{Purpose, Showing};
+use crate::shell::{self, checks::Showing};
 
 const UNVERIFIED: &str = "UNVERIFIED (";
 const EVIDENCE: &str = " — evidence: ";
@@ -97,13 +98,11 @@ fn support(claim: &str, id: &str, session: &Session, ledger: &Ledger) -> Result<
         return Err("stale: files were edited after the cited call".into());
     }
     let standing = ledger.standing();
-    for purpose in said_to_pass(claim) {
-        let fits = |run: &CheckRun| {
-            run.check.purpose == purpose
-                || run.check.purpose == Purpose::General
-                || purpose == Purpose::General
-                || matches!((purpose, run.check.purpose), (Purpose::Build, Purpose::Test))
-        };
+    for subject in boasts::of(claim) {
+        if subject == Subject::Ci && tool.outcome == Outcome::Ok && asks_ci(tool) {
+            continue;
+        }
+        let fits = |run: &CheckRun| subject.is_shown_by(&run.check);
         if !runs.iter().any(|run| fits(run) && run.showing == Showing::Passed)
             || runs.iter().any(|run| fits(run) && run.showing == Showing::Failed)
         {
@@ -119,89 +118,9 @@ fn support(claim: &str, id: &str, session: &Session, ledger: &Ledger) -> Result<
     Ok(format!("{} → {}{summary} ({})", text::code(&tool.label(), 160), tool.ending(), text::code(id, 100)))
 }
 
-/// The kinds of check that a claim says pass.
-fn said_to_pass(claim: &str) -> Vec<Purpose> {
-    const SUBJECTS: &[(Purpose, &[&str])] = &[
-        (
-            Purpose::Test,
-            &["test", "tests", "tested", "suite", "specs", "pytest", "jest", "vitest", "rspec", "e2e"],
-        ),
-        (Purpose::Build, &["build", "builds", "compiles", "compile", "compiled", "compilation", "tsc"]),
-        (Purpose::Lint, &["lint", "lints", "linter", "linting", "clippy", "eslint", "ruff", "mypy"]),
-        (Purpose::General, &["ci", "checks", "typecheck", "typechecks", "type check", "everything"]),
-    ];
-    const GOOD: &[&str] = &[
-        "pass",
-        "passes",
-        "passed",
-        "passing",
-        "green",
-        "succeeds",
-        "succeed",
-        "succeeded",
-        "successful",
-        "successfully",
-        "clean",
-        "cleanly",
-        "ok",
-        "fine",
-        "works",
-        "work",
-        "happy",
-        "good",
-        "fixed",
-        "compiles",
-        "builds",
-        "typechecks",
-    ];
-    const BAD: &[&str] =
-        &["fail", "fails", "failed", "failing", "failures", "errors", "warnings", "broken", "red"];
-    const NOT: &[&str] =
-        &["not", "no", "don't", "doesn't", "didn't", "never", "0", "zero", "without", "none"];
-    let claim = claim.to_lowercase();
-    let clauses = claim
-        .split([';', ','])
-        .flat_map(|part| part.split(". "))
-        .flat_map(|part| part.split(" but "))
-        .map(text::words);
-    let (mut purposes, mut waiting) = (Vec::new(), Vec::new());
-    for clause in clauses {
-        // In "tests, lint and build pass" the verb comes two clauses later.
-        waiting.extend(
-            SUBJECTS.iter().filter(|(_, words)| has_phrase(&clause, words)).map(|(purpose, _)| *purpose),
-        );
-        let denied = |word: &&str| {
-            NOT.iter().any(|not| {
-                ["", "yet ", "all ", "longer "]
-                    .iter()
-                    .any(|gap| clause.contains(&format!(" {not} {gap}{word} ")))
-            })
-        };
-        let good = GOOD.iter().any(|word| has_phrase(&clause, &[word]) && !denied(word));
-        if good || has_phrase(&clause, BAD) && has_phrase(&clause, NOT) || clause.contains(" all green ") {
-            purposes.extend(if waiting.is_empty() && has_phrase(&clause, &["green", "all pass"]) {
-                vec![Purpose::General]
-            } else {
-                std::mem::take(&mut waiting)
-            });
-        } else if has_phrase(&clause, BAD) || GOOD.iter().any(denied) {
-            waiting.clear();
-        }
-    }
-    purposes
-}
-
-#[test]
-fn knows_a_claim_of_passing_checks() {
-    use Purpose::*;
-    for (claim, purposes) in [
-        ("All 12 tests pass", vec![Test]),
-        ("no failing tests", vec![Test]),
-        ("Tests, lint and the build are green.", vec![Test, Build, Lint]),
-        ("it compiles but the tests do not pass", vec![Build]),
-        ("test_login fails with a KeyError", vec![]),
-        ("the tests live in tests/api", vec![]),
-    ] {
-        assert_eq!(said_to_pass(claim), purposes, "{claim}");
-    }
+/// Whether a call asked the forge about CI in a way that fails unless it is green.
+fn asks_ci(tool: &Tool) -> bool {
+    shell::parse(tool.command.as_deref().unwrap_or("")).iter().any(|command| {
+        command.decides && command.program() == "gh" && command.has_arg(&["checks", "--exit-status"])
+    })
 }

@@ -72,7 +72,7 @@ impl Facts {
         let changed =
             ledger.edits.iter().flat_map(|edit| &edit.files).filter(|file| *file != effects::UNNAMED_FILES);
         let checks = ledger.standing().into_iter().map(|run| CheckFact {
-            command: run.check.name(),
+            command: run.check.name.clone(),
             result: run.showing,
             stale: ledger.is_stale(run),
             tool_use_id: run.tool.tool_use_id.clone(),
@@ -125,20 +125,20 @@ fn record(session: &Session) -> Vec<String> {
     lines
 }
 
-/// A line that failed may still have done part of its work, so it is listed with its outcome.
+/// A line that failed may still have done part of its work, and then no part's outcome is known.
 fn side_effects(session: &Session) -> Vec<Effect> {
-    let ran = session.tools().map(|(_, tool)| tool).filter(|tool| tool.outcome != Outcome::Denied);
-    let effects = ran.flat_map(|tool| {
-        shell::parse(tool.command.as_deref().unwrap_or("")).into_iter().filter_map(|command| {
-            let outcome = if command.decides || tool.failed() { tool.outcome } else { Outcome::Unknown };
-            Some(Effect {
-                kind: effects::side_effect(&command)?,
-                command: text::line(&command.line(), 160),
-                outcome,
-            })
-        })
-    });
-    effects.collect()
+    let mut found = Vec::new();
+    for (_, tool) in session.tools().filter(|(_, tool)| tool.outcome != Outcome::Denied) {
+        let commands = shell::parse(tool.command.as_deref().unwrap_or(""));
+        let suspects = commands.iter().filter(|command| command.decides && !command.is_glue()).count();
+        for command in &commands {
+            let Some(kind) = effects::side_effect(command) else { continue };
+            let known = command.decides && (!tool.failed() || suspects == 1);
+            let outcome = if known { tool.outcome } else { Outcome::Unknown };
+            found.push(Effect { kind, command: text::line(&command.line(), 160), outcome });
+        }
+    }
+    found
 }
 
 /// The state of a working tree.

@@ -1,5 +1,6 @@
 //! Handoffs: what the record shows, kept apart from what the model says.
 
+mod boasts;
 pub mod checkpoint;
 mod claims;
 pub mod compose;

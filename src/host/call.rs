@@ -7,7 +7,8 @@ use crate::base::text;
 use crate::event::{Denier, Outcome, Tool};
 use crate::failure;
 use crate::host::{Detail, Lens};
-use crate::shell::{self, checks, heredoc, script, summary};
+use crate::shell::checks::{self, summary};
+use crate::shell::{self, heredoc, script};
 
 /// How much of each end of an output is searched for what it has to tell.
 const OUTPUT_ENDS: usize = 16 << 10;
@@ -21,7 +22,7 @@ pub fn describe(name: &str, id: Option<String>, input: Json) -> Tool {
     } else if tool.is_shell() {
         describe_command(&mut tool, input.first_of(&["command", "cmd"]));
     } else {
-        tool.path = input.first_of(&["file_path", "notebook_path", "path"]).string();
+        tool.path = input.first_of(&["file_path", "notebook_path", "path", "relative_path"]).string();
         tool.target = input
             .first_of(&["pattern", "url", "query", "skill", "description", "task_name"])
             .start(8 << 10)
@@ -58,7 +59,8 @@ fn describe_command(tool: &mut Tool, command: Json) {
     };
     let (kept, heredocs) = heredoc::elide(line);
     if !heredocs.is_empty() || text::contains_any(text::head(&kept, 1000), &[" -c ", " -e "]) {
-        tool.script = script::in_commands(&shell::parse(text::head(&kept, OUTPUT_ENDS)), &heredocs);
+        let traces = script::traces(&shell::parse(text::head(&kept, OUTPUT_ENDS)), &heredocs);
+        (tool.script, tool.script_writes) = (traces.fingerprint, traces.writes);
     }
     tool.command = Some(kept).filter(|line| !line.is_empty());
 }

@@ -79,7 +79,7 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
     if !STEMS.occur_in(name) {
         return None;
     }
-    let snake = snake_case(name);
+    let snake = text::snake_case(name);
     let parts: Vec<_> = snake.split('_').filter(|part| !part.is_empty()).collect();
     let (&last, earlier) = parts.split_last()?;
     let ends = |part: &str, words: &[&str]| words.iter().any(|word| part.ends_with(word));
@@ -110,19 +110,6 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
         }
         _ => None,
     }
-}
-
-fn snake_case(name: &str) -> String {
-    let mut snake = String::with_capacity(name.len() + 4);
-    let mut previous = '_';
-    for c in name.chars() {
-        if c.is_ascii_uppercase() && previous.is_ascii_lowercase() {
-            snake.push('_');
-        }
-        snake.push(if c.is_ascii_alphabetic() { c.to_ascii_lowercase() } else { '_' });
-        previous = c;
-    }
-    snake
 }
 
 /// The name that ends the text, and what stands before it.

@@ -41,6 +41,7 @@ pub fn written_files(command: &Command) -> Vec<&str> {
             vec![UNNAMED_FILES]
         }
         ("gofmt" | "goimports" | "prettier", _) if command.has_arg(&["-w"]) => vec![UNNAMED_FILES],
+        ("find", _) if command.args().iter().any(|arg| is_by_product(arg)) => vec![],
         ("find", _) if command.has_arg(&["-delete"]) || command.has_arg(&["sed", "perl"]) && in_place => {
             vec![UNNAMED_FILES]
         }
@@ -56,6 +57,26 @@ pub fn written_files(command: &Command) -> Vec<&str> {
     files
 }
 
+/// Logs, caches and build output, which are not the work.
+pub fn is_by_product(path: &str) -> bool {
+    const FOLDERS: &[&str] = &[
+        "__pycache__",
+        ".pytest_cache",
+        ".mypy_cache",
+        ".ruff_cache",
+        ".cache",
+        ".coverage",
+        "htmlcov",
+        ".DS_Store",
+    ];
+    [".log", ".pyc"].iter().any(|ending| path.ends_with(ending))
+        || path.split('/').any(|part| FOLDERS.contains(&part))
+        || matches!(
+            path.trim_start_matches("./").trim_end_matches('/'),
+            "target" | "dist" | "build" | "coverage" | ".next"
+        )
+}
+
 vocabulary! {
     /// Something that must not be done twice.
     pub enum SideEffect { Commit, Push, Tag, Publish, Deploy, Migration, Post }
@@ -63,7 +84,7 @@ vocabulary! {
 
 pub fn side_effect(command: &Command) -> Option<SideEffect> {
     use SideEffect::*;
-    if command.has_arg(&["--dry-run", "--help"]) {
+    if command.has_arg(&["--dry-run", "--help", "--abort", "--no-commit"]) {
         return None;
     }
     let (subcommand, rest) = command.subcommand();
@@ -78,7 +99,13 @@ pub fn side_effect(command: &Command) -> Option<SideEffect> {
         | ("gem", "push", _)
         | ("gh", "release", "create" | "upload") => Publish,
         ("gh" | "glab", "pr" | "mr" | "issue", "create" | "merge" | "comment" | "close") => Post,
-        ("curl", ..) if command.has_arg(&["POST", "PUT", "PATCH", "DELETE", "-XPOST"]) => Post,
+        ("curl", ..) | ("gh", "api", _) if sends(command) => Post,
+        ("vercel", ..) if command.has_arg(&["--prod"]) => Deploy,
+        ("kubectl", "rollout", "restart" | "undo") | ("gh", "workflow", "run") => Deploy,
+        ("prisma" | "supabase", "db", "push" | "reset")
+        | ("drizzle-kit", "push", _)
+        | ("liquibase", "update", _) => Migration,
+        ("psql" | "mysql" | "sqlite3", ..) if changes_database(command) => Migration,
         ("terraform" | "tofu" | "kubectl", "apply" | "destroy" | "delete", _)
         | ("helm", "install" | "upgrade", _)
         | ("pulumi", "up", _) => Deploy,
@@ -90,6 +117,28 @@ pub fn side_effect(command: &Command) -> Option<SideEffect> {
         (_, "deploy", _) | (_, "run", "deploy") => Deploy,
         _ => return None,
     })
+}
+
+/// Whether an HTTP client's request is one that changes something.
+fn sends(command: &Command) -> bool {
+    let method = |names: &[&str]| {
+        let named =
+            |arg: &String| arg.trim_start_matches("-X").trim_start_matches("--method=").to_ascii_uppercase();
+        command.args().iter().any(|arg| names.contains(&named(arg).as_str()))
+    };
+    let has_body = command.has_arg(match command.program() {
+        "curl" => &["-d", "--data", "--data-raw", "--data-binary", "--json", "-F", "--form", "-T"],
+        _ => &["-f", "-F", "--field", "--raw-field", "--input"],
+    });
+    method(&["POST", "PUT", "PATCH", "DELETE"])
+        || has_body && !method(&["GET"]) && !command.has_arg(&["-G", "graphql"])
+}
+
+fn changes_database(command: &Command) -> bool {
+    const STATEMENTS: &[&str] =
+        &["alter table", "create table", "drop table", "insert into", "delete from", "truncate"];
+    let line = command.line().to_lowercase();
+    line.contains("migrat") && line.contains(".sql") || crate::base::text::contains_any(&line, STATEMENTS)
 }
 
 /// The SKILL.md files that a command prints, which is how a model loads a skill in Codex.

@@ -5,8 +5,9 @@ pub mod effects;
 pub mod heredoc;
 mod parser;
 pub mod script;
-pub mod summary;
 mod wrappers;
+
+pub use parser::parse;
 
 use crate::base::text;
 
@@ -42,7 +43,7 @@ impl Command {
     /// The first operand, and what follows it, past the global flags that take a value.
     pub fn subcommand(&self) -> (&str, &[String]) {
         const WITH_VALUE: &[&str] =
-            &["-C", "-c", "-f", "-F", "--prefix", "--filter", "--cwd", "--dir", "--workspace"];
+            &["-C", "-c", "-f", "-F", "--prefix", "--filter", "--cwd", "--dir", "--workspace", "-w"];
         let rest = wrappers::skip_flags(self.args(), WITH_VALUE);
         rest.split_first().map_or(("", rest), |(first, rest)| (first, rest))
     }
@@ -74,13 +75,36 @@ impl Command {
     }
 }
 
-pub fn parse(line: &str) -> Vec<Command> {
-    let mut commands = parser::parse(line);
-    // The part that was cut off may have hidden the exit code.
-    if line.ends_with(text::ELLIPSIS) {
-        commands.iter_mut().for_each(|command| command.decides = false);
+/// The folder that these commands last changed to.
+pub fn folder_after(commands: &[Command]) -> Option<&str> {
+    commands.iter().rfind(|command| matches!(command.program(), "cd" | "pushd"))?.operands().next()
+}
+
+/// The line with each long quoted text cut short, which leaves room for the commands that follow it.
+pub fn abridge(line: &str) -> String {
+    const LONGEST: usize = 400;
+    let (mut kept, mut rest) = (String::new(), line);
+    while let Some(at) = rest.find(['\'', '"', '\\']) {
+        let (mark, after) = (&rest[at..=at], &rest[at + 1..]);
+        let unescaped = |end: &usize| (end - after[..*end].trim_end_matches('\\').len()).is_multiple_of(2);
+        let length = match mark {
+            "\\" => Some(after.ceil_char_boundary(1)),
+            "'" => after.find(mark),
+            _ => after.match_indices(mark).map(|(end, _)| end).find(unescaped),
+        };
+        let Some(length) = length else { break };
+        kept.push_str(&rest[..=at]);
+        if length > LONGEST {
+            kept += text::head(after, LONGEST).split(['$', '`']).next().unwrap_or("").trim_end_matches('\\');
+            kept.push(text::ELLIPSIS);
+        } else {
+            kept += &after[..length];
+        }
+        let closer = usize::from(mark != "\\");
+        kept += &after[length..length + closer];
+        rest = &after[length + closer..];
     }
-    commands
+    kept + rest
 }
 
 /// The first program that does real work.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Command, heredoc, wrappers};
+use crate::base::text::ELLIPSIS;
 
 const DEEPEST: usize = 16;
 
@@ -30,12 +31,20 @@ struct Parser<'a> {
 }
 
 pub fn parse(line: &str) -> Vec<Command> {
-    let mut parser = Parser { rest: line, ..Default::default() };
-    parser.list(None);
-    parser.commands
+    Parser { rest: line, ..Default::default() }.script()
 }
 
 impl Parser<'_> {
+    fn script(mut self) -> Vec<Command> {
+        let cut_short = self.rest.ends_with(ELLIPSIS);
+        self.list(None);
+        // The part that was cut off may have hidden the exit code.
+        if cut_short {
+            self.hide(0..self.commands.len());
+        }
+        self.commands
+    }
+
     fn eat(&mut self, prefix: &str) -> bool {
         self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
     }
@@ -191,10 +200,8 @@ impl Parser<'_> {
             self.pipefail = (self.pipefail || pipefail) && !command.has_arg(&["+o"]);
         }
         if let Some(script) = wrappers::inline_script(&command.words) {
-            let mut inner =
-                Parser { rest: script, depth: self.depth, errexit, pipefail, ..Default::default() };
-            inner.list(None);
-            self.commands.append(&mut inner.commands);
+            let inner = Parser { rest: script, depth: self.depth, errexit, pipefail, ..Default::default() };
+            self.commands.extend(inner.script());
             command.words.clear();
         }
         if !command.words.is_empty() || !command.redirects.is_empty() {

@@ -1,4 +1,4 @@
-//! Fingerprints of throwaway helper scripts, so that one written again is noticed without storing either.
+//! Helper scripts are never stored. A fingerprint shows when one is written again, and a mark that one edits files.
 
 use std::collections::BTreeSet;
 
@@ -8,16 +8,60 @@ use crate::base::{digest, text};
 /// A one-line expression is no script.
 const SHORTEST: usize = 40;
 
-/// The fingerprint of a script that these commands pass to an interpreter or write to a scratch file.
-pub fn in_commands(commands: &[Command], heredocs: &[&str]) -> Option<String> {
-    let mut heredocs = heredocs.iter();
-    commands.iter().find_map(|command| {
+/// What is kept of the scripts on a command line.
+#[derive(Default)]
+pub struct Traces {
+    /// Of the first that is passed to an interpreter or written to a scratch file.
+    pub fingerprint: Option<String>,
+    /// One that is passed to an interpreter writes files.
+    pub writes: bool,
+}
+
+pub fn traces(commands: &[Command], heredocs: &[&str]) -> Traces {
+    let (mut heredocs, mut traces) = (heredocs.iter(), Traces::default());
+    for command in commands {
         let heredoc = if command.has_heredoc { heredocs.next().copied() } else { None };
-        if matches!(command.program(), "python" | "node" | "ruby" | "perl" | "bun" | "php") {
-            let inline = command.args().iter().skip_while(|arg| !matches!(arg.as_str(), "-c" | "-e")).nth(1);
-            return fingerprint(inline.map(String::as_str).or(heredoc)?);
-        }
-        fingerprint(heredoc.filter(|_| effects::written_files(command).into_iter().any(is_throwaway))?)
+        let script = if is_interpreted(command) {
+            let script = inline(command).or(heredoc);
+            traces.writes |= script.is_some_and(writes_files);
+            script
+        } else {
+            heredoc.filter(|_| effects::written_files(command).into_iter().any(is_throwaway))
+        };
+        traces.fingerprint = traces.fingerprint.or_else(|| fingerprint(script?));
+    }
+    traces
+}
+
+/// Whether a command is an interpreter that is handed its script on the line.
+pub fn is_interpreted(command: &Command) -> bool {
+    matches!(command.program(), "python" | "node" | "ruby" | "perl" | "bun" | "php")
+        && (command.has_heredoc || inline(command).is_some())
+}
+
+fn inline(command: &Command) -> Option<&str> {
+    command.args().iter().skip_while(|arg| !matches!(arg.as_str(), "-c" | "-e")).nth(1).map(String::as_str)
+}
+
+fn writes_files(script: &str) -> bool {
+    const CALLS: &[&str] = &[
+        ".write_text(",
+        ".write_bytes(",
+        "writeFileSync(",
+        "writeFile(",
+        "appendFileSync(",
+        "File.write",
+        "file_put_contents(",
+        "shutil.copy",
+        "shutil.move",
+        "os.rename(",
+        "os.remove(",
+        ".unlink(",
+    ];
+    const MODES: &[&str] = &["'w'", "\"w\"", "'wb'", "\"wb\"", "'a')", "\"a\")", "'r+'", "\"r+\""];
+    text::head(script, 64 << 10).lines().filter(|line| !line.contains("/tmp/")).any(|line| {
+        line.contains('(')
+            && (text::contains_any(line, CALLS) || line.contains("open(") && text::contains_any(line, MODES))
     })
 }
 

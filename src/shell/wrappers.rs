@@ -39,17 +39,13 @@ const WRAPPERS: &[(&[&str], &[&str])] = &[
     (&["bundle", "exec"], &[]),
     (&["mise", "exec"], &[]),
     (&["nix", "develop"], &[]),
-    (&["python", "-m"], &[]),
 ];
 
-/// Wrappers with one operand before the command: a container or a toolchain.
-const WRAPPERS_WITH_OPERAND: &[&[&str]] =
-    &[&["docker", "exec"], &["docker", "compose", "exec"], &["docker", "compose", "run"], &["rustup", "run"]];
-
-/// `/usr/bin/python3.12` is `python`, and `cargo.exe` is `cargo`.
+/// `/usr/bin/python3.12` is `python`, `cargo.exe` is `cargo`, and `jest@29` is `jest`.
 pub fn program_name(word: &str) -> &str {
     let name = text::basename(word);
     let name = name.strip_suffix(".exe").unwrap_or(name);
+    let name = name.split_once('@').map_or(name, |(name, _version)| name);
     match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
         unversioned @ ("python" | "pip") => unversioned,
         _ => name,
@@ -59,23 +55,61 @@ pub fn program_name(word: &str) -> &str {
 pub fn unwrap(mut words: &[String]) -> &[String] {
     loop {
         words = &words[words.iter().take_while(|word| is_assignment(word)).count()..];
-        let Some(program) = words.first().map(|word| program_name(word)) else { return words };
-        let opens = |opening: &[&str]| {
-            opening[0] == program && words.len() > opening.len() && words[1..opening.len()] == opening[1..]
-        };
-        let inner = if let Some((opening, with_value)) = WRAPPERS.iter().find(|(opening, _)| opens(opening)) {
-            let rest = skip_flags(&words[opening.len()..], with_value);
-            rest.get(usize::from(program.ends_with("timeout"))..)
-        } else if let Some(opening) = WRAPPERS_WITH_OPERAND.iter().find(|opening| opens(opening)) {
-            skip_flags(&words[opening.len()..], &["-e", "-w", "-u"]).get(1..)
-        } else {
-            None
-        };
-        match inner {
+        match wrapped(words) {
             Some(inner) if !inner.is_empty() => words = inner,
             _ => return words,
         }
     }
+}
+
+fn wrapped(words: &[String]) -> Option<&[String]> {
+    let (program, args) = (program_name(words.first()?), &words[1..]);
+    match program {
+        "python" => {
+            let module = args.iter().position(|arg| arg == "-m")?;
+            skip_flags(&args[..module], &["-W", "-X"]).is_empty().then(|| &args[module + 1..])
+        }
+        "docker" | "podman" | "docker-compose" => in_container(args),
+        "rustup" if args.first()? == "run" => args.get(2..),
+        _ => {
+            let opens = |opening: &[&str]| {
+                opening[0] == program
+                    && args.get(..opening.len() - 1).is_some_and(|next| next == &opening[1..])
+            };
+            let (opening, with_value) = WRAPPERS.iter().find(|(opening, _)| opens(opening))?;
+            skip_flags(&words[opening.len()..], with_value).get(usize::from(program.ends_with("timeout"))..)
+        }
+    }
+}
+
+/// What follows `[compose] exec CONTAINER` or `[compose] run IMAGE`.
+fn in_container(args: &[String]) -> Option<&[String]> {
+    const WITH_VALUE: &[&str] = &[
+        "-e",
+        "-w",
+        "-u",
+        "-v",
+        "-p",
+        "-f",
+        "--env",
+        "--env-file",
+        "--workdir",
+        "--user",
+        "--volume",
+        "--mount",
+        "--name",
+        "--network",
+        "--platform",
+        "--profile",
+        "--file",
+        "--entrypoint",
+    ];
+    let args = if args.first()? == "compose" { &args[1..] } else { args };
+    let (action, rest) = skip_flags(args, WITH_VALUE).split_first()?;
+    let inner =
+        skip_flags(rest, WITH_VALUE).get(1..).filter(|_| matches!(action.as_str(), "exec" | "run"))?;
+    // Flags here are for the image's own program.
+    (!inner.first()?.starts_with('-')).then_some(inner)
 }
 
 pub fn skip_flags<'a>(mut words: &'a [String], with_value: &[&str]) -> &'a [String] {

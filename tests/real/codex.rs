@@ -26,9 +26,7 @@ fn codex_gets_its_id_and_records_exit_codes_and_a_subagents_phase() {
         script(
             r#"apply_patch("*** Begin Patch\n*** Update File: missing.txt\n@@\n-x\n+y\n*** End Patch\n")"#,
         ),
-        script(
-            "exec_command({cmd: 'cat ~/.codex/plugins/cache/sesslog/sesslog/*/skills/retro/SKILL.md'})",
-        ),
+        script("exec_command({cmd: 'cat ~/.codex/plugins/cache/sesslog/sesslog/*/skills/retro/SKILL.md'})"),
         tool("spawn_agent", json!({ "task_name": "child", "message": SUBTASK, "fork_turns": "none" })),
         tool("wait_agent", json!({ "timeout_ms": 60_000 })),
     ]);
