@@ -108,8 +108,8 @@ impl<'a> Ledger<'a> {
             let matters = |file: &&str| {
                 let path = Path::new(folder.unwrap_or("")).join(file);
                 let scratch = effects::is_temporary(file) || effects::is_temporary(&path.to_string_lossy());
-                !effects::is_by_product(file)
-                    && !(scratch && project.is_some_and(|project| !path.starts_with(project)))
+                let elsewhere = scratch && project.is_some_and(|project| !path.starts_with(project));
+                !effects::is_by_product(file) && !elsewhere
             };
             let files: Vec<_> = files.into_iter().filter(matters).map(String::from).collect();
             if !files.is_empty() {

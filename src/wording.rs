@@ -5,18 +5,36 @@ use crate::base::text::{self, has_phrase};
 /// A prompt's sentences, without fenced, quoted or pasted text.
 pub fn sentences(prompt: &str) -> Vec<&str> {
     let (mut sentences, mut closer) = (Vec::new(), None::<String>);
-    for line in prompt.lines() {
-        let trimmed = line.trim();
-        if let Some(end) = &closer {
-            closer = closer.clone().filter(|_| !trimmed.contains(end.as_str()));
-        } else if let Some((before, fence, after)) = opening(trimmed) {
-            closer = Some(fence).filter(|fence| !after.contains(fence.as_str()));
-            sentences.extend(split(before));
-        } else if !looks_pasted(line) {
-            sentences.extend(split(trimmed.trim_start_matches(['-', '*', '•', '#', ' '])));
+    let unpaired_quotes = prompt.matches(QUOTES).count() < 2;
+    for mut line in prompt.lines() {
+        loop {
+            if let Some(end) = &closer {
+                let Some((_, after)) = line.split_once(end.as_str()) else { break };
+                line = after.trim_start_matches(['>', '`', '~', ' ']);
+            }
+            let fence = opening(line).filter(|(_, fence, _)| fence != QUOTES || !unpaired_quotes);
+            let own = fence.as_ref().map_or(line, |(before, ..)| before);
+            if !looks_pasted(own) {
+                sentences.extend(split(without_bullet(own.trim())));
+            }
+            closer = None;
+            let Some((_, fence, after)) = fence else { break };
+            (closer, line) = (Some(fence), after);
         }
     }
     sentences
+}
+
+const QUOTES: &str = "\"\"\"";
+
+/// Without the mark of a list's item or a heading.
+fn without_bullet(line: &str) -> &str {
+    let is_mark = |mark: &str| {
+        let counter = mark.strip_suffix(['.', ')']);
+        mark.chars().all(|c| "-*•#".contains(c))
+            || counter.is_some_and(|counter| counter.len() == 1 || counter.parse::<u8>().is_ok())
+    };
+    line.split_once(' ').filter(|(mark, _)| is_mark(mark)).map_or(line, |(_, item)| item.trim_start())
 }
 
 /// What stands before a fence or a pasted block, the text that will close it, and what follows the opener.
@@ -35,22 +53,44 @@ fn opening(line: &str) -> Option<(&str, String, &str)> {
 
 fn looks_pasted(line: &str) -> bool {
     let trimmed = line.trim();
-    let bullet = trimmed.starts_with(['-', '*']) && trimmed[1..].starts_with(' ');
+    let bullet = without_bullet(trimmed) != trimmed && !trimmed.starts_with('#');
     let indented = (line.starts_with("    ") || line.starts_with('\t')) && !bullet;
     let symbols = trimmed.bytes().filter(|byte| b"{}[]()<>=;|\\$".contains(byte)).count();
-    let first = trimmed.split_whitespace().next().unwrap_or("").trim_matches(['[', ']']);
-    let logged = text::starts_with_any(
-        first,
-        &["ERROR", "WARN", "INFO", "DEBUG", "TRACE", "error:", "error[", "warning:", "note:", "help:"],
-    ) || first.ends_with("Error:")
-        || first.len() > 7
-            && first.bytes().filter(u8::is_ascii_digit).count() >= 2
-            && first.contains([':', '-']);
     indented
-        || logged
+        || looks_logged(trimmed)
         || symbols * 8 > trimmed.len()
         || text::starts_with_any(trimmed, &[">", "$ ", "//", "/*", "+ ", "@@", "|"])
-        || trimmed.ends_with(['{', '}'])
+        || trimmed.ends_with('{')
+        || trimmed.ends_with('}') && text::contains_any(trimmed, &[" }", "\":", ";"])
+}
+
+fn looks_logged(line: &str) -> bool {
+    const LABELS: &[&str] = &[
+        "error:",
+        "error[",
+        "warning:",
+        "note:",
+        "help:",
+        "hint:",
+        "fatal:",
+        "panic:",
+        "remote:",
+        "npm error",
+        "npm ERR!",
+        "npm warn",
+        "npm WARN",
+    ];
+    let mut words = line.split_whitespace();
+    let (first, second) = (words.next().unwrap_or("").trim_matches(['[', ']']), words.next().unwrap_or(""));
+    // "INFO logs must never…" is about a level.
+    let level = text::starts_with_any(first, &["ERROR", "WARN", "INFO", "DEBUG", "TRACE", "FATAL"])
+        && !text::starts_with_any(
+            second,
+            &["log", "level", "lines", "messages", "mode", "output", "must", "should"],
+        );
+    let time =
+        first.len() > 7 && first.starts_with(|c: char| c.is_ascii_digit()) && first.contains([':', '-']);
+    level || time || first.ends_with("Error:") || text::starts_with_any(line, LABELS)
 }
 
 fn split(line: &str) -> impl Iterator<Item = &str> {
@@ -123,11 +163,25 @@ pub fn is_correction(prompt: &str) -> bool {
     sentences(text::head(prompt, 400)).iter().take(2).any(|sentence| {
         let (words, clause) =
             (text::words(sentence), text::words(sentence.split([',', ':', ';', '—']).next().unwrap_or("")));
-        let friendly =
-            has_phrase(&words, &["thanks", "thank you", "that's fine", "that's all", "no problem"]);
+        let friendly = has_phrase(
+            &words,
+            &[
+                "thanks",
+                "thank you",
+                "that's fine",
+                "that's all",
+                "no problem",
+                "go ahead",
+                "go on",
+                "carry on",
+                "looks good",
+            ],
+        );
+        // "Wait, what time zone is that?" only asks.
+        let asks = clause.trim() == "wait" && sentence.ends_with('?') && !has_phrase(&words, &["you", "why"]);
         let opens =
             |opening: &&str| words[1..].strip_prefix(opening).is_some_and(|rest| rest.starts_with(' '));
-        !friendly && (ALONE.contains(&clause.trim()) || OPENINGS.iter().any(opens))
+        !friendly && !asks && (ALONE.contains(&clause.trim()) || OPENINGS.iter().any(opens))
     })
 }
 
@@ -162,6 +216,8 @@ mod tests {
             "add an undo button",
             "Stop the server when tests end",
             "No problem, thanks",
+            "No, go ahead",
+            "Wait, what time zone is that in?",
             "note the wrong-answer page",
             "```\nwrong\n```",
         ] {

@@ -144,6 +144,11 @@ pub fn snake_case(name: &str) -> String {
     snake
 }
 
+/// A regular expression that is written in the source.
+pub fn pattern(source: &str) -> regex_lite::Regex {
+    regex_lite::Regex::new(source).expect("the built-in pattern is valid")
+}
+
 pub fn contains_any(text: &str, needles: &[&str]) -> bool {
     needles.iter().any(|needle| text.contains(needle))
 }

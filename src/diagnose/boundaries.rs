@@ -122,7 +122,7 @@ fn streaks(session: &Session) -> Vec<Episode> {
 
 fn last_sound(session: &Session, before: usize) -> Option<Pointer> {
     let sound = |event: &Event| {
-        let worked = event.tool().is_some_and(|tool| tool.outcome == Outcome::Ok && !tool.is_session_log());
+        let worked = event.tool().is_some_and(|tool| tool.outcome == Outcome::Ok && !tool.is_bookkeeping());
         event.agent_id == session.events[before].agent_id && (worked || event.is_request())
     };
     session.events[..before].iter().rposition(sound).map(|index| Pointer::to(session, index))

@@ -45,7 +45,7 @@ impl Cleaner<'_> {
         self.text([&mut tool.tool], NAME);
         self.id(tool.tool_use_id.iter_mut().chain(&mut tool.script));
         if let Some(command) = tool.command.as_mut().filter(|command| command.len() > COMMAND) {
-            *command = crate::shell::abridge(&self.redactor.clean(command, 8 * COMMAND));
+            *command = crate::shell::quoted::abridge(&self.redactor.clean(command, 8 * COMMAND));
         }
         self.text(&mut tool.command, COMMAND);
         tool.paths.truncate((PATHS >> self.squeeze).max(1));

@@ -104,6 +104,12 @@ impl Tool {
         matches!(self.tool.as_str(), Self::PLUGIN_SESSION_LOG | "mcp__sesslog__session_log")
     }
 
+    /// Whether it only keeps notes on the work.
+    pub fn is_bookkeeping(&self) -> bool {
+        self.is_session_log()
+            || matches!(self.tool.as_str(), "TodoWrite" | "TaskCreate" | "TaskUpdate" | "update_plan")
+    }
+
     pub const PLUGIN_SESSION_LOG: &str = "mcp__plugin_sesslog_sesslog__session_log";
 
     pub fn files(&self) -> impl Iterator<Item = &str> {

@@ -17,35 +17,54 @@ const MISSING_MODULE: &[&str] = &[
     "no such command: ",
     "o such tool available: ",
     "o rule to make target ",
+    "nable to locate package ",
+    "o matching distribution found for ",
 ];
 
-/// The command or module that a line says is missing.
+const QUOTES: [char; 9] = ['\'', '"', '`', '‘', '’', ';', ',', '.', ':'];
+
+/// The command, module or header that a line says is missing.
 pub fn missing_name(line: &str) -> Option<&str> {
-    let quotes = ['\'', '"', '`', '‘', '’', ';', ',', '.', ':'];
-    let command = || {
-        let (before, after) = line.split_once(": command not found").or_else(|| {
-            line.strip_suffix(": not found")
-                .filter(|before| before.contains("sh: "))
-                .map(|before| (before, ""))
-        })?;
-        after.strip_prefix(": ").or_else(|| before.rsplit(' ').next())
-    };
     let module = || {
         let name = MISSING_MODULE.iter().find_map(|phrase| line.split_once(phrase))?.1.split(' ').next()?;
         // A file of the project's own is a wrong path, not a missing dependency.
         Some(name).filter(|name| !name.trim_start_matches(['\'', '"', '`']).starts_with(['.', '/']))
     };
-    command().or_else(module).map(|name| name.trim_matches(quotes)).filter(|name| !name.is_empty())
+    let header = || {
+        let (name, why) = line.split_once("fatal error: ")?.1.split_once(' ')?;
+        text::starts_with_any(why, &["No such file", "file not found"]).then_some(name)
+    };
+    missing_command(line)
+        .or_else(|| module().or_else(header).map(|name| name.trim_matches(QUOTES)))
+        .filter(|name| !name.is_empty())
 }
 
-/// `E0308` or `TS2345`, unless the diagnostic names a missing module.
+fn missing_command(line: &str) -> Option<&str> {
+    let after = |phrase| line.split_once(phrase)?.1.split(' ').next();
+    let before = |phrase| line.split_once(phrase)?.0.rsplit(' ').next();
+    let name = (["command not found: ", "ailed to spawn: "].into_iter().find_map(after))
+        .or_else(|| {
+            [": command not found", ": executable file not found", " is not recognized as"]
+                .into_iter()
+                .find_map(before)
+        })
+        .or_else(|| before(": not found").filter(|_| line.contains("sh: ") && line.ends_with("not found")))
+        .or_else(|| {
+            before(": No such file").filter(|_| text::starts_with_any(line, &["env: ", "/usr/bin/env: "]))
+        })
+        .or_else(|| before(" ENOENT").filter(|_| line.contains("spawn ")))?;
+    Some(name.trim_matches(QUOTES)).filter(|name| !name.is_empty())
+}
+
+/// `E0308`, `TS2345` or `F401`, unless the diagnostic names a missing module.
 pub fn diagnostic_code(signature: &str) -> Option<&str> {
-    let rest = signature.strip_prefix("error")?.strip_prefix(['[', ' '])?;
-    let code = rest.split([']', ':']).next()?;
+    let rest =
+        signature.strip_prefix("error").map_or(Some(signature), |rest| rest.strip_prefix(['[', ' ']))?;
+    let code = rest.split([']', ':', ' ']).next()?;
     (is_code(code) && missing_name(signature).is_none()).then_some(code)
 }
 
-fn is_code(word: &str) -> bool {
+pub fn is_code(word: &str) -> bool {
     let digits = word.trim_start_matches(|c: char| c.is_ascii_uppercase());
     (1..=3).contains(&(word.len() - digits.len()))
         && (3..=5).contains(&digits.len())
@@ -53,17 +72,24 @@ fn is_code(word: &str) -> bool {
 }
 
 pub fn signature(line: &str) -> String {
-    let missing = missing_name(line);
-    if let Some(name) = missing.filter(|_| line.contains("not found") && !contains_any(line, MISSING_MODULE))
-    {
+    if let Some(name) = missing_command(line) {
         return format!("{name}: command not found");
     }
-    let (line, located) = without_prefixes(line);
-    // These go on to quote the command or the folder.
+    let (missing, (line, located)) = (missing_name(line), without_prefixes(line));
+    // pytest names the exception only for some assertions.
+    let line =
+        line.strip_prefix("AssertionError: ").filter(|rest| rest.starts_with("assert ")).unwrap_or(line);
+    // These go on to quote the command, the folder or the file.
     let line = [" followed by:", ". Note: your current", " Did you mean", " imported from "]
         .iter()
         .fold(line, |line, tail| line.split_once(tail).map_or(line, |(before, _)| before));
+    let line = ["Merge conflict", "on a directory"]
+        .iter()
+        .fold(line, |line, last| line.find(last).map_or(line, |at| &line[..at + last.len()]));
     let mut words = fold_words(&fold_quotes(line, missing), missing);
+    if missing.is_some() {
+        return words;
+    }
     let operand_errors =
         [": No such file or directory", ": Is a directory", ": Not a directory", ": Permission denied"];
     if let Some(error) = operand_errors.iter().find(|error| words.ends_with(*error))
@@ -149,7 +175,8 @@ fn fold_quotes(line: &str, missing: Option<&str>) -> String {
 
 fn fold_words(line: &str, missing: Option<&str>) -> String {
     let mut folded: Vec<String> = Vec::new();
-    for word in line.split_whitespace() {
+    let mut words = line.split_whitespace().peekable();
+    while let Some(word) = words.next() {
         let core = word
             .trim_start_matches(['(', '[', '{', '\'', '"', '`'])
             .trim_end_matches([')', ']', '}', ',', '.', ':', ';', '\'', '"', '`']);
@@ -158,6 +185,8 @@ fn fold_words(line: &str, missing: Option<&str>) -> String {
             || previous.ends_with("errno");
         let word = match core {
             _ if core.is_empty() || Some(core) == missing || status || is_code(core) => word.to_owned(),
+            // Git's `main -> main`.
+            _ if previous == "->" || words.peek() == Some(&"->") => "<name>".into(),
             _ => word.replacen(core, &fold_word(core), 1),
         };
         // Lists vary in length too.

@@ -94,10 +94,63 @@ mod tests {
                 "error: unexpected argument '--fast' found\n\nUsage: x [OPTIONS]",
                 "error: unexpected argument '--fast' found",
             ),
+            (
+                "error: Failed to spawn: `ruff`\n  Caused by: No such file or directory (os error 2)",
+                "ruff: command not found",
+            ),
+            ("env: ‘node’: No such file or directory", "node: command not found"),
+            ("exec: \"protoc\": executable file not found in $PATH", "protoc: command not found"),
+            (
+                "'jq' is not recognized as an internal or external command,\noperable program",
+                "jq: command not found",
+            ),
+            (
+                "a.c:1:10: fatal error: zlib.h: No such file or directory",
+                "fatal error: zlib.h: No such file or directory",
+            ),
+            (
+                "E: Unable to locate package libfoo\nERROR: failed to solve",
+                "E: Unable to locate package libfoo",
+            ),
+            ("╷\n│ Error: Unsupported argument\n│   on main.tf line 3\n╵", "Error: Unsupported argument"),
+            (
+                "F401 [*] `os` imported but unused\n --> a.py:1:8\nFound 1 error.",
+                "F401 [*] <name> imported but unused",
+            ),
+            (
+                "--- FAIL: TestA\n a_test.go:9: starting\n a_test.go:20: got 1, want 2\nFAIL",
+                "got <n>, want <n>",
+            ),
+            (
+                "PASS a.js\nconsole.error\n TypeError: mock\n at a.js:1\nFAIL b.js\n RangeError: real",
+                "RangeError: real",
+            ),
+            (
+                "error: failed to load\n\nCaused by:\n  failed to parse\n\nCaused by:\n  no targets",
+                "Caused by: no targets",
+            ),
             ("./a.go:7:2: undefined: fooBar", "undefined: <name>"),
             ("compiling error_handler.c\n0 errors so far\nout of cheese", "make: out of cheese"),
         ] {
             assert_eq!(of(output).signature, signature);
+        }
+    }
+
+    #[test]
+    fn one_cause_does_not_split() {
+        for (one, other) in [
+            (" ! [rejected] main -> main (fetch first)", " ! [rejected] dev -> dev (fetch first)"),
+            (
+                "CONFLICT (content): Merge conflict in Makefile",
+                "CONFLICT (content): Merge conflict in a/b.rs",
+            ),
+            ("E   assert 1 == 2", "E   AssertionError: assert 3 == 4"),
+            (
+                "EISDIR: illegal operation on a directory, read",
+                "EISDIR: illegal operation on a directory, read '/a'",
+            ),
+        ] {
+            assert_eq!(of(one).key, of(other).key);
         }
     }
 

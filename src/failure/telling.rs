@@ -10,10 +10,14 @@ enum Weight {
     Plain,
     /// Says that something failed, not why.
     Verdict,
+    /// Was printed by a Go test, perhaps only in passing.
+    Logged,
     /// Holds a word that failures use.
     Hint,
     /// Is labelled as an error.
     Labelled,
+    /// Opens the reason behind a labelled error.
+    Chained,
     /// Names a cause: an exception, a coded diagnostic, an errno's text.
     Specific,
 }
@@ -102,6 +106,11 @@ const CAUSES: &[&str] = &[
     "missing script",
     "[rejected]",
     "conflict (",
+    "failed to spawn",
+    "executable file not found",
+    "is not recognized as",
+    "unable to locate package",
+    "no matching distribution",
 ];
 const LABELS: &[&str] = &["error:", "error ", "error]", "error[", "fatal", "panic:", "err!", "exception"];
 const HINTS: &[&str] = &[
@@ -139,11 +148,16 @@ const HINTS: &[&str] = &[
     "expected",
     "unsupported",
     "not allowed",
+    " want ",
 ];
 
 fn weigh(line: &str) -> Weight {
     const SIGNS: Phrases = Phrases::new(&[CAUSES, VERDICTS, LABELS, HINTS, &["error"]]);
-    if !SIGNS.occur_in(text::head(line, 400)) && !line.starts_with("E ") && !is_located(line) {
+    if line == "Caused by:" {
+        return Weight::Chained;
+    } else if line.split_once(' ').is_some_and(|(first, _)| super::fold::is_code(first)) {
+        return Weight::Labelled;
+    } else if !SIGNS.occur_in(text::head(line, 400)) && !line.starts_with("E ") && !is_located(line) {
         return if is_noise(line) { Weight::Noise } else { Weight::Plain };
     }
     if is_noise(line) {
@@ -162,7 +176,14 @@ fn weigh(line: &str) -> Weight {
         }
         _ if line == "FAIL" || line.starts_with("FAILED ") || line.contains(" FAILED") => Weight::Verdict,
         _ if line.starts_with("E ") || is_labelled(&lower) => Weight::Labelled,
-        _ if contains_any(&lower, HINTS) || is_located(line) => Weight::Hint,
+        _ if contains_any(&lower, HINTS) => Weight::Hint,
+        _ if is_located(line) => {
+            if line.contains("_test.go:") {
+                Weight::Logged
+            } else {
+                Weight::Hint
+            }
+        }
         _ => Weight::Plain,
     };
     if weight > Weight::Plain && contains_any(&lower, NOISE_INSIDE) { Weight::Noise } else { weight }
@@ -227,7 +248,8 @@ fn pick(lines: &[&str]) -> Option<(usize, Weight)> {
     let weighed = lines.iter().enumerate().filter(near_an_end).map(|(index, line)| (index, weigh(line)));
     // The first error causes the later ones, except in Python, which prints the deciding exception last.
     let last_wins = |(index, weight): (usize, Weight)| {
-        weight == Weight::Plain || is_exception(lines[index]) && traceback_before(lines, index)
+        matches!(weight, Weight::Plain | Weight::Logged | Weight::Chained)
+            || is_exception(lines[index]) && traceback_before(lines, index)
     };
     let best =
         weighed.reduce(
@@ -241,7 +263,19 @@ fn traceback_before(lines: &[&str], index: usize) -> bool {
 }
 
 fn lines_of(output: &str) -> Vec<&str> {
-    output.lines().map(str::trim).filter(|line| !line.is_empty()).collect()
+    // Terraform draws a frame around its errors.
+    let unframed = output
+        .lines()
+        .map(str::trim)
+        .map(|line| line.strip_prefix("│ ").filter(|rest| rest.starts_with("Error")).unwrap_or(line));
+    // Jest repeats what a test logged, passing or not, from `console.error` to the place of that call.
+    let mut logged = false;
+    let own = |line: &&str| {
+        logged = matches!(*line, "console.error" | "console.warn" | "console.log")
+            || logged && !starts_with_any(line, &["at ", "FAIL", "●"]);
+        !logged && !line.is_empty()
+    };
+    unframed.filter(own).collect()
 }
 
 /// The part of a failure's output that is worth storing: the telling line with its neighbours, and the last.

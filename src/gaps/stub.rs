@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::{Assessment, Field, Fields, Shown};
-use crate::base::text::{self, has_phrase};
+use crate::base::text::{self, has_phrase, pattern};
 use crate::redact::Redactor;
 use crate::wording;
 
@@ -61,6 +61,12 @@ const TOPICS: &[(Topic, &[&str], &[&str])] = &[
     ),
 ];
 
+static LATER_EDIT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)\b(then|afterwards|after that|after which|later)\b,? (\w+ ){0,3}(edited|changed|modified|refactored|rewrote|updated|patched)\b",
+    )
+});
+
 pub fn assess_stub(name: &str, source: &str, redactor: &Redactor) -> Assessment {
     let source = redactor.clean(source, 1 << 20);
     let statements = match serde_json::from_str(&source) {
@@ -82,7 +88,18 @@ pub fn assess_stub(name: &str, source: &str, redactor: &Redactor) -> Assessment 
                 .iter()
                 .filter(|statement| about(statement) || statement.0.is_none() && wanted != Topic::Goal)
         };
-        let mut concrete = candidates().filter(|(_, said)| is_concrete(wanted, said));
+        // A check says nothing about work that was done after it.
+        let edited_after = |statement: &(Option<Topic>, String)| {
+            let mut later = statements.iter().skip_while(|other| !std::ptr::eq(*other, statement)).skip(1);
+            later.any(|(topic, said)| {
+                matches!(topic, None | Some(Topic::Outcome)) && LATER_EDIT.is_match(said)
+            }) || LATER_EDIT
+                .find_iter(&statement.1)
+                .any(|edit| !is_concrete(Topic::Outcome, &statement.1[edit.end()..]))
+        };
+        let mut concrete = candidates().filter(|statement| {
+            is_concrete(wanted, &statement.1) && !(wanted == Topic::Outcome && edited_after(statement))
+        });
         match (
             if wanted == Topic::Outcome { concrete.next_back() } else { concrete.next() },
             statements.iter().find(about),
@@ -99,7 +116,10 @@ pub fn assess_stub(name: &str, source: &str, redactor: &Redactor) -> Assessment 
     let fields = Fields {
         goal: field(Topic::Goal, "what was to be done"),
         tools: field(Topic::Tools, "a tool's name or a command"),
-        outcome: field(Topic::Outcome, "a check's result, such as a count or an exit code"),
+        outcome: field(
+            Topic::Outcome,
+            "a result seen after the last edit, such as a count of tests or an exit code",
+        ),
         turning_points: field(Topic::TurningPoints, "the text of an error"),
     };
     static FAILED: LazyLock<Regex> = LazyLock::new(|| {
@@ -173,6 +193,17 @@ fn is_concrete(topic: Topic, said: &str) -> bool {
             r#"\w(Error|Exception)\b|\bE[A-Z]{4,}\b|\b(E|TS)\d{4}\b|(?i:error|fatal|panic\w*): \S|(?i:fail|error)\w*\b.*(["`]|\b[45]\d\d\b)|(?i:not found|no errors|no failures|timed out|permission denied)"#,
         )
     });
+    const HEARSAY: &[&str] = &[
+        "claimed",
+        "claims",
+        "supposedly",
+        "apparently",
+        "reportedly",
+        "agent said",
+        "agent says",
+        "model said",
+        "agent reported",
+    ];
     let hedged = has_phrase(
         &text::words(said),
         &["i think", "probably", "maybe", "seemed", "seems", "unknown", "not sure", "tbd", "should"],
@@ -183,11 +214,16 @@ fn is_concrete(topic: Topic, said: &str) -> bool {
                 && !has_phrase(&text::words(said), &["unknown", "not sure", "tbd", "unclear"])
         }
         Topic::Tools => !hedged && TOOL.is_match(said),
-        Topic::Outcome => !hedged && RESULT.is_match(said),
+        Topic::Outcome => !hedged && !has_phrase(&text::words(said), HEARSAY) && RESULT.is_match(said),
         Topic::TurningPoints => !hedged && ERROR.is_match(said),
     }
 }
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the built-in pattern is valid")
+#[test]
+fn neither_hearsay_nor_a_check_before_an_edit_is_an_outcome() {
+    let present =
+        |stub| assess_stub("a", stub, &Redactor::default()).fields.outcome.state == super::State::Present;
+    assert!(present("pytest: 1 failed. Then edited cart.py, and pytest gave 12 passed."));
+    assert!(!present("The agent claimed 12 passed."));
+    assert!(!present("pytest: 12 passed. Then the agent edited cart.py."));
 }

@@ -5,10 +5,13 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::Rule;
-use crate::base::text::{self, contains_any, has_phrase};
+use crate::base::text::{self, contains_any, has_phrase, pattern};
 use crate::event::Status;
 
 const CALLS: &[&str] = &["session_log", "sesslog log"];
+
+/// A note's text is free, and tells the model nothing.
+static NOTE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\b(note|task)"?\s*[:= ]\s*("[^"]*"|'[^']*')"#));
 
 /// Each fault with its line.
 pub fn check(source: &str) -> Vec<(Rule, u32, String)> {
@@ -20,23 +23,26 @@ pub fn check(source: &str) -> Vec<(Rule, u32, String)> {
         return Vec::new();
     };
 
-    let (mut faults, mut can_stop) = (Vec::new(), false);
-    for paragraph in lines.split(|(_, line)| line.trim().is_empty()) {
-        // Elsewhere "status" may be git's or HTTP's.
-        let about_logging = paragraph.iter().any(|(_, line)| {
-            contains_any(line, CALLS)
-                || contains_any(line, &["final_status", "phase:", "phase=", "\"phase\""])
-        });
-        for &(number, line) in paragraph {
-            if invents_id(line) {
-                faults.push((
-                    Rule::InventedId,
-                    number,
-                    "tells the model to make up a session id; leave session_id out and it is filled in"
-                        .into(),
-                ));
+    let (mut faults, mut can_stop, mut about_logging) = (Vec::new(), false, false);
+    for paragraph in lines.split(|(_, line)| line.trim().is_empty()).filter(|paragraph| !paragraph.is_empty())
+    {
+        // Elsewhere "status" may be git's or HTTP's. A block, list or table belongs to the text before it.
+        about_logging = about_logging
+            && text::starts_with_any(paragraph[0].1.trim_start(), &["```", "- ", "* ", "|", "{"])
+            || paragraph.iter().any(|(_, line)| {
+                contains_any(line, CALLS)
+                    || contains_any(line, &["final_status", "phase:", "phase=", "\"phase\""])
+            });
+        let column = status_column(paragraph[0].1);
+        for (row, &(number, line)) in paragraph.iter().enumerate() {
+            let line = NOTE.replace_all(line, "");
+            if invents_id(&line, body) {
+                let advice =
+                    "tells the model to make up a session id; leave session_id out and it is filled in";
+                faults.push((Rule::InventedId, number, advice.into()));
             }
-            for word in statuses(line) {
+            let cell = column.filter(|_| row > 1).and_then(|column| line.split('|').nth(column));
+            for word in cell.map_or_else(|| statuses(&line), alternatives) {
                 match word.parse() {
                     Ok(status) => can_stop |= Status::Stopped == status,
                     Err(error) if about_logging => {
@@ -45,8 +51,12 @@ pub fn check(source: &str) -> Vec<(Rule, u32, String)> {
                     Err(_) => {}
                 }
             }
-            can_stop |= contains_any(line, &["`stopped`", "\"stopped\"", "'stopped'"])
-                || about_logging && has_phrase(&text::words(line), &["stopped"]);
+            can_stop |= contains_any(&line, &["`stopped`", "\"stopped\"", "'stopped'"])
+                || about_logging
+                    && has_phrase(
+                        &text::words(&line),
+                        &["log stopped", "as stopped", "use stopped", "or stopped"],
+                    );
         }
     }
     if !can_stop {
@@ -59,63 +69,75 @@ pub fn check(source: &str) -> Vec<(Rule, u32, String)> {
     faults
 }
 
-fn invents_id(line: &str) -> bool {
+fn invents_id(line: &str, body: &str) -> bool {
     static GIVEN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i)(?:session_id["'`]?\s*[:=]|--session[ =])\s*["'`]?([^\s"'`,)]+)"#)
-            .expect("a valid pattern")
+        pattern(r#"(?i)(?:session_id["'`*]*\s*[:=]\**|--session[ =])\s*["'`]?([^\s"'`,)]+)"#)
     });
-    const INVENTING: &[&str] = &[
-        "generate",
-        "generated",
-        "make up",
-        "made up",
-        "make one up",
-        "invent",
-        "random",
-        "uuidgen",
-        "uuid4",
-        "timestamp",
-        "unique",
-        "any string",
-        "placeholder",
-        "come up with",
-        "create a",
-        "create one",
-        "pick a",
-        "choose a",
-    ];
+    /// Over the output of `text::words`.
+    static INVENTING: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            " (generate|invent|make up|made up|make one up|come up with|random|uuidgen|uuid4|timestamp|unique|any string|placeholder",
+            r"|a generated|(create|pick|choose) (one|an? (\w+ )?(session ?)?id)) ",
+        ))
+    });
+    const REAL: &[&str] = &["CLAUDE_SESSION_ID", "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "sesslog id"];
     let words = text::words(line);
     if !has_phrase(&words, &["session id", "sessionid"]) && !line.contains("--session") {
         return false;
     }
-    let told_to = line.split(['.', ';']).map(text::words).any(|clause| {
-        has_phrase(&clause, INVENTING)
-            && !has_phrase(
-                &clause,
+    let told_to = line.split(['.', ';']).any(|sentence| {
+        // The "not" of "if you do not know it, …" forbids nothing.
+        let conditional = |clause: &&str| has_phrase(&text::words(clause), &["if", "when", "unless"]);
+        let order = text::words(
+            sentence
+                .split_once(',')
+                .filter(|(first, _)| conditional(first))
+                .map_or(sentence, |(_, order)| order),
+        );
+        INVENTING.find(&order).is_some_and(|found| {
+            !has_phrase(
+                &order[..=found.start()],
                 &["never", "not", "don't", "no need", "without", "instead of", "rather than"],
             )
+        })
     });
-    let real = contains_any(
-        line,
-        &["CLAUDE_SESSION_ID", "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "sesslog id"],
-    ) || has_phrase(&words, &["injected", "line", "context", "optional", "omit", "leave"]);
-    told_to || !real && GIVEN.is_match(line)
+    let explained = contains_any(line, REAL)
+        || has_phrase(&words, &["injected", "line", "context", "host", "optional", "omit", "leave"]);
+    let holds_real_id = |value: &str| {
+        let assigned = format!("{}=", value.trim_matches(['$', '{', '}']));
+        value.starts_with('$')
+            && body.lines().any(|line| line.contains(&assigned) && contains_any(line, REAL))
+    };
+    told_to || !explained && GIVEN.captures(line).is_some_and(|given| !holds_real_id(&given[1]))
 }
 
 /// The values given for a status on a line, alternatives such as `pass|fail` included.
 fn statuses(line: &str) -> Vec<&str> {
     static VALUES: LazyLock<Regex> = LazyLock::new(|| {
-        let word = r#"["'`]?[A-Za-z][\w-]*["'`]?"#;
-        let pattern = format!(
-            r#"(?:--(?:final-)?status[ =]+|\b(?:final_)?status["'`]?\s*[:=]\s*|\b(?:final_)?status`? (["`]))(["']?[<{{]?{word}(?:\s*[|/]\s*{word}| or ["'`]\w+)*)"#
-        );
-        Regex::new(&pattern).expect("a valid pattern")
+        let word = r#"(?:["'`][A-Za-z]+ [a-z]+["'`]|["'`]?[A-Za-z][\w-]*["'`]?)"#;
+        let flag = r#"--(?:final-)?status[ =]+"#;
+        let field = r#"\b(?:final_)?status["'`*]*(?:\s*[:=]\**\s*(?:one of )?| set to | to ["`]| ["`])"#;
+        let others = format!(r#"(?:,\s*{word})+,? or {word}|(?:\s*[|/]\s*{word}| or ["'`]\w+)*"#);
+        pattern(&format!(r#"(?:{flag}|{field})((?:["']?[<{{])?{word}(?:{others}))"#))
     });
-    let lists = VALUES.captures_iter(line).filter_map(|found| found.get(2)).map(|list| list.as_str());
+    let lists = VALUES.captures_iter(line).filter_map(|found| found.get(1)).map(|list| list.as_str());
     // `<status>` stands for any, but `<pass|fail>` names them.
-    let named = lists.filter(|list| !list.contains(['<', '{']) || list.contains(['|', '/']));
-    let words = named.flat_map(|list| list.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-'));
-    words.filter(|word| !matches!(*word, "" | "or" | "STATUS" | "one" | "the" | "string")).collect()
+    lists
+        .filter(|list| !list.contains(['<', '{']) || list.contains(['|', '/']))
+        .flat_map(alternatives)
+        .collect()
+}
+
+fn alternatives(list: &str) -> Vec<&str> {
+    let words = list.split(['|', '/', ',']).flat_map(|part| part.split(" or "));
+    let words = words.map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    words.filter(|word| !matches!(*word, "" | "STATUS" | "one" | "the" | "string")).collect()
+}
+
+/// Where a table with this header has its statuses.
+fn status_column(header: &str) -> Option<usize> {
+    header.strip_prefix('|')?;
+    header.split('|').position(|cell| matches!(text::words(cell).trim(), "status" | "final status"))
 }
 
 #[cfg(test)]
@@ -135,6 +157,10 @@ mod tests {
             "Generate a unique session_id.",
             "session_log(session_id=\"debug-{date}\")",
             "  session_id: <id>,",
+            "If you do not know the session_id, generate one.",
+            "If the session id is not available, make one up.",
+            "- **session_id**: \"debug-<date>\"",
+            "session_log(session_id=\"unknown\", note=\"first line\")",
             "sesslog log --session $(uuidgen)",
         ] {
             assert_eq!(faults(line), [(Rule::InventedId, 5)], "{line}");
@@ -148,8 +174,12 @@ mod tests {
             "sesslog log --final-status meh",
             "\"status\": \"<pass|warn>\"",
             "with status `flaky`",
+            "status: pass, fail, or partial",
+            "with status set to \"partial\"",
+            "\n- status: partial",
+            "\n| When | Status |\n|---|---|\n| half done | `partial` |",
         ] {
-            assert_eq!(faults(line), [(Rule::UnknownStatus, 5)], "{line}");
+            assert_eq!(faults(line), [(Rule::UnknownStatus, 4 + line.split('\n').count() as u32)], "{line}");
         }
     }
 
@@ -160,6 +190,12 @@ mod tests {
             "session_id: ${CLAUDE_SESSION_ID}",
             "status=PASSED | failed",
             "--status <status>",
+            "SID=$(sesslog id); \nsesslog log --session \"$SID\"",
+            "The session id is generated by the host.",
+            "Create a branch named after the session id.",
+            "Do not guess, invent or generate a session id.",
+            "status=\"in progress\"",
+            "session_log(status=\"pass\", note=\"HTTP status: teapot\")",
             "\nHTTP status: teapot",
         ] {
             assert_eq!(faults(line), [], "{line}");
@@ -168,7 +204,7 @@ mod tests {
 
     #[test]
     fn only_a_skill_that_logs_needs_a_way_to_stop() {
-        assert_eq!(check("a\nsesslog log --final-status pass")[0].0, Rule::NoStop);
+        assert_eq!(check("Once the server has stopped:\nsesslog log --final-status pass")[0].0, Rule::NoStop);
         assert!(check("Run git status: often.").is_empty());
     }
 }

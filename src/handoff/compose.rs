@@ -105,6 +105,13 @@ impl Parts<'_> {
         markdown(&self.redactor.clean(line, LONGEST_ITEM))
     }
 
+    /// The lines that the notes retire and that the previous handoff does not hold.
+    pub fn not_retired<'n>(&self, notes: &'n Notes) -> Vec<&'n String> {
+        let earlier = self.facts.previous.iter().flat_map(|previous| previous.sections.values().flatten());
+        let held: HashSet<_> = earlier.map(|item| identity(item)).collect();
+        notes.retire.0.iter().filter(|line| !held.contains(&identity(&self.prose(line)))).collect()
+    }
+
     /// Of two lines for one claim, the one with evidence stays. Without any, the one that says where it came from.
     fn claims(&self, notes: &Notes, retired: &HashSet<String>) -> Vec<String> {
         let clean = |text: &str| self.redactor.clean(text, LONGEST_ITEM);

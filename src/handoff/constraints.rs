@@ -66,6 +66,19 @@ const IDIOMS: &[&str] = &[
     "try except",
 ];
 
+const NO_RULE: &[&str] = &[
+    " no problem",
+    " no worries",
+    " no thank",
+    " no idea",
+    " no rush",
+    " no i ",
+    " no that",
+    " no it",
+    " no the ",
+    " no such",
+];
+
 const LONGEST_QUOTE: usize = 300;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -113,7 +126,13 @@ fn weigh(sentence: &str) -> Option<(i32, &'static str)> {
     let mut cues = CUES
         .iter()
         .filter_map(|(score, cues)| Some((*score, *cues.iter().find(|cue| has_phrase(&words, &[cue]))?)));
-    let (score, cue) = cues.next().filter(|_| words.split_whitespace().count() >= 3)?;
+    // "No new dependencies." forbids, and "No, the other one" does not.
+    let forbids = text::starts_with_any(sentence, &["No ", "no "]) && !text::starts_with_any(&words, NO_RULE);
+    let (score, cue) =
+        cues.next().filter(|(score, _)| *score > 3 || !forbids).or(forbids.then_some((4, "no")))?;
+    if words.split_whitespace().count() < if score > 3 { 2 } else { 3 } {
+        return None;
+    }
     let concrete = sentence.contains(['`', '/', '_']);
     Some((
         2 * score + cues.count().min(1) as i32 + i32::from(concrete)
@@ -128,5 +147,30 @@ fn quote(sentence: &str, cue: &str) -> String {
     match sentence.floor_char_boundary(at.saturating_sub(LONGEST_QUOTE / 3)) {
         0 => text::line(sentence, LONGEST_QUOTE),
         start => format!("{}{}", text::ELLIPSIS, text::line(&sentence[start..], LONGEST_QUOTE)),
+    }
+}
+
+#[test]
+fn finds_a_rule_however_it_is_written_and_none_in_pasted_output() {
+    let finds = |prompt| wording::sentences(prompt).into_iter().any(|sentence| weigh(sentence).is_some());
+    for prompt in [
+        "Never deploy.",
+        "No new dependencies.",
+        "Cache every route except /users/{id}",
+        "PROJ-1234 must stay open",
+        "INFO logs must never hold an address",
+        "1. Export\n    1. Totals must be in cents",
+        "Docstrings open with \"\"\" here.\nNever edit the schema.",
+        "Run ```make``` but never as root.",
+    ] {
+        assert!(finds(prompt), "{prompt}");
+    }
+    for prompt in [
+        "npm error peer must be installed",
+        "fatal: you must specify a repository",
+        "No worries, go on",
+        "INFO lock must be held",
+    ] {
+        assert!(!finds(prompt), "{prompt}");
     }
 }

@@ -16,7 +16,7 @@ pub const SLOTS: &[(&str, &str)] = &[
     ("remaining_actions", "the next steps, in order"),
     ("open_questions", "what is undecided, and who can decide it"),
     ("blockers", "what stops the work"),
-    ("retire", "the text of any carried line that no longer holds"),
+    ("retire", "any carried line that no longer holds, word for word"),
 ];
 
 #[derive(Debug, Default, Deserialize)]

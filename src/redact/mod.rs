@@ -4,8 +4,11 @@
 //! would compile them every time.
 
 mod named;
+mod names;
 pub mod personal;
+mod spaced;
 mod tokens;
+mod values;
 
 use std::ops::Range;
 
@@ -88,7 +91,7 @@ impl Redactor {
 
 /// Whether a field of this name holds a secret, whatever its value looks like.
 pub fn is_secret_field(name: &str) -> bool {
-    named::secrecy(name).is_some()
+    names::secrecy(name).is_some()
 }
 
 /// Rewrites every string in a JSON value, given the name of the field that holds it.

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use crate::base::text::pattern;
+
 /// The same value with every string in it masked and scrubbed, so that no field can be forgotten.
 pub fn shareable<T: serde::Serialize + serde::de::DeserializeOwned>(
     value: &T,
@@ -36,10 +38,13 @@ pub fn shareable<T: serde::Serialize + serde::de::DeserializeOwned>(
 /// Replaces e-mail addresses, and shortens anyone's home folder to `~`.
 fn scrub(text: &str, home: &Path) -> String {
     static EMAIL: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"[\w.+%-]+(@|%40)[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}"));
+        LazyLock::new(|| pattern(r"[\w.+%-]+(@|%40)[\w-]+(\.[\w-]+)*\.([A-Za-z]{2,}|\(none\))"));
     // The dashed form is how Claude Code names a project's folder.
     static HOME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r#"(/home|/Users|[A-Za-z]:\\+Users)[/\\]+[^/\\\s"':]+|/root\b|\B-(home|Users)-[^-/\s]+"#)
+        let name = r#"[^/\\\s"':]+(?:(?:\\? [A-Z][^/\\\s"':]*)+(?<slash>[/\\]))?"#;
+        pattern(&format!(
+            r"(/home|/Users|[A-Za-z]:\\+Users)[/\\]+{name}|/root\b|\B-(home|Users)-[^-/\s]+|\B~[a-z][\w.-]*"
+        ))
     });
     let mut text = match home.to_str() {
         Some(home) if home.len() > 1 => text.replace(&format!("{home}/"), "~/"),
@@ -52,18 +57,16 @@ fn scrub(text: &str, home: &Path) -> String {
     if text.contains(['@', '%']) {
         text = EMAIL.replace_all(&text, "[email]").into_owned();
     }
-    if crate::base::text::contains_any(&text, &["home", "Users", "/root"]) {
-        text = HOME.replace_all(&text, "~").into_owned();
+    if crate::base::text::contains_any(&text, &["home", "Users", "/root", "~"]) {
+        text = HOME.replace_all(&text, "~$slash").into_owned();
     }
     text
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the built-in pattern is valid")
 }
 
 #[test]
 fn removes_addresses_and_homes() {
     let text = r"dev@example.com /srv/me/a /home/dev/b C:\Users\dev\c projects/-Users-dev-d pkg@1.2.3";
     assert_eq!(scrub(text, Path::new("/srv/me")), r"[email] ~/a ~/b ~\c projects/~-d pkg@1.2.3");
+    let text = "/mnt/c/Users/Dev Two/a ~dev/b dev@box.(none) HEAD~1";
+    assert_eq!(scrub(text, Path::new("/srv/me")), "/mnt/c~/a ~/b [email] HEAD~1");
 }

@@ -46,6 +46,26 @@ const CONTEXTS: &[&str] = &[
     "docker login -u me -p §",
     "aws configure set aws_secret_access_key §",
     "the password is §",
+    "API_KEY: Optional[str] = \"§\"",
+    "const apiKey: string = '§';",
+    "const API_KEY: &'static str = \"§\";",
+    "**Password:** §",
+    "- **API key**: `§`",
+    "get(url, auth=(\"admin\", \"§\"))",
+    "auth=HTTPBasicAuth('admin', '§')",
+    "postgres://u:p@ss/§@db/app",
+    "npm config set //example.com/:_authToken §",
+    r#"{"name":"DB_PASSWORD","value":"§"}"#,
+    "- name: DB_PASSWORD\n  value: §",
+    "ENV API_KEY §",
+    "CREATE USER a IDENTIFIED BY '§';",
+    "ALTER ROLE a PASSWORD '§';",
+    "gh secret set DEPLOY --body §",
+    "echo -n '§' | docker login -u me --password-stdin",
+    "printf %s § | gh auth login --with-token",
+    "keytool -storepass § -list",
+    "define('DB_PASSWORD', '§');",
+    "/bot1234567890:AA§abcdefghi/getMe",
     "-----BEGIN RSA PRIVATE KEY-----\n§\n-----END RSA PRIVATE KEY-----",
     "-----BEGIN OPENSSH PRIVATE KEY-----\n§",
     "§\nabcd==\n-----END PRIVATE KEY-----",
@@ -82,6 +102,8 @@ fn masks_each_provider_token() {
 fn keeps_what_surrounds_a_secret() {
     assert_eq!(mask("A_TOKEN=abc cargo test; x"), "A_TOKEN=[REDACTED] cargo test; x");
     assert_eq!(mask("-H 'Authorization: Bearer abc' x"), "-H 'Authorization: Bearer [REDACTED]' x");
+    assert_eq!(mask("mysql -pMyPassword shop"), "mysql -p[REDACTED] shop");
+    assert_eq!(mask("grep -e '-----BEGIN PRIVATE KEY-----' . && make"), "grep -e '[REDACTED]' . && make");
     assert_eq!(mask("https://me:pw@example.com/a@b"), "https://me:[REDACTED]@example.com/a@b");
 }
 
@@ -99,6 +121,12 @@ fn leaves_ordinary_text_readable() {
         "SSH_KEY=~/.ssh/id_ed25519 API_TOKEN=$API_TOKEN X_SECRET=\"${X}\"",
         "docker login --password-stdin; mkdir -p build/out; git push -u origin main",
         "grep \"password=\" notes.txt",
+        "git switch sk-1234-fix-the-login-redirect",
+        "a.py::test_password: FAILED",
+        "unexpected token: `foo`",
+        "echo \"$PAT\" | docker login --password-stdin",
+        "- name: LOG_LEVEL\n  value: debug",
+        "sort key: name",
         "http://localhost:8080/a@b ssh://git@example.com/x",
         "test result: ok. 3 passed; pass: 3; --- PASS: TestV2Thing",
         "FAILED tests/test_auth.py::test_token - KeyError: 'id'",
@@ -128,7 +156,7 @@ proptest! {
 
     #[test]
     fn a_token_is_masked_among_any_text(
-        text in spliced_text(&["password", "=", ":", " ", "\"", "\\", "'", "://", "@", "-u", "-p", "curl ", "mysql ", "--token", "é", "<token>", "PRIVATE KEY", "-----", "BEGIN", "\n", "Cookie"]),
+        text in spliced_text(&["password", "=", ":", " ", "\"", "\\", "'", "://", "@", "-u", "-p", "curl ", "mysql ", "--token", "é", "<token>", "PRIVATE KEY", "-----", "BEGIN", "\n", "Cookie", ",", "(", "echo ", "| sudo -S", "value", "name", "** "]),
     ) {
         let masked = mask(&format!("{text} \n ghp_{SECRET} {text}"));
         prop_assert!(!masked.contains(SECRET), "{masked}");

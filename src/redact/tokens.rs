@@ -118,8 +118,10 @@ pub fn at(text: &[u8], at: usize) -> Option<Range<usize>> {
     let body = body.strip_suffix(b".").unwrap_or(body);
     // "sk-learn-pipeline-with-examples" is a name: no token is made of short lower-case words.
     let wordy = || {
-        body.split(|byte| b"-_".contains(byte))
-            .all(|word| word.len() < 16 && word.iter().all(u8::is_ascii_lowercase))
+        let mut words = body.split(|byte| b"-_".contains(byte)).peekable();
+        // A branch may open with a ticket's number.
+        words.next_if(|word| word.len() < 7 && word.iter().all(u8::is_ascii_digit));
+        words.all(|word| word.len() < 16 && word.iter().all(u8::is_ascii_lowercase))
     };
     let start = if prefix.ends_with('/') { at + prefix.len() } else { at };
     (body.len() >= least && (distinctive || !wordy())).then_some(start..at + prefix.len() + body.len())
@@ -147,7 +149,17 @@ pub fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
         let (begins, marker) = markers.next()?;
         if begins {
-            let end = markers.next_if(|(begins, _)| !begins).map_or(text.len(), |(_, end)| end.end);
+            // In `grep '-----BEGIN PRIVATE KEY-----' file` no key follows.
+            let rest = &text[marker.end..];
+            let only_named = || {
+                rest.starts_with(['"', '\''])
+                    && rest.split(|c: char| !c.is_ascii_alphanumeric()).all(|run| run.len() < 20)
+            };
+            let end = match markers.next_if(|(begins, _)| !begins) {
+                Some((_, end)) => end.end,
+                None if only_named() => marker.end,
+                None => text.len(),
+            };
             return Some(marker.start..end);
         }
         let before = text[..marker.start]

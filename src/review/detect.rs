@@ -10,7 +10,7 @@ use crate::evidence::{Ledger, Verdict};
 use crate::failure::{self, Cause};
 use crate::phases::runs;
 use crate::session::Session;
-use crate::shell::{self, Command};
+use crate::shell::{self, Command, effects};
 use crate::wording;
 
 /// The same call this often, with no edit and no prompt between, is a loop.
@@ -100,6 +100,7 @@ impl Walk<'_> {
     fn step(&mut self, at: usize) {
         let session = self.session;
         match &session.events[self.thread[at]].kind {
+            Kind::Tool(tool) if tool.is_bookkeeping() && !tool.failed() => {}
             Kind::Tool(tool) => self.call(at, tool),
             Kind::Skill(skill) => self.skills.push(&skill.skill),
             Kind::Interrupt => {
@@ -121,7 +122,7 @@ impl Walk<'_> {
         }
         let failure = previous
             .and_then(|previous| self.session.events[self.thread[previous]].tool())
-            .filter(|tool| tool.outcome == Outcome::Error);
+            .filter(|tool| tool.outcome == Outcome::Error && !only_answered_no(tool));
         if let (Some(previous), Some(cause)) =
             (previous, failure.and_then(failure::cause).filter(|_| !self.session.is_unattended()))
         {
@@ -175,7 +176,14 @@ impl Walk<'_> {
             command.program() == "sleep"
                 && (command.in_loop || !command.operands().all(|length| length.starts_with('0')))
         };
-        if let Some(sleep) = commands.iter().position(|command| waits(&command)) {
+        // A pause after a kill gives the process time to end; it watches nothing.
+        let after_kill = |sleep: usize| {
+            !commands[sleep].in_loop
+                && commands[..sleep].iter().any(|command| command.program().contains("kill"))
+        };
+        if let Some(sleep) =
+            commands.iter().position(|command| waits(&command)).filter(|sleep| !after_kill(*sleep))
+        {
             let others = commands[sleep + 1..]
                 .iter()
                 .chain(&commands[..sleep])
@@ -207,6 +215,12 @@ impl Walk<'_> {
         if tool.outcome == Outcome::Error && !gist.is_empty() {
             self.failed.push((at, gist));
         }
+        // After a commit or a push, looking again shows something new.
+        if tool.outcome == Outcome::Ok
+            && commands.iter().any(|command| effects::side_effect(command).is_some())
+        {
+            self.repeats.retain(|label, _| *label == tool.label());
+        }
         // Reads of one file differ in a range that is not recorded.
         if !tool.subject().is_empty() && (tool.command.is_some() || tool.target.is_some() || tool.failed()) {
             let (first, count) =
@@ -236,4 +250,12 @@ impl Walk<'_> {
         });
         matching.map(|(index, _)| SignalId::User(index)).collect()
     }
+}
+
+/// A search that finds nothing, or a test of a condition, exits 1 without anything being wrong.
+fn only_answered_no(tool: &Tool) -> bool {
+    let last = tool.command.as_deref().and_then(|line| shell::parse(line).pop());
+    tool.exit_code == Some(1)
+        && tool.error.is_none()
+        && last.is_some_and(|last| matches!(last.program(), "grep" | "rg" | "test" | "[" | "pgrep" | "cmp"))
 }

@@ -47,7 +47,7 @@ pub fn render(findings: &Findings, judged: &Judged, focus: Option<&str>) -> Resu
     let focused =
         |signal: &Signal| focus == Some(&signal.signal) || signal.skills.iter().any(|skill| is_skill(skill));
     let mut cards = Vec::new();
-    for candidate in &judged.candidates {
+    for (index, candidate) in judged.candidates.iter().enumerate() {
         let why = match findings.signals.iter().find(|signal| signal.signal == candidate.signal) {
             Some(signal) if signal.candidate => {
                 cards.push(Card { signal, judged: Some(candidate), focused: focused(signal) });
@@ -55,9 +55,20 @@ pub fn render(findings: &Findings, judged: &Judged, focus: Option<&str>) -> Resu
             }
             Some(signal) if signal.bucket.can_be_candidate() => "it is below the threshold".into(),
             Some(signal) => format!("{} signals are never candidates", signal.bucket),
-            None => "the findings have no such signal".into(),
+            None => {
+                let names = findings
+                    .signals
+                    .iter()
+                    .filter(|signal| signal.candidate)
+                    .map(|signal| signal.signal.as_str());
+                format!(
+                    "the findings have no such signal; their candidates are: {}",
+                    names.collect::<Vec<_>>().join(", ")
+                )
+            }
         };
-        warnings.push(format!("dropped the candidate for {:?}: {why}", text::line(&candidate.signal, 80)));
+        warnings
+            .push(format!("dropped candidates[{index}], for {:?}: {why}", text::line(&candidate.signal, 80)));
     }
     let unjudged = findings.signals.iter().filter(|signal| {
         signal.candidate && !judged.candidates.iter().any(|one| one.signal == signal.signal)

@@ -92,15 +92,7 @@ impl Builtin {
             (BlockedSleep, &["blocked: sleep"]),
             (ReadTooLarge, &["exceeds maximum allowed"]),
             (SiblingCancelled, &["sibling tool call errored", "cancelled: parallel tool call"]),
-            (
-                MissingCommand,
-                &[
-                    "command not found",
-                    "executable file not found",
-                    "is not recognized as",
-                    "failed to spawn",
-                ],
-            ),
+            (MissingCommand, &["command not found"]),
             (
                 UsageError,
                 &[
@@ -156,8 +148,10 @@ impl Builtin {
             (Outcome::Interrupted, _) => Some(Interrupt),
             (Outcome::Denied, _) if tool.denied_by == Some(Denier::Person) => Some(RejectedTool),
             (Outcome::Denied, _) => Some(PermissionDenied),
+            (_, None | Some((WrongPath, _))) if failure::missing_name(&cause.signature).is_some() => {
+                Some(MissingModule)
+            }
             (_, Some((signal, _))) => Some(*signal),
-            _ if failure::missing_name(&cause.signature).is_some() => Some(MissingModule),
             _ => said.contains("or any parent directory").then_some(WrongPath),
         }
     }

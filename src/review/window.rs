@@ -4,6 +4,7 @@ use super::findings::{Step, StrictRead, Window};
 use crate::base::text;
 use crate::event::{Event, Kind, Via};
 use crate::session::Session;
+use crate::shell::quoted;
 
 const LONG_RUN: usize = 15;
 
@@ -31,8 +32,11 @@ fn describe(event: &Event, metadata_only: bool) -> String {
         Kind::Tool(tool) if metadata_only => format!("{} → {}", tool.tool, tool.ending()),
         Kind::Tool(tool) => {
             // A search or a delegated task may repeat the user's words.
-            let label =
-                if tool.target.is_some() { tool.tool.clone() } else { text::line(&tool.label(), 160) };
+            let label = if tool.target.is_some() {
+                tool.tool.clone()
+            } else {
+                text::line(&quoted::without_prose(&tool.label()), 160)
+            };
             let error =
                 tool.error.as_ref().map(|error| format!(": {}", text::line(error, 200))).unwrap_or_default();
             format!("{label} → {}{error}", tool.ending())

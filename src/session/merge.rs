@@ -61,17 +61,21 @@ fn exact_key(event: &Event) -> Option<String> {
 
 /// For what is left: a prompt logged without its text, and a Codex call that only its script's failure tells of.
 fn loose_key(event: &Event) -> Option<String> {
-    let loose = match &event.kind {
-        Kind::Prompt { via, .. } => *via != Via::Local,
-        Kind::SessionStart { .. } => true,
-        Kind::Tool(tool) if tool.tool == "exec" => tool.failed(),
-        Kind::Tool(tool) => {
-            tool.outcome == Outcome::Unknown
-                && tool.tool_use_id.as_ref().is_some_and(|id| id.starts_with("exec-"))
+    let is_patch = match &event.kind {
+        Kind::Prompt { via, .. } if *via != Via::Local => false,
+        Kind::SessionStart { .. } => false,
+        // A leftover is logged when the turn ends, so its time cannot say which of two scripts it was in.
+        Kind::Tool(tool) if tool.tool == "exec" && tool.failed() => {
+            tool.error.as_ref().is_some_and(|error| error.contains("patch"))
         }
-        _ => false,
+        Kind::Tool(tool)
+            if tool.outcome == Outcome::Unknown && tool.tool_use_id.as_ref()?.starts_with("exec-") =>
+        {
+            tool.is_editor()
+        }
+        _ => return None,
     };
-    loose.then(|| format!("{:?}", event.agent_id))
+    Some(format!("{:?} {is_patch}", event.agent_id))
 }
 
 fn could_be_twins(logged: &Event, transcribed: &Event) -> bool {
@@ -122,6 +126,7 @@ fn absorb_call(ours: &mut Tool, theirs: Tool) {
         (ours.outcome, ours.denied_by, ours.background) =
             (theirs.outcome, theirs.denied_by, theirs.background);
     }
+    ours.script_writes |= theirs.script_writes;
     ours.exit_code = ours.exit_code.or(theirs.exit_code);
     ours.duration_ms = ours.duration_ms.or(theirs.duration_ms);
     ours.error = ours.error.take().or(theirs.error);

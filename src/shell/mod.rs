@@ -4,12 +4,11 @@ pub mod checks;
 pub mod effects;
 pub mod heredoc;
 mod parser;
+pub mod quoted;
 pub mod script;
 mod wrappers;
 
 pub use parser::parse;
-
-use crate::base::text;
 
 /// One program that a command line runs.
 #[derive(Debug, Default, Clone)]
@@ -78,33 +77,6 @@ impl Command {
 /// The folder that these commands last changed to.
 pub fn folder_after(commands: &[Command]) -> Option<&str> {
     commands.iter().rfind(|command| matches!(command.program(), "cd" | "pushd"))?.operands().next()
-}
-
-/// The line with each long quoted text cut short, which leaves room for the commands that follow it.
-pub fn abridge(line: &str) -> String {
-    const LONGEST: usize = 400;
-    let (mut kept, mut rest) = (String::new(), line);
-    while let Some(at) = rest.find(['\'', '"', '\\']) {
-        let (mark, after) = (&rest[at..=at], &rest[at + 1..]);
-        let unescaped = |end: &usize| (end - after[..*end].trim_end_matches('\\').len()).is_multiple_of(2);
-        let length = match mark {
-            "\\" => Some(after.ceil_char_boundary(1)),
-            "'" => after.find(mark),
-            _ => after.match_indices(mark).map(|(end, _)| end).find(unescaped),
-        };
-        let Some(length) = length else { break };
-        kept.push_str(&rest[..=at]);
-        if length > LONGEST {
-            kept += text::head(after, LONGEST).split(['$', '`']).next().unwrap_or("").trim_end_matches('\\');
-            kept.push(text::ELLIPSIS);
-        } else {
-            kept += &after[..length];
-        }
-        let closer = usize::from(mark != "\\");
-        kept += &after[length..length + closer];
-        rest = &after[length + closer..];
-    }
-    kept + rest
 }
 
 /// The first program that does real work.

@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::checks::Showing;
+use super::quoted::{abridge, without_prose};
 use super::*;
 use crate::base::testing::{seeded, spliced_text};
 use crate::event::Tool;
@@ -65,6 +66,12 @@ fn abridging_keeps_the_commands_after_a_long_text() {
     let line = abridge(&format!("echo \"\\\" {}\" it\\'s > a.txt && pytest -k 'b c'", "é ".repeat(3000)));
     assert!(line.len() < 500 && line.ends_with("…\" it\\'s > a.txt && pytest -k 'b c'"), "{line}");
     assert!(!parse(&abridge(&format!("bash -c 'pytest {} | tail'", "a ".repeat(3000))))[0].decides);
+}
+
+#[test]
+fn drops_sentences_but_not_scripts() {
+    let line = "git commit -m \"fix: never charge them twice\" && sh -c 'npm run build' 'a b'";
+    assert_eq!(without_prose(line), "git commit -m \"…\" && sh -c 'npm run build' 'a b'");
 }
 
 #[test]

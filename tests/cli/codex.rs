@@ -76,6 +76,31 @@ fn in_code_mode_a_script_counts_only_if_it_threw_or_called_nothing() {
 }
 
 #[test]
+fn a_patch_that_threw_is_merged_with_its_own_script() {
+    let sandbox = Sandbox::new();
+    let thrown = |id, error: &str| {
+        let output = json!({ "output": [{ "text": format!("Script failed\nOutput:\n{error}") }] });
+        [
+            response("custom_tool_call", id, json!({ "name": "exec" })),
+            response("custom_tool_call_output", id, output),
+        ]
+    };
+    let mut later = thrown("b", "Error: boom");
+    later[1]["timestamp"] = "2026-01-01T00:00:09.000Z".into();
+    let start = [wrapped("session_meta", json!({ "id": ROOT }))];
+    let path =
+        save(&sandbox, ROOT, &[&start[..], &thrown("a", "apply_patch verification failed"), &later].concat());
+    let session = sandbox.session(ROOT).with(json!({ "transcript_path": path }));
+    session
+        .send("PreToolUse", json!({ "tool_name": "apply_patch", "tool_use_id": "exec-1", "tool_input": {} }));
+    session.send("Stop", json!({}));
+    let mut errors: Vec<_> =
+        calls(&sandbox).iter().map(|call| format!("{} {}", call["tool"], call["error"])).collect();
+    errors.sort();
+    assert_eq!(errors, [r#""apply_patch" "apply_patch verification failed""#, r#""exec" "Error: boom""#]);
+}
+
+#[test]
 fn a_slow_commands_exit_belongs_to_the_command() {
     let sandbox = Sandbox::new();
     save(

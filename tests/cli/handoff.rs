@@ -22,8 +22,9 @@ fn only_a_finished_fresh_call_of_this_session_lets_a_claim_stand() {
     let (session, foreign) = (sandbox.session("a"), sandbox.session("b").bash("pytest", 0, ""));
     let stale = session.bash("pytest", 0, "");
     session.edit();
-    let [listing, hidden, lint, build] =
-        ["ls", "npm test | tail", "ruff check", "make"].map(|command| session.bash(command, 0, ""));
+    let [listing, hidden, lint, build, single] =
+        ["ls", "npm test | tail", "ruff check", "make", "pytest a.py::b"]
+            .map(|command| session.bash(command, 0, ""));
     let unverified = [
         ("one: tests pass", "toolu_made_up"),
         ("two: tests pass", &foreign),
@@ -31,6 +32,8 @@ fn only_a_finished_fresh_call_of_this_session_lets_a_claim_stand() {
         ("four: tests pass", &listing),
         ("five: tests pass", &hidden),
         ("six: tests pass", &lint),
+        ("seven: CI is green", &lint),
+        ("eight: the full suite passes", &single),
     ];
     let claims = unverified.iter().copied().chain([
         ("The build passes", build.as_str()),
@@ -84,6 +87,8 @@ fn the_chain_keeps_goal_and_rules_and_demotes_claims() {
     let (middle, _) = save(&second, json!({}));
     let third = sandbox.session("third");
     third.run(&["handoff", "resume", &middle], "").ok();
+    let misquoted = third.run(&["handoff", "save", "--prompt-only"], r#"{"retire": ["the PDF one"]}"#);
+    assert_has(misquoted.stderr, &["no carried line reads"]);
     let (last, text) = save(&third, json!({ "retire": ["PDF is not built"] }));
     assert_has(
         &text,

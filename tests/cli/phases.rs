@@ -110,6 +110,7 @@ fn each_pass_is_held_against_the_latest_result_of_each_check() {
     let sandbox = Sandbox::new();
     sandbox.configure("checks = ['./verify-all --fast']");
     let session = sandbox.session("a");
+    let long = format!("echo '{}' && pytest", "word ".repeat(2000));
     type Case<'a> = (&'a [(&'a str, i32, &'a str)], &'a str);
     let cases: &[Case] = &[
         (&[("ls", 0, "")], "unverified"),
@@ -126,6 +127,11 @@ fn each_pass_is_held_against_the_latest_result_of_each_check() {
         (&[("pytest", 1, ""), ("pytest; echo done", 0, "done")], "contradicted"),
         (&[("cargo test | tail -3", 0, "test result: ok. 3 passed")], "verified"),
         (&[("./verify-all --fast now", 2, "")], "contradicted"),
+        (&[("cd a/server && pytest", 1, ""), ("cd b/server && pytest", 0, "")], "contradicted"),
+        (&[("cargo build", 1, ""), ("touch a.rs", 0, ""), ("cargo test", 0, "")], "verified"),
+        (&[("pytest", 0, ""), ("python - <<EOF\nopen('a.py', 'w').write(s)\nEOF", 0, "")], "stale"),
+        (&[("pytest", 0, ""), ("rm -rf a/__pycache__; cd /var/tmp && echo a > notes", 0, "")], "verified"),
+        (&[("ruff check", 0, ""), (&long, 1, "")], "contradicted"),
     ];
     for (calls, verdict) in cases {
         calls.iter().for_each(|(command, code, output)| drop(session.bash(command, *code, output)));
@@ -151,6 +157,9 @@ fn red_phases_subagents_background_checks_and_whole_runs() {
     assert_eq!(session.log("--skill s --final-status pass"), "unverified");
     session.bash("pytest", 0, "");
     agent.edit();
+    assert_eq!(session.log("--skill s --final-status pass"), "stale");
+    session.bash("pytest", 0, "");
+    session.send("PostToolUse", call("mcp__files__write_file", json!({ "path": "a.py" })));
     assert_eq!(session.log("--skill s --final-status pass"), "stale");
 
     let background = merged(

@@ -100,6 +100,14 @@ fn each_signal_is_found_and_its_near_miss_is_not() {
         .call("Edit", json!({}), true, "File has not been read yet.")
         .skill("deploy", "", "Text.")
         .bash("kubectl apply -f y", "")
+        .bash("git log", "")
+        .bash("git commit -am x", "")
+        .bash("git log", "")
+        .bash("git push", "")
+        .bash("git log", "")
+        .bash("pkill app; sleep 2; rm app.pid", "")
+        .fails("grep -q x y", "")
+        .user("great, now the docs")
         .save(&sandbox);
     let findings = scan(&sandbox, &[]);
     let mut counts: Vec<_> = items(&findings["signals"])
@@ -218,7 +226,7 @@ fn the_report_escapes_markup_and_drops_what_is_below_the_threshold() {
     let ran = report(
         json!({ "summary": markup, "candidates": [{ "signal": "missing-command", "title": markup }, { "signal": "loop", "title": "dropped title" }] }),
     );
-    assert_has(&ran.stderr, &["dropped the candidate for \"loop\""]);
+    assert_has(&ran.stderr, &["dropped candidates[1], for \"loop\""]);
     let page = fs::read_to_string(ran.ok().trim()).unwrap();
     assert_has(&page, &["onerror=alert(1)"]);
     assert_lacks(page, &["<img", "dropped title"]);

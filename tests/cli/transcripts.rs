@@ -193,3 +193,14 @@ fn filters_and_search_pick_sessions() {
         assert_eq!(sandbox.json(&["show", name])["summary"]["session_id"], id);
     }
 }
+
+#[test]
+fn a_message_of_a_new_shape_is_counted_as_unknown() {
+    let sandbox = Sandbox::new();
+    Transcript::new("a", "/app", 1)
+        .user("hello")
+        .reply(json!({ "type": "tool_call_v2" }), 10)
+        .record(json!({ "type": "assistant", "payload": {} }))
+        .save(&sandbox);
+    assert_has(sandbox.run(&["list"]).stderr, &["assistant:tool_call_v2 ×1", "assistant:no-content ×1"]);
+}

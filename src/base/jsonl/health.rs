@@ -38,8 +38,9 @@ impl Health {
 
     pub fn unknown(&mut self, kind: &str) {
         // Only what is shaped like a type name is repeated: anything else could be content.
-        let named =
-            kind.len() < 60 && kind.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-:".contains(&byte));
+        let named = kind.len() < 60
+            && kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-:.".contains(&byte))
+            && kind.bytes().filter(u8::is_ascii_digit).count() <= 2;
         let kind =
             if named && !kind.is_empty() && self.unknown_records.len() < 100 { kind } else { "(other)" };
         *self.unknown_records.entry(kind.into()).or_default() += 1;

@@ -1,5 +1,24 @@
 //! Record types that we have seen and have no use for. Any other is counted as unknown.
 
+use crate::base::json::Json;
+use crate::base::jsonl::Health;
+
+/// A message of a new shape would otherwise read as one in which nothing happened.
+pub fn note_strange_content(kind: &str, content: Json, health: &mut Health) {
+    if !content.exists() {
+        health.unknown(&format!("{kind}:no-content"));
+    }
+    for block in content.items().map(|block| block.get("type").tag()) {
+        // Tools that run at the provider: `server_tool_use`, `web_search_tool_result`.
+        if !BLOCKS.contains(&block) && block != "server_tool_use" && !block.ends_with("_tool_result") {
+            health.unknown(&format!("{kind}:{block}"));
+        }
+    }
+}
+
+const BLOCKS: &[&str] =
+    &["text", "tool_use", "tool_result", "thinking", "redacted_thinking", "image", "document"];
+
 pub const RECORDS: &[&str] = &[
     "progress",
     "file-history-snapshot",

@@ -142,6 +142,13 @@ impl<'a> Thread<'a> {
                 context.unattended = Some(super::is_headless(record.get("entrypoint").tag()))
             });
         }
+        if matches!(kind, "assistant" | "user") {
+            known::note_strange_content(
+                kind,
+                record.get("message").get("content"),
+                &mut self.out.transcript.health,
+            );
+        }
         match kind {
             "assistant" => self.assistant(record),
             "user" => self.user(record),

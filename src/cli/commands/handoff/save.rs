@@ -50,6 +50,10 @@ impl Args {
             tree: &Tree::of(&session),
             redactor: &app.settings.redactor,
         };
+        for line in parts.not_retired(&notes) {
+            let line = crate::base::text::line(&app.settings.redactor.mask(line), 200);
+            out.notice(format!("warning: retire: no carried line reads {line:?}; give it word for word, as the draft shows it"))?;
+        }
         let document = parts.compose(&notes, self.purpose.as_deref());
         if self.prompt_only {
             let prompt = compose::short_form(&document);
