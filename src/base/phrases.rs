@@ -2,31 +2,47 @@
 //!
 //! A hook is a new process each time, so an automaton built at run time would cost more than it saves.
 
-const BITS: usize = 1 << 13;
+const BITS: usize = 1 << 15;
+
+/// A filter on the first three bytes of some phrases, in any case. It passes them all, and little else.
+pub struct Openings([u8; BITS / 8]);
+
+impl Openings {
+    pub const NONE: Self = Self([0; BITS / 8]);
+
+    pub const fn add(&mut self, phrases: &[&str]) {
+        let mut index = 0;
+        while index < phrases.len() {
+            let slot = Self::slot(phrases[index].as_bytes());
+            self.0[slot / 8] |= 1 << (slot % 8);
+            index += 1;
+        }
+    }
+
+    /// Takes at least three bytes.
+    #[inline]
+    pub fn may_start(&self, text: &[u8]) -> bool {
+        let slot = Self::slot(text);
+        self.0[slot / 8] >> (slot % 8) & 1 == 1
+    }
+
+    const fn slot(text: &[u8]) -> usize {
+        let folded = u32::from_le_bytes([text[0], text[1], text[2], 0]) | 0x0020_2020;
+        (folded.wrapping_mul(0x9e37_79b1) >> (32 - BITS.trailing_zeros())) as usize
+    }
+}
 
 /// Lower-case ASCII phrases of at least three bytes, found in any case.
 pub struct Phrases {
     lists: &'static [&'static [&'static str]],
-    /// One bit for the first three bytes of each phrase.
-    openings: [u64; BITS / 64],
-}
-
-const fn slot(a: u8, b: u8, c: u8) -> usize {
-    let folded = u32::from_le_bytes([a, b, c, 0]) | 0x0020_2020;
-    (folded.wrapping_mul(0x9e37_79b1) >> (32 - BITS.trailing_zeros())) as usize
+    openings: Openings,
 }
 
 impl Phrases {
     pub const fn new(lists: &'static [&'static [&'static str]]) -> Self {
-        let (mut openings, mut list) = ([0; BITS / 64], 0);
+        let (mut openings, mut list) = (Openings::NONE, 0);
         while list < lists.len() {
-            let mut index = 0;
-            while index < lists[list].len() {
-                let phrase = lists[list][index].as_bytes();
-                let slot = slot(phrase[0], phrase[1], phrase[2]);
-                openings[slot / 64] |= 1 << (slot % 64);
-                index += 1;
-            }
+            openings.add(lists[list]);
             list += 1;
         }
         Self { lists, openings }
@@ -34,12 +50,8 @@ impl Phrases {
 
     pub fn occur_in(&self, text: &str) -> bool {
         let text = text.as_bytes();
-        text.windows(3).enumerate().any(|(at, window)| self.may_start(window) && self.one_starts(&text[at..]))
-    }
-
-    fn may_start(&self, text: &[u8]) -> bool {
-        let slot = slot(text[0], text[1], text[2]);
-        self.openings[slot / 64] >> (slot % 64) & 1 == 1
+        let mut windows = text.windows(3).enumerate();
+        windows.any(|(at, window)| self.openings.may_start(window) && self.one_starts(&text[at..]))
     }
 
     fn one_starts(&self, text: &[u8]) -> bool {

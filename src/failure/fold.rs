@@ -26,12 +26,12 @@ const QUOTES: [char; 9] = ['\'', '"', '`', '‘', '’', ';', ',', '.', ':'];
 /// The command, module or header that a line says is missing.
 pub fn missing_name(line: &str) -> Option<&str> {
     let module = || {
-        let name = MISSING_MODULE.iter().find_map(|phrase| line.split_once(phrase))?.1.split(' ').next()?;
+        let name = MISSING_MODULE.iter().find_map(|phrase| around(line, phrase))?.1.split(' ').next()?;
         // A file of the project's own is a wrong path, not a missing dependency.
         Some(name).filter(|name| !name.trim_start_matches(['\'', '"', '`']).starts_with(['.', '/']))
     };
     let header = || {
-        let (name, why) = line.split_once("fatal error: ")?.1.split_once(' ')?;
+        let (name, why) = around(line, "fatal error: ")?.1.split_once(' ')?;
         text::starts_with_any(why, &["No such file", "file not found"]).then_some(name)
     };
     missing_command(line)
@@ -39,9 +39,14 @@ pub fn missing_name(line: &str) -> Option<&str> {
         .filter(|name| !name.is_empty())
 }
 
+/// `split_once` is slow to set up and `contains` is not, and most lines hold none of the phrases.
+fn around<'a>(line: &'a str, phrase: &str) -> Option<(&'a str, &'a str)> {
+    line.contains(phrase).then(|| line.split_once(phrase))?
+}
+
 fn missing_command(line: &str) -> Option<&str> {
-    let after = |phrase| line.split_once(phrase)?.1.split(' ').next();
-    let before = |phrase| line.split_once(phrase)?.0.rsplit(' ').next();
+    let after = |phrase| around(line, phrase)?.1.split(' ').next();
+    let before = |phrase| around(line, phrase)?.0.rsplit(' ').next();
     let name = (["command not found: ", "ailed to spawn: "].into_iter().find_map(after))
         .or_else(|| {
             [": command not found", ": executable file not found", " is not recognized as"]

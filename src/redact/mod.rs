@@ -14,6 +14,7 @@ use std::ops::Range;
 
 use regex_lite::Regex;
 
+use crate::base::phrases::Openings;
 use crate::base::text::{self, ELLIPSIS};
 
 pub const MASK: &str = "[REDACTED]";
@@ -65,14 +66,22 @@ impl Redactor {
     fn secrets(&self, text: &str, stop: usize) -> Vec<Range<usize>> {
         let bytes = text.as_bytes();
         let mut secrets: Vec<_> = tokens::private_keys(text).collect();
-        let mut at = 0;
-        while at < stop {
-            match tokens::at(bytes, at).or_else(|| named::at(text, at)) {
-                Some(secret) => {
-                    at = secret.end.max(at + 1);
-                    secrets.push(secret);
-                }
-                None => at += 1,
+        let (mut from, mut latest) = (0, 0..0);
+        while let Some(at) = next_lead(bytes, from..stop) {
+            // Only a secret's own text is passed over: another can lie between a lead and what it introduces.
+            if latest.contains(&at) {
+                from = latest.end;
+                continue;
+            }
+            let secret = match bytes[at] {
+                mark if named::MARKS.contains(&mark) => named::at(text, at),
+                _ if bytes[at + 2] == b' ' => named::at(text, at + 2),
+                _ => tokens::at(bytes, at),
+            };
+            from = at + 1;
+            if let Some(secret) = secret {
+                latest = secret.clone();
+                secrets.push(secret);
             }
         }
         for pattern in &self.patterns {
@@ -87,6 +96,28 @@ impl Redactor {
         secrets.sort_unstable_by_key(|secret| secret.start);
         secrets
     }
+}
+
+/// The next mark, end of a telling word or start of a token. Every byte comes through here, so it is two tables.
+fn next_lead(bytes: &[u8], within: Range<usize>) -> Option<usize> {
+    static OPENINGS: Openings = {
+        let mut openings = tokens::OPENINGS;
+        openings.add(spaced::ENDINGS);
+        openings
+    };
+    static IS_MARK: [bool; 256] = {
+        let (mut table, mut index) = ([false; 256], 0);
+        while index < named::MARKS.len() {
+            table[named::MARKS[index] as usize] = true;
+            index += 1;
+        }
+        table
+    };
+    let ahead = bytes.get(within.start..bytes.len().min(within.end + 2))?;
+    let found = ahead.windows(3).position(|window| IS_MARK[window[0] as usize] | OPENINGS.may_start(window));
+    // The last two bytes open no window, but may hold a mark and a value.
+    let last = within.start.max(bytes.len().saturating_sub(2))..within.end;
+    found.map(|at| within.start + at).or_else(|| last.into_iter().find(|&at| IS_MARK[bytes[at] as usize]))
 }
 
 /// Whether a field of this name holds a secret, whatever its value looks like.

@@ -7,14 +7,16 @@ use super::values::{after_scheme, after_user, is_path, looks_random, quoted, wor
 use super::{MASK, spaced};
 use crate::base::text;
 
-/// The secret that the separator at this offset introduces.
-#[inline]
+pub const MARKS: &[u8] = b":=,>-\t";
+
+/// The secret that the mark at this offset introduces.
 pub fn at(text: &str, at: usize) -> Option<Range<usize>> {
     let secret = match text.as_bytes()[at] {
         b':' if text[at..].starts_with("://") => url_password(text, at + 3),
         b':' | b'=' => bot_token(text, at).or_else(|| assignment(text, at)),
         b',' => second_argument(text, at),
-        b' ' | b'\t' if at > 0 && !text.as_bytes()[at - 1].is_ascii_whitespace() => spaced::after(text, at),
+        b'-' => spaced::at_flag(text, at),
+        b' ' | b'\t' => spaced::after(text, at),
         b'>' => element(text, at),
         _ => None,
     }?;

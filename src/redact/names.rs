@@ -106,6 +106,9 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
 
 /// The name that ends the text, and what stands before it.
 pub fn last_name(text: &str) -> (&str, &str) {
-    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     text.split_at(text.len() - text.bytes().rev().take(80).take_while(in_name).count())
+}
+
+pub fn in_name(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }

@@ -2,32 +2,39 @@
 
 use std::ops::Range;
 
-use super::names::{Secrecy, last_name, secrecy};
+use super::names::{Secrecy, in_name, last_name, secrecy};
 use super::values::{after_user, is_path, looks_random, quoted, value};
 use crate::base::text::{self, contains_any};
 
-/// The secret after the space at this offset.
+/// How each word that can introduce a secret ends. The spaces after other words are not looked at.
+pub const ENDINGS: &[&str] =
+    &["er ", "ic ", "is ", "rd ", "wd ", "en ", "ey ", "et ", "se ", "by ", "ho ", "tf "];
+
+/// The secret after the word that ends at this offset.
 pub fn after(text: &str, at: usize) -> Option<Range<usize>> {
-    let (before, name) = last_name(&text[..at]);
-    // Most spaces are between ordinary words: rule those out by the last letters.
-    let ending =
-        name.as_bytes().last_chunk().map(|ending: &[u8; 2]| ending.map(|byte| byte.to_ascii_lowercase()));
-    let telling = matches!(
-        ending.as_ref(),
-        Some(b"er" | b"ic" | b"is" | b"rd" | b"wd" | b"en" | b"ey" | b"et" | b"se" | b"by" | b"ho" | b"tf")
-    );
-    if !telling && !name.starts_with('-') && !matches!(text.as_bytes().get(at + 1), Some(b'-' | b' ')) {
+    match last_name(&text[..at]) {
+        (_, "echo" | "printf") => piped(text, operand(text, at)?),
+        (_, word) if word.is_empty() || word.starts_with('-') => None,
+        (before, word) => after_word(text, last_name(before.trim_end()).1, word, operand(text, at)?),
+    }
+}
+
+/// The secret in or after the flag that starts at this offset.
+pub fn at_flag(text: &str, at: usize) -> Option<Range<usize>> {
+    if text.as_bytes()[..at].last().is_some_and(in_name) {
         return None;
     }
-    let start = at + 1 + text[at + 1..].bytes().take(40).take_while(|byte| *byte == b' ').count();
-    match () {
-        _ if text[start..].starts_with('-') => inside_flag(text, start),
-        _ if matches!(name, "echo" | "printf") || name == "-n" && before.ends_with("echo ") => {
-            piped(text, start)
-        }
-        _ if name.starts_with('-') => after_flag(text, name, start),
-        _ => after_word(text, last_name(before.trim_end()).1, name, start),
-    }
+    let end = at + text[at..].bytes().take(80).take_while(in_name).count();
+    inside_flag(text, at).or_else(|| match &text[at..end] {
+        "-n" if text[..at].ends_with("echo ") => piped(text, operand(text, end)?),
+        flag => after_flag(text, flag, operand(text, end)?),
+    })
+}
+
+/// Where the next word starts, unless it is a flag.
+fn operand(text: &str, end: usize) -> Option<usize> {
+    let start = end + text[end..].bytes().take(40).take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    (start > end && !text[start..].starts_with('-')).then_some(start)
 }
 
 /// Commands are continued over lines, so this looks back further than one.

@@ -23,6 +23,8 @@ const CONTEXTS: &[&str] = &[
     "curl --user=admin:§ x",
     "curl -uadmin:§ x",
     "curl -u §: x",
+    "git clone https://ghp_§:x-oauth-basic@example.com/a",
+    "password\t§",
     "curl -H 'Authorization: Bearer §' x",
     "curl -H \"authorization: Basic §\" x",
     "curl -H 'X-Api-Key: §' x",

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::base::phrases::Openings;
+
 /// A provider's prefix, and the least number of characters that follow it in a real token.
 /// Sorted, so that the entries for one first byte lie together.
 pub(super) const PREFIXES: &[(&str, usize)] = &[
@@ -76,25 +78,18 @@ pub(super) const PREFIXES: &[(&str, usize)] = &[
     ("ya29.", 20),
 ];
 
-/// For each first byte, one bit for each second byte (modulo 128) that some prefix has.
-const OPENINGS: [u128; 128] = {
-    let (mut table, mut index) = ([0; 128], 0);
+pub const OPENINGS: Openings = {
+    let (mut openings, mut index) = (Openings::NONE, 0);
     while index < PREFIXES.len() {
-        let prefix = PREFIXES[index].0.as_bytes();
-        table[prefix[0] as usize] |= 1 << prefix[1];
+        openings.add(&[PREFIXES[index].0]);
         index += 1;
     }
-    table
+    openings
 };
 
 /// The provider token or JWT that starts here.
-#[inline]
 pub fn at(text: &[u8], at: usize) -> Option<Range<usize>> {
-    let (first, second) = (text[at], *text.get(at + 1)?);
-    if OPENINGS.get(first as usize)? >> (second & 127) & 1 == 0 {
-        return None;
-    }
-    let rest = &text[at..];
+    let (first, rest) = (text[at], &text[at..]);
     let from = PREFIXES.partition_point(|(prefix, _)| prefix.as_bytes()[0] < first);
     let mut family = PREFIXES[from..].iter().take_while(|(prefix, _)| prefix.as_bytes()[0] == first);
     let &(prefix, least) = family.find(|(prefix, _)| rest.starts_with(prefix.as_bytes()))?;
