@@ -83,9 +83,30 @@ fn denier(said: &str) -> Option<Denier> {
                 "This command requires approval",
                 "This Bash command contains multiple operations",
             ],
-        ) || contains_any(opening, &["was blocked. For security", "denied by your permission lens"]);
+        ) || contains_any(opening, &["was blocked. For security", "denied by your permission settings"]);
     match () {
         _ if opening.starts_with("The user doesn't want to") => Some(Denier::Person),
         _ => by_rule.then_some(Denier::Rule),
     }
+}
+
+#[test]
+fn each_wording_of_a_refusal_names_who_refused() {
+    for said in [
+        "Permission to use Write has been denied.",
+        "Permission for this action was denied",
+        "Claude requested permissions to write to a.txt",
+        "Auto mode refused it",
+        "Execute skill: debug",
+        "PreToolUse:Bash hook error",
+        "Hook PreToolUse:Bash denied this tool",
+        "This command requires approval",
+        "This Bash command contains multiple operations",
+        "cd to /srv was blocked. For security, stay here",
+        "That folder is denied by your permission settings.",
+    ] {
+        assert_eq!(denier(said), Some(Denier::Rule), "{said}");
+    }
+    assert_eq!(denier("The user doesn't want to proceed"), Some(Denier::Person));
+    assert_eq!(denier("Exit code 1\nPermission to use the key was denied"), None);
 }
