@@ -13,6 +13,7 @@ mod install;
 mod phases;
 mod privacy;
 mod review;
+mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;
 mod transcripts;
