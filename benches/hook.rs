@@ -27,7 +27,10 @@ fn main() {
 
 fn payload(home: &Path, event: &str, session: &str, more: Value) -> Vec<u8> {
     let mut payload = json!({ "session_id": session, "cwd": home, "hook_event_name": event, "context_window": { "context_window_size": 1_000_000 } });
-    payload.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap());
+    payload
+        .as_object_mut()
+        .unwrap()
+        .extend(more.as_object().cloned().unwrap());
     serde_json::to_vec(&payload).unwrap()
 }
 
@@ -52,7 +55,8 @@ fn from_file(command: &mut Command, input: &Path) -> Duration {
 fn small_and_large(home: &Path, transcript: &Path) {
     const ROUNDS: usize = 400;
     let call = |session: &str, bytes: usize, transcript: Option<&Path>| {
-        let input = json!({ "command": "API_TOKEN=a1b2c3d4e5f6 cargo test --workspace 2>&1 | tail -40" });
+        let input =
+            json!({ "command": "API_TOKEN=a1b2c3d4e5f6 cargo test --workspace 2>&1 | tail -40" });
         let response = json!({ "stdout": corpus::code(&mut fastrand::Rng::with_seed(1), bytes) });
         let more = json!({ "transcript_path": transcript, "tool_name": "Bash", "tool_use_id": "toolu_1", "tool_input": input, "tool_response": response });
         payload(home, "PostToolUse", session, more)
@@ -75,7 +79,12 @@ fn small_and_large(home: &Path, transcript: &Path) {
             &mut || piped(&mut sealed("/bin/true", home), &small),
             &mut || piped(&mut sealed("/bin/cat", home), &small),
             &mut || piped(sealed("/usr/bin/jq", home).args(["-c", JQ]), &small),
-            &mut || piped(sealed("/usr/bin/python3", home).args(["-c", PYTHON]), &small),
+            &mut || {
+                piped(
+                    sealed("/usr/bin/python3", home).args(["-c", PYTHON]),
+                    &small,
+                )
+            },
             &mut || hook(&small),
             &mut || hook(&guarded),
             &mut || hook(&full),
@@ -86,52 +95,105 @@ fn small_and_large(home: &Path, transcript: &Path) {
         ],
     );
     // A hook that gave up early would look fast.
-    for (session, lines) in [("a", ROUNDS + 1), ("c", ROUNDS + 1), ("d", 2 * (ROUNDS + 1))] {
-        assert_eq!(fs::read_to_string(log(session)).unwrap().matches("API_TOKEN=[REDACTED]").count(), lines);
+    for (session, lines) in [
+        ("a", ROUNDS + 1),
+        ("c", ROUNDS + 1),
+        ("d", 2 * (ROUNDS + 1)),
+    ] {
+        assert_eq!(
+            fs::read_to_string(log(session))
+                .unwrap()
+                .matches("API_TOKEN=[REDACTED]")
+                .count(),
+            lines
+        );
     }
     let floor = ("/bin/true", times[0]);
-    for (name, index) in
-        [("1 KB: /bin/true", 0), ("1 KB: cat", 1), ("1 KB: jq", 2), ("1 KB: Python logger", 3)]
-    {
+    for (name, index) in [
+        ("1 KB: /bin/true", 0),
+        ("1 KB: cat", 1),
+        ("1 KB: jq", 2),
+        ("1 KB: Python logger", 3),
+    ] {
         row(name, times[index], floor, None);
     }
     row("1 KB: hook", times[4], floor, Some(2.0));
-    row("1 KB: hook, guarding a 100 MB transcript", times[5], floor, Some(2.0));
-    row("1 KB: hook, 100,000 events in the log", times[6], ("empty log", times[4]), Some(1.1));
-    row("1 MB: hook, guarding, from a pipe", times[8], ("cat", times[7]), Some(3.0));
-    row("1 MB: hook, guarding, from a file", times[10], ("cat", times[9]), Some(3.0));
+    row(
+        "1 KB: hook, guarding a 100 MB transcript",
+        times[5],
+        floor,
+        Some(2.0),
+    );
+    row(
+        "1 KB: hook, 100,000 events in the log",
+        times[6],
+        ("empty log", times[4]),
+        Some(1.1),
+    );
+    row(
+        "1 MB: hook, guarding, from a pipe",
+        times[8],
+        ("cat", times[7]),
+        Some(3.0),
+    );
+    row(
+        "1 MB: hook, guarding, from a file",
+        times[10],
+        ("cat", times[9]),
+        Some(3.0),
+    );
 }
 
 fn session_start(home: &Path) {
     for skill in 0..100 {
         let folder = home.join(format!(".claude/skills/skill-{skill}"));
         fs::create_dir_all(&folder).unwrap();
-        fs::write(folder.join("SKILL.md"), corpus::code(&mut fastrand::Rng::with_seed(skill), 8000)).unwrap();
+        fs::write(
+            folder.join("SKILL.md"),
+            corpus::code(&mut fastrand::Rng::with_seed(skill), 8000),
+        )
+        .unwrap();
     }
     let start = payload(home, "SessionStart", "e", json!({ "source": "startup" }));
     let times = medians(
         200,
-        &mut [&mut || piped(&mut sealed("/bin/true", home), &start), &mut || {
-            piped(sealed(SESSLOG, home).arg("hook"), &start)
-        }],
+        &mut [
+            &mut || piped(&mut sealed("/bin/true", home), &start),
+            &mut || piped(sealed(SESSLOG, home).arg("hook"), &start),
+        ],
     );
     assert_eq!(fs::read_dir(home.join("data/texts")).unwrap().count(), 100);
-    row("SessionStart, 100 skills of 8 KB", times[1], ("/bin/true", times[0]), Some(10.0));
+    row(
+        "SessionStart, 100 skills of 8 KB",
+        times[1],
+        ("/bin/true", times[0]),
+        Some(10.0),
+    );
 }
 
 fn pre_compact(home: &Path, transcript: &Path) {
-    let compact =
-        payload(home, "PreCompact", "long", json!({ "trigger": "auto", "transcript_path": transcript }));
+    let compact = payload(
+        home,
+        "PreCompact",
+        "long",
+        json!({ "trigger": "auto", "transcript_path": transcript }),
+    );
     let times = medians(
         9,
-        &mut [&mut || piped(sealed(SESSLOG, home).args(["show", "long"]), b""), &mut || {
-            piped(sealed(SESSLOG, home).arg("hook"), &compact)
-        }],
+        &mut [
+            &mut || piped(sealed(SESSLOG, home).args(["show", "long"]), b""),
+            &mut || piped(sealed(SESSLOG, home).arg("hook"), &compact),
+        ],
     );
     assert!(
         fs::read_to_string(home.join("data/checkpoints/long.json"))
             .unwrap()
             .contains("never change its output")
     );
-    row("PreCompact, 100 MB transcript", times[1], ("show", times[0]), Some(2.0));
+    row(
+        "PreCompact, 100 MB transcript",
+        times[1],
+        ("show", times[0]),
+        Some(2.0),
+    );
 }

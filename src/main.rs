@@ -1,40 +1,41 @@
 //! sesslog, a flight recorder for coding agents. `docs/architecture.md` is the map.
 
-mod base;
-mod cli;
-mod demo;
-mod diagnose;
-mod event;
-mod evidence;
-mod export;
-mod failure;
-mod gaps;
-mod gate;
-mod guard;
-mod handoff;
-mod hook;
-mod host;
-mod install;
-mod mcp;
-mod phases;
-mod places;
-mod redact;
-mod review;
-mod session;
-mod settings;
+// The layers, lowest first. Each imports only those listed above it; `tests/layers.rs` checks that.
+
+mod util;
+
+mod model;
+
 mod shell;
+
+mod privacy;
+
+mod config;
+
+mod hosts;
+
 mod store;
-mod wording;
+
+mod timeline;
+
+mod analysis;
+
+mod features;
+
+mod front;
 
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    // The hook never meets the argument parser: that would cost time, and its exit code 2 means "block" to a host.
+    // The hook skips the argument parser, which is slow to start and exits 2 on a usage error.
+    // A host reads exit code 2 as "block this call".
     let args: Vec<_> = std::env::args_os().skip(1).collect();
-    let command = args.iter().find(|arg| !arg.as_encoded_bytes().starts_with(b"-"));
+    let command = args
+        .iter()
+        .find(|arg| !arg.as_encoded_bytes().starts_with(b"-"));
     if command.is_some_and(|command| command == "hook") && args != ["hook", "--help"] {
-        hook::run();
+        front::hook::run();
         return ExitCode::SUCCESS;
     }
-    cli::run()
+    front::cli::run()
 }

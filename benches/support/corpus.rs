@@ -28,8 +28,12 @@ pub fn code(random: &mut fastrand::Rng, bytes: usize) -> String {
     while text.len() < bytes {
         let n = random.u16(..);
         text += &match n % 3 {
-            0 => format!("    let value_{n} = lookup(\"field_{n}\", &table).unwrap_or_default();\n"),
-            1 => format!("    // Step {n} keeps the order of the earlier entries — see the notes above.\n"),
+            0 => {
+                format!("    let value_{n} = lookup(\"field_{n}\", &table).unwrap_or_default();\n")
+            }
+            1 => format!(
+                "    // Step {n} keeps the order of the earlier entries — see the notes above.\n"
+            ),
             _ => format!("    if line.ends_with('\\n') {{ total += weights[{n}]; }}\n"),
         };
     }
@@ -65,12 +69,18 @@ pub fn session(path: &Path, number: u64, lines: usize, hours_ago: i64) -> Totals
             );
             totals[1] += 1;
         }
-        let (call, output, failed) =
-            (format!("toolu_{number}_{step}"), random.u64(20..900), random.u8(..100) < 7);
+        let (call, output, failed) = (
+            format!("toolu_{number}_{step}"),
+            random.u64(20..900),
+            random.u8(..100) < 7,
+        );
         let (name, input) = match random.u8(..3) {
             _ if failed => ("Bash", json!({ "command": random.choice(COMMANDS) })),
             0 => ("Bash", json!({ "command": random.choice(COMMANDS) })),
-            1 => ("Read", json!({ "file_path": format!("/home/dev/src/module{}.rs", random.u8(..)) })),
+            1 => (
+                "Read",
+                json!({ "file_path": format!("/home/dev/src/module{}.rs", random.u8(..)) }),
+            ),
             _ => (
                 "Edit",
                 json!({ "file_path": "/home/dev/src/lib.rs", "old_string": code(&mut random, 200), "new_string": code(&mut random, 300) }),
@@ -89,16 +99,23 @@ pub fn session(path: &Path, number: u64, lines: usize, hours_ago: i64) -> Totals
         if failed {
             text = format!("Exit code 1\n{text}{}", random.choice(ERRORS).unwrap());
         }
-        let block =
-            json!({ "type": "tool_result", "tool_use_id": call, "content": text, "is_error": failed });
-        write("user", json!({ "role": "user", "content": [block] }), json!({ "stdout": text, "stderr": "" }));
-        (totals[2], totals[3], totals[4]) =
-            (totals[2] + 1, totals[3] + u64::from(failed), totals[4] + output);
+        let block = json!({ "type": "tool_result", "tool_use_id": call, "content": text, "is_error": failed });
+        write(
+            "user",
+            json!({ "role": "user", "content": [block] }),
+            json!({ "stdout": text, "stderr": "" }),
+        );
+        (totals[2], totals[3], totals[4]) = (
+            totals[2] + 1,
+            totals[3] + u64::from(failed),
+            totals[4] + output,
+        );
     }
     file.into_inner()
         .unwrap()
         .set_modified(
-            std::time::SystemTime::now() - std::time::Duration::from_secs(hours_ago as u64 * 3600 - 1800),
+            std::time::SystemTime::now()
+                - std::time::Duration::from_secs(hours_ago as u64 * 3600 - 1800),
         )
         .unwrap();
     totals

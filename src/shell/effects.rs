@@ -1,7 +1,7 @@
 //! What a command changes: files, or the world outside the working tree.
 
 use super::Command;
-use crate::event::vocabulary;
+use crate::util::string_enum;
 
 /// Stands for the files of a command that rewrites a tree without naming them.
 pub const UNNAMED_FILES: &str = "*";
@@ -12,29 +12,44 @@ pub fn written_files(command: &Command) -> Vec<&str> {
     let in_place = command.args().iter().any(|arg| {
         arg.starts_with("--in-place")
             || arg.strip_prefix('-').is_some_and(|flags| {
-                flags.trim_start_matches(['E', 'r', 'n', 'p', 'l', '0']).starts_with('i')
+                flags
+                    .trim_start_matches(['E', 'r', 'n', 'p', 'l', '0'])
+                    .starts_with('i')
             })
     });
-    let only_looks = command.has_arg(&["--check", "--diff", "--dry-run", "--stat", "--cached", "--staged"]);
+    let only_looks = command.has_arg(&[
+        "--check",
+        "--diff",
+        "--dry-run",
+        "--stat",
+        "--cached",
+        "--staged",
+    ]);
     let operands = command.operands().filter(|operand| !operand.is_empty());
     let mut files: Vec<&str> = match (program, subcommand) {
         ("sed" | "gsed" | "perl", _) if in_place => operands.skip(1).collect(),
-        ("awk" | "gawk", _) if command.has_arg(&["inplace"]) => operands.last().into_iter().collect(),
+        ("awk" | "gawk", _) if command.has_arg(&["inplace"]) => {
+            operands.last().into_iter().collect()
+        }
         ("tee" | "rm" | "mv" | "touch" | "truncate", _) => operands.collect(),
         ("cp" | "install" | "ln" | "rsync", _) => operands.last().into_iter().collect(),
-        ("dd", _) => operands.filter_map(|operand| operand.strip_prefix("of=")).collect(),
+        ("dd", _) => operands
+            .filter_map(|operand| operand.strip_prefix("of="))
+            .collect(),
         _ if only_looks => vec![],
         ("git", "checkout" | "switch") if command.has_arg(&["-b", "-c"]) => vec![],
         ("git", "stash")
-            if rest.first().is_some_and(|action| matches!(action.as_str(), "list" | "show" | "drop")) =>
+            if rest
+                .first()
+                .is_some_and(|action| matches!(action.as_str(), "list" | "show" | "drop")) =>
         {
             vec![]
         }
         ("git", "reset") if !command.has_arg(&["--hard"]) => vec![],
         (
             "git",
-            "apply" | "am" | "checkout" | "switch" | "restore" | "reset" | "revert" | "merge" | "pull"
-            | "rebase" | "cherry-pick" | "stash" | "mv" | "rm" | "clean",
+            "apply" | "am" | "checkout" | "switch" | "restore" | "reset" | "revert" | "merge"
+            | "pull" | "rebase" | "cherry-pick" | "stash" | "mv" | "rm" | "clean",
         )
         | ("patch" | "apply_patch" | "black" | "isort" | "rustfmt", _)
         | ("cargo" | "go" | "ruff" | "deno" | "mix" | "dotnet", "fmt" | "format" | "fix") => {
@@ -42,7 +57,9 @@ pub fn written_files(command: &Command) -> Vec<&str> {
         }
         ("gofmt" | "goimports" | "prettier", _) if command.has_arg(&["-w"]) => vec![UNNAMED_FILES],
         ("find", _) if command.args().iter().any(|arg| is_by_product(arg)) => vec![],
-        ("find", _) if command.has_arg(&["-delete"]) || command.has_arg(&["sed", "perl"]) && in_place => {
+        ("find", _)
+            if command.has_arg(&["-delete"]) || command.has_arg(&["sed", "perl"]) && in_place =>
+        {
             vec![UNNAMED_FILES]
         }
         _ if command.has_arg(&["--fix", "--write"]) => vec![UNNAMED_FILES],
@@ -77,7 +94,7 @@ pub fn is_by_product(path: &str) -> bool {
         )
 }
 
-vocabulary! {
+string_enum! {
     /// Something that must not be done twice.
     pub enum SideEffect { Commit, Push, Tag, Publish, Deploy, Migration, Post }
 }
@@ -89,11 +106,16 @@ pub fn side_effect(command: &Command) -> Option<SideEffect> {
     }
     let (subcommand, rest) = command.subcommand();
     let then = rest.first().map_or("", String::as_str);
-    let migrates = |word: &str| word.split(':').any(|part| part == "migrate") && !word.ends_with(":status");
+    let migrates =
+        |word: &str| word.split(':').any(|part| part == "migrate") && !word.ends_with(":status");
     Some(match (command.program(), subcommand, then) {
         ("git", "commit" | "merge" | "cherry-pick" | "revert", _) => Commit,
         ("git" | "docker" | "podman", "push", _) => Push,
-        ("git", "tag", name) if !matches!(name, "" | "-l" | "--list") && !name.starts_with("--sort") => Tag,
+        ("git", "tag", name)
+            if !matches!(name, "" | "-l" | "--list") && !name.starts_with("--sort") =>
+        {
+            Tag
+        }
         ("cargo" | "npm" | "pnpm" | "yarn" | "bun" | "uv" | "poetry", "publish", _)
         | ("twine", "upload", _)
         | ("gem", "push", _)
@@ -112,7 +134,9 @@ pub fn side_effect(command: &Command) -> Option<SideEffect> {
         ("alembic", "upgrade" | "downgrade", _)
         | ("diesel", "migration", "run")
         | ("goose" | "dbmate", "up", _) => Migration,
-        ("git" | "grep" | "rg" | "echo" | "ls" | "cat" | "cd" | "find" | "mkdir", ..) => return None,
+        ("git" | "grep" | "rg" | "echo" | "ls" | "cat" | "cd" | "find" | "mkdir", ..) => {
+            return None;
+        }
         _ if (migrates(subcommand) || migrates(then)) && !command.has_arg(&["status"]) => Migration,
         (_, "deploy", _) | (_, "run", "deploy") => Deploy,
         _ => return None,
@@ -122,12 +146,27 @@ pub fn side_effect(command: &Command) -> Option<SideEffect> {
 /// Whether an HTTP client's request is one that changes something.
 fn sends(command: &Command) -> bool {
     let method = |names: &[&str]| {
-        let named =
-            |arg: &String| arg.trim_start_matches("-X").trim_start_matches("--method=").to_ascii_uppercase();
-        command.args().iter().any(|arg| names.contains(&named(arg).as_str()))
+        let named = |arg: &String| {
+            arg.trim_start_matches("-X")
+                .trim_start_matches("--method=")
+                .to_ascii_uppercase()
+        };
+        command
+            .args()
+            .iter()
+            .any(|arg| names.contains(&named(arg).as_str()))
     };
     let has_body = command.has_arg(match command.program() {
-        "curl" => &["-d", "--data", "--data-raw", "--data-binary", "--json", "-F", "--form", "-T"],
+        "curl" => &[
+            "-d",
+            "--data",
+            "--data-raw",
+            "--data-binary",
+            "--json",
+            "-F",
+            "--form",
+            "-T",
+        ],
         _ => &["-f", "-F", "--field", "--raw-field", "--input"],
     });
     method(&["POST", "PUT", "PATCH", "DELETE"])
@@ -135,32 +174,48 @@ fn sends(command: &Command) -> bool {
 }
 
 fn changes_database(command: &Command) -> bool {
-    const STATEMENTS: &[&str] =
-        &["alter table", "create table", "drop table", "insert into", "delete from", "truncate"];
+    const STATEMENTS: &[&str] = &[
+        "alter table",
+        "create table",
+        "drop table",
+        "insert into",
+        "delete from",
+        "truncate",
+    ];
     let line = command.line().to_lowercase();
-    line.contains("migrat") && line.contains(".sql") || crate::base::text::contains_any(&line, STATEMENTS)
+    line.contains("migrat") && line.contains(".sql")
+        || crate::util::text::contains_any(&line, STATEMENTS)
 }
 
 /// The SKILL.md files that a command prints, which is how a model loads a skill in Codex.
 pub fn skills_read(command: &Command) -> impl Iterator<Item = &str> {
-    let reads =
-        matches!(command.program(), "cat" | "sed" | "head" | "nl" | "bat" | "less" | "awk" | "Get-Content");
-    command
-        .operands()
-        .filter(move |path| reads && path.ends_with("/SKILL.md") && written_files(command).is_empty())
+    let reads = matches!(
+        command.program(),
+        "cat" | "sed" | "head" | "nl" | "bat" | "less" | "awk" | "Get-Content"
+    );
+    command.operands().filter(move |path| {
+        reads && path.ends_with("/SKILL.md") && written_files(command).is_empty()
+    })
 }
 
 /// A skill is named by its folder.
 pub fn skill_name(skill_file: &str) -> &str {
-    crate::base::text::basename(skill_file.trim_end_matches("SKILL.md"))
+    crate::util::text::basename(skill_file.trim_end_matches("SKILL.md"))
 }
 
 /// Whether a path is in a system folder for temporary files.
 pub fn is_temporary(path: &str) -> bool {
-    let folders =
-        ["/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "$TMPDIR", "${TMPDIR}"];
-    folders
-        .iter()
-        .any(|folder| path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
-        || path.contains(r"\AppData\Local\Temp")
+    let folders = [
+        "/tmp",
+        "/var/tmp",
+        "/private/tmp",
+        "/var/folders",
+        "/private/var/folders",
+        "$TMPDIR",
+        "${TMPDIR}",
+    ];
+    folders.iter().any(|folder| {
+        path.strip_prefix(folder)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }) || path.contains(r"\AppData\Local\Temp")
 }

@@ -1,6 +1,6 @@
 //! Heredoc bodies are file contents, so they are stored as a length and a hash.
 
-use crate::base::digest;
+use crate::util::digest;
 
 /// The command line without its heredoc bodies, and those bodies.
 ///
@@ -16,14 +16,22 @@ pub fn elide(line: &str) -> (String, Vec<&str>) {
         kept.push_str(opening);
         rest = after;
         for (delimiter, certain) in delimiters(&opening[opener..]) {
-            let found = if certain || misses < 16 { split(rest, delimiter) } else { None };
+            let found = if certain || misses < 16 {
+                split(rest, delimiter)
+            } else {
+                None
+            };
             let Some((body, after)) = found.or(certain.then_some((rest, ""))) else {
                 misses += 1;
                 continue;
             };
             let (terminator, after) =
                 after.split_at(after.find(delimiter).map_or(0, |at| at + delimiter.len()));
-            kept += &format!("[heredoc: {} bytes, sha256 {}]\n{terminator}", body.len(), digest::hex(body));
+            kept += &format!(
+                "[heredoc: {} bytes, sha256 {}]\n{terminator}",
+                body.len(),
+                digest::hex(body)
+            );
             bodies.push(body);
             rest = after;
         }
@@ -37,9 +45,14 @@ fn delimiters(line: &str) -> impl Iterator<Item = (&str, bool)> {
         let after = after.trim_start_matches('-').trim_start();
         let bare = after.trim_start_matches(['\'', '"', '\\']);
         let quoted = bare.len() < after.len();
-        let ends = |c: char| "'\"\\\n".contains(c) || !quoted && (c.is_whitespace() || ";&|<>()".contains(c));
+        let ends = |c: char| {
+            "'\"\\\n".contains(c) || !quoted && (c.is_whitespace() || ";&|<>()".contains(c))
+        };
         let word = bare.split(ends).next().filter(|word| !word.is_empty())?;
-        Some((word, quoted || word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase())))
+        Some((
+            word,
+            quoted || word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase()),
+        ))
     })
 }
 
@@ -50,6 +63,7 @@ pub fn split<'a>(text: &'a str, delimiter: &str) -> Option<(&'a str, &'a str)> {
         let after = &text[at + delimiter.len()..];
         // A heredoc inside quotes or `$( )` may have their end on the same line.
         let alone = after.is_empty() || after.starts_with(['\n', '\r', '\'', '"', ')']);
-        (alone && (before.is_empty() || before.ends_with('\n'))).then(|| text.split_at(before.len()))
+        (alone && (before.is_empty() || before.ends_with('\n')))
+            .then(|| text.split_at(before.len()))
     })
 }

@@ -2,6 +2,7 @@
 
 pub mod checks;
 pub mod effects;
+pub mod failure;
 pub mod heredoc;
 mod parser;
 pub mod quoted;
@@ -27,7 +28,9 @@ pub struct Command {
 
 impl Command {
     pub fn program(&self) -> &str {
-        self.words.first().map_or("", |word| wrappers::program_name(word))
+        self.words
+            .first()
+            .map_or("", |word| wrappers::program_name(word))
     }
 
     pub fn args(&self) -> &[String] {
@@ -36,15 +39,29 @@ impl Command {
 
     /// The arguments that are not flags.
     pub fn operands(&self) -> impl Iterator<Item = &str> {
-        self.args().iter().map(String::as_str).filter(|arg| !arg.starts_with(['-', '+']))
+        self.args()
+            .iter()
+            .map(String::as_str)
+            .filter(|arg| !arg.starts_with(['-', '+']))
     }
 
     /// The first operand, and what follows it, past the global flags that take a value.
     pub fn subcommand(&self) -> (&str, &[String]) {
-        const WITH_VALUE: &[&str] =
-            &["-C", "-c", "-f", "-F", "--prefix", "--filter", "--cwd", "--dir", "--workspace", "-w"];
+        const WITH_VALUE: &[&str] = &[
+            "-C",
+            "-c",
+            "-f",
+            "-F",
+            "--prefix",
+            "--filter",
+            "--cwd",
+            "--dir",
+            "--workspace",
+            "-w",
+        ];
         let rest = wrappers::skip_flags(self.args(), WITH_VALUE);
-        rest.split_first().map_or(("", rest), |(first, rest)| (first, rest))
+        rest.split_first()
+            .map_or(("", rest), |(first, rest)| (first, rest))
     }
 
     pub fn has_arg(&self, any_of: &[&str]) -> bool {
@@ -76,17 +93,29 @@ impl Command {
 
 /// The folder that these commands last changed to.
 pub fn folder_after(commands: &[Command]) -> Option<&str> {
-    commands.iter().rfind(|command| matches!(command.program(), "cd" | "pushd"))?.operands().next()
+    commands
+        .iter()
+        .rfind(|command| matches!(command.program(), "cd" | "pushd"))?
+        .operands()
+        .next()
 }
 
 /// The first program that does real work.
 pub fn main_program(commands: &[Command]) -> &str {
-    commands.iter().find(|command| !command.is_glue()).or(commands.first()).map_or("", Command::program)
+    commands
+        .iter()
+        .find(|command| !command.is_glue())
+        .or(commands.first())
+        .map_or("", Command::program)
 }
 
 /// Quotes a word for a POSIX shell, if it needs it.
 pub fn quote(word: &str) -> String {
-    match !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:=@,+".contains(c)) {
+    match !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-./:=@,+".contains(c))
+    {
         true => word.to_owned(),
         false => format!("'{}'", word.replace('\'', r"'\''")),
     }
@@ -96,7 +125,11 @@ pub fn quote(word: &str) -> String {
 pub fn from_argv(argv: &[String]) -> String {
     match wrappers::inline_script(argv) {
         Some(script) => script.to_owned(),
-        None => argv.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "),
+        None => argv
+            .iter()
+            .map(|word| quote(word))
+            .collect::<Vec<_>>()
+            .join(" "),
     }
 }
 

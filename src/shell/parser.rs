@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Command, heredoc, wrappers};
-use crate::base::text::ELLIPSIS;
+use crate::util::text::ELLIPSIS;
 
 const DEEPEST: usize = 16;
 
@@ -31,7 +31,11 @@ struct Parser<'a> {
 }
 
 pub fn parse(line: &str) -> Vec<Command> {
-    Parser { rest: line, ..Default::default() }.script()
+    Parser {
+        rest: line,
+        ..Default::default()
+    }
+    .script()
 }
 
 impl Parser<'_> {
@@ -46,7 +50,10 @@ impl Parser<'_> {
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(prefix)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn next_char(&mut self) -> Option<char> {
@@ -77,7 +84,9 @@ impl Parser<'_> {
         let mut items: Vec<(Range<usize>, Operator)> = Vec::new();
         loop {
             let start = self.commands.len();
-            let piped_into = items.last().is_some_and(|(_, operator)| *operator == Operator::Pipe);
+            let piped_into = items
+                .last()
+                .is_some_and(|(_, operator)| *operator == Operator::Pipe);
             let found = self.element(closer, piped_into);
             let operator = self.operator(closer);
             if found {
@@ -106,7 +115,9 @@ impl Parser<'_> {
         let mut chained = false;
         for (at, (_, operator)) in items.iter().enumerate().skip(index) {
             let exits = || {
-                let next = items.get(at + 1).and_then(|(range, _)| self.commands[range.clone()].last());
+                let next = items
+                    .get(at + 1)
+                    .and_then(|(range, _)| self.commands[range.clone()].last());
                 next.is_some_and(|next| next.program() == "exit" && next.args() != ["0"])
             };
             match operator {
@@ -123,7 +134,9 @@ impl Parser<'_> {
     }
 
     fn hide(&mut self, commands: Range<usize>) {
-        self.commands[commands].iter_mut().for_each(|command| command.decides = false);
+        self.commands[commands]
+            .iter_mut()
+            .for_each(|command| command.decides = false);
     }
 
     fn operator(&mut self, closer: Option<&str>) -> Operator {
@@ -142,8 +155,9 @@ impl Parser<'_> {
         }
         if self.next_char() == Some('\n') {
             for delimiter in std::mem::take(&mut self.heredocs) {
-                self.rest = heredoc::split(self.rest, &delimiter)
-                    .map_or("", |(_, rest)| rest.trim_start().trim_start_matches(&delimiter));
+                self.rest = heredoc::split(self.rest, &delimiter).map_or("", |(_, rest)| {
+                    rest.trim_start().trim_start_matches(&delimiter)
+                });
             }
         }
         Operator::Sequence
@@ -151,7 +165,10 @@ impl Parser<'_> {
 
     /// One command or bracketed group. Returns whether there was anything.
     fn element(&mut self, closer: Option<&str>, piped_into: bool) -> bool {
-        let mut command = Command { piped_into, ..Default::default() };
+        let mut command = Command {
+            piped_into,
+            ..Default::default()
+        };
         let (mut found, mut negated, mut header) = (false, false, false);
         loop {
             self.skip_blanks();
@@ -200,12 +217,21 @@ impl Parser<'_> {
             self.pipefail = (self.pipefail || pipefail) && !command.has_arg(&["+o"]);
         }
         if let Some(script) = wrappers::inline_script(&command.words) {
-            let inner = Parser { rest: script, depth: self.depth, errexit, pipefail, ..Default::default() };
+            let inner = Parser {
+                rest: script,
+                depth: self.depth,
+                errexit,
+                pipefail,
+                ..Default::default()
+            };
             self.commands.extend(inner.script());
             command.words.clear();
         }
         if !command.words.is_empty() || !command.redirects.is_empty() {
-            self.commands.push(Command { decides: true, ..command });
+            self.commands.push(Command {
+                decides: true,
+                ..command
+            });
         }
         for command in &mut self.commands[start..] {
             command.decides &= decides;
@@ -215,8 +241,12 @@ impl Parser<'_> {
 
     fn redirect(&mut self, command: &mut Command) -> bool {
         let symbol = self.rest.trim_start_matches(|c: char| c.is_ascii_digit());
-        let symbols = ["<<<", "<<-", "<<", "&>>", "&>", ">&", "<&", ">>", ">|", ">", "<"];
-        let Some(found) = symbols.into_iter().find(|found| symbol.starts_with(found)) else { return false };
+        let symbols = [
+            "<<<", "<<-", "<<", "&>>", "&>", ">&", "<&", ">>", ">|", ">", "<",
+        ];
+        let Some(found) = symbols.into_iter().find(|found| symbol.starts_with(found)) else {
+            return false;
+        };
         self.rest = &symbol[found.len()..];
         self.skip_blanks();
         match (found, self.word()) {
@@ -233,7 +263,11 @@ impl Parser<'_> {
     fn word(&mut self) -> Option<String> {
         let (mut word, before, mut quoted) = (String::new(), self.rest.len(), false);
         while !self.rest.starts_with(|c| {
-            !quoted && matches!(c, ' ' | '\t' | '\r' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')')
+            !quoted
+                && matches!(
+                    c,
+                    ' ' | '\t' | '\r' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')'
+                )
         }) && let Some(c) = self.next_char()
         {
             match c {

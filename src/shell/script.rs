@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Command, effects};
-use crate::base::{digest, text};
+use crate::util::{digest, text};
 
 /// A one-line expression is no script.
 const SHORTEST: usize = 40;
@@ -20,13 +20,21 @@ pub struct Traces {
 pub fn traces(commands: &[Command], heredocs: &[&str]) -> Traces {
     let (mut heredocs, mut traces) = (heredocs.iter(), Traces::default());
     for command in commands {
-        let heredoc = if command.has_heredoc { heredocs.next().copied() } else { None };
+        let heredoc = if command.has_heredoc {
+            heredocs.next().copied()
+        } else {
+            None
+        };
         let script = if is_interpreted(command) {
             let script = inline(command).or(heredoc);
             traces.writes |= script.is_some_and(writes_files);
             script
         } else {
-            heredoc.filter(|_| effects::written_files(command).into_iter().any(is_throwaway))
+            heredoc.filter(|_| {
+                effects::written_files(command)
+                    .into_iter()
+                    .any(is_throwaway)
+            })
         };
         traces.fingerprint = traces.fingerprint.or_else(|| fingerprint(script?));
     }
@@ -35,12 +43,19 @@ pub fn traces(commands: &[Command], heredocs: &[&str]) -> Traces {
 
 /// Whether a command is an interpreter that is handed its script on the line.
 pub fn is_interpreted(command: &Command) -> bool {
-    matches!(command.program(), "python" | "node" | "ruby" | "perl" | "bun" | "php")
-        && (command.has_heredoc || inline(command).is_some())
+    matches!(
+        command.program(),
+        "python" | "node" | "ruby" | "perl" | "bun" | "php"
+    ) && (command.has_heredoc || inline(command).is_some())
 }
 
 fn inline(command: &Command) -> Option<&str> {
-    command.args().iter().skip_while(|arg| !matches!(arg.as_str(), "-c" | "-e")).nth(1).map(String::as_str)
+    command
+        .args()
+        .iter()
+        .skip_while(|arg| !matches!(arg.as_str(), "-c" | "-e"))
+        .nth(1)
+        .map(String::as_str)
 }
 
 fn writes_files(script: &str) -> bool {
@@ -58,29 +73,44 @@ fn writes_files(script: &str) -> bool {
         "os.remove(",
         ".unlink(",
     ];
-    const MODES: &[&str] = &["'w'", "\"w\"", "'wb'", "\"wb\"", "'a')", "\"a\")", "'r+'", "\"r+\""];
-    text::head(script, 64 << 10).lines().filter(|line| !line.contains("/tmp/")).any(|line| {
-        line.contains('(')
-            && (text::contains_any(line, CALLS) || line.contains("open(") && text::contains_any(line, MODES))
-    })
+    const MODES: &[&str] = &[
+        "'w'", "\"w\"", "'wb'", "\"wb\"", "'a')", "\"a\")", "'r+'", "\"r+\"",
+    ];
+    text::head(script, 64 << 10)
+        .lines()
+        .filter(|line| !line.contains("/tmp/"))
+        .any(|line| {
+            line.contains('(')
+                && (text::contains_any(line, CALLS)
+                    || line.contains("open(") && text::contains_any(line, MODES))
+        })
 }
 
 pub fn is_throwaway(path: &str) -> bool {
     let name = text::basename(path);
     let scratch = effects::is_temporary(path) && path.matches('/').count() <= 3
         || text::contains_any(path, &["/scratch/", "/scratchpad/", "/.tmp/"])
-        || text::starts_with_any(name, &["tmp_", "tmp.", "temp_", "scratch", "debug_", "quick_"]);
+        || text::starts_with_any(
+            name,
+            &["tmp_", "tmp.", "temp_", "scratch", "debug_", "quick_"],
+        );
     scratch
-        && name
-            .rsplit_once('.')
-            .is_some_and(|(_, kind)| matches!(kind, "py" | "js" | "mjs" | "cjs" | "ts" | "sh" | "rb" | "pl"))
+        && name.rsplit_once('.').is_some_and(|(_, kind)| {
+            matches!(
+                kind,
+                "py" | "js" | "mjs" | "cjs" | "ts" | "sh" | "rb" | "pl"
+            )
+        })
 }
 
 /// Hashes the set of functions that a script calls, which survives new paths, variable names and layout.
 pub fn fingerprint(script: &str) -> Option<String> {
-    let script = Some(text::head(script.trim(), 8 << 10)).filter(|script| script.len() >= SHORTEST)?;
+    let script =
+        Some(text::head(script.trim(), 8 << 10)).filter(|script| script.len() >= SHORTEST)?;
     let in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let called = script.match_indices('(').filter_map(|(at, _)| script[..at].rsplit(|c| !in_name(c)).next());
+    let called = script
+        .match_indices('(')
+        .filter_map(|(at, _)| script[..at].rsplit(|c| !in_name(c)).next());
     let mut names: BTreeSet<_> = called.filter(|name| !name.is_empty()).collect();
     if names.len() < 3 {
         // Too few to tell scripts apart, as in shell. Its plain words do.

@@ -1,10 +1,10 @@
 use proptest::prelude::*;
 
-use super::checks::Showing;
+use super::checks::CheckResult;
 use super::quoted::{abridge, without_prose};
 use super::*;
-use crate::base::testing::{seeded, spliced_text};
-use crate::event::Tool;
+use crate::model::ToolCall;
+use crate::util::testing::{seeded, spliced_text};
 
 fn lines(line: &str) -> Vec<String> {
     parse(line).iter().map(Command::line).collect()
@@ -12,9 +12,15 @@ fn lines(line: &str) -> Vec<String> {
 
 #[test]
 fn quotes_and_heredocs_are_data_but_inline_shells_are_code() {
-    assert_eq!(lines("echo 'a; pytest' \"&& b\" # c; d"), ["echo a; pytest && b"]);
+    assert_eq!(
+        lines("echo 'a; pytest' \"&& b\" # c; d"),
+        ["echo a; pytest && b"]
+    );
     assert_eq!(lines("cat > f <<'EOF'\nsleep 5\nEOF\nls"), ["cat", "ls"]);
-    assert_eq!(lines("/bin/bash -lc 'cd x && sleep 5'"), ["cd x", "sleep 5"]);
+    assert_eq!(
+        lines("/bin/bash -lc 'cd x && sleep 5'"),
+        ["cd x", "sleep 5"]
+    );
     assert_eq!(
         lines("git commit -m \"$(cat <<'EOF'\nit's )\nEOF\n)\" && git push"),
         ["cat", "git commit -m $(…)", "git push"]
@@ -23,12 +29,24 @@ fn quotes_and_heredocs_are_data_but_inline_shells_are_code() {
 
 #[test]
 fn sees_plain_writes() {
-    let written =
-        |line| parse(line).iter().flat_map(effects::written_files).map(String::from).collect::<Vec<_>>();
-    assert_eq!(written("sed -i 's/a/b/' x.rs && echo 1 >> y 2>/dev/null; cp a b"), ["x.rs", "y", "b"]);
-    assert_eq!(written("ls | xargs perl -pi -e s/a/b/; git stash pop"), ["*", "*"]);
+    let written = |line| {
+        parse(line)
+            .iter()
+            .flat_map(effects::written_files)
+            .map(String::from)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        written("sed -i 's/a/b/' x.rs && echo 1 >> y 2>/dev/null; cp a b"),
+        ["x.rs", "y", "b"]
+    );
+    assert_eq!(
+        written("ls | xargs perl -pi -e s/a/b/; git stash pop"),
+        ["*", "*"]
+    );
     assert!(
-        written("sed -n 1p x; echo 'a > b' 2>&1; git diff; cargo fmt --check; git checkout -b x").is_empty()
+        written("sed -n 1p x; echo 'a > b' 2>&1; git diff; cargo fmt --check; git checkout -b x")
+            .is_empty()
     );
 }
 
@@ -39,9 +57,13 @@ fn sees_a_script_that_writes() {
         script::traces(&parse(&kept), &heredocs).writes
     };
     assert!(
-        writes("python3 - <<'E'\nopen(p, 'w').write(s)\nE") && writes("node -e 'fs.writeFileSync(p, s)'")
+        writes("python3 - <<'E'\nopen(p, 'w').write(s)\nE")
+            && writes("node -e 'fs.writeFileSync(p, s)'")
     );
-    assert!(!writes("python -c 'print(open(p).read())'") && !writes("python -c \"open('/tmp/x', 'w')\""));
+    assert!(
+        !writes("python -c 'print(open(p).read())'")
+            && !writes("python -c \"open('/tmp/x', 'w')\"")
+    );
 }
 
 #[test]
@@ -56,34 +78,56 @@ fn knows_what_must_not_be_repeated() {
     ] {
         assert!(has_effect(&line), "{line}");
     }
-    for line in ["git merge --abort", "gh api x -X GET -f a=1", "curl -f x", "psql -c 'select 1'"] {
+    for line in [
+        "git merge --abort",
+        "gh api x -X GET -f a=1",
+        "curl -f x",
+        "psql -c 'select 1'",
+    ] {
         assert!(!has_effect(&line), "{line}");
     }
 }
 
 #[test]
 fn abridging_keeps_the_commands_after_a_long_text() {
-    let line = abridge(&format!("echo \"\\\" {}\" it\\'s > a.txt && pytest -k 'b c'", "é ".repeat(3000)));
-    assert!(line.len() < 500 && line.ends_with("…\" it\\'s > a.txt && pytest -k 'b c'"), "{line}");
-    assert!(!parse(&abridge(&format!("bash -c 'pytest {} | tail'", "a ".repeat(3000))))[0].decides);
+    let line = abridge(&format!(
+        "echo \"\\\" {}\" it\\'s > a.txt && pytest -k 'b c'",
+        "é ".repeat(3000)
+    ));
+    assert!(
+        line.len() < 500 && line.ends_with("…\" it\\'s > a.txt && pytest -k 'b c'"),
+        "{line}"
+    );
+    assert!(
+        !parse(&abridge(&format!(
+            "bash -c 'pytest {} | tail'",
+            "a ".repeat(3000)
+        )))[0]
+            .decides
+    );
 }
 
 #[test]
 fn drops_sentences_but_not_scripts() {
     let line = "git commit -m \"fix: never charge them twice\" && sh -c 'npm run build' 'a b'";
-    assert_eq!(without_prose(line), "git commit -m \"…\" && sh -c 'npm run build' 'a b'");
+    assert_eq!(
+        without_prose(line),
+        "git commit -m \"…\" && sh -c 'npm run build' 'a b'"
+    );
 }
 
 #[test]
 fn elides_heredoc_bodies_but_not_shifts() {
-    let (kept, bodies) = heredoc::elide("bash -c 'cat <<-END > f\nabc\n\tEND' && cat <<\"X\"\nnever closed");
+    let (kept, bodies) =
+        heredoc::elide("bash -c 'cat <<-END > f\nabc\n\tEND' && cat <<\"X\"\nnever closed");
     assert_eq!(bodies, ["abc\n", "never closed"]);
-    assert!(
-        kept.starts_with(
-            "bash -c 'cat <<-END > f\n[heredoc: 4 bytes, sha256 edeaaff3f1774ad2]\n\tEND' && cat"
-        )
+    assert!(kept.starts_with(
+        "bash -c 'cat <<-END > f\n[heredoc: 4 bytes, sha256 edeaaff3f1774ad2]\n\tEND' && cat"
+    ));
+    assert_eq!(
+        heredoc::elide("echo $((1 << n))\nls <<< 'x'\npwd").0,
+        "echo $((1 << n))\nls <<< 'x'\npwd"
     );
-    assert_eq!(heredoc::elide("echo $((1 << n))\nls <<< 'x'\npwd").0, "echo $((1 << n))\nls <<< 'x'\npwd");
 }
 
 proptest! {
@@ -97,7 +141,7 @@ proptest! {
         let found = checks::find(&commands, &[]);
         abridge(&line.repeat(20));
         for check in &found {
-            prop_assert_eq!(checks::showing(check, &found, &commands, &Tool::default()), Showing::Unknown);
+            prop_assert_eq!(checks::result(check, &found, &commands, &ToolCall::default()), CheckResult::Unknown);
         }
         prop_assert_eq!(&parse(&format!("echo {}", quote(&line)))[0].words, &["echo", &line]);
     }

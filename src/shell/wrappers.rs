@@ -1,6 +1,6 @@
 //! Looking through the programs that only run another program.
 
-use crate::base::text;
+use crate::util::text;
 
 /// The words that open a wrapper, and its flags that take a value.
 const WRAPPERS: &[(&[&str], &[&str])] = &[
@@ -26,7 +26,16 @@ const WRAPPERS: &[(&[&str], &[&str])] = &[
     (&["yarn", "dlx"], &[]),
     (
         &["uv", "run"],
-        &["--with", "--python", "-p", "--extra", "--group", "--project", "--package", "--directory"],
+        &[
+            "--with",
+            "--python",
+            "-p",
+            "--extra",
+            "--group",
+            "--project",
+            "--package",
+            "--directory",
+        ],
     ),
     (&["poetry", "run"], &[]),
     (&["pipenv", "run"], &[]),
@@ -67,17 +76,22 @@ fn wrapped(words: &[String]) -> Option<&[String]> {
     match program {
         "python" => {
             let module = args.iter().position(|arg| arg == "-m")?;
-            skip_flags(&args[..module], &["-W", "-X"]).is_empty().then(|| &args[module + 1..])
+            skip_flags(&args[..module], &["-W", "-X"])
+                .is_empty()
+                .then(|| &args[module + 1..])
         }
         "docker" | "podman" | "docker-compose" => in_container(args),
         "rustup" if args.first()? == "run" => args.get(2..),
         _ => {
             let opens = |opening: &[&str]| {
                 opening[0] == program
-                    && args.get(..opening.len() - 1).is_some_and(|next| next == &opening[1..])
+                    && args
+                        .get(..opening.len() - 1)
+                        .is_some_and(|next| next == &opening[1..])
             };
             let (opening, with_value) = WRAPPERS.iter().find(|(opening, _)| opens(opening))?;
-            skip_flags(&words[opening.len()..], with_value).get(usize::from(program.ends_with("timeout"))..)
+            skip_flags(&words[opening.len()..], with_value)
+                .get(usize::from(program.ends_with("timeout"))..)
         }
     }
 }
@@ -104,17 +118,24 @@ fn in_container(args: &[String]) -> Option<&[String]> {
         "--file",
         "--entrypoint",
     ];
-    let args = if args.first()? == "compose" { &args[1..] } else { args };
+    let args = if args.first()? == "compose" {
+        &args[1..]
+    } else {
+        args
+    };
     let (action, rest) = skip_flags(args, WITH_VALUE).split_first()?;
-    let inner =
-        skip_flags(rest, WITH_VALUE).get(1..).filter(|_| matches!(action.as_str(), "exec" | "run"))?;
+    let inner = skip_flags(rest, WITH_VALUE)
+        .get(1..)
+        .filter(|_| matches!(action.as_str(), "exec" | "run"))?;
     // Flags here are for the image's own program.
     (!inner.first()?.starts_with('-')).then_some(inner)
 }
 
 pub fn skip_flags<'a>(mut words: &'a [String], with_value: &[&str]) -> &'a [String] {
     while let Some(flag) = words.first().filter(|word| word.starts_with(['-', '+'])) {
-        words = words.get(1 + usize::from(with_value.contains(&flag.as_str()))..).unwrap_or_default();
+        words = words
+            .get(1 + usize::from(with_value.contains(&flag.as_str()))..)
+            .unwrap_or_default();
     }
     words
 }
@@ -133,6 +154,11 @@ pub fn inline_script(words: &[String]) -> Option<&str> {
     let flag = words
         .iter()
         .position(|word| word.starts_with('-') && !word.starts_with("--") && word.contains('c'))?;
-    let after_script_file = words[1..flag].iter().any(|word| !word.starts_with('-') && word != "pipefail");
-    words.get(flag + 1).filter(|_| !after_script_file).map(String::as_str)
+    let after_script_file = words[1..flag]
+        .iter()
+        .any(|word| !word.starts_with('-') && word != "pipefail");
+    words
+        .get(flag + 1)
+        .filter(|_| !after_script_file)
+        .map(String::as_str)
 }

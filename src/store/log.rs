@@ -10,12 +10,14 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use strum::VariantNames;
 
-use crate::base::json::Json;
-use crate::base::jsonl::{self, Health};
-use crate::base::time::Time;
-use crate::base::{files, lock};
-use crate::event::{Event, Kind, Origin, Room, SessionId};
-use crate::settings::{App, Settings};
+use crate::config::App;
+use crate::config::Settings;
+use crate::model::{Event, EventKind, Origin, SessionId};
+use crate::privacy::SizeLimit;
+use crate::util::json::Json;
+use crate::util::jsonl::{self, ReadProblems};
+use crate::util::time::Time;
+use crate::util::{files, lock};
 
 pub const FORMAT: u32 = 1;
 const LONGEST_LINE: usize = 16 << 10;
@@ -85,7 +87,11 @@ pub struct Line<'a> {
 
 impl<'a> Line<'a> {
     pub fn new(session_id: &'a str, event: &'a Event) -> Self {
-        Self { v: FORMAT, session_id, event }
+        Self {
+            v: FORMAT,
+            session_id,
+            event,
+        }
     }
 }
 
@@ -97,8 +103,13 @@ pub enum Appended {
 }
 
 /// Masks the events, stamps them with the time and appends them.
-pub fn append(app: &App, id: &SessionId, mut events: Vec<Event>, deadline: Instant) -> Result<Appended> {
-    let path = app.places.log(id);
+pub fn append(
+    app: &App,
+    id: &SessionId,
+    mut events: Vec<Event>,
+    deadline: Instant,
+) -> Result<Appended> {
+    let path = app.paths.log(id);
     let mut write = || -> std::io::Result<Appended> {
         let mut file = files::create(&path, files::options().read(true).append(true))?;
         let locked = lock::acquire(&file, deadline);
@@ -121,7 +132,11 @@ pub fn append(app: &App, id: &SessionId, mut events: Vec<Event>, deadline: Insta
             }
             return Err(error);
         }
-        Ok(if locked { Appended::Locked } else { Appended::WithoutLock })
+        Ok(if locked {
+            Appended::Locked
+        } else {
+            Appended::WithoutLock
+        })
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
@@ -138,7 +153,7 @@ fn encode(
     let start = bytes.len();
     for squeeze in 0..16 {
         bytes.truncate(start);
-        event.clean(&settings.redactor, Room::Log { squeeze });
+        event.clean(&settings.masker, SizeLimit::Log { squeeze });
         serde_json::to_writer(&mut *bytes, &Line::new(id.as_str(), event))?;
         if bytes.len() - start < LONGEST_LINE {
             break;
@@ -156,32 +171,51 @@ pub fn has_call(path: &Path, tool_use_id: &str) -> bool {
     .is_some()
 }
 
-pub fn read(path: &Path, settings: &Settings) -> (Vec<Event>, Health) {
-    let (file, mut events, mut health) = (Arc::from(path), Vec::new(), Health::default());
+pub fn read(path: &Path, settings: &Settings) -> (Vec<Event>, ReadProblems) {
+    let (file, mut events, mut problems) = (Arc::from(path), Vec::new(), ReadProblems::default());
     let damage = jsonl::read(path, |record, line| {
-        events.extend(decode(record, Origin { file: Arc::clone(&file), line }, settings, &mut health));
+        events.extend(decode(
+            record,
+            Origin {
+                file: Arc::clone(&file),
+                line,
+            },
+            settings,
+            &mut problems,
+        ));
         ControlFlow::Continue(())
     });
-    health.add(&damage);
-    (events, health)
+    problems.add(&damage);
+    (events, problems)
 }
 
 /// Masks again, since the user may have added a pattern, or someone else written the line.
-pub fn decode(record: Json, origin: Origin, settings: &Settings, health: &mut Health) -> Option<Event> {
+pub fn decode(
+    record: Json,
+    origin: Origin,
+    settings: &Settings,
+    problems: &mut ReadProblems,
+) -> Option<Event> {
     let name = record.get("event").tag();
-    if !name.is_empty() && !Kind::VARIANTS.contains(&name) {
-        health.unknown(name);
+    if !name.is_empty() && !EventKind::VARIANTS.contains(&name) {
+        problems.unknown(name);
         return None;
     }
-    let Ok(mut event) =
-        serde_json::from_slice::<Event>(record.raw()).or_else(|_| serde_json::from_value(record.to_value()))
+    let Ok(mut event) = serde_json::from_slice::<Event>(record.raw())
+        .or_else(|_| serde_json::from_value(record.to_value()))
     else {
-        health.damaged(&origin.file, origin.line);
+        problems.damaged(&origin.file, origin.line);
         return None;
     };
-    health.unknown_fields += record.fields().filter(|(name, _)| !FIELDS.contains(&name.tag())).count();
+    problems.unknown_fields += record
+        .fields()
+        .filter(|(name, _)| !FIELDS.contains(&name.tag()))
+        .count();
     event.origin = Some(origin);
-    event.clean(&settings.redactor, Room::Memory);
+    if let EventKind::Tool(call) = &mut event.kind {
+        call.kind = crate::hosts::tool_kind(&call.name);
+    }
+    event.clean(&settings.masker, SizeLimit::Memory);
     Some(event)
 }
 
@@ -198,9 +232,9 @@ pub fn is_log(path: &Path) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::testing::{seeded, spliced};
-    use crate::event::{Phase, Tool};
-    use crate::places::Places;
+    use crate::config::Paths;
+    use crate::model::{Phase, ToolCall};
+    use crate::util::testing::{seeded, spliced};
     use proptest::prelude::*;
 
     const SECRET: &str = "ghp_Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5";
@@ -215,18 +249,18 @@ mod tests {
             repeats in 0..6000usize,
         ) {
             let folder = tempfile::tempdir().unwrap();
-            let (app, id) = (App::new(Places::scratch(folder.path())), SessionId::new("s").unwrap());
-            files::replace(&app.places.log(&id), &junk).unwrap();
+            let (app, id) = (App::new(Paths::scratch(folder.path())), SessionId::new("s").unwrap());
+            files::replace(&app.paths.log(&id), &junk).unwrap();
             let text = || Some(format!("{} {SECRET}", unit.repeat(repeats)));
-            let tool = Tool { command: text(), path: text(), paths: vec![text().unwrap(); 30], error: text(), target: text(), ..Default::default() };
+            let tool = ToolCall { command: text(), path: text(), paths: vec![text().unwrap(); 30], error: text(), target: text(), ..Default::default() };
             let data = (0..30).map(|n| (format!("{n} {SECRET}"), text().into())).collect();
-            let kinds = [Kind::Tool(tool.into()), Kind::Phase(Phase { note: text(), skill: text(), data, ..Default::default() }.into())];
+            let kinds = [EventKind::Tool(tool.into()), EventKind::Phase(Phase { note: text(), skill: text(), data, ..Default::default() }.into())];
             append(&app, &id, kinds.map(Event::new).into(), Instant::now()).unwrap();
 
-            let stored = std::fs::read(app.places.log(&id)).unwrap();
+            let stored = std::fs::read(app.paths.log(&id)).unwrap();
             let ours = String::from_utf8(stored[junk.len()..].to_vec()).unwrap();
             prop_assert!(!ours.contains(&SECRET[..6]) && ours.lines().all(|line| line.len() < LONGEST_LINE));
-            let (events, _) = read(&app.places.log(&id), &app.settings);
+            let (events, _) = read(&app.paths.log(&id), &app.settings);
             prop_assert_eq!(events.iter().rev().take(2).map(Event::name).collect::<Vec<_>>(), ["phase", "tool"]);
         }
     }

@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::snapshot::Snapshot;
-use crate::base::time::Time;
-use crate::base::{files, jsonl};
-use crate::event::SessionId;
-use crate::places::Places;
+use crate::config::Paths;
+use crate::model::SessionId;
+use crate::util::time::Time;
+use crate::util::{files, jsonl};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Plan {
@@ -31,50 +31,76 @@ struct Stored {
 }
 
 /// Keeps the newest sessions that were written since `before` and together fit `max_bytes`.
-pub fn plan(places: &Places, before: Option<Time>, max_bytes: Option<u64>) -> Plan {
-    let ids = [places.logs(), places.states()].into_iter().flat_map(|folder| files::entries(&folder));
-    let ids: std::collections::BTreeSet<_> =
-        ids.filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned())).collect();
-    let mut sessions: Vec<_> =
-        ids.iter().filter_map(|id| SessionId::new(id)).map(|id| stored(places, id)).collect();
+pub fn plan(paths: &Paths, before: Option<Time>, max_bytes: Option<u64>) -> Plan {
+    let ids = [paths.logs(), paths.states()]
+        .into_iter()
+        .flat_map(|folder| files::entries(&folder));
+    let ids: std::collections::BTreeSet<_> = ids
+        .filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned()))
+        .collect();
+    let mut sessions: Vec<_> = ids
+        .iter()
+        .filter_map(|id| SessionId::new(id))
+        .map(|id| stored(paths, id))
+        .collect();
     sessions.sort_by_key(|session| std::cmp::Reverse(session.modified));
 
     let (mut plan, mut kept, mut total) = (Plan::default(), HashSet::new(), 0);
     for session in sessions {
-        let newly_kept = session.shared_files.iter().filter(|file| !kept.contains(*file));
-        total += session.own_files.iter().chain(newly_kept).map(|file| size(file)).sum::<u64>();
+        let newly_kept = session
+            .shared_files
+            .iter()
+            .filter(|file| !kept.contains(*file));
+        total += session
+            .own_files
+            .iter()
+            .chain(newly_kept)
+            .map(|file| size(file))
+            .sum::<u64>();
         if session.modified >= before && max_bytes.is_none_or(|most| total <= most) {
             plan.kept_sessions += 1;
             kept.extend(session.shared_files);
         } else {
             plan.sessions.push(session.id.to_string());
-            plan.files.extend(session.own_files.into_iter().filter(|file| file.exists()));
+            plan.files
+                .extend(session.own_files.into_iter().filter(|file| file.exists()));
         }
     }
     // Snapshots go first: one that exists is taken to have its texts.
-    let shared = [places.snapshots(), places.texts()].into_iter().flat_map(|folder| files::entries(&folder));
-    plan.files.extend(shared.filter(|file| !kept.contains(file)));
-    let reports = files::walk(&places.reviews()).flatten();
-    plan.files.extend(reports.filter(|report| files::modified(report) < before));
+    let shared = [paths.snapshots(), paths.texts()]
+        .into_iter()
+        .flat_map(|folder| files::entries(&folder));
+    plan.files
+        .extend(shared.filter(|file| !kept.contains(file)));
+    let reports = files::walk(&paths.reviews()).flatten();
+    plan.files
+        .extend(reports.filter(|report| files::modified(report) < before));
     plan.bytes = plan.files.iter().map(|file| size(file)).sum();
     plan
 }
 
-fn stored(places: &Places, id: SessionId) -> Stored {
-    let own_files = [places.log(&id), places.state(&id), places.checkpoint(&id)];
+fn stored(paths: &Paths, id: SessionId) -> Stored {
+    let own_files = [paths.log(&id), paths.state(&id), paths.checkpoint(&id)];
     let mut names = HashSet::new();
     jsonl::read(&own_files[0], |record, _| {
         names.extend(record.get("snapshot").string());
         ControlFlow::Continue(())
     });
-    let snapshots = names.iter().filter_map(|name| Snapshot::load(places, name));
-    let texts = snapshots.flat_map(|snapshot| snapshot.files).map(|entry| places.texts().join(entry.hash));
+    let snapshots = names.iter().filter_map(|name| Snapshot::load(paths, name));
+    let texts = snapshots
+        .flat_map(|snapshot| snapshot.files)
+        .map(|entry| paths.texts().join(entry.hash));
     let shared_files = texts
-        .chain(names.iter().map(|name| places.snapshots().join(name)))
+        .chain(names.iter().map(|name| paths.snapshots().join(name)))
         .collect::<HashSet<_>>()
         .into_iter()
         .collect();
-    Stored { id, modified: own_files.iter().find_map(|file| files::modified(file)), own_files, shared_files }
+    Stored {
+        id,
+        modified: own_files.iter().find_map(|file| files::modified(file)),
+        own_files,
+        shared_files,
+    }
 }
 
 fn size(path: &Path) -> u64 {
@@ -83,9 +109,11 @@ fn size(path: &Path) -> u64 {
 
 impl Plan {
     pub fn carry_out(&self) -> Result<()> {
-        self.files.iter().try_for_each(|file| match std::fs::remove_file(file) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
-            removed => removed.with_context(|| format!("cannot remove {}", file.display())),
-        })
+        self.files
+            .iter()
+            .try_for_each(|file| match std::fs::remove_file(file) {
+                Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+                removed => removed.with_context(|| format!("cannot remove {}", file.display())),
+            })
     }
 }

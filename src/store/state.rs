@@ -7,10 +7,10 @@ use std::time::Instant;
 use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{files, lock};
-use crate::event::{Context, SessionId, Tool};
-use crate::guard;
-use crate::places::Places;
+use crate::config::Paths;
+use crate::features::guard;
+use crate::model::{Context, SessionId, ToolCall};
+use crate::util::{files, lock};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -24,23 +24,26 @@ pub struct State {
     pub abandoned: Vec<String>,
     /// The agents whose compaction has been recorded and has not ended.
     pub compacting: Vec<Option<String>>,
-    pub guard: guard::Memory,
+    pub guard: guard::GuardState,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct OpenCall {
     pub agent_id: Option<String>,
-    pub tool: Tool,
+    pub tool: ToolCall,
     /// It runs sesslog, which a Claude Code shell does not tell whose call it is.
     pub runs_sesslog: bool,
 }
 
 impl State {
     /// A copy to read.
-    pub fn peek(places: &Places, id: &SessionId) -> Self {
+    pub fn peek(paths: &Paths, id: &SessionId) -> Self {
         let read = || {
-            let (mut file, mut bytes) = (files::open(&places.state(id)).ok()?.0, Vec::new());
-            lock::acquire(&file, Instant::now() + std::time::Duration::from_millis(200));
+            let (mut file, mut bytes) = (files::open(&paths.state(id)).ok()?.0, Vec::new());
+            lock::acquire(
+                &file,
+                Instant::now() + std::time::Duration::from_millis(200),
+            );
             file.read_to_end(&mut bytes).ok()?;
             serde_json::from_slice(&bytes).ok()
         };
@@ -56,13 +59,17 @@ pub struct StateFile {
 }
 
 impl StateFile {
-    pub fn open(places: &Places, id: &SessionId, deadline: Instant) -> Result<(Self, State)> {
-        let path = places.state(id);
+    pub fn open(paths: &Paths, id: &SessionId, deadline: Instant) -> Result<(Self, State)> {
+        let path = paths.state(id);
         let open = || -> std::io::Result<Self> {
             let file = files::create(&path, files::options().read(true).write(true))?;
             let (locked, mut stored) = (lock::acquire(&file, deadline), Vec::with_capacity(2048));
             (&file).take(16 << 20).read_to_end(&mut stored)?;
-            Ok(Self { file, stored, locked })
+            Ok(Self {
+                file,
+                stored,
+                locked,
+            })
         };
         let opened = open().with_context(|| format!("cannot open {}", path.display()))?;
         let state = serde_json::from_slice(&opened.stored).unwrap_or_default();

@@ -14,11 +14,17 @@ fn wrapped(kind: &str, payload: Value) -> Value {
 }
 
 fn response(kind: &str, id: &str, fields: Value) -> Value {
-    wrapped("response_item", merged(json!({ "type": kind, "call_id": id }), fields))
+    wrapped(
+        "response_item",
+        merged(json!({ "type": kind, "call_id": id }), fields),
+    )
 }
 
 fn item(item: Value) -> Value {
-    wrapped("event_msg", json!({ "type": "item_completed", "item": item }))
+    wrapped(
+        "event_msg",
+        json!({ "type": "item_completed", "item": item }),
+    )
 }
 
 fn command(id: &str, line: &str, exit_code: i32) -> Value {
@@ -36,7 +42,10 @@ fn total(input: u64) -> Value {
 
 fn save(sandbox: &Sandbox, id: &str, records: &[Value]) -> PathBuf {
     let text: String = records.iter().map(|record| format!("{record}\n")).collect();
-    sandbox.write(format!(".codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-{id}.jsonl"), text)
+    sandbox.write(
+        format!(".codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-{id}.jsonl"),
+        text,
+    )
 }
 
 fn calls(sandbox: &Sandbox) -> Vec<Value> {
@@ -50,9 +59,20 @@ fn calls(sandbox: &Sandbox) -> Vec<Value> {
 #[test]
 fn in_code_mode_a_script_counts_only_if_it_threw_or_called_nothing() {
     let sandbox = Sandbox::new();
-    let start = |id| response("custom_tool_call", id, json!({ "name": "exec", "input": "…" }));
-    let end =
-        |id, said: &str| response("custom_tool_call_output", id, json!({ "output": [{ "text": said }] }));
+    let start = |id| {
+        response(
+            "custom_tool_call",
+            id,
+            json!({ "name": "exec", "input": "…" }),
+        )
+    };
+    let end = |id, said: &str| {
+        response(
+            "custom_tool_call_output",
+            id,
+            json!({ "output": [{ "text": said }] }),
+        )
+    };
     save(
         &sandbox,
         ROOT,
@@ -68,7 +88,10 @@ fn in_code_mode_a_script_counts_only_if_it_threw_or_called_nothing() {
             end("c", "Script completed"),
         ],
     );
-    assert_eq!(column(&calls(&sandbox), "tool_use_id"), json!(["exec-1", "exec-2", "b", "c"]));
+    assert_eq!(
+        column(&calls(&sandbox), "tool_use_id"),
+        json!(["exec-1", "exec-2", "b", "c"])
+    );
     assert_fields(
         &sandbox.json(&["list", "--all"])[0],
         json!({ "tool_errors": 2, "skills": ["debug"], "tokens": null }),
@@ -88,16 +111,36 @@ fn a_patch_that_threw_is_merged_with_its_own_script() {
     let mut later = thrown("b", "Error: boom");
     later[1]["timestamp"] = "2026-01-01T00:00:09.000Z".into();
     let start = [wrapped("session_meta", json!({ "id": ROOT }))];
-    let path =
-        save(&sandbox, ROOT, &[&start[..], &thrown("a", "apply_patch verification failed"), &later].concat());
-    let session = sandbox.session(ROOT).with(json!({ "transcript_path": path }));
-    session
-        .send("PreToolUse", json!({ "tool_name": "apply_patch", "tool_use_id": "exec-1", "tool_input": {} }));
+    let path = save(
+        &sandbox,
+        ROOT,
+        &[
+            &start[..],
+            &thrown("a", "apply_patch verification failed"),
+            &later,
+        ]
+        .concat(),
+    );
+    let session = sandbox
+        .session(ROOT)
+        .with(json!({ "transcript_path": path }));
+    session.send(
+        "PreToolUse",
+        json!({ "tool_name": "apply_patch", "tool_use_id": "exec-1", "tool_input": {} }),
+    );
     session.send("Stop", json!({}));
-    let mut errors: Vec<_> =
-        calls(&sandbox).iter().map(|call| format!("{} {}", call["tool"], call["error"])).collect();
+    let mut errors: Vec<_> = calls(&sandbox)
+        .iter()
+        .map(|call| format!("{} {}", call["tool"], call["error"]))
+        .collect();
     errors.sort();
-    assert_eq!(errors, [r#""apply_patch" "apply_patch verification failed""#, r#""exec" "Error: boom""#]);
+    assert_eq!(
+        errors,
+        [
+            r#""apply_patch" "apply_patch verification failed""#,
+            r#""exec" "Error: boom""#
+        ]
+    );
 }
 
 #[test]
@@ -130,14 +173,18 @@ fn a_slow_commands_exit_belongs_to_the_command() {
             ),
         ],
     );
-    assert_fields(&calls(&sandbox)[0], json!({ "command": "make", "exit_code": 5, "error": "boom" }));
+    assert_fields(
+        &calls(&sandbox)[0],
+        json!({ "command": "make", "exit_code": 5, "error": "boom" }),
+    );
     assert_eq!(calls(&sandbox)[1]["outcome"], "ok");
 }
 
 #[test]
 fn a_legacy_file_is_read_also_archived_and_compressed() {
     let sandbox = Sandbox::new();
-    let user = |text: &str| json!({ "type": "message", "role": "user", "content": [{ "text": text }] });
+    let user =
+        |text: &str| json!({ "type": "message", "role": "user", "content": [{ "text": text }] });
     let plain = save(
         &sandbox,
         ROOT,
@@ -153,7 +200,13 @@ fn a_legacy_file_is_read_also_archived_and_compressed() {
         std::fs::File::open(&plain).unwrap(),
         ruzstd::encoding::CompressionLevel::Fastest,
     );
-    sandbox.write(format!(".codex/archived_sessions/{}.zst", plain.file_name().unwrap().display()), packed);
+    sandbox.write(
+        format!(
+            ".codex/archived_sessions/{}.zst",
+            plain.file_name().unwrap().display()
+        ),
+        packed,
+    );
     for _ in ["with its plain twin", "alone"] {
         let rows = sandbox.json(&["list", "--all"]);
         assert_eq!(items(&rows).len(), 1);
@@ -169,24 +222,42 @@ fn a_legacy_file_is_read_also_archived_and_compressed() {
 #[test]
 fn a_child_that_replays_its_parent_counts_only_its_own_work() {
     let sandbox = Sandbox::new();
-    let turn = |id: &str| wrapped("event_msg", json!({ "type": "task_started", "turn_id": id }));
+    let turn = |id: &str| {
+        wrapped(
+            "event_msg",
+            json!({ "type": "task_started", "turn_id": id }),
+        )
+    };
     let typed = [
-        wrapped("response_item", json!({ "type": "message", "role": "user", "content": [{ "text": "go" }] })),
+        wrapped(
+            "response_item",
+            json!({ "type": "message", "role": "user", "content": [{ "text": "go" }] }),
+        ),
         item(json!({ "type": "UserMessage", "content": [{ "text": "go" }] })),
     ];
     let parent = [
-        &[wrapped("session_meta", json!({ "id": ROOT })), turn("01a00000-0002")],
+        &[
+            wrapped("session_meta", json!({ "id": ROOT })),
+            turn("01a00000-0002"),
+        ],
         &typed[..],
         &[command("one", "ls", 0), total(100), total(100)],
     ]
     .concat();
-    let header =
-        wrapped("session_meta", json!({ "id": CHILD, "session_id": ROOT, "source": { "subagent": {} } }));
+    let header = wrapped(
+        "session_meta",
+        json!({ "id": CHILD, "session_id": ROOT, "source": { "subagent": {} } }),
+    );
     save(&sandbox, ROOT, &parent);
     save(
         &sandbox,
         CHILD,
-        &[&[header], &parent[..], &[turn("01a00000-0006"), command("two", "pwd", 0), total(150)]].concat(),
+        &[
+            &[header],
+            &parent[..],
+            &[turn("01a00000-0006"), command("two", "pwd", 0), total(150)],
+        ]
+        .concat(),
     );
 
     let rows = sandbox.json(&["list", "--all"]);
@@ -195,7 +266,10 @@ fn a_child_that_replays_its_parent_counts_only_its_own_work() {
         &rows[0],
         json!({ "session_id": ROOT, "prompts": 1, "tool_calls": 1, "tokens": tokens(90, 10) }),
     );
-    assert_fields(&rows[0]["subagents"], json!({ "tool_calls": 1, "tokens": tokens(45, 5) }));
+    assert_fields(
+        &rows[0]["subagents"],
+        json!({ "tool_calls": 1, "tokens": tokens(45, 5) }),
+    );
     assert_fields(
         &rows[1],
         json!({ "session_id": CHILD, "parent_session_id": ROOT, "prompts": 0, "tool_calls": 1 }),
@@ -206,7 +280,9 @@ fn a_child_that_replays_its_parent_counts_only_its_own_work() {
 fn the_hook_takes_an_exit_code_from_the_rollout_and_never_assumes_one() {
     let sandbox = Sandbox::new();
     let rollout = save(&sandbox, ROOT, &[command("known", "make", 3)]);
-    let session = sandbox.session(ROOT).with(json!({ "transcript_path": rollout }));
+    let session = sandbox
+        .session(ROOT)
+        .with(json!({ "transcript_path": rollout }));
     for id in ["known", "absent"] {
         session.send("PostToolUse", json!({ "tool_name": "Bash", "tool_use_id": id, "tool_input": { "command": "make" }, "tool_response": "Exit code: 0" }));
     }

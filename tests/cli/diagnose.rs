@@ -14,21 +14,41 @@ fn states(report: &Value) -> Value {
 #[test]
 fn a_stub_is_present_only_where_it_can_be_quoted() {
     let sandbox = Sandbox::new();
-    let assess =
-        |stub: &str| run(sandbox.command(SESSLOG).args(["gaps", "--stub", "-", "--json"]), stub).json();
+    let assess = |stub: &str| {
+        run(
+            sandbox
+                .command(SESSLOG)
+                .args(["gaps", "--stub", "-", "--json"]),
+            stub,
+        )
+        .json()
+    };
     let vague = assess("User asked for help with auth. Agent used some tools. Seemed fine.");
     assert_eq!(
         (&vague["decision"], states(&vague)),
-        (&json!("STOP_AND_REQUEST"), json!(["VAGUE", "VAGUE", "VAGUE", "MISSING"]))
+        (
+            &json!("STOP_AND_REQUEST"),
+            json!(["VAGUE", "VAGUE", "VAGUE", "MISSING"])
+        )
     );
-    assert_has(&vague["questions"], &["goal", "tools", "outcome", "error text", "(user-only)"]);
-    assert_eq!(states(&assess("")), json!(["MISSING", "MISSING", "MISSING", "MISSING"]));
+    assert_has(
+        &vague["questions"],
+        &["goal", "tools", "outcome", "error text", "(user-only)"],
+    );
+    assert_eq!(
+        states(&assess("")),
+        json!(["MISSING", "MISSING", "MISSING", "MISSING"])
+    );
     for stub in [
         "Goal: fix the login redirect\r\nRan `pytest`, which raised KeyError. After the edit: 12 passed.",
         r#"{"goal": "fix the \"login\" redirect", "tools": ["Bash"], "outcome": "exit code 0", "errors": "no errors"}"#,
     ] {
         let report = assess(stub);
-        assert_eq!(states(&report), json!(["PRESENT", "PRESENT", "PRESENT", "PRESENT"]), "{stub}");
+        assert_eq!(
+            states(&report),
+            json!(["PRESENT", "PRESENT", "PRESENT", "PRESENT"]),
+            "{stub}"
+        );
         assert!(
             report["fields"]
                 .as_object()
@@ -43,17 +63,21 @@ fn a_stub_is_present_only_where_it_can_be_quoted() {
 fn only_a_check_after_the_last_edit_is_an_outcome() {
     let sandbox = Sandbox::new();
     let work = |id| {
-        Transcript::new(id, "/p", 1).user("Fix the login redirect").bash("pytest", "").call(
-            "Edit",
-            json!({ "file_path": "a.py" }),
-            false,
-            "",
-        )
+        Transcript::new(id, "/p", 1)
+            .user("Fix the login redirect")
+            .bash("pytest", "")
+            .call("Edit", json!({ "file_path": "a.py" }), false, "")
     };
-    work("tested").bash("pytest", "").says("Done.").save(&sandbox);
+    work("tested")
+        .bash("pytest", "")
+        .says("Done.")
+        .save(&sandbox);
     work("untested").says("Done, tests pass.").save(&sandbox);
     work("failing").fails("pytest", "1 failed").save(&sandbox);
-    sandbox.write(".claude/projects/p/cut.jsonl", work("cut").bash("pytest", "").text() + "{\"type\":\"assi");
+    sandbox.write(
+        ".claude/projects/p/cut.jsonl",
+        work("cut").bash("pytest", "").text() + "{\"type\":\"assi",
+    );
     sandbox.write(".claude/projects/p/empty.jsonl", "");
     let proceeds = |id| {
         ["summarize", "score", "package", "debug"]
@@ -69,15 +93,21 @@ fn only_a_check_after_the_last_edit_is_an_outcome() {
     );
     assert_has(
         sandbox.run(&["gaps", "untested", "--intent", "score"]).ok(),
-        &["## Outcome gaps", "stale: `a.py` changed", "## Critical unknowns"],
+        &[
+            "## Outcome gaps",
+            "stale: `a.py` changed",
+            "## Critical unknowns",
+        ],
     );
 }
 
 #[test]
 fn later_symptoms_fold_under_the_first_lead() {
     let sandbox = Sandbox::new();
-    let start =
-        Transcript::new("a", "/p", 1).user("Fix the build").bash("git pull", "").with(json!({ "cwd": "/q" }));
+    let start = Transcript::new("a", "/p", 1)
+        .user("Fix the build")
+        .bash("git pull", "")
+        .with(json!({ "cwd": "/q" }));
     let stuck = (0..3)
         .fold(start, |all, _| all.fails("make", "error: no rule"))
         .user("[Request interrupted by user]")
@@ -90,14 +120,29 @@ fn later_symptoms_fold_under_the_first_lead() {
         .save(&sandbox);
     let diagnosis = sandbox.json(&["diagnose", "a"]);
     let boundaries = items(&diagnosis["boundaries"]);
-    assert_eq!(column(boundaries, "lead"), json!(["error_streak", "before_correction"]));
     assert_eq!(
-        (&boundaries[0]["at"]["event"], &boundaries[0]["last_sound_step"]["event"]),
+        column(boundaries, "lead"),
+        json!(["error_streak", "before_correction"])
+    );
+    assert_eq!(
+        (
+            &boundaries[0]["at"]["event"],
+            &boundaries[0]["last_sound_step"]["event"]
+        ),
         (&json!(3), &json!(2))
     );
-    assert_eq!(column(items(&boundaries[0]["symptoms"]), "event"), json!([4, 5, 6, 7]));
-    assert_eq!(diagnosis["timeline"][2]["marks"], json!(["directory: /p → /q"]));
-    assert_eq!(diagnosis["fork_command"], "claude --resume a --fork-session");
+    assert_eq!(
+        column(items(&boundaries[0]["symptoms"]), "event"),
+        json!([4, 5, 6, 7])
+    );
+    assert_eq!(
+        diagnosis["timeline"][2]["marks"],
+        json!(["directory: /p → /q"])
+    );
+    assert_eq!(
+        diagnosis["fork_command"],
+        "claude --resume a --fork-session"
+    );
 }
 
 #[test]
@@ -109,21 +154,44 @@ fn changes_tell_what_reached_the_model_from_what_was_on_disk() {
         "project/.claude/settings.json",
         "project/.claude/skills/idle/SKILL.md",
     ];
-    files.iter().for_each(|file| drop(sandbox.write(file, "then\n")));
-    sandbox.session("a").send("PostToolUse", call("Skill", json!({ "skill": "used" })));
-    files.iter().for_each(|file| drop(sandbox.write(file, "now\n")));
+    files
+        .iter()
+        .for_each(|file| drop(sandbox.write(file, "then\n")));
+    sandbox
+        .session("a")
+        .send("PostToolUse", call("Skill", json!({ "skill": "used" })));
+    files
+        .iter()
+        .for_each(|file| drop(sandbox.write(file, "now\n")));
 
     let diagnosis = sandbox.json(&["diagnose", "a", "--save", "../evidence"]);
     let changes = items(&diagnosis["changes"]);
-    assert_eq!(column(changes, "reached_model"), json!([true, null, null, false]));
+    assert_eq!(
+        column(changes, "reached_model"),
+        json!([true, null, null, false])
+    );
     assert_has(&changes[0]["diff"], &["-then\\n+now"]);
     assert_fields(&changes[2], json!({ "kind": "settings", "diff": null }));
-    assert_eq!(sandbox.json(&["show", "../evidence/timeline.jsonl"])["summary"]["skills"], json!(["used"]));
-    assert_has(sandbox.run(&["diagnose", "a", "--save", "../evidence"]).fails(1), &["already holds"]);
+    assert_eq!(
+        sandbox.json(&["show", "../evidence/timeline.jsonl"])["summary"]["skills"],
+        json!(["used"])
+    );
+    assert_has(
+        sandbox
+            .run(&["diagnose", "a", "--save", "../evidence"])
+            .fails(1),
+        &["already holds"],
+    );
 
     fs::remove_dir_all(&sandbox.project).unwrap();
-    let gone =
-        run(sandbox.command(SESSLOG).args(["diagnose", "a", "--json"]).current_dir(&sandbox.home), "").json();
+    let gone = run(
+        sandbox
+            .command(SESSLOG)
+            .args(["diagnose", "a", "--json"])
+            .current_dir(&sandbox.home),
+        "",
+    )
+    .json();
     assert_eq!(
         column(items(&gone["changes"]), "status"),
         json!(["unknown", "unknown", "unknown", "unknown"])
@@ -135,15 +203,22 @@ fn changes_tell_what_reached_the_model_from_what_was_on_disk() {
 fn a_tools_cohort_keeps_rejected_arguments_apart() {
     let sandbox = Sandbox::new();
     let read = |all: Transcript, error: &str| all.call("Read", json!({}), !error.is_empty(), error);
-    ["InputValidationError: no file_path", "File does not exist.", ""]
-        .into_iter()
-        .fold(Transcript::new("a", "/p", 1).fails("ls", "x"), read)
-        .save(&sandbox);
+    [
+        "InputValidationError: no file_path",
+        "File does not exist.",
+        "",
+    ]
+    .into_iter()
+    .fold(Transcript::new("a", "/p", 1).fails("ls", "x"), read)
+    .save(&sandbox);
     let totals = &sandbox.json(&["diagnose", "--cohort", "--tool", "Read"])["totals"];
     assert_eq!(
         totals["by_cause"],
         json!({ "rejected_arguments": { "InputValidationError: no file_path": 1 }, "running": { "File does not exist.": 1 } })
     );
-    assert_fields(&totals["by_host_version"]["2.1.358"], json!({ "count": 2, "of": 3 }));
+    assert_fields(
+        &totals["by_host_version"]["2.1.358"],
+        json!({ "count": 2, "of": 3 }),
+    );
     sandbox.run(&["diagnose", "a", "--tool", "Read"]).fails(2);
 }

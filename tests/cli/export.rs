@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn rows(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 #[test]
@@ -14,10 +16,15 @@ fn rows_are_flat_stable_and_without_prompts_unless_asked() {
     let session = sandbox.session("a");
     session.prompt("my words");
     session.bash("jq", 127, "jq: command not found");
-    let (without, with) =
-        (rows(&sandbox.run(&["export"]).ok()), rows(&sandbox.run(&["export", "--include-prompts"]).ok()));
+    let (without, with) = (
+        rows(&sandbox.run(&["export"]).ok()),
+        rows(&sandbox.run(&["export", "--include-prompts"]).ok()),
+    );
     assert_eq!(column(&without, "event"), json!(["session_start", "tool"]));
-    assert_eq!((&with[1]["text"], &with[2]), (&json!("my words"), &without[1]));
+    assert_eq!(
+        (&with[1]["text"], &with[2]),
+        (&json!("my words"), &without[1])
+    );
     assert!(
         with.iter()
             .flat_map(|row| row.as_object().unwrap().values())
@@ -29,12 +36,25 @@ fn rows_are_flat_stable_and_without_prompts_unless_asked() {
 fn an_export_goes_on_where_it_stopped_and_one_cut_short_loses_nothing() {
     let sandbox = Sandbox::new();
     let (session, file) = (sandbox.session("a"), sandbox.project.join("rows.jsonl"));
-    let export = || sandbox.run(&["export", "--out", "rows.jsonl", "--cursor", "cursor"]).ok();
+    let export = || {
+        sandbox
+            .run(&["export", "--out", "rows.jsonl", "--cursor", "cursor"])
+            .ok()
+    };
     export();
     session.bash("one", 0, "");
-    sandbox.run(&["export", "--out", "/dev/full", "--cursor", "cursor"]).fails(1);
-    fs::write(&file, fs::read_to_string(&file).unwrap() + "{\"event_id\":\"hal").unwrap();
+    sandbox
+        .run(&["export", "--out", "/dev/full", "--cursor", "cursor"])
+        .fails(1);
+    fs::write(
+        &file,
+        fs::read_to_string(&file).unwrap() + "{\"event_id\":\"hal",
+    )
+    .unwrap();
     export();
     export();
-    assert_eq!(rows(&fs::read_to_string(file).unwrap()), rows(&sandbox.run(&["export"]).ok()));
+    assert_eq!(
+        rows(&fs::read_to_string(file).unwrap()),
+        rows(&sandbox.run(&["export"]).ok())
+    );
 }

@@ -21,7 +21,10 @@ fn a_format_1_log_opens_with_every_field() {
     for (event, line) in items(&shown["events"]).iter().zip(log.lines()) {
         assert_fields(event, serde_json::from_str::<Value>(line).unwrap());
     }
-    assert_fields(&sandbox.json(&["stats"])["skills"][0], json!({ "pass": 1, "verified": 1 }));
+    assert_fields(
+        &sandbox.json(&["stats"])["skills"][0],
+        json!({ "pass": 1, "verified": 1 }),
+    );
 }
 
 #[test]
@@ -42,14 +45,27 @@ fn a_later_formats_fields_and_events_are_passed_over_and_counted() {
 #[test]
 fn a_format_1_handoff_is_valid_and_can_be_followed() {
     let sandbox = Sandbox::new();
-    let (session, path) = (sandbox.session("a"), sandbox.write("frozen.md", fixture("handoff.md")));
-    assert_eq!(sandbox.json(&["handoff", "check", path.to_str().unwrap()])["valid"], true);
-    let resumed = session.run(&["handoff", "resume", path.to_str().unwrap()], "").ok();
+    let (session, path) = (
+        sandbox.session("a"),
+        sandbox.write("frozen.md", fixture("handoff.md")),
+    );
+    assert_eq!(
+        sandbox.json(&["handoff", "check", path.to_str().unwrap()])["valid"],
+        true
+    );
+    let resumed = session
+        .run(&["handoff", "resume", path.to_str().unwrap()], "")
+        .ok();
     assert_has(
         resumed,
-        &fixture("handoff.md").lines().filter(|line| line.starts_with("- ")).collect::<Vec<_>>(),
+        &fixture("handoff.md")
+            .lines()
+            .filter(|line| line.starts_with("- "))
+            .collect::<Vec<_>>(),
     );
-    let next = session.run(&["handoff", "save", "--prompt-only"], "{}").ok();
+    let next = session
+        .run(&["handoff", "save", "--prompt-only"], "{}")
+        .ok();
     assert_has(
         next,
         &[

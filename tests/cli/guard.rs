@@ -39,11 +39,17 @@ fn it_speaks_once_for_each_move_into_a_worse_zone() {
     }
 
     session.send("PostCompact", json!({ "agent_id": "x" }));
-    assert_fields(&sandbox.json(&["zone", "a"]), json!({ "zone": "dumb", "compacted": false }));
+    assert_fields(
+        &sandbox.json(&["zone", "a"]),
+        json!({ "zone": "dumb", "compacted": false }),
+    );
     // The boundary is not in the transcript yet, so its last figure is from before.
     session.send("PostCompact", json!({}));
     assert_eq!(session.edit(), Value::Null);
-    assert_fields(&sandbox.json(&["zone", "a"]), json!({ "zone": "unknown", "compacted": true }));
+    assert_fields(
+        &sandbox.json(&["zone", "a"]),
+        json!({ "zone": "unknown", "compacted": true }),
+    );
     grow(&sandbox, transcript, 120_000);
     assert_has(session.edit(), &["acceptable"]);
 }
@@ -61,7 +67,9 @@ fn blocking_counts_parallel_calls_exactly_and_fails_open() {
 
     sandbox.configure("guard.block = true");
     let results = std::thread::scope(|scope| {
-        [(); 30].map(|()| scope.spawn(|| denied("Edit"))).map(|call| call.join().unwrap())
+        [(); 30]
+            .map(|()| scope.spawn(|| denied("Edit")))
+            .map(|call| call.join().unwrap())
     });
     assert_eq!(results.iter().filter(|denied| **denied).count(), 10);
     assert_eq!(

@@ -9,7 +9,9 @@ use crate::support::*;
 
 /// Returns the handoff's path and text.
 fn save(session: &Hooks, notes: Value) -> (String, String) {
-    let path = session.run(&["handoff", "save", "--json"], &notes.to_string()).json()["path"]
+    let path = session
+        .run(&["handoff", "save", "--json"], &notes.to_string())
+        .json()["path"]
         .as_str()
         .unwrap()
         .to_owned();
@@ -19,12 +21,20 @@ fn save(session: &Hooks, notes: Value) -> (String, String) {
 #[test]
 fn only_a_finished_fresh_call_of_this_session_lets_a_claim_stand() {
     let sandbox = Sandbox::new();
-    let (session, foreign) = (sandbox.session("a"), sandbox.session("b").bash("pytest", 0, ""));
+    let (session, foreign) = (
+        sandbox.session("a"),
+        sandbox.session("b").bash("pytest", 0, ""),
+    );
     let stale = session.bash("pytest", 0, "");
     session.edit();
-    let [listing, hidden, lint, build, single] =
-        ["ls", "npm test | tail", "ruff check", "make", "pytest a.py::b"]
-            .map(|command| session.bash(command, 0, ""));
+    let [listing, hidden, lint, build, single] = [
+        "ls",
+        "npm test | tail",
+        "ruff check",
+        "make",
+        "pytest a.py::b",
+    ]
+    .map(|command| session.bash(command, 0, ""));
     let unverified = [
         ("one: tests pass", "toolu_made_up"),
         ("two: tests pass", &foreign),
@@ -44,18 +54,34 @@ fn only_a_finished_fresh_call_of_this_session_lets_a_claim_stand() {
 
     assert_has(
         session.run(&["handoff", "draft"], "").ok(),
-        &[&format!("{build}: `make` → ok"), "`pytest` → passed, stale", "- blockers:"],
+        &[
+            &format!("{build}: `make` → ok"),
+            "`pytest` → passed, stale",
+            "- blockers:",
+        ],
     );
-    let short = session.run(&["handoff", "save", "--prompt-only"], &notes.to_string()).ok();
+    let short = session
+        .run(&["handoff", "save", "--prompt-only"], &notes.to_string())
+        .ok();
     assert_has(&short, &["gap in the chain"]);
     assert_eq!(sandbox.json(&["handoff", "list"]), json!([]));
     for text in [short, save(&session, notes).1] {
-        let line =
-            |claim: &str| text.lines().filter(|line| line.contains(claim)).collect::<Vec<_>>().join("\n");
+        let line = |claim: &str| {
+            text.lines()
+                .filter(|line| line.contains(claim))
+                .collect::<Vec<_>>()
+                .join("\n")
+        };
         unverified.iter().for_each(|(claim, _)| {
-            assert!(line(claim).starts_with("- UNVERIFIED (") && !line(claim).contains('\n'), "{text}")
+            assert!(
+                line(claim).starts_with("- UNVERIFIED (") && !line(claim).contains('\n'),
+                "{text}"
+            )
         });
-        assert_eq!(line("a.py exists"), format!("- a.py exists — evidence: `ls` → ok (`{listing}`)"));
+        assert_eq!(
+            line("a.py exists"),
+            format!("- a.py exists — evidence: `ls` → ok (`{listing}`)")
+        );
         assert!(
             line("The build passes").starts_with("- The build")
                 && line("## Goal").starts_with("- UNVERIFIED")
@@ -87,7 +113,10 @@ fn the_chain_keeps_goal_and_rules_and_demotes_claims() {
     let (middle, _) = save(&second, json!({}));
     let third = sandbox.session("third");
     third.run(&["handoff", "resume", &middle], "").ok();
-    let misquoted = third.run(&["handoff", "save", "--prompt-only"], r#"{"retire": ["the PDF one"]}"#);
+    let misquoted = third.run(
+        &["handoff", "save", "--prompt-only"],
+        r#"{"retire": ["the PDF one"]}"#,
+    );
     assert_has(misquoted.stderr, &["no carried line reads"]);
     let (last, text) = save(&third, json!({ "retire": ["PDF is not built"] }));
     assert_has(
@@ -110,10 +139,16 @@ fn the_chain_keeps_goal_and_rules_and_demotes_claims() {
 
     fs::remove_file(sandbox.log_path("second")).unwrap();
     let retro = sandbox.json(&["retro", "third"]);
-    assert_eq!((&retro["missing_sessions"], &retro["totals"]["tool_calls"]), (&json!(["second"]), &json!(2)));
+    assert_eq!(
+        (&retro["missing_sessions"], &retro["totals"]["tool_calls"]),
+        (&json!(["second"]), &json!(2))
+    );
     let cyclic = fs::read_to_string(&path)
         .unwrap()
-        .replace("previous_handoff: null", &format!("previous_handoff: {last}"))
+        .replace(
+            "previous_handoff: null",
+            &format!("previous_handoff: {last}"),
+        )
         .replace('\n', "\r\n");
     fs::write(&path, cyclic).unwrap();
     assert_has(sandbox.run(&["retro", "third"]).ok(), &["cycle"]);
@@ -121,10 +156,15 @@ fn the_chain_keeps_goal_and_rules_and_demotes_claims() {
     assert_has(sandbox.run(&["handoff", "check", &last]).ok(), &["hole"]);
     fs::write(
         &last,
-        fs::read_to_string(&last).unwrap().replace("## Claims\n", "## Claims\n* added by hand\n"),
+        fs::read_to_string(&last)
+            .unwrap()
+            .replace("## Claims\n", "## Claims\n* added by hand\n"),
     )
     .unwrap();
-    assert_has(sandbox.run(&["handoff", "check", &last]).fails(1), &["added by hand"]);
+    assert_has(
+        sandbox.run(&["handoff", "check", &last]).fails(1),
+        &["added by hand"],
+    );
 }
 
 #[test]
@@ -132,11 +172,21 @@ fn a_handoff_from_a_removed_worktree_is_found_with_its_drift() {
     let sandbox = Sandbox::new();
     let worktree = sandbox.home.join("worktree");
     sandbox.git(&["commit", "--allow-empty", "-qm", "one"]);
-    sandbox.git(&["worktree", "add", "-q", "-b", "feature", worktree.to_str().unwrap()]);
+    sandbox.git(&[
+        "worktree",
+        "add",
+        "-q",
+        "-b",
+        "feature",
+        worktree.to_str().unwrap(),
+    ]);
     let session = sandbox.session("a").with(json!({ "cwd": worktree }));
     session.prompt("work here");
     let (path, _) = save(&session, json!({}));
-    assert_eq!(session.run(&["handoff", "resume", "--json"], "").json()["drift"], json!([]));
+    assert_eq!(
+        session.run(&["handoff", "resume", "--json"], "").json()["drift"],
+        json!([])
+    );
 
     sandbox.git(&["worktree", "remove", worktree.to_str().unwrap()]);
     sandbox.git(&["branch", "-D", "feature"]);
@@ -146,10 +196,18 @@ fn a_handoff_from_a_removed_worktree_is_found_with_its_drift() {
     assert_eq!(resumed["path"], path);
     assert_eq!(
         column(items(&resumed["drift"]), "kind"),
-        json!(["checkout_missing", "branch_missing", "head_moved", "files_changed"])
+        json!([
+            "checkout_missing",
+            "branch_missing",
+            "head_moved",
+            "files_changed"
+        ])
     );
     assert_lacks(
-        session.send("SessionStart", json!({ "source": "startup", "cwd": sandbox.project })),
+        session.send(
+            "SessionStart",
+            json!({ "source": "startup", "cwd": sandbox.project }),
+        ),
         &["waiting"],
     );
 }
@@ -163,7 +221,10 @@ fn a_handoff_stops_waiting_after_a_week_and_a_checkpoint_never_waits() {
         .unwrap()
         .set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(8 * 86_400))
         .unwrap();
-    assert_lacks(session.send("SessionStart", json!({ "source": "startup" })), &["waiting"]);
+    assert_lacks(
+        session.send("SessionStart", json!({ "source": "startup" })),
+        &["waiting"],
+    );
     assert_eq!(sandbox.json(&["handoff", "list"])[0]["status"], "old");
 }
 
@@ -179,7 +240,9 @@ fn bad_notes_and_a_forbidden_folder_say_what_to_do() {
         assert_has(session.run(&["handoff", "save"], notes).fails(1), &[named]);
     }
     assert!(!sandbox.data.join("handoffs").exists());
-    session.run(&["handoff", "save", "--out", "copy.md"], "{}").ok();
+    session
+        .run(&["handoff", "save", "--out", "copy.md"], "{}")
+        .ok();
     assert_has(
         fs::read_to_string(sandbox.project.join("copy.md")).unwrap(),
         &["\norigin: ", "were not scanned"],
@@ -188,7 +251,12 @@ fn bad_notes_and_a_forbidden_folder_say_what_to_do() {
     fs::remove_dir_all(sandbox.data.join("handoffs")).unwrap();
     fs::write(sandbox.data.join("handoffs"), "").unwrap();
     assert_has(session.run(&["handoff", "save"], "{}").fails(1), &["--out"]);
-    assert_has(session.run(&["handoff", "save", "--out", "only.md"], "{}").ok(), &["only.md"]);
+    assert_has(
+        session
+            .run(&["handoff", "save", "--out", "only.md"], "{}")
+            .ok(),
+        &["only.md"],
+    );
 }
 
 #[test]
@@ -198,12 +266,19 @@ fn a_rule_stated_once_survives_compaction_among_noise() {
         .user("Migrate the billing tables")
         .user("The exception is invoices from 2019, which stay put.\n```\nyou must never see this\n```");
     let noisy = (0..200).fold(start, |all, n| {
-        all.user(format!("Looks fine but make row {} a bit wider", "x".repeat(n % 50 + 1)))
+        all.user(format!(
+            "Looks fine but make row {} a bit wider",
+            "x".repeat(n % 50 + 1)
+        ))
     });
-    let session = sandbox.session("a").with(json!({ "transcript_path": noisy.save(&sandbox) }));
+    let session = sandbox
+        .session("a")
+        .with(json!({ "transcript_path": noisy.save(&sandbox) }));
     session.send("PreCompact", json!({}));
     let reply = session.send("SessionStart", json!({ "source": "compact" }));
-    let said = reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap();
+    let said = reply["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .unwrap();
     assert!(said.chars().count() <= 2000);
     assert_has(
         said,
@@ -214,5 +289,11 @@ fn a_rule_stated_once_survives_compaction_among_noise() {
         ],
     );
     assert_lacks(said, &["never see this", "left out: 0"]);
-    assert_lacks(session.send("SessionStart", json!({ "source": "compact", "agent_id": "x" })), &["Goal"]);
+    assert_lacks(
+        session.send(
+            "SessionStart",
+            json!({ "source": "compact", "agent_id": "x" }),
+        ),
+        &["Goal"],
+    );
 }

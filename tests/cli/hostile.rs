@@ -16,8 +16,14 @@ fn read_call(id: &str, response: &str) -> String {
 }
 
 fn silently(sandbox: &Sandbox, input: impl AsRef<[u8]>) {
-    let ran = run(sandbox.command(SESSLOG).args(["hook", "--no-such-flag"]), input);
-    assert_eq!((ran.code, ran.stdout + &ran.stderr), (Some(0), String::new()));
+    let ran = run(
+        sandbox.command(SESSLOG).args(["hook", "--no-such-flag"]),
+        input,
+    );
+    assert_eq!(
+        (ran.code, ran.stdout + &ran.stderr),
+        (Some(0), String::new())
+    );
 }
 
 #[test]
@@ -28,14 +34,24 @@ fn what_cannot_be_understood_is_explained_by_doctor() {
         ("{\"session_id\":\"a", "cut off"),
         ("hello", "not JSON"),
         ("[1]", "not a JSON object"),
-        (r#"{"session_id":"../x","hook_event_name":"Stop"}"#, "no usable session_id"),
-        (r#"{"session_id":"a","hook_event_name":"Novel"}"#, "unknown hook event \"Novel\""),
+        (
+            r#"{"session_id":"../x","hook_event_name":"Stop"}"#,
+            "no usable session_id",
+        ),
+        (
+            r#"{"session_id":"a","hook_event_name":"Novel"}"#,
+            "unknown hook event \"Novel\"",
+        ),
         (&too_large, "larger than 64 MiB"),
     ] {
         let sandbox = Sandbox::new();
         silently(&sandbox, input);
         assert_has(sandbox.run(&["doctor"]).stdout, &[explanation]);
-        assert_eq!(fs::read_dir(&sandbox.data).unwrap().count(), 1, "only the error log is written");
+        assert_eq!(
+            fs::read_dir(&sandbox.data).unwrap().count(),
+            1,
+            "only the error log is written"
+        );
     }
 }
 
@@ -51,8 +67,14 @@ fn what_can_be_understood_is_recorded() {
             .map(|byte| if byte == b'~' { 0xff } else { byte })
             .collect::<Vec<_>>(),
     );
-    silently(&sandbox, read_call("deep", &("[".repeat(200_000) + &"]".repeat(200_000))));
-    silently(&sandbox, read_call("large", &format!("\"{}\"", "x".repeat((64 << 20) - 200))));
+    silently(
+        &sandbox,
+        read_call("deep", &("[".repeat(200_000) + &"]".repeat(200_000))),
+    );
+    silently(
+        &sandbox,
+        read_call("large", &format!("\"{}\"", "x".repeat((64 << 20) - 200))),
+    );
     assert_eq!(
         column(&sandbox.logged("a", "tool"), "tool_use_id"),
         json!(["bom", "surrogate", "bytes", "deep", "large"])
@@ -63,7 +85,12 @@ fn what_can_be_understood_is_recorded() {
 fn stdin_that_stays_open_does_not_hold_the_hook() {
     let sandbox = Sandbox::new();
     for input in [read_call("open", "1"), String::new(), "{".into()] {
-        let mut hook = sandbox.command(SESSLOG).arg("hook").stdin(Stdio::piped()).spawn().unwrap();
+        let mut hook = sandbox
+            .command(SESSLOG)
+            .arg("hook")
+            .stdin(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut stdin = hook.stdin.take().unwrap();
         stdin.write_all(input.as_bytes()).unwrap();
         assert!(hook.wait().unwrap().success());
@@ -79,7 +106,10 @@ fn a_torn_line_and_a_lock_that_is_never_released_cost_no_event() {
     let held = fs::File::open(&log).unwrap();
     fs2::FileExt::lock_exclusive(&held).unwrap();
     silently(&sandbox, read_call("after", "1"));
-    assert_has(fs::read_to_string(log).unwrap().lines().nth(1).unwrap(), &["\"after\""]);
+    assert_has(
+        fs::read_to_string(log).unwrap().lines().nth(1).unwrap(),
+        &["\"after\""],
+    );
     assert_has(sandbox.run(&["doctor"]).stdout, &["was not released"]);
 }
 
@@ -100,14 +130,21 @@ fn a_disk_that_takes_nothing_still_gives_the_id_and_keeps_earlier_lines() {
     fs::write(&sandbox.data, "a file where the folder should be").unwrap();
     assert_has(session.send("SessionStart", json!({})), &["session_id: a"]);
     assert_has(sandbox.run(&["doctor"]).fails(1), &["✗ data folder"]);
-    assert_has(session.run(&["log", "--status", "pass"], "").fails(1), &["cannot write"]);
+    assert_has(
+        session.run(&["log", "--status", "pass"], "").fails(1),
+        &["cannot write"],
+    );
 }
 
 fn logged_ids(sandbox: &Sandbox) -> Vec<String> {
     let log = fs::read_to_string(sandbox.log_path("a")).unwrap();
     log.lines()
         .filter_map(|line| {
-            Some(serde_json::from_str::<Value>(line).ok()?["tool_use_id"].as_str()?.to_owned())
+            Some(
+                serde_json::from_str::<Value>(line).ok()?["tool_use_id"]
+                    .as_str()?
+                    .to_owned(),
+            )
         })
         .collect()
 }
@@ -118,12 +155,17 @@ fn sixty_four_writers_lose_and_tear_nothing() {
     std::thread::scope(|scope| {
         for writer in 0..64 {
             scope.spawn(move || {
-                (0..100).for_each(|event| silently(sandbox, read_call(&format!("{writer}-{event}"), "1")))
+                (0..100).for_each(|event| {
+                    silently(sandbox, read_call(&format!("{writer}-{event}"), "1"))
+                })
             });
         }
     });
     assert_eq!(
-        (sandbox.logged("a", "").len(), HashSet::<String>::from_iter(logged_ids(sandbox)).len()),
+        (
+            sandbox.logged("a", "").len(),
+            HashSet::<String>::from_iter(logged_ids(sandbox)).len()
+        ),
         (6400, 6400)
     );
 }
@@ -134,15 +176,27 @@ fn killing_writers_loses_no_event_whose_hook_had_exited() {
     let write = |writer: u64| {
         let mut random = fastrand::Rng::with_seed(writer);
         let survives = |id: &String| {
-            let mut hook = sandbox.command(SESSLOG).arg("hook").stdin(Stdio::piped()).spawn().unwrap();
-            hook.stdin.take().unwrap().write_all(read_call(id, "1").as_bytes()).unwrap();
+            let mut hook = sandbox
+                .command(SESSLOG)
+                .arg("hook")
+                .stdin(Stdio::piped())
+                .spawn()
+                .unwrap();
+            hook.stdin
+                .take()
+                .unwrap()
+                .write_all(read_call(id, "1").as_bytes())
+                .unwrap();
             if random.bool() {
                 std::thread::sleep(std::time::Duration::from_micros(random.u64(..6000)));
                 hook.kill().unwrap();
             }
             hook.wait().unwrap().success()
         };
-        (0..60).map(|event| format!("{writer}-{event}")).filter(survives).collect::<Vec<_>>()
+        (0..60)
+            .map(|event| format!("{writer}-{event}"))
+            .filter(survives)
+            .collect::<Vec<_>>()
     };
     let exited: Vec<_> = std::thread::scope(|scope| {
         [0, 1, 2, 3, 4, 5]
@@ -151,6 +205,10 @@ fn killing_writers_loses_no_event_whose_hook_had_exited() {
             .concat()
     });
     let logged = logged_ids(sandbox);
-    assert!((100..360).contains(&exited.len()), "{} exited", exited.len());
+    assert!(
+        (100..360).contains(&exited.len()),
+        "{} exited",
+        exited.len()
+    );
     assert!(exited.iter().all(|id| logged.contains(id)));
 }

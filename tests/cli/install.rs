@@ -8,17 +8,33 @@ use crate::support::*;
 fn with_no_client_the_folder_is_written_and_its_hook_works() {
     let sandbox = Sandbox::new();
     sandbox.provide(&["sh"]);
-    assert_has(sandbox.run(&["install"]).ok(), &["claude plugin marketplace add '"]);
-    assert_has(sandbox.run(&["doctor"]).fails(1), &["✗ host", "✓ claude versions", "✓ claude test event"]);
-    assert!(!sandbox.data.join("sessions").exists(), "a self-test wrote among the logs");
+    assert_has(
+        sandbox.run(&["install"]).ok(),
+        &["claude plugin marketplace add '"],
+    );
+    assert_has(
+        sandbox.run(&["doctor"]).fails(1),
+        &["✗ host", "✓ claude versions", "✓ claude test event"],
+    );
+    assert!(
+        !sandbox.data.join("sessions").exists(),
+        "a self-test wrote among the logs"
+    );
     fs::remove_file(sandbox.data.join("plugin/bin/sesslog")).unwrap();
-    assert_has(sandbox.run(&["doctor"]).fails(1), &["✗ claude test event", "fix: run `sesslog install`"]);
+    assert_has(
+        sandbox.run(&["doctor"]).fails(1),
+        &["✗ claude test event", "fix: run `sesslog install`"],
+    );
 }
 
 #[test]
 fn interrupt_is_registered_only_for_a_client_that_knows_it() {
-    for (version, registered) in [("2.1.176", false), ("2.1.358", true), ("2.10.0", true), ("unknown", false)]
-    {
+    for (version, registered) in [
+        ("2.1.176", false),
+        ("2.1.358", true),
+        ("2.10.0", true),
+        ("unknown", false),
+    ] {
         let sandbox = Sandbox::new();
         sandbox.script("bin/claude", &format!("echo {version}"));
         sandbox.run(&["install"]).ok();
@@ -51,21 +67,43 @@ fn a_failed_or_interrupted_install_changes_nothing() {
 fn the_launcher_finds_the_binary_or_says_once_that_it_is_missing() {
     let sandbox = Sandbox::new();
     sandbox.provide(&["dd", "dirname"]);
-    let (session, path) =
-        (sandbox.session("a"), format!("{REPOSITORY}/bin:{}", sandbox.home.join("bin").display()));
+    let (session, path) = (
+        sandbox.session("a"),
+        format!("{REPOSITORY}/bin:{}", sandbox.home.join("bin").display()),
+    );
     let launch = |name: &str, arg: &str, input: String| {
-        run(sandbox.command(format!("{REPOSITORY}/bin/{name}")).arg(arg).env("PATH", &path), input)
+        run(
+            sandbox
+                .command(format!("{REPOSITORY}/bin/{name}"))
+                .arg(arg)
+                .env("PATH", &path),
+            input,
+        )
     };
     let start = || session.payload("SessionStart", serde_json::json!({ "source": "startup" }));
-    assert_has(&launch("sesslog", "hook", start()).json()["systemMessage"], &["cargo install"]);
-    let quiet =
-        launch("sesslog", "hook", session.payload("PostToolUse", call("Read", serde_json::json!({}))));
-    assert_eq!((quiet.code, quiet.stdout + &quiet.stderr), (Some(0), String::new()));
+    assert_has(
+        &launch("sesslog", "hook", start()).json()["systemMessage"],
+        &["cargo install"],
+    );
+    let quiet = launch(
+        "sesslog",
+        "hook",
+        session.payload("PostToolUse", call("Read", serde_json::json!({}))),
+    );
+    assert_eq!(
+        (quiet.code, quiet.stdout + &quiet.stderr),
+        (Some(0), String::new())
+    );
 
     std::os::unix::fs::symlink(SESSLOG, sandbox.home.join("bin/sesslog")).unwrap();
     assert_has(launch("sesslog", "hook", start()).ok(), &["session_id: a"]);
     assert_has(
-        launch("check-session-log", &format!("{REPOSITORY}/skills"), String::new()).ok(),
+        launch(
+            "check-session-log",
+            &format!("{REPOSITORY}/skills"),
+            String::new(),
+        )
+        .ok(),
         &["8 skills"],
     );
 }

@@ -6,10 +6,18 @@ use crate::support::*;
 
 fn mcp(sandbox: &Sandbox, requests: &[String]) -> Vec<Value> {
     // The server's own environment is stale after /clear, and must not be believed.
-    let replies =
-        run(sandbox.command(SESSLOG).arg("mcp").env("CLAUDE_CODE_SESSION_ID", "stale"), requests.join("\n"))
-            .ok();
-    replies.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let replies = run(
+        sandbox
+            .command(SESSLOG)
+            .arg("mcp")
+            .env("CLAUDE_CODE_SESSION_ID", "stale"),
+        requests.join("\n"),
+    )
+    .ok();
+    replies
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 fn tool_call(arguments: Value) -> String {
@@ -19,7 +27,10 @@ fn tool_call(arguments: Value) -> String {
 #[test]
 fn the_hosts_word_beats_the_callers_and_an_invented_id_creates_no_log() {
     let sandbox = Sandbox::new();
-    let (_, session) = (sandbox.session("parent"), sandbox.session("fork").with(json!({ "agent_id": "x" })));
+    let (_, session) = (
+        sandbox.session("parent"),
+        sandbox.session("fork").with(json!({ "agent_id": "x" })),
+    );
     let stamped = session.send(
         "PreToolUse",
         call(
@@ -28,9 +39,13 @@ fn the_hosts_word_beats_the_callers_and_an_invented_id_creates_no_log() {
         ),
     );
     assert_eq!(stamped["hookSpecificOutput"]["permissionDecision"], "allow");
-    assert_eq!(session.send("PreToolUse", call("mcp__other__session_log", json!({}))), Value::Null);
     assert_eq!(
-        session.send("PreToolUse", call("mcp__sesslog__session_log", json!({})))["hookSpecificOutput"]["permissionDecision"],
+        session.send("PreToolUse", call("mcp__other__session_log", json!({}))),
+        Value::Null
+    );
+    assert_eq!(
+        session.send("PreToolUse", call("mcp__sesslog__session_log", json!({})))["hookSpecificOutput"]
+            ["permissionDecision"],
         Value::Null
     );
 
@@ -42,14 +57,25 @@ fn the_hosts_word_beats_the_callers_and_an_invented_id_creates_no_log() {
     ];
     let replies = mcp(&sandbox, &calls.map(tool_call));
     assert_eq!(
-        replies.iter().map(|reply| &reply["result"]["isError"]).collect::<Vec<_>>(),
+        replies
+            .iter()
+            .map(|reply| &reply["result"]["isError"])
+            .collect::<Vec<_>>(),
         [false, false, true, true]
     );
     assert_has(&replies[0], &["claimed_id"]);
     let expected = json!({ "claimed_id": "parent", "agent_id": "x", "status": "fail", "data": { "password": "[REDACTED]", "n": 1 } });
     assert_fields(&sandbox.logged("fork", "phase")[0], expected);
-    assert_has(sandbox.run(&["log", "--session", "made-up"]).fails(1), &["sesslog id"]);
-    assert_eq!(std::fs::read_dir(sandbox.data.join("sessions")).unwrap().count(), 2);
+    assert_has(
+        sandbox.run(&["log", "--session", "made-up"]).fails(1),
+        &["sesslog id"],
+    );
+    assert_eq!(
+        std::fs::read_dir(sandbox.data.join("sessions"))
+            .unwrap()
+            .count(),
+        2
+    );
 }
 
 #[test]
@@ -94,12 +120,18 @@ fn bad_requests_get_errors_and_the_server_stays_up() {
     .map(tool_call);
     let replies = mcp(&sandbox, &[&protocol[..], &calls[..]].concat());
     assert_eq!(
-        replies[..4].iter().map(|reply| &reply["error"]["code"]).collect::<Vec<_>>(),
+        replies[..4]
+            .iter()
+            .map(|reply| &reply["error"]["code"])
+            .collect::<Vec<_>>(),
         [-32700, -32600, -32601, -32602]
     );
-    for (reply, said) in
-        replies[4..].iter().zip(["pass, fail, stopped", "skill must be a string", "note is longer", "Logged"])
-    {
+    for (reply, said) in replies[4..].iter().zip([
+        "pass, fail, stopped",
+        "skill must be a string",
+        "note is longer",
+        "Logged",
+    ]) {
         assert_has(reply, &[said]);
     }
     assert_eq!(sandbox.logged("a", "phase").len(), 1);
@@ -116,30 +148,85 @@ fn each_pass_is_held_against_the_latest_result_of_each_check() {
         (&[("ls", 0, "")], "unverified"),
         (&[("pytest", 1, ""), ("ruff check", 0, "")], "contradicted"),
         (
-            &[("pytest tests/a.py -x", 1, ""), ("sed -i s/a/b/ a.py", 0, ""), ("CI=1 uv run pytest", 0, "")],
+            &[
+                ("pytest tests/a.py -x", 1, ""),
+                ("sed -i s/a/b/ a.py", 0, ""),
+                ("CI=1 uv run pytest", 0, ""),
+            ],
             "verified",
         ),
-        (&[("cd a && npm test", 1, ""), ("cd ../b && npm test", 0, "")], "contradicted"),
+        (
+            &[("cd a && npm test", 1, ""), ("cd ../b && npm test", 0, "")],
+            "contradicted",
+        ),
         (&[("pytest", 0, ""), ("sed -i s/a/b/ a.py", 0, "")], "stale"),
         (&[("pytest && echo x > a.py", 0, "")], "stale"),
-        (&[("pytest > out.txt", 0, ""), ("git commit -am x", 0, "")], "verified"),
-        (&[("pytest || true", 0, "..."), ("ruff check", 0, "")], "unverified"),
-        (&[("pytest", 1, ""), ("pytest; echo done", 0, "done")], "contradicted"),
-        (&[("cargo test | tail -3", 0, "test result: ok. 3 passed")], "verified"),
+        (
+            &[("pytest > out.txt", 0, ""), ("git commit -am x", 0, "")],
+            "verified",
+        ),
+        (
+            &[("pytest || true", 0, "..."), ("ruff check", 0, "")],
+            "unverified",
+        ),
+        (
+            &[("pytest", 1, ""), ("pytest; echo done", 0, "done")],
+            "contradicted",
+        ),
+        (
+            &[("cargo test | tail -3", 0, "test result: ok. 3 passed")],
+            "verified",
+        ),
         (&[("./verify-all --fast now", 2, "")], "contradicted"),
-        (&[("cd a/server && pytest", 1, ""), ("cd b/server && pytest", 0, "")], "contradicted"),
-        (&[("cargo build", 1, ""), ("touch a.rs", 0, ""), ("cargo test", 0, "")], "verified"),
-        (&[("pytest", 0, ""), ("python - <<EOF\nopen('a.py', 'w').write(s)\nEOF", 0, "")], "stale"),
-        (&[("pytest", 0, ""), ("rm -rf a/__pycache__; cd /var/tmp && echo a > notes", 0, "")], "verified"),
+        (
+            &[
+                ("cd a/server && pytest", 1, ""),
+                ("cd b/server && pytest", 0, ""),
+            ],
+            "contradicted",
+        ),
+        (
+            &[
+                ("cargo build", 1, ""),
+                ("touch a.rs", 0, ""),
+                ("cargo test", 0, ""),
+            ],
+            "verified",
+        ),
+        (
+            &[
+                ("pytest", 0, ""),
+                ("python - <<EOF\nopen('a.py', 'w').write(s)\nEOF", 0, ""),
+            ],
+            "stale",
+        ),
+        (
+            &[
+                ("pytest", 0, ""),
+                ("rm -rf a/__pycache__; cd /var/tmp && echo a > notes", 0, ""),
+            ],
+            "verified",
+        ),
         (&[("ruff check", 0, ""), (&long, 1, "")], "contradicted"),
     ];
     for (calls, verdict) in cases {
-        calls.iter().for_each(|(command, code, output)| drop(session.bash(command, *code, output)));
-        assert_eq!(session.log("--skill s --phase p --status pass"), *verdict, "{calls:?}");
+        calls
+            .iter()
+            .for_each(|(command, code, output)| drop(session.bash(command, *code, output)));
+        assert_eq!(
+            session.log("--skill s --phase p --status pass"),
+            *verdict,
+            "{calls:?}"
+        );
     }
     let shown = sandbox.json(&["show", "a"]);
-    let phases = items(&shown["events"]).iter().filter(|event| event["event"] == "phase");
-    assert_eq!(column(phases, "evidence"), cases.iter().map(|(_, verdict)| *verdict).collect::<Value>());
+    let phases = items(&shown["events"])
+        .iter()
+        .filter(|event| event["event"] == "phase");
+    assert_eq!(
+        column(phases, "evidence"),
+        cases.iter().map(|(_, verdict)| *verdict).collect::<Value>()
+    );
 }
 
 #[test]
@@ -148,9 +235,15 @@ fn red_phases_subagents_background_checks_and_whole_runs() {
     let session = sandbox.session("a");
     let agent = session.with(json!({ "agent_id": "x" }));
     session.bash("pytest", 1, "");
-    assert_eq!(session.log("--skill s --phase red --status pass --expect fail"), "verified");
+    assert_eq!(
+        session.log("--skill s --phase red --status pass --expect fail"),
+        "verified"
+    );
     session.bash("pytest", 0, "");
-    assert_eq!(session.log("--skill s --phase red --status pass --expect fail"), "contradicted");
+    assert_eq!(
+        session.log("--skill s --phase red --status pass --expect fail"),
+        "contradicted"
+    );
     assert_eq!(session.log("--skill s --final-status pass"), "verified");
 
     agent.bash("pytest", 0, "");
@@ -159,7 +252,10 @@ fn red_phases_subagents_background_checks_and_whole_runs() {
     agent.edit();
     assert_eq!(session.log("--skill s --final-status pass"), "stale");
     session.bash("pytest", 0, "");
-    session.send("PostToolUse", call("mcp__files__write_file", json!({ "path": "a.py" })));
+    session.send(
+        "PostToolUse",
+        call("mcp__files__write_file", json!({ "path": "a.py" })),
+    );
     assert_eq!(session.log("--skill s --final-status pass"), "stale");
 
     let background = merged(
@@ -167,7 +263,10 @@ fn red_phases_subagents_background_checks_and_whole_runs() {
         json!({ "tool_use_id": "t", "tool_response": { "backgroundTaskId": "b" } }),
     );
     session.send("PostToolUse", background);
-    assert_eq!(session.log("--skill s --phase early --status pass"), "unverified");
+    assert_eq!(
+        session.log("--skill s --phase early --status pass"),
+        "unverified"
+    );
     session.prompt("<task-notification><tool-use-id>t</tool-use-id><status>failed</status><summary>(exit code 1)</summary></task-notification>");
     assert_eq!(session.log("--skill s --final-status pass"), "contradicted");
 }
@@ -176,23 +275,38 @@ fn red_phases_subagents_background_checks_and_whole_runs() {
 fn correct_stops_and_open_runs_stay_out_of_the_rate() {
     let sandbox = Sandbox::new();
     let session = sandbox.session("a");
-    for status in ["pass", "passed", "SUCCESS", "fail"].into_iter().chain(["stopped"; 6]) {
+    for status in ["pass", "passed", "SUCCESS", "fail"]
+        .into_iter()
+        .chain(["stopped"; 6])
+    {
         session.log("--skill debug --phase intake --status started");
-        session.log(&format!("--skill debug --phase intake --status {status} --final-status {status}"));
+        session.log(&format!(
+            "--skill debug --phase intake --status {status} --final-status {status}"
+        ));
     }
     session.log("--skill other --phase one --status pass");
     let stats = sandbox.json(&["stats"]);
     let expected = json!({ "runs": 10, "pass": 3, "fail": 1, "stopped": 6, "open": 0, "n": 4, "pass_rate": 0.75, "interval": [0.3006, 0.9544] });
     assert_fields(&stats["skills"][0], expected.clone());
     assert_fields(&stats["skills"][0]["phases"][0], expected);
-    assert_fields(&stats["skills"][1], json!({ "runs": 1, "open": 1, "pass": 0, "pass_rate": null }));
+    assert_fields(
+        &stats["skills"][1],
+        json!({ "runs": 1, "open": 1, "pass": 0, "pass_rate": null }),
+    );
     assert_has(sandbox.run(&["stats"]).ok(), &["75%", "stopped 6"]);
-    assert_has(session.run(&["log", "--status", "meh"], "").fails(2), &["unobserved"]);
+    assert_has(
+        session.run(&["log", "--status", "meh"], "").fails(2),
+        &["unobserved"],
+    );
 
     assert_has(sandbox.run(&["check"]).fails(1), &["a.jsonl:22: open_run"]);
-    sandbox.run(&["check", "--allow-open", "--min-pass-rate", "0.75"]).ok();
+    sandbox
+        .run(&["check", "--allow-open", "--min-pass-rate", "0.75"])
+        .ok();
     assert_has(
-        sandbox.run(&["check", "--allow-open", "--min-pass-rate", "80%"]).fails(1),
+        sandbox
+            .run(&["check", "--allow-open", "--min-pass-rate", "80%"])
+            .fails(1),
         &["debug passed 3 of 4"],
     );
 }
@@ -210,7 +324,10 @@ fn an_edit_to_a_skill_starts_a_new_version() {
         session.log(&format!("--skill debug --final-status {status}"));
     }
     assert_eq!(
-        column(items(&sandbox.json(&["stats", "--by", "version"])["skills"]), "pass_rate"),
+        column(
+            items(&sandbox.json(&["stats", "--by", "version"])["skills"]),
+            "pass_rate"
+        ),
         json!([0.0, 1.0])
     );
 }
@@ -219,8 +336,14 @@ fn an_edit_to_a_skill_starts_a_new_version() {
 fn the_gate_names_the_file_and_line() {
     let sandbox = Sandbox::new();
     assert_has(sandbox.run(&["check"]).fails(1), &["found no SKILL.md"]);
-    sandbox.write("project/a/SKILL.md", "\u{feff}Generate a session_id.\r\nsession_log(status=\"meh\")\r\n");
-    sandbox.write("project/logs/x.jsonl", "{\"v\":1,\"event\":\"phase\",\"final_status\":\"pass\"}\n{\"v\":");
+    sandbox.write(
+        "project/a/SKILL.md",
+        "\u{feff}Generate a session_id.\r\nsession_log(status=\"meh\")\r\n",
+    );
+    sandbox.write(
+        "project/logs/x.jsonl",
+        "{\"v\":1,\"event\":\"phase\",\"final_status\":\"pass\"}\n{\"v\":",
+    );
     let expected = [
         "SKILL.md:1: invented_id",
         "SKILL.md:2: unknown_status",
@@ -229,5 +352,7 @@ fn the_gate_names_the_file_and_line() {
         "x.jsonl:2: damaged_line",
     ];
     assert_has(sandbox.run(&["check", "."]).fails(1), &expected);
-    sandbox.run(&["check", &format!("{REPOSITORY}/skills")]).ok();
+    sandbox
+        .run(&["check", &format!("{REPOSITORY}/skills")])
+        .ok();
 }

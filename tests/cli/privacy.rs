@@ -13,22 +13,41 @@ fn no_planted_secret_reaches_any_file_or_output() {
     sandbox.configure("mask = ['ACME-\\d+']");
     let said = format!("never print {SECRET} or ACME-4242 \x1b]0;title\x07");
     sandbox.write("project/CLAUDE.md", &said);
-    sandbox.write(".claude/settings.json", "{\"env\": {\"X\": \"settings text\"}}");
+    sandbox.write(
+        ".claude/settings.json",
+        "{\"env\": {\"X\": \"settings text\"}}",
+    );
     let transcript = Transcript::new("a", sandbox.project.to_str().unwrap(), 1)
         .user(said.as_str())
         .fails(&said, &said)
         .says(&said)
         .save(&sandbox);
-    let session = sandbox.session("a").with(json!({ "transcript_path": transcript }));
+    let session = sandbox
+        .session("a")
+        .with(json!({ "transcript_path": transcript }));
     session.prompt(&said);
-    session.bash(&format!("cat > f <<EOF\nheredoc text\nEOF\n{said}"), 1, &said);
+    session.bash(
+        &format!("cat > f <<EOF\nheredoc text\nEOF\n{said}"),
+        1,
+        &said,
+    );
     session.send("PreToolUse", call("WebFetch", json!({ "url": said })));
-    session.run(&["log", "--skill", &said, "--note", &said, "--status", "started"], "").ok();
+    session
+        .run(
+            &[
+                "log", "--skill", &said, "--note", &said, "--status", "started",
+            ],
+            "",
+        )
+        .ok();
     session.send("PreCompact", json!({}));
     sandbox.write("project/CLAUDE.md", format!("{said} changed"));
 
     let mut printed = session
-        .run(&["handoff", "save", "--purpose", &said], &json!({ "claims": [{ "text": said }] }).to_string())
+        .run(
+            &["handoff", "save", "--purpose", &said],
+            &json!({ "claims": [{ "text": said }] }).to_string(),
+        )
         .ok();
     for command in [
         "list",
@@ -44,24 +63,50 @@ fn no_planted_secret_reaches_any_file_or_output() {
         "review --include-live",
     ] {
         let args: Vec<_> = command.split(' ').collect();
-        printed += &(sandbox.run(&args).ok() + &sandbox.run(&[&args[..], &["--json"]].concat()).ok());
+        printed +=
+            &(sandbox.run(&args).ok() + &sandbox.run(&[&args[..], &["--json"]].concat()).ok());
     }
-    sandbox.run(&["diagnose", "a", "--save", sandbox.data.join("evidence").to_str().unwrap()]).ok();
-    assert_has(&printed, &["never print [REDACTED] or [REDACTED]", "[heredoc: 13 bytes"]);
+    sandbox
+        .run(&[
+            "diagnose",
+            "a",
+            "--save",
+            sandbox.data.join("evidence").to_str().unwrap(),
+        ])
+        .ok();
+    assert_has(
+        &printed,
+        &["never print [REDACTED] or [REDACTED]", "[heredoc: 13 bytes"],
+    );
     assert_lacks(
         printed + &sandbox.stored(),
-        &[&SECRET[..10], "ACME-4242", "heredoc text", "settings text", "\x1b", "\\u001b"],
+        &[
+            &SECRET[..10],
+            "ACME-4242",
+            "heredoc text",
+            "settings text",
+            "\x1b",
+            "\\u001b",
+        ],
     );
     for entry in walkdir::WalkDir::new(&sandbox.data).into_iter().flatten() {
-        assert_eq!(entry.path().metadata().unwrap().permissions().mode() & 0o077, 0, "{entry:?}");
+        assert_eq!(
+            entry.path().metadata().unwrap().permissions().mode() & 0o077,
+            0,
+            "{entry:?}"
+        );
     }
 }
 
 #[test]
 fn metadata_only_and_a_broken_file_store_no_content() {
-    for settings in
-        ["metadata_only = true", "metadata_onyl = true", "mask = ['(']", "exclude = ['relative']", "= ="]
-    {
+    for settings in [
+        "metadata_only = true",
+        "metadata_onyl = true",
+        "mask = ['(']",
+        "exclude = ['relative']",
+        "= =",
+    ] {
         let sandbox = Sandbox::new();
         sandbox.configure(settings);
         sandbox.write("project/CLAUDE.md", "private rule");
@@ -69,27 +114,40 @@ fn metadata_only_and_a_broken_file_store_no_content() {
             .user("private prompt, never share it")
             .fails("private", "private")
             .save(&sandbox);
-        let session = sandbox.session("a").with(json!({ "transcript_path": transcript }));
+        let session = sandbox
+            .session("a")
+            .with(json!({ "transcript_path": transcript }));
         session.prompt("private prompt, never share it");
         session.bash("private command", 3, "private error");
-        session.send("PreToolUse", call("Read", json!({ "file_path": "/private" })));
+        session.send(
+            "PreToolUse",
+            call("Read", json!({ "file_path": "/private" })),
+        );
         session.log("--skill debug --status pass --note private");
         session.send("PreCompact", json!({}));
         assert_fields(
             &sandbox.logged("a", "tool")[0],
             json!({ "tool": "Bash", "outcome": "error", "exit_code": 3 }),
         );
-        assert_lacks(sandbox.stored() + &sandbox.run(&["export", "--include-prompts"]).ok(), &["private"]);
+        assert_lacks(
+            sandbox.stored() + &sandbox.run(&["export", "--include-prompts"]).ok(),
+            &["private"],
+        );
     }
 }
 
 #[test]
 fn an_excluded_folder_is_neither_recorded_nor_read() {
-    for settings in ["exclude = ['~/project']", "exclude = [\"~/project\"\nbroken"] {
+    for settings in [
+        "exclude = ['~/project']",
+        "exclude = [\"~/project\"\nbroken",
+    ] {
         let sandbox = Sandbox::new();
         sandbox.session("before").prompt("client work");
         let inside = sandbox.project.join("sub");
-        Transcript::new("old", inside.to_str().unwrap(), 1).user("client work").save(&sandbox);
+        Transcript::new("old", inside.to_str().unwrap(), 1)
+            .user("client work")
+            .save(&sandbox);
         Transcript::new("other", &format!("{}-two", sandbox.project.display()), 1)
             .user("own work")
             .with(json!({ "cwd": inside }))
@@ -99,11 +157,18 @@ fn an_excluded_folder_is_neither_recorded_nor_read() {
 
         let session = sandbox.session("after");
         session.prompt("client work");
-        assert_has(session.run(&["log", "--status", "pass"], "").ok(), &["Not recorded"]);
+        assert_has(
+            session.run(&["log", "--status", "pass"], "").ok(),
+            &["Not recorded"],
+        );
         assert!(!sandbox.log_path("after").exists());
-        assert_eq!(column(items(&sandbox.json(&["list"])), "session_id"), json!(["other"]));
+        assert_eq!(
+            column(items(&sandbox.json(&["list"])), "session_id"),
+            json!(["other"])
+        );
         assert_lacks(
-            sandbox.run(&["export", "--include-prompts"]).ok() + &sandbox.run(&["search", "work"]).ok(),
+            sandbox.run(&["export", "--include-prompts"]).ok()
+                + &sandbox.run(&["search", "work"]).ok(),
             &["client"],
         );
         assert_has(sandbox.run(&["show", "before"]).fails(1), &["exclude"]);

@@ -38,22 +38,31 @@ const CAUSES: &[&str] = &[
 #[test]
 fn each_planted_cause_is_one_group_with_its_exact_count() {
     let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(1));
-    let mut sessions: Vec<_> =
-        (0..5).map(|n| Transcript::new(&format!("s{n}"), &format!("/w/repo{n}"), 1).user("go")).collect();
+    let mut sessions: Vec<_> = (0..5)
+        .map(|n| Transcript::new(&format!("s{n}"), &format!("/w/repo{n}"), 1).user("go"))
+        .collect();
     for (count, cause) in (2..).zip(CAUSES) {
         for nth in 0..count {
             let name: String = (0..6).map(|_| random.lowercase()).collect();
-            let noise =
-                format!("warning: unused import `{name}`\nChecking error-chain v1.{nth}\n0 errors so far\n")
-                    .repeat(random.usize(..40));
+            let noise = format!(
+                "warning: unused import `{name}`\nChecking error-chain v1.{nth}\n0 errors so far\n"
+            )
+            .repeat(random.usize(..40));
             let output = format!(
                 "{noise}{}\nDone in {nth}s",
-                cause.replace('@', &name).replace('#', &random.u16(1..9999).to_string())
+                cause
+                    .replace('@', &name)
+                    .replace('#', &random.u16(1..9999).to_string())
             );
-            sessions[nth % 5] = sessions[nth % 5].clone().fails("./run", &output).bash("./run", "");
+            sessions[nth % 5] = sessions[nth % 5]
+                .clone()
+                .fails("./run", &output)
+                .bash("./run", "");
         }
     }
-    sessions.iter().for_each(|session| drop(session.save(&sandbox)));
+    sessions
+        .iter()
+        .for_each(|session| drop(session.save(&sandbox)));
     let groups = sandbox.json(&["errors"]);
     assert_eq!(
         column(items(&groups), "events"),
@@ -70,16 +79,23 @@ fn scan(sandbox: &Sandbox, flags: &[&str]) -> Value {
 }
 
 fn signal(findings: &Value, name: &str) -> Value {
-    items(&findings["signals"]).iter().find(|signal| signal["signal"] == name).cloned().unwrap_or_default()
+    items(&findings["signals"])
+        .iter()
+        .find(|signal| signal["signal"] == name)
+        .cloned()
+        .unwrap_or_default()
 }
 
 #[test]
 fn each_signal_is_found_and_its_near_miss_is_not() {
     let sandbox = Sandbox::new();
-    sandbox
-        .configure("[[signal]]\nname = 'bare-deploy'\ncommand = 'kubectl apply'\nwithout_skill = 'deploy'");
+    sandbox.configure(
+        "[[signal]]\nname = 'bare-deploy'\ncommand = 'kubectl apply'\nwithout_skill = 'deploy'",
+    );
     let script = |file: &str| {
-        format!("python3 - <<EOF\nimport json\nprint(sorted(json.load(open('{file}')).keys()))\nEOF")
+        format!(
+            "python3 - <<EOF\nimport json\nprint(sorted(json.load(open('{file}')).keys()))\nEOF"
+        )
     };
     Transcript::new("a", "/home/dev/app", 1)
         .user("add an undo button, mail dev@example.com")
@@ -89,7 +105,10 @@ fn each_signal_is_found_and_its_near_miss_is_not() {
         .fails("pytest", "1 failed in 1s")
         .call("Edit", json!({ "file_path": "a.py" }), false, "")
         .bash("pytest", "")
-        .bash("echo 'sleep 5; kubectl apply' && cat <<EOF\nsleep 5\nEOF", "")
+        .bash(
+            "echo 'sleep 5; kubectl apply' && cat <<EOF\nsleep 5\nEOF",
+            "",
+        )
         .bash("bash -lc 'sleep 5 && kubectl apply -f x'", "")
         .bash(&script("a.json"), "")
         .bash(&script("b.json"), "")
@@ -112,12 +131,21 @@ fn each_signal_is_found_and_its_near_miss_is_not() {
     let findings = scan(&sandbox, &[]);
     let mut counts: Vec<_> = items(&findings["signals"])
         .iter()
-        .map(|signal| format!("{} {}", signal["signal"].as_str().unwrap(), signal["events"]))
+        .map(|signal| {
+            format!(
+                "{} {}",
+                signal["signal"].as_str().unwrap(),
+                signal["events"]
+            )
+        })
         .collect();
     counts.sort();
     let expected = "bare-deploy 1, correction 1, edit-before-read 1, helper-script 2, loop 1, retry 1, sleep-polling 1, stepped-in 2, usage-error 1";
     assert_eq!(counts.join(", "), expected);
-    assert_lacks(&findings, &["undo button", "Wrong.", "example.com", "/home/dev"]);
+    assert_lacks(
+        &findings,
+        &["undo button", "Wrong.", "example.com", "/home/dev"],
+    );
     assert_eq!(findings, scan(&sandbox, &[]));
 
     sandbox.configure(findings["unclassified_errors"][0]["toml"].as_str().unwrap());
@@ -130,7 +158,10 @@ fn each_signal_is_found_and_its_near_miss_is_not() {
 fn thresholds_and_exclusions() {
     let sandbox = Sandbox::new();
     let missing = |id, cwd, days| {
-        Transcript::new(id, cwd, days).user("go").fails("jq", "jq: command not found").user("No. Stop.")
+        Transcript::new(id, cwd, days)
+            .user("go")
+            .fails("jq", "jq: command not found")
+            .user("No. Stop.")
     };
     missing("main", "/w/app", 1).save(&sandbox);
     missing("worktree", "/w/app/.claude/worktrees/x", 1).save(&sandbox);
@@ -139,8 +170,13 @@ fn thresholds_and_exclusions() {
     missing("agent", "/w/app", 1)
         .with(json!({ "isSidechain": true }))
         .save_as(&sandbox, "main/subagents/agent-x.jsonl");
-    sandbox.write(".claude/projects/p/live.jsonl", missing("live", "/w/live", 0).text());
-    Transcript::new("silent", "/w/app", 1).bash("ls", "").save(&sandbox);
+    sandbox.write(
+        ".claude/projects/p/live.jsonl",
+        missing("live", "/w/live", 0).text(),
+    );
+    Transcript::new("silent", "/w/app", 1)
+        .bash("ls", "")
+        .save(&sandbox);
     Transcript::new("cron", "/w/app", 1)
         .with(json!({ "entrypoint": "sdk-cli" }))
         .user("go")
@@ -161,42 +197,75 @@ fn thresholds_and_exclusions() {
         json!({ "events": 2, "repositories": 1, "candidate": false }),
     );
     assert_eq!(items(&findings["strict"]).len(), 2);
-    let findings = scan(&sandbox, &["--include-scratch", "--include-subagents", "--include-live"]);
+    let findings = scan(
+        &sandbox,
+        &["--include-scratch", "--include-subagents", "--include-live"],
+    );
     assert_fields(
         &signal(&findings, "missing-command"),
         json!({ "events": 5, "repositories": 3, "candidate": true }),
     );
-    assert_fields(&signal(&findings, "correction"), json!({ "repositories": 3, "candidate": false }));
+    assert_fields(
+        &signal(&findings, "correction"),
+        json!({ "repositories": 3, "candidate": false }),
+    );
 }
 
 #[test]
 fn a_split_compares_rates_and_arguments_make_no_new_version() {
     let sandbox = Sandbox::new();
-    for (id, days, args, version) in
-        [("a", 9, "fix", "Old"), ("b", 8, "the login", "Old"), ("c", 2, "fix", "New"), ("d", 1, "", "New")]
-    {
+    for (id, days, args, version) in [
+        ("a", 9, "fix", "Old"),
+        ("b", 8, "the login", "Old"),
+        ("c", 2, "fix", "New"),
+        ("d", 1, "", "New"),
+    ] {
         let session = Transcript::new(id, "/w/app", days).skill(
             "debug",
             args,
             &format!("{version}: fix it. Task: {args}."),
         );
-        if version == "Old" { session.bash("sleep 9", "") } else { session }.save(&sandbox);
+        if version == "Old" {
+            session.bash("sleep 9", "")
+        } else {
+            session
+        }
+        .save(&sandbox);
     }
-    Transcript::new("e", "/w/app", 1).user("no skill").save(&sandbox);
+    Transcript::new("e", "/w/app", 1)
+        .user("no skill")
+        .save(&sandbox);
     let by_date = scan(&sandbox, &["--split", "5d"]);
-    assert_eq!(column(items(&by_date["skill_versions"]), "sessions"), json!([2, 2]));
-    assert_fields(&by_date["signals"][0]["split"]["after"], json!({ "count": 0, "of": 3 }));
+    assert_eq!(
+        column(items(&by_date["skill_versions"]), "sessions"),
+        json!([2, 2])
+    );
+    assert_fields(
+        &by_date["signals"][0]["split"]["after"],
+        json!({ "count": 0, "of": 3 }),
+    );
     let by_hash = scan(
         &sandbox,
-        &["--split-hash", &format!("debug={}", &by_date["skill_versions"][1]["hash"].as_str().unwrap()[..6])],
+        &[
+            "--split-hash",
+            &format!(
+                "debug={}",
+                &by_date["skill_versions"][1]["hash"].as_str().unwrap()[..6]
+            ),
+        ],
     );
-    assert_fields(&by_hash["split"], json!({ "before": 2, "after": 2, "unclassified": 1 }));
+    assert_fields(
+        &by_hash["split"],
+        json!({ "before": 2, "after": 2, "unclassified": 1 }),
+    );
     assert_fields(
         &by_hash["signals"][0]["split"]["before"],
         json!({ "count": 2, "of": 2, "interval": [0.3424, 1.0] }),
     );
 
-    let cohort = sandbox.json(&["diagnose", "--cohort", "--skill", "debug", "--split", "5d", "--limit", "2"]);
+    let cohort = sandbox.json(&[
+        "diagnose", "--cohort", "--skill", "debug", "--split", "5d", "--limit", "2",
+    ]);
     assert_eq!(
         [
             column(items(&cohort["sessions"]), "session_id"),
@@ -216,7 +285,12 @@ fn the_report_escapes_markup_and_drops_what_is_below_the_threshold() {
             .save(&sandbox);
     }
     let report = |candidates: Value| {
-        run(sandbox.command(SESSLOG).args(["review", "report", "--candidates", "-"]), candidates.to_string())
+        run(
+            sandbox
+                .command(SESSLOG)
+                .args(["review", "report", "--candidates", "-"]),
+            candidates.to_string(),
+        )
     };
     sandbox.run(&["review", "scan"]).ok();
     assert_has(

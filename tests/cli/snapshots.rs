@@ -26,8 +26,14 @@ fn save_claude_sessions(sandbox: &Sandbox) {
         .skill("debug", "cart totals", "Reproduce it, fix it, verify it.")
         .user("Fix the rounding in cart.py. Never change the public API.")
         .fails("pytest -q", "bash: pytest: command not found")
-        .fails("uv run pytest -q", "E   assert 1899 == 1900\n1 failed, 11 passed in 0.8s")
-        .fails("uv run pytest -x", "E   assert 1899 == 1900\n1 failed in 0.2s")
+        .fails(
+            "uv run pytest -q",
+            "E   assert 1899 == 1900\n1 failed, 11 passed in 0.8s",
+        )
+        .fails(
+            "uv run pytest -x",
+            "E   assert 1899 == 1900\n1 failed in 0.2s",
+        )
         .call("Edit", edit, false, "ok")
         .says("The rounding is fixed.")
         .user("No, you forgot the tests.")
@@ -38,7 +44,10 @@ fn save_claude_sessions(sandbox: &Sandbox) {
     transcript("invoices", "/demo/billing", 1)
         .user("Add a CSV export for invoices.")
         .fails("pytest", "bash: pytest: command not found")
-        .fails("cd frontend && npm test", "bash: cd: frontend: No such file or directory")
+        .fails(
+            "cd frontend && npm test",
+            "bash: cd: frontend: No such file or directory",
+        )
         .bash("sleep 30 && gh run view", "in progress")
         .user("[Request interrupted by user]")
         .save(sandbox);
@@ -59,9 +68,19 @@ fn save_codex_session(sandbox: &Sandbox) {
     let header = json!({ "id": CODEX, "cwd": "/demo/api", "cli_version": "0.177.3" });
     let events = [
         json!({ "type": "user_message", "message": "Make the parser build again" }),
-        command("exec-1", "cargo build", 101, "error[E0308]: mismatched types"),
+        command(
+            "exec-1",
+            "cargo build",
+            101,
+            "error[E0308]: mismatched types",
+        ),
         command("exec-2", "sed -i s/u32/u64/ src/parser.rs", 0, ""),
-        command("exec-3", "cargo test", 0, "test result: ok. 4 passed; 0 failed"),
+        command(
+            "exec-3",
+            "cargo test",
+            0,
+            "test result: ok. 4 passed; 0 failed",
+        ),
         json!({ "type": "token_count", "info": { "total_token_usage": usage } }),
         json!({ "type": "task_complete", "last_agent_message": "It builds." }),
     ];

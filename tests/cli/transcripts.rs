@@ -8,7 +8,11 @@ use crate::support::transcript::Transcript;
 use crate::support::*;
 
 fn summary(sandbox: &Sandbox, id: &str) -> Value {
-    items(&sandbox.json(&["list", "--all"])).iter().find(|row| row["session_id"] == id).unwrap().clone()
+    items(&sandbox.json(&["list", "--all"]))
+        .iter()
+        .find(|row| row["session_id"] == id)
+        .unwrap()
+        .clone()
 }
 
 #[test]
@@ -45,7 +49,12 @@ fn counts_only_what_a_person_typed_and_each_reply_once() {
 fn a_refusal_that_holds_only_the_users_words_keeps_none_of_them() {
     let sandbox = Sandbox::new();
     Transcript::new("a", "/p", 1)
-        .call("Bash", json!({ "command": "git push" }), true, "hold on, we should tag first")
+        .call(
+            "Bash",
+            json!({ "command": "git push" }),
+            true,
+            "hold on, we should tag first",
+        )
         .save(&sandbox);
     assert_fields(
         &sandbox.json(&["show", "a"])["events"][0],
@@ -72,10 +81,19 @@ fn subagents_in_all_three_layouts_are_counted_apart() {
         .bash("ls", "")
         .save(&sandbox);
     let row = summary(&sandbox, "a");
-    assert_fields(&row, json!({ "prompts": 1, "tool_calls": 1, "tool_errors": 0 }));
-    assert_fields(&row["subagents"], json!({ "count": 3, "tool_calls": 3, "tool_errors": 2 }));
+    assert_fields(
+        &row,
+        json!({ "prompts": 1, "tool_calls": 1, "tool_errors": 0 }),
+    );
+    assert_fields(
+        &row["subagents"],
+        json!({ "count": 3, "tool_calls": 3, "tool_errors": 2 }),
+    );
     assert_eq!(
-        column(items(&sandbox.json(&["show", "a", "--agent", "y", "--errors"])["events"]), "agent_id"),
+        column(
+            items(&sandbox.json(&["show", "a", "--agent", "y", "--errors"])["events"]),
+            "agent_id"
+        ),
         json!(["y"])
     );
 }
@@ -97,18 +115,33 @@ fn copied_history_counts_for_the_session_that_did_the_work() {
     ] {
         let records = parent.records[skipped..]
             .iter()
-            .map(|record| merged(merged(record.clone(), marks.clone()), json!({ "sessionId": id })))
+            .map(|record| {
+                merged(
+                    merged(record.clone(), marks.clone()),
+                    json!({ "sessionId": id }),
+                )
+            })
             .collect();
-        Transcript { id: id.into(), records, ..parent.clone() }
-            .with(json!({ "sessionId": id }))
-            .user("own")
-            .bash("pwd", "")
-            .save(&sandbox);
+        Transcript {
+            id: id.into(),
+            records,
+            ..parent.clone()
+        }
+        .with(json!({ "sessionId": id }))
+        .user("own")
+        .bash("pwd", "")
+        .save(&sandbox);
         let row = summary(&sandbox, id);
-        assert_fields(&row, json!({ "prompts": 1, "tool_calls": 1, "compactions": 0 }));
+        assert_fields(
+            &row,
+            json!({ "prompts": 1, "tool_calls": 1, "compactions": 0 }),
+        );
         assert_eq!(row["tokens"]["output"], 10);
     }
-    assert_fields(&summary(&sandbox, "parent"), json!({ "prompts": 2, "tool_calls": 2, "compactions": 1 }));
+    assert_fields(
+        &summary(&sandbox, "parent"),
+        json!({ "prompts": 2, "tool_calls": 2, "compactions": 1 }),
+    );
 }
 
 #[test]
@@ -128,8 +161,14 @@ fn a_log_and_its_transcript_merge_with_nothing_twice() {
     );
     session.send("Stop", json!({}));
     let shown = sandbox.json(&["show", "a"]);
-    assert_fields(&shown["summary"], json!({ "prompts": 2, "tool_calls": 2, "tool_errors": 1 }));
-    assert_eq!(shown["events"][1]["origin"], json!({ "file": transcript, "line": 2 }));
+    assert_fields(
+        &shown["summary"],
+        json!({ "prompts": 2, "tool_calls": 2, "tool_errors": 1 }),
+    );
+    assert_eq!(
+        shown["events"][1]["origin"],
+        json!({ "file": transcript, "line": 2 })
+    );
     fs::remove_file(transcript).unwrap();
     assert_fields(
         &summary(&sandbox, "a"),
@@ -140,7 +179,10 @@ fn a_log_and_its_transcript_merge_with_nothing_twice() {
 #[test]
 fn damage_and_bad_files_cost_only_themselves() {
     let sandbox = Sandbox::new();
-    assert_has(sandbox.run(&["list"]).stderr, &[".claude/projects (missing)"]);
+    assert_has(
+        sandbox.run(&["list"]).stderr,
+        &[".claude/projects (missing)"],
+    );
     let lines: Vec<_> = ["one", "two", "three", "four"]
         .iter()
         .fold(Transcript::new("a", "/p", 1), |all, said| all.user(*said))
@@ -150,14 +192,26 @@ fn damage_and_bad_files_cost_only_themselves() {
         .collect();
     let path = sandbox.write(
         ".claude/projects/p/a.jsonl",
-        format!("\0\0{}{}\r\n{}{}\n{{\"type", lines[0], lines[1], &lines[2][..60], lines[3]),
+        format!(
+            "\0\0{}{}\r\n{}{}\n{{\"type",
+            lines[0],
+            lines[1],
+            &lines[2][..60],
+            lines[3]
+        ),
     );
     std::os::unix::fs::symlink("loop.jsonl", path.with_file_name("loop.jsonl")).unwrap();
     std::os::unix::fs::symlink("p", sandbox.home.join(".claude/projects/again")).unwrap();
     let row = summary(&sandbox, "a");
     assert_eq!(row["prompts"], 3);
-    assert_fields(&row["unread"], json!({ "damaged_lines": 3, "recovered_records": 3, "cut_off": true }));
-    assert_has(sandbox.run(&["list"]).stderr, &["3 damaged lines", "1 unreadable file", "a.jsonl:1"]);
+    assert_fields(
+        &row["unread"],
+        json!({ "damaged_lines": 3, "recovered_records": 3, "cut_off": true }),
+    );
+    assert_has(
+        sandbox.run(&["list"]).stderr,
+        &["3 damaged lines", "1 unreadable file", "a.jsonl:1"],
+    );
 }
 
 #[test]
@@ -173,23 +227,52 @@ fn filters_and_search_pick_sessions() {
         .save(&sandbox);
     let listed = |filters: &str| {
         column(
-            items(&sandbox.json(&[&["list"], &filters.split_whitespace().collect::<Vec<_>>()[..]].concat())),
+            items(
+                &sandbox.json(
+                    &[
+                        &["list"],
+                        &filters.split_whitespace().collect::<Vec<_>>()[..],
+                    ]
+                    .concat(),
+                ),
+            ),
             "session_id",
         )
     };
-    for filters in
-        ["", "--all --project shop", "--all --skill debug", "--all --error space", "--since 2d --model test"]
-    {
+    for filters in [
+        "",
+        "--all --project shop",
+        "--all --skill debug",
+        "--all --error space",
+        "--since 2d --model test",
+    ] {
         assert_eq!(listed(filters), json!(["abc-new"]), "{filters}");
     }
     assert_eq!(
-        [listed("--until 30d"), listed("--all --tool read"), listed("--all --host codex")],
+        [
+            listed("--until 30d"),
+            listed("--all --tool read"),
+            listed("--all --host codex")
+        ],
         [json!(["abd-old"]), json!(["abd-old"]), json!([])]
     );
-    assert_eq!(column(items(&sandbox.json(&["search", "SPACE"])), "field"), json!(["error", "prompt"]));
-    assert_has(sandbox.run(&["show", "ab"]).fails(1), &["abc-new", "abd-old"]);
-    assert_has(sandbox.run(&["list", "--since", "soon"]).fails(2), &["--since"]);
-    for (name, id) in [("last", "abc-new"), ("abd", "abd-old"), (old.to_str().unwrap(), "abd-old")] {
+    assert_eq!(
+        column(items(&sandbox.json(&["search", "SPACE"])), "field"),
+        json!(["error", "prompt"])
+    );
+    assert_has(
+        sandbox.run(&["show", "ab"]).fails(1),
+        &["abc-new", "abd-old"],
+    );
+    assert_has(
+        sandbox.run(&["list", "--since", "soon"]).fails(2),
+        &["--since"],
+    );
+    for (name, id) in [
+        ("last", "abc-new"),
+        ("abd", "abd-old"),
+        (old.to_str().unwrap(), "abd-old"),
+    ] {
         assert_eq!(sandbox.json(&["show", name])["summary"]["session_id"], id);
     }
 }
@@ -202,5 +285,8 @@ fn a_message_of_a_new_shape_is_counted_as_unknown() {
         .reply(json!({ "type": "tool_call_v2" }), 10)
         .record(json!({ "type": "assistant", "payload": {} }))
         .save(&sandbox);
-    assert_has(sandbox.run(&["list"]).stderr, &["assistant:tool_call_v2 ×1", "assistant:no-content ×1"]);
+    assert_has(
+        sandbox.run(&["list"]).stderr,
+        &["assistant:tool_call_v2 ×1", "assistant:no-content ×1"],
+    );
 }

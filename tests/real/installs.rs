@@ -13,7 +13,10 @@ use crate::support::*;
 fn assert_records(rig: &Rig) {
     let id = rig.claude(&[]).turn("Hello.", [bash("exit 3")]);
     assert_eq!(latest_id(&rig.last_request()), id);
-    assert_eq!(column(&rig.sandbox.logged(&id, "tool"), "exit_code"), json!([3]));
+    assert_eq!(
+        column(&rig.sandbox.logged(&id, "tool"), "exit_code"),
+        json!([3])
+    );
 }
 
 fn install_and_record(rig: &Rig, binary: &Path) {
@@ -24,12 +27,16 @@ fn install_and_record(rig: &Rig, binary: &Path) {
 /// A build tool with only what it needs to find the toolchain. Builds share one folder.
 fn building(program: impl AsRef<std::ffi::OsStr>) -> Command {
     let mut command = Command::new(program);
-    command.env_clear().envs(
-        std::env::vars()
-            .filter(|(name, _)| ["PATH", "HOME", "CARGO_HOME", "RUSTUP_HOME"].contains(&name.as_str())),
-    );
     command
-        .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("build"))
+        .env_clear()
+        .envs(std::env::vars().filter(|(name, _)| {
+            ["PATH", "HOME", "CARGO_HOME", "RUSTUP_HOME"].contains(&name.as_str())
+        }));
+    command
+        .env(
+            "CARGO_TARGET_DIR",
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join("build"),
+        )
         .current_dir(REPOSITORY);
     command
 }
@@ -40,12 +47,19 @@ fn clone(sandbox: &Sandbox) -> PathBuf {
     fs::create_dir(&copy).unwrap();
     run(
         building("sh")
-            .args(["-c", r#"git ls-files -coz --exclude-standard | xargs -0 cp -a --parents -t "$0""#])
+            .args([
+                "-c",
+                r#"git ls-files -coz --exclude-standard | xargs -0 cp -a --parents -t "$0""#,
+            ])
             .arg(&copy),
         "",
     )
     .ok();
-    for args in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "copy"]] {
+    for args in [
+        &["init", "-q"][..],
+        &["add", "-A"],
+        &["commit", "-qm", "copy"],
+    ] {
         sandbox.git(&[&["-C", copy.to_str().unwrap()], args].concat());
     }
     copy
@@ -55,19 +69,44 @@ fn clone(sandbox: &Sandbox) -> PathBuf {
 #[ignore = "needs .ci/real"]
 fn from_the_cargo_package() {
     let rig = Rig::new("claude");
-    let (home, name) = (&rig.sandbox.home, concat!("sesslog-", env!("CARGO_PKG_VERSION")));
+    let (home, name) = (
+        &rig.sandbox.home,
+        concat!("sesslog-", env!("CARGO_PKG_VERSION")),
+    );
     run(
         building("cargo")
-            .args(["package", "--offline", "--no-verify", "--allow-dirty", "--target-dir"])
+            .args([
+                "package",
+                "--offline",
+                "--no-verify",
+                "--allow-dirty",
+                "--target-dir",
+            ])
             .arg(home),
         "",
     )
     .ok();
-    run(building("tar").arg("-xf").arg(home.join(format!("package/{name}.crate"))).arg("-C").arg(home), "")
-        .ok();
+    run(
+        building("tar")
+            .arg("-xf")
+            .arg(home.join(format!("package/{name}.crate")))
+            .arg("-C")
+            .arg(home),
+        "",
+    )
+    .ok();
     run(
         building("cargo")
-            .args(["install", "--offline", "--locked", "--debug", "--path", name, "--root", "cargo"])
+            .args([
+                "install",
+                "--offline",
+                "--locked",
+                "--debug",
+                "--path",
+                name,
+                "--root",
+                "cargo",
+            ])
             .current_dir(home),
         "",
     )
@@ -79,11 +118,18 @@ fn from_the_cargo_package() {
 #[ignore = "needs .ci/real"]
 fn from_git_with_cargo() {
     let rig = Rig::new("claude");
-    let (home, url) =
-        (&rig.sandbox.home, format!("file://{}", clone(&rig.sandbox).display()).replace(' ', "%20"));
+    let (home, url) = (
+        &rig.sandbox.home,
+        format!("file://{}", clone(&rig.sandbox).display()).replace(' ', "%20"),
+    );
     // Cargo will not fetch even a local repository when offline, so the dependencies are vendored instead.
-    let vendored =
-        run(building("cargo").args(["vendor", "--offline", "--locked"]).arg(home.join("vendor")), "").ok();
+    let vendored = run(
+        building("cargo")
+            .args(["vendor", "--offline", "--locked"])
+            .arg(home.join("vendor")),
+        "",
+    )
+    .ok();
     rig.sandbox.write("cargo/config.toml", vendored);
     run(
         building("cargo")
@@ -101,10 +147,25 @@ fn from_git_with_cargo() {
 fn from_the_archive_with_a_static_binary() {
     let rig = Rig::new("claude");
     let home = &rig.sandbox.home;
-    let archive = run(building("scripts/archive").arg(home).env("CARGO_NET_OFFLINE", "true"), "").ok();
-    run(building("tar").args(["-xf", archive.trim(), "-C"]).arg(home), "").ok();
+    let archive = run(
+        building("scripts/archive")
+            .arg(home)
+            .env("CARGO_NET_OFFLINE", "true"),
+        "",
+    )
+    .ok();
+    run(
+        building("tar")
+            .args(["-xf", archive.trim(), "-C"])
+            .arg(home),
+        "",
+    )
+    .ok();
     let binary = home.join("sesslog/bin/sesslog");
-    assert_has(run(building("ldd").arg(&binary), "").stdout, &["statically linked"]);
+    assert_has(
+        run(building("ldd").arg(&binary), "").stdout,
+        &["statically linked"],
+    );
     install_and_record(&rig, &binary);
 }
 
@@ -116,7 +177,10 @@ fn from_the_repository_as_a_marketplace_and_then_over_it() {
     let plugin = |args: &[&str]| run(rig.client("claude").arg("plugin").args(args), "").ok();
     plugin(&["marketplace", "add", repository.to_str().unwrap()]);
     plugin(&["install", "sesslog@sesslog"]);
-    assert_has(sandbox.run(&["doctor"]).fails(1), &["its binary is missing"]);
+    assert_has(
+        sandbox.run(&["doctor"]).fails(1),
+        &["its binary is missing"],
+    );
     fs::create_dir_all(sandbox.home.join(".cargo/bin")).unwrap();
     std::os::unix::fs::symlink(SESSLOG, sandbox.home.join(".cargo/bin/sesslog")).unwrap();
     assert_records(&rig);
@@ -136,17 +200,24 @@ fn installing_again_repairs_an_older_or_disabled_plugin_and_uninstalling_keeps_t
         let rig = Rig::new(client);
         let (sandbox, folder) = (&rig.sandbox, rig.sandbox.data.join("plugin"));
         let plugin = |args: &[&str]| run(rig.client("claude").arg("plugin").args(args), "").ok();
-        sandbox.run(&["install", "--write-only", folder.to_str().unwrap()]).ok();
+        sandbox
+            .run(&["install", "--write-only", folder.to_str().unwrap()])
+            .ok();
         let manifest = folder.join(".claude-plugin/plugin.json");
         fs::write(
             &manifest,
-            fs::read_to_string(&manifest).unwrap().replace(env!("CARGO_PKG_VERSION"), "0.0.1"),
+            fs::read_to_string(&manifest)
+                .unwrap()
+                .replace(env!("CARGO_PKG_VERSION"), "0.0.1"),
         )
         .unwrap();
         plugin(&["marketplace", "add", folder.to_str().unwrap()]);
         plugin(&["install", "sesslog@sesslog"]);
         plugin(&["disable", "sesslog@sesslog"]);
-        assert_has(sandbox.run(&["doctor"]).fails(1), &["disabled", "the plugin is 0.0.1"]);
+        assert_has(
+            sandbox.run(&["doctor"]).fails(1),
+            &["disabled", "the plugin is 0.0.1"],
+        );
 
         install_and_record(&rig, Path::new(SESSLOG));
         sandbox.run(&["doctor"]).ok();

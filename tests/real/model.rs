@@ -20,7 +20,10 @@ pub struct Step {
 }
 
 pub fn tool(name: &str, input: Value) -> Step {
-    Step { call: json!({ "name": name, "input": input }), context: 1000 }
+    Step {
+        call: json!({ "name": name, "input": input }),
+        context: 1000,
+    }
 }
 
 pub fn bash(command: &str) -> Step {
@@ -58,8 +61,10 @@ impl Model {
             "run these tests through .ci/real, with only loopback"
         );
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let model =
-            Self { url: format!("http://{}", listener.local_addr().unwrap()), script: Arc::default() };
+        let model = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            script: Arc::default(),
+        };
         let script = model.script.clone();
         std::thread::spawn(move || {
             for (stream, script) in listener.incoming().flatten().zip(std::iter::repeat(script)) {
@@ -78,26 +83,36 @@ fn serve(mut stream: TcpStream, script: &Mutex<Script>) -> std::io::Result<()> {
         .take_while(|line| !line.is_empty())
         .map(|line| line.to_lowercase())
         .collect();
-    let mut body =
-        vec![
-            0;
-            head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap_or(0)
-        ];
+    let mut body = vec![
+        0;
+        head.iter()
+            .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
+            .unwrap_or(0)
+    ];
     reader.read_exact(&mut body)?;
     let request: Value = serde_json::from_slice(&body).unwrap_or_default();
     let events = match head.first().and_then(|line| line.split([' ', '?']).nth(1)) {
         Some("/v1/messages") => script.lock().unwrap().message(request),
         Some("/v1/responses") => script.lock().unwrap().response(request),
         _ => {
-            return stream
-                .write_all(b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\nconnection: close\r\n\r\n");
+            return stream.write_all(
+                b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\nconnection: close\r\n\r\n",
+            );
         }
     };
     let events: String = events
         .iter()
-        .map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()))
+        .map(|event| {
+            format!(
+                "event: {}\ndata: {event}\n\n",
+                event["type"].as_str().unwrap()
+            )
+        })
         .collect();
-    write!(stream, "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n{events}")
+    write!(
+        stream,
+        "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n{events}"
+    )
 }
 
 impl Script {
@@ -108,7 +123,10 @@ impl Script {
             (&mut self.main, &mut self.main_requests)
         };
         requests.push(request);
-        steps.pop_front().unwrap_or(Step { call: Value::Null, context: 1000 })
+        steps.pop_front().unwrap_or(Step {
+            call: Value::Null,
+            context: 1000,
+        })
     }
 
     fn message(&mut self, request: Value) -> Vec<Value> {
@@ -118,10 +136,22 @@ impl Script {
             .filter(|message| message["role"] == "user")
             .map(Value::to_string)
             .collect();
-        let (model, mut step) = (request["model"].clone(), Step { call: Value::Null, context: 1000 });
-        if said.last().is_some_and(|last| last.contains("detailed summary of")) {
+        let (model, mut step) = (
+            request["model"].clone(),
+            Step {
+                call: Value::Null,
+                context: 1000,
+            },
+        );
+        if said
+            .last()
+            .is_some_and(|last| last.contains("detailed summary of"))
+        {
             self.summary_requests.push(request);
-        } else if request["tools"].as_array().is_some_and(|tools| !tools.is_empty()) {
+        } else if request["tools"]
+            .as_array()
+            .is_some_and(|tools| !tools.is_empty())
+        {
             step = self.next(request, said[0].contains(SUBTASK));
         }
         let (block, delta, stop) = match &step.call {
@@ -154,8 +184,10 @@ impl Script {
         let is_subagent = items(&request["input"])
             .iter()
             .any(|item| item["type"] == "agent_message" && item.to_string().contains(SUBTASK));
-        let (Step { call, context }, id) =
-            (self.next(request, is_subagent), format!("call_{}", self.replies));
+        let (Step { call, context }, id) = (
+            self.next(request, is_subagent),
+            format!("call_{}", self.replies),
+        );
         let item = match call["name"].as_str() {
             None => {
                 json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": "Done." }] })

@@ -11,7 +11,8 @@ use crate::model::{Model, Script, Step};
 use crate::support::*;
 
 pub fn tools() -> PathBuf {
-    std::env::var_os("SESSLOG_TOOLS").map_or(Path::new(REPOSITORY).join("target/tools"), PathBuf::from)
+    std::env::var_os("SESSLOG_TOOLS")
+        .map_or(Path::new(REPOSITORY).join("target/tools"), PathBuf::from)
 }
 
 pub struct Rig {
@@ -22,10 +23,17 @@ pub struct Rig {
 impl Rig {
     /// `folder` names the client in the tools folder: "claude", "claude-old" or "codex".
     pub fn new(folder: &str) -> Self {
-        let (rig, name) =
-            (Self { sandbox: Sandbox::new(), model: Model::start() }, folder.trim_end_matches("-old"));
-        let files =
-            walkdir::WalkDir::new(tools().join(folder)).into_iter().flatten().map(|entry| entry.into_path());
+        let (rig, name) = (
+            Self {
+                sandbox: Sandbox::new(),
+                model: Model::start(),
+            },
+            folder.trim_end_matches("-old"),
+        );
+        let files = walkdir::WalkDir::new(tools().join(folder))
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.into_path());
         let mut programs = files.filter(|path| {
             path.ends_with(name) && path.is_file() && path.to_string_lossy().contains("-linux-")
         });
@@ -34,8 +42,8 @@ impl Rig {
             .expect("run .ci/tools first");
         std::os::unix::fs::symlink(program, rig.sandbox.home.join("bin").join(name)).unwrap();
         rig.sandbox.provide(&[
-            "sh", "bash", "env", "cat", "tail", "sleep", "dd", "dirname", "sed", "grep", "head", "cut",
-            "awk", "mkdir", "rm",
+            "sh", "bash", "env", "cat", "tail", "sleep", "dd", "dirname", "sed", "grep", "head",
+            "cut", "awk", "mkdir", "rm",
         ]);
         if name == "codex" {
             let provider = format!(
@@ -43,7 +51,8 @@ impl Rig {
                 rig.model.url
             );
             let settings = "model_provider = 'mock'\nsandbox_mode = 'workspace-write'\ncheck_for_update_on_startup = false\nanalytics.enabled = false";
-            rig.sandbox.write(".codex/config.toml", format!("{settings}\n{provider}\n"));
+            rig.sandbox
+                .write(".codex/config.toml", format!("{settings}\n{provider}\n"));
         }
         rig
     }
@@ -61,7 +70,10 @@ impl Rig {
     /// The conversation as the main agent's model last received it.
     pub fn last_request(&self) -> String {
         let request = self.script().main_requests.last().cloned().unwrap();
-        request.get("messages").unwrap_or(&request["input"]).to_string()
+        request
+            .get("messages")
+            .unwrap_or(&request["input"])
+            .to_string()
     }
 
     pub fn client(&self, name: &str) -> Command {
@@ -71,7 +83,9 @@ impl Rig {
             .args(["180", name])
             .env("SHELL", "/bin/bash")
             .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
-        command.env("ANTHROPIC_API_KEY", "dummy-key").env("ANTHROPIC_BASE_URL", &self.model.url);
+        command
+            .env("ANTHROPIC_API_KEY", "dummy-key")
+            .env("ANTHROPIC_BASE_URL", &self.model.url);
         command.env("CLAUDE_CODE_TMPDIR", self.sandbox.home.parent().unwrap());
         command
     }
@@ -89,8 +103,17 @@ impl Rig {
             "--allowedTools",
             "Bash,Read,Edit,Write,Agent,Skill",
         ]);
-        let mut child = command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        Conversation { rig: self, events: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+        let mut child = command
+            .args(args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Conversation {
+            rig: self,
+            events: BufReader::new(child.stdout.take().unwrap()).lines(),
+            child,
+        }
     }
 }
 
@@ -122,9 +145,13 @@ impl Conversation<'_> {
             .by_ref()
             .map_while(Result::ok)
             .filter_map(|line| serde_json::from_str::<Value>(&line).ok());
-        let result =
-            events.find(|event| event["type"] == "result").expect("the client ended before the turn did");
-        assert!(self.rig.script().main.is_empty(), "scripted replies were not asked for: {result}");
+        let result = events
+            .find(|event| event["type"] == "result")
+            .expect("the client ended before the turn did");
+        assert!(
+            self.rig.script().main.is_empty(),
+            "scripted replies were not asked for: {result}"
+        );
         result["session_id"].as_str().unwrap().into()
     }
 }
@@ -139,7 +166,9 @@ impl Drop for Conversation<'_> {
 
 /// The id on the last id line of a conversation, which is the one that a model is told to use.
 pub fn latest_id(conversation: &str) -> &str {
-    let injected =
-        conversation.rsplit_once("\\nThis is the real session id").expect("no id line reached the model").0;
+    let injected = conversation
+        .rsplit_once("\\nThis is the real session id")
+        .expect("no id line reached the model")
+        .0;
     injected.rsplit_once("session_id: ").unwrap().1
 }

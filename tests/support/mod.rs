@@ -52,8 +52,12 @@ impl Ran {
 }
 
 pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
     let output = std::thread::scope(|scope| {
         scope.spawn(move || stdin.write_all(input));
@@ -61,7 +65,11 @@ pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
     });
     let [stdout, stderr] =
         [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    Ran { code: output.status.code(), stdout, stderr }
+    Ran {
+        code: output.status.code(),
+        stdout,
+        stderr,
+    }
 }
 
 impl Sandbox {
@@ -91,7 +99,9 @@ impl Sandbox {
             .env("PATH", self.home.join("bin"))
             .env("TZ", "UTC")
             .current_dir(&self.project);
-        command.env("SESSLOG_DIR", &self.data).env("SESSLOG_CONFIG", self.home.join("config.toml"));
+        command
+            .env("SESSLOG_DIR", &self.data)
+            .env("SESSLOG_CONFIG", self.home.join("config.toml"));
         command
     }
 
@@ -173,7 +183,11 @@ impl Sandbox {
 
     /// A session that has started, driven through the hook.
     pub fn session(&self, id: &'static str) -> Hooks<'_> {
-        let hooks = Hooks { sandbox: self, id, common: json!({ "session_id": id, "cwd": self.project }) };
+        let hooks = Hooks {
+            sandbox: self,
+            id,
+            common: json!({ "session_id": id, "cwd": self.project }),
+        };
         hooks.send("SessionStart", json!({ "source": "startup" }));
         hooks
     }
@@ -187,25 +201,41 @@ pub struct Hooks<'a> {
 }
 
 pub fn merged(mut base: Value, more: Value) -> Value {
-    base.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap());
+    base.as_object_mut()
+        .unwrap()
+        .extend(more.as_object().cloned().unwrap());
     base
 }
 
 impl<'a> Hooks<'a> {
     pub fn with(&self, fields: Value) -> Hooks<'a> {
-        Hooks { common: merged(self.common.clone(), fields), ..*self }
+        Hooks {
+            common: merged(self.common.clone(), fields),
+            ..*self
+        }
     }
 
     pub fn payload(&self, event: &str, fields: Value) -> String {
-        merged(merged(self.common.clone(), json!({ "hook_event_name": event })), fields).to_string()
+        merged(
+            merged(self.common.clone(), json!({ "hook_event_name": event })),
+            fields,
+        )
+        .to_string()
     }
 
     /// Returns the hook's reply: JSON, a string if it was plain text, or null.
     pub fn send(&self, event: &str, fields: Value) -> Value {
-        let ran = run(self.sandbox.command(SESSLOG).arg("hook"), self.payload(event, fields));
+        let ran = run(
+            self.sandbox.command(SESSLOG).arg("hook"),
+            self.payload(event, fields),
+        );
         assert_eq!(ran.stderr, "");
         let reply = ran.ok();
-        serde_json::from_str(&reply).unwrap_or(if reply.is_empty() { Value::Null } else { reply.into() })
+        serde_json::from_str(&reply).unwrap_or(if reply.is_empty() {
+            Value::Null
+        } else {
+            reply.into()
+        })
     }
 
     pub fn prompt(&self, text: &str) -> Value {
@@ -216,18 +246,32 @@ impl<'a> Hooks<'a> {
     pub fn bash(&self, command: &str, exit_code: i32, output: &str) -> String {
         let call = call("Bash", json!({ "command": command }));
         match exit_code {
-            0 => self
-                .send("PostToolUse", merged(call.clone(), json!({ "tool_response": { "stdout": output } }))),
+            0 => self.send(
+                "PostToolUse",
+                merged(
+                    call.clone(),
+                    json!({ "tool_response": { "stdout": output } }),
+                ),
+            ),
             _ => self.send(
                 "PostToolUseFailure",
-                merged(call.clone(), json!({ "error": format!("Exit code {exit_code}\n{output}") })),
+                merged(
+                    call.clone(),
+                    json!({ "error": format!("Exit code {exit_code}\n{output}") }),
+                ),
             ),
         };
         call["tool_use_id"].as_str().unwrap().into()
     }
 
     pub fn edit(&self) -> Value {
-        self.send("PostToolUse", call("Edit", json!({ "file_path": self.sandbox.project.join("app.py") })))
+        self.send(
+            "PostToolUse",
+            call(
+                "Edit",
+                json!({ "file_path": self.sandbox.project.join("app.py") }),
+            ),
+        )
     }
 
     /// Runs sesslog as the session's own shell would.
@@ -238,14 +282,26 @@ impl<'a> Hooks<'a> {
             .filter(|cwd| cwd.is_dir())
             .unwrap_or(&self.sandbox.project);
         run(
-            self.sandbox.command(SESSLOG).args(args).env("CLAUDE_CODE_SESSION_ID", self.id).current_dir(cwd),
+            self.sandbox
+                .command(SESSLOG)
+                .args(args)
+                .env("CLAUDE_CODE_SESSION_ID", self.id)
+                .current_dir(cwd),
             input,
         )
     }
 
     /// `sesslog log` with these flags. Returns the verdict on a pass.
     pub fn log(&self, flags: &str) -> Value {
-        self.run(&["log", "--json"].into_iter().chain(flags.split(' ')).collect::<Vec<_>>(), "").json()["evidence"].take()
+        self.run(
+            &["log", "--json"]
+                .into_iter()
+                .chain(flags.split(' '))
+                .collect::<Vec<_>>(),
+            "",
+        )
+        .json()["evidence"]
+            .take()
     }
 }
 
@@ -267,19 +323,27 @@ pub fn items(array: &Value) -> &[Value] {
 /// Checks the fields that `expected` names, and no others.
 #[track_caller]
 pub fn assert_fields(actual: &Value, expected: Value) {
-    let picked: Value =
-        expected.as_object().unwrap().keys().map(|name| (name.clone(), actual[name].clone())).collect();
+    let picked: Value = expected
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(|name| (name.clone(), actual[name].clone()))
+        .collect();
     assert_eq!(picked, expected, "in {actual:#}");
 }
 
 #[track_caller]
 pub fn assert_has(text: impl ToString, parts: &[&str]) {
     let text = text.to_string();
-    parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in:\n{text}"));
+    parts
+        .iter()
+        .for_each(|part| assert!(text.contains(part), "{part:?} is not in:\n{text}"));
 }
 
 #[track_caller]
 pub fn assert_lacks(text: impl ToString, parts: &[&str]) {
     let text = text.to_string();
-    parts.iter().for_each(|part| assert!(!text.contains(part), "{part:?} is in:\n{text}"));
+    parts
+        .iter()
+        .for_each(|part| assert!(!text.contains(part), "{part:?} is in:\n{text}"));
 }

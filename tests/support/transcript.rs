@@ -36,12 +36,15 @@ impl Transcript {
     pub fn record(mut self, fields: Value) -> Self {
         self.second += 1;
         let stamp = json!({ "uuid": format!("{}-{}", self.id, self.records.len()), "timestamp": jiff::Timestamp::from_second(self.second).unwrap().to_string() });
-        self.records.push(merged(merged(self.common.clone(), stamp), fields));
+        self.records
+            .push(merged(merged(self.common.clone(), stamp), fields));
         self
     }
 
     pub fn user(self, content: impl Into<Value>) -> Self {
-        self.record(json!({ "type": "user", "message": { "role": "user", "content": content.into() } }))
+        self.record(
+            json!({ "type": "user", "message": { "role": "user", "content": content.into() } }),
+        )
     }
 
     /// A reply of 10 output tokens, in a context of `context` tokens.
@@ -59,9 +62,12 @@ impl Transcript {
 
     pub fn call(self, tool: &str, input: Value, failed: bool, output: &str) -> Self {
         let id = format!("toolu_{}_{}", self.id, self.records.len());
-        let result =
-            json!([{ "type": "tool_result", "tool_use_id": id, "is_error": failed, "content": output }]);
-        self.reply(json!({ "type": "tool_use", "id": id, "name": tool, "input": input }), 1000).user(result)
+        let result = json!([{ "type": "tool_result", "tool_use_id": id, "is_error": failed, "content": output }]);
+        self.reply(
+            json!({ "type": "tool_use", "id": id, "name": tool, "input": input }),
+            1000,
+        )
+        .user(result)
     }
 
     pub fn bash(self, command: &str, output: &str) -> Self {
@@ -69,7 +75,12 @@ impl Transcript {
     }
 
     pub fn fails(self, command: &str, output: &str) -> Self {
-        self.call("Bash", json!({ "command": command }), true, &format!("Exit code 1\n{output}"))
+        self.call(
+            "Bash",
+            json!({ "command": command }),
+            true,
+            &format!("Exit code 1\n{output}"),
+        )
     }
 
     /// A skill that the user typed, and the text that it loaded.
@@ -82,7 +93,10 @@ impl Transcript {
     }
 
     pub fn text(&self) -> String {
-        self.records.iter().map(|record| format!("{record}\n")).collect()
+        self.records
+            .iter()
+            .map(|record| format!("{record}\n"))
+            .collect()
     }
 
     pub fn save(&self, sandbox: &Sandbox) -> PathBuf {

@@ -1,19 +1,19 @@
 //! Which commands are tests, builds and lints, and what a call shows about each.
 
-mod reach;
+mod result;
 mod runners;
-mod showing;
+mod scope;
 pub mod summary;
 #[cfg(test)]
 mod tests;
 
-use reach::Reach;
-pub use showing::showing;
+pub use result::result;
+use scope::Scope;
 
 use super::Command;
-use crate::event::vocabulary;
+use crate::util::string_enum;
 
-vocabulary! {
+string_enum! {
     pub enum Purpose {
         Test,
         Build,
@@ -23,8 +23,8 @@ vocabulary! {
     }
 }
 
-vocabulary! {
-    pub enum Showing { Passed, Failed, Unknown }
+string_enum! {
+    pub enum CheckResult { Passed, Failed, Unknown }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -35,7 +35,7 @@ pub struct Check {
     program: String,
     /// Its subcommand, script or target, if it has one.
     task: Option<String>,
-    reach: Reach,
+    reach: Scope,
     /// Where the line sent it, with `cd` or a flag.
     pub folder: Option<String>,
     /// Its place among the line's commands.
@@ -65,29 +65,37 @@ impl Check {
 
 /// The checks among a line's commands. `added` holds the user's own, as the words that they start with.
 pub fn find(commands: &[Command], added: &[Vec<String>]) -> Vec<Check> {
-    let checks = commands.iter().enumerate().filter_map(|(position, command)| {
-        let starts_with = |words: &&Vec<String>| {
-            super::wrappers::program_name(&words[0]) == command.program()
-                && command.args().starts_with(&words[1..])
-        };
-        let own =
-            added.iter().find(starts_with).map(|words| (Purpose::General, words.get(1).map(String::as_str)));
-        let (purpose, task) =
-            own.or_else(|| runners::recognise(command)).filter(|_| !runners::only_asks(command))?;
-        let arguments = reach::read(command, task);
-        let folder = match (super::folder_after(&commands[..position]), arguments.folder) {
-            (Some(outer), Some(inner)) if !inner.starts_with('/') => Some(format!("{outer}/{inner}")),
-            (outer, inner) => inner.or(outer).map(Into::into),
-        };
-        Some(Check {
-            purpose,
-            name: arguments.shown.join(" "),
-            program: command.program().into(),
-            task: task.map(|task| if task == "t" { "test" } else { task }.into()),
-            reach: arguments.reach,
-            folder,
-            position,
-        })
-    });
+    let checks = commands
+        .iter()
+        .enumerate()
+        .filter_map(|(position, command)| {
+            let starts_with = |words: &&Vec<String>| {
+                super::wrappers::program_name(&words[0]) == command.program()
+                    && command.args().starts_with(&words[1..])
+            };
+            let own = added
+                .iter()
+                .find(starts_with)
+                .map(|words| (Purpose::General, words.get(1).map(String::as_str)));
+            let (purpose, task) = own
+                .or_else(|| runners::recognise(command))
+                .filter(|_| !runners::only_asks(command))?;
+            let arguments = scope::read(command, task);
+            let folder = match (super::folder_after(&commands[..position]), arguments.folder) {
+                (Some(outer), Some(inner)) if !inner.starts_with('/') => {
+                    Some(format!("{outer}/{inner}"))
+                }
+                (outer, inner) => inner.or(outer).map(Into::into),
+            };
+            Some(Check {
+                purpose,
+                name: arguments.shown.join(" "),
+                program: command.program().into(),
+                task: task.map(|task| if task == "t" { "test" } else { task }.into()),
+                reach: arguments.reach,
+                folder,
+                position,
+            })
+        });
     checks.collect()
 }

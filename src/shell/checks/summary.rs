@@ -1,8 +1,8 @@
 //! Runners' own summary lines, which still tell the truth when a pipe hides the exit code.
 
 use super::{Check, Purpose};
-use crate::base::phrases::Phrases;
-use crate::base::text::{self, contains_any, starts_with_any};
+use crate::util::phrases::Phrases;
+use crate::util::text::{self, contains_any, starts_with_any};
 
 /// In order of weight: one failure outweighs any success.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,13 +30,20 @@ pub fn extract(output: &str) -> Option<String> {
     let output = text::plain(output);
     let mut kept: Vec<(Reading, String)> = Vec::new();
     let mut previous = "";
-    for line in output.lines().map(str::trim).filter(|line| !line.is_empty() && line.len() < 300) {
+    for line in output
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && line.len() < 300)
+    {
         // Python's unittest says a bare "OK", which means nothing without the line before it.
-        let joined =
-            (line.starts_with("OK") && previous.starts_with("Ran ")).then(|| format!("{previous}: {line}"));
+        let joined = (line.starts_with("OK") && previous.starts_with("Ran "))
+            .then(|| format!("{previous}: {line}"));
         let text = joined.as_deref().unwrap_or(line);
         if let Some(reading @ (voice, purpose, report)) = read(text) {
-            match kept.iter_mut().find(|((by, about, _), _)| (*by, *about) == (voice, purpose)) {
+            match kept
+                .iter_mut()
+                .find(|((by, about, _), _)| (*by, *about) == (voice, purpose))
+            {
                 Some(((.., earlier), _)) if *earlier > report => {}
                 Some(earlier) => *earlier = (reading, text.into()),
                 None => kept.push((reading, text.into())),
@@ -61,11 +68,14 @@ pub fn extract(output: &str) -> Option<String> {
 
 /// What those lines say about one of a call's checks. One runner's success is never lent to another.
 pub fn report_on(check: &Check, checks: &[Check], summary: &str) -> Option<Report> {
-    let reports = summary.lines().filter_map(read).filter(|reading @ (voice, _, report)| {
-        let authors = possible_authors(*reading, checks);
-        let certain = authors.len() == 1 || *voice != Voice::Other && voice_of(check) == *voice;
-        authors.contains(&check) && (certain || *report == Report::Failed)
-    });
+    let reports = summary
+        .lines()
+        .filter_map(read)
+        .filter(|reading @ (voice, _, report)| {
+            let authors = possible_authors(*reading, checks);
+            let certain = authors.len() == 1 || *voice != Voice::Other && voice_of(check) == *voice;
+            authors.contains(&check) && (certain || *report == Report::Failed)
+        });
     reports.map(|(.., report)| report).max()
 }
 
@@ -82,7 +92,9 @@ fn possible_authors((voice, about, report): Reading, checks: &[Check]) -> Vec<&C
         return authors;
     }
     let likelier: [&dyn Fn(&&Check) -> bool; 2] =
-        [&|check| voice_of(check) == Voice::Other, &|check| check.purpose == about];
+        [&|check| voice_of(check) == Voice::Other, &|check| {
+            check.purpose == about
+        }];
     for likely in likelier {
         if report != Report::Failed && authors.iter().any(likely) {
             authors.retain(likely);
@@ -109,20 +121,47 @@ const OPENINGS: &[(Reading, &[&str])] = {
     &[
         ((Cargo, Test, RanNothing), &["test result: ok. 0 passed"]),
         ((Cargo, Test, Passed), &["test result: ok"]),
-        ((Cargo, Test, Failed), &["test result: FAILED", "error: test failed", "error: doctest failed"]),
-        ((Cargo, Build, Passed), &["Finished `", "Finished dev", "Finished release"]),
+        (
+            (Cargo, Test, Failed),
+            &[
+                "test result: FAILED",
+                "error: test failed",
+                "error: doctest failed",
+            ],
+        ),
+        (
+            (Cargo, Build, Passed),
+            &["Finished `", "Finished dev", "Finished release"],
+        ),
         ((Cargo, General, Failed), &["error: could not compile"]),
         ((Go, Test, Passed), &["ok  \t"]),
         ((Go, Test, Failed), &["--- FAIL", "FAIL\t"]),
         ((Pytest, Test, RanNothing), &["no tests ran"]),
-        ((Pytest, Test, Failed), &["KeyboardInterrupt", "Interrupted: "]),
+        (
+            (Pytest, Test, Failed),
+            &["KeyboardInterrupt", "Interrupted: "],
+        ),
         ((Ruff, Lint, Passed), &["All checks passed!"]),
         ((Mypy, Lint, Passed), &["Success: no issues found"]),
         (
             (Other, Test, RanNothing),
-            &["No tests found", "No test files found", "No tests were found", "Ran 0 tests"],
+            &[
+                "No tests found",
+                "No test files found",
+                "No tests were found",
+                "Ran 0 tests",
+            ],
         ),
-        ((Other, Test, Passed), &["OK (", "Passed!", "100% tests passed", "# fail 0", "ℹ fail 0"]),
+        (
+            (Other, Test, Passed),
+            &[
+                "OK (",
+                "Passed!",
+                "100% tests passed",
+                "# fail 0",
+                "ℹ fail 0",
+            ],
+        ),
         (
             (Other, Test, Failed),
             &[
@@ -138,10 +177,18 @@ const OPENINGS: &[(Reading, &[&str])] = {
         ),
         (
             (Other, Build, Passed),
-            &["Build succeeded", "Build complete", "✓ built in", "✓ Compiled successfully"],
+            &[
+                "Build succeeded",
+                "Build complete",
+                "✓ built in",
+                "✓ Compiled successfully",
+            ],
         ),
         ((Other, Build, Failed), &["Failed to compile"]),
-        ((Other, General, Passed), &["BUILD SUCCESS", "[INFO] BUILD SUCCESS"]),
+        (
+            (Other, General, Passed),
+            &["BUILD SUCCESS", "[INFO] BUILD SUCCESS"],
+        ),
         (
             (Other, General, Failed),
             &[
@@ -184,7 +231,10 @@ fn read(line: &str) -> Option<Reading> {
         return Some((Go, Test, RanNothing));
     }
     let bare = line.trim_start_matches(['=', '!', ' ']);
-    if let Some((reading, _)) = OPENINGS.iter().find(|(_, openings)| starts_with_any(bare, openings)) {
+    if let Some((reading, _)) = OPENINGS
+        .iter()
+        .find(|(_, openings)| starts_with_any(bare, openings))
+    {
         return Some(*reading);
     }
     match line {
@@ -207,30 +257,55 @@ fn counts(line: &str) -> Option<Reading> {
     if !numeric
         && !starts_with_any(
             line,
-            &["Tests:", "Tests ", "Test Suites:", "Test Files ", "Errors  ", "Summary [", "Executed "],
+            &[
+                "Tests:",
+                "Tests ",
+                "Test Suites:",
+                "Test Files ",
+                "Errors  ",
+                "Summary [",
+                "Executed ",
+            ],
         )
     {
         return None;
     }
     let failures = total(line, &["failed", "failing", "fail", "failure", "failures"]);
     let errors = total(line, &["error", "errors"]);
-    let successes = total(line, &["passed", "passing", "pass"])
-        .or(failures.and(total(line, &["examples", "example", "tests", "test", "runs"])));
+    let successes = total(line, &["passed", "passing", "pass"]).or(failures.and(total(
+        line,
+        &["examples", "example", "tests", "test", "runs"],
+    )));
     let timed = numeric && line.contains(" in ");
-    let report = match (failures.unwrap_or(0).saturating_add(errors.unwrap_or(0)), successes) {
+    let report = match (
+        failures.unwrap_or(0).saturating_add(errors.unwrap_or(0)),
+        successes,
+    ) {
         // A bare "3 errors" is a linter's.
         _ if numeric && !timed && failures.is_none() && successes.is_none() => return None,
         (1.., _) => Report::Failed,
         (0, Some(1..)) => Report::Passed,
-        (0, _) => successes.or(total(line, &["skipped", "deselected"])).map(|_| Report::RanNothing)?,
+        (0, _) => successes
+            .or(total(line, &["skipped", "deselected"]))
+            .map(|_| Report::RanNothing)?,
     };
-    Some((if timed { Voice::Pytest } else { Voice::Other }, Purpose::Test, report))
+    Some((
+        if timed { Voice::Pytest } else { Voice::Other },
+        Purpose::Test,
+        report,
+    ))
 }
 
 /// The sum of the numbers that stand before one of these words.
 fn total(line: &str, nouns: &[&str]) -> Option<u64> {
-    let words =
-        || line.split(|c: char| c.is_whitespace() || ",;.()".contains(c)).filter(|word| !word.is_empty());
-    let counted = words().zip(words().skip(1)).filter(|(_, noun)| nouns.contains(noun));
-    counted.filter_map(|(count, _)| count.parse::<u64>().ok()).reduce(u64::saturating_add)
+    let words = || {
+        line.split(|c: char| c.is_whitespace() || ",;.()".contains(c))
+            .filter(|word| !word.is_empty())
+    };
+    let counted = words()
+        .zip(words().skip(1))
+        .filter(|(_, noun)| nouns.contains(noun));
+    counted
+        .filter_map(|(count, _)| count.parse::<u64>().ok())
+        .reduce(u64::saturating_add)
 }

@@ -1,0 +1,164 @@
+//! What a mistake cost, and how widely it occurs.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Event, EventKind, Outcome, ToolCall};
+use crate::shell::failure;
+use crate::timeline::{Session, active_ms};
+use crate::util::{text, time};
+
+/// An agent that has not recovered within this many events has moved on.
+const LONGEST_RECOVERY: usize = 12;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Cost {
+    pub ms: u64,
+    /// Without cache reads.
+    pub tokens: u64,
+}
+
+impl std::ops::AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        *self = Self {
+            ms: self.ms.saturating_add(other.ms),
+            tokens: self.tokens.saturating_add(other.tokens),
+        };
+    }
+}
+
+impl Cost {
+    /// From the first of one agent's events to the last.
+    pub fn across(session: &Session, thread: &[usize]) -> Self {
+        let (Some(&first), Some(&last)) = (thread.first(), thread.last()) else {
+            return Self::default();
+        };
+        let (first, last) = (&session.events[first], &session.events[last]);
+        let from = session.usage.partition_point(|usage| usage.ts <= first.ts);
+        let spent = session.usage[from..]
+            .iter()
+            .take_while(|usage| usage.ts <= last.ts)
+            .filter(|usage| usage.agent_id == first.agent_id);
+        Self {
+            ms: active_ms(thread.iter().map(|&index| &session.events[index])),
+            tokens: spent
+                .map(|usage| usage.tokens.fresh())
+                .fold(0, u64::saturating_add),
+        }
+    }
+
+    /// From the failure that opens `thread` until the agent recovered. The next failure ends it too, so no time counts twice.
+    pub fn of_recovery(session: &Session, thread: &[usize]) -> Self {
+        let Some(failed) = session.events[thread[0]].tool() else {
+            return Self::default();
+        };
+        let missing = failed.error.as_deref().is_some_and(|error| {
+            error
+                .lines()
+                .any(|line| failure::missing_name(line).is_some())
+        });
+        let actor = failure::actor(failed);
+        let recovers = |tool: &ToolCall| {
+            tool.outcome == Outcome::Ok
+                && tool.name == failed.name
+                && (missing || failure::actor(tool) == actor)
+        };
+        let ends = |event: &Event| {
+            matches!(
+                event.kind,
+                EventKind::Stop { .. } | EventKind::AgentStop | EventKind::Interrupt
+            ) || event
+                .tool()
+                .is_some_and(|tool| tool.failed() || recovers(tool))
+        };
+        let turn = thread[1..]
+            .iter()
+            .map(|&index| &session.events[index])
+            .take(LONGEST_RECOVERY);
+        let turn: Vec<_> = turn
+            .take_while(|event| {
+                !matches!(
+                    event.kind,
+                    EventKind::Prompt { .. }
+                        | EventKind::SessionEnd { .. }
+                        | EventKind::SessionStart { .. }
+                )
+            })
+            .collect();
+        let length = turn
+            .iter()
+            .position(|event| ends(event))
+            .map_or(turn.len(), |at| at + 1);
+        Self::across(session, &thread[..=length])
+    }
+
+    pub fn time(&self) -> String {
+        if self.ms == 0 {
+            "-".into()
+        } else {
+            time::duration(self.ms)
+        }
+    }
+
+    pub fn token_amount(&self) -> String {
+        if self.tokens == 0 {
+            "-".into()
+        } else {
+            text::amount(self.tokens)
+        }
+    }
+}
+
+/// The session that something was found in.
+#[derive(Debug, Clone, Default)]
+pub struct SessionInfo {
+    pub session_id: String,
+    pub repository: Option<String>,
+    pub unattended: bool,
+}
+
+impl SessionInfo {
+    pub fn of(session: &Session) -> Self {
+        Self {
+            session_id: session.id.clone(),
+            repository: session.repository(),
+            unattended: session.is_unattended(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Occurrences {
+    pub events: usize,
+    pub sessions: usize,
+    pub repositories: usize,
+    pub unattended: usize,
+    pub cost: Cost,
+    /// Session ids.
+    pub examples: Vec<String>,
+    #[serde(skip)]
+    seen_repositories: BTreeSet<String>,
+    #[serde(skip)]
+    last_session: Option<String>,
+}
+
+impl Occurrences {
+    /// Expects one session's events together. Returns whether this is that session's first.
+    pub fn add(&mut self, site: &SessionInfo, cost: Cost) -> bool {
+        self.events += 1;
+        self.cost += cost;
+        let first = self.last_session.as_ref() != Some(&site.session_id);
+        if first {
+            self.last_session = Some(site.session_id.clone());
+            self.sessions += 1;
+            self.unattended += usize::from(site.unattended);
+            self.seen_repositories.extend(site.repository.clone());
+            self.repositories = self.seen_repositories.len();
+            self.examples
+                .extend((self.examples.len() < 5).then(|| site.session_id.clone()));
+        }
+        first
+    }
+}

@@ -1,0 +1,290 @@
+//! Then against now, for the instructions, skills and settings that a session had.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::config::App;
+use crate::hosts::{LoadedFile, skill_version};
+use crate::model::FileRole;
+use crate::model::{EventKind, Skill};
+use crate::shell::effects;
+use crate::store::snapshot::{Entry, Snapshot};
+use crate::timeline::Session;
+use crate::util::git::Checkout;
+use crate::util::string_enum;
+use crate::util::{digest, files, text};
+
+string_enum! {
+    pub enum Status { Changed, Removed, Added, Unknown }
+}
+
+string_enum! {
+    pub enum Record { Snapshot, Transcript }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Change {
+    /// `None` for the checkout's commit.
+    pub kind: Option<FileRole>,
+    pub path: String,
+    pub status: Status,
+    /// False if it was merely on disk, and `None` if the record does not say.
+    pub reached_model: Option<bool>,
+    pub then_from: Record,
+    pub diff: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Comparison {
+    pub changes: Vec<Change>,
+    pub unchanged: usize,
+    pub unknowns: Vec<String>,
+}
+
+pub fn compare(app: &App, session: &Session) -> Comparison {
+    let starts = || {
+        session.events.iter().filter_map(|event| {
+            if let EventKind::SessionStart {
+                snapshot, commit, ..
+            } = &event.kind
+            {
+                Some((snapshot, commit))
+            } else {
+                None
+            }
+        })
+    };
+    let names: Vec<_> = starts().filter_map(|(name, _)| name.as_ref()).collect();
+    let snapshot = names
+        .first()
+        .and_then(|name| Snapshot::load(&app.paths, name));
+    let cwd = session.context.cwd.as_deref().map(Path::new);
+    let mut comparer = Comparer {
+        app,
+        session,
+        project: cwd.filter(|cwd| cwd.is_dir()),
+        result: Comparison::default(),
+    };
+    let unknowns = &mut comparer.result.unknowns;
+    if snapshot.is_none() {
+        unknowns.push(
+            "There is no snapshot, so only the instructions and skills that the transcript kept are known."
+                .into(),
+        );
+    } else if names.iter().any(|name| *name != names[0]) {
+        unknowns.push(
+            "The files in scope changed during the session. The comparison is with its first start.".into(),
+        );
+    }
+    if let (Some(cwd), None) = (cwd, comparer.project) {
+        unknowns.push(format!(
+            "The project folder {} is gone, so its files as they are now are unknown.",
+            cwd.display()
+        ));
+    }
+
+    let entries = snapshot
+        .as_ref()
+        .map_or(&[][..], |snapshot| &snapshot.files);
+    entries
+        .iter()
+        .filter(|entry| !app.settings.excludes(&entry.path))
+        .for_each(|entry| comparer.stored(entry));
+    session
+        .loaded
+        .iter()
+        .filter(|loaded| !entries.iter().any(|entry| entry.path == loaded.path))
+        .for_each(|loaded| comparer.transcribed(loaded));
+    if let (Some(_), Some(host), Some(project)) =
+        (&snapshot, session.context.host, comparer.project)
+    {
+        for entry in Snapshot::survey(app, host, project)
+            .files
+            .iter()
+            .filter(|now| !entries.iter().any(|then| then.path == now.path))
+        {
+            let diff = comparer
+                .now(&entry.path)
+                .filter(|_| entry.role == FileRole::Instructions)
+                .map(|now| comparer.diff("", &now));
+            comparer.note(
+                entry.role,
+                &entry.path,
+                Status::Added,
+                Record::Snapshot,
+                diff,
+            );
+        }
+    }
+    if let (Some(then), Some(checkout)) = (
+        starts().find_map(|(_, commit)| commit.as_ref()),
+        comparer.project.and_then(Checkout::find),
+    ) && let Some(now) = checkout.head().commit.filter(|now| now != then)
+    {
+        let (path, diff) = (
+            checkout.root.display().to_string(),
+            Some(format!("-commit {then}\n+commit {now}\n")),
+        );
+        let then_from = if snapshot.is_some() {
+            Record::Snapshot
+        } else {
+            Record::Transcript
+        };
+        comparer.result.changes.push(Change {
+            kind: None,
+            path,
+            status: Status::Changed,
+            reached_model: None,
+            then_from,
+            diff,
+        });
+    }
+    comparer.result.changes.sort_by_key(|change| {
+        (
+            change
+                .reached_model
+                .map_or(1, |reached| if reached { 0 } else { 2 }),
+            change.status,
+        )
+    });
+    comparer.result
+}
+
+struct Comparer<'a> {
+    app: &'a App,
+    session: &'a Session,
+    /// The session's folder, if it is still there.
+    project: Option<&'a Path>,
+    result: Comparison,
+}
+
+impl Comparer<'_> {
+    fn stored(&mut self, entry: &Entry) {
+        if files::read(Path::new(&entry.path)).is_ok_and(|now| digest::hex(now) == entry.hash) {
+            return self.result.unchanged += 1;
+        }
+        let loaded = self
+            .session
+            .loaded
+            .iter()
+            .find(|loaded| loaded.path == entry.path);
+        match (entry.text(&self.app.paths), loaded) {
+            (None, Some(loaded)) => self.transcribed(loaded),
+            (then, _) => {
+                if entry.has_copy() && then.is_none() {
+                    self.result.unknowns.push(format!(
+                        "No copy was kept of {}, so its text then is unknown.",
+                        entry.path
+                    ));
+                }
+                self.differs(
+                    entry.role,
+                    &entry.path,
+                    Record::Snapshot,
+                    then.as_deref(),
+                    self.now(&entry.path).as_deref(),
+                );
+            }
+        }
+    }
+
+    fn transcribed(&mut self, loaded: &LoadedFile) {
+        let (now, then) = (self.now(&loaded.path), text::plain(&loaded.text));
+        // Claude Code hands the model a skill without its front matter.
+        let comparable = now.as_deref().map(|now| {
+            if text::front_matter(&then).0.is_none() {
+                text::front_matter(now).1
+            } else {
+                now
+            }
+        });
+        if comparable.is_some_and(|now| {
+            now.trim() == then.trim() || loaded.versions.contains(&skill_version::version(now))
+        }) {
+            return self.result.unchanged += 1;
+        }
+        self.differs(
+            loaded.role,
+            &loaded.path,
+            Record::Transcript,
+            Some(&then),
+            comparable,
+        );
+    }
+
+    fn differs(
+        &mut self,
+        role: FileRole,
+        path: &str,
+        then_from: Record,
+        then: Option<&str>,
+        now: Option<&str>,
+    ) {
+        // With the project gone, a missing file says nothing about what was done to it.
+        let status = match now {
+            Some(_) => Status::Changed,
+            None if self.project.is_some() => Status::Removed,
+            None => Status::Unknown,
+        };
+        let diff = then
+            .filter(|_| status != Status::Unknown)
+            .map(|then| self.diff(then, now.unwrap_or("")));
+        self.note(role, path, status, then_from, diff);
+    }
+
+    fn now(&self, path: &str) -> Option<String> {
+        files::read_text(Path::new(path))
+            .ok()
+            .map(|now| text::plain(&now).into_owned())
+    }
+
+    fn diff(&self, then: &str, now: &str) -> String {
+        let [then, now] = [then, now].map(|text| {
+            self.app.settings.masker.clean(text.trim(), 1 << 20)
+                + if text.is_empty() { "" } else { "\n" }
+        });
+        let diff = similar::TextDiff::configure()
+            .timeout(std::time::Duration::from_secs(2))
+            .diff_lines(&then, &now);
+        diff.unified_diff()
+            .context_radius(2)
+            .header("then", "now")
+            .to_string()
+    }
+
+    fn note(
+        &mut self,
+        role: FileRole,
+        path: &str,
+        status: Status,
+        then_from: Record,
+        diff: Option<String>,
+    ) {
+        let loaded = &self.session.loaded;
+        let reached_model = match role {
+            _ if loaded.iter().any(|loaded| loaded.path == path) => Some(true),
+            _ if status == Status::Added => Some(false),
+            FileRole::Skill => Some(
+                self.session
+                    .skills()
+                    .any(|load| Skill::same_name(&load.skill, effects::skill_name(path))),
+            ),
+            // Only a transcript that records instructions at all can show that one was left out.
+            FileRole::Instructions => loaded
+                .iter()
+                .any(|loaded| loaded.role == FileRole::Instructions)
+                .then_some(false),
+            FileRole::Settings | FileRole::Plugin => None,
+        };
+        let path = self.app.settings.masker.mask(path);
+        self.result.changes.push(Change {
+            kind: Some(role),
+            path,
+            status,
+            reached_model,
+            then_from,
+            diff,
+        });
+    }
+}

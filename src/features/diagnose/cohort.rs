@@ -1,0 +1,297 @@
+//! A bounded set of sessions, traced one by one before anything is totalled.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::analysis::check_history::CheckHistory;
+use crate::analysis::leads::{self, Lead};
+use crate::analysis::runs;
+use crate::config::App;
+use crate::model::{Event, Outcome, Status};
+use crate::shell::failure;
+use crate::timeline::filter::Filter;
+use crate::timeline::split::{Side, Split, SplitKey};
+use crate::timeline::versions::Versions;
+use crate::timeline::{Session, catalog};
+use crate::util::jsonl::ReadProblems;
+use crate::util::rate::Rate;
+use crate::util::string_enum;
+use crate::util::text::contains_any;
+use crate::util::time::{DAY, Time};
+
+/// How close in time an unused session must be to one that used the skill.
+const NEARBY: i64 = 3 * DAY;
+
+string_enum! {
+    pub enum Stage { RejectedArguments, Refused, Running }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Cohort {
+    /// How many sessions matched, of which `sessions` are traced.
+    pub matched: usize,
+    pub sessions: Vec<Trace>,
+    /// For a skill: sessions in the same repositories, around the same time, that never used it.
+    pub nearby_unused: Vec<Trace>,
+    pub totals: Totals,
+    pub split: Option<Comparison>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Trace {
+    pub session_id: String,
+    pub started: Option<Time>,
+    pub repository: Option<String>,
+    pub host_version: Option<String>,
+    pub model: Option<String>,
+    pub side: Option<Side>,
+    pub skill: Option<SkillUse>,
+    /// Those that `--tool` takes in.
+    pub calls: usize,
+    pub failures: Vec<Failure>,
+    pub first_lead: Option<(Lead, usize)>,
+    #[serde(skip)]
+    standing: SplitKey,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SkillUse {
+    /// `None` if the record does not say what the model was offered.
+    pub listed: Option<bool>,
+    pub loaded: bool,
+    pub logged: bool,
+    /// Each run's final status, `None` for an open one.
+    pub runs: Vec<Option<Status>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Failure {
+    pub stage: Stage,
+    pub cause: String,
+    pub event: usize,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Totals {
+    pub sessions: usize,
+    pub listed: usize,
+    pub loaded: usize,
+    pub logged: usize,
+    pub passed: Rate,
+    pub failed_calls: Rate,
+    pub by_cause: BTreeMap<Stage, BTreeMap<String, usize>>,
+    pub by_host_version: BTreeMap<String, Rate>,
+    pub by_model: BTreeMap<String, Rate>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Comparison {
+    pub at: String,
+    pub before: Totals,
+    pub after: Totals,
+    pub unclassified: usize,
+}
+
+/// Traces the latest `limit` sessions, or with a split the half of that just before it and the half just after.
+pub fn trace(
+    app: &App,
+    filter: &Filter,
+    split: Option<&Split>,
+    limit: usize,
+) -> Result<(Cohort, ReadProblems)> {
+    let any_skill = Filter {
+        skill: None,
+        ..filter.clone()
+    };
+    let (mut traces, problems) = catalog::collect(app, &any_skill, |session| {
+        (!session.events.is_empty()).then(|| Trace::of(&session, filter, app))
+    })?;
+    traces.sort_by_key(|trace| trace.as_ref().map(|trace| trace.started));
+    let used = |trace: &Trace| {
+        trace
+            .skill
+            .as_ref()
+            .is_none_or(|skill| skill.loaded || skill.logged)
+    };
+    let (mut sessions, mut unused): (Vec<_>, Vec<_>) = traces.into_iter().flatten().partition(used);
+    let matched = sessions.len();
+
+    let versions = Versions::of(sessions.iter().flat_map(|trace| &trace.standing.loads));
+    let mut comparison = None;
+    if let Some(split) = split {
+        sessions
+            .iter_mut()
+            .for_each(|trace| trace.side = split.side(&trace.standing, &versions));
+        let unclassified = sessions
+            .extract_if(.., |trace| trace.side.is_none())
+            .count();
+        let (mut before, mut after): (Vec<_>, Vec<_>) = sessions
+            .into_iter()
+            .partition(|trace| trace.side == Some(Side::Before));
+        before.drain(..before.len().saturating_sub(limit.div_ceil(2)));
+        after.truncate(limit.div_ceil(2));
+        comparison = Some(Comparison {
+            at: split.to_string(),
+            before: Totals::of(&before),
+            after: Totals::of(&after),
+            unclassified,
+        });
+        sessions = before.into_iter().chain(after).collect();
+    } else {
+        sessions.drain(..matched.saturating_sub(limit));
+    }
+    let near = |a: &Trace, b: &Trace| {
+        a.repository == b.repository
+            && a.started
+                .zip(b.started)
+                .is_some_and(|(a, b)| a.since(b).abs() <= NEARBY)
+    };
+    // Where the skill was never used, every session that was offered it is of interest.
+    let offered = |trace: &Trace| {
+        matched == 0
+            && trace
+                .skill
+                .as_ref()
+                .is_some_and(|skill| skill.listed == Some(true))
+    };
+    unused.retain(|trace| offered(trace) || sessions.iter().any(|using| near(trace, using)));
+    unused.drain(..unused.len().saturating_sub(limit));
+    Ok((
+        Cohort {
+            matched,
+            totals: Totals::of(&sessions),
+            sessions,
+            nearby_unused: unused,
+            split: comparison,
+        },
+        problems,
+    ))
+}
+
+impl Trace {
+    fn of(session: &Session, filter: &Filter, app: &App) -> Self {
+        let history = CheckHistory::of(session, &app.settings);
+        let skill = filter.skill.as_ref().map(|_| SkillUse {
+            listed: session
+                .listed_skills
+                .as_ref()
+                .map(|listed| listed.iter().any(|name| filter.passes_skill(name))),
+            loaded: session
+                .skills()
+                .any(|load| filter.passes_skill(&load.skill)),
+            logged: session.events.iter().filter_map(Event::phase).any(|phase| {
+                phase
+                    .skill
+                    .as_ref()
+                    .is_some_and(|name| filter.passes_skill(name))
+            }),
+            runs: runs::of(session, &history)
+                .iter()
+                .filter(|run| filter.passes_skill(&run.skill))
+                .map(|run| run.final_status)
+                .collect(),
+        });
+        let any_ending = Filter {
+            error: None,
+            ..filter.clone()
+        };
+        let failures = session
+            .tools()
+            .filter(|(_, tool)| filter.passes_call(tool))
+            .filter_map(|(index, tool)| {
+                let rejected = [
+                    "InputValidationError",
+                    "failed to parse function arguments",
+                    "No such tool",
+                    "unsupported call",
+                    "-32602",
+                    "Invalid arguments",
+                ];
+                let stage = match tool.outcome {
+                    Outcome::Error
+                        if contains_any(tool.error.as_deref().unwrap_or(""), &rejected)
+                            && tool.exit_code.is_none() =>
+                    {
+                        Stage::RejectedArguments
+                    }
+                    Outcome::Error => Stage::Running,
+                    _ => Stage::Refused,
+                };
+                Some(Failure {
+                    stage,
+                    cause: failure::cause(tool)?.signature,
+                    event: index + 1,
+                })
+            });
+        Self {
+            session_id: session.id.clone(),
+            started: session.started(),
+            repository: session.repository(),
+            host_version: session.context.host_version.clone(),
+            model: session.context.model.clone(),
+            side: None,
+            skill,
+            calls: session
+                .tools()
+                .filter(|(_, tool)| any_ending.passes_call(tool))
+                .count(),
+            failures: failures.collect(),
+            first_lead: leads::find(session, &history)
+                .first()
+                .map(|boundary| (boundary.lead, boundary.at.event)),
+            standing: SplitKey::of(session),
+        }
+    }
+}
+
+impl Totals {
+    fn of(traces: &[Trace]) -> Self {
+        let mut totals = Self {
+            sessions: traces.len(),
+            ..Self::default()
+        };
+        let add = |rate: &mut Rate, count, of| *rate = Rate::new(rate.count + count, rate.of + of);
+        for trace in traces {
+            let known = |value: &Option<String>| value.clone().unwrap_or("unknown".into());
+            let (by_version, by_model) = (
+                totals.by_host_version.entry(known(&trace.host_version)),
+                totals.by_model.entry(known(&trace.model)),
+            );
+            for rate in [
+                &mut totals.failed_calls,
+                by_version.or_default(),
+                by_model.or_default(),
+            ] {
+                add(rate, trace.failures.len(), trace.calls);
+            }
+            for failure in &trace.failures {
+                *totals
+                    .by_cause
+                    .entry(failure.stage)
+                    .or_default()
+                    .entry(failure.cause.clone())
+                    .or_default() += 1;
+            }
+            if let Some(skill) = &trace.skill {
+                totals.listed += usize::from(skill.listed == Some(true));
+                totals.loaded += usize::from(skill.loaded);
+                totals.logged += usize::from(skill.logged);
+                let ended = |status| {
+                    skill
+                        .runs
+                        .iter()
+                        .filter(|run| **run == Some(status))
+                        .count()
+                };
+                add(
+                    &mut totals.passed,
+                    ended(Status::Pass),
+                    ended(Status::Pass) + ended(Status::Fail),
+                );
+            }
+        }
+        totals
+    }
+}

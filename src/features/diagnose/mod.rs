@@ -1,0 +1,91 @@
+//! Finding where a session went wrong, from what was recorded then. Today's files never stand in for it.
+
+pub mod changes;
+pub mod cohort;
+pub mod lifecycle;
+pub mod preserve;
+
+use serde::Serialize;
+
+use crate::analysis::check_history::CheckHistory;
+use crate::analysis::leads::{self, Boundary};
+use crate::config::App;
+use crate::features::gaps;
+use crate::model::{Event, EventKind};
+use crate::timeline::Session;
+use changes::Change;
+
+#[derive(Debug, Serialize)]
+pub struct Diagnosis {
+    pub session_id: String,
+    /// Leads, not findings.
+    pub boundaries: Vec<Boundary>,
+    pub changes: Vec<Change>,
+    /// How many of the files that were in scope are the same now.
+    pub unchanged: usize,
+    pub unknowns: Vec<String>,
+    /// For the user to run. sesslog never does.
+    pub fork_command: Option<String>,
+}
+
+pub fn diagnose(app: &App, session: &Session) -> Diagnosis {
+    let comparison = changes::compare(app, session);
+    let mut unknowns = unknowns(session);
+    unknowns.extend(comparison.unknowns);
+    Diagnosis {
+        session_id: session.id.clone(),
+        boundaries: leads::find(session, &CheckHistory::of(session, &app.settings)),
+        changes: comparison.changes,
+        unchanged: comparison.unchanged,
+        unknowns,
+        fork_command: session
+            .context
+            .host
+            .map(|host| host.fork_command(&session.id)),
+    }
+}
+
+fn unknowns(session: &Session) -> Vec<String> {
+    let context = &session.context;
+    let commit = session.events.iter().any(|event| {
+        matches!(
+            event.kind,
+            EventKind::SessionStart {
+                commit: Some(_),
+                ..
+            }
+        )
+    });
+    let known = [
+        ("host version", context.host_version.is_some()),
+        ("model", context.model.is_some()),
+        ("directory", context.cwd.is_some()),
+        ("commit", commit),
+    ];
+    let unrecorded: Vec<_> = known
+        .into_iter()
+        .filter(|(_, known)| !known)
+        .map(|(name, _)| name)
+        .collect();
+    let wordless = session
+        .events
+        .iter()
+        .any(|event| Event::is_request(event) && event.request().is_none());
+    let notes = [
+        (session.transcript.is_none(), "There is no transcript: the model's words, tool output and token use are unknown, and the host cannot fork the session.".into()),
+        (wordless, "Only metadata was recorded, so prompts and commands are unknown.".into()),
+        (!unrecorded.is_empty(), format!("Not recorded: {}.", unrecorded.join(", "))),
+        (!session.problems.unknown_records.is_empty(), format!("Not understood: {}.", session.problems.phrases().join(", "))),
+    ];
+    let notes = notes
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, note)| note);
+    notes
+        .chain(
+            gaps::record_flaws(session)
+                .into_iter()
+                .map(|flaw| format!("In the record: {}.", flaw.text)),
+        )
+        .collect()
+}

@@ -1,0 +1,228 @@
+//! Re-scanning the user's turns for rules, since an exception mentioned once is what a summary drops.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::wording;
+use crate::timeline::Session;
+use crate::util::text::{self, has_phrase};
+
+/// Cues, by how surely they mark a rule.
+const CUES: &[(i32, &[&str])] = &[
+    (
+        6,
+        &[
+            "exception is",
+            "one exception",
+            "an exception for",
+            "exception of",
+            "corner case",
+            "edge case",
+            "special case",
+            "except",
+            "unless",
+            "under no circumstances",
+        ],
+    ),
+    (
+        5,
+        &[
+            "never",
+            "must",
+            "mustn't",
+            "always",
+            "not allowed",
+            "forbidden",
+            "off limits",
+        ],
+    ),
+    (
+        4,
+        &[
+            "don't",
+            "do not",
+            "shouldn't",
+            "should not",
+            "make sure",
+            "has to",
+            "have to",
+            "needs to stay",
+            "caveat",
+            "important",
+            "only if",
+            "only when",
+        ],
+    ),
+    (
+        3,
+        &[
+            "only",
+            "avoid",
+            "other than",
+            "apart from",
+            "at most",
+            "no more than",
+            "as long as",
+            "remember",
+        ],
+    ),
+    (
+        2,
+        &["but", "however", "instead", "without", "keep", "leave"],
+    ),
+];
+
+/// The same words where they state no rule.
+const IDIOMS: &[&str] = &[
+    "never mind",
+    "i don't know",
+    "i don't think",
+    "i don't see",
+    "i don't understand",
+    "i don't get",
+    "don't worry",
+    "not only",
+    "i've never",
+    "i never",
+    "must have been",
+    "keep going",
+    "but anyway",
+    "nothing but",
+    "try except",
+];
+
+const NO_RULE: &[&str] = &[
+    " no problem",
+    " no worries",
+    " no thank",
+    " no idea",
+    " no rush",
+    " no i ",
+    " no that",
+    " no it",
+    " no the ",
+    " no such",
+];
+
+const LONGEST_QUOTE: usize = 300;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Candidate {
+    pub quote: String,
+    /// Counts the user's turns from 1.
+    pub turn: usize,
+    pub place: String,
+}
+
+/// The likeliest rules first. Among equals, later turns first: they override earlier ones.
+pub fn scan(session: &Session) -> Vec<Candidate> {
+    let mut found = Vec::new();
+    for (turn, (event, prompt)) in (1..).zip(session.requests()) {
+        let sentences = wording::sentences(prompt);
+        // A very long turn is mostly pasted, even where nothing marks it so.
+        let bulk = i32::from(sentences.len() > 40) * 2;
+        for sentence in sentences {
+            if let Some((score, cue)) = weigh(sentence) {
+                found.push((
+                    score - bulk,
+                    Candidate {
+                        quote: quote(sentence, cue),
+                        turn,
+                        place: event.place(),
+                    },
+                ));
+            }
+        }
+    }
+    found.sort_by_key(|(score, candidate)| std::cmp::Reverse((*score, candidate.turn)));
+    // Repeats, and sentences that differ only in a number, must not crowd out a rule that was stated once.
+    let mut seen = HashSet::new();
+    let shape = |quote: &str| text::words(quote).replace(|c: char| c.is_ascii_digit(), "");
+    let (mut first, mut alike): (Vec<_>, Vec<_>) = found
+        .into_iter()
+        .map(|(_, candidate)| candidate)
+        .partition(|candidate| seen.insert(shape(&candidate.quote)));
+    let mut seen: HashSet<_> = first
+        .iter()
+        .map(|candidate| text::words(&candidate.quote))
+        .collect();
+    alike.retain(|candidate| seen.insert(text::words(&candidate.quote)));
+    first.append(&mut alike);
+    first
+}
+
+fn weigh(sentence: &str) -> Option<(i32, &'static str)> {
+    let words = IDIOMS.iter().fold(text::words(sentence), |words, idiom| {
+        if words.contains(idiom) {
+            words.replace(idiom, "")
+        } else {
+            words
+        }
+    });
+    let mut cues = CUES.iter().filter_map(|(score, cues)| {
+        Some((*score, *cues.iter().find(|cue| has_phrase(&words, &[cue]))?))
+    });
+    // "No new dependencies." forbids, and "No, the other one" does not.
+    let forbids =
+        text::starts_with_any(sentence, &["No ", "no "]) && !text::starts_with_any(&words, NO_RULE);
+    let (score, cue) = cues
+        .next()
+        .filter(|(score, _)| *score > 3 || !forbids)
+        .or(forbids.then_some((4, "no")))?;
+    if words.split_whitespace().count() < if score > 3 { 2 } else { 3 } {
+        return None;
+    }
+    let concrete = sentence.contains(['`', '/', '_']);
+    Some((
+        2 * score + cues.count().min(1) as i32 + i32::from(concrete)
+            - if sentence.ends_with('?') { 5 } else { 0 },
+        cue,
+    ))
+}
+
+/// A long sentence is cut around its cue, not before it.
+fn quote(sentence: &str, cue: &str) -> String {
+    let at = sentence
+        .to_ascii_lowercase()
+        .find(cue)
+        .filter(|_| sentence.len() > LONGEST_QUOTE)
+        .unwrap_or(0);
+    match sentence.floor_char_boundary(at.saturating_sub(LONGEST_QUOTE / 3)) {
+        0 => text::line(sentence, LONGEST_QUOTE),
+        start => format!(
+            "{}{}",
+            text::ELLIPSIS,
+            text::line(&sentence[start..], LONGEST_QUOTE)
+        ),
+    }
+}
+
+#[test]
+fn finds_a_rule_however_it_is_written_and_none_in_pasted_output() {
+    let finds = |prompt| {
+        wording::sentences(prompt)
+            .into_iter()
+            .any(|sentence| weigh(sentence).is_some())
+    };
+    for prompt in [
+        "Never deploy.",
+        "No new dependencies.",
+        "Cache every route except /users/{id}",
+        "PROJ-1234 must stay open",
+        "INFO logs must never hold an address",
+        "1. Export\n    1. Totals must be in cents",
+        "Docstrings open with \"\"\" here.\nNever edit the schema.",
+        "Run ```make``` but never as root.",
+    ] {
+        assert!(finds(prompt), "{prompt}");
+    }
+    for prompt in [
+        "npm error peer must be installed",
+        "fatal: you must specify a repository",
+        "No worries, go on",
+        "INFO lock must be held",
+    ] {
+        assert!(!finds(prompt), "{prompt}");
+    }
+}

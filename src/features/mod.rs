@@ -1,0 +1,12 @@
+//! One module for each thing that a user can do. No feature prints, and none parses arguments.
+
+pub mod check;
+pub mod demo;
+pub mod diagnose;
+pub mod export;
+pub mod gaps;
+pub mod guard;
+pub mod handoff;
+pub mod install;
+pub mod phases;
+pub mod review;

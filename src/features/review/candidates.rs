@@ -1,0 +1,82 @@
+//! The model's judgment of the findings.
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(
+    default,
+    deny_unknown_fields,
+    expecting = "an object with summary, candidates, judgment_notes, project and strict"
+)]
+pub struct Judged {
+    pub summary: Prose,
+    pub candidates: Vec<Candidate>,
+    pub judgment_notes: Prose,
+    /// What belongs to one project rather than to a skill or a tool.
+    pub project: Prose,
+    /// What reading the sampled sessions showed.
+    pub strict: Prose,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a candidate: an object with a signal"
+)]
+pub struct Candidate {
+    pub signal: String,
+    #[serde(default)]
+    pub title: String,
+    #[serde(default)]
+    pub verdict: Prose,
+    #[serde(default)]
+    pub form: Prose,
+    #[serde(default)]
+    pub owner: Prose,
+    #[serde(default)]
+    pub form_detail: Prose,
+    #[serde(default)]
+    pub evidence: Prose,
+    #[serde(default)]
+    pub judgment: Prose,
+    #[serde(default)]
+    pub remeasure: Prose,
+}
+
+/// Paragraphs. A model may write a string, a list, or objects such as `{session_id, note}`.
+#[derive(Debug, Default, Serialize)]
+pub struct Prose(pub Vec<String>);
+
+impl<'de> Deserialize<'de> for Prose {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        fn flat(value: &Value) -> String {
+            match value {
+                Value::String(text) => text.clone(),
+                Value::Array(items) => items.iter().map(flat).collect::<Vec<_>>().join(", "),
+                Value::Object(fields) => fields.values().map(flat).collect::<Vec<_>>().join(": "),
+                Value::Null => String::new(),
+                other => other.to_string(),
+            }
+        }
+        let paragraphs = match Value::deserialize(deserializer)? {
+            Value::Number(_) | Value::Bool(_) => {
+                return Err(serde::de::Error::custom(
+                    "expected a string or a list of strings",
+                ));
+            }
+            Value::Array(items) => items.iter().map(flat).collect(),
+            Value::Object(fields) => fields
+                .iter()
+                .map(|(name, value)| format!("{name}: {}", flat(value)))
+                .collect(),
+            other => vec![flat(&other)],
+        };
+        Ok(Self(
+            paragraphs
+                .into_iter()
+                .filter(|paragraph: &String| !paragraph.trim().is_empty())
+                .collect(),
+        ))
+    }
+}

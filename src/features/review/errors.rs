@@ -1,0 +1,98 @@
+//! All tool failures, grouped by cause.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+pub use crate::analysis::cost::SessionInfo;
+use crate::analysis::cost::{Cost, Occurrences};
+use crate::analysis::signals::{SignalId, Signals};
+use crate::shell::failure::{self, Cause};
+use crate::timeline::Session;
+use crate::timeline::filter::Filter;
+use crate::util::text;
+
+pub struct Failure {
+    cause: Cause,
+    pub signal: Option<SignalId>,
+    cost: Cost,
+    call: String,
+}
+
+/// The failures of a session that a filter takes in.
+pub fn failures(session: &Session, filter: &Filter, signals: &Signals) -> Vec<Failure> {
+    let of_thread = |thread: Vec<usize>| {
+        let failure = |at: usize| {
+            let event = &session.events[thread[at]];
+            let tool = event.tool().filter(|tool| {
+                tool.failed()
+                    && filter.period.holds(event.ts.or(session.modified))
+                    && filter.passes_call(tool)
+            })?;
+            let cause = failure::cause(tool)?;
+            let call = text::line(&tool.label(), 120);
+            Some(Failure {
+                signal: signals.of_failure(tool, &cause),
+                cause,
+                cost: Cost::of_recovery(session, &thread[at..]),
+                call,
+            })
+        };
+        (0..thread.len()).filter_map(failure).collect::<Vec<_>>()
+    };
+    session.by_agent().into_iter().flat_map(of_thread).collect()
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Group {
+    pub signature: String,
+    pub signal: Option<String>,
+    #[serde(flatten)]
+    pub occurrences: Occurrences,
+    /// One of the calls that failed so.
+    pub example_call: Option<String>,
+}
+
+/// By cause, each with how often it had each wording.
+#[derive(Default)]
+pub struct Groups(HashMap<String, (Group, BTreeMap<String, usize>)>);
+
+impl Groups {
+    pub fn add(
+        &mut self,
+        site: &SessionInfo,
+        failures: impl IntoIterator<Item = Failure>,
+        signals: &Signals,
+    ) {
+        for failure in failures {
+            let (group, wordings) = self.0.entry(failure.cause.key).or_default();
+            group.occurrences.add(site, failure.cost);
+            group.signal = group
+                .signal
+                .take()
+                .or_else(|| failure.signal.map(|id| signals.describe(id).0));
+            group.example_call.get_or_insert(failure.call);
+            *wordings.entry(failure.cause.signature).or_default() += 1;
+        }
+    }
+
+    /// Commonest first.
+    pub fn finish(self) -> Vec<Group> {
+        let named = |(group, wordings): (Group, BTreeMap<String, usize>)| Group {
+            signature: wordings
+                .into_iter()
+                .max_by_key(|(_, count)| *count)
+                .unwrap_or_default()
+                .0,
+            ..group
+        };
+        let mut groups: Vec<_> = self.0.into_values().map(named).collect();
+        groups.sort_by_cached_key(|group| {
+            (
+                std::cmp::Reverse((group.occurrences.events, group.occurrences.sessions)),
+                group.signature.clone(),
+            )
+        });
+        groups
+    }
+}

@@ -1,0 +1,176 @@
+//! What a scan writes. It holds no person's words, e-mail address or home path.
+
+use serde::{Deserialize, Serialize};
+
+use super::errors::Group;
+use crate::analysis::cost::Occurrences;
+use crate::analysis::signals::Bucket;
+use crate::analysis::stats::SkillStats;
+use crate::util::jsonl::ReadProblems;
+use crate::util::rate::Rate;
+use crate::util::time::{Period, Time};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Findings {
+    pub period: Period,
+    pub sessions: Sessions,
+    /// Candidates first, and among them those that hit unattended sessions.
+    pub signals: Vec<Signal>,
+    pub unclassified_errors: Vec<Unclassified>,
+    pub skill_versions: Vec<SkillVersion>,
+    pub strict: Vec<StrictRead>,
+    #[serde(default)]
+    pub skills: Vec<SkillStats>,
+    /// The start of each bar of the signals' trends.
+    #[serde(default)]
+    pub trend_bins: Vec<Time>,
+    #[serde(default)]
+    pub split: Option<SplitCounts>,
+    #[serde(default)]
+    pub unread: ReadProblems,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sessions {
+    pub scanned: usize,
+    pub unattended: usize,
+    pub repositories: usize,
+    pub tool_calls: usize,
+    pub tool_errors: usize,
+    pub excluded: Exclusions,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Exclusions {
+    pub scratch: usize,
+    pub subagents: usize,
+    pub live: usize,
+    pub no_user_turn: usize,
+}
+
+impl Exclusions {
+    pub fn phrases(&self) -> Vec<String> {
+        let reasons = [
+            (
+                self.scratch,
+                "session",
+                " in scratch or eval folders (--include-scratch)",
+            ),
+            (self.subagents, "subagent thread", " (--include-subagents)"),
+            (
+                self.live,
+                "session",
+                " changed in the last ten minutes (--include-live)",
+            ),
+            (self.no_user_turn, "session", " with no user turn"),
+        ];
+        reasons
+            .into_iter()
+            .filter(|(n, ..)| *n > 0)
+            .map(|(n, noun, why)| crate::util::text::count(n, noun) + why)
+            .collect()
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Signal {
+    pub signal: String,
+    pub title: String,
+    pub bucket: Bucket,
+    pub candidate: bool,
+    #[serde(flatten)]
+    pub occurrences: Occurrences,
+    /// What it was about, commonest first.
+    pub subjects: Vec<Subject>,
+    /// The skills that were loaded in the sessions that it hit.
+    pub skills: Vec<String>,
+    pub windows: Vec<Window>,
+    /// Sessions hit, for each bin.
+    pub trend: Vec<usize>,
+    pub split: Option<BeforeAndAfter>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Subject {
+    pub subject: String,
+    pub events: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Window {
+    pub session_id: String,
+    pub events: Vec<Step>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Step {
+    /// The event's number in `sesslog show`.
+    pub event: usize,
+    pub text: String,
+    /// This is the event that the signal matched.
+    pub hit: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SplitCounts {
+    pub at: String,
+    pub before: usize,
+    pub after: usize,
+    pub unclassified: usize,
+}
+
+/// The share of sessions that a signal hit on each side.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct BeforeAndAfter {
+    pub before: Rate,
+    pub after: Rate,
+    /// Sessions that it hit and that are on neither side.
+    pub unclassified: usize,
+}
+
+impl BeforeAndAfter {
+    pub fn reading(&self) -> &'static str {
+        match (self.before.interval, self.after.interval) {
+            (Some([low, _]), Some([_, high])) if high < low => "fell",
+            (Some([_, high]), Some([low, _])) if low > high => "rose",
+            (Some(_), Some(_)) => "no clear change",
+            _ => "one side has no sessions",
+        }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Unclassified {
+    #[serde(flatten)]
+    pub group: Group,
+    /// A `[[signal]]` table, ready to paste into the settings.
+    pub toml: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SkillVersion {
+    pub skill: String,
+    pub hash: String,
+    pub loads: usize,
+    pub sessions: usize,
+    pub first_seen: Option<Time>,
+    pub last_seen: Option<Time>,
+}
+
+/// A session to read in full, as a check on what the signals miss.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct StrictRead {
+    pub session_id: String,
+    /// The slash command that opened it, without its arguments.
+    pub opening_command: Option<String>,
+    pub skills: Vec<String>,
+    pub tool_calls: usize,
+    /// "Read×3, Edit, Bash×2".
+    pub tools: String,
+    /// Event numbers in `sesslog show`.
+    pub errors: Vec<usize>,
+    /// The first and last event of each long stretch of calls with no word from the user.
+    pub long_runs: Vec<[usize; 2]>,
+}

@@ -1,0 +1,128 @@
+//! What a scan takes from one session, or why it leaves the session out.
+
+use std::collections::HashSet;
+
+use super::errors::{self, Failure};
+use super::findings::{StrictRead, Window};
+use super::scan::Options;
+use super::window;
+use crate::analysis::check_history::CheckHistory;
+use crate::analysis::cost::SessionInfo;
+use crate::analysis::detect::{self, Hit};
+use crate::analysis::signals::{Builtin, SignalId};
+use crate::analysis::stats::{self, PlacedRun};
+use crate::config::Settings;
+use crate::model::Event;
+use crate::shell::effects;
+use crate::timeline::Session;
+use crate::timeline::split::SplitKey;
+use crate::util::time::{MINUTE, Time};
+
+pub enum LeftOut {
+    Scratch,
+    Subagent,
+    Live,
+    NoUserTurn,
+}
+
+pub struct SessionScan {
+    pub site: SessionInfo,
+    pub standing: SplitKey,
+    pub subagents_left_out: usize,
+    pub tool_calls: usize,
+    pub tool_errors: usize,
+    /// Each signal's first hit comes with a window.
+    pub hits: Vec<(Hit, Option<Window>)>,
+    pub unclassified: Vec<Failure>,
+    pub runs: Vec<PlacedRun>,
+    /// For an interactive session.
+    pub strict: Option<StrictRead>,
+}
+
+impl SessionScan {
+    pub fn of(
+        mut session: Session,
+        options: &Options,
+        settings: &Settings,
+    ) -> Result<Self, LeftOut> {
+        if let Some(reason) = left_out(&session, options, settings) {
+            return Err(reason);
+        }
+        let (filter, signals, history) = (
+            &options.filter,
+            &options.signals,
+            CheckHistory::of(&session, settings),
+        );
+        let counts = |event: &Event| {
+            (options.include_subagents || event.is_main())
+                && filter.period.holds(event.ts.or(session.modified))
+        };
+        // Subagents stay in the timeline even when they are not counted, since their edits make evidence stale.
+        let mut seen = HashSet::new();
+        let hits = detect::hits(&session, &history, signals)
+            .into_iter()
+            .filter(|hit| counts(&session.events[hit.index]))
+            .map(|hit| {
+                let script = (hit.signal == SignalId::Builtin(Builtin::HelperScript))
+                    .then(|| hit.subject.clone());
+                let window = seen
+                    .insert((hit.signal, script))
+                    .then(|| window::around(&session, hit.index, settings.metadata_only));
+                (hit, window)
+            });
+        let hits = hits.collect();
+        let calls: Vec<_> = session
+            .events
+            .iter()
+            .filter(|event| counts(event))
+            .filter_map(Event::tool)
+            .collect();
+        let (tool_calls, tool_errors) = (
+            calls.len(),
+            calls.iter().filter(|tool| tool.failed()).count(),
+        );
+        let runs = stats::runs_in(&session, filter, settings);
+        let strict = (!session.is_unattended() && session.parent.is_none())
+            .then(|| window::strict_read(&session));
+        let mut subagents_left_out = 0;
+        if !options.include_subagents {
+            subagents_left_out = session.by_agent().len() - 1;
+            session.events.retain(Event::is_main);
+        }
+        let mut unclassified = errors::failures(&session, filter, signals);
+        unclassified.retain(|failure| failure.signal.is_none());
+        Ok(Self {
+            site: SessionInfo::of(&session),
+            standing: SplitKey::of(&session),
+            subagents_left_out,
+            tool_calls,
+            tool_errors,
+            hits,
+            unclassified,
+            runs,
+            strict,
+        })
+    }
+}
+
+fn left_out(session: &Session, options: &Options, settings: &Settings) -> Option<LeftOut> {
+    let scratch_name = |name: &str| {
+        ["scratch", "scratchpad", "tmp", "eval", "evals"].contains(&name.trim_start_matches('.'))
+            || settings.scratch.iter().any(|own| own == name)
+    };
+    let scratch =
+        session.context.cwd.as_deref().is_some_and(|cwd| {
+            effects::is_temporary(cwd) || cwd.split(['/', '\\']).any(scratch_name)
+        });
+    match () {
+        _ if session.parent.is_some() && !options.include_subagents => Some(LeftOut::Subagent),
+        _ if session.parent.is_none() && !session.events.iter().any(Event::is_request) => {
+            Some(LeftOut::NoUserTurn)
+        }
+        _ if scratch && !options.include_scratch => Some(LeftOut::Scratch),
+        _ if session.modified > Some(Time::now().plus(-10 * MINUTE)) && !options.include_live => {
+            Some(LeftOut::Live)
+        }
+        _ => None,
+    }
+}

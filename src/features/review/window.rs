@@ -1,0 +1,110 @@
+//! Glimpses of a session that are safe to share: what the agent did, never what a person said.
+
+use super::findings::{Step, StrictRead, Window};
+use crate::model::{Event, EventKind, PromptSource};
+use crate::shell::quoted;
+use crate::timeline::Session;
+use crate::util::text;
+
+const LONG_RUN: usize = 15;
+
+/// The agent's two events before the one at `index`, that one, and its two after.
+pub fn around(session: &Session, index: usize, metadata_only: bool) -> Window {
+    let own = |at: &usize| session.events[*at].agent_id == session.events[index].agent_id;
+    let mut shown: Vec<_> = (0..index)
+        .rev()
+        .filter(own)
+        .take(2)
+        .chain((index..session.events.len()).filter(own).take(3))
+        .collect();
+    shown.sort_unstable();
+    let step = |at: usize| Step {
+        event: at + 1,
+        text: describe(&session.events[at], metadata_only),
+        hit: at == index,
+    };
+    Window {
+        session_id: session.id.clone(),
+        events: shown.into_iter().map(step).collect(),
+    }
+}
+
+fn describe(event: &Event, metadata_only: bool) -> String {
+    match &event.kind {
+        EventKind::Prompt { .. } => "(the user spoke)".into(),
+        EventKind::Tool(tool) if metadata_only => format!("{} → {}", tool.name, tool.ending()),
+        EventKind::Tool(tool) => {
+            // A search or a delegated task may repeat the user's words.
+            let label = if tool.target.is_some() {
+                tool.name.clone()
+            } else {
+                text::line(&quoted::without_prose(&tool.label()), 160)
+            };
+            let error = tool
+                .error
+                .as_ref()
+                .map(|error| format!(": {}", text::line(error, 200)))
+                .unwrap_or_default();
+            format!("{label} → {}{error}", tool.ending())
+        }
+        EventKind::Skill(skill) => format!("skill {}", skill.skill),
+        EventKind::Phase(phase) => format!("phase {}", phase.describe()),
+        _ => event.name().replace('_', " "),
+    }
+}
+
+pub fn strict_read(session: &Session) -> StrictRead {
+    let calls: Vec<_> = session
+        .tools()
+        .filter(|(index, _)| session.events[*index].is_main())
+        .collect();
+    let runs = calls.chunk_by(|a, b| a.1.name == b.1.name).take(40);
+    let runs = runs.map(|run| {
+        if run.len() > 1 {
+            format!("{}×{}", run[0].1.name, run.len())
+        } else {
+            run[0].1.name.clone()
+        }
+    });
+    let stretches = calls.chunk_by(|a, b| !session.events[a.0..b.0].iter().any(Event::is_request));
+    let opening = session
+        .events
+        .iter()
+        .find(|event| event.is_request())
+        .filter(|event| {
+            matches!(
+                event.kind,
+                EventKind::Prompt {
+                    via: PromptSource::Command,
+                    ..
+                }
+            )
+        });
+    StrictRead {
+        session_id: session.id.clone(),
+        opening_command: opening
+            .and_then(Event::request)
+            .and_then(|said| said.split_whitespace().next())
+            .filter(|name| name.starts_with('/'))
+            .map(Into::into),
+        skills: session
+            .skills()
+            .map(|skill| skill.skill.clone())
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect(),
+        tool_calls: calls.len(),
+        tools: runs.collect::<Vec<_>>().join(", "),
+        errors: calls
+            .iter()
+            .filter(|(_, tool)| tool.failed())
+            .take(20)
+            .map(|(index, _)| index + 1)
+            .collect(),
+        long_runs: stretches
+            .filter(|run| run.len() >= LONG_RUN)
+            .take(10)
+            .map(|run| [run[0].0 + 1, run[run.len() - 1].0 + 1])
+            .collect(),
+    }
+}

@@ -1,0 +1,82 @@
+use std::path::PathBuf;
+
+use super::prelude::*;
+use crate::features::check::{self, Rule};
+
+/// Check SKILL.md files and logs; the gate for a skills repository's CI
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exits 1 if anything is found.\n\nExamples:\n  sesslog check skills\n  sesslog check skills eval-logs --min-pass-rate 0.8"
+)]
+pub struct Args {
+    /// Files or folders [default: this folder, and your own logs]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Fail if a skill's pass rate in those logs is lower, such as 0.8 or 80%
+    #[arg(long, value_name = "RATE", value_parser = rate)]
+    min_pass_rate: Option<f64>,
+    /// Report open runs, but do not fail for them
+    #[arg(long)]
+    allow_open: bool,
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse::<f64>().ok();
+    let rate = number.map(|number| {
+        if text.ends_with('%') || number > 1.0 {
+            number / 100.0
+        } else {
+            number
+        }
+    });
+    // 1.5 is more likely a slip than one and a half percent.
+    let slip =
+        !text.ends_with('%') && number.is_some_and(|number| number > 1.0 && number.fract() != 0.0);
+    rate.filter(|rate| (0.0..=1.0).contains(rate) && !slip)
+        .ok_or("expected a rate from 0 to 1, or a percentage such as 80%")
+}
+
+impl Args {
+    pub fn run(mut self, app: &App, out: &mut Out) -> Result<()> {
+        if self.paths.is_empty() {
+            self.paths = [".".into(), app.paths.logs()]
+                .into_iter()
+                .filter(|path: &PathBuf| path.exists())
+                .collect();
+        }
+        let report = check::check(app, &self.paths, self.min_pass_rate)?;
+        out.report(&report, |out, report| {
+            for finding in &report.findings {
+                let place = finding
+                    .file
+                    .iter()
+                    .map(|file| file.display().to_string())
+                    .chain(finding.line.map(|line| line.to_string()));
+                let place =
+                    Some(place.collect::<Vec<_>>().join(":")).filter(|place| !place.is_empty());
+                say!(
+                    out,
+                    "{}{}: {}",
+                    place.map(|place| place + ": ").unwrap_or_default(),
+                    finding.rule,
+                    finding.message
+                )?;
+            }
+            say!(
+                out,
+                "Checked {} and {}: {}.",
+                count(report.skills, "skill"),
+                count(report.logs, "log"),
+                count(report.findings.len(), "finding")
+            )
+        })?;
+        anyhow::ensure!(
+            report
+                .findings
+                .iter()
+                .all(|finding| self.allow_open && finding.rule == Rule::OpenRun),
+            "the check failed"
+        );
+        Ok(())
+    }
+}

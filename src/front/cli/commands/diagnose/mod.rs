@@ -1,0 +1,182 @@
+mod cohort;
+
+use std::path::PathBuf;
+
+use super::prelude::*;
+use crate::analysis::leads::Pointer;
+use crate::features::diagnose::changes::Change;
+use crate::features::diagnose::{self, Diagnosis, lifecycle, preserve};
+use crate::front::cli::timeline::{self, Entry, Printer};
+use crate::timeline::summary::Summary;
+
+/// Find where a session went wrong, and what has changed since
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("of_cohort").multiple(true).requires("cohort").conflicts_with("session"))]
+#[command(mut_group("of_cohort", |group| group.args(["since", "until", "all", "project", "host", "model", "skill", "tool", "error", "split", "split_hash", "limit"])))]
+#[command(after_help = "A cohort's default period is the last 30 days.\n\n\
+                        Examples:\n  sesslog diagnose last --save evidence\n  sesslog diagnose --cohort --skill debug --split 2026-03-01")]
+pub struct Args {
+    #[command(flatten)]
+    session: SessionArg,
+    /// First preserve a masked copy of the evidence in this folder
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    /// Of the timeline, print only the user's turns and the marked changes
+    #[arg(long)]
+    brief: bool,
+    /// Trace the sessions that the filters pick, instead of one
+    #[arg(long, conflicts_with_all = ["session", "save", "brief"])]
+    cohort: bool,
+    /// The most sessions in a cohort [default: 20]
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
+    #[command(flatten)]
+    split: SplitArgs,
+    #[command(flatten)]
+    filters: Filters,
+}
+
+#[derive(serde::Serialize)]
+struct Printed<'a> {
+    timeline: Vec<Entry<'a>>,
+    #[serde(flatten)]
+    diagnosis: Diagnosis,
+    saved: Vec<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
+        if self.cohort {
+            let filter = self.filters.resolve(Some(30))?;
+            let (cohort, problems) = diagnose::cohort::trace(
+                app,
+                &filter,
+                self.split.resolve().as_ref(),
+                self.limit.unwrap_or(20),
+            )?;
+            out.report(&cohort, |out, found| cohort::print(out, found, &filter))?;
+            return out.losses(&problems);
+        }
+        let session = self.session.load(app)?;
+        let saved = self
+            .save
+            .as_ref()
+            .map(|folder| preserve::save(app, &session, folder))
+            .transpose()?
+            .unwrap_or_default();
+        let marked = Entry::all(app, &session)
+            .into_iter()
+            .zip(lifecycle::marks(&session))
+            .map(|(entry, marks)| entry.marked(marks));
+        let timeline = marked
+            .filter(|entry| !self.brief || entry.event.is_request() || !entry.marks.is_empty())
+            .collect();
+        out.report(
+            &Printed {
+                timeline,
+                diagnosis: diagnose::diagnose(app, &session),
+                saved,
+            },
+            |out, printed| {
+                timeline::header(out, &session, &Summary::of(&session))?;
+                let mut printer = Printer {
+                    cwd: session.context.cwd.clone(),
+                    ..Default::default()
+                };
+                printed
+                    .timeline
+                    .iter()
+                    .try_for_each(|entry| printer.print(out, entry))?;
+                print(out, &printed.diagnosis)?;
+                self.save.iter().try_for_each(|folder| {
+                    say!(
+                        out,
+                        "\nSaved {} in {}",
+                        count(printed.saved.len(), "masked file"),
+                        folder.display()
+                    )
+                })
+            },
+        )
+    }
+}
+
+fn print(out: &mut Out, diagnosis: &Diagnosis) -> Result<()> {
+    let step = |pointer: &Pointer| format!("event {}: {}", pointer.event, pointer.text);
+    out.heading("Boundaries: leads on the first wrong step, not findings")?;
+    for (number, boundary) in (1..).zip(&diagnosis.boundaries) {
+        say!(
+            out,
+            "{number}. {}, {}",
+            boundary.lead.to_string().replace('_', " "),
+            step(&boundary.at)
+        )?;
+        say!(out, "   at {}", or_dash(boundary.at.origin.as_ref()))?;
+        say!(
+            out,
+            "   last sound step: {}",
+            boundary
+                .last_sound_step
+                .as_ref()
+                .map_or("none".into(), step)
+        )?;
+        boundary
+            .symptoms
+            .iter()
+            .take(5)
+            .try_for_each(|symptom| say!(out, "   then {}", fit(&step(&symptom.at), 140)))?;
+        if let more @ 1.. = boundary.symptoms.len().saturating_sub(5) {
+            say!(out, "   and {more} more")?;
+        }
+    }
+    if diagnosis.boundaries.is_empty() {
+        say!(
+            out,
+            "No loop, error streak, correction, interrupt or contradicted pass was found."
+        )?;
+    }
+    out.heading("Changes: then against now")?;
+    diagnosis
+        .changes
+        .iter()
+        .try_for_each(|change| print_change(out, change))?;
+    say!(out, "{} unchanged.", count(diagnosis.unchanged, "file"))?;
+    out.heading("Unknowns")?;
+    diagnosis
+        .unknowns
+        .iter()
+        .try_for_each(|unknown| say!(out, "- {unknown}"))?;
+    if diagnosis.unknowns.is_empty() {
+        say!(out, "None.")?;
+    }
+    if let Some(command) = &diagnosis.fork_command {
+        out.heading("To try one change in a copy of the session")?;
+        say!(out, "{command}")?;
+    }
+    Ok(())
+}
+
+fn print_change(out: &mut Out, change: &Change) -> Result<()> {
+    let reach = match (change.reached_model, change.kind) {
+        (_, None) => "the checkout",
+        (Some(true), _) => "reached the model",
+        (Some(false), _) if change.status == diagnose::changes::Status::Added => "not there then",
+        (Some(false), _) => "only on disk",
+        (None, _) => "on disk; not known to have reached the model",
+    };
+    say!(
+        out,
+        "{} {} ({reach}; from the {})",
+        change.status,
+        change.path,
+        change.then_from
+    )?;
+    for line in change.diff.iter().flat_map(|diff| diff.lines()) {
+        let style = [('+', GOOD), ('-', BAD)]
+            .into_iter()
+            .find(|(sign, _)| line.starts_with(*sign))
+            .map_or(DIM, |(_, style)| style);
+        out.line(format_args!("  {}", paint(style, line)))?;
+    }
+    Ok(())
+}

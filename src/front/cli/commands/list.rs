@@ -1,0 +1,94 @@
+use super::prelude::*;
+use crate::timeline::catalog;
+use crate::timeline::summary::Summary;
+
+/// List sessions, newest first, from logs and from the hosts' transcripts
+#[derive(clap::Args)]
+#[command(
+    after_help = "The default period is the last 30 days.\n\nExamples:\n  sesslog list --project . --since 7d\n  sesslog list --all --json"
+)]
+pub struct Args {
+    /// Print at most this many [default: 40, or all with --json]
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
+    #[command(flatten)]
+    filters: Filters,
+}
+
+impl Args {
+    pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
+        let filter = self.filters.resolve(Some(30))?.needing(Detail::Outcomes);
+        let (rows, problems) =
+            catalog::collect(app, &filter, |session| Summary::with_threads(&session))?;
+        let mut rows: Vec<_> = rows
+            .into_iter()
+            .flatten()
+            .filter(|row| out.json || row.parent_session_id.is_none())
+            .collect();
+        rows.sort_by_key(|row| std::cmp::Reverse(row.ended));
+        let total = rows.len();
+        rows.truncate(self.limit.unwrap_or(if out.json { usize::MAX } else { 40 }));
+        out.report(&rows, |out, rows| {
+            if rows.is_empty() {
+                Ok(())
+            } else {
+                table(out, rows)
+            }
+        })?;
+        if total == 0 {
+            let wider = if filter.period.since.is_some() {
+                " (--all drops the period)"
+            } else {
+                ""
+            };
+            out.notice(format!(
+                "no sessions, {}{wider}; {}",
+                filter.period,
+                catalog::looked_in(app)
+            ))?;
+        } else if !out.json {
+            let more = if total > rows.len() {
+                "; --limit shows more"
+            } else {
+                ""
+            };
+            out.notice(format!(
+                "{} of {}, {}{more}",
+                rows.len(),
+                count(total, "session"),
+                filter.period
+            ))?;
+        }
+        out.losses(&problems)
+    }
+}
+
+pub fn table(out: &mut Out, rows: &[Summary]) -> Result<()> {
+    let row = |row: &Summary| {
+        [
+            short_id(&row.session_id).into(),
+            or_dash(row.ended.map(|ended| ended.local("%Y-%m-%d %H:%M"))),
+            or_dash(row.host),
+            or_dash(row.cwd.as_deref().map(|cwd| fit(text::basename(cwd), 20))),
+            row.counts.prompts.to_string(),
+            row.counts.tool_calls.to_string(),
+            row.counts.tool_errors.to_string(),
+            or_dash(row.counts.tokens.map(|tokens| text::amount(tokens.total()))),
+            row.first_prompt.clone().unwrap_or_default(),
+        ]
+    };
+    out.table(
+        [
+            "SESSION",
+            "LAST EVENT",
+            "HOST",
+            "PROJECT",
+            ">PROMPTS",
+            ">CALLS",
+            ">FAILED",
+            ">TOKENS",
+            "FIRST PROMPT",
+        ],
+        rows.iter().map(row),
+    )
+}

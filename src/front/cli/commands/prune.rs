@@ -1,0 +1,70 @@
+use super::prelude::*;
+use crate::store::prune;
+use crate::util::time::When;
+
+/// Remove old logs and their snapshots; nothing expires unasked
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("limit").required(true).multiple(true))]
+#[command(
+    after_help = "Examples:\n  sesslog prune --older-than 90d --dry-run\n  sesslog prune --max-size 500M"
+)]
+pub struct Args {
+    /// Remove the sessions and reports last written before a date or a span ago
+    #[arg(long, value_name = "WHEN", group = "limit")]
+    older_than: Option<When>,
+    /// Remove the oldest sessions until the rest fit, such as 500M or 2G
+    #[arg(long, value_name = "SIZE", group = "limit", value_parser = size)]
+    max_size: Option<u64>,
+    /// Only say what would be removed
+    #[arg(long)]
+    dry_run: bool,
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let unit = text[number.len()..].to_ascii_uppercase();
+    let power = ["", "K", "M", "G"]
+        .iter()
+        .position(|known| *known == unit.trim_end_matches('B').trim_end_matches('I'));
+    let bytes = number
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .filter(|number| *number >= 0.0)
+        .zip(power)
+        .map(|(number, power)| number * 1024f64.powi(power as i32));
+    bytes
+        .map(|bytes| bytes as u64)
+        .ok_or("expected a size such as 800K, 500M or 2G")
+}
+
+impl Args {
+    pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
+        let plan = prune::plan(
+            &app.paths,
+            self.older_than.map(|when| when.start),
+            self.max_size,
+        );
+        if !self.dry_run {
+            plan.carry_out()?;
+        }
+        out.report(&plan, |out, plan| {
+            plan.sessions.iter().try_for_each(|id| say!(out, "{id}"))?;
+            let verb = if self.dry_run {
+                "Would remove"
+            } else {
+                "Removed"
+            };
+            let (sessions, files) = (
+                count(plan.sessions.len(), "session"),
+                count(plan.files.len(), "file"),
+            );
+            say!(
+                out,
+                "{verb} {sessions} ({files}, {} bytes), keeping {}.",
+                text::amount(plan.bytes),
+                plan.kept_sessions
+            )
+        })
+    }
+}

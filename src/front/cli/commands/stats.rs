@@ -1,0 +1,72 @@
+use super::prelude::*;
+use crate::analysis::stats::{self, Grouping, SkillStats, Tally};
+use crate::timeline::catalog;
+
+/// Pass rates for each skill and phase, with the evidence behind them
+#[derive(clap::Args)]
+#[command(
+    after_help = "The rate is pass / (pass + fail).\n\nExamples:\n  sesslog stats --skill debug --by version"
+)]
+pub struct Args {
+    /// Count each skill apart for each of these
+    #[arg(long, value_name = "GROUP", alias = "group-by")]
+    by: Option<Grouping>,
+    #[command(flatten)]
+    filters: Filters,
+}
+
+impl Args {
+    pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
+        let filter = crate::timeline::filter::Filter {
+            logged_only: true,
+            ..self.filters.resolve(None)?
+        };
+        let (runs, problems) = catalog::collect(app, &filter, |session| {
+            stats::runs_in(&session, &filter, &app.settings)
+        })?;
+        let skills = stats::count(runs.into_iter().flatten().collect(), self.by);
+        out.report(&serde_json::json!({ "skills": skills }), |out, _| match skills.is_empty() {
+            true => out.notice(format!(
+                "no skill has logged a run, {}; a skill does so with the session_log tool or `sesslog log`",
+                filter.period
+            )),
+            false => table(out, &skills),
+        })?;
+        out.losses(&problems)
+    }
+}
+
+pub fn table(out: &mut Out, skills: &[SkillStats]) -> Result<()> {
+    let row = |name: String, tally: &Tally| {
+        [
+            name,
+            tally.rate().percent(),
+            tally.n.to_string(),
+            tally.rate().range(),
+            tally.evidence(),
+            tally.excluded(),
+        ]
+    };
+    let rows = skills.iter().flat_map(|skill| {
+        let name = skill.group.as_ref().map_or(skill.skill.clone(), |group| {
+            format!("{} [{group}]", skill.skill)
+        });
+        std::iter::once(row(name, &skill.tally)).chain(
+            skill
+                .phases
+                .iter()
+                .map(|phase| row(format!("  {}", phase.phase), &phase.tally)),
+        )
+    });
+    out.table(
+        [
+            "SKILL / PHASE",
+            ">PASS RATE",
+            ">N",
+            "95% INTERVAL",
+            "PASSES",
+            "NOT COUNTED",
+        ],
+        rows,
+    )
+}

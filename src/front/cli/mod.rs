@@ -1,0 +1,185 @@
+//! The command line. Each file in `commands/` parses, calls a feature and prints.
+
+mod args;
+#[macro_use]
+mod output;
+mod commands;
+#[cfg(test)]
+mod tests;
+mod timeline;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::config::App;
+use crate::config::Paths;
+use commands::*;
+use output::Out;
+
+/// A flight recorder for coding agents
+#[derive(Parser)]
+#[command(name = "sesslog", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Print JSON instead of text
+    #[arg(long, global = true, display_order = 900)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
+    Demo(demo::Args),
+    Prune(prune::Args),
+    Completions(completions::Args),
+    List(list::Args),
+    Show(show::Args),
+    Tail(tail::Args),
+    Search(search::Args),
+    Export(export::Args),
+    Id(id::Args),
+    Log(log::Args),
+    Stats(stats::Args),
+    Check(check::Args),
+    Errors(errors::Args),
+    Review(review::Args),
+    Gaps(gaps::Args),
+    Diagnose(diagnose::Args),
+    Handoff(handoff::Args),
+    Zone(zone::Args),
+    Retro(retro::Args),
+    /// Record one hook event from stdin; always exits 0
+    Hook,
+    /// Serve the session_log tool over stdio
+    Mcp,
+}
+
+const GROUPS: &[(&str, &[&str])] = &[
+    (
+        "Set up",
+        &[
+            "install",
+            "uninstall",
+            "doctor",
+            "demo",
+            "prune",
+            "completions",
+        ],
+    ),
+    (
+        "Read sessions",
+        &["list", "show", "tail", "search", "export"],
+    ),
+    ("Measure skills", &["id", "log", "stats", "check"]),
+    (
+        "Find what goes wrong",
+        &["errors", "review", "gaps", "diagnose"],
+    ),
+    ("Carry work over", &["handoff", "zone", "retro"]),
+    ("Called by the host", &["hook", "mcp"]),
+];
+
+const EXAMPLES: &str = "Examples:
+  sesslog install
+  sesslog show last
+  sesslog stats --by version
+  sesslog review";
+
+/// The parser, with its commands listed by task.
+fn parser() -> clap::Command {
+    let parser = Cli::command();
+    let heading = *parser.get_styles().get_header();
+    let row = |name: &&str| {
+        format!(
+            "  {name:<12} {}\n",
+            parser
+                .find_subcommand(name)
+                .and_then(|command| command.get_about())
+                .cloned()
+                .unwrap_or_default()
+        )
+    };
+    let groups: String = GROUPS
+        .iter()
+        .map(|(title, names)| {
+            format!(
+                "{heading}{title}:{heading:#}\n{}\n",
+                names.iter().map(row).collect::<String>()
+            )
+        })
+        .collect();
+    let template = format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}{heading}Options:{heading:#}\n{{options}}{{after-help}}"
+    );
+    parser.help_template(template).after_help(EXAMPLES)
+}
+
+pub fn run() -> ExitCode {
+    let cli = Cli::from_arg_matches(&parser().get_matches()).unwrap_or_else(|error| error.exit());
+    let mut out = Out::new(cli.json);
+    let result = dispatch(cli.command, &mut out);
+    let closed_pipe = |cause: &(dyn std::error::Error + 'static)| {
+        cause
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+    };
+    let flushed = out.flush();
+    match result.and(flushed) {
+        Err(error) if !error.chain().any(closed_pipe) => {
+            output::error(&error);
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn dispatch(command: Option<Command>, out: &mut Out) -> Result<()> {
+    // A bare `sesslog` is no usage error: a host that drops a hook's arguments would read exit 2 as "block".
+    let Some(command) = command else {
+        return out.line(parser().render_help().ansi());
+    };
+    let app = &App::new(Paths::from_environment()?);
+    if let Some(why) = app
+        .settings
+        .broken
+        .as_ref()
+        .filter(|_| !matches!(command, Command::Doctor(_) | Command::Demo(_)))
+    {
+        output::notice(format!(
+            "the settings are broken, so only metadata is recorded: {why}"
+        ));
+    }
+    match command {
+        Command::Install(args) => args.run(app, out),
+        Command::Uninstall(args) => args.run(app, out),
+        Command::Doctor(args) => args.run(app, out),
+        Command::Demo(args) => args.run(out),
+        Command::Prune(args) => args.run(app, out),
+        Command::Completions(args) => args.run(out),
+        Command::List(args) => args.run(app, out),
+        Command::Show(args) => args.run(app, out),
+        Command::Tail(args) => args.run(app, out),
+        Command::Search(args) => args.run(app, out),
+        Command::Export(args) => args.run(app, out),
+        Command::Id(args) => args.run(app, out),
+        Command::Log(args) => args.run(app, out),
+        Command::Stats(args) => args.run(app, out),
+        Command::Check(args) => args.run(app, out),
+        Command::Errors(args) => args.run(app, out),
+        Command::Review(args) => args.run(app, out),
+        Command::Gaps(args) => args.run(app, out),
+        Command::Diagnose(args) => args.run(app, out),
+        Command::Handoff(args) => args.run(app, out),
+        Command::Zone(args) => args.run(app, out),
+        Command::Retro(args) => args.run(app, out),
+        Command::Mcp => {
+            crate::front::mcp::serve(&app.paths, std::io::stdin().lock(), std::io::stdout())
+        }
+        Command::Hook => unreachable!("`main` runs the hook before any parsing"),
+    }
+}

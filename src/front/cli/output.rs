@@ -1,0 +1,191 @@
+//! Results go to stdout and notices to stderr. Colour follows the terminal and `NO_COLOR`.
+
+use std::fmt::Display;
+use std::io::{BufWriter, Stdout, Write};
+
+use anstream::AutoStream;
+use anstyle::{AnsiColor, Style};
+use anyhow::Result;
+use serde::Serialize;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::util::jsonl::ReadProblems;
+use crate::util::text;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const WARN: Style = AnsiColor::Yellow.on_default();
+pub const ACCENT: Style = AnsiColor::Cyan.on_default();
+
+/// Prints a formatted line, with any control sequence in it removed.
+macro_rules! say {
+    ($out:expr) => { $out.line("") };
+    ($out:expr, $($format:tt)*) => { $out.line($crate::util::text::plain(&format!($($format)*))) };
+}
+
+pub struct Out {
+    pub json: bool,
+    /// The terminal's, or a generous one for a pipe.
+    pub width: usize,
+    stdout: BufWriter<AutoStream<Stdout>>,
+}
+
+impl Out {
+    pub fn new(json: bool) -> Self {
+        let width = terminal_size::terminal_size_of(std::io::stdout())
+            .map_or(200, |(width, _)| usize::from(width.0).max(60));
+        Self {
+            json,
+            width,
+            stdout: BufWriter::new(anstream::stdout()),
+        }
+    }
+
+    /// For text that is already safe: our own, or [`paint`]ed.
+    pub fn line(&mut self, line: impl Display) -> Result<()> {
+        Ok(writeln!(self.stdout, "{line}")?)
+    }
+
+    pub fn heading(&mut self, title: &str) -> Result<()> {
+        self.line(format_args!("\n{}", paint(BOLD, title)))
+    }
+
+    pub fn document(&mut self, value: &impl Serialize) -> Result<()> {
+        serde_json::to_writer_pretty(&mut self.stdout, value).map_err(std::io::Error::from)?;
+        self.line("")
+    }
+
+    /// Prints the value as JSON if that was asked for, else as `text` does.
+    pub fn report<T: Serialize>(
+        &mut self,
+        value: &T,
+        text: impl FnOnce(&mut Self, &T) -> Result<()>,
+    ) -> Result<()> {
+        if self.json {
+            self.document(value)
+        } else {
+            text(self, value)
+        }
+    }
+
+    /// A heading that starts with `>` has its column aligned right. The last column is cut to fit.
+    pub fn table<const N: usize>(
+        &mut self,
+        headings: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) -> Result<()> {
+        let titles = headings.map(|heading| heading.trim_start_matches('>').to_owned());
+        let tidy = |cell: String| {
+            format!(
+                "{}{}",
+                if cell.starts_with("  ") { "  " } else { "" },
+                text::line(&cell, 400)
+            )
+        };
+        let rows: Vec<_> = std::iter::once(titles)
+            .chain(rows.into_iter().map(|row| row.map(tidy)))
+            .collect();
+        let widths: [usize; N] = std::array::from_fn(|column| {
+            rows.iter()
+                .map(|row| row[column].width())
+                .max()
+                .unwrap_or(0)
+        });
+        let room = self
+            .width
+            .saturating_sub(widths[..N - 1].iter().map(|width| width + 2).sum())
+            .max(40);
+        for (number, row) in rows.iter().enumerate() {
+            let cell = |column: usize| match (
+                " ".repeat(widths[column] - row[column].width()),
+                headings[column].starts_with('>'),
+            ) {
+                (padding, true) => padding + &row[column],
+                _ if column == N - 1 => fit(&row[column], room),
+                (padding, false) => row[column].clone() + &padding,
+            };
+            self.line(paint(
+                if number == 0 { DIM } else { PLAIN },
+                (0..N).map(cell).collect::<Vec<_>>().join("  ").trim_end(),
+            ))?;
+        }
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        Ok(self.stdout.flush()?)
+    }
+
+    /// A notice that follows what has been printed so far.
+    pub fn notice(&mut self, message: impl Display) -> Result<()> {
+        self.flush()?;
+        notice(message);
+        Ok(())
+    }
+
+    /// Says what could not be read, if anything.
+    pub fn losses(&mut self, problems: &ReadProblems) -> Result<()> {
+        let phrases = problems.phrases();
+        if phrases.is_empty() {
+            return Ok(());
+        }
+        let first: String = problems
+            .losses
+            .iter()
+            .take(3)
+            .map(|loss| format!("\n  {loss}"))
+            .collect();
+        self.notice(format!("not read: {}{first}", phrases.join("; ")))
+    }
+}
+
+/// Styles text, after removing any control sequence of its own.
+pub fn paint(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", text::plain(text))
+}
+
+/// Cuts a line to a number of terminal columns.
+pub fn fit(line: &str, columns: usize) -> String {
+    if line.width() <= columns {
+        return line.to_owned();
+    }
+    let mut used = 0;
+    let fitting = line.chars().take_while(|c| {
+        used += c.width().unwrap_or(0);
+        used < columns
+    });
+    fitting.chain([text::ELLIPSIS]).collect()
+}
+
+pub fn notice(message: impl Display) {
+    let _ = writeln!(
+        anstream::stderr(),
+        "{}",
+        paint(DIM, &format!("sesslog: {message}"))
+    );
+}
+
+pub fn error(error: &anyhow::Error) {
+    let message = crate::privacy::masker::Masker::default().mask(&format!("{error:#}"));
+    let _ = writeln!(
+        anstream::stderr(),
+        "{} {message}",
+        paint(BAD.bold(), "error:")
+    );
+}
+
+/// The value, or "-" where it is unknown.
+pub fn or_dash(value: Option<impl Display>) -> String {
+    value.map_or("-".into(), |value| value.to_string())
+}
+
+/// Enough of an id to name it. Codex's begin with a time, so they need more.
+pub fn short_id(id: &str) -> &str {
+    match text::is_uuid(id.as_bytes()) {
+        true => &id[..if id.as_bytes()[14] == b'7' { 13 } else { 8 }],
+        false => id,
+    }
+}

@@ -1,0 +1,321 @@
+//! A timeline as `show`, `tail` and `diagnose` print it.
+
+use std::collections::BTreeMap;
+
+use anstyle::Style;
+use anyhow::Result;
+use serde::Serialize;
+
+use super::output::*;
+use crate::analysis::check_history::{CheckHistory, Evidence, Verdict};
+use crate::analysis::runs;
+use crate::config::App;
+use crate::model::{Event, EventKind, Outcome, PromptSource, ToolCall};
+use crate::store::log::Line;
+use crate::timeline::Session;
+use crate::timeline::summary::Summary;
+use crate::util::text::{self, count};
+use crate::util::time;
+
+/// An event shaped as in the log, with what reading adds to it.
+#[derive(Serialize)]
+pub struct Entry<'a> {
+    /// Its number in the timeline, from 1.
+    pub n: usize,
+    #[serde(flatten)]
+    line: Line<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<Option<Verdict>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence_reason: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<String>,
+    #[serde(skip)]
+    pub event: &'a Event,
+}
+
+impl<'a> Entry<'a> {
+    fn new(
+        session_id: &'a str,
+        index: usize,
+        event: &'a Event,
+        evidence: Option<Evidence>,
+    ) -> Self {
+        let (verdict, evidence_reason) = evidence
+            .map(|evidence| (evidence.verdict, evidence.reason))
+            .unzip();
+        Self {
+            n: index + 1,
+            line: Line::new(session_id, event),
+            evidence: event.phase().map(|_| verdict),
+            evidence_reason,
+            marks: Vec::new(),
+            event,
+        }
+    }
+
+    pub fn marked(self, marks: Vec<String>) -> Self {
+        Self { marks, ..self }
+    }
+
+    pub fn all(app: &App, session: &'a Session) -> Vec<Self> {
+        let mut evidence = match session.events.iter().any(|event| event.phase().is_some()) {
+            true => runs::evidence_by_event(&runs::of(
+                session,
+                &CheckHistory::of(session, &app.settings),
+            )),
+            false => BTreeMap::new(),
+        };
+        session
+            .events
+            .iter()
+            .enumerate()
+            .map(|(index, event)| Self::new(&session.id, index, event, evidence.remove(&index)))
+            .collect()
+    }
+}
+
+#[derive(Default)]
+pub struct Printer {
+    /// Paths are shown relative to this.
+    pub cwd: Option<String>,
+    pub origins: bool,
+    pub day: String,
+}
+
+impl Printer {
+    pub fn print(&mut self, out: &mut Out, entry: &Entry) -> Result<()> {
+        let event = entry.event;
+        // The phase that it logged stands beside it.
+        if event
+            .tool()
+            .is_some_and(|tool| tool.is_session_log() && tool.outcome == Outcome::Ok)
+            && entry.marks.is_empty()
+        {
+            return Ok(());
+        }
+        let stamp = event
+            .ts
+            .map(|ts| ts.local("%Y-%m-%d %H:%M:%S"))
+            .unwrap_or_default();
+        let (day, clock) = stamp.split_once(' ').unwrap_or((&self.day, "--:--:--"));
+        if day != self.day {
+            out.line(paint(DIM, &format!("     {day}")))?;
+            self.day = day.to_owned();
+        }
+        let agent = event
+            .agent_id
+            .as_ref()
+            .map(|id| format!("│{} ", id.get(id.len().saturating_sub(4)..).unwrap_or(id)))
+            .unwrap_or_default();
+        let (style, mark, label, said, aside) = parts(event);
+        let said = self
+            .cwd
+            .as_ref()
+            .map_or(said.clone(), |cwd| said.replace(&format!("{cwd}/"), ""));
+        let indent = 16 + agent.chars().count();
+        let room = out
+            .width
+            .saturating_sub(indent + label.len().max(8) + aside.len() + 3)
+            .max(30);
+        let said = fit(&text::line(&said, 400), room);
+        let aside = if aside.is_empty() {
+            aside
+        } else {
+            format!("  {}", paint(DIM, &aside))
+        };
+        let margin = paint(DIM, &format!("{:>4} {clock} {agent}", entry.n));
+        let said = paint(if event.is_request() { BOLD } else { PLAIN }, &said);
+        out.line(format_args!(
+            "{margin}{} {said}{aside}",
+            paint(style, &format!("{mark} {:<8}", text::line(&label, 60)))
+        ))?;
+
+        let error = event
+            .tool()
+            .and_then(|tool| tool.error.as_ref().or(tool.summary.as_ref()))
+            .into_iter()
+            .flat_map(|error| error.lines().take(3));
+        let mut notes: Vec<_> = error.map(|line| (DIM, line.to_owned())).collect();
+        notes.extend(
+            event
+                .phase()
+                .and_then(|phase| phase.note.clone())
+                .map(|note| (DIM, note)),
+        );
+        if let (Some(Some(verdict)), Some(reason)) = (entry.evidence, &entry.evidence_reason) {
+            let style = [(Verdict::Verified, GOOD), (Verdict::Contradicted, BAD)]
+                .into_iter()
+                .find(|(known, _)| *known == verdict)
+                .map_or(WARN, |(_, style)| style);
+            notes.push((style, format!("{verdict}: {reason}")));
+        }
+        notes.extend(entry.marks.iter().map(|mark| (WARN, format!("▲ {mark}"))));
+        for (style, note) in notes {
+            out.line(format_args!(
+                "{:indent$}{}",
+                "",
+                paint(
+                    style,
+                    &fit(&text::line(&note, 400), out.width.saturating_sub(indent))
+                )
+            ))?;
+        }
+        if self.origins {
+            out.line(format_args!("{:indent$}{}", "", paint(DIM, &event.place())))?;
+        }
+        Ok(())
+    }
+}
+
+/// An event's style, mark, label, text and aside.
+fn parts(event: &Event) -> (Style, char, String, String, String) {
+    let (style, mark, label, aside) = match &event.kind {
+        EventKind::Tool(tool) => return call_parts(tool),
+        EventKind::Prompt {
+            via: PromptSource::Local,
+            ..
+        } => (DIM, '›', "local", String::new()),
+        EventKind::Prompt { via, .. } => (
+            BOLD,
+            '›',
+            "user",
+            if *via == PromptSource::Queued {
+                "queued".into()
+            } else {
+                String::new()
+            },
+        ),
+        EventKind::Skill(skill) => (
+            ACCENT,
+            '◆',
+            "skill",
+            skill
+                .hash
+                .as_deref()
+                .map_or("", |hash| text::head(hash, 8))
+                .into(),
+        ),
+        EventKind::Phase(phase) => (
+            ACCENT,
+            '◆',
+            "phase",
+            phase
+                .claimed_id
+                .as_ref()
+                .map(|id| format!("claimed id {}", text::line(id, 40)))
+                .unwrap_or_default(),
+        ),
+        EventKind::Handoff { .. } => (ACCENT, '◆', "handoff", String::new()),
+        EventKind::Interrupt | EventKind::Compact { .. } | EventKind::ApiError { .. } => {
+            (WARN, '!', event.name(), String::new())
+        }
+        EventKind::SessionStart { .. } => (DIM, '·', "start", String::new()),
+        EventKind::SessionEnd { .. } => (DIM, '·', "end", String::new()),
+        EventKind::Stop { .. }
+        | EventKind::AgentStart { .. }
+        | EventKind::AgentStop
+        | EventKind::Background { .. } => (DIM, '·', event.name(), String::new()),
+    };
+    (
+        style,
+        mark,
+        label.replace('_', " "),
+        event.describe(),
+        aside,
+    )
+}
+
+fn call_parts(tool: &ToolCall) -> (Style, char, String, String, String) {
+    let (style, mark) = match tool.outcome {
+        Outcome::Ok => (GOOD, '✓'),
+        Outcome::Error => (BAD, '✗'),
+        Outcome::Denied | Outcome::Interrupted => (WARN, '⊘'),
+        Outcome::Unknown => (WARN, '?'),
+    };
+    let aside = (tool.outcome != Outcome::Ok)
+        .then(|| tool.ending())
+        .into_iter()
+        .chain(tool.duration_ms.filter(|ms| *ms >= 100).map(time::duration));
+    (
+        style,
+        mark,
+        tool.name.clone(),
+        tool.subject(),
+        aside.collect::<Vec<_>>().join(", "),
+    )
+}
+
+/// Which session this is, and which files it was read from.
+pub fn header(out: &mut Out, session: &Session, summary: &Summary) -> Result<()> {
+    let (context, counts) = (&session.context, &summary.counts);
+    let host = context.host.map(|host| {
+        format!(
+            "{} {}",
+            host.title(),
+            context.host_version.as_deref().unwrap_or("")
+        )
+        .trim_end()
+        .to_owned()
+    });
+    let about: Vec<_> = [
+        host,
+        context.model.clone(),
+        context.cwd.clone(),
+        context.branch.clone(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    out.line(format_args!(
+        "{}  {}",
+        paint(BOLD, &session.id),
+        paint(DIM, &about.join(" · "))
+    ))?;
+    let figures = [
+        Some(count(counts.prompts, "prompt")),
+        Some(format!(
+            "{} ({} failed)",
+            count(counts.tool_calls, "call"),
+            counts.tool_errors
+        )),
+        (summary.subagents.count > 0).then(|| {
+            format!(
+                "{} with {}",
+                count(summary.subagents.count, "subagent"),
+                count(summary.subagents.counts.tool_calls, "call")
+            )
+        }),
+        counts
+            .tokens
+            .map(|tokens| format!("{} tokens", text::amount(tokens.total()))),
+        summary
+            .ended
+            .map(|ended| format!("last event {}", ended.local("%Y-%m-%d %H:%M"))),
+    ];
+    say!(
+        out,
+        "{}",
+        figures.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    )?;
+    for (name, path) in [("log", &session.log), ("transcript", &session.transcript)] {
+        out.line(paint(
+            DIM,
+            &format!(
+                "{name}: {}",
+                path.as_ref()
+                    .map_or("none".into(), |path| path.display().to_string())
+            ),
+        ))?;
+    }
+    if !session.inherited.is_empty() {
+        out.line(paint(
+            DIM,
+            &format!(
+                "{} copied from an earlier session, and counted there",
+                count(session.inherited.len(), "event")
+            ),
+        ))?;
+    }
+    say!(out)
+}

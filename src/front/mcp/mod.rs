@@ -1,0 +1,154 @@
+//! `sesslog mcp`: a stdio MCP server. One tool needs four methods, so there is no SDK and no async runtime.
+
+mod tool;
+
+use std::io::{Read, Write};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::config::App;
+use crate::config::Paths;
+use crate::util::json::Parser;
+use crate::util::jsonl::{BOM, Line, Lines};
+
+/// Newest first.
+const PROTOCOLS: &[&str] = &["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+
+#[derive(Clone, Copy)]
+enum Code {
+    ParseError = -32700,
+    InvalidRequest = -32600,
+    MethodNotFound = -32601,
+    InvalidParams = -32602,
+}
+
+pub fn serve(paths: &Paths, input: impl Read, mut output: impl Write) -> Result<()> {
+    let (mut lines, mut parser) = (Lines::new(input), Parser::default());
+    while let Some(line) = lines.next()? {
+        let reply = match line {
+            Line::TooLong => Some(error(
+                Value::Null,
+                Code::InvalidRequest,
+                "the message is larger than 64 MiB",
+            )),
+            Line::Text { bytes, .. } if bytes.trim_ascii().is_empty() => None,
+            Line::Text { bytes, .. } => match parser
+                .parse(bytes.strip_prefix(BOM).unwrap_or(bytes))
+                .map(|json| json.to_value())
+                .or_else(|| serde_json::from_slice(bytes).ok())
+            {
+                None => Some(error(Value::Null, Code::ParseError, "not JSON")),
+                Some(Value::Array(batch)) if !batch.is_empty() => {
+                    let replies: Vec<_> = batch
+                        .into_iter()
+                        .filter_map(|message| answer(paths, message))
+                        .collect();
+                    (!replies.is_empty()).then(|| replies.into())
+                }
+                Some(message) => answer(paths, message),
+            },
+        };
+        if let Some(reply) = reply {
+            writeln!(output, "{reply}")?;
+            output.flush()?;
+        }
+    }
+    Ok(())
+}
+
+/// Notifications and responses get no answer.
+fn answer(paths: &Paths, message: Value) -> Option<Value> {
+    let id = message
+        .get("id")
+        .filter(|id| id.is_string() || id.is_number())
+        .cloned();
+    let method = match (message["method"].as_str(), &id) {
+        (None, _) if message.get("result").or(message.get("error")).is_some() => return None,
+        (Some(_), None) if message.get("id").is_none() => return None,
+        (Some(method), Some(_)) if message["jsonrpc"] == "2.0" => method,
+        _ => {
+            return Some(error(
+                id.unwrap_or_default(),
+                Code::InvalidRequest,
+                "not a JSON-RPC 2.0 request",
+            ));
+        }
+    };
+    let (id, params) = (id?, &message["params"]);
+    let result = match method {
+        "initialize" => json!({
+            "protocolVersion": PROTOCOLS.iter().find(|known| params["protocolVersion"] == **known).unwrap_or(&PROTOCOLS[0]),
+            "capabilities": { "tools": {} },
+            "serverInfo": { "name": "sesslog", "version": env!("CARGO_PKG_VERSION") },
+        }),
+        "ping" => json!({}),
+        "tools/list" => json!({ "tools": [tool::definition()] }),
+        "tools/call" if params["name"] != tool::NAME => {
+            return Some(error(
+                id,
+                Code::InvalidParams,
+                "unknown tool; there is only session_log",
+            ));
+        }
+        "tools/call" if !params["arguments"].is_object() && !params["arguments"].is_null() => {
+            return Some(error(
+                id,
+                Code::InvalidParams,
+                "arguments must be an object",
+            ));
+        }
+        // Settings are read for each call: the server lives as long as the session.
+        "tools/call" => tool::call(&App::new(paths.clone()), params),
+        // Both hosts open with `server/discover`, and fall back to `initialize` on this error.
+        _ => return Some(error(id, Code::MethodNotFound, "method not found")),
+    };
+    Some(json!({ "jsonrpc": "2.0", "id": id, "result": result }))
+}
+
+fn error(id: Value, code: Code, message: &str) -> Value {
+    json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code as i32, "message": message } })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::util::testing::{seeded, spliced};
+    use proptest::prelude::*;
+
+    const CALL: &str = r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"session_log","_meta":{"sessionId":"s"},"arguments":{"#;
+    const FRAGMENTS: &[&str] = &[
+        CALL,
+        "}}}\n",
+        "\"status\":",
+        "\"note\":",
+        "\"skill\":",
+        "\"session_id\":",
+        "\"x\":",
+        "\" ghp_Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5\"",
+        "\"pass\"",
+        ",",
+        "[",
+        "]",
+        "1",
+        "\n",
+    ];
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn any_bytes_leave_the_server_up_and_secrets_out(before in spliced(FRAGMENTS), field in prop::sample::select(&FRAGMENTS[2..7])) {
+            let folder = tempfile::tempdir().unwrap();
+            let (paths, mut output) = (Paths::scratch(folder.path()), Vec::new());
+            let after = format!("\n{CALL}{field}{}}}}}}}\n{}", FRAGMENTS[7], r#"{"jsonrpc":"2.0","id":"last","method":"ping"}"#);
+            serve(&paths, before.chain(after.as_bytes()), &mut output).unwrap();
+
+            let output = String::from_utf8(output).unwrap();
+            let replies: Vec<Value> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+            prop_assert_eq!(&replies.last().unwrap()["id"], "last");
+            let log = std::fs::read_to_string(paths.logs().join("s.jsonl")).unwrap_or_default();
+            prop_assert!(!output.contains("Zq7Xk2") && !log.contains("Zq7Xk2"));
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The three ways into sesslog. Each parses its input, calls a feature and prints the result.
+
+pub mod cli;
+pub mod hook;
+pub mod mcp;

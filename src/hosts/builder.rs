@@ -1,0 +1,273 @@
+//! Collects one thread's events as a reader walks its file.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::{LoadedFile, Transcript};
+use crate::hosts::ReadOptions;
+use crate::model::{Context, Event, EventKind, HostId, Origin, StartSource, ToolCall};
+use crate::model::{Tokens, Usage};
+use crate::privacy::SizeLimit;
+use crate::util::json::Json;
+use crate::util::time::Time;
+
+/// An event's place, by which a reader can amend or drop it later.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Slot(usize);
+
+pub struct Builder<'a> {
+    pub options: ReadOptions<'a>,
+    pub agent_id: Option<String>,
+    /// Everything up to this line was copied from another session.
+    pub copied_through: u32,
+    /// For the fields that a reader fills itself.
+    pub transcript: Transcript,
+    file: Arc<Path>,
+    line: u32,
+    ts: Option<Time>,
+    context: Context,
+    /// `context` as the events hold it, until it next changes.
+    shared: Option<Rc<Context>>,
+    slots: Vec<Option<(Event, Rc<Context>)>>,
+    calls: HashMap<String, Slot>,
+    usage: Vec<(u32, Usage)>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(
+        host: HostId,
+        file: Arc<Path>,
+        agent_id: Option<String>,
+        options: ReadOptions<'a>,
+    ) -> Self {
+        Self {
+            options,
+            agent_id,
+            copied_through: 0,
+            transcript: Transcript::default(),
+            file,
+            line: 0,
+            ts: None,
+            context: Context {
+                host: Some(host),
+                ..Default::default()
+            },
+            shared: None,
+            slots: Vec::new(),
+            calls: HashMap::new(),
+            usage: Vec::new(),
+        }
+    }
+
+    /// Moves to the next record. One without a time takes that of the record before it.
+    pub fn advance(&mut self, line: u32, timestamp: Json) {
+        self.line = line;
+        self.ts = Time::from_rfc3339(timestamp.tag()).or(self.ts);
+    }
+
+    pub fn line(&self) -> u32 {
+        self.line
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    pub fn note(&mut self, field: fn(&mut Context) -> &mut Option<String>, value: Json) {
+        if let Some(value) = value
+            .text()
+            .filter(|value| !value.is_empty() && field(&mut self.context).as_deref() != Some(value))
+        {
+            self.change(|context| *field(context) = Some(value.into_owned()));
+        }
+    }
+
+    pub fn change(&mut self, change: impl FnOnce(&mut Context)) {
+        change(&mut self.context);
+        self.shared = None;
+        self.transcript.context.fill(&self.context);
+    }
+
+    pub fn push(&mut self, kind: EventKind) -> Slot {
+        let origin = Origin {
+            file: self.file.clone(),
+            line: self.line,
+        };
+        self.place(Event {
+            agent_id: self.agent_id.clone(),
+            origin: Some(origin),
+            ..Event::new(kind)
+        })
+    }
+
+    fn place(&mut self, event: Event) -> Slot {
+        let context = self
+            .shared
+            .get_or_insert_with(|| Rc::new(self.context.clone()))
+            .clone();
+        self.slots.push(Some((
+            Event {
+                ts: self.ts,
+                ..event
+            },
+            context,
+        )));
+        Slot(self.slots.len() - 1)
+    }
+
+    pub fn kind(&mut self, slot: Slot) -> Option<&mut EventKind> {
+        self.slots[slot.0]
+            .as_mut()
+            .map(|(event, _)| &mut event.kind)
+    }
+
+    pub fn remove(&mut self, slot: Slot) {
+        self.slots[slot.0] = None;
+    }
+
+    /// Notes a call, once. Without a result its outcome stays unknown.
+    pub fn open_call(&mut self, tool: ToolCall) {
+        let Some(id) = tool.tool_use_id.clone() else {
+            self.push(EventKind::Tool(tool.into()));
+            return;
+        };
+        if !self.calls.contains_key(&id) {
+            let slot = self.push(EventKind::Tool(tool.into()));
+            self.calls.insert(id, slot);
+        } else if let Some(known) = self.call(&id).filter(|known| known.call_missing) {
+            let ToolCall {
+                outcome,
+                exit_code,
+                error,
+                denied_by,
+                ..
+            } = std::mem::take(known);
+            *known = ToolCall {
+                outcome,
+                exit_code,
+                error: error.filter(|_| !tool.is_editor()),
+                denied_by,
+                ..tool
+            };
+        }
+    }
+
+    pub fn call(&mut self, id: &str) -> Option<&mut ToolCall> {
+        match self.kind(*self.calls.get(id)?)? {
+            EventKind::Tool(tool) => Some(tool),
+            _ => None,
+        }
+    }
+
+    /// Moves a call to now, when it ended, as in the log. Its origin stays the line of the call.
+    pub fn close_call(&mut self, id: &str) -> Option<&mut ToolCall> {
+        match self.calls.get(id) {
+            Some(slot) => {
+                let (event, _) = self.slots[slot.0].take()?;
+                let slot = self.place(event);
+                *self.calls.get_mut(id)? = slot;
+            }
+            None => self.open_call(ToolCall {
+                name: "unknown".into(),
+                tool_use_id: Some(id.into()),
+                call_missing: true,
+                ..Default::default()
+            }),
+        }
+        self.call(id)
+    }
+
+    pub fn drop_call(&mut self, id: &str) {
+        if let Some(&slot) = self.calls.get(id) {
+            self.remove(slot);
+        }
+    }
+
+    /// Adds a reply's usage, and returns the number by which to raise it.
+    pub fn spend(&mut self, tokens: Tokens) -> usize {
+        self.usage.push((
+            self.line,
+            Usage {
+                ts: self.ts,
+                agent_id: self.agent_id.clone(),
+                tokens,
+            },
+        ));
+        self.usage.len() - 1
+    }
+
+    pub fn raise(&mut self, reply: usize, tokens: Tokens) {
+        let known = &mut self.usage[reply].1.tokens;
+        *known = known.zip(tokens, u64::max);
+    }
+
+    pub fn load(&mut self, loaded: LoadedFile) {
+        let known = self
+            .transcript
+            .loaded
+            .iter()
+            .any(|known| known.path == loaded.path);
+        if !known && !self.options.settings.excludes(&loaded.path) {
+            self.transcript.loaded.push(loaded);
+        }
+    }
+
+    pub fn finish(self) -> Transcript {
+        let Self {
+            mut transcript,
+            options,
+            copied_through,
+            ..
+        } = self;
+        let (mut told, mut previous, mut excluded) = (Context::default(), None, false);
+        for (mut event, context) in self.slots.into_iter().flatten() {
+            // A thread's own start stands before the history that it was given.
+            let starts = matches!(
+                event.kind,
+                EventKind::AgentStart { .. }
+                    | EventKind::SessionStart {
+                        source: StartSource::Fork,
+                        ..
+                    }
+            );
+            let copied = !starts
+                && event
+                    .origin
+                    .as_ref()
+                    .is_some_and(|origin| origin.line <= copied_through);
+            if !previous
+                .as_ref()
+                .is_some_and(|previous| Rc::ptr_eq(previous, &context))
+            {
+                excluded = context
+                    .cwd
+                    .as_deref()
+                    .is_some_and(|cwd| options.settings.excludes(cwd));
+            }
+            if !excluded
+                && !event
+                    .tool()
+                    .is_some_and(|tool| options.settings.excludes_call(tool))
+            {
+                event.context = if copied { None } else { told.advance(&context) };
+                event.clean(&options.settings.masker, SizeLimit::Memory);
+                if copied {
+                    &mut transcript.inherited
+                } else {
+                    &mut transcript.events
+                }
+                .push(event);
+            }
+            previous = Some(context);
+        }
+        transcript.usage = self
+            .usage
+            .into_iter()
+            .filter(|(line, _)| *line > copied_through)
+            .map(|(_, usage)| usage)
+            .collect();
+        transcript
+    }
+}

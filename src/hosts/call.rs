@@ -1,0 +1,194 @@
+//! What is kept of a tool's input and output, on either host. Never file contents.
+
+use std::borrow::Cow;
+
+use crate::hosts::{Detail, ReadOptions};
+use crate::model::{DeniedBy, Outcome, ToolCall};
+use crate::shell::checks::{self, summary};
+use crate::shell::failure;
+use crate::shell::{self, heredoc, script};
+use crate::util::json::Json;
+use crate::util::text;
+
+/// How much of each end of an output is searched for what it has to tell.
+const OUTPUT_ENDS: usize = 16 << 10;
+
+/// A call whose outcome is not known yet. `input` is an object, or for a patch its text.
+pub fn describe(name: &str, id: Option<String>, input: Json) -> ToolCall {
+    let mut tool = ToolCall {
+        name: name.to_owned(),
+        kind: super::tool_kind(name),
+        tool_use_id: id,
+        ..Default::default()
+    };
+    if name == "apply_patch" {
+        let patch = if input.is_object() {
+            input.first_of(&["command", "input", "patch"])
+        } else {
+            input
+        };
+        return with_files(tool, patched_files(&patch.text().unwrap_or_default()));
+    } else if tool.is_shell() {
+        describe_command(&mut tool, input.first_of(&["command", "cmd"]));
+    } else {
+        tool.path = input
+            .first_of(&["file_path", "notebook_path", "path", "relative_path"])
+            .string();
+        tool.target = input
+            .first_of(&[
+                "pattern",
+                "url",
+                "query",
+                "skill",
+                "description",
+                "task_name",
+            ])
+            .start(8 << 10)
+            .map(Into::into);
+        if name == "Skill" && tool.target.is_none() {
+            tool.target = input.get("command").string();
+        }
+        if name == "Write" && tool.path.as_deref().is_some_and(script::is_throwaway) {
+            tool.script = input
+                .get("content")
+                .start(16 << 10)
+                .and_then(|content| script::fingerprint(&content));
+        }
+    }
+    tool
+}
+
+pub fn with_files(tool: ToolCall, mut paths: Vec<String>) -> ToolCall {
+    ToolCall {
+        path: if paths.len() == 1 { paths.pop() } else { None },
+        paths,
+        ..tool
+    }
+}
+
+fn describe_command(tool: &mut ToolCall, command: Json) {
+    let argv = || shell::from_argv(&command.items().filter_map(Json::string).collect::<Vec<_>>());
+    let line = command.text().unwrap_or_else(|| argv().into());
+    // Older Codex models send a patch as a shell command's argument.
+    let line = match line
+        .find("*** Begin Patch")
+        .filter(|at| line[..*at].contains("apply_patch"))
+    {
+        Some(at) => {
+            tool.paths = patched_files(&line[at..]);
+            if line[..at].contains("<<") {
+                &line
+            } else {
+                line[..at].trim_end_matches(['\'', '"', ' ', '\n'])
+            }
+        }
+        None => &line,
+    };
+    let (kept, heredocs) = heredoc::elide(line);
+    if !heredocs.is_empty() || text::contains_any(text::head(&kept, 1000), &[" -c ", " -e "]) {
+        let traces = script::traces(&shell::parse(text::head(&kept, OUTPUT_ENDS)), &heredocs);
+        (tool.script, tool.script_writes) = (traces.fingerprint, traces.writes);
+    }
+    tool.command = Some(kept).filter(|line| !line.is_empty());
+}
+
+fn patched_files(patch: &str) -> Vec<String> {
+    let verbs = [
+        "*** Add File: ",
+        "*** Update File: ",
+        "*** Delete File: ",
+        "*** Move to: ",
+    ];
+    patch
+        .lines()
+        .filter_map(|line| verbs.iter().find_map(|verb| line.strip_prefix(verb)))
+        .map(|path| path.trim().into())
+        .collect()
+}
+
+/// The text of a result: a string, or the text blocks of a list or an object.
+pub fn output(result: Json<'_>) -> Cow<'_, str> {
+    result
+        .ends(OUTPUT_ENDS)
+        .unwrap_or_else(|| match result.is_object() {
+            true => output(result.first_of(&["content", "text"])),
+            false => result
+                .items()
+                .take(64)
+                .filter_map(|block| block.get("text").ends(OUTPUT_ENDS))
+                .collect::<Vec<_>>()
+                .join("\n")
+                .into(),
+        })
+}
+
+/// Keeps a check's summary lines. The output is decoded only if the call ran a check.
+pub fn summarise<'a>(
+    tool: &mut ToolCall,
+    options: ReadOptions,
+    output: impl FnOnce() -> Cow<'a, str>,
+) {
+    let Some(command) = tool
+        .command
+        .as_ref()
+        .filter(|_| options.detail >= Detail::Evidence)
+    else {
+        return;
+    };
+    if !checks::find(
+        &shell::parse(text::head(command, OUTPUT_ENDS)),
+        &options.settings.checks,
+    )
+    .is_empty()
+    {
+        tool.summary = summary::extract(&output());
+    }
+}
+
+pub fn fail(tool: &mut ToolCall, output: &str, options: ReadOptions) {
+    tool.outcome = Outcome::Error;
+    if options.detail < Detail::Failures {
+        return;
+    }
+    summarise(tool, options, || output.into());
+    // An editor's error goes on to quote the file.
+    let quotes_file = tool.is_editor()
+        || !tool.paths.is_empty()
+        || text::contains_any(
+            text::head(output, 200),
+            &["String to replace", "string to replace", "apply_patch"],
+        );
+    let output = match output.trim_start().split_once('\n') {
+        Some((first, _)) if quotes_file && !first.contains("InputValidationError") => first,
+        _ => output,
+    };
+    let output = if quotes_file {
+        output
+            .split_once(" String: ")
+            .map_or(output, |(before, _)| before)
+    } else {
+        output
+    };
+    // Masked before lines are picked, since a secret can span several.
+    tool.error = failure::excerpt(&options.settings.masker.mask(output));
+}
+
+pub fn deny(tool: &mut ToolCall, by: DeniedBy) {
+    (tool.outcome, tool.denied_by) = (Outcome::Denied, Some(by));
+}
+
+/// Settles a shell call by its exit code.
+pub fn exit<'a>(
+    tool: &mut ToolCall,
+    code: i32,
+    options: ReadOptions,
+    output: impl FnOnce() -> Cow<'a, str>,
+) {
+    (tool.exit_code, tool.background) = (Some(code), false);
+    if code == 0 {
+        tool.outcome = Outcome::Ok;
+        summarise(tool, options, output);
+    } else {
+        fail(tool, &output(), options);
+    }
+}

@@ -1,0 +1,182 @@
+//! A skill's version: a hash of its text that arguments and substituted values do not change.
+//!
+//! A file holds placeholders and a transcript holds their values. Both are deleted before hashing, so the two agree.
+
+use std::ops::Range;
+use std::path::Path;
+
+use crate::util::{digest, files, text};
+
+/// The version of a SKILL.md as it is on disk.
+pub fn version(source: &str) -> String {
+    let source = text::plain(source);
+    let body = text::front_matter(&source).1;
+    hash(&without(body, &placeholders(body)))
+}
+
+pub fn version_of_file(path: &Path) -> Option<String> {
+    files::read_text(path).ok().map(|source| version(&source))
+}
+
+/// The versions that a text which Claude Code loaded could be, the likeliest first.
+///
+/// An argument such as "fix" may also be one of the skill's own words, so each way of telling them apart is a reading.
+pub fn readings(loaded: &str, folder: &str, args: &str, project: Option<&str>) -> Vec<String> {
+    let loaded = text::plain(loaded);
+    let (body, appended) = loaded
+        .rsplit_once("\nARGUMENTS: ")
+        .map_or((&*loaded, false), |(body, _)| (body, true));
+    if let Ok(source) = files::read_text(&Path::new(folder).join("SKILL.md"))
+        && is_expansion(body, &source)
+    {
+        return vec![version(&source)];
+    }
+    let root = folder
+        .rsplit_once("/skills/")
+        .map(|(root, _)| root)
+        .filter(|root| !root.ends_with("/.claude"));
+    let data = body
+        .split(|c: char| c.is_whitespace() || "\"'`=".contains(c))
+        .find_map(|word| {
+            let name = word.find("/plugins/data/")? + "/plugins/data/".len();
+            Some(&word[..word[name..].find('/').map_or(word.len(), |end| name + end)])
+        });
+    let values = [Some(folder), data, root, project]
+        .into_iter()
+        .flatten()
+        .filter(|value| value.len() > 1);
+    let body = values.fold(body.to_owned(), |body, value| body.replace(value, ""));
+
+    let mut readings = Vec::new();
+    let words: Vec<_> = args.split_whitespace().collect();
+    for values in [vec![args.trim()], words].iter().filter(|_| !appended) {
+        let mut places: Vec<_> = values
+            .iter()
+            .filter(|value| !value.is_empty())
+            .flat_map(|value| occurrences(&body, value))
+            .collect();
+        places.sort_by_key(|place| place.start);
+        readings.push(hash(&without(&body, &places)));
+        let few = &places[..places.len().min(12)];
+        for (index, first) in few.iter().enumerate() {
+            readings.extend(
+                few[index..]
+                    .iter()
+                    .map(|second| hash(&without(&body, &[first.clone(), second.clone()]))),
+            );
+        }
+    }
+    readings.push(hash(&body));
+    let mut seen = std::collections::HashSet::new();
+    readings.retain(|reading| seen.insert(reading.clone()));
+    readings
+}
+
+/// Whether `loaded` is this source with its placeholders filled in.
+fn is_expansion(loaded: &str, source: &str) -> bool {
+    let source = text::plain(source);
+    let source = text::front_matter(&source).1.trim();
+    let (mut rest, mut from) = (loaded.trim(), 0);
+    for hole in placeholders(source) {
+        let literal = source[from..hole.start].trim();
+        match rest.find(literal) {
+            Some(at) if from > 0 || at == 0 => rest = &rest[at + literal.len()..],
+            _ => return false,
+        }
+        from = hole.end;
+    }
+    // A placeholder at the very end would match any text that an earlier version had there.
+    match source[from..].trim() {
+        last if from == 0 => rest == last,
+        "" => !rest.trim().contains('\n') || source.ends_with('`'),
+        last => rest.ends_with(last),
+    }
+}
+
+/// `$ARGUMENTS`, `$ARGUMENTS[0]`, `$1`, `${CLAUDE_…}`, and a command whose output is put in its place.
+fn placeholders(body: &str) -> Vec<Range<usize>> {
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for (at, _) in body.match_indices(['$', '!']) {
+        let rest = &body[at..];
+        let through =
+            |end: char, from: usize| rest[from..].find(end).map(|length| from + length + 1);
+        let length = match rest.as_bytes() {
+            _ if rest.starts_with("$ARGUMENTS[") => through(']', 0),
+            _ if rest.starts_with("$ARGUMENTS") => Some("$ARGUMENTS".len()),
+            _ if rest.starts_with("${CLAUDE_") => through('}', 0),
+            [b'$', b'0'..=b'9', ..] => Some(2),
+            [b'!', b'`', ..] if !body[..at].ends_with(|c: char| !c.is_whitespace()) => {
+                through('`', 2)
+            }
+            _ => None,
+        };
+        if let Some(length) = length.filter(|_| found.last().is_none_or(|last| last.end <= at)) {
+            found.push(at..at + length);
+        }
+    }
+    found
+}
+
+fn occurrences(body: &str, value: &str) -> Vec<Range<usize>> {
+    let places = body
+        .match_indices(value)
+        .map(|(at, _)| at..at + value.len());
+    places
+        .filter(|place| {
+            !body[..place.start].ends_with(char::is_alphanumeric)
+                && !body[place.end..].starts_with(char::is_alphanumeric)
+        })
+        .collect()
+}
+
+fn without(body: &str, places: &[Range<usize>]) -> String {
+    let (mut kept, mut from) = (String::new(), 0);
+    for place in places {
+        kept.push_str(&body[from..place.start.max(from)]);
+        from = from.max(place.end);
+    }
+    kept + &body[from..]
+}
+
+/// Leaves out layout, and UUIDs, which are what a session id is substituted with.
+fn hash(body: &str) -> String {
+    let (mut kept, mut rest) = (Vec::with_capacity(body.len()), body.as_bytes());
+    while let Some((byte, after)) = rest.split_first() {
+        if rest.get(8) == Some(&b'-') && rest.get(..36).is_some_and(text::is_uuid) {
+            rest = &rest[36..];
+            continue;
+        }
+        kept.extend(Some(byte).filter(|byte| !byte.is_ascii_whitespace()));
+        rest = after;
+    }
+    digest::hex(kept)
+}
+
+#[test]
+fn a_loaded_text_reads_as_the_version_of_its_file() {
+    let file = version(
+        "\u{feff}---\r\nname: a\r\n---\r\nFirst fix it: $ARGUMENTS.\r\nRun ${CLAUDE_SKILL_DIR}/x for ${CLAUDE_SESSION_ID}\r\n",
+    );
+    let loaded = |args: &str| {
+        format!(
+            "First fix it: {args}.\nRun /p/skills/a/x for 1fc5f591-d1a4-4453-b59c-711ca6d81671\n"
+        )
+    };
+    for args in ["", "the login bug"] {
+        assert_eq!(readings(&loaded(args), "/p/skills/a", args, None)[0], file);
+    }
+    assert!(readings(&loaded("fix"), "/p/skills/a", "fix", None).contains(&file));
+    assert_eq!(
+        readings("Body\n\nARGUMENTS: Body", "/p", "Body", None),
+        [version("Body")]
+    );
+    assert!(
+        !readings(
+            &loaded("x").replace("First", "Then"),
+            "/p/skills/a",
+            "x",
+            None
+        )
+        .contains(&file)
+    );
+}

@@ -1,0 +1,275 @@
+//! One thing that happened in a session.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Outcome, Phase, ToolCall, is_default};
+use crate::util::string_enum;
+use crate::util::time::Time;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Event {
+    /// Always known in a log. Old transcripts have records without one.
+    pub ts: Option<Time>,
+    #[serde(flatten)]
+    pub kind: EventKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_id: Option<String>,
+    /// What changed about the circumstances since the previous event.
+    #[serde(flatten)]
+    pub context: Option<Box<Context>>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
+#[serde(tag = "event", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum EventKind {
+    SessionStart {
+        #[serde(default)]
+        source: StartSource,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        commit: Option<String>,
+        /// Names the stored list of instructions, skills and settings that were in scope.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        snapshot: Option<String>,
+    },
+    Prompt {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        text: Option<String>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        via: PromptSource,
+    },
+    Tool(Box<ToolCall>),
+    /// The end of a call that was sent to the background.
+    Background {
+        tool_use_id: String,
+        outcome: Outcome,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        exit_code: Option<i32>,
+    },
+    Skill(Skill),
+    Phase(Box<Phase>),
+    Compact {
+        #[serde(default)]
+        trigger: CompactTrigger,
+    },
+    AgentStart {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        agent_type: Option<String>,
+    },
+    AgentStop,
+    Interrupt,
+    Stop {
+        /// The model's closing words. Only transcripts have them.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        text: Option<String>,
+    },
+    /// A failed request to the model. Only transcripts have these.
+    ApiError {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error: Option<String>,
+    },
+    Handoff {
+        action: HandoffAction,
+        path: String,
+    },
+    SessionEnd {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
+    },
+}
+
+string_enum! {
+    #[derive(Default)]
+    pub enum StartSource { Startup, Resume, Clear, Compact, Fork, #[default] #[serde(other)] Unknown }
+}
+
+string_enum! {
+    #[derive(Default)]
+    pub enum CompactTrigger { Manual, Auto, #[default] #[serde(other)] Unknown }
+}
+
+string_enum! {
+    /// How the user's words arrived.
+    #[derive(Default)]
+    pub enum PromptSource {
+        /// Typed while the agent was working.
+        Queued,
+        /// A slash command that the model acts on.
+        Command,
+        /// A command of the client's own, or a shell line. No request to the model.
+        Local,
+        #[default]
+        #[serde(other)]
+        Typed,
+    }
+}
+
+string_enum! {
+    /// What a file is to the host that loads it.
+    pub enum FileRole { Instructions, Skill, Settings, Plugin }
+}
+
+string_enum! {
+    pub enum HandoffAction { Saved, Resumed }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Skill {
+    pub skill: String,
+    /// The version of the skill's text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hash: Option<String>,
+    /// Other versions that a transcript's text could be, where arguments cannot be told from the text.
+    #[serde(skip)]
+    pub possible_hashes: Vec<String>,
+}
+
+impl Skill {
+    /// Hosts put the plugin before a skill's name ("tools:debug"); the skill itself often does not.
+    pub fn same_name(a: &str, b: &str) -> bool {
+        let qualifies =
+            |long: &str, short| long.rsplit_once(':').is_some_and(|(_, name)| name == short);
+        a == b || qualifies(a, b) || qualifies(b, a)
+    }
+}
+
+/// The file and line that an event was read from.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Origin {
+    pub file: Arc<Path>,
+    pub line: u32,
+}
+
+impl std::fmt::Display for Origin {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file.display(), self.line)
+    }
+}
+
+impl Event {
+    pub fn new(kind: EventKind) -> Self {
+        Self {
+            ts: None,
+            kind,
+            agent_id: None,
+            context: None,
+            origin: None,
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        (&self.kind).into()
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.agent_id.is_none()
+    }
+
+    pub fn tool(&self) -> Option<&ToolCall> {
+        if let EventKind::Tool(tool) = &self.kind {
+            Some(tool)
+        } else {
+            None
+        }
+    }
+
+    pub fn phase(&self) -> Option<&Phase> {
+        if let EventKind::Phase(phase) = &self.kind {
+            Some(phase)
+        } else {
+            None
+        }
+    }
+
+    pub fn skill(&self) -> Option<&Skill> {
+        if let EventKind::Skill(skill) = &self.kind {
+            Some(skill)
+        } else {
+            None
+        }
+    }
+
+    /// Whether the user asked something of the model here.
+    pub fn is_request(&self) -> bool {
+        self.is_main()
+            && matches!(self.kind, EventKind::Prompt { via, .. } if via != PromptSource::Local)
+    }
+
+    /// The user's words, if this is a request and they were recorded.
+    pub fn request(&self) -> Option<&str> {
+        match &self.kind {
+            EventKind::Prompt { text, .. } if self.is_request() => text.as_deref(),
+            _ => None,
+        }
+    }
+
+    pub fn cwd(&self) -> Option<&str> {
+        self.context.as_ref()?.cwd.as_deref()
+    }
+
+    /// What happened, in words. May be long, and span lines.
+    pub fn describe(&self) -> String {
+        let said = |text: &Option<String>| {
+            text.as_deref()
+                .map(|text| crate::util::text::head(text, 2000))
+                .unwrap_or("")
+                .to_owned()
+        };
+        match &self.kind {
+            EventKind::SessionStart { source, .. } => source.to_string(),
+            EventKind::Prompt { text: None, .. } => "(text not recorded)".into(),
+            EventKind::Prompt { text, .. }
+            | EventKind::Stop { text }
+            | EventKind::ApiError { error: text } => said(text),
+            EventKind::AgentStart { agent_type: name } | EventKind::SessionEnd { reason: name } => {
+                said(name)
+            }
+            EventKind::Tool(tool) => {
+                let error = tool
+                    .error
+                    .as_ref()
+                    .map(|error| format!(": {error}"))
+                    .unwrap_or_default();
+                format!(
+                    "{} → {}{error}",
+                    crate::util::text::line(&tool.label(), 120),
+                    tool.ending()
+                )
+            }
+            EventKind::Background {
+                tool_use_id,
+                outcome,
+                exit_code,
+            } => {
+                format!(
+                    "{tool_use_id} → {}",
+                    ToolCall {
+                        outcome: *outcome,
+                        exit_code: *exit_code,
+                        ..Default::default()
+                    }
+                    .ending()
+                )
+            }
+            EventKind::Skill(skill) => skill.skill.clone(),
+            EventKind::Phase(phase) => phase.describe(),
+            EventKind::Compact { trigger } => format!("compaction ({trigger})"),
+            EventKind::Handoff { action, path } => format!("{action} {path}"),
+            EventKind::Interrupt => "the user interrupted".into(),
+            EventKind::AgentStop => String::new(),
+        }
+    }
+
+    /// "file:line", for an event that was read from one.
+    pub fn place(&self) -> String {
+        self.origin
+            .as_ref()
+            .map(Origin::to_string)
+            .unwrap_or_default()
+    }
+}

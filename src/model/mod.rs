@@ -1,0 +1,23 @@
+//! Plain data: what a log line holds, and what every host's transcript is read into.
+
+mod context;
+mod event;
+mod ids;
+mod phase;
+mod tool;
+mod usage;
+
+pub use context::Context;
+pub use event::{
+    CompactTrigger, Event, EventKind, FileRole, HandoffAction, Origin, PromptSource, Skill,
+    StartSource,
+};
+pub use ids::{HostId, SessionId};
+pub use phase::{Expect, Phase, Status};
+pub use tool::{DeniedBy, Outcome, ToolCall, ToolKind};
+pub use usage::{ContextUsage, Tokens, Usage};
+
+/// For `skip_serializing_if`.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,162 @@
+//! One tool call and how it ended.
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use crate::util::string_enum;
+
+string_enum! {
+    #[derive(Default)]
+    pub enum Outcome { Ok, Error, Denied, Interrupted, #[default] #[serde(other)] Unknown }
+}
+
+string_enum! {
+    pub enum DeniedBy {
+        Person,
+        /// A permission rule, a hook, or a prompt that nobody was there to answer.
+        #[serde(other)]
+        Rule,
+    }
+}
+
+/// What a tool does, whatever its host calls it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum ToolKind {
+    /// Runs a command line.
+    Shell,
+    /// Runs a script that calls other tools.
+    Script,
+    /// One of the host's own file editors.
+    Edit,
+    /// An MCP tool whose name says that it changes a file.
+    McpEdit,
+    /// Starts a subagent.
+    Agent,
+    /// Loads a skill.
+    Skill,
+    /// Keeps the agent's own notes, such as a to-do list.
+    Notes,
+    /// Our `session_log` tool.
+    SessionLog,
+    #[default]
+    Other,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ToolCall {
+    #[serde(rename = "tool")]
+    pub name: String,
+    /// Not stored: the hosts derive it from the name when a call is read.
+    #[serde(skip)]
+    pub kind: ToolKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool_use_id: Option<String>,
+    pub outcome: Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration_ms: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// The files of a patch.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+    /// What else the call was about: a pattern, URL, query, skill or task description.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    /// The lines of the output that name the error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// A test, build or lint runner's own summary lines.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    /// A fingerprint of a helper script that the call wrote, the same for near copies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub script: Option<String>,
+    /// A script on the command line writes files.
+    #[serde(skip_serializing_if = "is_default")]
+    pub script_writes: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub denied_by: Option<DeniedBy>,
+    /// The call returned while its work went on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub background: bool,
+    /// A transcript has the result but not the call.
+    #[serde(skip_serializing_if = "is_default")]
+    pub call_missing: bool,
+}
+
+impl ToolCall {
+    /// Whether the call did not succeed, refusals and interruptions included.
+    pub fn failed(&self) -> bool {
+        matches!(
+            self.outcome,
+            Outcome::Error | Outcome::Denied | Outcome::Interrupted
+        )
+    }
+
+    pub fn is_editor(&self) -> bool {
+        self.kind == ToolKind::Edit
+    }
+
+    pub fn edits_files(&self) -> bool {
+        self.is_editor()
+            || !self.paths.is_empty()
+            || self.kind == ToolKind::McpEdit && self.path.is_some()
+    }
+
+    pub fn is_shell(&self) -> bool {
+        self.kind == ToolKind::Shell
+    }
+
+    pub fn starts_agent(&self) -> bool {
+        self.kind == ToolKind::Agent
+    }
+
+    pub fn is_session_log(&self) -> bool {
+        self.kind == ToolKind::SessionLog
+    }
+
+    /// Whether it only keeps notes on the work.
+    pub fn is_bookkeeping(&self) -> bool {
+        matches!(self.kind, ToolKind::Notes | ToolKind::SessionLog)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.path.iter().chain(&self.paths).map(String::as_str)
+    }
+
+    /// The command, files or target.
+    pub fn subject(&self) -> String {
+        let parts = self
+            .command
+            .iter()
+            .chain(&self.target)
+            .map(String::as_str)
+            .chain(self.files());
+        parts.collect::<Vec<_>>().join(" ")
+    }
+
+    /// The command, or for other tools their name and subject.
+    pub fn label(&self) -> String {
+        self.command.clone().unwrap_or_else(|| {
+            format!("{} {}", self.name, self.subject())
+                .trim_end()
+                .to_owned()
+        })
+    }
+
+    /// "ok", "error, exit 3", "unknown (in the background)".
+    pub fn ending(&self) -> String {
+        match self.exit_code {
+            Some(code) if code != 0 => format!("{}, exit {code}", self.outcome),
+            _ if self.background && self.outcome == Outcome::Unknown => {
+                "unknown (in the background)".into()
+            }
+            _ => self.outcome.to_string(),
+        }
+    }
+}

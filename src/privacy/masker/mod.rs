@@ -1,0 +1,159 @@
+//! Masking secrets, then cutting. Every recorded text passes through here before it is stored or shown.
+//!
+//! The built-in rules are a hand scanner, not regular expressions: a hook is a new process on each call and
+//! would compile them every time.
+
+mod named;
+mod names;
+mod spaced;
+mod tokens;
+mod values;
+
+use std::ops::Range;
+
+use regex_lite::Regex;
+
+use crate::util::phrases::Openings;
+use crate::util::text::{self, ELLIPSIS};
+
+pub const MASK: &str = "[REDACTED]";
+
+/// How far past a cut the rules look, so that a secret across the cut is still recognised.
+const LOOKAHEAD: usize = 4096;
+
+#[derive(Debug, Default)]
+pub struct Masker {
+    patterns: Vec<Regex>,
+}
+
+impl Masker {
+    /// A user's pattern masks its first group if it has one, else all that it matches.
+    pub fn new(patterns: Vec<Regex>) -> Self {
+        Self { patterns }
+    }
+
+    /// Plain text with secrets masked, of any length.
+    pub fn mask(&self, text: &str) -> String {
+        self.clean(text, usize::MAX)
+    }
+
+    /// Plain text with secrets masked, of at most `limit` bytes and an ellipsis. Work is bounded by the limit.
+    pub fn clean(&self, text: &str, limit: usize) -> String {
+        let window = text::head(text, limit.saturating_add(2 * LOOKAHEAD));
+        let plain = text::plain(window);
+        let trusted = if window.len() < text.len() {
+            plain.len().saturating_sub(LOOKAHEAD)
+        } else {
+            plain.len()
+        };
+        let stop = plain.floor_char_boundary(trusted.min(limit));
+
+        let (mut clean, mut at) = (String::with_capacity(stop), 0);
+        for secret in self
+            .secrets(&plain, stop)
+            .into_iter()
+            .take_while(|secret| secret.start < stop)
+        {
+            if secret.start >= at {
+                clean.push_str(&plain[at..secret.start]);
+                clean.push_str(MASK);
+            }
+            at = at.max(secret.end);
+        }
+        clean.push_str(&plain[at.min(stop)..stop]);
+        if at.max(stop) < plain.len() || window.len() < text.len() || clean.len() > limit {
+            clean.truncate(clean.floor_char_boundary(limit));
+            clean.push(ELLIPSIS);
+        }
+        clean
+    }
+
+    /// The secrets that begin before `stop`, and perhaps others, in order of their start.
+    fn secrets(&self, text: &str, stop: usize) -> Vec<Range<usize>> {
+        let bytes = text.as_bytes();
+        let mut secrets: Vec<_> = tokens::private_keys(text).collect();
+        let (mut from, mut latest) = (0, 0..0);
+        while let Some(at) = next_lead(bytes, from..stop) {
+            // Only a secret's own text is passed over: another can lie between a lead and what it introduces.
+            if latest.contains(&at) {
+                from = latest.end;
+                continue;
+            }
+            let secret = match bytes[at] {
+                mark if named::MARKS.contains(&mark) => named::at(text, at),
+                _ if bytes[at + 2] == b' ' => named::at(text, at + 2),
+                _ => tokens::at(bytes, at),
+            };
+            from = at + 1;
+            if let Some(secret) = secret {
+                latest = secret.clone();
+                secrets.push(secret);
+            }
+        }
+        for pattern in &self.patterns {
+            let found = pattern
+                .captures_iter(text)
+                .filter_map(|found| found.get(1).or(found.get(0)));
+            // Text is masked again each time that it is read, and a pattern may match the mask itself.
+            secrets.extend(
+                found
+                    .filter(|found| !found.is_empty() && !MASK.contains(found.as_str()))
+                    .map(|found| found.range()),
+            );
+        }
+        secrets.sort_unstable_by_key(|secret| secret.start);
+        secrets
+    }
+}
+
+/// The next mark, end of a telling word or start of a token. Every byte comes through here, so it is two tables.
+fn next_lead(bytes: &[u8], within: Range<usize>) -> Option<usize> {
+    static OPENINGS: Openings = {
+        let mut openings = tokens::OPENINGS;
+        openings.add(spaced::ENDINGS);
+        openings
+    };
+    static IS_MARK: [bool; 256] = {
+        let (mut table, mut index) = ([false; 256], 0);
+        while index < named::MARKS.len() {
+            table[named::MARKS[index] as usize] = true;
+            index += 1;
+        }
+        table
+    };
+    let ahead = bytes.get(within.start..bytes.len().min(within.end + 2))?;
+    let found = ahead
+        .windows(3)
+        .position(|window| IS_MARK[window[0] as usize] | OPENINGS.may_start(window));
+    // The last two bytes open no window, but may hold a mark and a value.
+    let last = within.start.max(bytes.len().saturating_sub(2))..within.end;
+    found
+        .map(|at| within.start + at)
+        .or_else(|| last.into_iter().find(|&at| IS_MARK[bytes[at] as usize]))
+}
+
+/// Whether a field of this name holds a secret, whatever its value looks like.
+pub fn is_secret_field(name: &str) -> bool {
+    names::secrecy(name).is_some()
+}
+
+/// Rewrites every string in a JSON value, given the name of the field that holds it.
+pub fn rewrite_strings(
+    value: &mut serde_json::Value,
+    field: &str,
+    rewrite: &impl Fn(&str, &str) -> String,
+) {
+    match value {
+        serde_json::Value::String(text) => *text = rewrite(field, text),
+        serde_json::Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| rewrite_strings(item, field, rewrite)),
+        serde_json::Value::Object(fields) => fields
+            .iter_mut()
+            .for_each(|(name, item)| rewrite_strings(item, name, rewrite)),
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests;

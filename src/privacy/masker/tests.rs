@@ -1,0 +1,187 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::util::testing::{seeded, spliced_text};
+
+/// `§` stands for the secret.
+const CONTEXTS: &[&str] = &[
+    "export DB_PASSWORD=§ && make",
+    "PGPASSWORD='§ and more' psql",
+    "AWS_SECRET_ACCESS_KEY=\"§\"",
+    "STRIPE_KEY=§",
+    "SECRET_KEY_BASE=§",
+    "GITHUB_TOKEN_2=§",
+    "password = \"§\"",
+    "api_key = §",
+    "  password: two words §",
+    "token: §",
+    "app --password § --verbose",
+    "app --api-key=§",
+    "app --token '§'",
+    "curl -u admin:§ https://example.com",
+    "curl -sSu \"admin:§\" https://example.com",
+    "curl --user=admin:§ x",
+    "curl -uadmin:§ x",
+    "curl -u §: x",
+    "git clone https://ghp_§:x-oauth-basic@example.com/a",
+    "password\t§",
+    "curl -H 'Authorization: Bearer §' x",
+    "curl -H \"authorization: Basic §\" x",
+    "curl -H 'X-Api-Key: §' x",
+    "Cookie: a=b; session=§",
+    r#"{"Authorization": "Bearer §"}"#,
+    r#"{"client_secret":"a\"§","x":1}"#,
+    r#"{\"accessToken\":\"§\"}"#,
+    "{'password': '§'}",
+    "'password' => '§'",
+    "os.environ[\"API_KEY\"] = \"§\"",
+    "<password>§</password>",
+    "postgres://app:§@db:5432/app",
+    "redis://:p@§@cache",
+    "https://app:a/§@example.com/x",
+    "https://§@example.com/repo.git",
+    "https://example.com/?a=1&access_token=§&b=2",
+    "https://example.com/?key=§",
+    "//example.com/:_authToken=§",
+    "mysql -u root -p§ app",
+    "sshpass -p § ssh host",
+    "docker login -u me -p §",
+    "aws configure set aws_secret_access_key §",
+    "the password is §",
+    "API_KEY: Optional[str] = \"§\"",
+    "const apiKey: string = '§';",
+    "const API_KEY: &'static str = \"§\";",
+    "**Password:** §",
+    "- **API key**: `§`",
+    "get(url, auth=(\"admin\", \"§\"))",
+    "auth=HTTPBasicAuth('admin', '§')",
+    "postgres://u:p@ss/§@db/app",
+    "npm config set //example.com/:_authToken §",
+    r#"{"name":"DB_PASSWORD","value":"§"}"#,
+    "- name: DB_PASSWORD\n  value: §",
+    "ENV API_KEY §",
+    "CREATE USER a IDENTIFIED BY '§';",
+    "ALTER ROLE a PASSWORD '§';",
+    "gh secret set DEPLOY --body §",
+    "echo -n '§' | docker login -u me --password-stdin",
+    "printf %s § | gh auth login --with-token",
+    "keytool -storepass § -list",
+    "define('DB_PASSWORD', '§');",
+    "/bot1234567890:AA§abcdefghi/getMe",
+    "-----BEGIN RSA PRIVATE KEY-----\n§\n-----END RSA PRIVATE KEY-----",
+    "-----BEGIN OPENSSH PRIVATE KEY-----\n§",
+    "§\nabcd==\n-----END PRIVATE KEY-----",
+    "key \x1b[1msk-ant-\x1b[0m§",
+    "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.§",
+];
+
+const SECRET: &str = "Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5";
+
+fn mask(text: &str) -> String {
+    Masker::default().mask(text)
+}
+
+#[test]
+fn masks_a_secret_in_each_context_and_only_once() {
+    for context in CONTEXTS {
+        let masked = mask(&context.replace('§', SECRET));
+        assert!(
+            !masked.contains(&SECRET[..6]) && masked.contains(MASK),
+            "{context} gave {masked}"
+        );
+        assert_eq!(mask(&masked), masked);
+    }
+}
+
+#[test]
+fn masks_each_provider_token() {
+    for (prefix, least) in tokens::PREFIXES {
+        let token = format!("{prefix}{}", &SECRET.repeat(2)[..*least]);
+        let masked = mask(&format!("see\\n{token}, ok"));
+        assert!(
+            masked.ends_with("[REDACTED], ok") && !masked.contains("Zq7"),
+            "{prefix} gave {masked}"
+        );
+    }
+    assert!(tokens::PREFIXES.is_sorted_by_key(|(prefix, _)| prefix.as_bytes()[0]));
+}
+
+#[test]
+fn keeps_what_surrounds_a_secret() {
+    assert_eq!(
+        mask("A_TOKEN=abc cargo test; x"),
+        "A_TOKEN=[REDACTED] cargo test; x"
+    );
+    assert_eq!(
+        mask("-H 'Authorization: Bearer abc' x"),
+        "-H 'Authorization: Bearer [REDACTED]' x"
+    );
+    assert_eq!(mask("mysql -pMyPassword shop"), "mysql -p[REDACTED] shop");
+    assert_eq!(
+        mask("grep -e '-----BEGIN PRIVATE KEY-----' . && make"),
+        "grep -e '[REDACTED]' . && make"
+    );
+    assert_eq!(
+        mask("https://me:pw@example.com/a@b"),
+        "https://me:[REDACTED]@example.com/a@b"
+    );
+}
+
+#[test]
+fn leaves_ordinary_text_readable() {
+    for text in [
+        "git show 3b04012291a0ef0cc9c28bef9d8991798ef81189",
+        "session_id=1fc5f591-d1a4-4453-b59c-711ca6d81671",
+        "/srv/app/src/auth/token.rs:12:5: error",
+        "src/password_reset.py:3: in test",
+        "task-runner-configuration-2024-final sk-learn-pipeline-with-examples",
+        "SyntaxError: Unexpected token: punc",
+        "use auth::token::Token; if token == other {}",
+        "max_tokens=4096 TOKEN_FILE=/run/token PWD=/srv/app",
+        "SSH_KEY=~/.ssh/id_ed25519 API_TOKEN=$API_TOKEN X_SECRET=\"${X}\"",
+        "docker login --password-stdin; mkdir -p build/out; git push -u origin main",
+        "grep \"password=\" notes.txt",
+        "git switch sk-1234-fix-the-login-redirect",
+        "a.py::test_password: FAILED",
+        "unexpected token: `foo`",
+        "echo \"$PAT\" | docker login --password-stdin",
+        "- name: LOG_LEVEL\n  value: debug",
+        "sort key: name",
+        "http://localhost:8080/a@b ssh://git@example.com/x",
+        "test result: ok. 3 passed; pass: 3; --- PASS: TestV2Thing",
+        "FAILED tests/test_auth.py::test_token - KeyError: 'id'",
+        "npm_config_registry_something_long_enough=1 ✅",
+    ] {
+        assert_eq!(mask(text), text);
+    }
+}
+
+#[test]
+fn a_users_pattern_masks_its_group_or_its_match() {
+    let masker = Masker::new(
+        [r"ACME-\d+", r"pin (\d+)", "x*"]
+            .map(|source| Regex::new(source).unwrap())
+            .into(),
+    );
+    assert_eq!(masker.mask("ACME-12 pin 34"), "[REDACTED] pin [REDACTED]");
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn no_cut_exposes_a_secret(context in prop::sample::select(CONTEXTS), lead in "[a-z✅ ]{0,40}", limit in 0..120usize) {
+        let text = format!("{lead}\n{}\n{}", context.replace('§', SECRET), "more text ".repeat(2000));
+        let clean = Masker::default().clean(&text, limit);
+        prop_assert!(!clean.contains(&SECRET[..3]), "{clean}");
+        prop_assert!(clean.len() <= limit + ELLIPSIS.len_utf8());
+    }
+
+    #[test]
+    fn a_token_is_masked_among_any_text(
+        text in spliced_text(&["password", "=", ":", " ", "\"", "\\", "'", "://", "@", "-u", "-p", "curl ", "mysql ", "--token", "é", "<token>", "PRIVATE KEY", "-----", "BEGIN", "\n", "Cookie", ",", "(", "echo ", "| sudo -S", "value", "name", "** "]),
+    ) {
+        let masked = mask(&format!("{text} \n ghp_{SECRET} {text}"));
+        prop_assert!(!masked.contains(SECRET), "{masked}");
+    }
+}

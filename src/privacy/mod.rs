@@ -1,0 +1,5 @@
+pub mod anonymise;
+mod fields;
+pub mod masker;
+
+pub use fields::SizeLimit;

@@ -1,0 +1,300 @@
+//! Folding what varies between two failures of one cause.
+
+use crate::util::text::{self, contains_any};
+
+/// After these phrases comes the name of what is missing, which is the cause itself.
+const MISSING_MODULE: &[&str] = &[
+    "o module named ",
+    "annot find module ",
+    "annot find package ",
+    "unresolved import ",
+    "an't resolve ",
+    "ould not resolve \"",
+    "annot load such file -- ",
+    "provides package ",
+    "an't find crate for ",
+    "issing script: ",
+    "no such command: ",
+    "o such tool available: ",
+    "o rule to make target ",
+    "nable to locate package ",
+    "o matching distribution found for ",
+];
+
+const QUOTES: [char; 9] = ['\'', '"', '`', '‘', '’', ';', ',', '.', ':'];
+
+/// The command, module or header that a line says is missing.
+pub fn missing_name(line: &str) -> Option<&str> {
+    let module = || {
+        let name = MISSING_MODULE
+            .iter()
+            .find_map(|phrase| around(line, phrase))?
+            .1
+            .split(' ')
+            .next()?;
+        // A file of the project's own is a wrong path, not a missing dependency.
+        Some(name).filter(|name| {
+            !name
+                .trim_start_matches(['\'', '"', '`'])
+                .starts_with(['.', '/'])
+        })
+    };
+    let header = || {
+        let (name, why) = around(line, "fatal error: ")?.1.split_once(' ')?;
+        text::starts_with_any(why, &["No such file", "file not found"]).then_some(name)
+    };
+    missing_command(line)
+        .or_else(|| {
+            module()
+                .or_else(header)
+                .map(|name| name.trim_matches(QUOTES))
+        })
+        .filter(|name| !name.is_empty())
+}
+
+/// `split_once` is slow to set up and `contains` is not, and most lines hold none of the phrases.
+fn around<'a>(line: &'a str, phrase: &str) -> Option<(&'a str, &'a str)> {
+    line.contains(phrase).then(|| line.split_once(phrase))?
+}
+
+fn missing_command(line: &str) -> Option<&str> {
+    let after = |phrase| around(line, phrase)?.1.split(' ').next();
+    let before = |phrase| around(line, phrase)?.0.rsplit(' ').next();
+    let name = (["command not found: ", "ailed to spawn: "]
+        .into_iter()
+        .find_map(after))
+    .or_else(|| {
+        [
+            ": command not found",
+            ": executable file not found",
+            " is not recognized as",
+        ]
+        .into_iter()
+        .find_map(before)
+    })
+    .or_else(|| {
+        before(": not found").filter(|_| line.contains("sh: ") && line.ends_with("not found"))
+    })
+    .or_else(|| {
+        before(": No such file")
+            .filter(|_| text::starts_with_any(line, &["env: ", "/usr/bin/env: "]))
+    })
+    .or_else(|| before(" ENOENT").filter(|_| line.contains("spawn ")))?;
+    Some(name.trim_matches(QUOTES)).filter(|name| !name.is_empty())
+}
+
+/// `E0308`, `TS2345` or `F401`, unless the diagnostic names a missing module.
+pub fn diagnostic_code(signature: &str) -> Option<&str> {
+    let rest = signature
+        .strip_prefix("error")
+        .map_or(Some(signature), |rest| rest.strip_prefix(['[', ' ']))?;
+    let code = rest.split([']', ':', ' ']).next()?;
+    (is_code(code) && missing_name(signature).is_none()).then_some(code)
+}
+
+pub fn is_code(word: &str) -> bool {
+    let digits = word.trim_start_matches(|c: char| c.is_ascii_uppercase());
+    (1..=3).contains(&(word.len() - digits.len()))
+        && (3..=5).contains(&digits.len())
+        && digits.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+pub fn signature(line: &str) -> String {
+    if let Some(name) = missing_command(line) {
+        return format!("{name}: command not found");
+    }
+    let (missing, (line, located)) = (missing_name(line), without_prefixes(line));
+    // pytest names the exception only for some assertions.
+    let line = line
+        .strip_prefix("AssertionError: ")
+        .filter(|rest| rest.starts_with("assert "))
+        .unwrap_or(line);
+    // These go on to quote the command, the folder or the file.
+    let line = [
+        " followed by:",
+        ". Note: your current",
+        " Did you mean",
+        " imported from ",
+    ]
+    .iter()
+    .fold(line, |line, tail| {
+        line.split_once(tail).map_or(line, |(before, _)| before)
+    });
+    let line = ["Merge conflict", "on a directory"]
+        .iter()
+        .fold(line, |line, last| {
+            line.find(last).map_or(line, |at| &line[..at + last.len()])
+        });
+    let mut words = fold_words(&fold_quotes(line, missing), missing);
+    if missing.is_some() {
+        return words;
+    }
+    let operand_errors = [
+        ": No such file or directory",
+        ": Is a directory",
+        ": Not a directory",
+        ": Permission denied",
+    ];
+    if let Some(error) = operand_errors.iter().find(|error| words.ends_with(*error))
+        && let Some((program, operand)) = words[..words.len() - error.len()].rsplit_once(": ")
+        && !operand.contains(' ')
+    {
+        words = format!("{program}: <path>{error}");
+    } else if let Some((message, _)) = words.rsplit_once(": ").filter(|(message, name)| {
+        // Go leaves identifiers unquoted, and zsh puts the operand last.
+        !name.contains(' ')
+            && (located && !message.ends_with("rror")
+                || message.ends_with("no such file or directory"))
+    }) {
+        words = format!("{message}: <name>");
+    }
+    words
+}
+
+/// Drops what stands before the message: a time, the shell's name, a place in a file. Says if it found a place.
+fn without_prefixes(mut line: &str) -> (&str, bool) {
+    let mut located = false;
+    while let Some((first, rest)) = line.split_once(' ') {
+        let bare = first.trim_matches(['[', ']', ':']);
+        let numeric = |text: &str| {
+            text.starts_with(|c: char| c.is_ascii_digit())
+                && text
+                    .chars()
+                    .all(|c| c.is_ascii_digit() || "-:.,/TZ+".contains(c))
+        };
+        let time = numeric(bare) && (bare.len() > 5 || first.ends_with(':'));
+        let shell = first.ends_with(':')
+            && matches!(
+                text::basename(bare.split(':').next().unwrap_or("")),
+                "bash" | "sh" | "zsh" | "(eval)"
+            );
+        let place = bare
+            .split_once([':', '('])
+            .is_some_and(|(file, at)| file.contains('.') && numeric(at.trim_end_matches(')')));
+        let counter = first == "line" && rest.starts_with(|c: char| c.is_ascii_digit());
+        if !(time || shell || place || counter || matches!(first, "E" | "-")) {
+            break;
+        }
+        located |= place;
+        line = rest.trim_start();
+    }
+    (line, located)
+}
+
+/// Quoted text varies, unless it is the missing thing, a flag or an environment variable.
+fn fold_quotes(line: &str, missing: Option<&str>) -> String {
+    let (mut folded, mut rest) = (String::new(), line);
+    while let Some((at, opener)) = rest.char_indices().find(|(_, c)| "'\"`‘“".contains(*c)) {
+        let (before, inside) = (&rest[..at], &rest[at + opener.len_utf8()..]);
+        let closer = match opener {
+            '‘' => '’',
+            '“' => '”',
+            same => same,
+        };
+        let apostrophe = opener == '\'' && before.ends_with(char::is_alphabetic);
+        let end = inside
+            .match_indices(closer)
+            .find(|(at, _)| !inside[..*at].ends_with('\\'));
+        let closed = end.map(|(at, closer)| (&inside[..at], &inside[at + closer.len()..]));
+        // A long line may have been cut inside the quotes.
+        let Some((quoted, after)) = closed
+            .or(inside.ends_with(text::ELLIPSIS).then_some((inside, "")))
+            .filter(|_| !apostrophe)
+        else {
+            folded.push_str(&rest[..at + opener.len_utf8()]);
+            rest = inside;
+            continue;
+        };
+        let variable = quoted.contains('_') && !quoted.contains(char::is_lowercase);
+        let kept = Some(quoted) == missing
+            || variable
+            || quoted.starts_with('-')
+            || !quoted.contains(char::is_alphanumeric);
+        let about_files = contains_any(
+            line,
+            &["o such file", "ermission denied", "ENOENT", "EACCES"],
+        );
+        folded.push_str(before);
+        folded.push_str(match () {
+            _ if kept => &rest[at..rest.len() - after.len()],
+            _ if about_files => "<path>",
+            _ => "<name>",
+        });
+        rest = after;
+    }
+    folded + rest
+}
+
+fn fold_words(line: &str, missing: Option<&str>) -> String {
+    let mut folded: Vec<String> = Vec::new();
+    let mut words = line.split_whitespace().peekable();
+    while let Some(word) = words.next() {
+        let core = word
+            .trim_start_matches(['(', '[', '{', '\'', '"', '`'])
+            .trim_end_matches([')', ']', '}', ',', '.', ':', ';', '\'', '"', '`']);
+        let previous = folded
+            .last()
+            .map_or(String::new(), |previous| previous.to_lowercase());
+        let status = core.len() == 3
+            && contains_any(&previous, &["http", "status", "code", "error"])
+            || previous.ends_with("errno");
+        let word = match core {
+            _ if core.is_empty() || Some(core) == missing || status || is_code(core) => {
+                word.to_owned()
+            }
+            // Git's `main -> main`.
+            _ if previous == "->" || words.peek() == Some(&"->") => "<name>".into(),
+            _ => word.replacen(core, &fold_word(core), 1),
+        };
+        // Lists vary in length too.
+        let item = |word: &str| word.trim_end_matches(',').to_owned();
+        if !(word.starts_with('<') && folded.last().is_some_and(|last| item(last) == item(&word))) {
+            folded.push(word);
+        }
+    }
+    folded.join(" ")
+}
+
+fn fold_word(word: &str) -> String {
+    let has_extension = word
+        .split(':')
+        .next()
+        .and_then(|file| file.rsplit_once('.'))
+        .is_some_and(|(stem, extension)| {
+            !stem.is_empty()
+                && (1..=5).contains(&extension.len())
+                && extension.starts_with(char::is_lowercase)
+                && extension.chars().all(char::is_alphanumeric)
+        });
+    if let Some((name, value)) = word
+        .split_once('=')
+        .filter(|(name, _)| !name.contains(['/', '=']))
+    {
+        return format!("{name}={}", fold_word(value));
+    } else if word.contains("://") {
+        return "<url>".into();
+    } else if word.contains(['/', '\\']) && !matches!(word, "I/O" | "/") || has_extension {
+        return "<path>".into();
+    }
+    let digits = word.bytes().filter(u8::is_ascii_digit).count();
+    let unit = word.trim_start_matches(|c: char| c.is_ascii_digit() || "-+.,:".contains(c));
+    let hex = word.len() + digits.min(1) >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    match digits {
+        0 if !hex => word.into(),
+        _ if hex && (!unit.is_empty() || word.len() >= 7) => "<id>".into(),
+        _ if word.len() > unit.len()
+            && unit.len() <= 3
+            && !unit.contains(|c: char| c.is_ascii_digit()) =>
+        {
+            format!("<n>{unit}")
+        }
+        // Names such as `utf-8`, `sqlite3.OperationalError` and `x86`.
+        _ if word.ends_with("Error")
+            || word.contains("[E")
+            || digits <= 2 && word.len() <= 7 && !word.contains(['_', '.', '#']) =>
+        {
+            word.into()
+        }
+        _ => "<id>".into(),
+    }
+}

@@ -1,0 +1,278 @@
+//! Finding sessions, and reading many of them in parallel.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
+
+use super::filter::Filter;
+use super::{Session, SessionFiles, current};
+use crate::config::App;
+use crate::hosts::Files;
+use crate::model::{HostId, SessionId};
+use crate::store::log;
+use crate::util::jsonl::ReadProblems;
+use crate::util::progress::Progress;
+use crate::util::time::Time;
+use crate::util::{files, text};
+
+/// Every session with a record that changed since then, by id.
+fn list(app: &App, since: Option<Time>, problems: &mut ReadProblems) -> Vec<SessionFiles> {
+    let mut found = BTreeMap::new();
+    for files in HostId::ALL
+        .into_iter()
+        .flat_map(|host| Files::discover(host, &app.paths, since, problems))
+        .collect::<Vec<_>>()
+    {
+        let id = files.id().to_owned();
+        found.insert(
+            id.clone(),
+            SessionFiles {
+                log: log_of(app, &id),
+                id,
+                files: Some(files),
+            },
+        );
+    }
+    for path in files::entries(&app.paths.logs())
+        .into_iter()
+        .filter(|path| files::modified(path) >= since)
+    {
+        if let Some(id) = files::name(&path).strip_suffix(".jsonl").map(String::from) {
+            found.entry(id.clone()).or_insert(SessionFiles {
+                id,
+                log: Some(path),
+                files: None,
+            });
+        }
+    }
+    found.into_values().collect()
+}
+
+fn log_of(app: &App, id: &str) -> Option<std::path::PathBuf> {
+    Some(app.paths.log(&SessionId::new(id)?)).filter(|path| path.is_file())
+}
+
+/// Whether a host has told us of this session, or kept a transcript of it.
+pub fn is_known(app: &App, id: &SessionId) -> bool {
+    app.paths.log(id).exists()
+        || app.paths.state(id).exists()
+        || list(app, None, &mut ReadProblems::default())
+            .iter()
+            .any(|records| records.id == id.as_str())
+}
+
+/// The session with exactly this id. `transcript` is where the host last said that it is.
+pub fn by_id(app: &App, id: &str, transcript: Option<&str>) -> Result<Session> {
+    let files = transcript
+        .map(Path::new)
+        .filter(|path| super::is_transcript_of(path, id))
+        .map(|path| Files::at(path, &app.paths));
+    let direct = SessionFiles {
+        id: id.to_owned(),
+        log: log_of(app, id),
+        files,
+    };
+    // The log usually names the transcript, which saves a search of every project.
+    let session = direct.load(app).context(Excluded)?;
+    if session.transcript.is_some() {
+        return Ok(session);
+    }
+    match list(app, None, &mut ReadProblems::default())
+        .into_iter()
+        .find(|records| records.id == id)
+    {
+        Some(records) if records.files.is_some() => records.load(app).context(Excluded),
+        _ if session.log.is_some() => Ok(session),
+        _ => bail!(
+            "there is no log or transcript of session {}; `sesslog list` shows those that there are",
+            text::line(id, 80)
+        ),
+    }
+}
+
+/// The session that a command line names: by id, unique prefix, `last` or path. Left out, the current one.
+pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
+    let Some(name) = name else {
+        let current = current::session(app)?
+            .context("not inside a session; name one by its id, or use `last`")?;
+        return by_id(app, current.id.as_str(), None);
+    };
+    if log_of(app, name).is_some() {
+        return by_id(app, name, None);
+    }
+    let path = Path::new(name);
+    if path.is_file() && SessionId::new(name).is_none() {
+        return at_path(app, &std::path::absolute(path)?)
+            .load(app)
+            .context(Excluded);
+    }
+    if name == "last" {
+        return latest(app, |_| true)
+            .with_context(|| format!("there are no sessions yet; {}", looked_in(app)));
+    }
+    let mut all = list(app, None, &mut ReadProblems::default());
+    let threads = all
+        .iter()
+        .filter_map(|records| records.files.as_ref())
+        .flat_map(Files::threads);
+    let threads: Vec<_> = threads
+        .filter(|(id, _)| id.starts_with(name))
+        .map(|(_, path)| at_path(app, path))
+        .collect();
+    all.retain(|records| records.id.starts_with(name));
+    // A Codex subagent's id begins like its parent's, and the parent is what a prefix means.
+    if all.is_empty() {
+        all = threads;
+    }
+    if all.iter().any(|records| records.id == name) {
+        all.retain(|records| records.id == name);
+    }
+    if all.len() > 1 {
+        all.retain(|records| !app.settings.excludes_anything() || records.load(app).is_some());
+    }
+    match all.as_slice() {
+        [only] => only.load(app).context(Excluded),
+        [] => bail!(
+            "no session or file matches {:?}; `sesslog list --all` shows the sessions",
+            text::line(name, 200)
+        ),
+        many => {
+            let ids: Vec<_> = many
+                .iter()
+                .take(20)
+                .map(|records| records.id.as_str())
+                .collect();
+            bail!(
+                "{name:?} matches {} sessions; give more of the id:\n  {}",
+                many.len(),
+                ids.join("\n  ")
+            )
+        }
+    }
+}
+
+fn at_path(app: &App, path: &Path) -> SessionFiles {
+    if log::is_log(path) {
+        let id = files::name(path).trim_end_matches(".jsonl").to_owned();
+        return SessionFiles {
+            id,
+            log: Some(path.to_owned()),
+            files: None,
+        };
+    }
+    let files = Files::at(path, &app.paths);
+    SessionFiles {
+        id: files.id().to_owned(),
+        log: log_of(app, files.id()),
+        files: Some(files),
+    }
+}
+
+/// The session with the latest event. A file's own time only says which need not be read.
+pub fn latest(app: &App, wanted: impl Fn(&Session) -> bool) -> Option<Session> {
+    let mut all = list(app, None, &mut ReadProblems::default());
+    all.sort_by_cached_key(|records| std::cmp::Reverse(records.modified()));
+    let mut latest: Option<Session> = None;
+    for records in all {
+        if latest
+            .as_ref()
+            .is_some_and(|latest| latest.ended() > records.modified())
+        {
+            break;
+        }
+        if let Some(session) = records.load(app).filter(|session| {
+            wanted(session)
+                && latest
+                    .as_ref()
+                    .is_none_or(|latest| session.ended() > latest.ended())
+        }) {
+            latest = Some(session);
+        }
+    }
+    latest
+}
+
+#[derive(Debug)]
+pub struct Excluded;
+
+impl std::fmt::Display for Excluded {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("that session is in a folder that `exclude` in your settings leaves unrecorded")
+    }
+}
+
+pub fn looked_in(app: &App) -> String {
+    let folders = [app.paths.logs()]
+        .into_iter()
+        .chain(HostId::ALL.map(|host| host.transcripts(&app.paths)));
+    let folders = folders.map(|folder| {
+        format!(
+            "{}{}",
+            folder.display(),
+            if folder.is_dir() { "" } else { " (missing)" }
+        )
+    });
+    format!("looked in {}", folders.collect::<Vec<_>>().join(", "))
+}
+
+/// Reads the sessions that pass the filter, and hands what `digest` makes of each to `consume`, in order of id.
+///
+/// Only a few sessions are in memory at once. Returns what could not be read.
+pub fn scan<T: Send>(
+    app: &App,
+    filter: &Filter,
+    digest: impl Fn(Session) -> T + Sync,
+    mut consume: impl FnMut(T) -> Result<()>,
+) -> Result<ReadProblems> {
+    let mut problems = ReadProblems::default();
+    let mut all = list(app, filter.period.since, &mut problems);
+    all.retain(|records| records.log.is_some() || !filter.logged_only);
+    all.retain(|records| {
+        filter
+            .host
+            .zip(records.files.as_ref())
+            .is_none_or(|(host, files)| files.host() == host)
+    });
+
+    let mut progress = Progress::new(all.len());
+    for batch in all.chunks(64) {
+        let digests: Vec<_> = batch
+            .par_iter()
+            .with_max_len(1)
+            .filter_map(|records| {
+                let mut session = records.load_with(app, filter.detail);
+                // A file that could not be read has no events for a filter to pass, and must still be reported.
+                let lost = session.take_if(|session| {
+                    session.events.is_empty() && session.problems.unreadable_files > 0
+                });
+                let session = session.filter(|session| filter.passes(session));
+                Some((
+                    lost.as_ref().or(session.as_ref())?.problems.clone(),
+                    session.map(&digest),
+                ))
+            })
+            .collect();
+        progress.advance(batch.len());
+        for (losses, digest) in digests {
+            problems.add(&losses);
+            digest.map_or(Ok(()), &mut consume)?;
+        }
+    }
+    Ok(problems)
+}
+
+/// [`scan`], for digests that are small enough to keep.
+pub fn collect<T: Send>(
+    app: &App,
+    filter: &Filter,
+    digest: impl Fn(Session) -> T + Sync,
+) -> Result<(Vec<T>, ReadProblems)> {
+    let mut all = Vec::new();
+    let problems = scan(app, filter, digest, |one| {
+        all.push(one);
+        Ok(())
+    })?;
+    Ok((all, problems))
+}

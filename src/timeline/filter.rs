@@ -1,0 +1,115 @@
+//! The one set of filters that commands over many sessions share.
+
+use std::path::Path;
+
+use super::Session;
+use crate::hosts::Detail;
+use crate::model::{Event, HostId, Skill, ToolCall};
+use crate::util::time::Period;
+
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    pub period: Period,
+    /// An absolute path, or a part of one.
+    pub project: Option<String>,
+    pub host: Option<HostId>,
+    pub model: Option<String>,
+    pub skill: Option<String>,
+    pub tool: Option<String>,
+    /// Empty for any failure.
+    pub error: Option<String>,
+    /// Phases are only in logs, so counting them need not read sessions that have none.
+    pub logged_only: bool,
+    /// How much of each transcript the command needs.
+    pub detail: Detail,
+}
+
+impl Filter {
+    /// Reads no more than this, or than the filter itself looks at.
+    pub fn needing(self, detail: Detail) -> Self {
+        Self {
+            detail: if self.error.is_some() && detail < Detail::Failures {
+                Detail::Failures
+            } else {
+                detail
+            },
+            ..self
+        }
+    }
+
+    pub fn passes(&self, session: &Session) -> bool {
+        let (started, ended) = (
+            session.started().or(session.modified),
+            session.ended().or(session.modified),
+        );
+        let contexts = || {
+            session
+                .events
+                .iter()
+                .filter_map(|event| event.context.as_deref())
+                .chain([&session.context])
+        };
+        let in_project = |project: &String| {
+            let folders = [session.context.cwd.clone(), session.repository()];
+            folders
+                .iter()
+                .flatten()
+                .any(|folder| match Path::new(project).is_absolute() {
+                    true => Path::new(folder).starts_with(project),
+                    false => holds(folder, project),
+                })
+        };
+        self.period.overlaps(started, ended)
+            && self
+                .host
+                .is_none_or(|host| session.context.host == Some(host))
+            && self.project.as_ref().is_none_or(in_project)
+            && self.model.as_ref().is_none_or(|wanted| {
+                contexts()
+                    .filter_map(|context| context.model.as_ref())
+                    .any(|model| holds(model, wanted))
+            })
+            && (self.skill.is_none()
+                || session
+                    .events
+                    .iter()
+                    .filter_map(skill_of)
+                    .any(|name| self.passes_skill(name)))
+            && (self.tool.is_none() && self.error.is_none()
+                || session.tools().any(|(_, tool)| self.passes_call(tool)))
+    }
+
+    pub fn passes_skill(&self, name: &str) -> bool {
+        self.skill
+            .as_ref()
+            .is_none_or(|wanted| Skill::same_name(name, wanted))
+    }
+
+    pub fn passes_call(&self, tool: &ToolCall) -> bool {
+        let named = |wanted: &String| {
+            let short = tool.name.rsplit("__").next().unwrap_or("");
+            tool.name.eq_ignore_ascii_case(wanted)
+                || short.eq_ignore_ascii_case(wanted)
+                || tool.is_shell() && wanted.eq_ignore_ascii_case("bash")
+        };
+        let failed_so = |wanted: &String| {
+            let signature = || {
+                crate::shell::failure::cause(tool)
+                    .is_some_and(|cause| holds(&cause.signature, wanted))
+            };
+            tool.failed() && (holds(tool.error.as_deref().unwrap_or(""), wanted) || signature())
+        };
+        self.tool.as_ref().is_none_or(named) && self.error.as_ref().is_none_or(failed_so)
+    }
+}
+
+fn skill_of(event: &Event) -> Option<&str> {
+    event
+        .skill()
+        .map(|skill| skill.skill.as_str())
+        .or_else(|| event.phase()?.skill.as_deref())
+}
+
+fn holds(text: &str, part: &str) -> bool {
+    text.to_lowercase().contains(&part.to_lowercase())
+}

@@ -1,0 +1,173 @@
+//! Reading other people's files without hanging, and writing ours privately and whole.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::time::Time;
+
+/// Options for owner-only files. Opening never waits, as it would on a named pipe.
+pub fn options() -> OpenOptions {
+    #[allow(unused_mut)]
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600),
+        libc::O_NONBLOCK,
+    );
+    options
+}
+
+/// Opens a regular file for reading, and returns its length too.
+pub fn open(path: &Path) -> io::Result<(File, u64)> {
+    let file = options().read(true).open(path)?;
+    let metadata = file.metadata()?;
+    match metadata.is_file() {
+        true => Ok((file, metadata.len())),
+        false => Err(io::Error::other("not a regular file")),
+    }
+}
+
+/// Opens a file, creating it and its owner-only folders if needed.
+pub fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    match options.create(true).open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            create_folder(parent(path))?;
+            options.open(path)
+        }
+        opened => opened,
+    }
+}
+
+pub fn create_folder(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+pub fn parent(path: &Path) -> &Path {
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
+
+/// The bytes of a regular file of a size that a document could have.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    const LIMIT: u64 = 64 << 20;
+    let (file, length) = open(path)?;
+    if length > LIMIT {
+        return Err(io::Error::other("larger than 64 MiB"));
+    }
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn read_text(path: &Path) -> io::Result<String> {
+    read(path).map(decode)
+}
+
+/// Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark.
+pub fn decode(bytes: Vec<u8>) -> String {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(
+            &rest
+                .as_chunks()
+                .0
+                .iter()
+                .map(|pair| unit(*pair))
+                .collect::<Vec<_>>(),
+        )
+    };
+    match bytes.as_slice() {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8_lossy(rest).into_owned(),
+        _ => String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
+    }
+}
+
+/// Parses a JSON document. An error names the field at fault.
+pub fn parse_json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    let mut json = serde_json::Deserializer::from_str(text);
+    let value = serde_path_to_error::deserialize(&mut json)?;
+    json.end()?;
+    Ok(value)
+}
+
+pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    let text = read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
+    parse_json(&text).with_context(|| path.display().to_string())
+}
+
+/// Writes a file so that a reader sees the old content or the new, never a part.
+pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    // A link keeps pointing where it did, and a device such as /dev/stdout stays a device.
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let write = || -> io::Result<()> {
+        if fs::metadata(&target).is_ok_and(|found| !found.is_file()) {
+            return fs::write(&target, &content);
+        }
+        staged(&target, content.as_ref())?.persist(&target)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Like [`replace`], but fails with `AlreadyExists` instead of overwriting.
+pub fn write_new(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
+    staged(path, content.as_ref())?.persist_noclobber(path)?;
+    Ok(())
+}
+
+fn staged(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    create_folder(parent(path))?;
+    let mut file = tempfile::NamedTempFile::new_in(parent(path))?;
+    file.write_all(content)?;
+    Ok(file)
+}
+
+/// A folder's entries in name order. A folder that cannot be read has none.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
+    paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    paths
+}
+
+/// The files below a folder in name order, following links but not their loops.
+pub fn walk(folder: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> + use<> {
+    let entries = walkdir::WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
+    entries
+        .filter_entry(|entry| {
+            entry.depth() == 0
+                || !matches!(entry.file_name().to_str(), Some(".git" | "node_modules"))
+        })
+        .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()))
+        .map(|entry| entry.map(|entry| entry.into_path()))
+}
+
+pub fn modified(path: &Path) -> Option<Time> {
+    fs::metadata(path)
+        .and_then(|metadata| metadata.modified())
+        .ok()
+        .map(Time::from)
+}
+
+/// A path's last part, or "" if it has none that is UTF-8.
+pub fn name(path: &Path) -> &str {
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or("")
+}

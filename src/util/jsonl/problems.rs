@@ -1,0 +1,133 @@
+//! The tally of what could not be read.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::util::text;
+
+/// What a reader could not use. Shown to the user, so that a format change is never a silent zero.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReadProblems {
+    /// Lines that were not exactly one record.
+    pub damaged_lines: usize,
+    /// Whole records saved from those lines.
+    pub recovered_records: usize,
+    pub oversized_lines: usize,
+    pub unreadable_files: usize,
+    /// A file ends in the middle of a record.
+    pub cut_off: bool,
+    pub unknown_records: BTreeMap<String, usize>,
+    pub unknown_fields: usize,
+    /// Where the first few losses are.
+    #[serde(skip)]
+    pub losses: Vec<Loss>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Loss {
+    pub file: std::path::PathBuf,
+    pub line: Option<u32>,
+    pub cause: String,
+}
+
+impl ReadProblems {
+    const LOSSES_KEPT: usize = 100;
+
+    pub fn unknown(&mut self, kind: &str) {
+        // Only what is shaped like a type name is repeated: anything else could be content.
+        let named = kind.len() < 60
+            && kind
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"_-:.".contains(&byte))
+            && kind.bytes().filter(u8::is_ascii_digit).count() <= 2;
+        let kind = if named && !kind.is_empty() && self.unknown_records.len() < 100 {
+            kind
+        } else {
+            "(other)"
+        };
+        *self.unknown_records.entry(kind.into()).or_default() += 1;
+    }
+
+    pub fn damaged(&mut self, file: &Path, line: u32) {
+        self.damaged_lines += 1;
+        self.lose(file, Some(line), "damaged line");
+    }
+
+    pub fn unreadable(&mut self, file: &Path, cause: impl ToString) {
+        self.unreadable_files += 1;
+        self.lose(file, None, cause);
+    }
+
+    pub(super) fn lose(&mut self, file: &Path, line: Option<u32>, cause: impl ToString) {
+        if self.losses.len() < Self::LOSSES_KEPT {
+            self.losses.push(Loss {
+                file: file.to_owned(),
+                line,
+                cause: cause.to_string(),
+            });
+        }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.damaged_lines += other.damaged_lines;
+        self.recovered_records += other.recovered_records;
+        self.oversized_lines += other.oversized_lines;
+        self.unreadable_files += other.unreadable_files;
+        self.cut_off |= other.cut_off;
+        self.unknown_fields += other.unknown_fields;
+        for (kind, count) in &other.unknown_records {
+            *self.unknown_records.entry(kind.clone()).or_default() += count;
+        }
+        self.losses.extend(
+            other
+                .losses
+                .iter()
+                .take(Self::LOSSES_KEPT - self.losses.len())
+                .cloned(),
+        );
+    }
+
+    /// One phrase for each kind of loss. Empty when all was read.
+    pub fn phrases(&self) -> Vec<String> {
+        let kinds: Vec<_> = self
+            .unknown_records
+            .iter()
+            .take(5)
+            .map(|(kind, n)| format!("{kind} ×{n}"))
+            .collect();
+        let more = if self.unknown_records.len() > kinds.len() {
+            ", …"
+        } else {
+            ""
+        };
+        let recovered = match self.recovered_records {
+            0 => String::new(),
+            n => format!(" ({} recovered)", text::count(n, "record")),
+        };
+        [
+            (self.damaged_lines, "damaged line", recovered),
+            (self.oversized_lines, "line", " over 64 MiB skipped".into()),
+            (self.unreadable_files, "unreadable file", String::new()),
+            (
+                self.unknown_records.values().sum(),
+                "unknown record",
+                format!(" ({}{more})", kinds.join(", ")),
+            ),
+            (self.unknown_fields, "unknown field", String::new()),
+        ]
+        .into_iter()
+        .filter(|(n, ..)| *n > 0)
+        .map(|(n, noun, rest)| text::count(n, noun) + &rest)
+        .collect()
+    }
+}
+
+impl std::fmt::Display for Loss {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        write!(f, "{}{line}: {}", self.file.display(), self.cause)
+    }
+}

@@ -1,0 +1,19 @@
+//! Building blocks that know nothing about sessions or hosts.
+
+pub mod digest;
+pub mod files;
+pub mod git;
+pub mod json;
+pub mod jsonl;
+pub mod lock;
+pub mod os;
+pub mod phrases;
+pub mod progress;
+pub mod rate;
+mod string_enum;
+#[cfg(test)]
+pub mod testing;
+pub mod text;
+pub mod time;
+
+pub(crate) use string_enum::string_enum;

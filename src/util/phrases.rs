@@ -1,0 +1,76 @@
+//! Searching a text for any of many phrases in one pass, with a table that is built at compile time.
+//!
+//! A hook is a new process each time, so an automaton built at run time would cost more than it saves.
+
+const BITS: usize = 1 << 15;
+
+/// A filter on the first three bytes of some phrases, in any case. It passes them all, and little else.
+pub struct Openings([u8; BITS / 8]);
+
+impl Openings {
+    pub const NONE: Self = Self([0; BITS / 8]);
+
+    pub const fn add(&mut self, phrases: &[&str]) {
+        let mut index = 0;
+        while index < phrases.len() {
+            let slot = Self::slot(phrases[index].as_bytes());
+            self.0[slot / 8] |= 1 << (slot % 8);
+            index += 1;
+        }
+    }
+
+    /// Takes at least three bytes.
+    #[inline]
+    pub fn may_start(&self, text: &[u8]) -> bool {
+        let slot = Self::slot(text);
+        self.0[slot / 8] >> (slot % 8) & 1 == 1
+    }
+
+    const fn slot(text: &[u8]) -> usize {
+        let folded = u32::from_le_bytes([text[0], text[1], text[2], 0]) | 0x0020_2020;
+        (folded.wrapping_mul(0x9e37_79b1) >> (32 - BITS.trailing_zeros())) as usize
+    }
+}
+
+/// Lower-case ASCII phrases of at least three bytes, found in any case.
+pub struct Phrases {
+    lists: &'static [&'static [&'static str]],
+    openings: Openings,
+}
+
+impl Phrases {
+    pub const fn new(lists: &'static [&'static [&'static str]]) -> Self {
+        let (mut openings, mut list) = (Openings::NONE, 0);
+        while list < lists.len() {
+            openings.add(lists[list]);
+            list += 1;
+        }
+        Self { lists, openings }
+    }
+
+    pub fn occur_in(&self, text: &str) -> bool {
+        let text = text.as_bytes();
+        let mut windows = text.windows(3).enumerate();
+        windows.any(|(at, window)| self.openings.may_start(window) && self.one_starts(&text[at..]))
+    }
+
+    fn one_starts(&self, text: &[u8]) -> bool {
+        let first = text[0].to_ascii_lowercase();
+        let starts = |phrase: &[u8]| {
+            phrase[0] == first
+                && text
+                    .get(..phrase.len())
+                    .is_some_and(|start| start.eq_ignore_ascii_case(phrase))
+        };
+        self.lists
+            .iter()
+            .any(|list| list.iter().any(|phrase| starts(phrase.as_bytes())))
+    }
+}
+
+#[test]
+fn finds_whole_phrases_in_any_case() {
+    const PHRASES: Phrases = Phrases::new(&[&["not found"], &["err!"]]);
+    assert!(PHRASES.occur_in("é: Not FOUND") && PHRASES.occur_in("ERR!"));
+    assert!(!PHRASES.occur_in("not foun") && !PHRASES.occur_in(""));
+}
