@@ -1,10 +1,11 @@
-//! Reading other people's files without hanging, and writing ours privately and whole.
+//! Reading files without hanging, and writing them atomically and for their owner only.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use encoding_rs::UTF_8;
 
 use super::time::Time;
 
@@ -15,7 +16,7 @@ pub fn options() -> OpenOptions {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600),
-        libc::O_NONBLOCK,
+        rustix::fs::OFlags::NONBLOCK.bits().cast_signed(),
     );
     options
 }
@@ -24,10 +25,10 @@ pub fn options() -> OpenOptions {
 pub fn open(path: &Path) -> io::Result<(File, u64)> {
     let file = options().read(true).open(path)?;
     let metadata = file.metadata()?;
-    match metadata.is_file() {
-        true => Ok((file, metadata.len())),
-        false => Err(io::Error::other("not a regular file")),
+    if !metadata.is_file() {
+        return Err(io::Error::other("not a regular file"));
     }
+    Ok((file, metadata.len()))
 }
 
 /// Opens a file, creating it and its owner-only folders if needed.
@@ -54,7 +55,7 @@ pub fn parent(path: &Path) -> &Path {
         .unwrap_or(Path::new("."))
 }
 
-/// The bytes of a regular file of a size that a document could have.
+/// Reads a regular file of at most 64 MiB.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     const LIMIT: u64 = 64 << 20;
     let (file, length) = open(path)?;
@@ -66,29 +67,25 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Reads a text file. See [`decode`].
 pub fn read_text(path: &Path) -> io::Result<String> {
     read(path).map(decode)
 }
 
-/// Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark.
-pub fn decode(bytes: Vec<u8>) -> String {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(
-            &rest
-                .as_chunks()
-                .0
-                .iter()
-                .map(|pair| unit(*pair))
-                .collect::<Vec<_>>(),
-        )
-    };
-    match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8_lossy(rest).into_owned(),
-        _ => String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
+/// Like [`read_text`], but bytes that do not decode are an `InvalidData` error.
+pub fn read_text_strict(path: &Path) -> io::Result<String> {
+    let bytes = read(path)?;
+    let (text, encoding, malformed) = UTF_8.decode(&bytes);
+    if malformed {
+        let cause = format!("it holds bytes that are not valid {}", encoding.name());
+        return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
     }
+    Ok(text.into_owned())
+}
+
+/// Decodes UTF-8, or UTF-16 with a byte order mark. Bytes that do not decode become U+FFFD.
+pub fn decode(bytes: Vec<u8>) -> String {
+    UTF_8.decode(&bytes).0.into_owned()
 }
 
 /// Parses a JSON document. An error names the field at fault.
@@ -112,7 +109,7 @@ pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
         if fs::metadata(&target).is_ok_and(|found| !found.is_file()) {
             return fs::write(&target, &content);
         }
-        staged(&target, content.as_ref())?.persist(&target)?;
+        write_temporary(&target, content.as_ref())?.persist(&target)?;
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
@@ -120,11 +117,11 @@ pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 
 /// Like [`replace`], but fails with `AlreadyExists` instead of overwriting.
 pub fn write_new(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
-    staged(path, content.as_ref())?.persist_noclobber(path)?;
+    write_temporary(path, content.as_ref())?.persist_noclobber(path)?;
     Ok(())
 }
 
-fn staged(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+fn write_temporary(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     create_folder(parent(path))?;
     let mut file = tempfile::NamedTempFile::new_in(parent(path))?;
     file.write_all(content)?;
@@ -170,4 +167,25 @@ pub fn name(path: &Path) -> &str {
     path.file_name()
         .and_then(|name| name.to_str())
         .unwrap_or("")
+}
+
+#[test]
+fn reads_each_encoding_and_only_the_strict_reader_refuses_bad_bytes() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let encodings: [&[u8]; 4] = [
+        b"\xc3\xa9",
+        b"\xef\xbb\xbf\xc3\xa9",
+        b"\xff\xfe\xe9\0",
+        b"\xfe\xff\0\xe9",
+    ];
+    for bytes in encodings {
+        fs::write(&file, bytes).unwrap();
+        assert_eq!(read_text(file.path()).unwrap(), "é");
+        assert_eq!(read_text_strict(file.path()).unwrap(), "é");
+    }
+    fs::write(&file, b"caf\xe9").unwrap();
+    assert_eq!(read_text(file.path()).unwrap(), "caf\u{fffd}");
+    let error = read_text_strict(file.path()).unwrap_err();
+    assert_eq!(error.kind(), io::ErrorKind::InvalidData);
+    assert!(error.to_string().contains("not valid UTF-8"));
 }

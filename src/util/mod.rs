@@ -8,8 +8,10 @@ pub mod jsonl;
 pub mod lock;
 pub mod os;
 pub mod phrases;
+pub mod process;
 pub mod progress;
 pub mod rate;
+pub mod size;
 mod string_enum;
 #[cfg(test)]
 pub mod testing;
