@@ -10,31 +10,42 @@ pub fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
-/// Removes terminal escape sequences, control characters and direction overrides. Keeps newlines and tabs.
+const LINE_BREAKS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
+
+/// Removes terminal escape sequences, control characters and direction overrides.
+/// Tabs stay, and each kind of line break becomes `\n`.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    let Some(mut at) = first_unsafe(text) else {
+    if is_plain(text) {
         return text.into();
-    };
-    let (mut kept, mut rest) = (String::with_capacity(text.len()), text);
-    loop {
-        kept.push_str(&rest[..at]);
-        let mut after = rest[at..].chars();
-        let c = after.next();
-        rest = after.as_str();
-        match c {
-            Some('\x1b') => rest = after_escape(rest),
-            Some('\r' | '\u{2028}' | '\u{2029}') if !rest.starts_with('\n') => kept.push('\n'),
-            _ => {}
+    }
+    let mut kept = String::with_capacity(text.len());
+    // Line by line, so that a sequence that is never closed cannot swallow the rest of the text.
+    let mut lines = text.split_inclusive(LINE_BREAKS).peekable();
+    while let Some(line) = lines.next() {
+        let body = line.trim_end_matches(LINE_BREAKS);
+        for printable in anstream::adapter::strip_str(body) {
+            kept.extend(printable.split(is_unwanted));
         }
-        match first_unsafe(rest) {
-            Some(next) => at = next,
-            None => return (kept + rest).into(),
+        let starts_crlf = !line.ends_with('\n') && lines.peek() == Some(&"\n");
+        if body.len() < line.len() && !starts_crlf {
+            kept.push('\n');
         }
+    }
+    kept.into()
+}
+
+fn is_unwanted(c: char) -> bool {
+    match c {
+        '\n' | '\t' => false,
+        '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' => true,
+        _ => c.is_control(),
     }
 }
 
-fn first_unsafe(text: &str) -> Option<usize> {
+/// Whether [`plain`] has nothing to change. Every hook asks this of every text, so it must be fast.
+fn is_plain(text: &str) -> bool {
     const BLOCK: usize = 32;
+    // The first bytes of the unwanted characters. With no branch, the compiler vectorises this.
     let suspect = |byte: u8| {
         (byte < 0x20) & (byte != b'\n') & (byte != b'\t')
             | (byte == 0x7f)
@@ -42,38 +53,13 @@ fn first_unsafe(text: &str) -> Option<usize> {
             | (byte == 0xe2)
             | (byte == 0xef)
     };
-    let is_unsafe = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
-    };
-    // Whole blocks are ruled out without a branch, which the compiler turns into vector instructions.
-    let blocks = text
-        .as_bytes()
+    let bytes = text.as_bytes();
+    !bytes
         .chunks(BLOCK)
         .enumerate()
-        .filter(|(_, block)| block.iter().fold(false, |any, byte| any | suspect(*byte)));
-    let mut offsets =
-        blocks.flat_map(|(number, block)| number * BLOCK..number * BLOCK + block.len());
-    offsets.find(|&at| suspect(text.as_bytes()[at]) && text[at..].starts_with(is_unsafe))
-}
-
-/// What follows the sequence that an escape character opens.
-fn after_escape(text: &str) -> &str {
-    let rest = text.get(1..).unwrap_or("");
-    match text.as_bytes().first() {
-        Some(b'[') => {
-            let last = rest.trim_start_matches(|c| (' '..='?').contains(&c));
-            last.strip_prefix(|c| ('@'..='~').contains(&c))
-                .unwrap_or(last)
-        }
-        Some(b']') => rest
-            .trim_start_matches(|c| !matches!(c, '\x07' | '\x1b' | '\n'))
-            .trim_start_matches("\x1b\\"),
-        Some(b'(') => rest
-            .strip_prefix(|c: char| c.is_ascii_alphanumeric())
-            .unwrap_or(rest),
-        _ => text,
-    }
+        .filter(|(_, block)| block.iter().fold(false, |any, byte| any | suspect(*byte)))
+        .flat_map(|(number, block)| number * BLOCK..number * BLOCK + block.len())
+        .any(|at| suspect(bytes[at]) && text[at..].starts_with(is_unwanted))
 }
 
 /// One plain line of at most `chars` characters.
@@ -91,7 +77,8 @@ pub fn line(text: &str, chars: usize) -> String {
     line
 }
 
-/// One line that cannot open a Markdown block, a link or an HTML tag. Escaping twice changes nothing.
+/// One line that cannot open a Markdown block, a link or an HTML tag. Escaping twice changes
+/// nothing.
 pub fn markdown(text: &str) -> String {
     let line = line(text, usize::MAX);
     let mut escaped = String::with_capacity(line.len());
@@ -123,7 +110,8 @@ pub fn markdown(text: &str) -> String {
 pub fn code(text: &str, chars: usize) -> String {
     let text = line(text, chars);
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, pad) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    let fence = "`".repeat(longest + 1);
+    let pad = if longest > 0 { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
@@ -246,6 +234,13 @@ mod tests {
     fn strips_what_a_terminal_would_act_on() {
         let text = "\x1b[31mred\x1b[0m \x1b]0;title\x07a\x1b]8;;url\x1b\\b\u{9b}\u{202e}\0c\r\nd";
         assert_eq!(plain(text), "red abc\nd");
+    }
+
+    #[test]
+    fn every_line_break_is_kept_and_ends_an_open_sequence() {
+        assert_eq!(plain("a\rb\r\nc\u{2028}d\n\ne\r"), "a\nb\nc\nd\n\ne\n");
+        assert_eq!(plain("a\x1b]0;title\n1 failed"), "a\n1 failed");
+        assert!(matches!(plain("a\tb — c\n"), Cow::Borrowed(_)));
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::time::SystemTime;
 
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, civil};
+use jiff::{Span, SpanRelativeTo, Timestamp, civil};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub const MINUTE: i64 = 60_000;
@@ -134,18 +134,21 @@ impl FromStr for When {
     }
 }
 
+/// Milliseconds in a span such as `90m` or `14d`. A day is 24 hours, and a year 365 days.
 fn span(text: &str) -> Option<i64> {
-    let (count, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
-    let unit = match unit {
-        "s" => 1000,
-        "m" => MINUTE,
-        "h" => HOUR,
-        "d" => DAY,
-        "w" => 7 * DAY,
-        "y" => 365 * DAY,
-        _ => return None,
-    };
-    count.parse::<i64>().ok()?.checked_mul(unit)
+    // jiff would also read a time of day, such as 14:30:00, as a span.
+    if text.contains(':') {
+        return None;
+    }
+    let span = text
+        .parse::<Span>()
+        .ok()
+        .filter(|span| !span.is_negative())?;
+    let years = i64::from(span.get_years());
+    let rest = span
+        .years(0)
+        .to_duration(SpanRelativeTo::days_are_24_hours());
+    Some(years * 365 * DAY + i64::try_from(rest.ok()?.as_millis()).ok()?)
 }
 
 /// From `since` up to but not including `until`. A missing end is open.
@@ -203,6 +206,24 @@ mod tests {
     #[test]
     fn always_writes_milliseconds() {
         assert_eq!(Time(1_000).to_string(), "1970-01-01T00:00:01.000Z");
+    }
+
+    #[test]
+    fn spans_have_fixed_lengths() {
+        for (text, millis) in [
+            ("0s", 0),
+            ("30s", 30_000),
+            ("6m", 6 * MINUTE),
+            ("36h", 36 * HOUR),
+            ("014d", 14 * DAY),
+            ("8w", 56 * DAY),
+            ("4y", 4 * 365 * DAY),
+        ] {
+            assert_eq!(span(text), Some(millis), "{text}");
+        }
+        for bad in ["14", "-1d", "6M", "1mo", "14:30:00"] {
+            assert_eq!(span(bad), None, "{bad}");
+        }
     }
 
     #[test]
