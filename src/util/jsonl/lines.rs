@@ -28,14 +28,16 @@ impl<R: Read> Lines<R> {
     }
 
     pub fn next(&mut self) -> io::Result<Option<Line<'_>>> {
-        let (mut searched, mut too_long) = (self.start, false);
+        let mut searched = self.start;
+        let mut too_long = false;
         let (stop, ended) = loop {
             if let Some(at) = memchr::memchr(b'\n', &self.buffer[searched..self.end]) {
                 break (searched + at, true);
             }
-            // One byte of grace, for the CR of a CRLF.
+            // One extra byte, for the CR of a CRLF.
             if self.end - self.start > LONGEST_LINE + 1 {
-                (too_long, self.start) = (true, self.end);
+                too_long = true;
+                self.start = self.end;
             }
             searched = self.end - self.start;
             if self.fill()? == 0 {
@@ -57,7 +59,8 @@ impl<R: Read> Lines<R> {
     fn fill(&mut self) -> io::Result<usize> {
         if self.start > 0 {
             self.buffer.copy_within(self.start..self.end, 0);
-            (self.start, self.end) = (0, self.end - self.start);
+            self.end -= self.start;
+            self.start = 0;
         }
         // Small at first, since many callers want only the first record.
         let room = self.buffer.len().clamp(16 << 10, 128 << 10);

@@ -10,8 +10,9 @@ use std::path::Path;
 
 use memchr::memmem;
 
-use super::files;
 use super::json::{Json, Parser, Progress};
+use super::time::Time;
+use super::{files, text};
 pub use lines::{LONGEST_LINE, Line, Lines};
 pub use problems::ReadProblems;
 
@@ -34,7 +35,7 @@ fn open(path: &Path) -> io::Result<Box<dyn Read>> {
         ))));
     }
     match files::open(path) {
-        // Codex may have compressed the file since it was listed.
+        // The file may have been compressed since it was listed.
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             open(&path.with_added_extension("zst"))
         }
@@ -47,11 +48,9 @@ pub fn read_from(
     path: &Path,
     mut visit: impl FnMut(Json, u32) -> ControlFlow<()>,
 ) -> ReadProblems {
-    let (mut problems, mut parser, mut lines) = (
-        ReadProblems::default(),
-        Parser::default(),
-        Lines::new(source),
-    );
+    let mut problems = ReadProblems::default();
+    let mut parser = Parser::default();
+    let mut lines = Lines::new(source);
     for number in 1.. {
         let (line, ended) = match lines.next() {
             Ok(Some(Line::Text { bytes, ended })) => {
@@ -59,7 +58,7 @@ pub fn read_from(
             }
             Ok(Some(Line::TooLong)) => {
                 problems.oversized_lines += 1;
-                problems.lose(path, Some(number), "line over 64 MiB");
+                problems.note_loss(path, Some(number), "line over 64 MiB");
                 continue;
             }
             Ok(None) => break,
@@ -76,7 +75,7 @@ pub fn read_from(
         } else if !line.is_empty() {
             problems.damaged(path, number);
             problems.cut_off |= !ended;
-            salvage(line, &mut parser, |record| {
+            recover_records(line, &mut parser, |record| {
                 problems.recovered_records += 1;
                 let _ = visit(record, number);
             });
@@ -88,9 +87,9 @@ pub fn read_from(
 pub const BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// Finds whole records on a line that they share with junk or with each other.
-fn salvage(line: &[u8], parser: &mut Parser, mut found: impl FnMut(Json)) {
+fn recover_records(line: &[u8], parser: &mut Parser, mut found: impl FnMut(Json)) {
     // Trying every brace is quadratic on endless nesting, so past this much work it skips ahead.
-    let mut effort = line.len().saturating_mul(16);
+    let mut budget = line.len().saturating_mul(16);
     let mut from = 0;
     while let Some(start) = memchr::memchr(b'{', &line[from..]).map(|at| from + at) {
         parser.reset();
@@ -99,10 +98,8 @@ fn salvage(line: &[u8], parser: &mut Parser, mut found: impl FnMut(Json)) {
             Progress::Done(length) => {
                 let before = line[..start].trim_ascii_end().last();
                 let after = rest[length..].trim_ascii_start().first();
-                let nested = matches!(before, Some(b':' | b'[' | b','))
-                    && matches!(after, Some(b',' | b'}' | b']'));
                 let record = parser.root(rest);
-                if !nested && is_record(record) {
+                if is_record(record, before, after) {
                     found(record);
                 }
                 start + length
@@ -113,9 +110,9 @@ fn salvage(line: &[u8], parser: &mut Parser, mut found: impl FnMut(Json)) {
                 } else {
                     rest.len()
                 };
-                effort = effort.saturating_sub(length);
+                budget = budget.saturating_sub(length);
                 start
-                    + if effort > 0 {
+                    + if budget > 0 {
                         1
                     } else {
                         length.saturating_sub(2).max(1)
@@ -125,24 +122,30 @@ fn salvage(line: &[u8], parser: &mut Parser, mut found: impl FnMut(Json)) {
     }
 }
 
-/// Tells a record of any format that we read from a piece of one.
-fn is_record(value: Json) -> bool {
-    value.first_of(&["type", "event"]).exists()
-        && value
-            .first_of(&[
-                "sessionId",
-                "session_id",
-                "uuid",
-                "timestamp",
-                "payload",
-                "call_id",
-                "ts",
-            ])
-            .exists()
+/// Tells a whole record from an object inside a torn one, given the bytes on either side of it.
+fn is_record(object: Json, before: Option<&u8>, after: Option<&u8>) -> bool {
+    if !object.first_of(&["type", "event"]).exists() {
+        return false;
+    }
+    let opens_as_value = matches!(before, Some(b':' | b'[' | b','));
+    let closes_as_value = matches!(after, Some(b',' | b'}' | b']'));
+    match (opens_as_value, closes_as_value) {
+        (true, true) => false,
+        (false, false) => true,
+        // The tear may be on either side. Records carry a time or a UUID, and their parts seldom
+        // do.
+        _ => object.fields().any(|(_, value)| is_time_or_uuid(value)),
+    }
 }
 
-/// Searches the last 4 MiB of a file, and nothing before `floor`, from the end. Only lines that hold one of
-/// the needles are parsed. Returns the first answer that `visit` gives.
+fn is_time_or_uuid(value: Json) -> bool {
+    value
+        .text()
+        .is_some_and(|text| text::is_uuid(text.as_bytes()) || Time::from_rfc3339(&text).is_some())
+}
+
+/// Searches the last 4 MiB of a file, and nothing before `floor`, from the end. Only lines that
+/// hold one of the needles are parsed. Returns the first answer that `visit` gives.
 pub fn find_last<T>(
     path: &Path,
     floor: u64,
@@ -152,7 +155,9 @@ pub fn find_last<T>(
     let (mut file, length) = files::open(path).ok()?;
     let floor = if floor <= length { floor } else { 0 };
     let finders: Vec<_> = needles.iter().map(memmem::Finder::new).collect();
-    let (mut parser, mut bytes, mut unread) = (Parser::default(), Vec::new(), length);
+    let mut parser = Parser::default();
+    let mut bytes = Vec::new();
+    let mut unread = length;
     for window in [16 << 10, 96 << 10, 1 << 20, 4 << 20] {
         let start = length.saturating_sub(window).max(floor);
         file.seek(SeekFrom::Start(start)).ok()?;
@@ -193,23 +198,28 @@ mod tests {
     fn ids(bytes: &[u8]) -> (Vec<String>, ReadProblems) {
         let mut ids = Vec::new();
         let problems = read_from(bytes, Path::new("f"), |record, _| {
-            ids.extend(record.get("uuid").string());
+            ids.extend(record.get("name").string());
             ControlFlow::Continue(())
         });
         (ids, problems)
     }
 
     fn record(id: &str) -> String {
-        format!(
-            r#"{{"type":"user","uuid":"{id}","data":{{"type":"copy","uuid":"inner"}},"text":"a {{ b"}}"#
-        )
+        let record = serde_json::json!({
+            "type": "user",
+            "name": id,
+            "at": "2026-01-15T10:00:00Z",
+            "data": { "type": "copy", "name": "inner" },
+            "text": "a { b",
+        });
+        record.to_string()
     }
 
     #[test]
     fn recovers_a_record_after_a_tear_at_any_byte() {
-        let (torn, whole) = (record("torn"), record("whole"));
-        let inner_end = torn.find("},").unwrap() + 1;
-        for cut in (1..torn.len()).filter(|cut| *cut != inner_end) {
+        let torn = record("torn");
+        let whole = record("whole");
+        for cut in 1..torn.len() {
             let (found, problems) = ids(format!("{}{whole}\n", &torn[..cut]).as_bytes());
             assert_eq!(
                 (found, problems.damaged_lines),
@@ -262,18 +272,20 @@ mod tests {
         )
         .unwrap();
         let find = |floor| {
-            find_last(file.path(), floor, &["uuid"], |record| {
-                record.get("uuid").string()
+            find_last(file.path(), floor, &["name"], |record| {
+                record.get("name").string()
             })
         };
         assert_eq!((find(0).as_deref(), find(1000)), (Some("new"), None));
     }
 
+    const FRAGMENTS: &[&str] = &["{", "}", "\"", "\"a\":", "[", "\n", "\\", ","];
+
     proptest! {
         #![proptest_config(seeded())]
 
         #[test]
-        fn junk_never_costs_the_next_line(junk in spliced(&["{", "}", "\"", "\"a\":", "[", "\n", "\\", ","])) {
+        fn junk_never_costs_the_next_line(junk in spliced(FRAGMENTS)) {
             let bytes = [junk, format!("\n{}\n", record("last")).into_bytes()].concat();
             prop_assert_eq!(ids(&bytes).0.pop(), Some("last".to_owned()));
         }

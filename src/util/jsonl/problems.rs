@@ -1,4 +1,4 @@
-//! The tally of what could not be read.
+//! Counts of what could not be read.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -26,6 +26,7 @@ pub struct ReadProblems {
     pub losses: Vec<Loss>,
 }
 
+/// A line or a file that could not be read.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Loss {
     pub file: std::path::PathBuf,
@@ -34,16 +35,17 @@ pub struct Loss {
 }
 
 impl ReadProblems {
-    const LOSSES_KEPT: usize = 100;
+    const MAX_LOSSES: usize = 100;
 
+    /// Counts a record of a type that the reader does not know.
     pub fn unknown(&mut self, kind: &str) {
-        // Only what is shaped like a type name is repeated: anything else could be content.
-        let named = kind.len() < 60
+        // Keep only what looks like a type name: anything else could be private content.
+        let is_type_name = kind.len() < 60
             && kind
                 .bytes()
                 .all(|byte| byte.is_ascii_alphanumeric() || b"_-:.".contains(&byte))
             && kind.bytes().filter(u8::is_ascii_digit).count() <= 2;
-        let kind = if named && !kind.is_empty() && self.unknown_records.len() < 100 {
+        let kind = if is_type_name && !kind.is_empty() && self.unknown_records.len() < 100 {
             kind
         } else {
             "(other)"
@@ -53,16 +55,16 @@ impl ReadProblems {
 
     pub fn damaged(&mut self, file: &Path, line: u32) {
         self.damaged_lines += 1;
-        self.lose(file, Some(line), "damaged line");
+        self.note_loss(file, Some(line), "damaged line");
     }
 
     pub fn unreadable(&mut self, file: &Path, cause: impl ToString) {
         self.unreadable_files += 1;
-        self.lose(file, None, cause);
+        self.note_loss(file, None, cause);
     }
 
-    pub(super) fn lose(&mut self, file: &Path, line: Option<u32>, cause: impl ToString) {
-        if self.losses.len() < Self::LOSSES_KEPT {
+    pub(super) fn note_loss(&mut self, file: &Path, line: Option<u32>, cause: impl ToString) {
+        if self.losses.len() < Self::MAX_LOSSES {
             self.losses.push(Loss {
                 file: file.to_owned(),
                 line,
@@ -85,7 +87,7 @@ impl ReadProblems {
             other
                 .losses
                 .iter()
-                .take(Self::LOSSES_KEPT - self.losses.len())
+                .take(Self::MAX_LOSSES - self.losses.len())
                 .cloned(),
         );
     }

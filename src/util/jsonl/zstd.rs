@@ -1,4 +1,4 @@
-//! Decoding every frame of a zstd file, and as much of a damaged one as is sound.
+//! Decoding every frame of a zstd file, and as much of a damaged one as is intact.
 
 use std::io::{self, BufRead, Read};
 
@@ -29,7 +29,8 @@ impl<R: BufRead> Read for Frames<R> {
             } else if !self.frame.is_finished() {
                 if let Err(error) = self.frame.decode_blocks(&mut self.source, UptoBlocks(1)) {
                     self.damage = Some(error.to_string());
-                    // The decoder holds back a window of sound output until its frame ends, so end it.
+                    // The decoder holds back a window of intact output until its frame ends, so end
+                    // it.
                     const LAST_EMPTY_BLOCK_AND_CHECKSUM: &[u8] = &[1, 0, 0, 0, 0, 0, 0];
                     let _ = self
                         .frame
@@ -46,7 +47,7 @@ impl<R: BufRead> Read for Frames<R> {
 }
 
 #[test]
-fn reads_every_frame_and_the_sound_part_of_a_cut_one() {
+fn reads_every_frame_and_the_intact_part_of_a_cut_one() {
     use ruzstd::encoding::{CompressionLevel, compress_to_vec};
     let text: String = (0..60_000).map(|n| format!("line {n}\n")).collect();
     let frame = compress_to_vec(text.as_bytes(), CompressionLevel::Fastest);
