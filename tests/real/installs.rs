@@ -25,7 +25,7 @@ fn install_and_record(rig: &Rig, binary: &Path) {
 }
 
 /// A build tool with only what it needs to find the toolchain. Builds share one folder.
-fn building(program: impl AsRef<std::ffi::OsStr>) -> Command {
+fn build_command(program: impl AsRef<std::ffi::OsStr>) -> Command {
     let mut command = Command::new(program);
     command
         .env_clear()
@@ -46,7 +46,7 @@ fn clone(sandbox: &Sandbox) -> PathBuf {
     let copy = sandbox.home.join("clone");
     fs::create_dir(&copy).unwrap();
     run(
-        building("sh")
+        build_command("sh")
             .args([
                 "-c",
                 r#"git ls-files -coz --exclude-standard | xargs -0 cp -a --parents -t "$0""#,
@@ -69,12 +69,10 @@ fn clone(sandbox: &Sandbox) -> PathBuf {
 #[ignore = "needs .ci/real"]
 fn from_the_cargo_package() {
     let rig = Rig::new("claude");
-    let (home, name) = (
-        &rig.sandbox.home,
-        concat!("sesslog-", env!("CARGO_PKG_VERSION")),
-    );
+    let home = &rig.sandbox.home;
+    let name = concat!("sesslog-", env!("CARGO_PKG_VERSION"));
     run(
-        building("cargo")
+        build_command("cargo")
             .args([
                 "package",
                 "--offline",
@@ -87,7 +85,7 @@ fn from_the_cargo_package() {
     )
     .ok();
     run(
-        building("tar")
+        build_command("tar")
             .arg("-xf")
             .arg(home.join(format!("package/{name}.crate")))
             .arg("-C")
@@ -96,7 +94,7 @@ fn from_the_cargo_package() {
     )
     .ok();
     run(
-        building("cargo")
+        build_command("cargo")
             .args([
                 "install",
                 "--offline",
@@ -118,13 +116,12 @@ fn from_the_cargo_package() {
 #[ignore = "needs .ci/real"]
 fn from_git_with_cargo() {
     let rig = Rig::new("claude");
-    let (home, url) = (
-        &rig.sandbox.home,
-        format!("file://{}", clone(&rig.sandbox).display()).replace(' ', "%20"),
-    );
-    // Cargo will not fetch even a local repository when offline, so the dependencies are vendored instead.
+    let home = &rig.sandbox.home;
+    let url = format!("file://{}", clone(&rig.sandbox).display()).replace(' ', "%20");
+    // Cargo will not fetch even a local repository when offline, so the dependencies are vendored
+    // instead.
     let vendored = run(
-        building("cargo")
+        build_command("cargo")
             .args(["vendor", "--offline", "--locked"])
             .arg(home.join("vendor")),
         "",
@@ -132,7 +129,7 @@ fn from_git_with_cargo() {
     .ok();
     rig.sandbox.write("cargo/config.toml", vendored);
     run(
-        building("cargo")
+        build_command("cargo")
             .args(["install", "--locked", "--debug", "--git", &url])
             .env("CARGO_HOME", home.join("cargo"))
             .current_dir(home),
@@ -148,14 +145,18 @@ fn from_the_archive_with_a_static_binary() {
     let rig = Rig::new("claude");
     let home = &rig.sandbox.home;
     let archive = run(
-        building("scripts/archive")
+        build_command("scripts/archive")
             .arg(home)
-            .env("CARGO_NET_OFFLINE", "true"),
+            .env("CARGO_NET_OFFLINE", "true")
+            // This tests packaging and static linking, and optimising would take minutes.
+            .env("CARGO_PROFILE_DIST_LTO", "off")
+            .env("CARGO_PROFILE_DIST_OPT_LEVEL", "0")
+            .env("CARGO_PROFILE_DIST_CODEGEN_UNITS", "16"),
         "",
     )
     .ok();
     run(
-        building("tar")
+        build_command("tar")
             .args(["-xf", archive.trim(), "-C"])
             .arg(home),
         "",
@@ -163,7 +164,7 @@ fn from_the_archive_with_a_static_binary() {
     .ok();
     let binary = home.join("sesslog/bin/sesslog");
     assert_has(
-        run(building("ldd").arg(&binary), "").stdout,
+        run(build_command("ldd").arg(&binary), "").stdout,
         &["statically linked"],
     );
     install_and_record(&rig, &binary);
@@ -173,7 +174,8 @@ fn from_the_archive_with_a_static_binary() {
 #[ignore = "needs .ci/real"]
 fn from_the_repository_as_a_marketplace_and_then_over_it() {
     let rig = Rig::new("claude");
-    let (sandbox, repository) = (&rig.sandbox, clone(&rig.sandbox));
+    let sandbox = &rig.sandbox;
+    let repository = clone(&rig.sandbox);
     let plugin = |args: &[&str]| run(rig.client("claude").arg("plugin").args(args), "").ok();
     plugin(&["marketplace", "add", repository.to_str().unwrap()]);
     plugin(&["install", "sesslog@sesslog"]);
@@ -198,7 +200,8 @@ fn from_the_repository_as_a_marketplace_and_then_over_it() {
 fn installing_again_repairs_an_older_or_disabled_plugin_and_uninstalling_keeps_the_logs() {
     for client in ["claude", "claude-old"] {
         let rig = Rig::new(client);
-        let (sandbox, folder) = (&rig.sandbox, rig.sandbox.data.join("plugin"));
+        let sandbox = &rig.sandbox;
+        let folder = rig.sandbox.data.join("plugin");
         let plugin = |args: &[&str]| run(rig.client("claude").arg("plugin").args(args), "").ok();
         sandbox
             .run(&["install", "--write-only", folder.to_str().unwrap()])
