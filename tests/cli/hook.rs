@@ -38,10 +38,8 @@ fn the_id_line_comes_on_every_start_in_subagents_and_for_an_untold_session() {
 #[test]
 fn the_env_file_keeps_one_line_of_ours() {
     let sandbox = Sandbox::new();
-    let (session, file) = (
-        sandbox.session("a"),
-        sandbox.write("env.sh", "export OTHER=1"),
-    );
+    let session = sandbox.session("a");
+    let file = sandbox.write("env.sh", "export OTHER=1");
     for id in ["a", "a", "b"] {
         run(
             sandbox
@@ -84,7 +82,8 @@ fn a_batch_adds_only_the_calls_that_nothing_else_told_of() {
         answered("Read", "file text"),
         answered(
             "Edit",
-            "<tool_use_error>String to replace not found in file.\nString: file text</tool_use_error>",
+            "<tool_use_error>String to replace not found in file.\n\
+             String: file text</tool_use_error>",
         ),
         answered("Write", "Permission to use Write has been denied."),
         answered("Read", "file text"),
@@ -136,10 +135,8 @@ fn leftovers_are_closed_once_and_only_for_their_own_agent() {
 #[test]
 fn a_prompt_queued_in_mid_call_does_not_close_the_call() {
     let sandbox = Sandbox::new();
-    let (session, slow) = (
-        sandbox.session("a").with(json!({ "prompt_id": "turn" })),
-        call("Bash", json!({ "command": "make" })),
-    );
+    let session = sandbox.session("a").with(json!({ "prompt_id": "turn" }));
+    let slow = call("Bash", json!({ "command": "make" }));
     session.prompt("build it");
     session.send("PreToolUse", slow.clone());
     session.prompt("typed while busy");
@@ -174,7 +171,10 @@ fn a_compaction_is_one_event_and_a_notification_is_no_prompt() {
         session.send("PostCompact", json!({ "trigger": "auto" })),
         Value::Null
     );
-    session.prompt("<task-notification><tool-use-id>t</tool-use-id><status>failed</status><summary>x (exit code 2)</summary></task-notification>");
+    session.prompt(
+        "<task-notification><tool-use-id>t</tool-use-id><status>failed</status>\
+         <summary>x (exit code 2)</summary></task-notification>",
+    );
     assert_eq!(
         column(&sandbox.logged("a", ""), "event"),
         json!(["session_start", "phase", "compact", "background"])
@@ -192,14 +192,15 @@ fn tail_follows_the_log_and_a_closed_pipe_is_quiet() {
         .spawn()
         .unwrap();
     let mut lines = BufReader::new(tail.stdout.take().unwrap()).lines();
+    let tail = Watchdog::new(tail);
     assert_has(lines.next().unwrap().unwrap(), &["session_start"]);
     session.bash("echo one", 0, "");
     assert_has(lines.next().unwrap().unwrap(), &["echo one"]);
     drop(lines);
-    while tail.try_wait().unwrap().is_none() {
+    while tail.is_running() {
         session.bash("echo more", 0, "");
     }
-    assert!(tail.wait().unwrap().success());
+    assert!(tail.wait().success());
 }
 
 #[test]

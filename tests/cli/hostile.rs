@@ -10,9 +10,8 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn read_call(id: &str, response: &str) -> String {
-    format!(
-        r#"{{"session_id":"a","hook_event_name":"PostToolUse","tool_response":{response},"tool_name":"Read","tool_use_id":"{id}"}}"#
-    )
+    let common = r#""session_id":"a","hook_event_name":"PostToolUse""#;
+    format!(r#"{{{common},"tool_response":{response},"tool_name":"Read","tool_use_id":"{id}"}}"#)
 }
 
 fn silently(sandbox: &Sandbox, input: impl AsRef<[u8]>) {
@@ -93,7 +92,7 @@ fn stdin_that_stays_open_does_not_hold_the_hook() {
             .unwrap();
         let mut stdin = hook.stdin.take().unwrap();
         stdin.write_all(input.as_bytes()).unwrap();
-        assert!(hook.wait().unwrap().success());
+        assert!(Watchdog::new(hook).wait().success());
     }
     assert_eq!(sandbox.logged("a", "tool").len(), 1);
     assert_has(sandbox.run(&["doctor"]).stdout, &["stdin stayed open"]);

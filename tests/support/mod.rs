@@ -7,10 +7,13 @@ use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::JoinHandle;
+use std::time::Duration;
 
 use serde_json::{Value, json};
+use wait_timeout::ChildExt;
 
 pub const SESSLOG: &str = env!("CARGO_BIN_EXE_sesslog");
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
@@ -58,17 +61,44 @@ pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
+    let mut stdin = child.stdin.take().unwrap();
+    let input = input.as_ref();
     let output = std::thread::scope(|scope| {
         scope.spawn(move || stdin.write_all(input));
         child.wait_with_output().unwrap()
     });
-    let [stdout, stderr] =
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     Ran {
         code: output.status.code(),
-        stdout,
-        stderr,
+        stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+        stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+    }
+}
+
+/// Waits for a child on another thread, and kills it if it is stuck, so that a test fails instead
+/// of hanging. The limit is far too long to be a test of speed.
+pub struct Watchdog(JoinHandle<Option<ExitStatus>>);
+
+impl Watchdog {
+    const LIMIT: Duration = Duration::from_secs(120);
+
+    pub fn new(mut child: Child) -> Self {
+        Self(std::thread::spawn(move || {
+            let status = child.wait_timeout(Self::LIMIT).unwrap();
+            if status.is_none() {
+                child.kill().unwrap();
+                child.wait().unwrap();
+            }
+            status
+        }))
+    }
+
+    pub fn is_running(&self) -> bool {
+        !self.0.is_finished()
+    }
+
+    #[track_caller]
+    pub fn wait(self) -> ExitStatus {
+        self.0.join().unwrap().expect("the child never exited")
     }
 }
 
@@ -308,7 +338,11 @@ impl<'a> Hooks<'a> {
 /// The fields of a call with an id of its own.
 pub fn call(tool: &str, input: Value) -> Value {
     static NEXT: AtomicUsize = AtomicUsize::new(1);
-    json!({ "tool_name": tool, "tool_input": input, "tool_use_id": format!("toolu_{:05}", NEXT.fetch_add(1, Ordering::Relaxed)) })
+    json!({
+        "tool_name": tool,
+        "tool_input": input,
+        "tool_use_id": format!("toolu_{:05}", NEXT.fetch_add(1, Ordering::Relaxed)),
+    })
 }
 
 /// One field of each item.
