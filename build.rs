@@ -1,4 +1,4 @@
-//! The hook starts on every tool call, and on Linux most of its time is the loader's. This trims that.
+//! Linker flags that shorten start-up on Linux, where loading takes most of a hook's time.
 
 use std::env::var;
 use std::path::Path;
@@ -13,7 +13,8 @@ fn main() {
     {
         return;
     }
-    // At a fixed address nothing is relocated, which saves a page fault for each page of constant data.
+    // At a fixed address nothing is relocated, which saves a page fault for each page of constant
+    // data.
     println!("cargo::rustc-link-arg-bins=-no-pie");
     // With the unwinder linked in, libgcc_s is one library less to load.
     let unwinder = Command::new("cc")

@@ -1,4 +1,5 @@
-//! The hook, with masking and the guard on, beside the cheapest programs that could stand in its place.
+//! The hook, with masking and the guard on, beside the cheapest programs that could stand in its
+//! place.
 #![allow(clippy::print_stdout)]
 
 mod support;
@@ -13,7 +14,8 @@ use serde_json::{Value, json};
 use support::{SESSLOG, corpus, medians, row, sealed};
 
 const JQ: &str = "{session_id, tool: .tool_name, command: .tool_input.command}";
-const PYTHON: &str = "import json, sys; p = json.load(sys.stdin); print(json.dumps({'tool': p['tool_name']}), file=open('py.jsonl', 'a'))";
+const PYTHON: &str = "import json, sys; p = json.load(sys.stdin); \
+    print(json.dumps({'tool': p['tool_name']}), file=open('py.jsonl', 'a'))";
 
 fn main() {
     let home = tempfile::tempdir().unwrap();
@@ -26,7 +28,12 @@ fn main() {
 }
 
 fn payload(home: &Path, event: &str, session: &str, more: Value) -> Vec<u8> {
-    let mut payload = json!({ "session_id": session, "cwd": home, "hook_event_name": event, "context_window": { "context_window_size": 1_000_000 } });
+    let mut payload = json!({
+        "session_id": session,
+        "cwd": home,
+        "hook_event_name": event,
+        "context_window": { "context_window_size": 1_000_000 },
+    });
     payload
         .as_object_mut()
         .unwrap()
@@ -58,15 +65,19 @@ fn small_and_large(home: &Path, transcript: &Path) {
         let input =
             json!({ "command": "API_TOKEN=a1b2c3d4e5f6 cargo test --workspace 2>&1 | tail -40" });
         let response = json!({ "stdout": corpus::code(&mut fastrand::Rng::with_seed(1), bytes) });
-        let more = json!({ "transcript_path": transcript, "tool_name": "Bash", "tool_use_id": "toolu_1", "tool_input": input, "tool_response": response });
+        let more = json!({
+            "transcript_path": transcript,
+            "tool_name": "Bash",
+            "tool_use_id": "toolu_1",
+            "tool_input": input,
+            "tool_response": response,
+        });
         payload(home, "PostToolUse", session, more)
     };
-    let (small, full, guarded, large) = (
-        call("a", 600, None),
-        call("b", 600, None),
-        call("c", 600, Some(transcript)),
-        call("d", 950_000, Some(transcript)),
-    );
+    let small = call("a", 600, None);
+    let full = call("b", 600, None);
+    let guarded = call("c", 600, Some(transcript));
+    let large = call("d", 950_000, Some(transcript));
     let hook = |input: &[u8]| piped(sealed(SESSLOG, home).arg("hook"), input);
     let log = |session: &str| home.join(format!("data/sessions/{session}.jsonl"));
     hook(&full);

@@ -1,4 +1,5 @@
-//! Reading a large history, beside ccusage and `wc -l`. An argument scales the 500 MB corpus: 10 gives 5 GB.
+//! Reading a large history, beside ccusage and `wc -l`. An argument scales the 500 MB corpus: 10
+//! gives 5 GB.
 #![allow(clippy::print_stdout)]
 
 mod support;
@@ -37,8 +38,8 @@ fn main() {
             corpus::id(number, 0)
         ))
     };
-    let (paths, mut expected): (Vec<_>, corpus::Totals) =
-        ((0..400 * scale).map(path).collect(), [0; 5]);
+    let paths: Vec<_> = (0..400 * scale).map(path).collect();
+    let mut expected: corpus::Totals = [0; 5];
     for (number, path) in (0..).zip(&paths) {
         let totals = corpus::session(path, number, 250, 1 + number as i64 % 300);
         expected = std::array::from_fn(|index| expected[index] + totals[index]);

@@ -42,38 +42,51 @@ pub fn code(random: &mut fastrand::Rng, bytes: usize) -> String {
 
 /// Writes one session of about `lines` lines, 5 KB each on average, that began `hours_ago`.
 pub fn session(path: &Path, number: u64, lines: usize, hours_ago: i64) -> Totals {
-    let (mut random, mut totals) = (fastrand::Rng::with_seed(number), [1, 0, 0, 0, 0]);
+    let mut random = fastrand::Rng::with_seed(number);
+    let mut totals = [1, 0, 0, 0, 0];
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     let mut file = BufWriter::new(File::create(path).unwrap());
-    let (start, mut line) = (jiff::Timestamp::now().as_second() - hours_ago * 3600, 0);
+    let start = jiff::Timestamp::now().as_second() - hours_ago * 3600;
+    let mut line = 0;
     let mut write = |kind: &str, message: Value, result: Value| {
         line += 1;
+        let time = jiff::Timestamp::from_second(start + (line / 20) as i64).unwrap();
         let record = json!({
-            "parentUuid": (line > 1).then(|| id(number, line - 1)), "isSidechain": false, "userType": "external",
-            "cwd": format!("/home/dev/project{}", number % 20), "sessionId": id(number, 0), "version": "2.1.358", "gitBranch": "main",
-            "type": kind, "message": message, "requestId": format!("req_{}", message["id"].as_str().unwrap_or("")), "uuid": id(number, line),
-            "timestamp": format!("{:.3}", jiff::Timestamp::from_second(start + (line / 20) as i64).unwrap()), "toolUseResult": result,
+            "parentUuid": (line > 1).then(|| id(number, line - 1)),
+            "isSidechain": false,
+            "userType": "external",
+            "cwd": format!("/home/dev/project{}", number % 20),
+            "sessionId": id(number, 0),
+            "version": "2.1.358",
+            "gitBranch": "main",
+            "type": kind,
+            "message": message,
+            "requestId": format!("req_{}", message["id"].as_str().unwrap_or("")),
+            "uuid": id(number, line),
+            "timestamp": format!("{time:.3}"),
+            "toolUseResult": result,
         });
         writeln!(file, "{record}").unwrap();
     };
     for step in 0..lines * 10 / 31 {
         if step % 10 == 0 {
-            let said = json!({ "type": "text", "text": format!("Make step {step} of the importer faster, but never change its output.") });
-            let image = (number.is_multiple_of(50) && step == 0).then(
-                || json!({ "type": "image", "source": { "type": "base64", "data": "iVBO".repeat(1 << 18) } }),
-            );
+            let prompt =
+                format!("Make step {step} of the importer faster, but never change its output.");
+            let mut content = vec![json!({ "type": "text", "text": prompt })];
+            if number.is_multiple_of(50) && step == 0 {
+                let source = json!({ "type": "base64", "data": "iVBO".repeat(1 << 18) });
+                content.push(json!({ "type": "image", "source": source }));
+            }
             write(
                 "user",
-                json!({ "role": "user", "content": Vec::from_iter([said].into_iter().chain(image)) }),
+                json!({ "role": "user", "content": content }),
                 Value::Null,
             );
             totals[1] += 1;
         }
-        let (call, output, failed) = (
-            format!("toolu_{number}_{step}"),
-            random.u64(20..900),
-            random.u8(..100) < 7,
-        );
+        let call = format!("toolu_{number}_{step}");
+        let output = random.u64(20..900);
+        let failed = random.u8(..100) < 7;
         let (name, input) = match random.u8(..3) {
             _ if failed => ("Bash", json!({ "command": random.choice(COMMANDS) })),
             0 => ("Bash", json!({ "command": random.choice(COMMANDS) })),
@@ -83,15 +96,30 @@ pub fn session(path: &Path, number: u64, lines: usize, hours_ago: i64) -> Totals
             ),
             _ => (
                 "Edit",
-                json!({ "file_path": "/home/dev/src/lib.rs", "old_string": code(&mut random, 200), "new_string": code(&mut random, 300) }),
+                json!({
+                    "file_path": "/home/dev/src/lib.rs",
+                    "old_string": code(&mut random, 200),
+                    "new_string": code(&mut random, 300),
+                }),
             ),
         };
-        let usage = json!({ "input_tokens": 4, "cache_creation_input_tokens": 900, "cache_read_input_tokens": 40_000, "output_tokens": output });
+        let usage = json!({
+            "input_tokens": 4,
+            "cache_creation_input_tokens": 900,
+            "cache_read_input_tokens": 40_000,
+            "output_tokens": output,
+        });
         for block in [
             json!({ "type": "text", "text": code(&mut random, 150) }),
             json!({ "type": "tool_use", "id": call, "name": name, "input": input }),
         ] {
-            let message = json!({ "id": format!("msg_{number}_{step}"), "role": "assistant", "model": "claude-sonnet-4-5", "content": [block], "usage": usage });
+            let message = json!({
+                "id": format!("msg_{number}_{step}"),
+                "role": "assistant",
+                "model": "claude-sonnet-4-5",
+                "content": [block],
+                "usage": usage,
+            });
             write("assistant", message, Value::Null);
         }
         let size = random.usize(200..12_200);
@@ -99,17 +127,20 @@ pub fn session(path: &Path, number: u64, lines: usize, hours_ago: i64) -> Totals
         if failed {
             text = format!("Exit code 1\n{text}{}", random.choice(ERRORS).unwrap());
         }
-        let block = json!({ "type": "tool_result", "tool_use_id": call, "content": text, "is_error": failed });
+        let block = json!({
+            "type": "tool_result",
+            "tool_use_id": call,
+            "content": text,
+            "is_error": failed,
+        });
         write(
             "user",
             json!({ "role": "user", "content": [block] }),
             json!({ "stdout": text, "stderr": "" }),
         );
-        (totals[2], totals[3], totals[4]) = (
-            totals[2] + 1,
-            totals[3] + u64::from(failed),
-            totals[4] + output,
-        );
+        totals[2] += 1;
+        totals[3] += u64::from(failed);
+        totals[4] += output;
     }
     file.into_inner()
         .unwrap()

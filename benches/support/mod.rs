@@ -1,4 +1,5 @@
-//! Timing whole processes, each in a cleared environment, interleaved so that all meet the same noise.
+//! Timing whole processes, each in a cleared environment, interleaved so that all meet the same
+//! noise.
 
 pub mod corpus;
 
@@ -22,10 +23,8 @@ pub fn sealed(program: impl AsRef<OsStr>, home: &Path) -> Command {
 
 /// Runs each contender once a round, in a new order each time, and returns each one's median.
 pub fn medians(rounds: usize, contenders: &mut [&mut dyn FnMut() -> Duration]) -> Vec<Duration> {
-    let (mut times, mut order) = (
-        vec![Vec::new(); contenders.len()],
-        Vec::from_iter(0..contenders.len()),
-    );
+    let mut times = vec![Vec::new(); contenders.len()];
+    let mut order = Vec::from_iter(0..contenders.len());
     let mut random = fastrand::Rng::with_seed(1);
     for round in 0..=rounds {
         random.shuffle(&mut order);

@@ -1,13 +1,16 @@
-//! Searching a text for any of many phrases in one pass, with a table that is built at compile time.
+//! Searching a text for any of many phrases in one pass, with a table that is built at compile
+//! time.
 //!
-//! A hook is a new process each time, so an automaton built at run time would cost more than it saves.
+//! A hook is a new process each time, so an automaton built at run time would cost more than it
+//! saves.
 
 const BITS: usize = 1 << 15;
 
-/// A filter on the first three bytes of some phrases, in any case. It passes them all, and little else.
-pub struct Openings([u8; BITS / 8]);
+/// A filter on the first three bytes of some phrases, in any case. It lets every phrase through,
+/// and little other text.
+pub struct PrefixFilter([u8; BITS / 8]);
 
-impl Openings {
+impl PrefixFilter {
     pub const NONE: Self = Self([0; BITS / 8]);
 
     pub const fn add(&mut self, phrases: &[&str]) {
@@ -19,7 +22,7 @@ impl Openings {
         }
     }
 
-    /// Takes at least three bytes.
+    /// Whether a phrase may start this text, which must have at least three bytes.
     #[inline]
     pub fn may_start(&self, text: &[u8]) -> bool {
         let slot = Self::slot(text);
@@ -35,26 +38,27 @@ impl Openings {
 /// Lower-case ASCII phrases of at least three bytes, found in any case.
 pub struct Phrases {
     lists: &'static [&'static [&'static str]],
-    openings: Openings,
+    filter: PrefixFilter,
 }
 
 impl Phrases {
     pub const fn new(lists: &'static [&'static [&'static str]]) -> Self {
-        let (mut openings, mut list) = (Openings::NONE, 0);
+        let mut filter = PrefixFilter::NONE;
+        let mut list = 0;
         while list < lists.len() {
-            openings.add(lists[list]);
+            filter.add(lists[list]);
             list += 1;
         }
-        Self { lists, openings }
+        Self { lists, filter }
     }
 
     pub fn occur_in(&self, text: &str) -> bool {
         let text = text.as_bytes();
         let mut windows = text.windows(3).enumerate();
-        windows.any(|(at, window)| self.openings.may_start(window) && self.one_starts(&text[at..]))
+        windows.any(|(at, window)| self.filter.may_start(window) && self.any_starts(&text[at..]))
     }
 
-    fn one_starts(&self, text: &[u8]) -> bool {
+    fn any_starts(&self, text: &[u8]) -> bool {
         let first = text[0].to_ascii_lowercase();
         let starts = |phrase: &[u8]| {
             phrase[0] == first

@@ -9,7 +9,7 @@ pub struct Progress {
     done: usize,
     total: usize,
     started: Instant,
-    shown: usize,
+    line_width: usize,
 }
 
 impl Progress {
@@ -18,7 +18,7 @@ impl Progress {
             done: 0,
             total,
             started: Instant::now(),
-            shown: 0,
+            line_width: 0,
         }
     }
 
@@ -26,7 +26,7 @@ impl Progress {
         self.done += sessions;
         if self.started.elapsed() > Duration::from_millis(200) && stderr().is_terminal() {
             let line = format!("reading sessions: {} of {}", self.done, self.total);
-            self.shown = line.len();
+            self.line_width = line.len();
             let _ = write!(stderr(), "\r{line}");
         }
     }
@@ -34,8 +34,8 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        if self.shown > 0 {
-            let _ = write!(stderr(), "\r{:1$}\r", "", self.shown);
+        if self.line_width > 0 {
+            let _ = write!(stderr(), "\r{:1$}\r", "", self.line_width);
         }
     }
 }

@@ -8,7 +8,7 @@ pub struct Rate {
     pub of: usize,
     /// `None` when there is nothing to divide by.
     pub rate: Option<f64>,
-    /// The 95% Wilson interval, which stays honest for small counts and for rates near 0 or 1.
+    /// The 95% Wilson interval, which stays accurate for small counts and for rates near 0 or 1.
     pub interval: Option<[f64; 2]>,
 }
 
@@ -18,7 +18,8 @@ impl Rate {
             return Self::default();
         }
         const Z: f64 = 1.959_963_984_540_054;
-        let (n, p) = (of as f64, count as f64 / of as f64);
+        let n = of as f64;
+        let p = count as f64 / of as f64;
         let centre = p + Z * Z / (2.0 * n);
         let spread = Z * (p * (1.0 - p) / n + Z * Z / (4.0 * n * n)).sqrt();
         let bound = |edge: f64| ((edge / (1.0 + Z * Z / n)).clamp(0.0, 1.0) * 1e4).round() / 1e4;

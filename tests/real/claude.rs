@@ -14,7 +14,8 @@ fn log(fields: Value) -> Step {
 #[ignore = "needs .ci/real"]
 fn the_id_and_the_log_follow_a_session_through_its_whole_life() {
     let rig = Rig::installed("claude");
-    let (sandbox, mut claude) = (&rig.sandbox, rig.claude(&[]));
+    let sandbox = &rig.sandbox;
+    let mut claude = rig.claude(&[]);
     let notes = |id: &str| column(&sandbox.logged(id, "phase"), "note");
 
     rig.script().subagent.extend([
@@ -23,7 +24,12 @@ fn the_id_and_the_log_follow_a_session_through_its_whole_life() {
     ]);
     let agent = tool(
         "Agent",
-        json!({ "description": "look", "prompt": SUBTASK, "subagent_type": "general-purpose", "run_in_background": false }),
+        json!({
+            "description": "look",
+            "prompt": SUBTASK,
+            "subagent_type": "general-purpose",
+            "run_in_background": false,
+        }),
     );
     let open =
         log(json!({ "skill": "debug", "phase": "fix", "status": "started", "note": "no id" }));
@@ -170,9 +176,11 @@ fn each_call_gets_one_line_with_its_true_outcome() {
     while !sandbox.project.join("started").exists() {
         std::thread::sleep(std::time::Duration::from_millis(50));
     }
-    claude.send(
-        json!({ "type": "control_request", "request_id": "stop", "request": { "subtype": "interrupt" } }),
-    );
+    claude.send(json!({
+        "type": "control_request",
+        "request_id": "stop",
+        "request": { "subtype": "interrupt" },
+    }));
     claude.finish();
     claude.turn(
         "Last.",

@@ -24,13 +24,16 @@ fn codex_gets_its_id_and_records_exit_codes_and_a_subagents_phase() {
     rig.script().subagent.push_back(script(
         "mcp__sesslog__session_log({note: 'child', session_id: 'made-up'})",
     ));
+    let patch = "*** Begin Patch\n*** Update File: missing.txt\n@@\n-x\n+y\n*** End Patch\n";
+    let skill = "~/.codex/plugins/cache/sesslog/sesslog/*/skills/retro/SKILL.md";
     rig.script().main.extend([
         script("exec_command({cmd: 'echo broken; exit 3'})"),
-        script(
-            r#"apply_patch("*** Begin Patch\n*** Update File: missing.txt\n@@\n-x\n+y\n*** End Patch\n")"#,
+        script(&format!("apply_patch({patch:?})")),
+        script(&format!("exec_command({{cmd: 'cat {skill}'}})")),
+        tool(
+            "spawn_agent",
+            json!({ "task_name": "child", "message": SUBTASK, "fork_turns": "none" }),
         ),
-        script("exec_command({cmd: 'cat ~/.codex/plugins/cache/sesslog/sesslog/*/skills/retro/SKILL.md'})"),
-        tool("spawn_agent", json!({ "task_name": "child", "message": SUBTASK, "fork_turns": "none" })),
         tool("wait_agent", json!({ "timeout_ms": 60_000 })),
     ]);
     run(

@@ -40,12 +40,10 @@ fn the_official_mcp_client_lists_and_calls_the_tool() {
 #[test]
 #[ignore = "needs .ci/real"]
 fn the_report_fits_phone_and_desktop_in_light_and_dark_and_fetches_nothing() {
-    let (sandbox, markup) = (
-        Sandbox::new(),
-        format!(
-            "<img src=http://127.0.0.1:9/x onerror=alert(1)>{}",
-            "w".repeat(300)
-        ),
+    let sandbox = Sandbox::new();
+    let markup = format!(
+        "<img src=http://127.0.0.1:9/x onerror=alert(1)>{}",
+        "w".repeat(300)
     );
     let demo = sandbox.home.join("demo");
     sandbox.run(&["demo", "--dir", demo.to_str().unwrap()]).ok();
@@ -61,7 +59,11 @@ fn the_report_fits_phone_and_desktop_in_light_and_dark_and_fetches_nothing() {
         .ok()
     };
     in_demo(&["review", "scan", "--include-live", "--split", "7d"], "");
-    let candidates = json!({ "summary": markup, "strict": [markup], "candidates": [{ "signal": "retry", "title": markup, "owner": markup }] });
+    let candidates = json!({
+        "summary": markup,
+        "strict": [markup],
+        "candidates": [{ "signal": "retry", "title": markup, "owner": markup }],
+    });
     in_demo(
         &[
             "review",
@@ -103,7 +105,9 @@ fn the_report_fits_phone_and_desktop_in_light_and_dark_and_fetches_nothing() {
 #[test]
 #[ignore = "needs .ci/real"]
 fn clickhouse_gives_the_pass_rates_that_stats_gives_on_the_union() {
-    let (first, second, union) = (Sandbox::new(), Sandbox::new(), Sandbox::new());
+    let first = Sandbox::new();
+    let second = Sandbox::new();
+    let union = Sandbox::new();
     for (sandbox, id, results) in [
         (&first, "a", &["pass", "pass", "fail", "stopped"][..]),
         (&second, "b", &["fail", "pass", "pass", "pass", "blocked"]),

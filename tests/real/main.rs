@@ -1,6 +1,8 @@
-//! Tests that drive real programs: the hosts against a scripted model, the MCP SDK, Chromium, ClickHouse and cargo.
+//! Tests that drive real programs: the hosts against a scripted model, the MCP SDK, Chromium,
+//! ClickHouse and cargo.
 //!
-//! They are ignored by plain `cargo test`. `.ci/tools` installs what they need, and `.ci/real` runs them.
+//! They are ignored by plain `cargo test`. `.ci/tools` installs what they need, and `.ci/real` runs
+//! them.
 #![cfg(target_os = "linux")]
 
 mod claude;

@@ -131,19 +131,17 @@ impl Script {
 
     fn message(&mut self, request: Value) -> Vec<Value> {
         self.replies += 1;
-        let said: Vec<_> = items(&request["messages"])
+        let user_messages: Vec<_> = items(&request["messages"])
             .iter()
             .filter(|message| message["role"] == "user")
             .map(Value::to_string)
             .collect();
-        let (model, mut step) = (
-            request["model"].clone(),
-            Step {
-                call: Value::Null,
-                context: 1000,
-            },
-        );
-        if said
+        let model = request["model"].clone();
+        let mut step = Step {
+            call: Value::Null,
+            context: 1000,
+        };
+        if user_messages
             .last()
             .is_some_and(|last| last.contains("detailed summary of"))
         {
@@ -152,7 +150,7 @@ impl Script {
             .as_array()
             .is_some_and(|tools| !tools.is_empty())
         {
-            step = self.next(request, said[0].contains(SUBTASK));
+            step = self.next(request, user_messages[0].contains(SUBTASK));
         }
         let (block, delta, stop) = match &step.call {
             Value::Null => (
@@ -161,13 +159,25 @@ impl Script {
                 "end_turn",
             ),
             call => (
-                json!({ "type": "tool_use", "id": format!("toolu_{:04}", self.replies), "name": call["name"], "input": {} }),
+                json!({
+                    "type": "tool_use",
+                    "id": format!("toolu_{:04}", self.replies),
+                    "name": call["name"],
+                    "input": {},
+                }),
                 json!({ "type": "input_json_delta", "partial_json": call["input"].to_string() }),
                 "tool_use",
             ),
         };
         let usage = json!({ "input_tokens": step.context, "output_tokens": 5 });
-        let message = json!({ "id": format!("msg_{}", self.replies), "type": "message", "role": "assistant", "model": model, "content": [], "usage": usage });
+        let message = json!({
+            "id": format!("msg_{}", self.replies),
+            "type": "message",
+            "role": "assistant",
+            "model": model,
+            "content": [],
+            "usage": usage,
+        });
         vec![
             json!({ "type": "message_start", "message": message }),
             json!({ "type": "content_block_start", "index": 0, "content_block": block }),
@@ -178,28 +188,45 @@ impl Script {
         ]
     }
 
-    /// A call named `exec` runs its input as a code-mode script. Any other is one of the agent tools.
+    /// A call named `exec` runs its input as a code-mode script. Any other is one of the agent
+    /// tools.
     fn response(&mut self, request: Value) -> Vec<Value> {
         self.replies += 1;
         let is_subagent = items(&request["input"])
             .iter()
             .any(|item| item["type"] == "agent_message" && item.to_string().contains(SUBTASK));
-        let (Step { call, context }, id) = (
-            self.next(request, is_subagent),
-            format!("call_{}", self.replies),
-        );
+        let Step { call, context } = self.next(request, is_subagent);
+        let id = format!("call_{}", self.replies);
         let item = match call["name"].as_str() {
             None => {
-                json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": "Done." }] })
+                json!({
+                    "type": "message",
+                    "role": "assistant",
+                    "content": [{ "type": "output_text", "text": "Done." }],
+                })
             }
             Some("exec") => {
-                json!({ "type": "custom_tool_call", "call_id": id, "name": "exec", "input": call["input"] })
+                json!({
+                    "type": "custom_tool_call",
+                    "call_id": id,
+                    "name": "exec",
+                    "input": call["input"],
+                })
             }
             Some(name) => {
-                json!({ "type": "function_call", "call_id": id, "namespace": "collaboration", "name": name, "arguments": call["input"].to_string() })
+                json!({
+                    "type": "function_call",
+                    "call_id": id,
+                    "namespace": "collaboration",
+                    "name": name,
+                    "arguments": call["input"].to_string(),
+                })
             }
         };
-        let response = json!({ "id": format!("resp_{}", self.replies), "usage": { "input_tokens": context, "output_tokens": 5, "total_tokens": context + 5 } });
+        let response = json!({
+            "id": format!("resp_{}", self.replies),
+            "usage": { "input_tokens": context, "output_tokens": 5, "total_tokens": context + 5 },
+        });
         vec![
             json!({ "type": "response.created", "response": { "id": response["id"] } }),
             json!({ "type": "response.output_item.done", "item": item }),

@@ -23,13 +23,11 @@ pub struct Rig {
 impl Rig {
     /// `folder` names the client in the tools folder: "claude", "claude-old" or "codex".
     pub fn new(folder: &str) -> Self {
-        let (rig, name) = (
-            Self {
-                sandbox: Sandbox::new(),
-                model: Model::start(),
-            },
-            folder.trim_end_matches("-old"),
-        );
+        let rig = Self {
+            sandbox: Sandbox::new(),
+            model: Model::start(),
+        };
+        let name = folder.trim_end_matches("-old");
         let files = walkdir::WalkDir::new(tools().join(folder))
             .into_iter()
             .flatten()
@@ -50,7 +48,8 @@ impl Rig {
                 "[model_providers.mock]\nname = 'mock'\nbase_url = '{}/v1'\nwire_api = 'responses'",
                 rig.model.url
             );
-            let settings = "model_provider = 'mock'\nsandbox_mode = 'workspace-write'\ncheck_for_update_on_startup = false\nanalytics.enabled = false";
+            let settings = "model_provider = 'mock'\nsandbox_mode = 'workspace-write'\n\
+                check_for_update_on_startup = false\nanalytics.enabled = false";
             rig.sandbox
                 .write(".codex/config.toml", format!("{settings}\n{provider}\n"));
         }

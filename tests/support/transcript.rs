@@ -22,7 +22,12 @@ impl Transcript {
         let second = jiff::Timestamp::now().as_second() - days_ago * 86_400 - 3600;
         Self {
             id: id.into(),
-            common: json!({ "sessionId": id, "cwd": cwd, "version": "2.1.358", "entrypoint": "cli" }),
+            common: json!({
+                "sessionId": id,
+                "cwd": cwd,
+                "version": "2.1.358",
+                "entrypoint": "cli",
+            }),
             records: Vec::new(),
             second,
         }
@@ -35,7 +40,10 @@ impl Transcript {
 
     pub fn record(mut self, fields: Value) -> Self {
         self.second += 1;
-        let stamp = json!({ "uuid": format!("{}-{}", self.id, self.records.len()), "timestamp": jiff::Timestamp::from_second(self.second).unwrap().to_string() });
+        let stamp = json!({
+            "uuid": format!("{}-{}", self.id, self.records.len()),
+            "timestamp": jiff::Timestamp::from_second(self.second).unwrap().to_string(),
+        });
         self.records
             .push(merged(merged(self.common.clone(), stamp), fields));
         self
@@ -49,11 +57,12 @@ impl Transcript {
 
     /// A reply of 10 output tokens, in a context of `context` tokens.
     pub fn reply(self, block: Value, context: u64) -> Self {
-        let (id, usage) = (
-            format!("msg_{}_{}", self.id, self.records.len()),
-            json!({ "cache_read_input_tokens": context - 10, "output_tokens": 10 }),
-        );
-        self.record(json!({ "type": "assistant", "message": { "id": id, "model": "test-model", "content": [block], "usage": usage } }))
+        let id = format!("msg_{}_{}", self.id, self.records.len());
+        let usage = json!({ "cache_read_input_tokens": context - 10, "output_tokens": 10 });
+        self.record(json!({
+            "type": "assistant",
+            "message": { "id": id, "model": "test-model", "content": [block], "usage": usage },
+        }))
     }
 
     pub fn says(self, text: &str) -> Self {
@@ -62,7 +71,12 @@ impl Transcript {
 
     pub fn call(self, tool: &str, input: Value, failed: bool, output: &str) -> Self {
         let id = format!("toolu_{}_{}", self.id, self.records.len());
-        let result = json!([{ "type": "tool_result", "tool_use_id": id, "is_error": failed, "content": output }]);
+        let result = json!([{
+            "type": "tool_result",
+            "tool_use_id": id,
+            "is_error": failed,
+            "content": output,
+        }]);
         self.reply(
             json!({ "type": "tool_use", "id": id, "name": tool, "input": input }),
             1000,
@@ -86,10 +100,16 @@ impl Transcript {
     /// A skill that the user typed, and the text that it loaded.
     pub fn skill(self, name: &str, args: &str, text: &str) -> Self {
         let typed = format!(
-            "<command-message>{name}</command-message>\n<command-name>/{name}</command-name>\n<command-args>{args}</command-args>"
+            "<command-message>{name}</command-message>\n\
+             <command-name>/{name}</command-name>\n\
+             <command-args>{args}</command-args>"
         );
         let text = format!("Base directory for this skill: /skills/{name}\n\n{text}");
-        self.user(typed).record(json!({ "type": "user", "isMeta": true, "message": { "content": [{ "type": "text", "text": text }] } }))
+        self.user(typed).record(json!({
+            "type": "user",
+            "isMeta": true,
+            "message": { "content": [{ "type": "text", "text": text }] },
+        }))
     }
 
     pub fn text(&self) -> String {

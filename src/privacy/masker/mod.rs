@@ -1,7 +1,8 @@
-//! Masking secrets, then cutting. Every recorded text passes through here before it is stored or shown.
+//! Masking secrets, then cutting. Every recorded text passes through here before it is stored or
+//! shown.
 //!
-//! The built-in rules are a hand scanner, not regular expressions: a hook is a new process on each call and
-//! would compile them every time.
+//! The built-in rules are a hand-written scanner, not regular expressions: a hook is a new process
+//! on each call and would compile them every time.
 
 mod named;
 mod names;
@@ -13,7 +14,7 @@ use std::ops::Range;
 
 use regex_lite::Regex;
 
-use crate::util::phrases::Openings;
+use crate::util::phrases::PrefixFilter;
 use crate::util::text::{self, ELLIPSIS};
 
 pub const MASK: &str = "[REDACTED]";
@@ -37,18 +38,20 @@ impl Masker {
         self.clean(text, usize::MAX)
     }
 
-    /// Plain text with secrets masked, of at most `limit` bytes and an ellipsis. Work is bounded by the limit.
+    /// Plain text with secrets masked, of at most `limit` bytes and an ellipsis. Work is bounded by
+    /// the limit.
     pub fn clean(&self, text: &str, limit: usize) -> String {
         let window = text::head(text, limit.saturating_add(2 * LOOKAHEAD));
         let plain = text::plain(window);
-        let trusted = if window.len() < text.len() {
+        let safe_length = if window.len() < text.len() {
             plain.len().saturating_sub(LOOKAHEAD)
         } else {
             plain.len()
         };
-        let stop = plain.floor_char_boundary(trusted.min(limit));
+        let stop = plain.floor_char_boundary(safe_length.min(limit));
 
-        let (mut clean, mut at) = (String::with_capacity(stop), 0);
+        let mut clean = String::with_capacity(stop);
+        let mut at = 0;
         for secret in self
             .secrets(&plain, stop)
             .into_iter()
@@ -72,17 +75,18 @@ impl Masker {
     fn secrets(&self, text: &str, stop: usize) -> Vec<Range<usize>> {
         let bytes = text.as_bytes();
         let mut secrets: Vec<_> = tokens::private_keys(text).collect();
-        let (mut from, mut latest) = (0, 0..0);
-        while let Some(at) = next_lead(bytes, from..stop) {
-            // Only a secret's own text is passed over: another can lie between a lead and what it introduces.
+        let mut from = 0;
+        let mut latest = 0..0;
+        while let Some(at) = next_candidate(bytes, from..stop) {
+            // Skip only the secret itself: a second one can lie between a name and its value.
             if latest.contains(&at) {
                 from = latest.end;
                 continue;
             }
             let secret = match bytes[at] {
-                mark if named::MARKS.contains(&mark) => named::at(text, at),
-                _ if bytes[at + 2] == b' ' => named::at(text, at + 2),
-                _ => tokens::at(bytes, at),
+                byte if named::SEPARATORS.contains(&byte) => named::secret_at(text, at),
+                _ if bytes[at + 2] == b' ' => named::secret_at(text, at + 2),
+                _ => tokens::secret_at(bytes, at),
             };
             from = at + 1;
             if let Some(secret) = secret {
@@ -94,7 +98,8 @@ impl Masker {
             let found = pattern
                 .captures_iter(text)
                 .filter_map(|found| found.get(1).or(found.get(0)));
-            // Text is masked again each time that it is read, and a pattern may match the mask itself.
+            // Text is masked again each time that it is read, and a pattern may match the mask
+            // itself.
             secrets.extend(
                 found
                     .filter(|found| !found.is_empty() && !MASK.contains(found.as_str()))
@@ -106,17 +111,19 @@ impl Masker {
     }
 }
 
-/// The next mark, end of a telling word or start of a token. Every byte comes through here, so it is two tables.
-fn next_lead(bytes: &[u8], within: Range<usize>) -> Option<usize> {
-    static OPENINGS: Openings = {
-        let mut openings = tokens::OPENINGS;
-        openings.add(spaced::ENDINGS);
-        openings
+/// The next place to look for a secret: a separator, the end of a keyword or the start of a token.
+/// This sees every byte, so it only looks in two tables.
+fn next_candidate(bytes: &[u8], within: Range<usize>) -> Option<usize> {
+    static FILTER: PrefixFilter = {
+        let mut filter = tokens::FILTER;
+        filter.add(spaced::KEYWORD_ENDINGS);
+        filter
     };
-    static IS_MARK: [bool; 256] = {
-        let (mut table, mut index) = ([false; 256], 0);
-        while index < named::MARKS.len() {
-            table[named::MARKS[index] as usize] = true;
+    static IS_SEPARATOR: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut index = 0;
+        while index < named::SEPARATORS.len() {
+            table[named::SEPARATORS[index] as usize] = true;
             index += 1;
         }
         table
@@ -124,12 +131,13 @@ fn next_lead(bytes: &[u8], within: Range<usize>) -> Option<usize> {
     let ahead = bytes.get(within.start..bytes.len().min(within.end + 2))?;
     let found = ahead
         .windows(3)
-        .position(|window| IS_MARK[window[0] as usize] | OPENINGS.may_start(window));
-    // The last two bytes open no window, but may hold a mark and a value.
+        .position(|window| IS_SEPARATOR[window[0] as usize] | FILTER.may_start(window));
+    // The last two bytes start no window, but may hold a separator and a value.
     let last = within.start.max(bytes.len().saturating_sub(2))..within.end;
-    found
-        .map(|at| within.start + at)
-        .or_else(|| last.into_iter().find(|&at| IS_MARK[bytes[at] as usize]))
+    found.map(|at| within.start + at).or_else(|| {
+        last.into_iter()
+            .find(|&at| IS_SEPARATOR[bytes[at] as usize])
+    })
 }
 
 /// Whether a field of this name holds a secret, whatever its value looks like.
@@ -145,12 +153,16 @@ pub fn rewrite_strings(
 ) {
     match value {
         serde_json::Value::String(text) => *text = rewrite(field, text),
-        serde_json::Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| rewrite_strings(item, field, rewrite)),
-        serde_json::Value::Object(fields) => fields
-            .iter_mut()
-            .for_each(|(name, item)| rewrite_strings(item, name, rewrite)),
+        serde_json::Value::Array(items) => {
+            for item in items {
+                rewrite_strings(item, field, rewrite);
+            }
+        }
+        serde_json::Value::Object(fields) => {
+            for (name, item) in fields {
+                rewrite_strings(item, name, rewrite);
+            }
+        }
         _ => {}
     }
 }

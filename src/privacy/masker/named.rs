@@ -1,4 +1,4 @@
-//! Secrets that are recognised by what stands before them: a name, a flag, a header or a URL's user.
+//! Secrets that are recognised by what comes before them: a name, a flag, a header or a URL's user.
 
 use std::ops::Range;
 
@@ -7,10 +7,10 @@ use super::values::{after_scheme, after_user, is_path, looks_random, quoted, wor
 use super::{MASK, spaced};
 use crate::util::text;
 
-pub const MARKS: &[u8] = b":=,>-\t";
+pub const SEPARATORS: &[u8] = b":=,>-\t";
 
-/// The secret that the mark at this offset introduces.
-pub fn at(text: &str, at: usize) -> Option<Range<usize>> {
+/// The secret that the separator at this offset introduces.
+pub fn secret_at(text: &str, at: usize) -> Option<Range<usize>> {
     let secret = match text.as_bytes()[at] {
         b':' if text[at..].starts_with("://") => url_password(text, at + 3),
         b':' | b'=' => bot_token(text, at).or_else(|| assignment(text, at)),
@@ -33,7 +33,8 @@ pub fn at(text: &str, at: usize) -> Option<Range<usize>> {
 
 /// `NAME=value`, `name: value`, `"name": "value"` and `'name' => 'value'`.
 fn assignment(text: &str, at: usize) -> Option<Range<usize>> {
-    let (left, right) = (text[..at].trim_end_matches(' '), &text[at + 1..]);
+    let left = text[..at].trim_end_matches(' ');
+    let right = &text[at + 1..];
     let colon = text.as_bytes()[at] == b':';
     if right.starts_with(if colon { ':' } else { '=' }) {
         return None;
@@ -46,7 +47,7 @@ fn assignment(text: &str, at: usize) -> Option<Range<usize>> {
     let secrecy = if signed {
         Secrecy::Certain
     } else {
-        secrecy_in_place(before, name)?
+        secrecy_in_context(before, name)?
     };
 
     let spaced = right
@@ -59,9 +60,10 @@ fn assignment(text: &str, at: usize) -> Option<Range<usize>> {
     if !colon && !quoted_name && left.len() == at && rest.len() < spaced.len() {
         return None;
     }
-    let rest = past_preamble(text, rest, colon);
+    let rest = skip_type_or_user(text, rest, colon);
     let start = text.len() - rest.len();
     if let Some(inside) = quoted(text, start) {
+        // A parser's "Unexpected token: 'x'", with or without the capital.
         if before.ends_with("nexpected ") && !looks_random(&text[inside.clone()], 6) {
             return None;
         }
@@ -84,13 +86,13 @@ fn assignment(text: &str, at: usize) -> Option<Range<usize>> {
         before.trim_end_matches([' ', '\t']).chars().next_back(),
         None | Some('\n')
     );
-    // "token.rs:12", "tests/auth: 3 failed", "PASS: test_1" and a nested object are no secrets.
-    let located = colon
+    // "token.rs:12", "tests/auth: 3 failed", "PASS: test_1" and a nested object are not secrets.
+    let is_location = colon
         && (before.ends_with('/')
             || before.ends_with("::")
             || name == "PASS"
             || value.starts_with(['{', '[']));
-    if located
+    if is_location
         || is_path(name, value)
         || secrecy == Secrecy::Likely && prose && !looks_random(value, 6)
     {
@@ -101,8 +103,8 @@ fn assignment(text: &str, at: usize) -> Option<Range<usize>> {
     Some(if passphrase { line } else { word })
 }
 
-/// How surely the value after this name is a secret, given what stands before the name.
-fn secrecy_in_place(before: &str, name: &str) -> Option<Secrecy> {
+/// How surely the value after this name is a secret, given what comes before the name.
+fn secrecy_in_context(before: &str, name: &str) -> Option<Secrecy> {
     let previous = || last_name(before.trim_end_matches([' ', '\t', '\n', ',', '"', '\'', '\\']));
     match name {
         // `name: DB_PASSWORD`, then `value: …`.
@@ -119,7 +121,7 @@ fn secrecy_in_place(before: &str, name: &str) -> Option<Secrecy> {
 }
 
 /// Skips the type in `API_KEY: str = value`, and the user in `auth=("user", "value")`.
-fn past_preamble<'a>(text: &'a str, rest: &'a str, colon: bool) -> &'a str {
+fn skip_type_or_user<'a>(text: &'a str, rest: &'a str, colon: bool) -> &'a str {
     let in_type = |c: char| c.is_ascii_alphabetic() || " &|<>[].".contains(c);
     let typed = rest
         .trim_start_matches("&'static")
@@ -201,18 +203,18 @@ fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
         .next()?;
     let authority = url.split('/').next()?;
     // A password may hold a slash, but "host:8080/a@b" is a port and a path.
-    let slashed = || {
+    let at_sign_after_slash = || {
         let after_colon = authority.rsplit_once(':')?.1;
         url.find('@').filter(|_| {
             !after_colon.bytes().all(|byte| byte.is_ascii_digit()) && !after_colon.starts_with('$')
         })
     };
-    // Or both: in "u:p@ss/word@host", what follows the first `@` is no host.
+    // Or both: in "u:p@ss/word@host", what follows the first `@` is not a host.
     let end = match authority.rfind('@') {
         Some(at) if authority[..at].contains(':') && !authority[at..].contains(['.', ':']) => {
             url.rfind('@')
         }
-        at => at.or_else(slashed),
+        at => at.or_else(at_sign_after_slash),
     };
     let user = start..start + end?;
     after_user(text, user.clone())

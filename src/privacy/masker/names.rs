@@ -7,7 +7,8 @@ use crate::util::text;
 pub enum Secrecy {
     /// Any value is a secret.
     Certain,
-    /// An everyday word too ("unexpected token: x"), so in prose the value must look like a credential.
+    /// An everyday word too ("unexpected token: x"), so in prose the value must look like a
+    /// credential.
     Likely,
     /// The value runs to the end of the line, spaces included.
     Header,
@@ -75,7 +76,7 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
     let parts: Vec<_> = snake.split('_').filter(|part| !part.is_empty()).collect();
     let (&last, earlier) = parts.split_last()?;
     let ends = |part: &str, words: &[&str]| words.iter().any(|word| part.ends_with(word));
-    let shouted = !name.bytes().any(|byte| byte.is_ascii_lowercase());
+    let upper_case = !name.bytes().any(|byte| byte.is_ascii_lowercase());
     let qualified = !earlier.is_empty();
     match last {
         "authorization" | "cookie" => Some(Secrecy::Header),
@@ -86,7 +87,7 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
             (name != "PWD").then_some(Secrecy::Likely)
         }
         _ if ends(last, OFTEN) => Some(Secrecy::Certain),
-        "pass" | "pwd" | "pw" | "auth" | "pat" if qualified => Some(if shouted {
+        "pass" | "pwd" | "pw" | "auth" | "pat" if qualified => Some(if upper_case {
             Secrecy::Certain
         } else {
             Secrecy::Likely
@@ -94,7 +95,7 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
         "key" if earlier.last().is_some_and(|kind| KEY_KINDS.contains(kind)) => {
             Some(Secrecy::Certain)
         }
-        "key" if shouted => Some(if qualified {
+        "key" if upper_case => Some(if qualified {
             Secrecy::Certain
         } else {
             Secrecy::Likely
@@ -106,7 +107,7 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
             .any(|part| ends(part, ALWAYS) || ends(part, OFTEN))
             || snake.contains("api_key") =>
         {
-            (shouted || last.len() < 5 && !name.contains('.')).then_some(if shouted {
+            (upper_case || last.len() < 5 && !name.contains('.')).then_some(if upper_case {
                 Secrecy::Certain
             } else {
                 Secrecy::Likely
@@ -116,11 +117,11 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
     }
 }
 
-/// The name that ends the text, and what stands before it.
+/// The name that ends the text, and what comes before it.
 pub fn last_name(text: &str) -> (&str, &str) {
-    text.split_at(text.len() - text.bytes().rev().take(80).take_while(in_name).count())
+    text.split_at(text.len() - text.bytes().rev().take(80).take_while(is_name_byte).count())
 }
 
-pub fn in_name(byte: &u8) -> bool {
+pub fn is_name_byte(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::names::{Secrecy, in_name, last_name, secrecy};
+use super::names::{Secrecy, is_name_byte, last_name, secrecy};
 use super::values::{after_user, is_path, looks_random, quoted, value};
 use crate::util::text::{self, contains_any};
 
 /// How each word that can introduce a secret ends. The spaces after other words are not looked at.
-pub const ENDINGS: &[&str] = &[
+pub const KEYWORD_ENDINGS: &[&str] = &[
     "er ", "ic ", "is ", "rd ", "wd ", "en ", "ey ", "et ", "se ", "by ", "ho ", "tf ",
 ];
 
@@ -27,10 +27,10 @@ pub fn after(text: &str, at: usize) -> Option<Range<usize>> {
 
 /// The secret in or after the flag that starts at this offset.
 pub fn at_flag(text: &str, at: usize) -> Option<Range<usize>> {
-    if text.as_bytes()[..at].last().is_some_and(in_name) {
+    if text.as_bytes()[..at].last().is_some_and(is_name_byte) {
         return None;
     }
-    let end = at + text[at..].bytes().take(80).take_while(in_name).count();
+    let end = at + text[at..].bytes().take(80).take_while(is_name_byte).count();
     inside_flag(text, at).or_else(|| match &text[at..end] {
         "-n" if text[..at].ends_with("echo ") => piped(text, operand(text, end)?),
         flag => after_flag(text, flag, operand(text, end)?),
@@ -48,8 +48,8 @@ fn operand(text: &str, end: usize) -> Option<usize> {
     (start > end && !text[start..].starts_with('-')).then_some(start)
 }
 
-/// Commands are continued over lines, so this looks back further than one.
-fn runs(text: &str, at: usize, programs: &[&str]) -> bool {
+/// Whether one of the programs is named shortly before `at`, perhaps on an earlier line.
+fn follows(text: &str, at: usize, programs: &[&str]) -> bool {
     contains_any(
         &text[text.ceil_char_boundary(at.saturating_sub(600))..at],
         programs,
@@ -67,29 +67,30 @@ fn inside_flag(text: &str, start: usize) -> Option<Range<usize>> {
         Some(text.len() - value.len())
     };
     match (attached("-p"), attached("--user=").or(attached("-u"))) {
-        (Some(from), _) if runs(text, start, MYSQL_LIKE) => Some(value(text, from)),
-        (_, Some(from)) if runs(text, start, &["curl"]) => after_user(text, value(text, from)),
+        (Some(from), _) if follows(text, start, MYSQL_LIKE) => Some(value(text, from)),
+        (_, Some(from)) if follows(text, start, &["curl"]) => after_user(text, value(text, from)),
         _ => None,
     }
 }
 
 /// `--password value`, `curl -u user:value`.
 fn after_flag(text: &str, flag: &str, start: usize) -> Option<Range<usize>> {
-    let (value, runs) = (value(text, start), |programs| runs(text, start, programs));
+    let value = value(text, start);
+    let follows = |programs| follows(text, start, programs);
     let found = &text[value.clone()];
     let user_flag = matches!(flag, "--user" | "--proxy-user" | "-U")
         || !flag.starts_with("--") && flag.ends_with('u');
     match flag {
-        _ if user_flag && runs(&["curl"]) => after_user(text, value),
-        "-p" if runs(&["sshpass", " login", "mongo"]) && !found.contains('/') => Some(value),
-        "-a" if runs(&["redis-cli"]) => Some(value),
+        _ if user_flag && follows(&["curl"]) => after_user(text, value),
+        "-p" if follows(&["sshpass", " login", "mongo"]) && !found.contains('/') => Some(value),
+        "-a" if follows(&["redis-cli"]) => Some(value),
         "-b" | "--body" | "--value" | "--secret-string"
-            if runs(&["secret set", "secretsmanager", "SecureString"]) =>
+            if follows(&["secret set", "secretsmanager", "SecureString"]) =>
         {
             Some(value)
         }
         _ if flag.starts_with("--no-") || found.starts_with(['<', '>', '|', '&']) => None,
-        _ if flag.starts_with("-p") && runs(MYSQL_LIKE) => None,
+        _ if flag.starts_with("-p") && follows(MYSQL_LIKE) => None,
         _ => secrecy(flag)
             .filter(|_| !is_path(flag, found))
             .map(|_| value),
@@ -98,29 +99,22 @@ fn after_flag(text: &str, flag: &str, start: usize) -> Option<Range<usize>> {
 
 /// `echo value | docker login --password-stdin`.
 fn piped(text: &str, start: usize) -> Option<Range<usize>> {
-    let (line, _) =
-        text::head(&text[start..], 1024)
-            .split_once('|')
-            .filter(|(printed, reader)| {
-                let reader = reader.split(['\n', ';', '&']).next().unwrap_or("");
-                !contains_any(printed, &["\n", "&&", "; "])
-                    && contains_any(
-                        reader,
-                        &[
-                            "--password-stdin",
-                            "--with-token",
-                            "sudo -S",
-                            "secret set",
-                            "secret put",
-                            "chpasswd",
-                        ],
-                    )
-            })?;
-    let printed = line.trim_end().trim_end_matches(['"', '\'']);
-    Some(
-        start + printed.len() - printed.trim_start_matches(['"', '\'']).len()
-            ..start + printed.len(),
-    )
+    const SECRET_READERS: &[&str] = &[
+        "--password-stdin",
+        "--with-token",
+        "sudo -S",
+        "secret set",
+        "secret put",
+        "chpasswd",
+    ];
+    let (printed, rest) = text::head(&text[start..], 1024).split_once('|')?;
+    let reader = rest.split(['\n', ';', '&']).next().unwrap_or("");
+    if contains_any(printed, &["\n", "&&", "; "]) || !contains_any(reader, SECRET_READERS) {
+        return None;
+    }
+    let printed = printed.trim_end().trim_end_matches(['"', '\'']);
+    let end = start + printed.len();
+    Some(end - printed.trim_start_matches(['"', '\'']).len()..end)
 }
 
 /// `Bearer value`, `ENV API_KEY value`, `IDENTIFIED BY 'value'`, "the password is value".
@@ -131,10 +125,8 @@ fn after_word(text: &str, previous: &str, word: &str, start: usize) -> Option<Ra
         return Some(literal);
     }
     let value = value(text, start);
-    let (found, name) = (
-        &text[value.clone()],
-        if word == "is" { previous } else { word },
-    );
+    let found = &text[value.clone()];
+    let name = if word == "is" { previous } else { word };
     let plausible = match word {
         "Bearer" | "bearer" => looks_random(found, 8),
         "Basic" => looks_random(found, 16),

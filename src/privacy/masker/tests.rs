@@ -166,21 +166,55 @@ fn a_users_pattern_masks_its_group_or_its_match() {
     assert_eq!(masker.mask("ACME-12 pin 34"), "[REDACTED] pin [REDACTED]");
 }
 
+const FRAGMENTS: &[&str] = &[
+    "password",
+    "=",
+    ":",
+    " ",
+    "\"",
+    "\\",
+    "'",
+    "://",
+    "@",
+    "-u",
+    "-p",
+    "curl ",
+    "mysql ",
+    "--token",
+    "é",
+    "<token>",
+    "PRIVATE KEY",
+    "-----",
+    "BEGIN",
+    "\n",
+    "Cookie",
+    ",",
+    "(",
+    "echo ",
+    "| sudo -S",
+    "value",
+    "name",
+    "** ",
+];
+
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn no_cut_exposes_a_secret(context in prop::sample::select(CONTEXTS), lead in "[a-z✅ ]{0,40}", limit in 0..120usize) {
-        let text = format!("{lead}\n{}\n{}", context.replace('§', SECRET), "more text ".repeat(2000));
+    fn no_cut_exposes_a_secret(
+        context in prop::sample::select(CONTEXTS),
+        lead in "[a-z✅ ]{0,40}",
+        limit in 0..120usize,
+    ) {
+        let filler = "more text ".repeat(2000);
+        let text = format!("{lead}\n{}\n{filler}", context.replace('§', SECRET));
         let clean = Masker::default().clean(&text, limit);
         prop_assert!(!clean.contains(&SECRET[..3]), "{clean}");
         prop_assert!(clean.len() <= limit + ELLIPSIS.len_utf8());
     }
 
     #[test]
-    fn a_token_is_masked_among_any_text(
-        text in spliced_text(&["password", "=", ":", " ", "\"", "\\", "'", "://", "@", "-u", "-p", "curl ", "mysql ", "--token", "é", "<token>", "PRIVATE KEY", "-----", "BEGIN", "\n", "Cookie", ",", "(", "echo ", "| sudo -S", "value", "name", "** "]),
-    ) {
+    fn a_token_is_masked_among_any_text(text in spliced_text(FRAGMENTS)) {
         let masked = mask(&format!("{text} \n ghp_{SECRET} {text}"));
         prop_assert!(!masked.contains(SECRET), "{masked}");
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::util::phrases::Openings;
+use crate::util::phrases::PrefixFilter;
 
 /// A provider's prefix, and the least number of characters that follow it in a real token.
 /// Sorted, so that the entries for one first byte lie together.
@@ -78,23 +78,25 @@ pub(super) const PREFIXES: &[(&str, usize)] = &[
     ("ya29.", 20),
 ];
 
-pub const OPENINGS: Openings = {
-    let (mut openings, mut index) = (Openings::NONE, 0);
+pub const FILTER: PrefixFilter = {
+    let mut filter = PrefixFilter::NONE;
+    let mut index = 0;
     while index < PREFIXES.len() {
-        openings.add(&[PREFIXES[index].0]);
+        filter.add(&[PREFIXES[index].0]);
         index += 1;
     }
-    openings
+    filter
 };
 
 /// The provider token or JWT that starts here.
-pub fn at(text: &[u8], at: usize) -> Option<Range<usize>> {
-    let (first, rest) = (text[at], &text[at..]);
+pub fn secret_at(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let first = text[at];
+    let rest = &text[at..];
     let from = PREFIXES.partition_point(|(prefix, _)| prefix.as_bytes()[0] < first);
     let mut family = PREFIXES[from..]
         .iter()
         .take_while(|(prefix, _)| prefix.as_bytes()[0] == first);
-    let &(prefix, least) = family.find(|(prefix, _)| rest.starts_with(prefix.as_bytes()))?;
+    let &(prefix, min_length) = family.find(|(prefix, _)| rest.starts_with(prefix.as_bytes()))?;
 
     // Short prefixes also end ordinary words ("task-", "disk_"), so those must start one.
     let distinctive = prefix.len() > 6
@@ -118,7 +120,7 @@ pub fn at(text: &[u8], at: usize) -> Option<Range<usize>> {
         .count()];
     let body = body.strip_suffix(b".").unwrap_or(body);
     // "sk-learn-pipeline-with-examples" is a name: no token is made of short lower-case words.
-    let wordy = || {
+    let is_made_of_words = || {
         let mut words = body.split(|byte| b"-_".contains(byte)).peekable();
         // A branch may open with a ticket's number.
         words.next_if(|word| word.len() < 7 && word.iter().all(u8::is_ascii_digit));
@@ -129,7 +131,7 @@ pub fn at(text: &[u8], at: usize) -> Option<Range<usize>> {
     } else {
         at
     };
-    (body.len() >= least && (distinctive || !wordy()))
+    (body.len() >= min_length && (distinctive || !is_made_of_words()))
         .then_some(start..at + prefix.len() + body.len())
 }
 
@@ -162,7 +164,7 @@ pub fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
         if begins {
             // In `grep '-----BEGIN PRIVATE KEY-----' file` no key follows.
             let rest = &text[marker.end..];
-            let only_named = || {
+            let no_key_follows = || {
                 rest.starts_with(['"', '\''])
                     && rest
                         .split(|c: char| !c.is_ascii_alphanumeric())
@@ -170,7 +172,7 @@ pub fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
             };
             let end = match markers.next_if(|(begins, _)| !begins) {
                 Some((_, end)) => end.end,
-                None if only_named() => marker.end,
+                None if no_key_follows() => marker.end,
                 None => text.len(),
             };
             return Some(marker.start..end);

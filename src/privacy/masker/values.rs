@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::util::text;
 
+/// The password in `user:password`.
 pub fn after_user(text: &str, pair: Range<usize>) -> Option<Range<usize>> {
     let password = pair.start + text[pair.clone()].find(':')? + 1..pair.end;
     // `-u key:` sends a key as the user.
@@ -27,11 +28,13 @@ pub fn after_scheme(text: &str, header: Range<usize>) -> Range<usize> {
     }
 }
 
+/// The quoted string or the word that starts here.
 pub fn value(text: &str, start: usize) -> Range<usize> {
     quoted(text, start).unwrap_or_else(|| word(text, start, false))
 }
 
-/// The inside of the quotes that open here, also when they are escaped because they are inside a string.
+/// The inside of the quotes that open here, also when they are escaped because they are inside a
+/// string.
 pub fn quoted(text: &str, start: usize) -> Option<Range<usize>> {
     let rest = &text[start..];
     let slashes = rest.len() - rest.trim_start_matches('\\').len();
@@ -61,6 +64,7 @@ pub fn quoted(text: &str, start: usize) -> Option<Range<usize>> {
     Some(from..end.unwrap_or_else(|| text[from..].find('\n').map_or(text.len(), |at| from + at)))
 }
 
+/// The unquoted value that starts here. In a URL's query, `&` ends it.
 pub fn word(text: &str, start: usize, in_query: bool) -> Range<usize> {
     let rest = &text[start..];
     let ends = |(at, c): &(usize, char)| match c {
@@ -72,16 +76,13 @@ pub fn word(text: &str, start: usize, in_query: bool) -> Range<usize> {
         .char_indices()
         .find(ends)
         .map_or(rest.len(), |(at, _)| at)];
-    start
-        ..start
-            + word
-                .trim_end_matches([';', ',', ')', '}', '\\', '\n'])
-                .len()
+    let word = word.trim_end_matches([';', ',', ')', '}', '\\', '\n']);
+    start..start + word.len()
 }
 
 /// Long enough, and not a plain word, a number or a file name.
-pub fn looks_random(value: &str, least: usize) -> bool {
-    if value.len() < least {
+pub fn looks_random(value: &str, min_length: usize) -> bool {
+    if value.len() < min_length {
         return false;
     }
     let has = |test: fn(&u8) -> bool| value.bytes().skip(1).any(|byte| test(&byte));

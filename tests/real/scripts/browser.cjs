@@ -1,17 +1,21 @@
-// Opens a page at two widths, light and dark, with every fold open, and prints what each view was like.
+// Opens a page at two widths, light and dark, with every fold open, and describes each view.
 // Usage: browser.cjs CHROMIUM PAGE [FOLDER_FOR_SCREENSHOTS]
 const { pathToFileURL } = require("node:url");
 const { chromium } = require("playwright-core");
 
 (async () => {
   const [executablePath, file, screenshots] = process.argv.slice(2);
-  const [browser, url, views] = [await chromium.launch({ executablePath }), pathToFileURL(file).href, []];
+  const browser = await chromium.launch({ executablePath });
+  const url = pathToFileURL(file).href;
+  const views = [];
   for (const width of [390, 1280]) {
     for (const colorScheme of ["light", "dark"]) {
-      const [page, requests] = [await browser.newPage({ viewport: { width, height: 900 }, colorScheme }), []];
+      const page = await browser.newPage({ viewport: { width, height: 900 }, colorScheme });
+      const requests = [];
+      const stem = `${screenshots}/${width}-${colorScheme}`;
       page.on("request", (request) => request.url() !== url && requests.push(request.url()));
       await page.goto(url);
-      if (screenshots) await page.screenshot({ path: `${screenshots}/${width}-${colorScheme}.png` });
+      if (screenshots) await page.screenshot({ path: `${stem}.png` });
       const view = await page.evaluate(() => {
         document.querySelectorAll("details").forEach((fold) => (fold.open = true));
         return {
@@ -22,7 +26,7 @@ const { chromium } = require("playwright-core");
           text: document.body.innerText,
         };
       });
-      if (screenshots) await page.screenshot({ path: `${screenshots}/${width}-${colorScheme}-open.png`, fullPage: true });
+      if (screenshots) await page.screenshot({ path: `${stem}-open.png`, fullPage: true });
       views.push({ ...view, requests });
     }
   }

@@ -4,11 +4,18 @@ const { StdioClientTransport } = require("@modelcontextprotocol/sdk/client/stdio
 
 (async () => {
   const client = new Client({ name: "test", version: "1" });
-  await client.connect(new StdioClientTransport({ command: process.argv[2], args: ["mcp"], env: process.env }));
-  const failed = async (session_id) =>
-    (await client.callTool({ name: "session_log", arguments: { session_id, status: "PASSED", extra: 1 } })).isError;
-  const tools = (await client.listTools()).tools.map((tool) => tool.name);
-  const seen = { server: client.getServerVersion().name, tools, known: await failed("known"), invented: await failed("x") };
+  const server = { command: process.argv[2], args: ["mcp"], env: process.env };
+  await client.connect(new StdioClientTransport(server));
+  const failed = async (session_id) => {
+    const input = { session_id, status: "PASSED", extra: 1 };
+    return (await client.callTool({ name: "session_log", arguments: input })).isError;
+  };
+  const seen = {
+    server: client.getServerVersion().name,
+    tools: (await client.listTools()).tools.map((tool) => tool.name),
+    known: await failed("known"),
+    invented: await failed("x"),
+  };
   console.log(JSON.stringify(seen));
   await client.close();
 })();
