@@ -1,6 +1,9 @@
-//! What a claim says passes. Only a check of that kind can certify it. English only.
+//! Which checks a claim says have passed. Only a check of that kind can confirm it.
+//!
+//! Only English is understood.
 
 use crate::shell::checks::{Check, Purpose};
+use crate::shell::runners::{self, Mention};
 use crate::util::text::{self, has_phrase};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,90 +31,178 @@ impl Subject {
     }
 }
 
-const SUBJECTS: &[(Subject, &str)] = &[
+/// The ordinary words for each subject. The names of runners come from their entries.
+const SUBJECTS: &[(Subject, &[&str])] = &[
     (
         Subject::AllTests,
-        "full suite,full test suite,whole suite,whole test suite,entire suite,entire test suite,all tests pass,everything",
+        &[
+            "full suite",
+            "full test suite",
+            "whole suite",
+            "whole test suite",
+            "entire suite",
+            "entire test suite",
+            "all tests pass",
+            "everything",
+        ],
     ),
     (
         Subject::Tests,
-        "test,tests,tested,suite,spec,specs,pytest,unittest,jest,vitest,mocha,rspec,phpunit,e2e",
+        &["test", "tests", "tested", "suite", "spec", "specs", "e2e"],
     ),
     (
         Subject::Build,
-        "build,builds,compiles,compile,compiled,compilation",
+        &[
+            "build",
+            "builds",
+            "compiles",
+            "compile",
+            "compiled",
+            "compilation",
+        ],
     ),
     (
         Subject::Lint,
-        "lint,lints,linter,linters,linting,clippy,eslint,ruff,vet,flake8,pylint,rubocop,shellcheck",
+        &["lint", "lints", "linter", "linters", "linting"],
     ),
     (
         Subject::Types,
-        "typecheck,typechecks,typechecking,type check,type checks,type checking,type checker,type errors,tsc,mypy,pyright",
+        &[
+            "typecheck",
+            "typechecks",
+            "typechecking",
+            "type check",
+            "type checks",
+            "type checking",
+            "type checker",
+            "type errors",
+        ],
     ),
-    (Subject::Ci, "ci"),
-    (Subject::AnyCheck, "checks,run check,make check,cargo check"),
+    (Subject::Ci, &["ci"]),
+    (Subject::AnyCheck, &["checks", "run check"]),
 ];
 
-const GOOD: &str = "pass,passes,passed,passing,green,succeeds,succeed,succeeded,success,successful,successfully,clean,cleanly,ok,\
-    fine,works,work,happy,good,fixed,compiles,builds,typechecks,exits 0,exited 0,exit 0,exit code 0,with 0,with code 0,returns 0";
-const BAD: &str =
-    "fail,fails,failed,failing,failure,failures,error,errors,warnings,issues,problems,broken,red";
-const NOT: &str = "not,no,don't,doesn't,didn't,isn't,aren't,never,0,zero,without,none";
+const SUCCESS: &[&str] = &[
+    "pass",
+    "passes",
+    "passed",
+    "passing",
+    "green",
+    "succeeds",
+    "succeed",
+    "succeeded",
+    "success",
+    "successful",
+    "successfully",
+    "clean",
+    "cleanly",
+    "ok",
+    "fine",
+    "works",
+    "work",
+    "happy",
+    "good",
+    "fixed",
+    "compiles",
+    "builds",
+    "typechecks",
+    "exits 0",
+    "exited 0",
+    "exit 0",
+    "exit code 0",
+    "with 0",
+    "with code 0",
+    "returns 0",
+];
+const FAILURE: &[&str] = &[
+    "fail", "fails", "failed", "failing", "failure", "failures", "error", "errors", "warnings",
+    "issues", "problems", "broken", "red",
+];
+const NEGATIONS: &[&str] = &[
+    "not", "no", "don't", "doesn't", "didn't", "isn't", "aren't", "never", "0", "zero", "without",
+    "none",
+];
 
+/// The subjects that a claim says pass.
 pub fn of(claim: &str) -> Vec<Subject> {
     let claim = claim.to_lowercase().replace(['✅', '✓', '✔'], " ok ");
-    let (mut subjects, mut waiting) = (Vec::new(), Vec::new());
-    for clause in claim
+    let clauses = claim
         .split([';', ','])
         .flat_map(|part| part.split(". "))
-        .flat_map(|part| part.split(" but "))
-    {
+        .flat_map(|part| part.split(" but "));
+    let mut passing = Vec::new();
+    // Subjects that wait for a verb: in "tests, lint and build pass" it comes a clause later.
+    let mut pending = Vec::new();
+    for clause in clauses {
         let words = text::words(clause);
-        let has = |phrases: &str| {
-            phrases
-                .split(',')
-                .any(|phrase| has_phrase(&words, &[phrase]))
-        };
-        let denied = |word: &str| {
-            let gaps = ["", "yet ", "all ", "longer "];
-            NOT.split(',').any(|not| {
-                gaps.iter()
-                    .any(|gap| words.contains(&format!(" {not} {gap}{word} ")))
-            })
-        };
-        // In "tests, lint and build pass" the verb comes two clauses later.
-        waiting.extend(
-            SUBJECTS
-                .iter()
-                .filter(|(_, phrases)| has(phrases))
-                .map(|(subject, _)| *subject),
-        );
+        pending.extend(named_subjects(&words));
         // "All tests pass in the parser" is about a part.
-        if has("pass in,pass for") {
-            waiting.retain(|subject| *subject != Subject::AllTests);
+        if has_phrase(&words, &["pass in", "pass for"]) {
+            pending.retain(|subject| *subject != Subject::AllTests);
         }
-        if GOOD.split(',').any(|word| has(word) && !denied(word))
-            || has(BAD) && has(NOT)
-            || has_full_score(clause)
-        {
-            if waiting.is_empty() && subjects.is_empty() {
-                let counted = words
-                    .split_whitespace()
-                    .zip(words.split_whitespace().skip(1))
-                    .any(|(count, word)| count.parse::<u64>().is_ok() && word.starts_with("pass"));
-                waiting.extend(
-                    (counted || has("all green,all pass,all passed,all passing"))
-                        .then_some(Subject::Tests),
-                );
-                waiting.extend((waiting.is_empty() && has("green")).then_some(Subject::AnyCheck));
+        if reports_success(&words) || has_full_score(clause) {
+            if pending.is_empty() && passing.is_empty() {
+                pending.extend(implied_subject(&words));
             }
-            subjects.append(&mut waiting);
-        } else if has(BAD) || GOOD.split(',').any(denied) {
-            waiting.clear();
+            passing.append(&mut pending);
+        } else if reports_failure(&words) {
+            pending.clear();
         }
     }
-    subjects
+    passing
+}
+
+fn named_subjects(words: &str) -> impl Iterator<Item = Subject> {
+    SUBJECTS
+        .iter()
+        .filter(|(subject, phrases)| has_phrase(words, phrases) || names_runner(words, *subject))
+        .map(|(subject, _)| *subject)
+}
+
+fn names_runner(words: &str, subject: Subject) -> bool {
+    runners::mentions().any(|mention| match (mention, subject) {
+        (Mention::Tests(name), Subject::Tests)
+        | (Mention::Lint(name), Subject::Lint)
+        | (Mention::Types(name), Subject::Types)
+        | (Mention::AnyCheck(name), Subject::AnyCheck) => has_phrase(words, &[name]),
+        _ => false,
+    })
+}
+
+/// The subject of a clause that names none, such as "42 passed" or "all green".
+fn implied_subject(words: &str) -> Option<Subject> {
+    let counts_passes = words
+        .split_whitespace()
+        .zip(words.split_whitespace().skip(1))
+        .any(|(count, word)| count.parse::<u64>().is_ok() && word.starts_with("pass"));
+    if counts_passes
+        || has_phrase(
+            words,
+            &["all green", "all pass", "all passed", "all passing"],
+        )
+    {
+        Some(Subject::Tests)
+    } else {
+        has_phrase(words, &["green"]).then_some(Subject::AnyCheck)
+    }
+}
+
+fn reports_success(words: &str) -> bool {
+    let affirms = |phrase: &&str| has_phrase(words, &[phrase]) && !is_negated(words, phrase);
+    SUCCESS.iter().any(affirms) || has_phrase(words, FAILURE) && has_phrase(words, NEGATIONS)
+}
+
+fn reports_failure(words: &str) -> bool {
+    has_phrase(words, FAILURE) || SUCCESS.iter().any(|phrase| is_negated(words, phrase))
+}
+
+fn is_negated(words: &str, phrase: &str) -> bool {
+    const FILLERS: &[&str] = &["", "yet ", "all ", "longer "];
+    NEGATIONS.iter().any(|not| {
+        FILLERS
+            .iter()
+            .any(|filler| words.contains(&format!(" {not} {filler}{phrase} ")))
+    })
 }
 
 /// "42/42".

@@ -2,13 +2,12 @@
 
 use anyhow::{Context, Result, ensure};
 use regex_lite::Regex;
-use strum::{EnumIter, EnumMessage, IntoEnumIterator};
+use strum::{EnumIter, IntoEnumIterator};
 
 use crate::config::settings::UserSignal;
-use crate::model::{DeniedBy, Outcome, ToolCall};
-use crate::shell::failure::{self, Cause};
+use crate::model::ToolCall;
+use crate::shell::failure::{Cause, FailureKind};
 use crate::util::string_enum;
-use crate::util::text::contains_any;
 
 string_enum! {
     pub enum Bucket {
@@ -29,170 +28,74 @@ impl Bucket {
     }
 }
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, EnumIter, EnumMessage, strum::Display,
-)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Builtin {
-    /// A command that is not installed
-    MissingCommand,
-    /// A module that is not installed
-    MissingModule,
-    /// A wrong path or a lost directory
-    WrongPath,
-    /// A tool called with the wrong arguments
-    UsageError,
-    /// A permission denial
-    PermissionDenied,
-    /// A failed command tried again with no edit between
-    Retry,
-    /// The same call again and again
-    Loop,
-    /// Polling by sleep
-    SleepPolling,
-    /// A throwaway helper script written again
-    HelperScript,
-    /// A person stepping in after an error
-    SteppedIn,
-    /// A pass that the checks contradict
-    ContradictedPass,
-    /// An edit before a read
-    EditBeforeRead,
-    /// An edit whose text did not match
-    EditMismatch,
-    /// A sleep that the host blocked
-    BlockedSleep,
-    /// A read over the size limit
-    ReadTooLarge,
-    /// A call cancelled because its sibling failed
-    SiblingCancelled,
-    /// An interrupt
-    Interrupt,
-    /// A correction
-    Correction,
-    /// A tool that the user rejected
-    RejectedTool,
+/// Declares [`Builtin`] from one line for each signal.
+macro_rules! builtin_signals {
+    ($($name:ident: $bucket:ident, $title:literal;)+) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(EnumIter, strum::Display)]
+        #[strum(serialize_all = "kebab-case")]
+        pub enum Builtin {
+            $(#[doc = $title] $name,)+
+        }
+
+        impl Builtin {
+            fn bucket(self) -> Bucket {
+                match self {
+                    $(Self::$name => Bucket::$bucket,)+
+                }
+            }
+
+            fn title(self) -> &'static str {
+                match self {
+                    $(Self::$name => $title,)+
+                }
+            }
+        }
+    };
+}
+
+// To add a signal, add its name, bucket and title here. Users see the name in kebab case. Then
+// raise it: in `of_failure` below if it is a kind of failure, otherwise in `detect`.
+builtin_signals! {
+    MissingCommand: Environment, "A command that is not installed";
+    MissingModule: Environment, "A module that is not installed";
+    WrongPath: Environment, "A wrong path or a lost directory";
+    UsageError: Environment, "A tool called with the wrong arguments";
+    PermissionDenied: Environment, "A permission denial";
+    Retry: Process, "A failed command tried again with no edit between";
+    Loop: Process, "The same call again and again";
+    SleepPolling: Process, "Polling by sleep";
+    HelperScript: Process, "A throwaway helper script written again";
+    SteppedIn: Process, "A person stepping in after an error";
+    ContradictedPass: Verification, "A pass that the checks contradict";
+    EditBeforeRead: Harness, "An edit before a read";
+    EditMismatch: Harness, "An edit whose text did not match";
+    BlockedSleep: Harness, "A sleep that the host blocked";
+    ReadTooLarge: Harness, "A read over the size limit";
+    SiblingCancelled: Harness, "A call cancelled because its sibling failed";
+    Interrupt: Judgment, "An interrupt";
+    Correction: Judgment, "A correction";
+    RejectedTool: Judgment, "A tool that the user rejected";
 }
 
 impl Builtin {
-    fn bucket(self) -> Bucket {
-        use Builtin::*;
-        match self {
-            MissingCommand | MissingModule | WrongPath | UsageError | PermissionDenied => {
-                Bucket::Environment
-            }
-            Retry | Loop | SleepPolling | HelperScript | SteppedIn => Bucket::Process,
-            ContradictedPass => Bucket::Verification,
-            EditBeforeRead | EditMismatch | BlockedSleep | ReadTooLarge | SiblingCancelled => {
-                Bucket::Harness
-            }
-            Interrupt | Correction | RejectedTool => Bucket::Judgment,
-        }
-    }
-
-    /// The kind of a failure. This only labels a cause: grouping needs no rule.
-    pub fn of_failure(tool: &ToolCall, cause: &Cause) -> Option<Self> {
-        use Builtin::*;
-        const PHRASES: &[(Builtin, &[&str])] = &[
-            (
-                EditBeforeRead,
-                &[
-                    "has not been read yet",
-                    "modified since read",
-                    "unexpectedly modified",
-                ],
-            ),
-            (
-                EditMismatch,
-                &[
-                    "string to replace",
-                    "failed to find expected lines",
-                    "no changes to make",
-                ],
-            ),
-            (BlockedSleep, &["blocked: sleep"]),
-            (ReadTooLarge, &["exceeds maximum allowed"]),
-            (
-                SiblingCancelled,
-                &["sibling tool call errored", "cancelled: parallel tool call"],
-            ),
-            (MissingCommand, &["command not found"]),
-            (
-                UsageError,
-                &[
-                    "usage:",
-                    "unknown option",
-                    "unknown flag",
-                    "unknown command",
-                    "unknown argument",
-                    "unknown shorthand",
-                    "unrecognized",
-                    "invalid option",
-                    "illegal option",
-                    "unexpected argument",
-                    "invalid choice",
-                    "arguments are required",
-                    "inputvalidationerror",
-                    "missing script",
-                    "no such option",
-                    "no such command",
-                    "no such tool",
-                    "unsupported call",
-                    "failed to parse function arguments",
-                    "is not a git command",
-                    "no rule to make target",
-                    "flag provided but not defined",
-                    "requires an argument",
-                ],
-            ),
-            (
-                PermissionDenied,
-                &[
-                    "permission denied",
-                    "operation not permitted",
-                    "eacces",
-                    "eperm",
-                    "read-only file system",
-                ],
-            ),
-            (
-                WrongPath,
-                &[
-                    "no such file or directory",
-                    "file does not exist",
-                    "path does not exist",
-                    "directory does not exist",
-                    "enoent",
-                    "eisdir",
-                    "is a directory",
-                    "not a directory",
-                    "not a git repository",
-                    "no matches found",
-                    "file or directory not found",
-                    "cannot find main module",
-                ],
-            ),
-        ];
-        let said = cause.signature.to_lowercase();
-        match (
-            tool.outcome,
-            PHRASES
-                .iter()
-                .find(|(_, phrases)| contains_any(&said, phrases)),
-        ) {
-            (Outcome::Interrupted, _) => Some(Interrupt),
-            (Outcome::Denied, _) if tool.denied_by == Some(DeniedBy::Person) => Some(RejectedTool),
-            (Outcome::Denied, _) => Some(PermissionDenied),
-            (_, None | Some((WrongPath, _)))
-                if failure::missing_name(&cause.signature).is_some() =>
-            {
-                Some(MissingModule)
-            }
-            (_, Some((signal, _))) => Some(*signal),
-            _ => said
-                .contains("or any parent directory")
-                .then_some(WrongPath),
-        }
+    /// The signal for a kind of failure, if it has one.
+    pub fn of_failure(_tool: &ToolCall, cause: &Cause) -> Option<Self> {
+        Some(match cause.kind {
+            FailureKind::Interrupted => Self::Interrupt,
+            FailureKind::RejectedByUser => Self::RejectedTool,
+            FailureKind::DeniedByHost | FailureKind::PermissionDenied => Self::PermissionDenied,
+            FailureKind::RejectedArguments | FailureKind::UsageError => Self::UsageError,
+            FailureKind::MissingCommand => Self::MissingCommand,
+            FailureKind::MissingModule => Self::MissingModule,
+            FailureKind::WrongPath => Self::WrongPath,
+            FailureKind::EditBeforeRead => Self::EditBeforeRead,
+            FailureKind::EditMismatch => Self::EditMismatch,
+            FailureKind::BlockedSleep => Self::BlockedSleep,
+            FailureKind::ReadTooLarge => Self::ReadTooLarge,
+            FailureKind::SiblingCancelled => Self::SiblingCancelled,
+            FailureKind::Other => return None,
+        })
     }
 }
 
@@ -203,6 +106,7 @@ pub enum SignalId {
     User(usize),
 }
 
+/// A signal that the user defined in the settings.
 pub struct Custom {
     name: String,
     title: String,
@@ -215,15 +119,17 @@ pub struct Custom {
 impl Custom {
     /// Whether its error pattern, if it has one, matches a failure's excerpt or signature.
     pub fn matches_failure(&self, tool: &ToolCall, cause: Option<&Cause>) -> bool {
-        self.error.as_ref().is_none_or(|pattern| {
-            cause.is_some_and(|cause| {
-                pattern.is_match(&cause.signature)
-                    || tool
-                        .error
-                        .as_ref()
-                        .is_some_and(|error| pattern.is_match(error))
-            })
-        })
+        let Some(pattern) = &self.error else {
+            return true;
+        };
+        let Some(cause) = cause else {
+            return false;
+        };
+        pattern.is_match(&cause.signature)
+            || tool
+                .error
+                .as_ref()
+                .is_some_and(|error| pattern.is_match(error))
     }
 }
 
@@ -273,11 +179,9 @@ impl Signals {
     /// A signal's name, title and bucket.
     pub fn describe(&self, id: SignalId) -> (String, String, Bucket) {
         match id {
-            SignalId::Builtin(signal) => (
-                signal.to_string(),
-                signal.get_documentation().unwrap_or("").into(),
-                signal.bucket(),
-            ),
+            SignalId::Builtin(signal) => {
+                (signal.to_string(), signal.title().into(), signal.bucket())
+            }
             SignalId::User(index) => (
                 self.custom[index].name.clone(),
                 self.custom[index].title.clone(),
@@ -288,15 +192,72 @@ impl Signals {
 
     /// The signal that names a failure, the user's own first.
     pub fn of_failure(&self, tool: &ToolCall, cause: &Cause) -> Option<SignalId> {
-        let names = |custom: &Custom| {
+        let matches = |custom: &Custom| {
             custom.error.is_some()
                 && custom.command.is_none()
                 && custom.matches_failure(tool, Some(cause))
         };
         self.custom
             .iter()
-            .position(names)
+            .position(matches)
             .map(SignalId::User)
             .or_else(|| Builtin::of_failure(tool, cause).map(SignalId::Builtin))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Outcome;
+    use crate::shell::failure;
+
+    fn user_signal(name: &str, error: Option<&str>, bucket: Option<&str>) -> UserSignal {
+        let fields = serde_json::json!({ "name": name, "error": error, "bucket": bucket });
+        serde_json::from_value(fields).unwrap()
+    }
+
+    /// The name of the signal for a call that ended with this error and no exit code.
+    fn signal_for(signals: &Signals, error: &str) -> Option<String> {
+        let tool = ToolCall {
+            outcome: Outcome::Error,
+            error: Some(error.into()),
+            ..Default::default()
+        };
+        let id = signals.of_failure(&tool, &failure::cause(&tool)?)?;
+        Some(signals.describe(id).0)
+    }
+
+    #[test]
+    fn names_a_failure_with_the_users_signals_first() {
+        let signals = Signals::new(&[user_signal("no-docker", Some("docker"), None)]).unwrap();
+        for (error, name) in [
+            ("docker: command not found", Some("no-docker")),
+            ("jq: command not found", Some("missing-command")),
+            ("Error: Cannot find module 'zod'", Some("missing-module")),
+            ("File does not exist.", Some("wrong-path")),
+            ("error: unknown option `x'", Some("usage-error")),
+            ("InputValidationError: no `path`", Some("usage-error")),
+            ("EACCES: permission denied", Some("permission-denied")),
+            ("File has not been read yet.", Some("edit-before-read")),
+            ("KeyError: 'a'", None),
+        ] {
+            assert_eq!(signal_for(&signals, error).as_deref(), name, "{error}");
+        }
+    }
+
+    #[test]
+    fn refuses_a_signal_that_is_not_well_defined() {
+        for (signal, problem) in [
+            (
+                user_signal("retry", Some("a"), None),
+                "name: is empty or taken",
+            ),
+            (user_signal("a", None, None), "needs an `error`"),
+            (user_signal("a", Some("("), None), "error: "),
+            (user_signal("a", Some("a"), Some("b")), "bucket: use"),
+        ] {
+            let message = format!("{:#}", Signals::new(&[signal]).err().unwrap());
+            assert!(message.contains(problem), "{message}");
+        }
     }
 }

@@ -6,6 +6,7 @@ pub mod failure;
 pub mod heredoc;
 mod parser;
 pub mod quoted;
+pub mod runners;
 pub mod script;
 mod wrappers;
 

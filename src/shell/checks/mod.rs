@@ -1,27 +1,23 @@
 //! Which commands are tests, builds and lints, and what a call shows about each.
+//!
+//! All knowledge of particular runners is in [`runners`]. This module only reads that table.
 
+mod recognise;
 mod result;
-mod runners;
+mod result_line;
 mod scope;
 pub mod summary;
 #[cfg(test)]
 mod tests;
 
+pub use super::runners::Purpose;
 pub use result::result;
-use scope::Scope;
 
-use super::Command;
+use super::runners::{self, Runner};
+use super::{Command, wrappers};
 use crate::util::string_enum;
-
-string_enum! {
-    pub enum Purpose {
-        Test,
-        Build,
-        Lint,
-        /// Could be any of them: `make check`, or one that the user added.
-        General,
-    }
-}
+use recognise::Recognised;
+use scope::Scope;
 
 string_enum! {
     pub enum CheckResult { Passed, Failed, Unknown }
@@ -35,8 +31,8 @@ pub struct Check {
     program: String,
     /// Its subcommand, script or target, if it has one.
     task: Option<String>,
-    reach: Scope,
-    /// Where the line sent it, with `cd` or a flag.
+    scope: Scope,
+    /// The folder that `cd` or a flag made it run in.
     pub folder: Option<String>,
     /// Its place among the line's commands.
     pub position: usize,
@@ -48,54 +44,60 @@ impl Check {
         if self.program != other.program || self.folder != other.folder {
             return false;
         }
-        match (&self.task, &other.task) {
-            (Some(ours), Some(theirs)) if ours != theirs => {
-                runners::compiles_too(&self.program, ours, theirs)
-                    && self.reach.compiled().covers(&other.reach)
-            }
-            (ours, theirs) => ours == theirs && self.reach.covers(&other.reach),
+        if self.task == other.task {
+            return self.scope.covers(&other.scope);
         }
+        let (Some(task), Some(other_task)) = (&self.task, &other.task) else {
+            return false;
+        };
+        self.runner().compiles(task, other_task) && self.scope.compiled().covers(&other.scope)
     }
 
     /// Whether it picks out single files or tests.
     pub fn is_partial(&self) -> bool {
-        self.reach.is_partial()
+        self.scope.is_partial()
+    }
+
+    fn runner(&self) -> &'static Runner {
+        runners::find(&self.program)
     }
 }
 
-/// The checks among a line's commands. `added` holds the user's own, as the words that they start with.
+/// The checks among a line's commands. `added` holds the first words of the user's own checks.
 pub fn find(commands: &[Command], added: &[Vec<String>]) -> Vec<Check> {
-    let checks = commands
-        .iter()
-        .enumerate()
-        .filter_map(|(position, command)| {
-            let starts_with = |words: &&Vec<String>| {
-                super::wrappers::program_name(&words[0]) == command.program()
-                    && command.args().starts_with(&words[1..])
-            };
-            let own = added
-                .iter()
-                .find(starts_with)
-                .map(|words| (Purpose::General, words.get(1).map(String::as_str)));
-            let (purpose, task) = own
-                .or_else(|| runners::recognise(command))
-                .filter(|_| !runners::only_asks(command))?;
-            let arguments = scope::read(command, task);
-            let folder = match (super::folder_after(&commands[..position]), arguments.folder) {
-                (Some(outer), Some(inner)) if !inner.starts_with('/') => {
-                    Some(format!("{outer}/{inner}"))
-                }
-                (outer, inner) => inner.or(outer).map(Into::into),
-            };
-            Some(Check {
-                purpose,
-                name: arguments.shown.join(" "),
-                program: command.program().into(),
-                task: task.map(|task| if task == "t" { "test" } else { task }.into()),
-                reach: arguments.reach,
-                folder,
-                position,
-            })
-        });
-    checks.collect()
+    (0..commands.len())
+        .filter_map(|position| check_at(commands, position, added))
+        .collect()
+}
+
+fn check_at(commands: &[Command], position: usize, added: &[Vec<String>]) -> Option<Check> {
+    let command = &commands[position];
+    let runner = runners::find(command.program());
+    let (purpose, task) =
+        user_check(command, added).or_else(|| recognise::recognise(runner, command))?;
+    if recognise::only_prints_info(runner, command) {
+        return None;
+    }
+    let arguments = scope::read(runner, command, task);
+    let folder = match (super::folder_after(&commands[..position]), arguments.folder) {
+        (Some(outer), Some(inner)) if !inner.starts_with('/') => Some(format!("{outer}/{inner}")),
+        (outer, inner) => inner.or(outer).map(Into::into),
+    };
+    Some(Check {
+        purpose,
+        name: arguments.significant.join(" "),
+        program: command.program().into(),
+        task: task.map(|task| if task == "t" { "test" } else { task }.into()),
+        scope: arguments.scope,
+        folder,
+        position,
+    })
+}
+
+fn user_check<'a>(command: &Command, added: &'a [Vec<String>]) -> Option<Recognised<'a>> {
+    let words = added.iter().find(|words| {
+        wrappers::program_name(&words[0]) == command.program()
+            && command.args().starts_with(&words[1..])
+    })?;
+    Some((Purpose::General, words.get(1).map(String::as_str)))
 }

@@ -1,203 +1,157 @@
-//! How much a check takes in, so that a narrower run never stands in for a wider one that failed.
+//! How much a check takes in, so that a narrow run never makes up for a wider one that failed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::runners;
+use super::recognise;
 use crate::shell::Command;
+use crate::shell::runners::{Effect, Flag, Runner, Selector, common};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Scope {
-    /// Each way in which the run is narrowed, with the choices that it leaves in.
-    selections: BTreeMap<String, BTreeSet<String>>,
-    /// What it asks beyond a plain run.
+    /// The paths, test names and so on that the run is limited to.
+    selections: BTreeMap<Selector, BTreeSet<String>>,
+    /// The other arguments that leave something out.
+    limits: BTreeSet<String>,
+    /// The arguments that ask for more than a plain run does.
     extras: BTreeSet<String>,
 }
 
-/// The selection that operands make, and the one that picks tests by name.
-const PATHS: &str = "paths";
-const NAMES: &str = "names";
-
 impl Scope {
     pub fn covers(&self, other: &Scope) -> bool {
-        let within = |narrow: &str, wide: &str| {
-            narrow
-                .strip_prefix(wide)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', ':', '.', '[']))
-        };
         self.extras.is_superset(&other.extras)
-            && self.selections.iter().all(|(way, ours)| {
-                (other.selections.get(way)).is_some_and(|theirs| {
-                    theirs
-                        .iter()
-                        .all(|narrow| ours.iter().any(|wide| within(narrow, wide)))
-                })
+            && self.limits.is_subset(&other.limits)
+            && self.selections.iter().all(|(selector, wide)| {
+                let narrow = other.selections.get(selector);
+                narrow.is_some_and(|narrow| narrow.iter().all(|item| includes(wide, item)))
             })
     }
 
     /// What had to compile: picking tests by name leaves nothing out of that.
     pub fn compiled(&self) -> Scope {
         let mut compiled = self.clone();
-        compiled.selections.remove(NAMES);
+        compiled.selections.remove(&Selector::TestNames);
         compiled
     }
 
     pub fn is_partial(&self) -> bool {
-        let file = |path: &String| path.len() > 1 && path.contains(['.', ':']);
-        self.selections.contains_key(NAMES)
-            || self
-                .selections
-                .get(PATHS)
-                .is_some_and(|paths| paths.iter().any(file))
+        let is_file = |path: &String| path.len() > 1 && path.contains(['.', ':']);
+        let paths = self.selections.get(&Selector::Paths);
+        self.selections.contains_key(&Selector::TestNames)
+            || paths.is_some_and(|paths| paths.iter().any(is_file))
     }
 
-    fn select(&mut self, way: &str, choice: &str) {
-        self.selections
-            .entry(way.into())
-            .or_default()
-            .insert(choice.into());
+    fn select(&mut self, selector: Selector, value: &str) {
+        let item = value
+            .trim_start_matches("./")
+            .trim_end_matches("...")
+            .trim_end_matches('/');
+        let selection = self.selections.entry(selector).or_default();
+        selection.insert(item.into());
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    /// Changes only how the run reports, or how fast it is.
-    Cosmetic,
-    /// Its value is one choice of this selection.
-    Selects(&'static str),
-    /// Leaves something out. An unknown flag is taken to.
-    Narrows,
-    Widens,
-    /// Makes it another check altogether.
-    Differs,
-    Folder,
-}
-
-/// A flag's role, and whether the next word is its value.
-fn flag(program: &str, name: &str) -> (Role, bool) {
-    use Role::*;
-    let is = |flags: &str| flags.split(' ').any(|flag| flag == name);
-    match program {
-        "cargo" if is("-p --package") => (Selects("packages"), true),
-        "cargo" if is("--test --bin --example") => (Selects("targets"), true),
-        "cargo" if is("--workspace") => (Widens, false),
-        "cargo" if is("-F") => (Widens, true),
-        "gradle" | "gradlew" if is("-x --exclude-task") => (Narrows, true),
-        "npm" | "pnpm" | "turbo" if is("-w --workspace -F --filter") => (Differs, true),
-        "tsc" | "vue-tsc" if is("-p") => (Differs, true),
-        "pytest" if is("-n -p -r -W -o") => (Cosmetic, true),
-        _ if is("-C --prefix --cwd --dir --directory") => (Folder, true),
-        _ if is("-k -m -t -g -run --grep --filter --tests --testNamePattern -Dtest") => {
-            (Selects(NAMES), true)
-        }
-        _ if is("--ignore --deselect --exclude --skip") => (Narrows, true),
-        _ if is("-c -f --config --project --manifest-path --target") => (Differs, true),
-        _ if is("--ignored --no-default-features") => (Differs, false),
-        _ if is("--features -tags -D --deny --cov-fail-under --max-warnings") => (Widens, true),
-        _ if is("--all --all-features --include-ignored --release -race --strict --workspaces") => {
-            (Widens, false)
-        }
-        _ if is(
-            "--tb --reporter --maxfail --durations --timeout -timeout -count --jobs --test-threads --maxWorkers \
-            --numprocesses --cov-report --junitxml --message-format --output-format --format --log-level",
-        ) =>
-        {
-            (Cosmetic, true)
-        }
-        _ if is(
-            "-- -ra --quiet --verbose --silent --nocapture --no-capture --show-output --no-fail-fast --locked --offline \
-            --all-targets --no-header --run --ci --runInBand --noEmit --no-color --color --pretty --cov --no-cov --coverage \
-            -cover --disable-warnings --showlocals --exitfirst --bail --ff --watch --watchAll --no-cache --no-daemon \
-            --console --info --stacktrace -B --forceExit",
-        ) =>
-        {
-            (Cosmetic, false)
-        }
-        _ if name.starts_with("-j") || name[1..].chars().all(|letter| "qvsx".contains(letter)) => {
-            (Cosmetic, false)
-        }
-        _ => (Narrows, false),
-    }
+/// Whether a selection holds the item, or a folder, file or module that the item is in.
+fn includes(selection: &BTreeSet<String>, item: &str) -> bool {
+    selection
+        .iter()
+        .filter_map(|parent| item.strip_prefix(parent))
+        .any(|rest| rest.is_empty() || rest.starts_with(['/', ':', '.', '[']))
 }
 
 /// What a check's arguments say.
 pub struct Arguments<'a> {
-    pub reach: Scope,
+    pub scope: Scope,
     pub folder: Option<&'a str>,
     /// The command without its cosmetic words.
-    pub shown: Vec<&'a str>,
+    pub significant: Vec<&'a str>,
 }
 
-pub fn read<'a>(command: &'a Command, task: Option<&str>) -> Arguments<'a> {
-    let program = command.program();
-    let mut read = Arguments {
-        reach: Scope::default(),
+impl<'a> Arguments<'a> {
+    /// Applies a flag or an operand. `next` is the word after a flag, if that is its value.
+    fn apply(&mut self, effect: Effect, arg: &'a str, value: &'a str, next: Option<&'a str>) {
+        let whole = next.map_or(arg.into(), |next| format!("{arg}={next}"));
+        match effect {
+            Effect::Cosmetic => return,
+            Effect::Folder => self.folder = Some(value),
+            Effect::Selects(selector) => self.scope.select(selector, value),
+            Effect::Narrows => {
+                self.scope.limits.insert(whole);
+            }
+            Effect::Widens => {
+                self.scope.extras.insert(whole);
+            }
+            Effect::Differs => {
+                self.scope.limits.insert(whole.clone());
+                self.scope.extras.insert(whole);
+            }
+        }
+        self.significant.push(arg);
+        self.significant.extend(next);
+    }
+}
+
+pub fn read<'a>(runner: &Runner, command: &'a Command, task: Option<&str>) -> Arguments<'a> {
+    let mut arguments = Arguments {
+        scope: Scope::default(),
         folder: None,
-        shown: vec![program],
+        significant: vec![command.program()],
     };
-    let (mut args, mut before_task) = (
-        command.args().iter().map(String::as_str).peekable(),
-        task.is_some(),
-    );
+    let mut args = command.args().iter().map(String::as_str).peekable();
+    let mut before_task = task.is_some();
     while let Some(arg) = args.next() {
         if before_task && Some(arg) == task {
             before_task = false;
-            read.shown.push(arg);
-            continue;
-        }
-        let (role, value, next) = if arg.starts_with('-') {
-            let (name, attached) = arg
-                .split_once('=')
-                .map_or((arg, None), |(name, value)| (name, Some(value)));
-            let (role, takes_value) = flag(program, name);
-            let counted =
-                name == "-j" && args.peek().is_some_and(|next| next.parse::<u32>().is_ok());
-            let next = args.next_if(|next| {
-                attached.is_none() && (takes_value || counted) && !next.starts_with('-')
-            });
-            (role, attached.or(next).unwrap_or(""), next)
+            arguments.significant.push(arg);
+        } else if !arg.starts_with('-') {
+            arguments.apply(operand_effect(runner, arg, before_task), arg, arg, None);
+        } else if let Some((name, value)) = arg.split_once('=') {
+            arguments.apply(flag_effect(runner, name).0, arg, value, None);
         } else {
-            (operand(program, arg, before_task), arg, None)
-        };
-        let whole = next.map_or(arg.into(), |next| format!("{arg}={next}"));
-        match role {
-            Role::Cosmetic => continue,
-            Role::Folder => read.folder = Some(value),
-            Role::Selects(way) => read.reach.select(
-                way,
-                value
-                    .trim_start_matches("./")
-                    .trim_end_matches("...")
-                    .trim_end_matches('/'),
-            ),
-            Role::Narrows => read.reach.select(&whole, ""),
-            Role::Widens => drop(read.reach.extras.insert(whole)),
-            Role::Differs => {
-                read.reach.select(&whole, "");
-                read.reach.extras.insert(whole);
-            }
+            let (effect, takes_value) = flag_effect(runner, arg);
+            let next = args.next_if(|next| {
+                let is_job_count = arg == "-j" && next.parse::<u32>().is_ok();
+                is_job_count || takes_value && !next.starts_with('-')
+            });
+            arguments.apply(effect, arg, next.unwrap_or(""), next);
         }
-        read.shown.extend([arg].into_iter().chain(next));
     }
-    // Go's plain run is of one folder, not of the tree.
-    if program == "go" && !command.has_arg(&["./..."]) {
-        read.reach
-            .selections
-            .entry(PATHS.into())
-            .or_insert_with(|| [".".into()].into());
+    let only_this_folder = runner
+        .whole_tree
+        .is_some_and(|operand| !command.has_arg(&[operand]));
+    if only_this_folder && !arguments.scope.selections.contains_key(&Selector::Paths) {
+        arguments.scope.select(Selector::Paths, ".");
     }
-    read
+    arguments
 }
 
-fn operand(program: &str, word: &str, before_task: bool) -> Role {
-    match word {
-        "run" | "clean" | "." | "./" | "./..." => Role::Cosmetic,
-        _ if runners::runs_tasks(program)
-            && !word.contains(['=', '/'])
-            && runners::task_purpose(word).is_some() =>
-        {
-            Role::Widens
+/// A flag's effect, and whether it takes a value.
+fn flag_effect(runner: &Runner, name: &str) -> (Effect, bool) {
+    for flag in runner.flags.iter().chain(common::FLAGS) {
+        match *flag {
+            Flag::Switch(names, effect) if names.contains(&name) => return (effect, false),
+            Flag::Valued(names, effect) if names.contains(&name) => return (effect, true),
+            _ => {}
         }
-        _ if before_task => Role::Differs,
-        _ => Role::Selects(if program == "cargo" { NAMES } else { PATHS }),
+    }
+    // `-j4`, or short flags run together, such as `-xvs`.
+    if name.starts_with("-j") || name[1..].chars().all(|letter| "qvsx".contains(letter)) {
+        (Effect::Cosmetic, false)
+    } else {
+        (Effect::Narrows, false)
+    }
+}
+
+fn operand_effect(runner: &Runner, word: &str, before_task: bool) -> Effect {
+    if common::COSMETIC_OPERANDS.contains(&word) {
+        Effect::Cosmetic
+    } else if runner.runs_tasks()
+        && !word.contains(['=', '/'])
+        && recognise::task_purpose(word).is_some()
+    {
+        Effect::Widens
+    } else if before_task {
+        Effect::Differs
+    } else {
+        Effect::Selects(runner.operands)
     }
 }

@@ -1,311 +1,112 @@
-//! Runners' own summary lines, which still tell the truth when a pipe hides the exit code.
+//! A call's summary: the runners' result lines, which still show when a pipe hides the exit code.
 
+use super::result_line::{self, Finding, Report};
 use super::{Check, Purpose};
-use crate::util::phrases::Phrases;
-use crate::util::text::{self, contains_any, starts_with_any};
+use crate::util::text;
 
-/// In order of weight: one failure outweighs any success.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Report {
-    RanNothing,
-    Passed,
-    Failed,
-}
+const LONGEST_LINE: usize = 300;
 
-/// The runners whose summaries can be told from any other's.
-#[derive(Clone, Copy, PartialEq)]
-enum Voice {
-    Cargo,
-    Go,
-    Pytest,
-    Ruff,
-    Mypy,
-    Other,
-}
-
-type Reading = (Voice, Purpose, Report);
-
-/// The lines of a check's output that settle it: for each runner and purpose, the last of the weightiest.
+/// The result lines of an output: for each runner and purpose, the last of the weightiest.
 pub fn extract(output: &str) -> Option<String> {
     let output = text::plain(output);
-    let mut kept: Vec<(Reading, String)> = Vec::new();
-    let mut previous = "";
-    for line in output
+    let lines = output
         .lines()
         .map(str::trim)
-        .filter(|line| !line.is_empty() && line.len() < 300)
-    {
-        // Python's unittest says a bare "OK", which means nothing without the line before it.
-        let joined = (line.starts_with("OK") && previous.starts_with("Ran "))
-            .then(|| format!("{previous}: {line}"));
-        let text = joined.as_deref().unwrap_or(line);
-        if let Some(reading @ (voice, purpose, report)) = read(text) {
-            match kept
-                .iter_mut()
-                .find(|((by, about, _), _)| (*by, *about) == (voice, purpose))
-            {
-                Some(((.., earlier), _)) if *earlier > report => {}
-                Some(earlier) => *earlier = (reading, text.into()),
-                None => kept.push((reading, text.into())),
-            }
+        .filter(|line| !line.is_empty() && line.len() < LONGEST_LINE);
+    let mut kept = Vec::new();
+    let mut previous = "";
+    for line in lines {
+        let joined = result_line::join(previous, line);
+        let whole = joined.as_deref().unwrap_or(line);
+        if let Some(finding) = result_line::read(whole) {
+            keep(&mut kept, finding, whole);
         }
         previous = line;
     }
-    // A failure's details, such as the name of a failed test, add nothing to its runner's own count.
-    let counted = |purpose| {
-        kept.iter().any(|((by, about, report), _)| {
-            *by != Voice::Other && (*about, *report) == (purpose, Report::Failed)
-        })
+    // The name of a failed test adds nothing to its runner's own count of failures.
+    let is_detail = |finding: &Finding, line: &str| {
+        finding.runner.is_none()
+            && line.starts_with("FAIL")
+            && kept.iter().any(|(other, _)| {
+                other.runner.is_some()
+                    && other.purpose == finding.purpose
+                    && other.report == Report::Failed
+            })
     };
-    let lines: Vec<_> = (kept.iter())
-        .filter(|((voice, purpose, _), line)| {
-            !(*voice == Voice::Other && line.starts_with("FAIL") && counted(*purpose))
-        })
+    let lines: Vec<_> = kept
+        .iter()
+        .filter(|(finding, line)| !is_detail(finding, line))
         .map(|(_, line)| line.as_str())
         .collect();
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
-/// What those lines say about one of a call's checks. One runner's success is never lent to another.
-pub fn report_on(check: &Check, checks: &[Check], summary: &str) -> Option<Report> {
-    let reports = summary
+fn keep(kept: &mut Vec<(Finding, String)>, finding: Finding, line: &str) {
+    let earlier = kept
+        .iter_mut()
+        .find(|(other, _)| other.runner == finding.runner && other.purpose == finding.purpose);
+    match earlier {
+        Some((other, _)) if other.report > finding.report => {}
+        Some(earlier) => *earlier = (finding, line.into()),
+        None => kept.push((finding, line.into())),
+    }
+}
+
+/// What a summary says about one of a call's checks. A failure counts against every check that
+/// may have printed it, and a success only for a check that surely did.
+pub(super) fn report_on(check: &Check, checks: &[Check], summary: &str) -> Option<Report> {
+    let applies = |finding: &Finding| {
+        let sources = possible_sources(finding, checks);
+        let certain = sources.len() == 1 || is_from_runner_of(finding, check);
+        sources.contains(&check) && (certain || finding.report == Report::Failed)
+    };
+    summary
         .lines()
-        .filter_map(read)
-        .filter(|reading @ (voice, _, report)| {
-            let authors = possible_authors(*reading, checks);
-            let certain = authors.len() == 1 || *voice != Voice::Other && voice_of(check) == *voice;
-            authors.contains(&check) && (certain || *report == Report::Failed)
-        });
-    reports.map(|(.., report)| report).max()
+        .filter_map(result_line::read)
+        .filter(applies)
+        .map(|finding| finding.report)
+        .max()
 }
 
-fn possible_authors((voice, about, report): Reading, checks: &[Check]) -> Vec<&Check> {
-    // Compilers and linters report alike, but a build that finished says nothing about tests.
-    let fits = |check: &&Check| match (about, check.purpose) {
-        (Purpose::General, _) => true,
-        (_, Purpose::General) => about == Purpose::Test || report == Report::Failed,
-        (_, purpose) => (about == Purpose::Test) == (purpose == Purpose::Test),
-    };
-    let mut authors: Vec<_> = checks.iter().filter(fits).collect();
-    if voice != Voice::Other && authors.iter().any(|check| voice_of(check) == voice) {
-        authors.retain(|check| voice_of(check) == voice);
-        return authors;
-    }
-    let likelier: [&dyn Fn(&&Check) -> bool; 2] =
-        [&|check| voice_of(check) == Voice::Other, &|check| {
-            check.purpose == about
-        }];
-    for likely in likelier {
-        if report != Report::Failed && authors.iter().any(likely) {
-            authors.retain(likely);
-        }
-    }
-    authors
-}
-
-fn voice_of(check: &Check) -> Voice {
-    match (check.program.as_str(), check.task.as_deref()) {
-        (_, Some("fmt" | "format" | "nextest")) => Voice::Other,
-        ("cargo", _) => Voice::Cargo,
-        ("go", _) => Voice::Go,
-        ("pytest" | "py.test", _) => Voice::Pytest,
-        ("ruff", _) => Voice::Ruff,
-        ("mypy", _) => Voice::Mypy,
-        _ => Voice::Other,
-    }
-}
-
-/// The first entry that opens a line decides.
-const OPENINGS: &[(Reading, &[&str])] = {
-    use {Purpose::*, Report::*, Voice::*};
-    &[
-        ((Cargo, Test, RanNothing), &["test result: ok. 0 passed"]),
-        ((Cargo, Test, Passed), &["test result: ok"]),
-        (
-            (Cargo, Test, Failed),
-            &[
-                "test result: FAILED",
-                "error: test failed",
-                "error: doctest failed",
-            ],
-        ),
-        (
-            (Cargo, Build, Passed),
-            &["Finished `", "Finished dev", "Finished release"],
-        ),
-        ((Cargo, General, Failed), &["error: could not compile"]),
-        ((Go, Test, Passed), &["ok  \t"]),
-        ((Go, Test, Failed), &["--- FAIL", "FAIL\t"]),
-        ((Pytest, Test, RanNothing), &["no tests ran"]),
-        (
-            (Pytest, Test, Failed),
-            &["KeyboardInterrupt", "Interrupted: "],
-        ),
-        ((Ruff, Lint, Passed), &["All checks passed!"]),
-        ((Mypy, Lint, Passed), &["Success: no issues found"]),
-        (
-            (Other, Test, RanNothing),
-            &[
-                "No tests found",
-                "No test files found",
-                "No tests were found",
-                "Ran 0 tests",
-            ],
-        ),
-        (
-            (Other, Test, Passed),
-            &[
-                "OK (",
-                "Passed!",
-                "100% tests passed",
-                "# fail 0",
-                "ℹ fail 0",
-            ],
-        ),
-        (
-            (Other, Test, Failed),
-            &[
-                "error: test run failed",
-                "FAIL ",
-                "FAILED ",
-                "FAILURES",
-                "Failed!",
-                "The following tests FAILED",
-                "# fail ",
-                "ℹ fail ",
-            ],
-        ),
-        (
-            (Other, Build, Passed),
-            &[
-                "Build succeeded",
-                "Build complete",
-                "✓ built in",
-                "✓ Compiled successfully",
-            ],
-        ),
-        ((Other, Build, Failed), &["Failed to compile"]),
-        (
-            (Other, General, Passed),
-            &["BUILD SUCCESS", "[INFO] BUILD SUCCESS"],
-        ),
-        (
-            (Other, General, Failed),
-            &[
-                "BUILD FAILED",
-                "[INFO] BUILD FAILURE",
-                "Build FAILED",
-                "make: ***",
-                "ELIFECYCLE",
-                "npm error Lifecycle script",
-                "npm ERR! Test failed",
-            ],
-        ),
-    ]
-};
-
-fn read(line: &str) -> Option<Reading> {
-    use {Purpose::*, Report::*, Voice::*};
-    // Nearly every line of an output holds none of these, and is ruled out in one pass.
-    const SIGNS: Phrases = Phrases::new(&[
-        &[
-            "pass",
-            "fail",
-            "error",
-            "succe",
-            "finished",
-            "built in",
-            "complete!",
-            "ok  ",
-            "ok (",
-            ": ok",
-            "***",
-            "elifecycle",
-        ],
-        &["no test", "skipped", "deselected", "interrupt", "threshold"],
-    ]);
-    if !SIGNS.occur_in(line) {
-        return None;
-    }
-    if contains_any(line, &["[no test files]", "[no tests to run]"]) {
-        return Some((Go, Test, RanNothing));
-    }
-    let bare = line.trim_start_matches(['=', '!', ' ']);
-    if let Some((reading, _)) = OPENINGS
+/// The checks that may have printed a line.
+fn possible_sources<'a>(finding: &Finding, checks: &'a [Check]) -> Vec<&'a Check> {
+    let mut sources: Vec<_> = checks
         .iter()
-        .find(|(_, openings)| starts_with_any(bare, openings))
-    {
-        return Some(*reading);
+        .filter(|check| fits_purpose(finding, check.purpose))
+        .collect();
+    let identified = prefer(&mut sources, |check| is_from_runner_of(finding, check));
+    if !identified && finding.report != Report::Failed {
+        prefer(&mut sources, |check| !prints_own_lines(check));
+        prefer(&mut sources, |check| check.purpose == finding.purpose);
     }
-    match line {
-        "PASS" => Some((Go, Test, Passed)),
-        "FAIL" => Some((Go, Test, Failed)),
-        _ if line.starts_with("Ran ") && line.contains(": OK") => Some((Other, Test, Passed)),
-        _ if line.contains("threshold") && contains_any(line, &["not met", "does not meet"]) => {
-            Some((Other, Test, Failed))
-        }
-        _ if contains_any(line, &[": error TS", " - error TS"]) => Some((Other, Build, Failed)),
-        _ if starts_with_any(bare, &["Found ", "✖ "]) => total(bare, &["error", "errors"])
-            .map(|errors| (Other, Lint, if errors == 0 { Passed } else { Failed })),
-        _ => counts(bare),
+    sources
+}
+
+/// Keeps only the checks that fit, if any do. Returns whether any did.
+fn prefer(checks: &mut Vec<&Check>, fits: impl Fn(&Check) -> bool) -> bool {
+    let found = checks.iter().any(|check| fits(check));
+    if found {
+        checks.retain(|check| fits(check));
+    }
+    found
+}
+
+/// Compilers and linters report alike, but a build that finished says nothing about tests.
+fn fits_purpose(finding: &Finding, purpose: Purpose) -> bool {
+    let about_tests = finding.purpose == Purpose::Test;
+    match (finding.purpose, purpose) {
+        (Purpose::General, _) => true,
+        (_, Purpose::General) => about_tests || finding.report == Report::Failed,
+        _ => about_tests == (purpose == Purpose::Test),
     }
 }
 
-/// "3 passed, 1 failed in 0.2s", "Tests: 4 passed, 4 total".
-fn counts(line: &str) -> Option<Reading> {
-    let numeric = line.starts_with(|c: char| c.is_ascii_digit());
-    if !numeric
-        && !starts_with_any(
-            line,
-            &[
-                "Tests:",
-                "Tests ",
-                "Test Suites:",
-                "Test Files ",
-                "Errors  ",
-                "Summary [",
-                "Executed ",
-            ],
-        )
-    {
-        return None;
-    }
-    let failures = total(line, &["failed", "failing", "fail", "failure", "failures"]);
-    let errors = total(line, &["error", "errors"]);
-    let successes = total(line, &["passed", "passing", "pass"]).or(failures.and(total(
-        line,
-        &["examples", "example", "tests", "test", "runs"],
-    )));
-    let timed = numeric && line.contains(" in ");
-    let report = match (
-        failures.unwrap_or(0).saturating_add(errors.unwrap_or(0)),
-        successes,
-    ) {
-        // A bare "3 errors" is a linter's.
-        _ if numeric && !timed && failures.is_none() && successes.is_none() => return None,
-        (1.., _) => Report::Failed,
-        (0, Some(1..)) => Report::Passed,
-        (0, _) => successes
-            .or(total(line, &["skipped", "deselected"]))
-            .map(|_| Report::RanNothing)?,
-    };
-    Some((
-        if timed { Voice::Pytest } else { Voice::Other },
-        Purpose::Test,
-        report,
-    ))
+fn is_from_runner_of(finding: &Finding, check: &Check) -> bool {
+    finding.runner == Some(check.runner().programs) && prints_own_lines(check)
 }
 
-/// The sum of the numbers that stand before one of these words.
-fn total(line: &str, nouns: &[&str]) -> Option<u64> {
-    let words = || {
-        line.split(|c: char| c.is_whitespace() || ",;.()".contains(c))
-            .filter(|word| !word.is_empty())
-    };
-    let counted = words()
-        .zip(words().skip(1))
-        .filter(|(_, noun)| nouns.contains(noun));
-    counted
-        .filter_map(|(count, _)| count.parse::<u64>().ok())
-        .reduce(u64::saturating_add)
+fn prints_own_lines(check: &Check) -> bool {
+    let runner = check.runner();
+    let task = check.task.as_deref().unwrap_or("");
+    !runner.own_lines.is_empty() && !runner.plugins.contains(&task)
 }

@@ -1,8 +1,9 @@
 use super::*;
 use crate::model::{Outcome, ToolCall};
 use crate::shell::parse;
+use crate::shell::runners::Sample;
 
-fn shown(line: &str, exit_code: i32, output: &str) -> Vec<CheckResult> {
+fn results(line: &str, exit_code: i32, output: &str) -> Vec<CheckResult> {
     let outcome = if exit_code == 0 {
         Outcome::Ok
     } else {
@@ -22,6 +23,44 @@ fn shown(line: &str, exit_code: i32, output: &str) -> Vec<CheckResult> {
         .collect()
 }
 
+fn purposes(line: &str) -> Vec<Purpose> {
+    find(&parse(line), &[])
+        .iter()
+        .map(|check| check.purpose)
+        .collect()
+}
+
+#[test]
+fn every_runner_agrees_with_its_samples() {
+    let piped = |line, output| results(&format!("{line} | tail"), 0, output);
+    for sample in runners::ALL.iter().flat_map(|runner| runner.samples) {
+        match *sample {
+            Sample::Check(line, purpose) => assert_eq!(purposes(line), [purpose], "{line}"),
+            Sample::NotCheck(line) => assert_eq!(purposes(line), [], "{line}"),
+            Sample::Passes(line, output) => {
+                assert_eq!(piped(line, output), [CheckResult::Passed], "{output}");
+            }
+            Sample::Fails(line, output) => {
+                assert_eq!(piped(line, output), [CheckResult::Failed], "{output}");
+            }
+            Sample::RunsNothing(line, output) => {
+                assert_eq!(results(line, 0, output), [CheckResult::Unknown], "{output}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_runner_has_a_sample_and_its_own_programs() {
+    let mut seen = std::collections::BTreeSet::new();
+    for runner in runners::ALL {
+        assert!(!runner.samples.is_empty(), "{:?}", runner.programs);
+        for program in runner.programs {
+            assert!(seen.insert(program), "{program} has two entries");
+        }
+    }
+}
+
 #[test]
 fn finds_checks_through_wrappers() {
     for (line, purpose) in [
@@ -30,50 +69,23 @@ fn finds_checks_through_wrappers() {
             Purpose::Test,
         ),
         ("env -u A npx --yes vitest run", Purpose::Test),
-        ("cargo +nightly test --lib", Purpose::Test),
         (
             "docker compose exec -T web bundle exec rspec",
             Purpose::Test,
         ),
-        ("./gradlew clean :app:test", Purpose::Test),
-        ("bash scripts/run_tests.sh", Purpose::Test),
-        ("pnpm --filter web run build", Purpose::Build),
-        ("cargo test --no-run", Purpose::Build),
-        ("cargo fmt --check", Purpose::Lint),
-        ("make -C test check", Purpose::General),
         ("python -u -W error -m pytest", Purpose::Test),
-        ("yarn workspace web test", Purpose::Test),
-        ("./gradlew testDebugUnitTest", Purpose::Test),
-        ("./gradlew build -x test", Purpose::Build),
-        ("mvn clean install", Purpose::General),
-        ("mvn install -DskipTests", Purpose::Build),
         ("docker compose -f ci.yml exec app pytest", Purpose::Test),
         ("docker run --rm -v a:b image pytest", Purpose::Test),
         ("npx jest@29", Purpose::Test),
     ] {
-        assert_eq!(
-            find(&parse(line), &[])
-                .iter()
-                .map(|check| check.purpose)
-                .collect::<Vec<_>>(),
-            [purpose],
-            "{line}"
-        );
+        assert_eq!(purposes(line), [purpose], "{line}");
     }
     for line in [
         "echo cargo test",
         "grep pytest x",
-        "test -f x",
-        "npm ci",
-        "cargo fmt",
         "pytest --version",
         "which jest",
-        "make clean-all",
-        "npm run seed-test-db",
-        "tsc -v",
         "pytest -h",
-        "pytest --co",
-        "make -n test",
         "python tool.py -m pytest",
     ] {
         assert_eq!(find(&parse(line), &[]), [], "{line}");
@@ -96,7 +108,7 @@ fn a_hidden_exit_code_proves_nothing() {
         "bash -c 'pytest' | tee log",
         "pytest -k a…",
     ] {
-        assert_eq!(shown(line, 0, "..."), [CheckResult::Unknown], "{line}");
+        assert_eq!(results(line, 0, "..."), [CheckResult::Unknown], "{line}");
     }
     for line in [
         "pytest 2>&1",
@@ -107,69 +119,18 @@ fn a_hidden_exit_code_proves_nothing() {
         "{ cd x && pytest; } > log",
         "pytest || exit 1",
     ] {
-        assert_eq!(shown(line, 0, ""), [CheckResult::Passed], "{line}");
+        assert_eq!(results(line, 0, ""), [CheckResult::Passed], "{line}");
     }
 }
 
 #[test]
-fn a_runners_summary_settles_a_hidden_exit_code() {
-    for (runner, passed, failed) in [
-        (
-            "pytest",
-            "=== 3 passed, 1 warning in 0.12s ===",
-            "1 failed, 2 passed in 0.1s",
-        ),
-        ("pytest", "3 passed in 1s", "==== 1 error in 0.3s ===="),
-        (
-            "cargo test",
-            "test result: ok. 2 passed; 0 failed",
-            "test result: FAILED. 1 failed\ntest result: ok. 0 passed",
-        ),
-        (
-            "cargo clippy",
-            "    Finished `dev` profile",
-            "error: could not compile `a`",
-        ),
-        (
-            "npm test",
-            "Tests:       4 passed, 4 total",
-            "Tests:       1 failed, 3 passed, 4 total",
-        ),
-        (
-            "mocha",
-            "  3 passing (5ms)",
-            "  3 passing (5ms)\n  1 failing",
-        ),
-        ("go test ./...", "ok  \tapp\t0.1s", "ok  \tapp\t0.1s\nFAIL"),
-        (
-            "python -m unittest",
-            "Ran 2 tests in 0.0s\n\nOK",
-            "Ran 2 tests in 0.0s\n\nFAILED (failures=1)",
-        ),
-        ("rspec", "3 examples, 0 failures", "3 examples, 1 failure"),
-        (
-            "mypy .",
-            "Success: no issues found in 3 source files",
-            "Found 2 errors in 1 file",
-        ),
-    ] {
-        assert_eq!(
-            shown(&format!("{runner} | tail"), 0, passed),
-            [CheckResult::Passed],
-            "{passed}"
-        );
-        assert_eq!(
-            shown(&format!("{runner} | tail"), 0, failed),
-            [CheckResult::Failed],
-            "{failed}"
-        );
-    }
+fn part_of_a_summary_proves_nothing() {
     assert_eq!(
-        shown("cargo test | tail", 0, "Finished `test` profile"),
+        results("cargo test | tail", 0, "Finished `test` profile"),
         [CheckResult::Unknown]
     );
     assert_eq!(
-        shown("cargo test | head", 0, "test result: ok. 2 passed"),
+        results("cargo test | head", 0, "test result: ok. 2 passed"),
         [CheckResult::Unknown]
     );
 }
@@ -177,16 +138,16 @@ fn a_runners_summary_settles_a_hidden_exit_code() {
 #[test]
 fn a_failure_is_blamed_on_the_command_that_had_it() {
     assert_eq!(
-        shown("pytest && git push", 1, "2 passed in 1s"),
+        results("pytest && git push", 1, "2 passed in 1s"),
         [CheckResult::Passed]
     );
-    assert_eq!(shown("pytest && echo ok", 1, ""), [CheckResult::Failed]);
+    assert_eq!(results("pytest && echo ok", 1, ""), [CheckResult::Failed]);
     assert_eq!(
-        shown("ruff check && pytest", 1, "1 failed in 1s"),
+        results("ruff check && pytest", 1, "1 failed in 1s"),
         [CheckResult::Passed, CheckResult::Failed]
     );
     assert_eq!(
-        shown("pytest", 127, "pytest: command not found"),
+        results("pytest", 127, "pytest: command not found"),
         [CheckResult::Unknown]
     );
 }
@@ -195,11 +156,11 @@ fn a_failure_is_blamed_on_the_command_that_had_it() {
 fn a_success_is_not_lent_to_another_runner() {
     use CheckResult::*;
     assert_eq!(
-        shown("pytest | tail; npm test | tail", 0, "3 passed in 1s"),
+        results("pytest | tail; npm test | tail", 0, "3 passed in 1s"),
         [Passed, Unknown]
     );
     assert_eq!(
-        shown(
+        results(
             "pytest | tail; npm test | tail",
             0,
             "Tests: 3 passed, 3 total"
@@ -207,11 +168,11 @@ fn a_success_is_not_lent_to_another_runner() {
         [Unknown, Passed]
     );
     assert_eq!(
-        shown("ruff check | tail; mypy . | tail", 0, "All checks passed!"),
+        results("ruff check | tail; mypy . | tail", 0, "All checks passed!"),
         [Passed, Unknown]
     );
     assert_eq!(
-        shown(
+        results(
             "npm run build | tail; npm run lint | tail",
             0,
             "✓ built in 1s"
@@ -219,11 +180,11 @@ fn a_success_is_not_lent_to_another_runner() {
         [Passed, Unknown]
     );
     assert_eq!(
-        shown("npm test | tail; make test | tail", 0, "3 passing (1s)"),
+        results("npm test | tail; make test | tail", 0, "3 passing (1s)"),
         [Unknown, Unknown]
     );
     assert_eq!(
-        shown(
+        results(
             "pytest a | tail; pytest b | tail",
             0,
             "3 passed in 1s\n1 passed in 1s"
@@ -233,64 +194,9 @@ fn a_success_is_not_lent_to_another_runner() {
 }
 
 #[test]
-fn a_run_can_fail_though_its_tests_passed() {
-    for (runner, output) in [
-        ("vitest run", "Tests  3 passed (3)\n Errors  1 error"),
-        (
-            "jest",
-            "Jest: \"global\" coverage threshold for lines (90%) not met: 50%\nTests: 3 passed, 3 total",
-        ),
-        (
-            "pytest",
-            "!!!!! KeyboardInterrupt !!!!!\n=== 2 passed in 3s ===",
-        ),
-        (
-            "pytest",
-            "FAIL Required test coverage of 90% not reached.\n=== 2 passed in 3s ===",
-        ),
-    ] {
-        assert_eq!(
-            shown(&format!("{runner} | tail"), 0, output),
-            [CheckResult::Failed],
-            "{output}"
-        );
-    }
-}
-
-#[test]
-fn a_run_of_no_tests_proves_nothing() {
-    for (runner, output) in [
-        (
-            "cargo test nosuch",
-            "test result: ok. 0 passed; 0 failed; 9 filtered out",
-        ),
-        (
-            "go test ./...",
-            "?   \tapp\t[no test files]\nok  \tapp/b\t0.1s [no tests to run]",
-        ),
-        (
-            "jest --passWithNoTests",
-            "No tests found, exiting with code 0",
-        ),
-        ("pytest", "=== 5 skipped in 0.1s ==="),
-        ("python -m unittest", "Ran 0 tests in 0.0s\n\nOK"),
-    ] {
-        assert_eq!(shown(runner, 0, output), [CheckResult::Unknown], "{output}");
-    }
-    assert_eq!(
-        shown(
-            "cargo test",
-            0,
-            "test result: ok. 2 passed\ntest result: ok. 0 passed"
-        ),
-        [CheckResult::Passed]
-    );
-}
-
-#[test]
 fn only_a_run_that_took_in_as_much_covers_another() {
-    let covers = |ours, theirs| find(&parse(ours), &[])[0].covers(&find(&parse(theirs), &[])[0]);
-    for (ours, theirs) in [
+    let covers = |run, other| find(&parse(run), &[])[0].covers(&find(&parse(other), &[])[0]);
+    for (run, other) in [
         ("pytest -q", "python -m pytest tests/a.py::x -v"),
         (
             "pytest tests/ -n 4 --tb short --cov=src",
@@ -305,9 +211,9 @@ fn only_a_run_that_took_in_as_much_covers_another() {
         ("make -j 4 lint test", "make clean test"),
         ("cd web && npm test", "npm --prefix web test"),
     ] {
-        assert!(covers(ours, theirs), "{ours} should cover {theirs}");
+        assert!(covers(run, other), "{run} should cover {other}");
     }
-    for (ours, theirs) in [
+    for (run, other) in [
         ("pytest a", "pytest"),
         ("pytest a", "pytest a b"),
         ("pytest --ignore a", "pytest"),
@@ -325,6 +231,6 @@ fn only_a_run_that_took_in_as_much_covers_another() {
         ("yarn test", "yarn workspace web test"),
         ("cd apps/a/server && pytest", "cd apps/b/server && pytest"),
     ] {
-        assert!(!covers(ours, theirs), "{ours} should not cover {theirs}");
+        assert!(!covers(run, other), "{run} should not cover {other}");
     }
 }

@@ -1,16 +1,18 @@
 //! Picking the line that says what went wrong.
 
+use crate::shell::runners;
 use crate::util::phrases::Phrases;
 use crate::util::text::{self, contains_any, starts_with_any};
 
+/// How much a line says about the cause, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Weight {
     /// Frames, warnings, banners and advice.
     Noise,
     Plain,
     /// Says that something failed, not why.
-    Verdict,
-    /// Was printed by a Go test, perhaps only in passing.
+    Notice,
+    /// Was logged by a test, perhaps only in passing.
     Logged,
     /// Holds a word that failures use.
     Hint,
@@ -22,6 +24,7 @@ enum Weight {
     Specific,
 }
 
+/// Openings of lines that never name the cause.
 const NOISE: &[&str] = &[
     "exit code",
     "at ",
@@ -68,34 +71,18 @@ const NOISE_INSIDE: &[&str] = &[
     "error: 0",
     "errors: 0",
 ];
-const VERDICTS: &[&str] = &[
-    "could not compile",
-    "aborting due to",
-    "test failed, to rerun",
+/// Phrases that say that something failed, not why. Runners list their own in their entries.
+const NOTICES: &[&str] = &[
     "command failed",
     "failed with exit code",
     "exited with",
-    "make: ***",
-    "]: ***",
-    "elifecycle",
-    "lifecycle script",
-    "npm err! code",
-    "npm error code",
-    "build failed",
-    "test result:",
-    "tests failed",
-    "... failed",
-    "=====",
-    "failures:",
-    "--- fail",
-    " failed,",
-    " failed in ",
     "script failed",
     "script error",
     "failed to push some refs",
     "exit status",
     "usage:",
 ];
+const NOTICE_OPENINGS: &[&str] = &["fail ", "fail\t", "failed (", "tests:"];
 const CAUSES: &[&str] = &[
     "command not found",
     "no module named",
@@ -168,58 +155,67 @@ const HINTS: &[&str] = &[
 ];
 
 fn weigh(line: &str) -> Weight {
-    const SIGNS: Phrases = Phrases::new(&[CAUSES, VERDICTS, LABELS, HINTS, &["error"]]);
+    static KEYWORDS: Phrases = Phrases::new(&[
+        CAUSES,
+        NOTICES,
+        runners::FAILURE_NOTICES,
+        LABELS,
+        HINTS,
+        &["error"],
+    ]);
     if line == "Caused by:" {
         return Weight::Chained;
-    } else if line
+    }
+    if line
         .split_once(' ')
         .is_some_and(|(first, _)| super::signature::is_code(first))
     {
         return Weight::Labelled;
-    } else if !SIGNS.occur_in(text::head(line, 400)) && !line.starts_with("E ") && !is_located(line)
-    {
-        return if is_noise(line) {
-            Weight::Noise
-        } else {
-            Weight::Plain
-        };
     }
     if is_noise(line) {
         return Weight::Noise;
     }
-    let lower = text::head(line, 400).to_ascii_lowercase();
-    let weight = match () {
-        _ if contains_any(&lower, CAUSES)
-            || lower.ends_with(": not found")
-            || is_exception(line) =>
-        {
-            Weight::Specific
-        }
-        _ if failed_test_reason(line).is_some() => Weight::Hint,
-        _ if contains_any(&lower, VERDICTS)
-            || starts_with_any(&lower, &["fail ", "fail\t", "failed (", "tests:"]) =>
-        {
-            Weight::Verdict
-        }
-        _ if line == "FAIL" || line.starts_with("FAILED ") || line.contains(" FAILED") => {
-            Weight::Verdict
-        }
-        _ if line.starts_with("E ") || is_labelled(&lower) => Weight::Labelled,
-        _ if contains_any(&lower, HINTS) => Weight::Hint,
-        _ if is_located(line) => {
-            if line.contains("_test.go:") {
-                Weight::Logged
-            } else {
-                Weight::Hint
-            }
-        }
-        _ => Weight::Plain,
-    };
+    // Most lines hold no keyword, and one pass rules them out.
+    let head = text::head(line, 400);
+    if !KEYWORDS.occur_in(head) && !line.starts_with("E ") && !is_located(line) {
+        return Weight::Plain;
+    }
+    let lower = head.to_ascii_lowercase();
+    let weight = weigh_wording(line, &lower);
     if weight > Weight::Plain && contains_any(&lower, NOISE_INSIDE) {
         Weight::Noise
     } else {
         weight
     }
+}
+
+fn weigh_wording(line: &str, lower: &str) -> Weight {
+    if contains_any(lower, CAUSES) || lower.ends_with(": not found") || is_exception(line) {
+        Weight::Specific
+    } else if failed_test_reason(line).is_some() {
+        Weight::Hint
+    } else if is_notice(line, lower) {
+        Weight::Notice
+    } else if line.starts_with("E ") || is_labelled(lower) {
+        Weight::Labelled
+    } else if contains_any(lower, HINTS) {
+        Weight::Hint
+    } else if !is_located(line) {
+        Weight::Plain
+    } else if line.contains("_test.go:") {
+        Weight::Logged
+    } else {
+        Weight::Hint
+    }
+}
+
+fn is_notice(line: &str, lower: &str) -> bool {
+    contains_any(lower, NOTICES)
+        || contains_any(lower, runners::FAILURE_NOTICES)
+        || starts_with_any(lower, NOTICE_OPENINGS)
+        || line == "FAIL"
+        || line.starts_with("FAILED ")
+        || line.contains(" FAILED")
 }
 
 fn is_noise(line: &str) -> bool {
@@ -252,7 +248,8 @@ fn is_located(line: &str) -> bool {
     })
 }
 
-/// A label opens the line or follows a place, a time or a program's name. In mid-sentence it is only a word.
+/// Whether a label opens the line, or follows a place, a time or a program's name. In the middle
+/// of a sentence, "error" is only a word.
 fn is_labelled(lower: &str) -> bool {
     LABELS
         .iter()
@@ -279,7 +276,7 @@ fn is_exception(line: &str) -> bool {
         && !line[name.len()..].starts_with(" =")
 }
 
-/// The index and weight of the telling line.
+/// The index and weight of the line that names the error.
 fn pick(lines: &[&str]) -> Option<(usize, Weight)> {
     // In very long output the cause is near one end, and weighing every line would slow the hook.
     let near_an_end = |(index, _): &(usize, &&str)| *index < 250 || lines.len() - index <= 250;
@@ -288,7 +285,7 @@ fn pick(lines: &[&str]) -> Option<(usize, Weight)> {
         .enumerate()
         .filter(near_an_end)
         .map(|(index, line)| (index, weigh(line)));
-    // The first error causes the later ones, except in Python, which prints the deciding exception last.
+    // The first error causes the later ones, but a traceback ends with the deciding exception.
     let last_wins = |(index, weight): (usize, Weight)| {
         matches!(weight, Weight::Plain | Weight::Logged | Weight::Chained)
             || is_exception(lines[index]) && traceback_before(lines, index)
@@ -316,18 +313,24 @@ fn lines_of(output: &str) -> Vec<&str> {
             .filter(|rest| rest.starts_with("Error"))
             .unwrap_or(line)
     });
-    // Jest repeats what a test logged, passing or not, from `console.error` to the place of that call.
-    let mut logged = false;
-    let own = |line: &&str| {
-        logged = matches!(*line, "console.error" | "console.warn" | "console.log")
-            || logged && !starts_with_any(line, &["at ", "FAIL", "●"]);
-        !logged && !line.is_empty()
-    };
-    unframed.filter(own).collect()
+    // Jest repeats what any test logged, from `console.error` to the place of that call.
+    let mut in_console_log = false;
+    let mut lines = Vec::new();
+    for line in unframed {
+        if matches!(line, "console.error" | "console.warn" | "console.log") {
+            in_console_log = true;
+        } else if starts_with_any(line, &["at ", "FAIL", "●"]) {
+            in_console_log = false;
+        }
+        if !in_console_log && !line.is_empty() {
+            lines.push(line);
+        }
+    }
+    lines
 }
 
-/// The part of a failure's output that is worth storing: the telling line with its neighbours, and the last.
-/// Expects masked text.
+/// The part of a failure's output that is worth storing: the error line, its neighbours and the
+/// last line. Expects masked text.
 pub fn excerpt(output: &str) -> Option<String> {
     let lines = lines_of(output);
     let (index, weight) = pick(&lines)?;
@@ -347,7 +350,7 @@ pub fn excerpt(output: &str) -> Option<String> {
     )
 }
 
-/// The telling line, and whether it shows any sign of being about a failure.
+/// The line that names the error, and whether it looks like an error at all.
 pub fn line(output: &str) -> Option<(String, bool)> {
     let lines = lines_of(output);
     let (index, weight) = pick(&lines)?;

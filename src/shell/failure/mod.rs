@@ -1,20 +1,25 @@
-//! Finding the cause in a failure's output, with no rule for any particular failure.
+//! Finding the cause in a failure's output, and classing it.
 
 mod error_line;
+mod kind;
 mod signature;
+#[cfg(test)]
+mod tests;
 
 use crate::model::{DeniedBy, Outcome, ToolCall};
 use crate::shell;
 use crate::util::text;
 pub use error_line::excerpt;
+pub use kind::FailureKind;
 pub use signature::{diagnostic_code, missing_name};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Cause {
-    /// The telling line with what varies folded away.
+    /// The line that names the error, with placeholders for what varies.
     pub signature: String,
     /// Equal for failures of one cause. A compiler's error code says more than its wording does.
     pub key: String,
+    pub kind: FailureKind,
 }
 
 /// Why a call failed, or `None` if it did not.
@@ -27,7 +32,9 @@ pub fn cause(tool: &ToolCall) -> Option<Cause> {
             "rejected by the user".into()
         }
         (Outcome::Denied, _) => format!("permission denied for {}", actor(tool)),
-        (Outcome::Error, Some((line, marked))) if marked || !tool.is_shell() => {
+        (Outcome::Error, Some((line, looks_like_error)))
+            if looks_like_error || !tool.is_shell() =>
+        {
             signature::signature(&line)
         }
         // Output with no sign of an error in it: alone it would group unrelated programs.
@@ -38,6 +45,7 @@ pub fn cause(tool: &ToolCall) -> Option<Cause> {
     };
     let signature = text::line(&signature, 200);
     Some(Cause {
+        kind: kind::classify(tool, &signature),
         key: diagnostic_code(&signature).unwrap_or(&signature).to_owned(),
         signature,
     })
@@ -54,154 +62,4 @@ pub fn actor(tool: &ToolCall) -> String {
         .filter(|program| !program.is_empty())
         .unwrap_or(&tool.name)
         .to_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn of(output: &str) -> Cause {
-        let tool = ToolCall {
-            name: "shell".into(),
-            kind: crate::model::ToolKind::Shell,
-            command: Some("cd x && make".into()),
-            outcome: Outcome::Error,
-            error: excerpt(output),
-            ..Default::default()
-        };
-        cause(&tool).unwrap()
-    }
-
-    #[test]
-    fn finds_and_folds_the_telling_line() {
-        for (output, signature) in [
-            ("Exit code 1", "make failed with no message"),
-            (
-                "Exit code 127\n/bin/bash: line 3: pytest: command not found",
-                "pytest: command not found",
-            ),
-            (
-                "(eval):1: command not found: python3",
-                "python3: command not found",
-            ),
-            ("sh: 1: jq: not found", "jq: command not found"),
-            (
-                "cat: notes: No such file or directory",
-                "cat: <path>: No such file or directory",
-            ),
-            (
-                "warning: unused variable: `error`\nerror[E0599]: no method named `a` found for struct `B`\n --> src/a.rs:1:2\nerror: could not compile `x`",
-                "error[E0599]: no method named <name> found for struct <name>",
-            ),
-            (
-                "Traceback (most recent call last):\n  File \"/a/b.py\", line 1\n    raise ValueError(x)\nModuleNotFoundError: No module named 'yaml'",
-                "ModuleNotFoundError: No module named 'yaml'",
-            ),
-            (
-                "src/a.ts(3,14): error TS2307: Cannot find module 'zod'.",
-                "error TS2307: Cannot find module 'zod'.",
-            ),
-            (
-                "2026-01-02T03:04:05Z ERROR request 9f8e7d6c5b failed after 30.5s: HTTP 503",
-                "ERROR request <id> failed after <n>s: HTTP 503",
-            ),
-            (
-                "test a ... FAILED\nthread 'a' panicked at src/a.rs:3:5:\nattempt to divide by zero\nnote: run with X",
-                "panicked: attempt to divide by zero",
-            ),
-            (
-                "npm error Missing script: \"lint\"\nnpm error A complete log of this run can be found in: /x",
-                "npm error Missing script: \"lint\"",
-            ),
-            (
-                "error: unexpected argument '--fast' found\n\nUsage: x [OPTIONS]",
-                "error: unexpected argument '--fast' found",
-            ),
-            (
-                "error: Failed to spawn: `ruff`\n  Caused by: No such file or directory (os error 2)",
-                "ruff: command not found",
-            ),
-            (
-                "env: ‘node’: No such file or directory",
-                "node: command not found",
-            ),
-            (
-                "exec: \"protoc\": executable file not found in $PATH",
-                "protoc: command not found",
-            ),
-            (
-                "'jq' is not recognized as an internal or external command,\noperable program",
-                "jq: command not found",
-            ),
-            (
-                "a.c:1:10: fatal error: zlib.h: No such file or directory",
-                "fatal error: zlib.h: No such file or directory",
-            ),
-            (
-                "E: Unable to locate package libfoo\nERROR: failed to solve",
-                "E: Unable to locate package libfoo",
-            ),
-            (
-                "╷\n│ Error: Unsupported argument\n│   on main.tf line 3\n╵",
-                "Error: Unsupported argument",
-            ),
-            (
-                "F401 [*] `os` imported but unused\n --> a.py:1:8\nFound 1 error.",
-                "F401 [*] <name> imported but unused",
-            ),
-            (
-                "--- FAIL: TestA\n a_test.go:9: starting\n a_test.go:20: got 1, want 2\nFAIL",
-                "got <n>, want <n>",
-            ),
-            (
-                "PASS a.js\nconsole.error\n TypeError: mock\n at a.js:1\nFAIL b.js\n RangeError: real",
-                "RangeError: real",
-            ),
-            (
-                "error: failed to load\n\nCaused by:\n  failed to parse\n\nCaused by:\n  no targets",
-                "Caused by: no targets",
-            ),
-            ("./a.go:7:2: undefined: fooBar", "undefined: <name>"),
-            (
-                "compiling error_handler.c\n0 errors so far\nout of cheese",
-                "make: out of cheese",
-            ),
-        ] {
-            assert_eq!(of(output).signature, signature);
-        }
-    }
-
-    #[test]
-    fn one_cause_does_not_split() {
-        for (one, other) in [
-            (
-                " ! [rejected] main -> main (fetch first)",
-                " ! [rejected] dev -> dev (fetch first)",
-            ),
-            (
-                "CONFLICT (content): Merge conflict in Makefile",
-                "CONFLICT (content): Merge conflict in a/b.rs",
-            ),
-            ("E   assert 1 == 2", "E   AssertionError: assert 3 == 4"),
-            (
-                "EISDIR: illegal operation on a directory, read",
-                "EISDIR: illegal operation on a directory, read '/a'",
-            ),
-        ] {
-            assert_eq!(of(one).key, of(other).key);
-        }
-    }
-
-    #[test]
-    fn a_code_groups_diagnostics_unless_a_module_is_missing() {
-        assert_eq!(
-            of("error[E0599]: no method `a` for struct `B`").key,
-            of("error[E0599]: no variant `c` for enum `D`").key
-        );
-        assert_ne!(of("error[E0599]: x").key, of("error[E0308]: x").key);
-        assert_ne!(
-            of("error[E0432]: unresolved import `a`").key,
-            of("error[E0432]: unresolved import `b`").key
-        );
-    }
 }

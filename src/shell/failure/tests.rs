@@ -1,0 +1,168 @@
+use super::*;
+
+fn of(output: &str) -> Cause {
+    let tool = ToolCall {
+        name: "shell".into(),
+        kind: crate::model::ToolKind::Shell,
+        command: Some("cd x && make".into()),
+        outcome: Outcome::Error,
+        error: excerpt(output),
+        ..Default::default()
+    };
+    cause(&tool).unwrap()
+}
+
+#[test]
+fn finds_and_folds_the_error_line() {
+    for (output, signature) in [
+        ("Exit code 1", "make failed with no message"),
+        (
+            "Exit code 127\n/bin/bash: line 3: pytest: command not found",
+            "pytest: command not found",
+        ),
+        (
+            "(eval):1: command not found: python3",
+            "python3: command not found",
+        ),
+        ("sh: 1: jq: not found", "jq: command not found"),
+        (
+            "cat: notes: No such file or directory",
+            "cat: <path>: No such file or directory",
+        ),
+        (
+            "warning: unused variable: `error`\n\
+             error[E0599]: no method named `a` found for struct `B`\n \
+             --> src/a.rs:1:2\n\
+             error: could not compile `x`",
+            "error[E0599]: no method named <name> found for struct <name>",
+        ),
+        (
+            "Traceback (most recent call last):\n  \
+             File \"/a/b.py\", line 1\n    \
+             raise ValueError(x)\n\
+             ModuleNotFoundError: No module named 'yaml'",
+            "ModuleNotFoundError: No module named 'yaml'",
+        ),
+        (
+            "src/a.ts(3,14): error TS2307: Cannot find module 'zod'.",
+            "error TS2307: Cannot find module 'zod'.",
+        ),
+        (
+            "2026-01-02T03:04:05Z ERROR request 9f8e7d6c5b failed after 30.5s: HTTP 503",
+            "ERROR request <id> failed after <n>s: HTTP 503",
+        ),
+        (
+            "test a ... FAILED\n\
+             thread 'a' panicked at src/a.rs:3:5:\n\
+             attempt to divide by zero\n\
+             note: run with X",
+            "panicked: attempt to divide by zero",
+        ),
+        (
+            "npm error Missing script: \"lint\"\n\
+             npm error A complete log of this run can be found in: /x",
+            "npm error Missing script: \"lint\"",
+        ),
+        (
+            "error: unexpected argument '--fast' found\n\nUsage: x [OPTIONS]",
+            "error: unexpected argument '--fast' found",
+        ),
+        (
+            "error: Failed to spawn: `ruff`\n  \
+             Caused by: No such file or directory (os error 2)",
+            "ruff: command not found",
+        ),
+        (
+            "env: ‘node’: No such file or directory",
+            "node: command not found",
+        ),
+        (
+            "exec: \"protoc\": executable file not found in $PATH",
+            "protoc: command not found",
+        ),
+        (
+            "'jq' is not recognized as an internal or external command,\noperable program",
+            "jq: command not found",
+        ),
+        (
+            "a.c:1:10: fatal error: zlib.h: No such file or directory",
+            "fatal error: zlib.h: No such file or directory",
+        ),
+        (
+            "E: Unable to locate package libfoo\nERROR: failed to solve",
+            "E: Unable to locate package libfoo",
+        ),
+        (
+            "╷\n│ Error: Unsupported argument\n│   on main.tf line 3\n╵",
+            "Error: Unsupported argument",
+        ),
+        (
+            "F401 [*] `os` imported but unused\n --> a.py:1:8\nFound 1 error.",
+            "F401 [*] <name> imported but unused",
+        ),
+        (
+            "--- FAIL: TestA\n a_test.go:9: starting\n a_test.go:20: got 1, want 2\nFAIL",
+            "got <n>, want <n>",
+        ),
+        (
+            "PASS a.js\n\
+             console.error\n \
+             TypeError: mock\n \
+             at a.js:1\n\
+             FAIL b.js\n \
+             RangeError: real",
+            "RangeError: real",
+        ),
+        (
+            "error: failed to load\n\
+             \n\
+             Caused by:\n  \
+             failed to parse\n\
+             \n\
+             Caused by:\n  \
+             no targets",
+            "Caused by: no targets",
+        ),
+        ("./a.go:7:2: undefined: fooBar", "undefined: <name>"),
+        (
+            "compiling error_handler.c\n0 errors so far\nout of cheese",
+            "make: out of cheese",
+        ),
+    ] {
+        assert_eq!(of(output).signature, signature);
+    }
+}
+
+#[test]
+fn one_cause_does_not_split() {
+    for (one, other) in [
+        (
+            " ! [rejected] main -> main (fetch first)",
+            " ! [rejected] dev -> dev (fetch first)",
+        ),
+        (
+            "CONFLICT (content): Merge conflict in Makefile",
+            "CONFLICT (content): Merge conflict in a/b.rs",
+        ),
+        ("E   assert 1 == 2", "E   AssertionError: assert 3 == 4"),
+        (
+            "EISDIR: illegal operation on a directory, read",
+            "EISDIR: illegal operation on a directory, read '/a'",
+        ),
+    ] {
+        assert_eq!(of(one).key, of(other).key);
+    }
+}
+
+#[test]
+fn a_code_groups_diagnostics_unless_a_module_is_missing() {
+    assert_eq!(
+        of("error[E0599]: no method `a` for struct `B`").key,
+        of("error[E0599]: no variant `c` for enum `D`").key
+    );
+    assert_ne!(of("error[E0599]: x").key, of("error[E0308]: x").key);
+    assert_ne!(
+        of("error[E0432]: unresolved import `a`").key,
+        of("error[E0432]: unresolved import `b`").key
+    );
+}

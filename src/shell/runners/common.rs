@@ -1,0 +1,176 @@
+//! Conventions that many runners share.
+
+use super::entry::{
+    Effect::*, Flag, Flag::*, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*,
+    Selector,
+};
+
+/// Stands for any program that has no entry, and holds the lines that many runners print.
+pub const UNLISTED: Runner = Runner {
+    programs: &[],
+    rules: &[ScriptPath],
+    shared_lines: &[
+        Fail(Test, Starts(&["FAIL ", "FAILED "])),
+        ErrorCount(&["Found "]),
+        BareTestCounts,
+    ],
+    failure_notices: &["build failed", "tests failed", " failed,"],
+    samples: &[
+        Check("./scripts/lint.sh", Lint),
+        NotCheck("test -f x"),
+        Fails("./test.sh", "FAIL login"),
+    ],
+    ..Runner::DEFAULT
+};
+
+/// Flags that make any runner print information and run nothing.
+pub const INFO_FLAGS: &[&str] = &[
+    "--help",
+    "-h",
+    "--version",
+    "--collect-only",
+    "--co",
+    "--list",
+    "--listTests",
+    "--dry-run",
+    "--init",
+];
+
+/// Flags that make a formatter report and change nothing.
+pub const CHECK_ONLY_FLAGS: &[&str] = &[
+    "--check",
+    "--check-only",
+    "--diff",
+    "-l",
+    "--verify-no-changes",
+];
+
+/// Flags that make a test subcommand build the tests without running them.
+pub const BUILD_ONLY_FLAGS: &[&str] = &["--no-run"];
+
+/// Flags of task runners whose value may look like a task, but is not one to run.
+pub const NON_TASK_FLAGS: &[&str] = &["-x", "--exclude-task", "-C", "-f", "-pl"];
+
+/// Operands that select nothing.
+pub const COSMETIC_OPERANDS: &[&str] = &["run", "clean", ".", "./", "./..."];
+
+/// What a flag means, unless the runner's entry says otherwise.
+pub const FLAGS: &[Flag] = &[
+    Valued(&["-C", "--prefix", "--cwd", "--dir", "--directory"], Folder),
+    Valued(
+        &[
+            "-k",
+            "-m",
+            "-t",
+            "-g",
+            "-run",
+            "--grep",
+            "--filter",
+            "--tests",
+            "--testNamePattern",
+            "-Dtest",
+        ],
+        Selects(Selector::TestNames),
+    ),
+    Valued(&["--ignore", "--deselect", "--exclude", "--skip"], Narrows),
+    Valued(
+        &[
+            "-c",
+            "-f",
+            "--config",
+            "--project",
+            "--manifest-path",
+            "--target",
+        ],
+        Differs,
+    ),
+    Switch(&["--ignored", "--no-default-features"], Differs),
+    Valued(
+        &[
+            "--features",
+            "-tags",
+            "-D",
+            "--deny",
+            "--cov-fail-under",
+            "--max-warnings",
+        ],
+        Widens,
+    ),
+    Switch(
+        &[
+            "--all",
+            "--all-features",
+            "--include-ignored",
+            "--release",
+            "-race",
+            "--strict",
+            "--workspaces",
+        ],
+        Widens,
+    ),
+    Valued(
+        &[
+            "--tb",
+            "--reporter",
+            "--maxfail",
+            "--durations",
+            "--timeout",
+            "-timeout",
+            "-count",
+            "--jobs",
+            "--test-threads",
+            "--maxWorkers",
+            "--numprocesses",
+            "--cov-report",
+            "--junitxml",
+            "--message-format",
+            "--output-format",
+            "--format",
+            "--log-level",
+        ],
+        Cosmetic,
+    ),
+    Switch(
+        &[
+            "--",
+            "-ra",
+            "--quiet",
+            "--verbose",
+            "--silent",
+            "--nocapture",
+            "--no-capture",
+            "--show-output",
+            "--no-fail-fast",
+            "--locked",
+            "--offline",
+            "--all-targets",
+            "--no-header",
+            "--run",
+            "--ci",
+            "--runInBand",
+            "--noEmit",
+            "--no-color",
+            "--color",
+            "--pretty",
+            "--cov",
+            "--no-cov",
+            "--coverage",
+            "-cover",
+            "--disable-warnings",
+            "--showlocals",
+            "--exitfirst",
+            "--bail",
+            "--ff",
+            "--watch",
+            "--watchAll",
+            "--no-cache",
+            "--no-daemon",
+            "--console",
+            "--info",
+            "--stacktrace",
+            "-B",
+            "--forceExit",
+        ],
+        Cosmetic,
+    ),
+];

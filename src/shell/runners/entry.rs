@@ -1,0 +1,214 @@
+//! What an entry in the table of runners can say.
+
+use crate::util::string_enum;
+
+type Words = &'static [&'static str];
+
+/// All that sesslog knows about one runner. Write only what differs from [`Runner::DEFAULT`].
+#[derive(Clone, Copy)]
+pub struct Runner {
+    /// Its names, without a folder. No two entries share one.
+    pub programs: Words,
+    /// Which of its commands are checks. The first rule that fits decides.
+    pub rules: &'static [Rule],
+    /// Flags that make it print information and run nothing, beside the common ones.
+    pub info_flags: Words,
+    /// Its own flags, which override the common ones.
+    pub flags: &'static [Flag],
+    /// What its operands select.
+    pub operands: Selector,
+    /// The operand that selects the whole tree, if a plain run takes in only the current folder.
+    pub whole_tree: Option<&'static str>,
+    /// Each task on the left compiles all that the task on the right would.
+    pub also_compiles: &'static [(Words, &'static str)],
+    /// Result lines that no other runner prints, so they are credited to this one.
+    pub own_lines: &'static [ResultLine],
+    /// Result lines that others may print too, so they are credited to a check by its purpose.
+    pub shared_lines: &'static [ResultLine],
+    /// Subcommands that hand over to another program, and so do not print `own_lines`.
+    pub plugins: Words,
+    /// It prints a test result for each package, so filtered output may hide a failure.
+    pub reports_per_package: bool,
+    /// Lower-case phrases with which it says that something failed, but not why.
+    pub failure_notices: Words,
+    /// Words that stand for it in the name of a task, as in `npm run jest:unit`.
+    pub task_words: &'static [(&'static str, Purpose)],
+    /// How a sentence names it.
+    pub mentions: &'static [Mention],
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub samples: &'static [Sample],
+}
+
+impl Runner {
+    pub const DEFAULT: Self = Self {
+        programs: &[],
+        rules: &[],
+        info_flags: &["-V"],
+        flags: &[],
+        operands: Selector::Paths,
+        whole_tree: None,
+        also_compiles: &[],
+        own_lines: &[],
+        shared_lines: &[],
+        plugins: &[],
+        reports_per_package: false,
+        failure_notices: &[],
+        task_words: &[],
+        mentions: &[],
+        samples: &[],
+    };
+
+    /// Whether its operands are tasks, of which one command can run several.
+    pub fn runs_tasks(&self) -> bool {
+        self.rules.iter().any(|rule| matches!(rule, Rule::Tasks(_)))
+    }
+
+    /// Whether running `task` compiles all that `other` would.
+    pub fn compiles(&self, task: &str, other: &str) -> bool {
+        self.also_compiles
+            .iter()
+            .any(|(tasks, compiled)| tasks.contains(&task) && *compiled == other)
+    }
+}
+
+string_enum! {
+    pub enum Purpose {
+        Test,
+        Build,
+        Lint,
+        /// Could be any of them: `make check`, or one that the user added.
+        General,
+    }
+}
+
+/// A shape of command that is a check.
+pub enum Rule {
+    /// Any command: `pytest`.
+    Always(Purpose),
+    /// One with any of these flags: `node --test`.
+    WithFlag(Words, Purpose),
+    /// One with no operand: `make`.
+    NoOperand(Purpose),
+    /// One with any of these subcommands: `cargo test`.
+    Subcommand(Words, Purpose),
+    /// One with any of these subcommands and any of these flags: `cargo fmt --check`.
+    SubcommandWithFlag(Words, Words, Purpose),
+    /// The first operand is a task, judged by its name: `yarn lint`.
+    Task { except: Words },
+    /// A task follows one of these subcommands: `npm run lint`.
+    TaskAfter(Words),
+    /// A package and a task follow this subcommand: `yarn workspace web lint`.
+    PackageTaskAfter(&'static str),
+    /// Every operand is a task: `make lint test`.
+    Tasks(Lifecycle),
+    /// The first operand is one of these files, and the next word is `test`: `php artisan test`.
+    TestsThrough(Words),
+    /// The first operand is a script, judged by its name: `bash run_tests.sh`.
+    ScriptOperand,
+    /// The program itself is a script, given by its path: `./run_tests.sh`.
+    ScriptPath,
+}
+
+/// The tasks of a build tool that run the tests on the way, and how to tell them not to.
+pub struct Lifecycle {
+    pub tasks: Words,
+    /// The starts of flags that turn off every test.
+    pub skip_tests: Words,
+    /// Flags that leave out one task.
+    pub exclude_task: Words,
+}
+
+impl Lifecycle {
+    pub const NONE: Self = Self {
+        tasks: &[],
+        skip_tests: &[],
+        exclude_task: &[],
+    };
+}
+
+/// Flags that have the same effect on a run.
+pub enum Flag {
+    Switch(Words, Effect),
+    /// The next word is the flag's value, unless one is attached with `=`.
+    Valued(Words, Effect),
+}
+
+/// What an argument does to the scope of a run.
+#[derive(Clone, Copy)]
+pub enum Effect {
+    /// Changes only how the run reports, or how fast it is.
+    Cosmetic,
+    /// Limits the run to its value.
+    Selects(Selector),
+    /// Leaves something out. An unknown flag is assumed to.
+    Narrows,
+    /// Asks for more than a plain run does.
+    Widens,
+    /// Makes it another check altogether.
+    Differs,
+    /// Names the folder to run in.
+    Folder,
+}
+
+/// What a run can be limited by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Selector {
+    Paths,
+    TestNames,
+    Packages,
+    Targets,
+}
+
+/// A line of output that gives a run's result. The first one that fits decides.
+pub enum ResultLine {
+    Pass(Purpose, Pattern),
+    Fail(Purpose, Pattern),
+    NoTests(Pattern),
+    /// A count of errors after one of these labels: "Found 2 errors".
+    ErrorCount(Words),
+    /// Counts of tests after one of these labels: "Tests: 1 failed, 3 passed".
+    TestCounts(Words),
+    /// Counts of tests and a time, with no label: "3 passed in 0.2s".
+    TimedTestCounts,
+    /// Counts of tests alone: "3 passing".
+    BareTestCounts,
+}
+
+/// Each text is case-sensitive, and at least three bytes long.
+pub enum Pattern {
+    Is(Words),
+    /// Starts with any of these, past a rule such as `=====`.
+    Starts(Words),
+    Contains(Words),
+    ContainsBoth(&'static str, &'static str),
+    /// Two lines in a row start with these. They are stored as one, joined by a colon.
+    TwoLines(&'static str, &'static str),
+}
+
+/// How a sentence names a runner.
+#[derive(Clone, Copy)]
+pub enum Mention {
+    /// A claim that this passes is about tests.
+    Tests(&'static str),
+    /// A claim that this passes is about lint.
+    Lint(&'static str),
+    /// A claim that this passes is about types.
+    Types(&'static str),
+    /// A claim that this passes is about any check.
+    AnyCheck(&'static str),
+    /// A regular expression for words that are plainly a command, even without backticks.
+    Command(&'static str),
+}
+
+/// A command line, and what sesslog must make of it.
+#[cfg_attr(not(test), allow(dead_code))]
+pub enum Sample {
+    Check(&'static str, Purpose),
+    NotCheck(&'static str),
+    /// A command and output that shows a pass without the exit code.
+    Passes(&'static str, &'static str),
+    /// A command and output that shows a failure without the exit code.
+    Fails(&'static str, &'static str),
+    /// A command and output that proves nothing, even with exit code 0.
+    RunsNothing(&'static str, &'static str),
+}

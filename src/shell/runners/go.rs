@@ -1,0 +1,58 @@
+//! Runners for Go.
+
+use super::entry::{Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*};
+
+pub const RUNNERS: &[Runner] = &[
+    Runner {
+        programs: &["go"],
+        rules: &[
+            Subcommand(&["test"], Test),
+            Subcommand(&["build"], Build),
+            Subcommand(&["vet"], Lint),
+        ],
+        info_flags: &["-list"],
+        whole_tree: Some("./..."),
+        also_compiles: &[(&["test"], "build")],
+        own_lines: &[
+            NoTests(Contains(&["[no test files]", "[no tests to run]"])),
+            Pass(Test, Starts(&["ok  \t"])),
+            Pass(Test, Is(&["PASS"])),
+            Fail(Test, Starts(&["--- FAIL", "FAIL\t"])),
+            Fail(Test, Is(&["FAIL"])),
+        ],
+        plugins: &["fmt"],
+        reports_per_package: true,
+        failure_notices: &["--- fail"],
+        task_words: &[("vet", Lint)],
+        mentions: &[Mention::Lint("vet"), Mention::Command("go test")],
+        samples: &[
+            Check("go test", Test),
+            Check("go build", Build),
+            Check("go vet", Lint),
+            NotCheck("go test -list ."),
+            Passes("go test ./...", "ok  \tapp\t0.1s"),
+            Fails("go test ./...", "ok  \tapp\t0.1s\nFAIL"),
+            RunsNothing("go test ./...", "?   \tapp\t[no test files]"),
+            RunsNothing("go test -run X", "ok  \tapp\t0.1s [no tests to run]"),
+        ],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["gotestsum"],
+        rules: &[Always(Test)],
+        samples: &[Check("gotestsum", Test)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["golangci-lint"],
+        rules: &[Always(Lint)],
+        samples: &[Check("golangci-lint run", Lint)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["staticcheck"],
+        rules: &[Always(Lint)],
+        samples: &[Check("staticcheck ./...", Lint)],
+        ..Runner::DEFAULT
+    },
+];

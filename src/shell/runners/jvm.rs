@@ -1,0 +1,60 @@
+//! Runners for Java, Kotlin and Scala.
+
+use super::entry::{
+    Effect::*, Flag::*, Lifecycle, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner,
+    Sample::*,
+};
+
+const SKIP_TESTS: &[&str] = &["-DskipTests", "-Dmaven.test.skip"];
+const EXCLUDE_TASK: &[&str] = &["-x", "--exclude-task"];
+
+pub const RUNNERS: &[Runner] = &[
+    Runner {
+        programs: &["mvn", "mvnw"],
+        rules: &[Tasks(Lifecycle {
+            tasks: &["install", "package", "verify"],
+            skip_tests: SKIP_TESTS,
+            exclude_task: &[],
+        })],
+        also_compiles: &[(&["test", "verify", "install", "package"], "compile")],
+        shared_lines: &[
+            Pass(General, Starts(&["[INFO] BUILD SUCCESS"])),
+            Fail(General, Starts(&["[INFO] BUILD FAILURE"])),
+        ],
+        samples: &[
+            Check("mvn clean install", General),
+            Check("mvn install -DskipTests", Build),
+            Passes("mvn test", "[INFO] BUILD SUCCESS"),
+            Fails("mvn test", "[INFO] BUILD FAILURE"),
+        ],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["gradle", "gradlew"],
+        rules: &[Tasks(Lifecycle {
+            tasks: &["build", "check"],
+            skip_tests: SKIP_TESTS,
+            exclude_task: EXCLUDE_TASK,
+        })],
+        flags: &[Valued(EXCLUDE_TASK, Narrows)],
+        shared_lines: &[
+            Pass(General, Starts(&["BUILD SUCCESS"])),
+            Fail(General, Starts(&["BUILD FAILED"])),
+        ],
+        samples: &[
+            Check("./gradlew clean :app:test", Test),
+            Check("./gradlew testDebugUnitTest", Test),
+            Check("./gradlew build -x test", Build),
+            Passes("gradle test", "BUILD SUCCESSFUL in 2s"),
+            Fails("gradle test", "BUILD FAILED in 2s"),
+        ],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["sbt"],
+        rules: &[Subcommand(&["test"], Test), Subcommand(&["compile"], Build)],
+        also_compiles: &[(&["test"], "compile")],
+        samples: &[Check("sbt test", Test), Check("sbt compile", Build)],
+        ..Runner::DEFAULT
+    },
+];

@@ -1,0 +1,109 @@
+//! Runners for ecosystems that have only a few.
+
+use super::common::CHECK_ONLY_FLAGS;
+use super::entry::{Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*};
+
+pub const RUNNERS: &[Runner] = &[
+    Runner {
+        programs: &["dotnet"],
+        rules: &[
+            Subcommand(&["test"], Test),
+            Subcommand(&["build"], Build),
+            SubcommandWithFlag(&["fmt", "format"], CHECK_ONLY_FLAGS, Lint),
+        ],
+        also_compiles: &[(&["test"], "build")],
+        shared_lines: &[
+            Pass(Test, Starts(&["Passed!"])),
+            Fail(Test, Starts(&["Failed!"])),
+            Pass(Build, Starts(&["Build succeeded"])),
+            Fail(General, Starts(&["Build FAILED"])),
+        ],
+        samples: &[
+            Check("dotnet test", Test),
+            Check("dotnet build", Build),
+            Passes("dotnet test", "Passed!  - Failed: 0, Passed: 3"),
+            Fails("dotnet test", "Failed!  - Failed: 1, Passed: 2"),
+            Passes("dotnet build", "Build succeeded."),
+            Fails("dotnet build", "Build FAILED."),
+        ],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["mix"],
+        rules: &[
+            Subcommand(&["test"], Test),
+            Subcommand(&["compile"], Build),
+            SubcommandWithFlag(&["fmt", "format"], CHECK_ONLY_FLAGS, Lint),
+        ],
+        also_compiles: &[(&["test"], "compile")],
+        samples: &[Check("mix test", Test), Check("mix compile", Build)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["flutter"],
+        rules: &[Subcommand(&["test"], Test), Subcommand(&["analyze"], Lint)],
+        samples: &[Check("flutter test", Test), Check("flutter analyze", Lint)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["dart"],
+        rules: &[Subcommand(&["test"], Test), Subcommand(&["analyze"], Lint)],
+        samples: &[Check("dart test", Test), Check("dart analyze", Lint)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["stack"],
+        rules: &[Subcommand(&["test"], Test), Subcommand(&["build"], Build)],
+        samples: &[Check("stack test", Test), Check("stack build", Build)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["cabal"],
+        rules: &[Subcommand(&["test"], Test), Subcommand(&["build"], Build)],
+        samples: &[Check("cabal test", Test), Check("cabal build", Build)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["prove"],
+        rules: &[Always(Test)],
+        samples: &[Check("prove", Test)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["bats"],
+        rules: &[Always(Test)],
+        samples: &[Check("bats tests", Test)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["shellcheck"],
+        rules: &[Always(Lint)],
+        mentions: &[Mention::Lint("shellcheck")],
+        samples: &[Check("shellcheck a.sh", Lint)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["docker"],
+        rules: &[Subcommand(&["build"], Build)],
+        samples: &[Check("docker build", Build)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["hadolint"],
+        rules: &[Always(Lint)],
+        samples: &[Check("hadolint Dockerfile", Lint)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["actionlint"],
+        rules: &[Always(Lint)],
+        samples: &[Check("actionlint", Lint)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["terraform"],
+        rules: &[Subcommand(&["validate"], Lint)],
+        samples: &[Check("terraform validate", Lint)],
+        ..Runner::DEFAULT
+    },
+];

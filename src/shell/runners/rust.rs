@@ -1,0 +1,106 @@
+//! Runners for Rust.
+
+use super::common::CHECK_ONLY_FLAGS;
+use super::entry::{
+    Effect::*, Flag::*, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*,
+    Selector,
+};
+
+pub const RUNNERS: &[Runner] = &[
+    Runner {
+        programs: &["cargo"],
+        rules: &[
+            Subcommand(&["test", "t", "nextest"], Test),
+            Subcommand(&["build", "check"], Build),
+            Subcommand(&["clippy"], Lint),
+            SubcommandWithFlag(&["fmt", "format"], CHECK_ONLY_FLAGS, Lint),
+        ],
+        flags: &[
+            Valued(&["-p", "--package"], Selects(Selector::Packages)),
+            Valued(
+                &["--test", "--bin", "--example"],
+                Selects(Selector::Targets),
+            ),
+            Switch(&["--workspace"], Widens),
+            Valued(&["-F"], Widens),
+        ],
+        operands: Selector::TestNames,
+        also_compiles: &[
+            (&["test", "nextest", "build", "clippy"], "check"),
+            (&["test", "nextest"], "build"),
+        ],
+        own_lines: &[
+            NoTests(Starts(&["test result: ok. 0 passed"])),
+            Pass(Test, Starts(&["test result: ok"])),
+            Fail(
+                Test,
+                Starts(&[
+                    "test result: FAILED",
+                    "error: test failed",
+                    "error: doctest failed",
+                ]),
+            ),
+            Pass(
+                Build,
+                Starts(&["Finished `", "Finished dev", "Finished release"]),
+            ),
+            Fail(General, Starts(&["error: could not compile"])),
+        ],
+        shared_lines: &[
+            Fail(Test, Starts(&["error: test run failed"])),
+            TestCounts(&["Summary ["]),
+        ],
+        plugins: &["fmt", "format", "nextest"],
+        reports_per_package: true,
+        failure_notices: &[
+            "could not compile",
+            "aborting due to",
+            "test failed, to rerun",
+            "test result:",
+            "... failed",
+            "failures:",
+        ],
+        task_words: &[("clippy", Lint)],
+        mentions: &[
+            Mention::Lint("clippy"),
+            Mention::AnyCheck("cargo check"),
+            Mention::Command(r"cargo \w+"),
+        ],
+        samples: &[
+            Check("cargo test", Test),
+            Check("cargo build", Build),
+            Check("cargo clippy", Lint),
+            Check("cargo +nightly test --lib", Test),
+            Check("cargo test --no-run", Build),
+            Check("cargo fmt --check", Lint),
+            NotCheck("cargo fmt"),
+            Passes("cargo test", "test result: ok. 2 passed; 0 failed"),
+            Passes(
+                "cargo test",
+                "test result: ok. 2 passed\ntest result: ok. 0 passed",
+            ),
+            Fails(
+                "cargo test",
+                "test result: FAILED. 1 failed\ntest result: ok. 0 passed",
+            ),
+            RunsNothing(
+                "cargo test nosuch",
+                "test result: ok. 0 passed; 0 failed; 9 filtered out",
+            ),
+            Passes("cargo clippy", "    Finished `dev` profile"),
+            Fails("cargo clippy", "error: could not compile `a`"),
+            Passes("cargo nextest run", "Summary [ 0.1s] 3 tests run: 3 passed"),
+            Fails("cargo nextest run", "error: test run failed"),
+        ],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["rustfmt"],
+        rules: &[WithFlag(CHECK_ONLY_FLAGS, Lint)],
+        samples: &[
+            Check("rustfmt --check src/main.rs", Lint),
+            NotCheck("rustfmt src/main.rs"),
+        ],
+        ..Runner::DEFAULT
+    },
+];
