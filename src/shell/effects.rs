@@ -1,14 +1,15 @@
 //! What a command changes: files, or the world outside the working tree.
 
 use super::Command;
-use crate::util::string_enum;
+use crate::util::{string_enum, text};
 
 /// Stands for the files of a command that rewrites a tree without naming them.
 pub const UNNAMED_FILES: &str = "*";
 
 /// The files that a command plainly writes. What a script or a program does inside is not seen.
 pub fn written_files(command: &Command) -> Vec<&str> {
-    let (program, (subcommand, rest)) = (command.program(), command.subcommand());
+    let program = command.program();
+    let (subcommand, rest) = command.subcommand();
     let in_place = command.args().iter().any(|arg| {
         arg.starts_with("--in-place")
             || arg.strip_prefix('-').is_some_and(|flags| {
@@ -17,7 +18,7 @@ pub fn written_files(command: &Command) -> Vec<&str> {
                     .starts_with('i')
             })
     });
-    let only_looks = command.has_arg(&[
+    let read_only = command.has_arg(&[
         "--check",
         "--diff",
         "--dry-run",
@@ -36,7 +37,7 @@ pub fn written_files(command: &Command) -> Vec<&str> {
         ("dd", _) => operands
             .filter_map(|operand| operand.strip_prefix("of="))
             .collect(),
-        _ if only_looks => vec![],
+        _ if read_only => vec![],
         ("git", "checkout" | "switch") if command.has_arg(&["-b", "-c"]) => vec![],
         ("git", "stash")
             if rest
@@ -105,10 +106,10 @@ pub fn side_effect(command: &Command) -> Option<SideEffect> {
         return None;
     }
     let (subcommand, rest) = command.subcommand();
-    let then = rest.first().map_or("", String::as_str);
+    let action = rest.first().map_or("", String::as_str);
     let migrates =
         |word: &str| word.split(':').any(|part| part == "migrate") && !word.ends_with(":status");
-    Some(match (command.program(), subcommand, then) {
+    Some(match (command.program(), subcommand, action) {
         ("git", "commit" | "merge" | "cherry-pick" | "revert", _) => Commit,
         ("git" | "docker" | "podman", "push", _) => Push,
         ("git", "tag", name)
@@ -121,7 +122,7 @@ pub fn side_effect(command: &Command) -> Option<SideEffect> {
         | ("gem", "push", _)
         | ("gh", "release", "create" | "upload") => Publish,
         ("gh" | "glab", "pr" | "mr" | "issue", "create" | "merge" | "comment" | "close") => Post,
-        ("curl", ..) | ("gh", "api", _) if sends(command) => Post,
+        ("curl", ..) | ("gh", "api", _) if sends_change(command) => Post,
         ("vercel", ..) if command.has_arg(&["--prod"]) => Deploy,
         ("kubectl", "rollout", "restart" | "undo") | ("gh", "workflow", "run") => Deploy,
         ("prisma" | "supabase", "db", "push" | "reset")
@@ -137,14 +138,16 @@ pub fn side_effect(command: &Command) -> Option<SideEffect> {
         ("git" | "grep" | "rg" | "echo" | "ls" | "cat" | "cd" | "find" | "mkdir", ..) => {
             return None;
         }
-        _ if (migrates(subcommand) || migrates(then)) && !command.has_arg(&["status"]) => Migration,
+        _ if (migrates(subcommand) || migrates(action)) && !command.has_arg(&["status"]) => {
+            Migration
+        }
         (_, "deploy", _) | (_, "run", "deploy") => Deploy,
         _ => return None,
     })
 }
 
 /// Whether an HTTP client's request is one that changes something.
-fn sends(command: &Command) -> bool {
+fn sends_change(command: &Command) -> bool {
     let method = |names: &[&str]| {
         let named = |arg: &String| {
             arg.trim_start_matches("-X")
@@ -183,11 +186,10 @@ fn changes_database(command: &Command) -> bool {
         "truncate",
     ];
     let line = command.line().to_lowercase();
-    line.contains("migrat") && line.contains(".sql")
-        || crate::util::text::contains_any(&line, STATEMENTS)
+    line.contains("migrat") && line.contains(".sql") || text::contains_any(&line, STATEMENTS)
 }
 
-/// The SKILL.md files that a command prints, which is how a model loads a skill in Codex.
+/// The SKILL.md files that a command prints, which is how some hosts load a skill.
 pub fn skills_read(command: &Command) -> impl Iterator<Item = &str> {
     let reads = matches!(
         command.program(),
@@ -200,7 +202,7 @@ pub fn skills_read(command: &Command) -> impl Iterator<Item = &str> {
 
 /// A skill is named by its folder.
 pub fn skill_name(skill_file: &str) -> &str {
-    crate::util::text::basename(skill_file.trim_end_matches("SKILL.md"))
+    text::basename(skill_file.trim_end_matches("SKILL.md"))
 }
 
 /// Whether a path is in a system folder for temporary files.

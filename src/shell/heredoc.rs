@@ -2,12 +2,16 @@
 
 use crate::util::digest;
 
+const MAX_MISSES: usize = 16;
+
 /// The command line without its heredoc bodies, and those bodies.
 ///
 /// This goes by lines and ignores quoting, so that it also finds a heredoc inside `bash -c '…'`.
 pub fn elide(line: &str) -> (String, Vec<&str>) {
-    let (mut kept, mut bodies, mut rest) = (String::new(), Vec::new(), line);
-    // Each opener that is really a shift costs one search to the end, so only so many are tried.
+    let mut kept = String::new();
+    let mut bodies = Vec::new();
+    let mut rest = line;
+    // A `<<` that is really a shift costs a search to the end, so such misses are limited.
     let mut misses = 0;
     while let Some(opener) = rest.find("<<")
         && let Some(newline) = rest[opener..].find('\n')
@@ -16,7 +20,7 @@ pub fn elide(line: &str) -> (String, Vec<&str>) {
         kept.push_str(opening);
         rest = after;
         for (delimiter, certain) in delimiters(&opening[opener..]) {
-            let found = if certain || misses < 16 {
+            let found = if certain || misses < MAX_MISSES {
                 split(rest, delimiter)
             } else {
                 None
@@ -39,7 +43,7 @@ pub fn elide(line: &str) -> (String, Vec<&str>) {
     (kept + rest, bodies)
 }
 
-/// The delimiters that a line opens, and for each whether it cannot be a shift such as `1 << n`.
+/// The delimiters that a line opens, each with whether it is surely one: `1 << n` is a shift.
 fn delimiters(line: &str) -> impl Iterator<Item = (&str, bool)> {
     line.split("<<").skip(1).filter_map(|after| {
         let after = after.trim_start_matches('-').trim_start();

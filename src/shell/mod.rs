@@ -1,4 +1,6 @@
-//! What a shell command line really runs. Text in quotes or a heredoc is data; `bash -c '…'` is code.
+//! What a shell command line really runs.
+//!
+//! Text in quotes or a heredoc is data; `bash -c '…'` is code.
 
 pub mod checks;
 pub mod effects;
@@ -73,7 +75,7 @@ impl Command {
         self.words.join(" ")
     }
 
-    /// Whether it only arranges or reports on the real work.
+    /// Whether it only sets up or reports on the real work, as `cd` and `echo` do.
     pub fn is_glue(&self) -> bool {
         matches!(
             self.program(),
@@ -112,13 +114,11 @@ pub fn main_program(commands: &[Command]) -> &str {
 
 /// Quotes a word for a POSIX shell, if it needs it.
 pub fn quote(word: &str) -> String {
-    match !word.is_empty()
-        && word
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "_-./:=@,+".contains(c))
-    {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
+    let is_safe = |c: char| c.is_ascii_alphanumeric() || "_-./:=@,+".contains(c);
+    if !word.is_empty() && word.chars().all(is_safe) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
 

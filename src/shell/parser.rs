@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Command, heredoc, wrappers};
 use crate::util::text::ELLIPSIS;
 
-const DEEPEST: usize = 16;
+const MAX_DEPTH: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Operator {
@@ -17,13 +17,20 @@ enum Operator {
     End,
 }
 
+#[derive(PartialEq)]
+enum Block {
+    /// `if` or `case`.
+    Branch,
+    Loop,
+}
+
 #[derive(Default)]
 struct Parser<'a> {
     rest: &'a str,
     commands: Vec<Command>,
     depth: usize,
-    /// For each open `if`, `case` or loop, whether it is a loop.
-    blocks: Vec<bool>,
+    /// The blocks that are open, outermost first.
+    blocks: Vec<Block>,
     /// The delimiters of heredocs whose bodies start on the next line.
     heredocs: Vec<String>,
     errexit: bool,
@@ -44,16 +51,17 @@ impl Parser<'_> {
         self.list(None);
         // The part that was cut off may have hidden the exit code.
         if cut_short {
-            self.hide(0..self.commands.len());
+            self.hide_exit_codes(0..self.commands.len());
         }
         self.commands
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest
-            .strip_prefix(prefix)
-            .map(|rest| self.rest = rest)
-            .is_some()
+        let Some(rest) = self.rest.strip_prefix(prefix) else {
+            return false;
+        };
+        self.rest = rest;
+        true
     }
 
     fn next_char(&mut self) -> Option<char> {
@@ -77,8 +85,9 @@ impl Parser<'_> {
 
     /// Commands and the operators between them, up to the closing bracket.
     fn list(&mut self, closer: Option<&str>) {
-        if self.depth >= DEEPEST {
-            return self.rest = "";
+        if self.depth >= MAX_DEPTH {
+            self.rest = "";
+            return;
         }
         self.depth += 1;
         let mut items: Vec<(Range<usize>, Operator)> = Vec::new();
@@ -101,12 +110,13 @@ impl Parser<'_> {
         }
         for (index, (range, _)) in items.iter().enumerate() {
             if !self.decides(&items, index) {
-                self.hide(range.clone());
+                self.hide_exit_codes(range.clone());
             }
         }
         self.depth -= 1;
     }
 
+    /// Whether a failure of the item at `index` makes the whole list fail.
     fn decides(&self, items: &[(Range<usize>, Operator)], index: usize) -> bool {
         let optional = index > 0 && items[index - 1].1 == Operator::Or;
         if optional || items[index].1 == Operator::Pipe && !self.pipefail {
@@ -133,10 +143,10 @@ impl Parser<'_> {
         true
     }
 
-    fn hide(&mut self, commands: Range<usize>) {
-        self.commands[commands]
-            .iter_mut()
-            .for_each(|command| command.decides = false);
+    fn hide_exit_codes(&mut self, commands: Range<usize>) {
+        for command in &mut self.commands[commands] {
+            command.decides = false;
+        }
     }
 
     fn operator(&mut self, closer: Option<&str>) -> Operator {
@@ -150,8 +160,10 @@ impl Parser<'_> {
             ("|", Operator::Pipe),
             ("&", Operator::Background),
         ];
-        if let Some((_, operator)) = operators.into_iter().find(|(symbol, _)| self.eat(symbol)) {
-            return operator;
+        for (symbol, operator) in operators {
+            if self.eat(symbol) {
+                return operator;
+            }
         }
         if self.next_char() == Some('\n') {
             for delimiter in std::mem::take(&mut self.heredocs) {
@@ -169,12 +181,18 @@ impl Parser<'_> {
             piped_into,
             ..Default::default()
         };
-        let (mut found, mut negated, mut header) = (false, false, false);
+        let mut found = false;
+        let mut negated = false;
+        // The words after `for` and `case` are no command.
+        let mut header = false;
         loop {
             self.skip_blanks();
             let first = command.words.is_empty();
             if self.redirect(&mut command) {
-            } else if self.eat("(") {
+                found = true;
+                continue;
+            }
+            if self.eat("(") {
                 self.list(Some(")"));
             } else if first && closer == Some("}") && self.rest.starts_with('}') {
                 break;
@@ -185,9 +203,14 @@ impl Parser<'_> {
                     "!" => negated = true,
                     "if" | "while" | "until" | "for" | "case" => {
                         header = matches!(word.as_str(), "for" | "case");
-                        self.blocks.push(!matches!(word.as_str(), "if" | "case"));
+                        self.blocks.push(match word.as_str() {
+                            "if" | "case" => Block::Branch,
+                            _ => Block::Loop,
+                        });
                     }
-                    "fi" | "done" | "esac" => drop(self.blocks.pop()),
+                    "fi" | "done" | "esac" => {
+                        self.blocks.pop();
+                    }
                     "then" | "do" | "else" | "elif" => {}
                     _ => command.words.push(word),
                 }
@@ -211,7 +234,8 @@ impl Parser<'_> {
                 .iter()
                 .any(|arg| arg.starts_with('-') && !arg.starts_with("--") && arg.contains(letter))
         };
-        let (errexit, pipefail) = (flag('e'), flag('o') && command.has_arg(&["pipefail"]));
+        let errexit = flag('e');
+        let pipefail = flag('o') && command.has_arg(&["pipefail"]);
         if command.program() == "set" {
             self.errexit = (self.errexit || errexit) && !command.has_arg(&["+e"]);
             self.pipefail = (self.pipefail || pipefail) && !command.has_arg(&["+o"]);
@@ -235,10 +259,11 @@ impl Parser<'_> {
         }
         for command in &mut self.commands[start..] {
             command.decides &= decides;
-            command.in_loop |= self.blocks.contains(&true);
+            command.in_loop |= self.blocks.contains(&Block::Loop);
         }
     }
 
+    /// Reads a redirection, if one comes next.
     fn redirect(&mut self, command: &mut Command) -> bool {
         let symbol = self.rest.trim_start_matches(|c: char| c.is_ascii_digit());
         let symbols = [
@@ -261,15 +286,12 @@ impl Parser<'_> {
     }
 
     fn word(&mut self) -> Option<String> {
-        let (mut word, before, mut quoted) = (String::new(), self.rest.len(), false);
-        while !self.rest.starts_with(|c| {
-            !quoted
-                && matches!(
-                    c,
-                    ' ' | '\t' | '\r' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')'
-                )
-        }) && let Some(c) = self.next_char()
-        {
+        const WORD_ENDS: [char; 11] = [' ', '\t', '\r', '\n', ';', '&', '|', '<', '>', '(', ')'];
+        let mut word = String::new();
+        let before = self.rest.len();
+        let mut quoted = false;
+        while quoted || !self.rest.starts_with(WORD_ENDS) {
+            let Some(c) = self.next_char() else { break };
             match c {
                 '"' => quoted = !quoted,
                 '\'' if !quoted => word += &self.until('\''),
@@ -277,20 +299,28 @@ impl Parser<'_> {
                     word.extend(self.next_char().filter(|c| *c != '\n'));
                 }
                 '`' => word += &format!("`{}`", self.until('`')),
-                '$' if self.eat("{") => word += &format!("${{{}}}", self.until('}')),
-                '$' if self.eat("((") => {
-                    word += &format!("$(({}))", self.until(')'));
-                    self.eat(")");
-                }
-                '$' if self.eat("(") => {
-                    let start = self.commands.len();
-                    self.list(Some(")"));
-                    self.hide(start..self.commands.len());
-                    word += "$(…)";
-                }
+                '$' => word += &self.expansion(),
                 c => word.push(c),
             }
         }
         (self.rest.len() < before).then_some(word)
+    }
+
+    /// Reads what follows a `$`, and returns the text that stands for it in a word.
+    fn expansion(&mut self) -> String {
+        if self.eat("{") {
+            format!("${{{}}}", self.until('}'))
+        } else if self.eat("((") {
+            let arithmetic = self.until(')');
+            self.eat(")");
+            format!("$(({arithmetic}))")
+        } else if self.eat("(") {
+            let start = self.commands.len();
+            self.list(Some(")"));
+            self.hide_exit_codes(start..self.commands.len());
+            "$(…)".into()
+        } else {
+            "$".into()
+        }
     }
 }

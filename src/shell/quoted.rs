@@ -15,7 +15,8 @@ pub fn abridge(line: &str) -> String {
     })
 }
 
-/// Drops each text that reads like a sentence, such as a commit message, which may repeat a person's words.
+/// Drops each text that reads like a sentence, such as a commit message, which may repeat a
+/// person's words.
 pub fn without_prose(line: &str) -> String {
     shorten(line, |before, inside| {
         let is_word = |word: &&str| {
@@ -28,11 +29,14 @@ pub fn without_prose(line: &str) -> String {
     })
 }
 
-/// Given what stands before a quoted text, and the text, `keep` says how many of its bytes stay if not all.
+/// Calls `keep` with what comes before each quoted text, and the text. It returns how many bytes to
+/// keep, or `None` to keep them all.
 fn shorten(line: &str, keep: impl Fn(&str, &str) -> Option<usize>) -> String {
-    let (mut kept, mut rest) = (String::new(), line);
+    let mut kept = String::new();
+    let mut rest = line;
     while let Some(at) = rest.find(['\'', '"', '\\']) {
-        let (mark, after) = (&rest[at..=at], &rest[at + 1..]);
+        let mark = &rest[at..=at];
+        let after = &rest[at + 1..];
         let unescaped =
             |end: &usize| (end - after[..*end].trim_end_matches('\\').len()).is_multiple_of(2);
         let length = match mark {

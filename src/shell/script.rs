@@ -1,4 +1,5 @@
-//! Helper scripts are never stored. A fingerprint shows when one is written again, and a mark that one edits files.
+//! What is kept of a helper script, whose text is never stored: a fingerprint, which shows when it
+//! is written again, and whether it writes files.
 
 use std::collections::BTreeSet;
 
@@ -6,19 +7,20 @@ use super::{Command, effects};
 use crate::util::{digest, text};
 
 /// A one-line expression is no script.
-const SHORTEST: usize = 40;
+const MIN_SCRIPT_BYTES: usize = 40;
 
 /// What is kept of the scripts on a command line.
 #[derive(Default)]
 pub struct Traces {
-    /// Of the first that is passed to an interpreter or written to a scratch file.
+    /// Of the first script that is passed to an interpreter or written to a scratch file.
     pub fingerprint: Option<String>,
-    /// One that is passed to an interpreter writes files.
+    /// Whether a script that is passed to an interpreter writes files.
     pub writes: bool,
 }
 
 pub fn traces(commands: &[Command], heredocs: &[&str]) -> Traces {
-    let (mut heredocs, mut traces) = (heredocs.iter(), Traces::default());
+    let mut heredocs = heredocs.iter();
+    let mut traces = Traces::default();
     for command in commands {
         let heredoc = if command.has_heredoc {
             heredocs.next().copied()
@@ -26,7 +28,7 @@ pub fn traces(commands: &[Command], heredocs: &[&str]) -> Traces {
             None
         };
         let script = if is_interpreted(command) {
-            let script = inline(command).or(heredoc);
+            let script = inline_code(command).or(heredoc);
             traces.writes |= script.is_some_and(writes_files);
             script
         } else {
@@ -46,10 +48,10 @@ pub fn is_interpreted(command: &Command) -> bool {
     matches!(
         command.program(),
         "python" | "node" | "ruby" | "perl" | "bun" | "php"
-    ) && (command.has_heredoc || inline(command).is_some())
+    ) && (command.has_heredoc || inline_code(command).is_some())
 }
 
-fn inline(command: &Command) -> Option<&str> {
+fn inline_code(command: &Command) -> Option<&str> {
     command
         .args()
         .iter()
@@ -86,6 +88,7 @@ fn writes_files(script: &str) -> bool {
         })
 }
 
+/// Whether a path is that of a script in a scratch folder, or with a scratch name.
 pub fn is_throwaway(path: &str) -> bool {
     let name = text::basename(path);
     let scratch = effects::is_temporary(path) && path.matches('/').count() <= 3
@@ -103,17 +106,20 @@ pub fn is_throwaway(path: &str) -> bool {
         })
 }
 
-/// Hashes the set of functions that a script calls, which survives new paths, variable names and layout.
+/// Hashes the set of functions that a script calls, so that new paths, variable names and layout
+/// do not change the result.
 pub fn fingerprint(script: &str) -> Option<String> {
-    let script =
-        Some(text::head(script.trim(), 8 << 10)).filter(|script| script.len() >= SHORTEST)?;
+    let script = text::head(script.trim(), 8 << 10);
+    if script.len() < MIN_SCRIPT_BYTES {
+        return None;
+    }
     let in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let called = script
         .match_indices('(')
         .filter_map(|(at, _)| script[..at].rsplit(|c| !in_name(c)).next());
     let mut names: BTreeSet<_> = called.filter(|name| !name.is_empty()).collect();
     if names.len() < 3 {
-        // Too few to tell scripts apart, as in shell. Its plain words do.
+        // Too few calls to tell scripts apart, as in a shell script, so its words are added.
         names.extend(
             script
                 .split([' ', '\n', ';', ','])

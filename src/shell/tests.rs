@@ -130,18 +130,49 @@ fn elides_heredoc_bodies_but_not_shifts() {
     );
 }
 
+const FRAGMENTS: &[&str] = &[
+    "pytest",
+    " ",
+    "'",
+    "\"",
+    "$(",
+    ")",
+    "(",
+    "{ ",
+    "}",
+    "<<",
+    "EOF",
+    "\n",
+    "|",
+    "&&",
+    ";",
+    "\\",
+    ">",
+    "bash -c ",
+    "if ",
+    "done",
+    "`",
+    "npm run ",
+    "-",
+    "=",
+    "make ",
+    "docker run ",
+    "python ",
+];
+
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
     fn any_line_parses_and_a_quoted_word_comes_back(
-        line in spliced_text(&["pytest", " ", "'", "\"", "$(", ")", "(", "{ ", "}", "<<", "EOF", "\n", "|", "&&", ";", "\\", ">", "bash -c ", "if ", "done", "`", "npm run ", "-", "=", "make ", "docker run ", "python "]),
+        line in spliced_text(FRAGMENTS),
     ) {
         let commands = parse(&heredoc::elide(&line).0);
         let found = checks::find(&commands, &[]);
         abridge(&line.repeat(20));
         for check in &found {
-            prop_assert_eq!(checks::result(check, &found, &commands, &ToolCall::default()), CheckResult::Unknown);
+            let result = checks::result(check, &found, &commands, &ToolCall::default());
+            prop_assert_eq!(result, CheckResult::Unknown);
         }
         prop_assert_eq!(&parse(&format!("echo {}", quote(&line)))[0].words, &["echo", &line]);
     }

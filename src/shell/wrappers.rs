@@ -61,6 +61,7 @@ pub fn program_name(word: &str) -> &str {
     }
 }
 
+/// The command that is left without variable assignments and wrappers.
 pub fn unwrap(mut words: &[String]) -> &[String] {
     loop {
         words = &words[words.iter().take_while(|word| is_assignment(word)).count()..];
@@ -72,7 +73,8 @@ pub fn unwrap(mut words: &[String]) -> &[String] {
 }
 
 fn wrapped(words: &[String]) -> Option<&[String]> {
-    let (program, args) = (program_name(words.first()?), &words[1..]);
+    let program = program_name(words.first()?);
+    let args = &words[1..];
     match program {
         "python" => {
             let module = args.iter().position(|arg| arg == "-m")?;
@@ -90,8 +92,9 @@ fn wrapped(words: &[String]) -> Option<&[String]> {
                         .is_some_and(|next| next == &opening[1..])
             };
             let (opening, with_value) = WRAPPERS.iter().find(|(opening, _)| opens(opening))?;
-            skip_flags(&words[opening.len()..], with_value)
-                .get(usize::from(program.ends_with("timeout"))..)
+            // `timeout` takes a duration before the command.
+            let own_operands = usize::from(program.ends_with("timeout"));
+            skip_flags(&words[opening.len()..], with_value).get(own_operands..)
         }
     }
 }

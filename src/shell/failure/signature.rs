@@ -1,8 +1,10 @@
-//! Folding what varies between two failures of one cause.
+//! A failure's signature: its error line, with placeholders for the paths, names and numbers that
+//! vary between failures of one cause.
 
 use crate::util::text::{self, contains_any};
 
-/// After these phrases comes the name of what is missing, which is the cause itself.
+/// After these phrases comes the name of what is missing, which is the cause itself. Some lack
+/// their first letter, so that they match with or without a capital.
 const MISSING_MODULE: &[&str] = &[
     "o module named ",
     "annot find module ",
@@ -28,7 +30,7 @@ pub fn missing_name(line: &str) -> Option<&str> {
     let module = || {
         let name = MISSING_MODULE
             .iter()
-            .find_map(|phrase| around(line, phrase))?
+            .find_map(|phrase| split_at_phrase(line, phrase))?
             .1
             .split(' ')
             .next()?;
@@ -40,7 +42,7 @@ pub fn missing_name(line: &str) -> Option<&str> {
         })
     };
     let header = || {
-        let (name, why) = around(line, "fatal error: ")?.1.split_once(' ')?;
+        let (name, why) = split_at_phrase(line, "fatal error: ")?.1.split_once(' ')?;
         text::starts_with_any(why, &["No such file", "file not found"]).then_some(name)
     };
     missing_command(line)
@@ -52,34 +54,29 @@ pub fn missing_name(line: &str) -> Option<&str> {
         .filter(|name| !name.is_empty())
 }
 
-/// `split_once` is slow to set up and `contains` is not, and most lines hold none of the phrases.
-fn around<'a>(line: &'a str, phrase: &str) -> Option<(&'a str, &'a str)> {
+/// Splits a line at a phrase. Most lines lack it, and `contains` finds that out faster.
+fn split_at_phrase<'a>(line: &'a str, phrase: &str) -> Option<(&'a str, &'a str)> {
     line.contains(phrase).then(|| line.split_once(phrase))?
 }
 
 fn missing_command(line: &str) -> Option<&str> {
-    let after = |phrase| around(line, phrase)?.1.split(' ').next();
-    let before = |phrase| around(line, phrase)?.0.rsplit(' ').next();
-    let name = (["command not found: ", "ailed to spawn: "]
+    let after = |phrase| split_at_phrase(line, phrase)?.1.split(' ').next();
+    let before = |phrase| split_at_phrase(line, phrase)?.0.rsplit(' ').next();
+    const NAME_FOLLOWS: [&str; 2] = ["command not found: ", "ailed to spawn: "];
+    const NAME_PRECEDES: [&str; 3] = [
+        ": command not found",
+        ": executable file not found",
+        " is not recognized as",
+    ];
+    let from_sh = || line.contains("sh: ") && line.ends_with("not found");
+    let from_env = || text::starts_with_any(line, &["env: ", "/usr/bin/env: "]);
+    let name = NAME_FOLLOWS
         .into_iter()
-        .find_map(after))
-    .or_else(|| {
-        [
-            ": command not found",
-            ": executable file not found",
-            " is not recognized as",
-        ]
-        .into_iter()
-        .find_map(before)
-    })
-    .or_else(|| {
-        before(": not found").filter(|_| line.contains("sh: ") && line.ends_with("not found"))
-    })
-    .or_else(|| {
-        before(": No such file")
-            .filter(|_| text::starts_with_any(line, &["env: ", "/usr/bin/env: "]))
-    })
-    .or_else(|| before(" ENOENT").filter(|_| line.contains("spawn ")))?;
+        .find_map(after)
+        .or_else(|| NAME_PRECEDES.into_iter().find_map(before))
+        .or_else(|| before(": not found").filter(|_| from_sh()))
+        .or_else(|| before(": No such file").filter(|_| from_env()))
+        .or_else(|| before(" ENOENT").filter(|_| line.contains("spawn ")))?;
     Some(name.trim_matches(QUOTES)).filter(|name| !name.is_empty())
 }
 
@@ -103,55 +100,65 @@ pub fn signature(line: &str) -> String {
     if let Some(name) = missing_command(line) {
         return format!("{name}: command not found");
     }
-    let (missing, (line, located)) = (missing_name(line), without_prefixes(line));
-    // pytest names the exception only for some assertions.
+    let missing = missing_name(line);
+    let (line, located) = without_prefixes(line);
+    // One failed assertion may be printed with or without the name of its exception.
     let line = line
         .strip_prefix("AssertionError: ")
         .filter(|rest| rest.starts_with("assert "))
         .unwrap_or(line);
-    // These go on to quote the command, the folder or the file.
-    let line = [
+    let folded = fold_words(&fold_quotes(without_details(line), missing), missing);
+    if missing.is_some() {
+        return folded;
+    }
+    fold_operand(&folded, located).unwrap_or(folded)
+}
+
+/// Drops the end of a message that goes on to quote the command, the folder or the file.
+fn without_details(mut line: &str) -> &str {
+    const CUT_BEFORE: &[&str] = &[
         " followed by:",
         ". Note: your current",
         " Did you mean",
         " imported from ",
-    ]
-    .iter()
-    .fold(line, |line, tail| {
-        line.split_once(tail).map_or(line, |(before, _)| before)
-    });
-    let line = ["Merge conflict", "on a directory"]
-        .iter()
-        .fold(line, |line, last| {
-            line.find(last).map_or(line, |at| &line[..at + last.len()])
-        });
-    let mut words = fold_words(&fold_quotes(line, missing), missing);
-    if missing.is_some() {
-        return words;
+    ];
+    const CUT_AFTER: &[&str] = &["Merge conflict", "on a directory"];
+    for phrase in CUT_BEFORE {
+        line = line.find(phrase).map_or(line, |at| &line[..at]);
     }
-    let operand_errors = [
+    for phrase in CUT_AFTER {
+        line = line
+            .find(phrase)
+            .map_or(line, |at| &line[..at + phrase.len()]);
+    }
+    line
+}
+
+/// Folds an unquoted operand, which only its place in the message gives away.
+fn fold_operand(line: &str, located: bool) -> Option<String> {
+    const FILE_ERRORS: &[&str] = &[
         ": No such file or directory",
         ": Is a directory",
         ": Not a directory",
         ": Permission denied",
     ];
-    if let Some(error) = operand_errors.iter().find(|error| words.ends_with(*error))
-        && let Some((program, operand)) = words[..words.len() - error.len()].rsplit_once(": ")
-        && !operand.contains(' ')
-    {
-        words = format!("{program}: <path>{error}");
-    } else if let Some((message, _)) = words.rsplit_once(": ").filter(|(message, name)| {
-        // Go leaves identifiers unquoted, and zsh puts the operand last.
-        !name.contains(' ')
-            && (located && !message.ends_with("rror")
-                || message.ends_with("no such file or directory"))
-    }) {
-        words = format!("{message}: <name>");
+    for error in FILE_ERRORS {
+        if let Some(start) = line.strip_suffix(error)
+            && let Some((program, operand)) = start.rsplit_once(": ")
+            && !operand.contains(' ')
+        {
+            return Some(format!("{program}: <path>{error}"));
+        }
     }
-    words
+    // Go leaves identifiers unquoted, and zsh puts the operand last.
+    let (message, name) = line.rsplit_once(": ")?;
+    let ends_with_name =
+        located && !message.ends_with("rror") || message.ends_with("no such file or directory");
+    (ends_with_name && !name.contains(' ')).then(|| format!("{message}: <name>"))
 }
 
-/// Drops what stands before the message: a time, the shell's name, a place in a file. Says if it found a place.
+/// Drops what comes before the message: a time, the shell's name, a place in a file. Also returns
+/// whether there was such a place.
 fn without_prefixes(mut line: &str) -> (&str, bool) {
     let mut located = false;
     while let Some((first, rest)) = line.split_once(' ') {
@@ -183,9 +190,11 @@ fn without_prefixes(mut line: &str) -> (&str, bool) {
 
 /// Quoted text varies, unless it is the missing thing, a flag or an environment variable.
 fn fold_quotes(line: &str, missing: Option<&str>) -> String {
-    let (mut folded, mut rest) = (String::new(), line);
+    let mut folded = String::new();
+    let mut rest = line;
     while let Some((at, opener)) = rest.char_indices().find(|(_, c)| "'\"`‘“".contains(*c)) {
-        let (before, inside) = (&rest[..at], &rest[at + opener.len_utf8()..]);
+        let before = &rest[..at];
+        let inside = &rest[at + opener.len_utf8()..];
         let closer = match opener {
             '‘' => '’',
             '“' => '”',
@@ -215,10 +224,12 @@ fn fold_quotes(line: &str, missing: Option<&str>) -> String {
             &["o such file", "ermission denied", "ENOENT", "EACCES"],
         );
         folded.push_str(before);
-        folded.push_str(match () {
-            _ if kept => &rest[at..rest.len() - after.len()],
-            _ if about_files => "<path>",
-            _ => "<name>",
+        folded.push_str(if kept {
+            &rest[at..rest.len() - after.len()]
+        } else if about_files {
+            "<path>"
+        } else {
+            "<name>"
         });
         rest = after;
     }
@@ -238,13 +249,13 @@ fn fold_words(line: &str, missing: Option<&str>) -> String {
         let status = core.len() == 3
             && contains_any(&previous, &["http", "status", "code", "error"])
             || previous.ends_with("errno");
-        let word = match core {
-            _ if core.is_empty() || Some(core) == missing || status || is_code(core) => {
-                word.to_owned()
-            }
+        let word = if core.is_empty() || Some(core) == missing || status || is_code(core) {
+            word.to_owned()
+        } else if previous == "->" || words.peek() == Some(&"->") {
             // Git's `main -> main`.
-            _ if previous == "->" || words.peek() == Some(&"->") => "<name>".into(),
-            _ => word.replacen(core, &fold_word(core), 1),
+            "<name>".into()
+        } else {
+            word.replacen(core, &fold_word(core), 1)
         };
         // Lists vary in length too.
         let item = |word: &str| word.trim_end_matches(',').to_owned();
@@ -279,22 +290,20 @@ fn fold_word(word: &str) -> String {
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
     let unit = word.trim_start_matches(|c: char| c.is_ascii_digit() || "-+.,:".contains(c));
     let hex = word.len() + digits.min(1) >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-    match digits {
-        0 if !hex => word.into(),
-        _ if hex && (!unit.is_empty() || word.len() >= 7) => "<id>".into(),
-        _ if word.len() > unit.len()
-            && unit.len() <= 3
-            && !unit.contains(|c: char| c.is_ascii_digit()) =>
-        {
-            format!("<n>{unit}")
-        }
-        // Names such as `utf-8`, `sqlite3.OperationalError` and `x86`.
-        _ if word.ends_with("Error")
-            || word.contains("[E")
-            || digits <= 2 && word.len() <= 7 && !word.contains(['_', '.', '#']) =>
-        {
-            word.into()
-        }
-        _ => "<id>".into(),
+    let is_quantity =
+        word.len() > unit.len() && unit.len() <= 3 && !unit.contains(|c: char| c.is_ascii_digit());
+    // Names such as `utf-8`, `sqlite3.OperationalError` and `x86`.
+    let is_name = digits == 0
+        || word.ends_with("Error")
+        || word.contains("[E")
+        || digits <= 2 && word.len() <= 7 && !word.contains(['_', '.', '#']);
+    if hex && (!unit.is_empty() || word.len() >= 7) {
+        "<id>".into()
+    } else if digits > 0 && is_quantity {
+        format!("<n>{unit}")
+    } else if is_name {
+        word.into()
+    } else {
+        "<id>".into()
     }
 }
