@@ -237,6 +237,8 @@ mod tests {
             ("File does not exist.", Some("wrong-path")),
             ("error: unknown option `x'", Some("usage-error")),
             ("InputValidationError: no `path`", Some("usage-error")),
+            ("MCP error -32602: no `id`", Some("usage-error")),
+            ("Invalid arguments for tool find", Some("usage-error")),
             ("EACCES: permission denied", Some("permission-denied")),
             ("File has not been read yet.", Some("edit-before-read")),
             ("KeyError: 'a'", None),

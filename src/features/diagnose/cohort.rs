@@ -9,8 +9,8 @@ use crate::analysis::check_history::CheckHistory;
 use crate::analysis::leads::{self, Lead};
 use crate::analysis::runs;
 use crate::config::App;
-use crate::model::{Event, Outcome, Status};
-use crate::shell::failure;
+use crate::model::{Event, Status};
+use crate::shell::failure::{self, FailureKind};
 use crate::timeline::filter::Filter;
 use crate::timeline::split::{Side, Split, SplitKey};
 use crate::timeline::versions::Versions;
@@ -18,7 +18,6 @@ use crate::timeline::{Session, catalog};
 use crate::util::jsonl::ReadProblems;
 use crate::util::rate::Rate;
 use crate::util::string_enum;
-use crate::util::text::contains_any;
 use crate::util::time::{DAY, Time};
 
 /// How close in time an unused session must be to one that used the skill.
@@ -26,6 +25,18 @@ const NEARBY: i64 = 3 * DAY;
 
 string_enum! {
     pub enum Stage { RejectedArguments, Refused, Running }
+}
+
+impl Stage {
+    fn of(kind: FailureKind) -> Self {
+        match kind {
+            FailureKind::RejectedArguments => Self::RejectedArguments,
+            FailureKind::Interrupted | FailureKind::RejectedByUser | FailureKind::DeniedByHost => {
+                Self::Refused
+            }
+            _ => Self::Running,
+        }
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -201,27 +212,10 @@ impl Trace {
             .tools()
             .filter(|(_, tool)| filter.passes_call(tool))
             .filter_map(|(index, tool)| {
-                let rejected = [
-                    "InputValidationError",
-                    "failed to parse function arguments",
-                    "No such tool",
-                    "unsupported call",
-                    "-32602",
-                    "Invalid arguments",
-                ];
-                let stage = match tool.outcome {
-                    Outcome::Error
-                        if contains_any(tool.error.as_deref().unwrap_or(""), &rejected)
-                            && tool.exit_code.is_none() =>
-                    {
-                        Stage::RejectedArguments
-                    }
-                    Outcome::Error => Stage::Running,
-                    _ => Stage::Refused,
-                };
+                let cause = failure::cause(tool)?;
                 Some(Failure {
-                    stage,
-                    cause: failure::cause(tool)?.signature,
+                    stage: Stage::of(cause.kind),
+                    cause: cause.signature,
                     event: index + 1,
                 })
             });

@@ -33,6 +33,9 @@ const REJECTIONS: &[&str] = &[
     "failed to parse function arguments",
     "no such tool",
     "unsupported call",
+    // JSON-RPC's code for invalid parameters, which MCP servers use.
+    "-32602",
+    "invalid arguments",
 ];
 
 /// Lower-case phrases of error messages. The first row that fits decides.
@@ -198,6 +201,10 @@ mod tests {
         let error = "InputValidationError: `path` is missing";
         assert_eq!(kind_of(error, None), RejectedArguments);
         assert_eq!(kind_of(error, Some(1)), UsageError);
+        assert_eq!(
+            kind_of("MCP error -32602: no `id`", None),
+            RejectedArguments
+        );
     }
 
     #[test]
