@@ -24,6 +24,7 @@ use crate::util::time::{DAY, Time};
 const NEARBY: i64 = 3 * DAY;
 
 string_enum! {
+    /// How far a failed call got.
     pub enum Stage { RejectedArguments, Refused, Running }
 }
 
@@ -59,12 +60,12 @@ pub struct Trace {
     pub model: Option<String>,
     pub side: Option<Side>,
     pub skill: Option<SkillUse>,
-    /// Those that `--tool` takes in.
+    /// How many calls match `--tool`.
     pub calls: usize,
     pub failures: Vec<Failure>,
     pub first_lead: Option<(Lead, usize)>,
     #[serde(skip)]
-    standing: SplitKey,
+    split_key: SplitKey,
 }
 
 #[derive(Debug, Serialize)]
@@ -105,7 +106,8 @@ pub struct Comparison {
     pub unclassified: usize,
 }
 
-/// Traces the latest `limit` sessions, or with a split the half of that just before it and the half just after.
+/// Traces the latest `limit` sessions. With a split, half are the last before it and half the
+/// first after it.
 pub fn trace(
     app: &App,
     filter: &Filter,
@@ -129,12 +131,12 @@ pub fn trace(
     let (mut sessions, mut unused): (Vec<_>, Vec<_>) = traces.into_iter().flatten().partition(used);
     let matched = sessions.len();
 
-    let versions = Versions::of(sessions.iter().flat_map(|trace| &trace.standing.loads));
+    let versions = Versions::of(sessions.iter().flat_map(|trace| &trace.split_key.loads));
     let mut comparison = None;
     if let Some(split) = split {
-        sessions
-            .iter_mut()
-            .for_each(|trace| trace.side = split.side(&trace.standing, &versions));
+        for trace in &mut sessions {
+            trace.side = split.side(&trace.split_key, &versions);
+        }
         let unclassified = sessions
             .extract_if(.., |trace| trace.side.is_none())
             .count();
@@ -204,7 +206,7 @@ impl Trace {
                 .map(|run| run.final_status)
                 .collect(),
         });
-        let any_ending = Filter {
+        let any_outcome = Filter {
             error: None,
             ..filter.clone()
         };
@@ -229,13 +231,13 @@ impl Trace {
             skill,
             calls: session
                 .tools()
-                .filter(|(_, tool)| any_ending.passes_call(tool))
+                .filter(|(_, tool)| any_outcome.passes_call(tool))
                 .count(),
             failures: failures.collect(),
             first_lead: leads::find(session, &history)
                 .first()
-                .map(|boundary| (boundary.lead, boundary.at.event)),
-            standing: SplitKey::of(session),
+                .map(|found| (found.lead, found.at.event)),
+            split_key: SplitKey::of(session),
         }
     }
 }
@@ -248,11 +250,11 @@ impl Totals {
         };
         let add = |rate: &mut Rate, count, of| *rate = Rate::new(rate.count + count, rate.of + of);
         for trace in traces {
-            let known = |value: &Option<String>| value.clone().unwrap_or("unknown".into());
-            let (by_version, by_model) = (
-                totals.by_host_version.entry(known(&trace.host_version)),
-                totals.by_model.entry(known(&trace.model)),
-            );
+            let or_unknown = |value: &Option<String>| value.clone().unwrap_or("unknown".into());
+            let by_version = totals
+                .by_host_version
+                .entry(or_unknown(&trace.host_version));
+            let by_model = totals.by_model.entry(or_unknown(&trace.model));
             for rate in [
                 &mut totals.failed_calls,
                 by_version.or_default(),
