@@ -34,7 +34,7 @@ fn main() -> ExitCode {
         .iter()
         .find(|arg| !arg.as_encoded_bytes().starts_with(b"-"));
     if command.is_some_and(|command| command == "hook") && args != ["hook", "--help"] {
-        front::hook::run();
+        front::hook::run(&args);
         return ExitCode::SUCCESS;
     }
     front::cli::run()

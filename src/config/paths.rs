@@ -1,44 +1,39 @@
-//! Where sesslog and the hosts keep their files.
+//! Where sesslog keeps its files.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use directories::BaseDirs;
 
-use crate::model::{HostId, SessionId};
+use crate::model::SessionId;
 use crate::util::os;
 
 #[derive(Debug, Clone)]
 pub struct Paths {
     pub home: PathBuf,
     pub data: PathBuf,
+    /// The settings file.
     pub config: PathBuf,
-    claude: PathBuf,
-    codex: PathBuf,
+    /// False for a scratch folder, from which no variable may lead back to the user's files.
+    follows_variables: bool,
 }
 
 impl Paths {
     pub fn from_environment() -> Result<Self> {
-        let base = directories::BaseDirs::new();
-        let place = |variable: &str, default: fn(&directories::BaseDirs) -> PathBuf| {
-            let path = os::variable(variable)
-                .map(PathBuf::from)
-                .or_else(|| base.as_ref().map(default))?;
-            std::path::absolute(path).ok()
-        };
+        let base = BaseDirs::new();
+        let base = base.as_ref();
+        let data = from_variable("SESSLOG_DIR")
+            .or_else(|| Some(base?.data_local_dir().join("sesslog")))
+            .context("there is no home folder; set SESSLOG_DIR to where logs should go")?;
+        let config = from_variable("SESSLOG_CONFIG")
+            .or_else(|| Some(base?.config_dir().join("sesslog/config.toml")));
         Ok(Self {
             home: base
-                .as_ref()
                 .map(|base| base.home_dir().to_owned())
                 .unwrap_or_default(),
-            data: place("SESSLOG_DIR", |base| base.data_local_dir().join("sesslog"))
-                .context("there is no home folder; set SESSLOG_DIR to where logs should go")?,
-            config: place("SESSLOG_CONFIG", |base| {
-                base.config_dir().join("sesslog/config.toml")
-            })
-            .unwrap_or_default(),
-            claude: place("CLAUDE_CONFIG_DIR", |base| base.home_dir().join(".claude"))
-                .unwrap_or_default(),
-            codex: place("CODEX_HOME", |base| base.home_dir().join(".codex")).unwrap_or_default(),
+            data,
+            config: config.unwrap_or_default(),
+            follows_variables: true,
         })
     }
 
@@ -48,26 +43,25 @@ impl Paths {
             home: root.to_owned(),
             data: root.join("data"),
             config: root.join("config.toml"),
-            claude: root.join("claude"),
-            codex: root.join("codex"),
+            follows_variables: false,
         }
     }
 
-    /// The variables that lead another sesslog process to these places.
-    pub fn variables(&self) -> [(&'static str, &Path); 4] {
+    /// The variables that lead another sesslog process to the same data and settings.
+    pub fn variables(&self) -> [(&'static str, PathBuf); 2] {
         [
-            ("SESSLOG_DIR", &self.data),
-            ("SESSLOG_CONFIG", &self.config),
-            ("CLAUDE_CONFIG_DIR", &self.claude),
-            ("CODEX_HOME", &self.codex),
+            ("SESSLOG_DIR", self.data.clone()),
+            ("SESSLOG_CONFIG", self.config.clone()),
         ]
     }
 
-    pub fn host(&self, host: HostId) -> &Path {
-        match host {
-            HostId::Claude => &self.claude,
-            HostId::Codex => &self.codex,
-        }
+    /// Another program's folder: where its variable points, else `name` in the home folder.
+    pub fn program_folder(&self, variable: &str, name: &str) -> PathBuf {
+        let moved = self
+            .follows_variables
+            .then(|| from_variable(variable))
+            .flatten();
+        moved.unwrap_or_else(|| self.home.join(name))
     }
 
     pub fn logs(&self) -> PathBuf {
@@ -113,4 +107,8 @@ impl Paths {
     pub fn hook_errors(&self) -> PathBuf {
         self.data.join("hook-errors.log")
     }
+}
+
+fn from_variable(name: &str) -> Option<PathBuf> {
+    std::path::absolute(os::variable(name)?).ok()
 }

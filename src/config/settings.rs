@@ -1,6 +1,7 @@
-//! The user's settings. A broken file never stops recording, and never records more than it asked for.
+//! The user's settings. With a broken file, recording goes on but keeps as little as it can.
 
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use regex_lite::Regex;
@@ -8,13 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Paths;
 use crate::privacy::masker::Masker;
+use crate::privacy::{Exclusions, Policy};
 use crate::shell;
 use crate::util::files;
 
 #[derive(Debug, Default)]
 pub struct Settings {
-    pub metadata_only: bool,
-    pub masker: Masker,
+    pub policy: Policy,
     /// The user's own checks, as the words that they start with.
     pub checks: Vec<Vec<String>>,
     pub guard: Guard,
@@ -23,7 +24,6 @@ pub struct Settings {
     pub scratch: Vec<String>,
     /// Why the file could not be used.
     pub broken: Option<String>,
-    excluded: Vec<PathBuf>,
 }
 
 /// An unknown key is an error: it may be a misspelt `exclude`.
@@ -84,16 +84,14 @@ impl Settings {
         let text = match files::read_text(&paths.config) {
             Ok(text) => text,
             Err(error)
-                if matches!(
-                    error.kind(),
-                    std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory
-                ) =>
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
                 return Self::default();
             }
-            Err(error) => return Self::cautious("", error.into(), paths),
+            Err(error) => return Self::for_broken_file("", error.into(), paths),
         };
-        Self::parse(&text, &paths.home).unwrap_or_else(|error| Self::cautious(&text, error, paths))
+        Self::parse(&text, &paths.home)
+            .unwrap_or_else(|error| Self::for_broken_file(&text, error, paths))
     }
 
     fn parse(text: &str, home: &Path) -> Result<Self> {
@@ -108,9 +106,11 @@ impl Settings {
                 "guard.{name}: the first limit is above the second"
             );
         }
+        let mut exclusions = Exclusions::default();
         for folder in &file.exclude {
+            let added = exclusions.add(folder, home);
             ensure!(
-                !spellings(folder, home).is_empty(),
+                added,
                 "exclude: {folder:?} must be an absolute path or start with ~"
             );
         }
@@ -124,86 +124,35 @@ impl Settings {
             .flat_map(|line| shell::parse(line))
             .filter(|command| !command.is_glue());
         Ok(Self {
-            metadata_only: file.metadata_only,
-            masker: Masker::new(patterns.collect::<Result<_>>()?),
+            policy: Policy::new(
+                Masker::new(patterns.collect::<Result<_>>()?),
+                exclusions,
+                file.metadata_only,
+            ),
             checks: checks.map(|command| command.words).collect(),
             guard: file.guard,
             signals: file.signal,
             scratch: file.scratch,
             broken: None,
-            excluded: file
-                .exclude
-                .iter()
-                .flat_map(|folder| spellings(folder, home))
-                .collect(),
         })
     }
 
     /// Metadata only, and anything in the file that looks like a folder is taken to be excluded.
-    fn cautious(text: &str, error: anyhow::Error, paths: &Paths) -> Self {
+    fn for_broken_file(text: &str, error: anyhow::Error, paths: &Paths) -> Self {
         let lines = text
             .lines()
             .filter(|line| !line.trim_start().starts_with('#'));
         let pieces = lines.flat_map(|line| line.split(['"', '\'', '“', '”', '=', '[', ']', ',']));
+        let mut exclusions = Exclusions::default();
+        for piece in pieces.map(str::trim).filter(|piece| piece.len() > 1) {
+            exclusions.add(piece, &paths.home);
+        }
         Self {
-            metadata_only: true,
+            policy: Policy::new(Masker::default(), exclusions, true),
             broken: Some(format!("{}: {error:#}", paths.config.display())),
-            excluded: pieces
-                .map(str::trim)
-                .filter(|piece| piece.len() > 1)
-                .flat_map(|piece| spellings(piece, &paths.home))
-                .collect(),
             ..Self::default()
         }
     }
-
-    pub fn excludes_anything(&self) -> bool {
-        !self.excluded.is_empty()
-    }
-
-    pub fn excludes(&self, path: &str) -> bool {
-        if !self.excludes_anything() {
-            return false;
-        }
-        let inside = |path: &Path| self.excluded.iter().any(|folder| path.starts_with(folder));
-        let path = Path::new(path);
-        inside(path) || path.is_absolute() && path.canonicalize().is_ok_and(|real| inside(&real))
-    }
-
-    /// Whether a call names an excluded folder, wherever it was made from.
-    pub fn excludes_call(&self, tool: &crate::model::ToolCall) -> bool {
-        let named = |command: &str| {
-            self.excluded
-                .iter()
-                .filter_map(|folder| folder.to_str())
-                .any(|folder| {
-                    command.match_indices(folder).any(|(at, _)| {
-                        !command[at + folder.len()..]
-                            .starts_with(|c: char| c.is_alphanumeric() || "-_.".contains(c))
-                    })
-                })
-        };
-        tool.files().any(|file| self.excludes(file)) || tool.command.as_deref().is_some_and(named)
-    }
-}
-
-/// A folder as it was written, with `~` expanded, and with its links resolved. Empty for a relative path.
-fn spellings(folder: &str, home: &Path) -> Vec<PathBuf> {
-    let written: PathBuf = Path::new(folder.trim_end_matches('*'))
-        .components()
-        .collect();
-    let expanded = written
-        .strip_prefix("~")
-        .map_or(written.clone(), |rest| home.join(rest));
-    if !expanded.is_absolute() {
-        return Vec::new();
-    }
-    let mut spellings: Vec<_> = [expanded.canonicalize().ok(), Some(expanded), Some(written)]
-        .into_iter()
-        .flatten()
-        .collect();
-    spellings.dedup();
-    spellings
 }
 
 /// Parses TOML. An error is one line that names the line at fault, and does not quote it.

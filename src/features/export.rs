@@ -61,8 +61,8 @@ pub struct Exporter<'a> {
 impl Exporter<'_> {
     /// A session's rows as JSON lines, in order.
     pub fn rows(&self, mut session: Session) -> Vec<String> {
-        if self.settings.metadata_only {
-            session.events.iter_mut().for_each(Event::drop_content);
+        if !self.settings.policy.keeps_content() {
+            session.events.drop_content();
         }
         let runs = runs::of(&session, &CheckHistory::of(&session, self.settings));
         let run_of: HashMap<_, _> = runs
@@ -88,7 +88,7 @@ impl Exporter<'_> {
                 machine: &self.machine,
                 session_id: &session.id,
                 agent_id: event.agent_id.as_deref(),
-                host: context.host,
+                host: context.host.clone(),
                 host_version: context.host_version.as_deref(),
                 model: context.model.as_deref(),
                 repository: repository.as_deref().map(text::basename),

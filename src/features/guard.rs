@@ -2,19 +2,13 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::config::settings::Guard;
-use crate::hosts::{self, reply::Reply};
-use crate::model::{Context, HostId, ToolCall};
-use crate::util::string_enum;
+use crate::hosts;
+use crate::model::{Context, ToolCall, Zone};
+use crate::store::state::GuardState;
 use crate::util::text::amount;
-
-string_enum! {
-    /// From better to worse.
-    #[derive(Default)]
-    pub enum Zone { Unknown, #[default] Smart, Acceptable, Dumb }
-}
 
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct ContextLevel {
@@ -23,23 +17,12 @@ pub struct ContextLevel {
     pub window: Option<u64>,
 }
 
-/// What the guard remembers between hooks.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct GuardState {
-    zone: Zone,
-    grace_used: u32,
-    /// The transcript's length at the last compaction. What stands before it describes a context that is gone.
-    floor: u64,
-}
-
 impl ContextLevel {
     pub fn read(context: &Context, memory: &GuardState, limits: &Guard) -> Self {
-        let host = context.host.unwrap_or(HostId::Claude);
-        let reading = context
-            .transcript_path
-            .as_ref()
-            .map(|path| hosts::context_usage(host, Path::new(path), memory.floor))
+        let host = context.host.as_ref().and_then(hosts::by_id);
+        let reading = host
+            .zip(context.transcript_path.as_ref())
+            .map(|(host, path)| host.context_usage(Path::new(path), memory.floor))
             .unwrap_or_default();
         let window = context.context_window.or(reading.window).or(limits.window);
         Self {
@@ -88,64 +71,80 @@ fn zone(tokens: Option<u64>, window: Option<u64>, limits: &Guard) -> Zone {
     .max(by_count)
 }
 
-impl GuardState {
-    pub fn after_compaction(context: &Context) -> Self {
-        let length = context
-            .transcript_path
-            .as_ref()
-            .and_then(|path| std::fs::metadata(path).ok())
-            .map_or(0, |file| file.len());
-        Self {
-            floor: length,
-            ..Self::default()
-        }
+/// The guard's state after a compaction, which empties the context.
+pub fn after_compaction(context: &Context) -> GuardState {
+    let transcript = context
+        .transcript_path
+        .as_ref()
+        .and_then(|path| std::fs::metadata(path).ok());
+    GuardState {
+        floor: transcript.map_or(0, |file| file.len()),
+        ..GuardState::default()
     }
+}
 
-    /// Speaks once for each move into a worse zone.
-    ///
-    /// The options go to the person. A model that is handed a menu stops work to pick from it.
-    pub fn announce(&mut self, level: ContextLevel) -> Option<(String, String)> {
-        let (fill, zone) = (level.fill()?, level.zone);
-        if zone < Zone::Dumb {
-            self.grace_used = 0;
-        }
-        let options = match zone {
-            _ if zone <= std::mem::replace(&mut self.zone, zone) => return None,
-            Zone::Dumb => {
-                "Answers get worse from here. Save a handoff (the handoff skill) and /clear, or /compact."
-            }
-            _ => {
-                "Fine for finishing this task. Before a new one, /clear, save a handoff (the handoff skill) or /compact."
-            }
-        };
-        let model = format!(
-            "sesslog: the context is at {fill} ({zone} zone); the user has been told, so carry on with the task."
-        );
-        Some((
-            model,
-            format!("sesslog: context is in the {zone} zone ({fill}). {options}"),
-        ))
-    }
+pub struct Warning {
+    pub to_model: String,
+    pub to_person: String,
+}
 
-    /// Blocking mode. Only new work is refused, so reading, shell commands, skills and a handoff always pass.
-    pub fn gate(&mut self, tool: &ToolCall, context: &Context, limits: &Guard) -> Option<Reply> {
-        if !(limits.enabled && limits.block && (tool.is_editor() || tool.starts_agent())) {
-            return None;
-        }
-        let level = ContextLevel::read(context, self, limits);
-        let fill = level.fill()?;
-        self.grace_used = if level.zone == Zone::Dumb {
-            self.grace_used.saturating_add(1)
-        } else {
-            0
-        };
-        (self.grace_used > limits.grace_calls).then(|| {
-            Reply::Deny(format!(
-                "sesslog: the context is in the dumb zone ({fill}) and the user's blocking mode allows no more edits or new \
-                 agents. Save a handoff (the handoff skill, or `sesslog handoff save`) and ask the user to /clear or /compact."
-            ))
-        })
+/// Warns once for each move into a worse zone.
+///
+/// The options go to the person only. A model that is handed a menu stops work to pick from it.
+pub fn warn(state: &mut GuardState, level: ContextLevel) -> Option<Warning> {
+    const WHEN_DUMB: &str = "Answers get worse from here. \
+        Save a handoff (the handoff skill) and /clear, or /compact.";
+    const WHEN_ACCEPTABLE: &str = "Fine for finishing this task. \
+        Before a new one, /clear, save a handoff (the handoff skill) or /compact.";
+    let fill = level.fill()?;
+    let zone = level.zone;
+    if zone < Zone::Dumb {
+        state.grace_used = 0;
     }
+    let previous = std::mem::replace(&mut state.zone, zone);
+    if zone <= previous {
+        return None;
+    }
+    let options = if zone == Zone::Dumb {
+        WHEN_DUMB
+    } else {
+        WHEN_ACCEPTABLE
+    };
+    Some(Warning {
+        to_model: format!(
+            "sesslog: the context is at {fill} ({zone} zone); \
+             the user has been told, so carry on with the task."
+        ),
+        to_person: format!("sesslog: context is in the {zone} zone ({fill}). {options}"),
+    })
+}
+
+/// In blocking mode, the reason to refuse a call.
+///
+/// Only new work is refused, so reading, shell commands, skills and a handoff always pass.
+pub fn refusal(
+    state: &mut GuardState,
+    call: &ToolCall,
+    context: &Context,
+    limits: &Guard,
+) -> Option<String> {
+    if !(limits.enabled && limits.block && (call.is_editor() || call.starts_agent())) {
+        return None;
+    }
+    let level = ContextLevel::read(context, state, limits);
+    let fill = level.fill()?;
+    state.grace_used = if level.zone == Zone::Dumb {
+        state.grace_used.saturating_add(1)
+    } else {
+        0
+    };
+    (state.grace_used > limits.grace_calls).then(|| {
+        format!(
+            "sesslog: the context is in the dumb zone ({fill}) and the user's blocking mode \
+             allows no more edits or new agents. Save a handoff (the handoff skill, or \
+             `sesslog handoff save`) and ask the user to /clear or /compact."
+        )
+    })
 }
 
 #[test]

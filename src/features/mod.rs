@@ -9,4 +9,5 @@ pub mod guard;
 pub mod handoff;
 pub mod install;
 pub mod phases;
+pub mod record;
 pub mod review;

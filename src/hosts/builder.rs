@@ -9,7 +9,6 @@ use super::{LoadedFile, Transcript};
 use crate::hosts::ReadOptions;
 use crate::model::{Context, Event, EventKind, HostId, Origin, StartSource, ToolCall};
 use crate::model::{Tokens, Usage};
-use crate::privacy::SizeLimit;
 use crate::util::json::Json;
 use crate::util::time::Time;
 
@@ -209,65 +208,67 @@ impl<'a> Builder<'a> {
             .loaded
             .iter()
             .any(|known| known.path == loaded.path);
-        if !known && !self.options.settings.excludes(&loaded.path) {
+        if !known
+            && !self
+                .options
+                .settings
+                .policy
+                .exclusions()
+                .covers(&loaded.path)
+        {
             self.transcript.loaded.push(loaded);
         }
     }
 
+    /// Puts each event through the privacy policy, and notes on it how the context has changed.
     pub fn finish(self) -> Transcript {
-        let Self {
-            mut transcript,
-            options,
-            copied_through,
-            ..
-        } = self;
-        let (mut told, mut previous, mut excluded) = (Context::default(), None, false);
-        for (mut event, context) in self.slots.into_iter().flatten() {
-            // A thread's own start stands before the history that it was given.
-            let starts = matches!(
-                event.kind,
-                EventKind::AgentStart { .. }
-                    | EventKind::SessionStart {
-                        source: StartSource::Fork,
-                        ..
-                    }
-            );
-            let copied = !starts
-                && event
-                    .origin
-                    .as_ref()
-                    .is_some_and(|origin| origin.line <= copied_through);
+        let mut transcript = self.transcript;
+        let policy = &self.options.settings.policy;
+        let mut reported = Context::default();
+        let mut previous: Option<Rc<Context>> = None;
+        let mut masked_context = None;
+        for (event, context) in self.slots.into_iter().flatten() {
             if !previous
                 .as_ref()
                 .is_some_and(|previous| Rc::ptr_eq(previous, &context))
             {
-                excluded = context
-                    .cwd
-                    .as_deref()
-                    .is_some_and(|cwd| options.settings.excludes(cwd));
+                masked_context = policy.load(Context::clone(&context));
+                previous = Some(context);
             }
-            if !excluded
-                && !event
-                    .tool()
-                    .is_some_and(|tool| options.settings.excludes_call(tool))
-            {
-                event.context = if copied { None } else { told.advance(&context) };
-                event.clean(&options.settings.masker, SizeLimit::Memory);
-                if copied {
-                    &mut transcript.inherited
-                } else {
-                    &mut transcript.events
-                }
-                .push(event);
+            let (Some(context), Some(event)) = (&masked_context, policy.load(event)) else {
+                continue;
+            };
+            if is_copied(&event, self.copied_through) {
+                transcript.inherited.push(event);
+            } else {
+                let context = reported.advance(context);
+                transcript
+                    .events
+                    .push(event.map(|event| Event { context, ..event }));
             }
-            previous = Some(context);
         }
-        transcript.usage = self
+        let own_usage = self
             .usage
             .into_iter()
-            .filter(|(line, _)| *line > copied_through)
-            .map(|(_, usage)| usage)
-            .collect();
+            .filter(|(line, _)| *line > self.copied_through);
+        transcript.usage = own_usage.map(|(_, usage)| usage).collect();
         transcript
     }
+}
+
+fn is_copied(event: &Event, copied_through: u32) -> bool {
+    // A thread's own start stands before the history that it was given.
+    let starts_thread = matches!(
+        event.kind,
+        EventKind::AgentStart { .. }
+            | EventKind::SessionStart {
+                source: StartSource::Fork,
+                ..
+            }
+    );
+    !starts_thread
+        && event
+            .origin
+            .as_ref()
+            .is_some_and(|origin| origin.line <= copied_through)
 }

@@ -3,59 +3,57 @@
 use std::borrow::Cow;
 
 use crate::hosts::{Detail, ReadOptions};
-use crate::model::{DeniedBy, Outcome, ToolCall};
+use crate::model::{DeniedBy, Outcome, ToolCall, ToolKind};
 use crate::shell::checks::{self, summary};
 use crate::shell::failure;
 use crate::shell::{self, heredoc, script};
 use crate::util::json::Json;
 use crate::util::text;
 
-/// How much of each end of an output is searched for what it has to tell.
+/// Bytes read from each end of a tool's output.
 const OUTPUT_ENDS: usize = 16 << 10;
 
-/// A call whose outcome is not known yet. `input` is an object, or for a patch its text.
-pub fn describe(name: &str, id: Option<String>, input: Json) -> ToolCall {
-    let mut tool = ToolCall {
+/// What an MCP tool does, going by its name: `mcp__<server>__<tool>`.
+pub fn mcp_tool_kind(name: &str) -> ToolKind {
+    const EDITING: &[&str] = &[
+        "write", "edit", "create", "replace", "insert", "delete", "move", "apply", "patch",
+    ];
+    let tool = name
+        .strip_prefix("mcp__")
+        .and_then(|rest| rest.rsplit("__").next());
+    if name == "mcp__sesslog__session_log" {
+        ToolKind::SessionLog
+    } else if tool.is_some_and(|tool| text::starts_with_any(tool, EDITING)) {
+        ToolKind::McpEdit
+    } else {
+        ToolKind::Other
+    }
+}
+
+/// A call whose outcome is not known yet, from the input fields that tools commonly have.
+pub fn describe(name: &str, kind: ToolKind, id: Option<String>, input: Json) -> ToolCall {
+    const PATHS: &[&str] = &["file_path", "notebook_path", "path", "relative_path"];
+    const TARGETS: &[&str] = &[
+        "pattern",
+        "url",
+        "query",
+        "skill",
+        "description",
+        "task_name",
+    ];
+    let mut call = ToolCall {
         name: name.to_owned(),
-        kind: super::tool_kind(name),
+        kind,
         tool_use_id: id,
         ..Default::default()
     };
-    if name == "apply_patch" {
-        let patch = if input.is_object() {
-            input.first_of(&["command", "input", "patch"])
-        } else {
-            input
-        };
-        return with_files(tool, patched_files(&patch.text().unwrap_or_default()));
-    } else if tool.is_shell() {
-        describe_command(&mut tool, input.first_of(&["command", "cmd"]));
+    if call.is_shell() {
+        describe_command(&mut call, input.first_of(&["command", "cmd"]));
     } else {
-        tool.path = input
-            .first_of(&["file_path", "notebook_path", "path", "relative_path"])
-            .string();
-        tool.target = input
-            .first_of(&[
-                "pattern",
-                "url",
-                "query",
-                "skill",
-                "description",
-                "task_name",
-            ])
-            .start(8 << 10)
-            .map(Into::into);
-        if name == "Skill" && tool.target.is_none() {
-            tool.target = input.get("command").string();
-        }
-        if name == "Write" && tool.path.as_deref().is_some_and(script::is_throwaway) {
-            tool.script = input
-                .get("content")
-                .start(16 << 10)
-                .and_then(|content| script::fingerprint(&content));
-        }
+        call.path = input.first_of(PATHS).string();
+        call.target = input.first_of(TARGETS).start(8 << 10).map(Into::into);
     }
-    tool
+    call
 }
 
 pub fn with_files(tool: ToolCall, mut paths: Vec<String>) -> ToolCall {
@@ -92,7 +90,7 @@ fn describe_command(tool: &mut ToolCall, command: Json) {
     tool.command = Some(kept).filter(|line| !line.is_empty());
 }
 
-fn patched_files(patch: &str) -> Vec<String> {
+pub fn patched_files(patch: &str) -> Vec<String> {
     let verbs = [
         "*** Add File: ",
         "*** Update File: ",
@@ -170,7 +168,7 @@ pub fn fail(tool: &mut ToolCall, output: &str, options: ReadOptions) {
         output
     };
     // Masked before lines are picked, since a secret can span several.
-    tool.error = failure::excerpt(&options.settings.masker.mask(output));
+    tool.error = failure::excerpt(&options.settings.policy.mask(output));
 }
 
 pub fn deny(tool: &mut ToolCall, by: DeniedBy) {

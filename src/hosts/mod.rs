@@ -1,191 +1,88 @@
-//! Everything that knows a host's wire formats and file layout. The rest of the crate sees only events.
+//! Everything that knows a host's wire formats, tools and files. Other layers see only events.
+//!
+//! Each host is one folder that implements [`Host`], and one entry in [`ALL`].
 
 mod builder;
 mod call;
-pub mod claude;
-pub mod codex;
-pub mod environment;
-pub mod payload;
-pub mod reply;
-pub mod scope;
+mod claude;
+mod codex;
+mod hook;
+mod hook_protocol;
+mod host;
+pub mod installer;
+mod scope;
 pub mod skill_version;
-mod tools;
+#[cfg(test)]
+mod tests;
 mod transcript;
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use crate::config::Paths;
-use crate::config::Settings;
-use crate::model::ContextUsage;
-use crate::model::HostId;
-use crate::util::files;
-use crate::util::jsonl::{self, ReadProblems};
-use crate::util::time::Time;
-pub use tools::{PLUGIN_SESSION_LOG, tool_kind};
-pub use transcript::{LoadedFile, Transcript, interleave};
+use crate::model::{HostId, ToolCall, ToolKind};
+use crate::util::json::Json;
+pub use hook::{BatchCall, HookEvent, HookInput, Reply, StartingCall};
+pub use host::{Host, ShellSession};
+pub use scope::ScopeFile;
+pub use transcript::{Detail, LoadedFile, ReadOptions, Transcript, TranscriptFiles, interleave};
 
-impl HostId {
-    pub const ALL: [HostId; 2] = [HostId::Claude, HostId::Codex];
+pub const ALL: [&dyn Host; 2] = [&claude::Claude, &codex::Codex];
 
-    pub fn title(self) -> &'static str {
-        match self {
-            HostId::Claude => "Claude Code",
-            HostId::Codex => "Codex",
-        }
-    }
+/// The host of a payload or transcript that bears no other host's marks.
+const DEFAULT: &dyn Host = &claude::Claude;
 
-    /// The command that continues a copy of a session and leaves the original alone.
-    pub fn fork_command(self, id: &str) -> String {
-        let id = crate::shell::quote(id);
-        match self {
-            HostId::Claude => format!("claude --resume {id} --fork-session"),
-            HostId::Codex => format!("codex fork {id}"),
-        }
-    }
-
-    pub fn transcripts(self, paths: &Paths) -> PathBuf {
-        paths.host(self).join(if self == HostId::Claude {
-            "projects"
-        } else {
-            "sessions"
-        })
-    }
+/// The host with this name or alias.
+pub fn named(name: &str) -> Option<&'static dyn Host> {
+    ALL.into_iter()
+        .find(|host| host.name() == name || host.aliases().contains(&name))
 }
 
-/// How much is taken from tool output, which is most of a transcript and most of the cost of reading one.
-#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
-pub enum Detail {
-    Outcomes,
-    /// Also the telling lines of each failure.
-    Failures,
-    /// Also each check's summary lines.
-    #[default]
-    Evidence,
+/// `None` for a host that this version does not know.
+pub fn by_id(id: &HostId) -> Option<&'static dyn Host> {
+    named(id.as_str())
 }
 
-/// What a reader keeps of what it sees.
-#[derive(Clone, Copy)]
-pub struct ReadOptions<'a> {
-    pub settings: &'a Settings,
-    pub detail: Detail,
+/// The host that sent a payload, for a hook command that has no `--host`.
+pub fn sender_of(payload: Json) -> &'static dyn Host {
+    let marked = ALL.into_iter().find(|host| host.marks_payload(payload));
+    marked.unwrap_or(DEFAULT)
 }
 
-/// The files in which a host keeps one session.
-pub enum Files {
-    Claude(claude::Files),
-    Codex(codex::Files),
+/// The session of a transcript that may be anywhere, under any name.
+pub fn transcript_at(path: &Path, paths: &Paths) -> Box<dyn TranscriptFiles> {
+    let marked = ALL.into_iter().find(|host| host.marks_transcript(path));
+    marked.unwrap_or(DEFAULT).transcript_at(path, paths)
 }
 
-impl Files {
-    /// The host's sessions, less those whose files have not changed since `since`.
-    pub fn discover(
-        host: HostId,
-        paths: &Paths,
-        since: Option<Time>,
-        problems: &mut ReadProblems,
-    ) -> Vec<Files> {
-        let found: Vec<_> = match host {
-            HostId::Claude => claude::Files::discover(&host.transcripts(paths), problems)
-                .into_iter()
-                .map(Files::Claude)
-                .collect(),
-            HostId::Codex => codex::Files::discover(paths.host(host), since, problems)
-                .into_iter()
-                .map(Files::Codex)
-                .collect(),
-        };
-        found
-            .into_iter()
-            .filter(|files| since.is_none() || files.modified() >= since)
-            .collect()
-    }
-
-    /// The session of a transcript that may be anywhere, under any name.
-    pub fn at(path: &Path, paths: &Paths) -> Files {
-        let mut is_codex = codex::is_rollout(path);
-        jsonl::read(path, |record, _| {
-            is_codex |= codex::is_header(record);
-            ControlFlow::Break(())
-        });
-        match is_codex {
-            true => Files::Codex(codex::Files::at(path, paths.host(HostId::Codex))),
-            false => Files::Claude(claude::Files::at(path)),
-        }
-    }
-
-    pub fn id(&self) -> &str {
-        match self {
-            Files::Claude(files) => &files.id,
-            Files::Codex(files) => &files.id,
-        }
-    }
-
-    pub fn host(&self) -> HostId {
-        match self {
-            Files::Claude(_) => HostId::Claude,
-            Files::Codex(_) => HostId::Codex,
-        }
-    }
-
-    /// The main thread's newest file.
-    pub fn path(&self) -> &Path {
-        match self {
-            Files::Claude(files) => files.path(),
-            Files::Codex(files) => files.path(),
-        }
-    }
-
-    pub fn modified(&self) -> Option<Time> {
-        let threads = self.threads().iter().map(|(_, path)| path.as_path());
-        threads
-            .chain([self.path()])
-            .filter_map(files::modified)
-            .max()
-    }
-
-    /// The subagents that the host treats as sessions of their own, by id.
-    pub fn threads(&self) -> &[(String, PathBuf)] {
-        match self {
-            Files::Claude(_) => &[],
-            Files::Codex(files) => &files.threads,
-        }
-    }
-
-    /// For such a subagent, read alone, the session that started it.
-    pub fn parent(&self) -> Option<&str> {
-        match self {
-            Files::Claude(_) => None,
-            Files::Codex(files) => files.parent.as_deref(),
-        }
-    }
-
-    pub fn read(&self, options: ReadOptions) -> Transcript {
-        match self {
-            Files::Claude(files) => files.read(options),
-            Files::Codex(files) => files.read(options),
-        }
-    }
+/// What a tool does. A log line need not say which host wrote it, so every host is asked.
+pub fn tool_kind(name: &str) -> ToolKind {
+    let mut kinds = ALL.into_iter().map(|host| host.tool_kind(name));
+    kinds
+        .find(|kind| *kind != ToolKind::Other)
+        .unwrap_or_default()
 }
 
-/// Reads a bounded part of the file's end, and nothing before `floor`.
-pub fn context_usage(host: HostId, transcript: &Path, floor: u64) -> ContextUsage {
-    match host {
-        HostId::Claude => jsonl::find_last(
-            transcript,
-            floor,
-            &["\"usage\"", "compact_boundary"],
-            claude::reading,
-        ),
-        HostId::Codex => jsonl::find_last(
-            transcript,
-            floor,
-            &["\"token_count\"", "\"compacted\""],
-            codex::reading,
-        ),
-    }
-    .unwrap_or_default()
+/// Whether a script made this call, rather than the model itself.
+pub fn is_made_by_script(call: &ToolCall) -> bool {
+    ALL.iter().any(|host| host.is_made_by_script(call))
 }
 
-#[cfg(test)]
-mod tests;
+/// Whether a name that the user typed means this tool. "bash" means any host's shell.
+pub fn is_tool_named(name: &str, kind: ToolKind, typed: &str) -> bool {
+    let without_server = name.rsplit("__").next().unwrap_or(name);
+    name.eq_ignore_ascii_case(typed)
+        || without_server.eq_ignore_ascii_case(typed)
+        || kind == ToolKind::Shell && typed.eq_ignore_ascii_case("bash")
+}
+
+/// The variables that lead another sesslog process to the same files, the hosts' included.
+pub fn variables(paths: &Paths) -> Vec<(&'static str, PathBuf)> {
+    let homes = ALL.map(|host| (host.home_variable(), host.home(paths)));
+    paths.variables().into_iter().chain(homes).collect()
+}
+
+/// The repository of a worktree that is gone, if it was where a host puts its worktrees.
+pub fn repository_of_worktree(folder: &str) -> Option<String> {
+    ALL.into_iter()
+        .find_map(|host| host.repository_of_worktree(folder))
+}

@@ -2,8 +2,8 @@
 
 use proptest::prelude::*;
 
-use super::payload::Payload;
 use super::*;
+use crate::config::Settings;
 use crate::util::json::Parser;
 use crate::util::testing::{seeded, spliced};
 
@@ -45,12 +45,12 @@ proptest! {
             record.split('§').map(str::as_bytes).collect::<Vec<_>>().join(said.as_slice())
         });
         for line in lines.clone() {
-            Parser::default().parse(&line).into_iter().for_each(|json| drop(Payload::read(json, &settings)));
+            Parser::default().parse(&line).into_iter().for_each(|json| drop(sender_of(json).read_hook(json, ReadOptions { settings: &settings, detail: Detail::Evidence })));
         }
         let path = folder.path().join(name);
         std::fs::write(&path, lines.collect::<Vec<_>>().join(&b'\n')).unwrap();
 
-        let read = Files::at(&path, &Paths::scratch(folder.path())).read(ReadOptions { settings: &settings, detail: Detail::Evidence });
+        let read = transcript_at(&path, &Paths::scratch(folder.path())).read(ReadOptions { settings: &settings, detail: Detail::Evidence });
         let causes: Vec<_> = read.events.iter().filter_map(|event| crate::shell::failure::cause(event.tool()?)).collect();
         let shown = format!("{:?} {:?} {:?} {causes:?}", read.events, read.inherited, read.problems);
         prop_assert!(!shown.contains("Zq7Xk2"), "{shown}");

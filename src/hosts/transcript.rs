@@ -1,20 +1,74 @@
 //! What a host's own record of a session is read into.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::path::{Path, PathBuf};
 
+use crate::config::Settings;
+use crate::model::HostId;
 use crate::model::{Context, Event, FileRole, Usage};
+use crate::privacy::{Masked, Unmasked};
+use crate::util::files;
 use crate::util::jsonl::ReadProblems;
+use crate::util::time::Time;
+
+/// The files in which a host keeps one session.
+pub trait TranscriptFiles: Send + Sync {
+    fn id(&self) -> &str;
+
+    fn host(&self) -> HostId;
+
+    /// The main thread's newest file.
+    fn path(&self) -> &Path;
+
+    /// The subagents that the host treats as sessions of their own, each with its id and file.
+    fn threads(&self) -> &[(String, PathBuf)] {
+        &[]
+    }
+
+    /// For such a subagent, when it is read alone, the session that started it.
+    fn parent(&self) -> Option<&str> {
+        None
+    }
+
+    fn modified(&self) -> Option<Time> {
+        let threads = self.threads().iter().map(|(_, path)| path.as_path());
+        threads
+            .chain([self.path()])
+            .filter_map(files::modified)
+            .max()
+    }
+
+    fn read(&self, options: ReadOptions) -> Transcript;
+}
+
+#[derive(Clone, Copy)]
+pub struct ReadOptions<'a> {
+    pub settings: &'a Settings,
+    pub detail: Detail,
+}
+
+/// How much is taken from tool output. Reading it is most of the cost of reading a transcript.
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
+pub enum Detail {
+    /// Only how each call ended.
+    Outcomes,
+    /// Also the error lines of each failure.
+    Failures,
+    /// Also the result lines of each check.
+    #[default]
+    Evidence,
+}
 
 #[derive(Debug, Default)]
 pub struct Transcript {
-    pub events: Vec<Event>,
+    pub events: Masked<Vec<Event>>,
     /// History copied from another session. It is context here, and that session's work.
-    pub inherited: Vec<Event>,
+    pub inherited: Masked<Vec<Event>>,
     /// One entry for each reply of the model.
     pub usage: Vec<Usage>,
-    /// The first value that each field had.
+    /// The first value that each field had. Not masked yet: it decides whether the session is excluded.
     pub context: Context,
-    /// Instructions and skills as they reached the model. Not masked yet.
+    /// Instructions and skills as they reached the model.
     pub loaded: Vec<LoadedFile>,
     /// The skills that the model was offered, if the host recorded that.
     pub listed_skills: Option<BTreeSet<String>>,
@@ -27,7 +81,7 @@ pub struct Transcript {
 pub struct LoadedFile {
     pub role: FileRole,
     pub path: String,
-    pub text: String,
+    pub text: Unmasked,
     /// A skill's versions that the text could be.
     pub versions: Vec<String>,
 }
@@ -35,12 +89,13 @@ pub struct LoadedFile {
 impl Transcript {
     /// Joins the threads of one session, the main one first.
     pub fn join(parts: impl IntoIterator<Item = Transcript>) -> Transcript {
-        let (mut whole, mut threads) = (Transcript::default(), Vec::new());
-        for part in parts {
-            threads.push(part.events);
-            whole
-                .inherited
-                .extend(part.inherited.into_iter().filter(Event::is_main));
+        let mut whole = Transcript::default();
+        let mut events = Vec::new();
+        let mut inherited = Vec::new();
+        for mut part in parts {
+            events.push(part.events);
+            part.inherited.retain(Event::is_main);
+            inherited.push(part.inherited);
             whole.usage.extend(part.usage);
             whole.context.fill(&part.context);
             whole.loaded.extend(part.loaded);
@@ -51,7 +106,9 @@ impl Transcript {
             whole.problems.add(&part.problems);
         }
         whole.usage.sort_by_key(|usage| usage.ts);
-        whole.events = interleave(threads);
+        whole.events = Masked::from_iter(events).map(interleave);
+        whole.inherited =
+            Masked::from_iter(inherited).map(|parts| parts.into_iter().flatten().collect());
         whole
     }
 }

@@ -130,6 +130,14 @@ pub struct Skill {
 }
 
 impl Skill {
+    pub fn new(name: &str, hash: Option<String>) -> Self {
+        Self {
+            skill: name.to_owned(),
+            hash,
+            possible_hashes: Vec::new(),
+        }
+    }
+
     /// Hosts put the plugin before a skill's name ("tools:debug"); the skill itself often does not.
     pub fn same_name(a: &str, b: &str) -> bool {
         let qualifies =

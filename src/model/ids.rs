@@ -1,14 +1,39 @@
 //! The names of hosts and sessions.
 
-use crate::util::string_enum;
+use std::borrow::Cow;
 
-string_enum! {
-    #[derive(clap::ValueEnum)]
-    pub enum HostId {
-        #[serde(alias = "claude-code", alias = "claude_code")]
-        #[value(alias = "claude-code")]
-        Claude,
-        Codex,
+use serde::{Deserialize, Serialize};
+
+/// A host's name, as logs and `--host` spell it. A later release's log may hold one that is new.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String")]
+pub struct HostId(Cow<'static, str>);
+
+impl HostId {
+    pub const fn new(name: &'static str) -> Self {
+        Self(Cow::Borrowed(name))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<String> for HostId {
+    /// Anything that is not a short word is "unknown", so that the name needs no masking.
+    fn from(name: String) -> Self {
+        let in_word = |byte: u8| byte.is_ascii_lowercase() || b"-_".contains(&byte);
+        if (1..=20).contains(&name.len()) && name.bytes().all(in_word) {
+            Self(name.into())
+        } else {
+            Self::new("unknown")
+        }
+    }
+}
+
+impl std::fmt::Display for HostId {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(f)
     }
 }
 

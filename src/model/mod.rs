@@ -15,7 +15,7 @@ pub use event::{
 pub use ids::{HostId, SessionId};
 pub use phase::{Expect, Phase, Status};
 pub use tool::{DeniedBy, Outcome, ToolCall, ToolKind};
-pub use usage::{ContextUsage, Tokens, Usage};
+pub use usage::{ContextUsage, Tokens, Usage, Zone};
 
 /// For `skip_serializing_if`.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::util::string_enum;
 use crate::util::time::Time;
 
 /// The tokens that one reply of the model used.
@@ -54,4 +55,10 @@ pub struct ContextUsage {
     /// `None` just after a compaction, when the last count is of a context that is gone.
     pub tokens: Option<u64>,
     pub window: Option<u64>,
+}
+
+string_enum! {
+    /// How well a model can be expected to work, given how full its context is. Best first.
+    #[derive(Default)]
+    pub enum Zone { Unknown, #[default] Smart, Acceptable, Dumb }
 }

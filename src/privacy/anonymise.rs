@@ -8,14 +8,14 @@ use regex_lite::Regex;
 use crate::util::text::pattern;
 
 /// The same value with every string in it masked and scrubbed, so that no field can be forgotten.
-pub fn shareable<T: serde::Serialize + serde::de::DeserializeOwned>(
+pub fn every_text<T: serde::Serialize + serde::de::DeserializeOwned>(
     value: &T,
     masker: &super::masker::Masker,
     home: &Path,
 ) -> anyhow::Result<T> {
     let mut json = serde_json::to_value(value)?;
-    // Ids, hashes and times are ours, and a user's pattern must not break them.
-    let ours = |field: &str| {
+    // sesslog makes these ids, hashes and times, and a user's pattern must not break them.
+    let is_generated = |field: &str| {
         matches!(
             field,
             "session_id"
@@ -30,7 +30,7 @@ pub fn shareable<T: serde::Serialize + serde::de::DeserializeOwned>(
         )
     };
     super::masker::rewrite_strings(&mut json, "", &|field, text| {
-        if ours(field) {
+        if is_generated(field) {
             text.into()
         } else {
             scrub(&masker.mask(text), home)
@@ -43,7 +43,7 @@ pub fn shareable<T: serde::Serialize + serde::de::DeserializeOwned>(
 fn scrub(text: &str, home: &Path) -> String {
     static EMAIL: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"[\w.+%-]+(@|%40)[\w-]+(\.[\w-]+)*\.([A-Za-z]{2,}|\(none\))"));
-    // The dashed form is how Claude Code names a project's folder.
+    // A host may name a project's folder by its path, with dashes for slashes.
     static HOME: LazyLock<Regex> = LazyLock::new(|| {
         let name = r#"[^/\\\s"':]+(?:(?:\\? [A-Z][^/\\\s"':]*)+(?<slash>[/\\]))?"#;
         pattern(&format!(

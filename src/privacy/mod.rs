@@ -1,5 +1,134 @@
-pub mod anonymise;
+//! The user's privacy settings, applied at three doors.
+//!
+//! | Door | Method | Result | Excluded folders | Secrets | With `metadata_only` |
+//! |---|---|---|---|---|---|
+//! | Reading a record | [`Policy::load`] | [`Masked`] | Left out | Masked | Content stays |
+//! | Writing our data | [`Policy::store`] | [`Storable`] | Left out | Masked | Content goes |
+//! | Output for others | [`Policy::share`] | [`Shareable`] | (Left out on load) | Masked | Content goes |
+//!
+//! Only this module can make those three types. A timeline is made of `Masked` values, and the
+//! store writes only `Storable` and `Shareable` ones, so a feature cannot skip the policy.
+
+mod anonymise;
+mod cleared;
+mod events;
+mod exclude;
 mod fields;
 pub mod masker;
 
-pub use fields::SizeLimit;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::model::Event;
+pub use cleared::{Masked, Shareable, Storable, Unmasked, Writable};
+pub use exclude::Exclusions;
+pub use fields::FieldMasker;
+use fields::SizeLimit;
+use masker::Masker;
+
+/// Something that holds recorded text.
+pub trait Sensitive {
+    /// Masks each text in it.
+    fn mask(&mut self, masker: &FieldMasker);
+
+    /// Removes what `metadata_only` does not keep: all that a person, model or tool wrote.
+    fn drop_content(&mut self);
+
+    /// Whether it comes from an excluded folder, or names one.
+    fn is_excluded(&self, exclusions: &Exclusions) -> bool;
+}
+
+#[derive(Debug, Default)]
+pub struct Policy {
+    masker: Masker,
+    exclusions: Exclusions,
+    metadata_only: bool,
+}
+
+impl Policy {
+    pub fn new(masker: Masker, exclusions: Exclusions, metadata_only: bool) -> Self {
+        Self {
+            masker,
+            exclusions,
+            metadata_only,
+        }
+    }
+
+    /// Clears a value to be shown to the user. `None` if it is excluded.
+    ///
+    /// Stored values are masked again, since the user may have added a pattern. Content stays
+    /// even with `metadata_only`, so that a transcript can still supply evidence.
+    pub fn load<T: Sensitive>(&self, mut value: T) -> Option<Masked<T>> {
+        if value.is_excluded(&self.exclusions) {
+            return None;
+        }
+        value.mask(&self.fields(SizeLimit::Memory));
+        Some(Masked(value))
+    }
+
+    /// Clears a value to be written to the data folder. `None` if it is excluded.
+    pub fn store<T: Sensitive>(&self, value: T) -> Option<Storable<T>> {
+        if value.is_excluded(&self.exclusions) {
+            return None;
+        }
+        Some(Storable(self.reduce(value, SizeLimit::Log { halvings: 0 })))
+    }
+
+    /// Clears what was made from loaded sessions to be given to other people.
+    pub fn share<T: Sensitive>(&self, value: T) -> Shareable<T> {
+        Shareable(self.reduce(value, SizeLimit::Memory))
+    }
+
+    /// Like [`Self::share`], and also removes e-mail addresses and home folders from every text.
+    pub fn share_anonymously<T>(&self, value: T, home: &Path) -> Result<Shareable<T>>
+    where
+        T: Sensitive + Serialize + DeserializeOwned,
+    {
+        let value = self.reduce(value, SizeLimit::Memory);
+        anonymise::every_text(&value, &self.masker, home).map(Shareable)
+    }
+
+    /// Cuts the texts of an event that is too long for a log line to a fraction of their limits.
+    pub fn shorten(&self, event: &mut Storable<Event>, halvings: u32) {
+        event.0.mask(&self.fields(SizeLimit::Log { halvings }));
+    }
+
+    /// Masks text that is not part of a record, such as an error message or a file's lines.
+    pub fn mask(&self, text: &str) -> String {
+        self.masker.mask(text)
+    }
+
+    /// Like [`Self::mask`], and cuts the text to `limit` bytes and an ellipsis.
+    pub fn mask_within(&self, text: &str, limit: usize) -> String {
+        self.masker.clean(text, limit)
+    }
+
+    pub fn exclusions(&self) -> &Exclusions {
+        &self.exclusions
+    }
+
+    /// Whether the settings ask for more than masking, which is all that a raw copy can be given.
+    pub fn forbids_raw_copies(&self) -> bool {
+        self.metadata_only || !self.exclusions.is_empty()
+    }
+
+    /// False with `metadata_only`. It only saves gathering content that the doors would drop.
+    pub fn keeps_content(&self) -> bool {
+        !self.metadata_only
+    }
+
+    fn reduce<T: Sensitive>(&self, mut value: T, limit: SizeLimit) -> T {
+        if self.metadata_only {
+            value.drop_content();
+        }
+        value.mask(&self.fields(limit));
+        value
+    }
+
+    fn fields(&self, limit: SizeLimit) -> FieldMasker<'_> {
+        FieldMasker::new(&self.masker, limit)
+    }
+}

@@ -1,4 +1,4 @@
-//! The hook's own small error log. A hook must stay silent, so `doctor` reads its troubles from here.
+//! The hook's own small error log. A hook must stay silent, so `doctor` shows its errors.
 
 use std::io::Write;
 
@@ -23,16 +23,23 @@ pub fn note(paths: &Paths, error: &str) {
     if path.metadata().is_ok_and(|file| file.len() > LARGEST) {
         let _ = std::fs::rename(&path, path.with_extension("old"));
     }
-    let trouble = HookError {
+    let entry = HookError {
         ts: Time::now(),
         error: text::line(&Masker::default().clean(error, 1000), 400),
     };
     if let (Ok(mut file), Ok(line)) = (
         files::create(&path, files::options().append(true)),
-        serde_json::to_string(&trouble),
+        serde_json::to_string(&entry),
     ) {
         let _ = file.write_all((line + "\n").as_bytes());
     }
+}
+
+/// Notes a step's error and carries on: the id line is still due on a full disk.
+pub fn or_note<T>(paths: &Paths, result: anyhow::Result<T>) -> Option<T> {
+    result
+        .inspect_err(|error| note(paths, &format!("{error:#}")))
+        .ok()
 }
 
 /// Oldest first.

@@ -1,19 +1,21 @@
 //! A session's log: one JSON object per line, each batch written by one locked append.
 
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 use serde::Serialize;
 use strum::VariantNames;
 
 use crate::config::App;
-use crate::config::Settings;
+use crate::hosts;
+use crate::model::Context;
 use crate::model::{Event, EventKind, Origin, SessionId};
-use crate::privacy::SizeLimit;
+use crate::privacy::{Masked, Policy};
 use crate::util::json::Json;
 use crate::util::jsonl::{self, ReadProblems};
 use crate::util::time::Time;
@@ -102,29 +104,27 @@ pub enum Appended {
     WithoutLock,
 }
 
-/// Masks the events, stamps them with the time and appends them.
+/// Stamps the events with the time, and appends those that the privacy policy lets through.
 pub fn append(
     app: &App,
     id: &SessionId,
-    mut events: Vec<Event>,
+    events: Vec<Event>,
     deadline: Instant,
 ) -> Result<Appended> {
     let path = app.paths.log(id);
-    let mut write = || -> std::io::Result<Appended> {
+    let write = || -> std::io::Result<Appended> {
         let mut file = files::create(&path, files::options().read(true).append(true))?;
         let locked = lock::acquire(&file, deadline);
         let length = file.seek(SeekFrom::End(0))?;
         let mut bytes = Vec::with_capacity(1024);
-        if length > 0 {
-            let mut last = [0];
-            file.seek(SeekFrom::Start(length - 1))?;
-            file.read_exact(&mut last)?;
-            // A writer died in mid-line. Its part stays, and ours starts a fresh one.
-            bytes.extend((last != *b"\n").then_some(b'\n'));
+        // A writer died in mid-line. Its part stays, and ours starts a fresh line.
+        if length > 0 && last_byte(&mut file)? != b'\n' {
+            bytes.push(b'\n');
         }
-        for event in &mut events {
-            event.ts = Some(Time::now());
-            encode(event, id, &app.settings, &mut bytes)?;
+        // The time is taken under the lock, so that lines are in order of time.
+        let ts = Some(Time::now());
+        for event in events {
+            encode(Event { ts, ..event }, id, &app.settings.policy, &mut bytes)?;
         }
         if let Err(error) = file.write_all(&bytes) {
             if locked {
@@ -141,23 +141,30 @@ pub fn append(
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+fn last_byte(file: &mut File) -> std::io::Result<u8> {
+    let mut last = [0];
+    file.seek(SeekFrom::End(-1))?;
+    file.read_exact(&mut last)?;
+    Ok(last[0])
+}
+
 fn encode(
-    event: &mut Event,
+    event: Event,
     id: &SessionId,
-    settings: &Settings,
+    policy: &Policy,
     bytes: &mut Vec<u8>,
 ) -> std::io::Result<()> {
-    if settings.metadata_only {
-        event.drop_content();
-    }
+    let Some(mut event) = policy.store(event) else {
+        return Ok(());
+    };
     let start = bytes.len();
-    for squeeze in 0..16 {
+    for halvings in 1..=16 {
         bytes.truncate(start);
-        event.clean(&settings.masker, SizeLimit::Log { squeeze });
-        serde_json::to_writer(&mut *bytes, &Line::new(id.as_str(), event))?;
+        serde_json::to_writer(&mut *bytes, &Line::new(id.as_str(), &event))?;
         if bytes.len() - start < LONGEST_LINE {
             break;
         }
+        policy.shorten(&mut event, halvings);
     }
     bytes.push(b'\n');
     Ok(())
@@ -171,39 +178,67 @@ pub fn has_call(path: &Path, tool_use_id: &str) -> bool {
     .is_some()
 }
 
-pub fn read(path: &Path, settings: &Settings) -> (Vec<Event>, ReadProblems) {
-    let (file, mut events, mut problems) = (Arc::from(path), Vec::new(), ReadProblems::default());
-    let damage = jsonl::read(path, |record, line| {
-        events.extend(decode(
-            record,
-            Origin {
-                file: Arc::clone(&file),
-                line,
-            },
-            settings,
-            &mut problems,
-        ));
-        ControlFlow::Continue(())
-    });
-    problems.add(&damage);
-    (events, problems)
+/// What a log holds.
+#[derive(Default)]
+pub struct Log {
+    pub events: Masked<Vec<Event>>,
+    /// The first value that each field had. Not masked: it decides whether the session is excluded.
+    pub context: Context,
+    /// Where the host last said that its transcript is.
+    pub transcript: Option<PathBuf>,
+    pub problems: ReadProblems,
 }
 
-/// Masks again, since the user may have added a pattern, or someone else written the line.
-pub fn decode(
-    record: Json,
-    origin: Origin,
-    settings: &Settings,
-    problems: &mut ReadProblems,
-) -> Option<Event> {
+pub fn read(path: &Path, policy: &Policy) -> Log {
+    let file = Arc::from(path);
+    let mut log = Log::default();
+    // Lines repeat the folder only when it changes, and the user may have excluded it since.
+    let mut main_is_excluded = false;
+    let damage = jsonl::read(path, |record, line| {
+        let origin = Origin {
+            file: Arc::clone(&file),
+            line,
+        };
+        if let Some(event) = decode(record, origin, &mut log.problems) {
+            let is_excluded = event
+                .cwd()
+                .map_or(main_is_excluded, |cwd| policy.exclusions().covers(cwd));
+            if event.is_main() {
+                main_is_excluded = is_excluded;
+                log.note_context(&event);
+            }
+            if let Some(event) = policy.load(event).filter(|_| !is_excluded) {
+                log.events.push(event);
+            }
+        }
+        ControlFlow::Continue(())
+    });
+    log.problems.add(&damage);
+    log
+}
+
+impl Log {
+    fn note_context(&mut self, event: &Event) {
+        let Some(context) = &event.context else {
+            return;
+        };
+        self.context.fill(context);
+        if let Some(path) = &context.transcript_path {
+            self.transcript = Some(path.into());
+        }
+    }
+}
+
+fn decode(record: Json, origin: Origin, problems: &mut ReadProblems) -> Option<Event> {
     let name = record.get("event").tag();
     if !name.is_empty() && !EventKind::VARIANTS.contains(&name) {
         problems.unknown(name);
         return None;
     }
-    let Ok(mut event) = serde_json::from_slice::<Event>(record.raw())
-        .or_else(|_| serde_json::from_value(record.to_value()))
-    else {
+    // serde_json refuses invalid Unicode, which our own reader repairs.
+    let parsed = serde_json::from_slice::<Event>(record.raw())
+        .or_else(|_| serde_json::from_value(record.to_value()));
+    let Ok(mut event) = parsed else {
         problems.damaged(&origin.file, origin.line);
         return None;
     };
@@ -213,9 +248,17 @@ pub fn decode(
         .count();
     event.origin = Some(origin);
     if let EventKind::Tool(call) = &mut event.kind {
-        call.kind = crate::hosts::tool_kind(&call.name);
+        call.kind = hosts::tool_kind(&call.name);
     }
-    event.clean(&settings.masker, SizeLimit::Memory);
+    // Another program may have written one of a host's other names.
+    if let Some(id) = event
+        .context
+        .as_mut()
+        .and_then(|context| context.host.as_mut())
+        && let Some(host) = hosts::by_id(id)
+    {
+        *id = host.id();
+    }
     Some(event)
 }
 
@@ -260,7 +303,7 @@ mod tests {
             let stored = std::fs::read(app.paths.log(&id)).unwrap();
             let ours = String::from_utf8(stored[junk.len()..].to_vec()).unwrap();
             prop_assert!(!ours.contains(&SECRET[..6]) && ours.lines().all(|line| line.len() < LONGEST_LINE));
-            let (events, _) = read(&app.paths.log(&id), &app.settings);
+            let events = read(&app.paths.log(&id), &app.settings.policy).events;
             prop_assert_eq!(events.iter().rev().take(2).map(Event::name).collect::<Vec<_>>(), ["phase", "tool"]);
         }
     }

@@ -86,7 +86,9 @@ fn stored(paths: &Paths, id: SessionId) -> Stored {
         names.extend(record.get("snapshot").string());
         ControlFlow::Continue(())
     });
-    let snapshots = names.iter().filter_map(|name| Snapshot::load(paths, name));
+    let snapshots = names
+        .iter()
+        .filter_map(|name| Snapshot::load_whole(paths, name));
     let texts = snapshots
         .flat_map(|snapshot| snapshot.files)
         .map(|entry| paths.texts().join(entry.hash));

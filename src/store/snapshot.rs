@@ -1,4 +1,4 @@
-//! What was in scope when a session started, kept so that "then" is known after the files have changed.
+//! The instructions, skills and settings that a session started with, kept for later comparison.
 //!
 //! Snapshots and texts are stored under their own hash, so each distinct one is kept once.
 
@@ -7,11 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::config::App;
-use crate::config::Paths;
-use crate::hosts::scope::{self};
+use crate::config::{App, Paths};
+use crate::hosts::{Host, ScopeFile};
 use crate::model::FileRole;
-use crate::model::HostId;
+use crate::privacy::{Exclusions, FieldMasker, Sensitive};
 use crate::util::{digest, files};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -32,54 +31,76 @@ impl Entry {
         matches!(self.role, FileRole::Instructions | FileRole::Skill)
     }
 
-    /// The masked text that the file had.
-    pub fn text(&self, paths: &Paths) -> Option<String> {
-        files::read_text(&stored(paths.texts(), &self.hash)?)
-            .ok()
-            .filter(|_| self.has_copy())
+    /// The text that the file had, masked with today's patterns too.
+    pub fn text(&self, app: &App) -> Option<String> {
+        let copy = stored(app.paths.texts(), &self.hash).filter(|_| self.has_copy())?;
+        Some(app.settings.policy.mask(&files::read_text(&copy).ok()?))
+    }
+
+    fn store_text(&self, app: &App) -> Result<()> {
+        let copy = app.paths.texts().join(&self.hash);
+        if copy.exists() {
+            return Ok(());
+        }
+        // The file may have changed since it was hashed.
+        let bytes = files::read(Path::new(&self.path)).ok();
+        let unchanged = bytes.filter(|bytes| digest::hex(bytes) == self.hash);
+        match unchanged.and_then(|bytes| app.settings.policy.store(FileText(files::decode(bytes))))
+        {
+            Some(text) => super::write(&copy, &text.map(|text| text.0)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The text of an instruction file or a skill.
+struct FileText(String);
+
+impl Sensitive for FileText {
+    fn mask(&mut self, masker: &FieldMasker) {
+        masker.within(1 << 20, [&mut self.0]);
+    }
+
+    fn drop_content(&mut self) {
+        self.0.clear();
+    }
+
+    /// Its entry has been checked, by its path.
+    fn is_excluded(&self, _: &Exclusions) -> bool {
+        false
     }
 }
 
 impl Snapshot {
-    /// The files in scope now. Stores nothing.
-    pub fn survey(app: &App, host: HostId, cwd: &Path) -> Self {
-        let entry = |candidate: scope::Candidate| {
-            let hash = digest::hex(files::read(&candidate.path).ok()?);
-            let path = candidate
-                .path
-                .into_os_string()
-                .into_string()
-                .ok()
-                .filter(|path| !app.settings.excludes(path))?;
+    /// The files in scope now, less those in excluded folders. Stores nothing.
+    pub fn take(app: &App, host: &dyn Host, cwd: &Path) -> Self {
+        let entry = |file: ScopeFile| {
+            let hash = digest::hex(files::read(&file.path).ok()?);
+            let path = file.path.into_os_string().into_string().ok()?;
             Some(Entry {
-                role: candidate.role,
+                role: file.role,
                 path,
                 hash,
             })
         };
+        let files = host
+            .files_in_scope(&app.paths, cwd)
+            .into_iter()
+            .filter_map(entry);
         Self {
-            files: scope::candidates(host, &app.paths, cwd)
-                .into_iter()
-                .filter_map(entry)
-                .collect(),
+            files: files.collect(),
         }
+        .without(app.settings.policy.exclusions())
     }
 
     /// Stores what is new, and returns the snapshot's name.
     pub fn store(&self, app: &App) -> Result<String> {
+        let with_texts = app.settings.policy.keeps_content();
         let listing = serde_json::to_vec(self)?;
-        // A snapshot is stored after its texts, so one that exists is complete. One without texts is another.
-        let name = digest::hex(
-            [
-                &listing[..],
-                if app.settings.metadata_only {
-                    b"-"
-                } else {
-                    b""
-                },
-            ]
-            .concat(),
-        );
+        // A snapshot is stored after its texts, so one that exists is complete. For that to hold,
+        // a snapshot without texts needs a name of its own.
+        let suffix: &[u8] = if with_texts { b"" } else { b"-" };
+        let name = digest::hex([&listing, suffix].concat());
         let path = app.paths.snapshots().join(&name);
         if path.exists() {
             return Ok(name);
@@ -87,25 +108,25 @@ impl Snapshot {
         for entry in self
             .files
             .iter()
-            .filter(|entry| entry.has_copy() && !app.settings.metadata_only)
+            .filter(|entry| with_texts && entry.has_copy())
         {
-            let copy = app.paths.texts().join(&entry.hash);
-            if !copy.exists()
-                && let Some(bytes) = files::read(Path::new(&entry.path))
-                    .ok()
-                    .filter(|bytes| digest::hex(bytes) == entry.hash)
-            {
-                files::replace(
-                    &copy,
-                    app.settings.masker.clean(&files::decode(bytes), 1 << 20),
-                )?;
-            }
+            entry.store_text(app)?;
         }
         files::replace(&path, listing)?;
         Ok(name)
     }
 
-    pub fn load(paths: &Paths, name: &str) -> Option<Self> {
+    fn without(mut self, exclusions: &Exclusions) -> Self {
+        self.files.retain(|entry| !exclusions.covers(&entry.path));
+        self
+    }
+
+    /// A stored snapshot, less the files in folders that are excluded now.
+    pub fn load(app: &App, name: &str) -> Option<Self> {
+        Some(Self::load_whole(&app.paths, name)?.without(app.settings.policy.exclusions()))
+    }
+
+    pub(super) fn load_whole(paths: &Paths, name: &str) -> Option<Self> {
         files::read_json(&stored(paths.snapshots(), name)?).ok()
     }
 }

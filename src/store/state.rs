@@ -8,38 +8,52 @@ use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::config::Paths;
-use crate::features::guard;
-use crate::model::{Context, SessionId, ToolCall};
+use crate::model::{Context, SessionId, ToolCall, Zone};
+use crate::privacy::Storable;
 use crate::util::{files, lock};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
+    /// Whether the model has been given the session's id.
     pub told_id: bool,
     pub turn: Option<String>,
-    /// The circumstances as the log has them so far.
-    pub context: Context,
+    /// The context as the log has it so far.
+    pub context: Storable<Context>,
     pub open_calls: Vec<OpenCall>,
     /// The latest calls that were closed without a result, in case one still comes.
     pub abandoned: Vec<String>,
     /// The agents whose compaction has been recorded and has not ended.
     pub compacting: Vec<Option<String>>,
-    pub guard: guard::GuardState,
+    pub guard: GuardState,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct OpenCall {
     pub agent_id: Option<String>,
-    pub tool: ToolCall,
-    /// It runs sesslog, which a Claude Code shell does not tell whose call it is.
+    #[serde(rename = "tool")]
+    pub call: Storable<ToolCall>,
+    /// Its command runs sesslog, which may need to learn from here which agent called it.
     pub runs_sesslog: bool,
+}
+
+/// What the context guard remembers between hooks.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GuardState {
+    /// The zone at the last reading.
+    pub zone: Zone,
+    pub grace_used: u32,
+    /// The transcript's length at the last compaction. Token counts before that are out of date.
+    pub floor: u64,
 }
 
 impl State {
     /// A copy to read.
     pub fn peek(paths: &Paths, id: &SessionId) -> Self {
         let read = || {
-            let (mut file, mut bytes) = (files::open(&paths.state(id)).ok()?.0, Vec::new());
+            let (mut file, _) = files::open(&paths.state(id)).ok()?;
+            let mut bytes = Vec::new();
             lock::acquire(
                 &file,
                 Instant::now() + std::time::Duration::from_millis(200),
@@ -63,7 +77,8 @@ impl StateFile {
         let path = paths.state(id);
         let open = || -> std::io::Result<Self> {
             let file = files::create(&path, files::options().read(true).write(true))?;
-            let (locked, mut stored) = (lock::acquire(&file, deadline), Vec::with_capacity(2048));
+            let locked = lock::acquire(&file, deadline);
+            let mut stored = Vec::with_capacity(2048);
             (&file).take(16 << 20).read_to_end(&mut stored)?;
             Ok(Self {
                 file,
@@ -76,7 +91,7 @@ impl StateFile {
         Ok((opened, state))
     }
 
-    /// Writes in place, because the lock is on this file, and pads so that one write replaces all of it.
+    /// Writes in place, because the lock is on this file. Padding makes one write replace it all.
     pub fn save(mut self, state: &State) -> Result<()> {
         let mut bytes = serde_json::to_vec(state)?;
         if bytes != self.stored.trim_ascii_end() {

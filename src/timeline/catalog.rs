@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::filter::Filter;
 use super::{Session, SessionFiles, current};
 use crate::config::App;
-use crate::hosts::Files;
-use crate::model::{HostId, SessionId};
+use crate::hosts;
+use crate::model::SessionId;
 use crate::store::log;
 use crate::util::jsonl::ReadProblems;
 use crate::util::progress::Progress;
@@ -19,14 +19,15 @@ use crate::util::{files, text};
 
 /// Every session with a record that changed since then, by id.
 fn list(app: &App, since: Option<Time>, problems: &mut ReadProblems) -> Vec<SessionFiles> {
-    let mut found = BTreeMap::new();
-    for files in HostId::ALL
+    let mut by_id = BTreeMap::new();
+    let transcripts = hosts::ALL.map(|host| host.find_transcripts(&app.paths, since, problems));
+    for files in transcripts
         .into_iter()
-        .flat_map(|host| Files::discover(host, &app.paths, since, problems))
-        .collect::<Vec<_>>()
+        .flatten()
+        .filter(|files| since.is_none() || files.modified() >= since)
     {
         let id = files.id().to_owned();
-        found.insert(
+        by_id.insert(
             id.clone(),
             SessionFiles {
                 log: log_of(app, &id),
@@ -40,14 +41,14 @@ fn list(app: &App, since: Option<Time>, problems: &mut ReadProblems) -> Vec<Sess
         .filter(|path| files::modified(path) >= since)
     {
         if let Some(id) = files::name(&path).strip_suffix(".jsonl").map(String::from) {
-            found.entry(id.clone()).or_insert(SessionFiles {
+            by_id.entry(id.clone()).or_insert(SessionFiles {
                 id,
                 log: Some(path),
                 files: None,
             });
         }
     }
-    found.into_values().collect()
+    by_id.into_values().collect()
 }
 
 fn log_of(app: &App, id: &str) -> Option<std::path::PathBuf> {
@@ -60,15 +61,15 @@ pub fn is_known(app: &App, id: &SessionId) -> bool {
         || app.paths.state(id).exists()
         || list(app, None, &mut ReadProblems::default())
             .iter()
-            .any(|records| records.id == id.as_str())
+            .any(|found| found.id == id.as_str())
 }
 
 /// The session with exactly this id. `transcript` is where the host last said that it is.
 pub fn by_id(app: &App, id: &str, transcript: Option<&str>) -> Result<Session> {
     let files = transcript
         .map(Path::new)
-        .filter(|path| super::is_transcript_of(path, id))
-        .map(|path| Files::at(path, &app.paths));
+        .filter(|path| super::load::is_transcript_of(path, id))
+        .map(|path| hosts::transcript_at(path, &app.paths));
     let direct = SessionFiles {
         id: id.to_owned(),
         log: log_of(app, id),
@@ -81,9 +82,9 @@ pub fn by_id(app: &App, id: &str, transcript: Option<&str>) -> Result<Session> {
     }
     match list(app, None, &mut ReadProblems::default())
         .into_iter()
-        .find(|records| records.id == id)
+        .find(|found| found.id == id)
     {
-        Some(records) if records.files.is_some() => records.load(app).context(Excluded),
+        Some(found) if found.files.is_some() => found.load(app).context(Excluded),
         _ if session.log.is_some() => Ok(session),
         _ => bail!(
             "there is no log or transcript of session {}; `sesslog list` shows those that there are",
@@ -115,22 +116,24 @@ pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
     let mut all = list(app, None, &mut ReadProblems::default());
     let threads = all
         .iter()
-        .filter_map(|records| records.files.as_ref())
-        .flat_map(Files::threads);
+        .filter_map(|found| found.files.as_ref())
+        .flat_map(|files| files.threads());
     let threads: Vec<_> = threads
         .filter(|(id, _)| id.starts_with(name))
         .map(|(_, path)| at_path(app, path))
         .collect();
-    all.retain(|records| records.id.starts_with(name));
-    // A Codex subagent's id begins like its parent's, and the parent is what a prefix means.
+    all.retain(|found| found.id.starts_with(name));
+    // A subagent's id can begin like its parent's, and the parent is what a prefix means.
     if all.is_empty() {
         all = threads;
     }
-    if all.iter().any(|records| records.id == name) {
-        all.retain(|records| records.id == name);
+    if all.iter().any(|found| found.id == name) {
+        all.retain(|found| found.id == name);
     }
     if all.len() > 1 {
-        all.retain(|records| !app.settings.excludes_anything() || records.load(app).is_some());
+        all.retain(|found| {
+            app.settings.policy.exclusions().is_empty() || found.load(app).is_some()
+        });
     }
     match all.as_slice() {
         [only] => only.load(app).context(Excluded),
@@ -142,7 +145,7 @@ pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
             let ids: Vec<_> = many
                 .iter()
                 .take(20)
-                .map(|records| records.id.as_str())
+                .map(|found| found.id.as_str())
                 .collect();
             bail!(
                 "{name:?} matches {} sessions; give more of the id:\n  {}",
@@ -162,7 +165,7 @@ fn at_path(app: &App, path: &Path) -> SessionFiles {
             files: None,
         };
     }
-    let files = Files::at(path, &app.paths);
+    let files = hosts::transcript_at(path, &app.paths);
     SessionFiles {
         id: files.id().to_owned(),
         log: log_of(app, files.id()),
@@ -173,16 +176,16 @@ fn at_path(app: &App, path: &Path) -> SessionFiles {
 /// The session with the latest event. A file's own time only says which need not be read.
 pub fn latest(app: &App, wanted: impl Fn(&Session) -> bool) -> Option<Session> {
     let mut all = list(app, None, &mut ReadProblems::default());
-    all.sort_by_cached_key(|records| std::cmp::Reverse(records.modified()));
+    all.sort_by_cached_key(|found| std::cmp::Reverse(found.modified()));
     let mut latest: Option<Session> = None;
-    for records in all {
+    for found in all {
         if latest
             .as_ref()
-            .is_some_and(|latest| latest.ended() > records.modified())
+            .is_some_and(|latest| latest.ended() > found.modified())
         {
             break;
         }
-        if let Some(session) = records.load(app).filter(|session| {
+        if let Some(session) = found.load(app).filter(|session| {
             wanted(session)
                 && latest
                     .as_ref()
@@ -206,7 +209,7 @@ impl std::fmt::Display for Excluded {
 pub fn looked_in(app: &App) -> String {
     let folders = [app.paths.logs()]
         .into_iter()
-        .chain(HostId::ALL.map(|host| host.transcripts(&app.paths)));
+        .chain(hosts::ALL.map(|host| host.transcript_folder(&app.paths)));
     let folders = folders.map(|folder| {
         format!(
             "{}{}",
@@ -217,32 +220,33 @@ pub fn looked_in(app: &App) -> String {
     format!("looked in {}", folders.collect::<Vec<_>>().join(", "))
 }
 
-/// Reads the sessions that pass the filter, and hands what `digest` makes of each to `consume`, in order of id.
+/// Reads the sessions that pass the filter, and hands what `extract` makes of each to `consume`, in order of id.
 ///
 /// Only a few sessions are in memory at once. Returns what could not be read.
 pub fn scan<T: Send>(
     app: &App,
     filter: &Filter,
-    digest: impl Fn(Session) -> T + Sync,
+    extract: impl Fn(Session) -> T + Sync,
     mut consume: impl FnMut(T) -> Result<()>,
 ) -> Result<ReadProblems> {
     let mut problems = ReadProblems::default();
     let mut all = list(app, filter.period.since, &mut problems);
-    all.retain(|records| records.log.is_some() || !filter.logged_only);
-    all.retain(|records| {
+    all.retain(|found| found.log.is_some() || !filter.logged_only);
+    all.retain(|found| {
         filter
             .host
-            .zip(records.files.as_ref())
-            .is_none_or(|(host, files)| files.host() == host)
+            .as_ref()
+            .zip(found.files.as_ref())
+            .is_none_or(|(host, files)| files.host() == *host)
     });
 
     let mut progress = Progress::new(all.len());
     for batch in all.chunks(64) {
-        let digests: Vec<_> = batch
+        let extracts: Vec<_> = batch
             .par_iter()
             .with_max_len(1)
-            .filter_map(|records| {
-                let mut session = records.load_with(app, filter.detail);
+            .filter_map(|found| {
+                let mut session = found.load_with(app, filter.detail);
                 // A file that could not be read has no events for a filter to pass, and must still be reported.
                 let lost = session.take_if(|session| {
                     session.events.is_empty() && session.problems.unreadable_files > 0
@@ -250,27 +254,27 @@ pub fn scan<T: Send>(
                 let session = session.filter(|session| filter.passes(session));
                 Some((
                     lost.as_ref().or(session.as_ref())?.problems.clone(),
-                    session.map(&digest),
+                    session.map(&extract),
                 ))
             })
             .collect();
         progress.advance(batch.len());
-        for (losses, digest) in digests {
+        for (losses, extract) in extracts {
             problems.add(&losses);
-            digest.map_or(Ok(()), &mut consume)?;
+            extract.map_or(Ok(()), &mut consume)?;
         }
     }
     Ok(problems)
 }
 
-/// [`scan`], for digests that are small enough to keep.
+/// [`scan`], for extracts that are small enough to keep.
 pub fn collect<T: Send>(
     app: &App,
     filter: &Filter,
-    digest: impl Fn(Session) -> T + Sync,
+    extract: impl Fn(Session) -> T + Sync,
 ) -> Result<(Vec<T>, ReadProblems)> {
     let mut all = Vec::new();
-    let problems = scan(app, filter, digest, |one| {
+    let problems = scan(app, filter, extract, |one| {
         all.push(one);
         Ok(())
     })?;

@@ -1,61 +1,83 @@
-//! Which session a shell belongs to. Only the host's word counts: there is no guessing from the newest file.
+//! Which session a shell belongs to. Only the host can say: sesslog never guesses from file times.
 
 use anyhow::{Result, bail};
 
 use crate::config::App;
-use crate::hosts::environment::{self, ShellSession};
+use crate::hosts::{self, ShellSession};
 use crate::model::{EventKind, HostId, StartSource};
 use crate::store::log;
 use crate::store::state::State;
+use crate::util::os;
+use crate::util::time::Time;
 
 pub fn session(app: &App) -> Result<Option<ShellSession>> {
-    let mut sessions = environment::shell_sessions();
-    if let [claude, codex] = sessions.as_slice() {
-        // One host runs inside the other, and the inner one is meant: the nearer process, else the later start.
-        let by_start = || {
-            Some(if started(app, claude)? > started(app, codex)? {
-                HostId::Claude
-            } else {
-                HostId::Codex
-            })
-        };
-        let Some(inner) = environment::nearest_host().or_else(by_start) else {
+    let mut sessions: Vec<_> = hosts::ALL
+        .iter()
+        .filter_map(|host| host.shell_session())
+        .collect();
+    // When one host runs inside another, the shell has both hosts' variables.
+    if let [first, second, ..] = sessions.as_slice() {
+        let Some(inner) = nearest_host().or_else(|| last_started(app, &sessions)) else {
             bail!(
-                "this shell belongs to both {} and {}, and nothing shows which is the inner one; name the session",
-                claude.id,
-                codex.id
+                "this shell belongs to both {} and {}, and nothing shows which is the inner one; \
+                 name the session",
+                first.id,
+                second.id
             );
         };
         sessions.retain(|session| session.host == inner);
     }
-    Ok(sessions.pop().map(|session| ShellSession {
-        agent_id: session
-            .agent_id
-            .clone()
-            .or_else(|| calling_agent(app, &session)),
-        ..session
-    }))
+    let Some(mut session) = sessions.pop() else {
+        return Ok(None);
+    };
+    if !session.names_agent {
+        session.agent_id = calling_agent(app, &session);
+    }
+    Ok(Some(session))
 }
 
-fn started(app: &App, session: &ShellSession) -> Option<crate::util::time::Time> {
-    let (events, _) = log::read(&app.paths.log(&session.id), &app.settings);
-    events
+/// The host whose process is the nearest above this one, where the system shows that.
+fn nearest_host() -> Option<HostId> {
+    os::ancestors().find_map(|(pid, name)| {
+        let host = hosts::ALL
+            .into_iter()
+            .find(|host| host.is_own_process(pid, &name))?;
+        Some(host.id())
+    })
+}
+
+/// `None` unless the start of each session is known.
+fn last_started(app: &App, sessions: &[ShellSession]) -> Option<HostId> {
+    let starts = sessions
         .iter()
-        .rev()
-        .find(|event| matches!(event.kind, EventKind::SessionStart { source, .. } if source != StartSource::Compact))?
-        .ts
+        .map(|session| Some((started(app, session)?, session)));
+    let (_, last) = starts
+        .collect::<Option<Vec<_>>>()?
+        .into_iter()
+        .max_by_key(|(start, _)| *start)?;
+    Some(last.host.clone())
 }
 
-/// Claude Code gives a subagent's shell no variable of its own, but PreToolUse saw whose call is running.
+fn started(app: &App, session: &ShellSession) -> Option<Time> {
+    let log = log::read(&app.paths.log(&session.id), &app.settings.policy);
+    let start = log.events.iter().rfind(|event| match event.kind {
+        EventKind::SessionStart { source, .. } => source != StartSource::Compact,
+        _ => false,
+    });
+    start?.ts
+}
+
+/// The subagent whose running call is this sesslog command, if it can only be one.
 fn calling_agent(app: &App, session: &ShellSession) -> Option<String> {
-    let state = State::peek(&app.paths, &session.id);
-    let mut callers = state
-        .open_calls
+    let open_calls = State::peek(&app.paths, &session.id).open_calls;
+    let mut callers = open_calls
         .into_iter()
         .filter(|call| call.runs_sesslog)
         .map(|call| call.agent_id);
     let first = callers.next()?;
-    first
-        .clone()
-        .filter(|_| session.host == HostId::Claude && callers.all(|other| other == first))
+    if callers.all(|other| other == first) {
+        first
+    } else {
+        None
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Session;
-use crate::hosts::Detail;
+use crate::hosts::{self, Detail};
 use crate::model::{Event, HostId, Skill, ToolCall};
 use crate::util::time::Period;
 
@@ -38,16 +38,14 @@ impl Filter {
     }
 
     pub fn passes(&self, session: &Session) -> bool {
-        let (started, ended) = (
-            session.started().or(session.modified),
-            session.ended().or(session.modified),
-        );
+        let started = session.started().or(session.modified);
+        let ended = session.ended().or(session.modified);
         let contexts = || {
             session
                 .events
                 .iter()
                 .filter_map(|event| event.context.as_deref())
-                .chain([&session.context])
+                .chain([&*session.context])
         };
         let in_project = |project: &String| {
             let folders = [session.context.cwd.clone(), session.repository()];
@@ -56,18 +54,19 @@ impl Filter {
                 .flatten()
                 .any(|folder| match Path::new(project).is_absolute() {
                     true => Path::new(folder).starts_with(project),
-                    false => holds(folder, project),
+                    false => contains_any_case(folder, project),
                 })
         };
         self.period.overlaps(started, ended)
             && self
                 .host
-                .is_none_or(|host| session.context.host == Some(host))
+                .as_ref()
+                .is_none_or(|host| session.context.host.as_ref() == Some(host))
             && self.project.as_ref().is_none_or(in_project)
             && self.model.as_ref().is_none_or(|wanted| {
                 contexts()
                     .filter_map(|context| context.model.as_ref())
-                    .any(|model| holds(model, wanted))
+                    .any(|model| contains_any_case(model, wanted))
             })
             && (self.skill.is_none()
                 || session
@@ -86,20 +85,16 @@ impl Filter {
     }
 
     pub fn passes_call(&self, tool: &ToolCall) -> bool {
-        let named = |wanted: &String| {
-            let short = tool.name.rsplit("__").next().unwrap_or("");
-            tool.name.eq_ignore_ascii_case(wanted)
-                || short.eq_ignore_ascii_case(wanted)
-                || tool.is_shell() && wanted.eq_ignore_ascii_case("bash")
-        };
-        let failed_so = |wanted: &String| {
+        let named = |typed: &String| hosts::is_tool_named(&tool.name, tool.kind, typed);
+        let has_error = |wanted: &String| {
             let signature = || {
                 crate::shell::failure::cause(tool)
-                    .is_some_and(|cause| holds(&cause.signature, wanted))
+                    .is_some_and(|cause| contains_any_case(&cause.signature, wanted))
             };
-            tool.failed() && (holds(tool.error.as_deref().unwrap_or(""), wanted) || signature())
+            tool.failed()
+                && (contains_any_case(tool.error.as_deref().unwrap_or(""), wanted) || signature())
         };
-        self.tool.as_ref().is_none_or(named) && self.error.as_ref().is_none_or(failed_so)
+        self.tool.as_ref().is_none_or(named) && self.error.as_ref().is_none_or(has_error)
     }
 }
 
@@ -110,6 +105,6 @@ fn skill_of(event: &Event) -> Option<&str> {
         .or_else(|| event.phase()?.skill.as_deref())
 }
 
-fn holds(text: &str, part: &str) -> bool {
+fn contains_any_case(text: &str, part: &str) -> bool {
     text.to_lowercase().contains(&part.to_lowercase())
 }

@@ -4,7 +4,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::hosts::interleave;
+use crate::hosts::{self, interleave};
+use crate::model::ToolKind;
 use crate::model::{Event, EventKind, Outcome, PromptSource, ToolCall};
 use crate::util::text;
 
@@ -76,13 +77,12 @@ fn loose_key(event: &Event) -> Option<String> {
         EventKind::Prompt { via, .. } if *via != PromptSource::Local => false,
         EventKind::SessionStart { .. } => false,
         // A leftover is logged when the turn ends, so its time cannot say which of two scripts it was in.
-        EventKind::Tool(tool) if tool.name == "exec" && tool.failed() => tool
+        EventKind::Tool(tool) if tool.kind == ToolKind::Script && tool.failed() => tool
             .error
             .as_ref()
             .is_some_and(|error| error.contains("patch")),
         EventKind::Tool(tool)
-            if tool.outcome == Outcome::Unknown
-                && tool.tool_use_id.as_ref()?.starts_with("exec-") =>
+            if tool.outcome == Outcome::Unknown && hosts::is_made_by_script(tool) =>
         {
             tool.is_editor()
         }

@@ -18,7 +18,7 @@ pub struct Summary {
     pub host: Option<HostId>,
     pub transcript: Option<PathBuf>,
     pub log: Option<PathBuf>,
-    /// Set on the row of a Codex subagent, whose counts are also in that session's `subagents`.
+    /// Set on the row of a subagent, whose counts are also in that session's `subagents`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent_session_id: Option<String>,
     pub cwd: Option<String>,
@@ -53,15 +53,15 @@ pub struct Subagents {
 }
 
 impl Counts {
-    pub fn of(session: &Session, whose: impl Fn(Option<&str>) -> bool) -> Self {
+    pub fn of(session: &Session, include: impl Fn(Option<&str>) -> bool) -> Self {
         let mut counts = Self {
-            tokens: session.tokens(&whose),
+            tokens: session.tokens(&include),
             ..Self::default()
         };
         for event in session
             .events
             .iter()
-            .filter(|event| whose(event.agent_id.as_deref()))
+            .filter(|event| include(event.agent_id.as_deref()))
         {
             match &event.kind {
                 EventKind::Prompt {
@@ -86,7 +86,7 @@ impl Summary {
     pub fn of(session: &Session) -> Self {
         Self {
             session_id: session.id.clone(),
-            host: session.context.host,
+            host: session.context.host.clone(),
             transcript: session.transcript.clone(),
             log: session.log.clone(),
             parent_session_id: session.parent.clone(),
@@ -98,7 +98,7 @@ impl Summary {
             first_prompt: session
                 .requests()
                 .next()
-                .map(|(_, said)| text::line(text::head(said, 1000), 120)),
+                .map(|(_, prompt)| text::line(text::head(prompt, 1000), 120)),
             counts: Counts::of(session, |agent| agent.is_none()),
             subagents: Subagents {
                 count: session.by_agent().len() - 1,

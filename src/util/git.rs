@@ -129,24 +129,6 @@ impl Checkout {
     }
 }
 
-/// The repository that a folder belongs to, else the folder itself.
-/// A worktree that is gone is still recognised if it was where the hosts put theirs.
-pub fn repository_of(folder: &str) -> String {
-    if let Some(checkout) = Checkout::find(Path::new(folder)) {
-        return checkout.repository().to_string_lossy().into_owned();
-    }
-    if let Some((home, rest)) = folder.split_once("/.codex/worktrees/")
-        && let Some(name) = rest.split('/').nth(1)
-    {
-        return format!("{home}/.codex/worktrees/{name}");
-    }
-    let nested = ["/.claude/worktrees/", "/.worktrees/"]
-        .iter()
-        .filter_map(|marker| folder.find(marker))
-        .min();
-    folder[..nested.unwrap_or(folder.len())].to_owned()
-}
-
 fn first_line(path: &Path) -> Option<String> {
     Some(
         files::read_text(path)

@@ -45,7 +45,7 @@ pub fn check(app: &App, paths: &[PathBuf], min_pass_rate: Option<f64>) -> Result
                 .with_context(|| format!("cannot read {}", file.display()))?;
             report.skills += 1;
             for (rule, line, message) in skill_file::check(&text) {
-                report.find(rule, &file, Some(line), app.settings.masker.mask(&message));
+                report.find(rule, &file, Some(line), app.settings.policy.mask(&message));
             }
         }
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::config::Paths;
-use crate::model::HostId;
+use crate::features::install::known::HostId;
 use crate::util::time::{DAY, HOUR, Time};
 use crate::util::{digest, files};
 
@@ -104,7 +104,8 @@ pub fn write(paths: &Paths) -> Result<()> {
         );
         files::replace(
             &HostId::Claude
-                .transcripts(paths)
+                .host()
+                .transcript_folder(paths)
                 .join(format!("-demo-{project}/{id}.jsonl")),
             lines,
         )?;

@@ -30,7 +30,7 @@ pub fn sesslog(paths: &Paths) -> Result<Command> {
     for (name, _) in std::env::vars_os().filter(|(name, _)| of_a_host(&name.to_string_lossy())) {
         command.env_remove(name);
     }
-    command.envs(paths.variables());
+    command.envs(crate::hosts::variables(&paths));
     Ok(command)
 }
 
@@ -38,8 +38,8 @@ pub fn play(root: &Path) -> Result<Paths> {
     let paths = Paths::scratch(root);
     history::write(&paths)?;
     files::replace(
-        &paths
-            .host(crate::model::HostId::Claude)
+        &crate::features::install::known::HostId::Claude
+            .home(&paths)
             .join("skills/debug/SKILL.md"),
         SKILL,
     )?;
@@ -54,7 +54,7 @@ pub fn play(root: &Path) -> Result<Paths> {
             &["ghp", "0aB1cD2eF3gH4iJ5kL6mN7oP8qR9sT0uV1wX"].join("_"),
         ))?;
         if let Some(input) = step.get("session_log") {
-            let tool = crate::hosts::PLUGIN_SESSION_LOG;
+            let tool = "mcp__plugin_sesslog_sesslog__session_log";
             let stamped: Value = serde_json::from_str(&hook(
                 json!({ "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input }),
             )?)?;

@@ -56,9 +56,7 @@ pub fn compare(app: &App, session: &Session) -> Comparison {
         })
     };
     let names: Vec<_> = starts().filter_map(|(name, _)| name.as_ref()).collect();
-    let snapshot = names
-        .first()
-        .and_then(|name| Snapshot::load(&app.paths, name));
+    let snapshot = names.first().and_then(|name| Snapshot::load(app, name));
     let cwd = session.context.cwd.as_deref().map(Path::new);
     let mut comparer = Comparer {
         app,
@@ -89,17 +87,19 @@ pub fn compare(app: &App, session: &Session) -> Comparison {
         .map_or(&[][..], |snapshot| &snapshot.files);
     entries
         .iter()
-        .filter(|entry| !app.settings.excludes(&entry.path))
+        .filter(|entry| !app.settings.policy.exclusions().covers(&entry.path))
         .for_each(|entry| comparer.stored(entry));
     session
         .loaded
         .iter()
         .filter(|loaded| !entries.iter().any(|entry| entry.path == loaded.path))
         .for_each(|loaded| comparer.transcribed(loaded));
-    if let (Some(_), Some(host), Some(project)) =
-        (&snapshot, session.context.host, comparer.project)
-    {
-        for entry in Snapshot::survey(app, host, project)
+    if let (Some(_), Some(host), Some(project)) = (
+        &snapshot,
+        session.context.host.as_ref().and_then(crate::hosts::by_id),
+        comparer.project,
+    ) {
+        for entry in Snapshot::take(app, host, project)
             .files
             .iter()
             .filter(|now| !entries.iter().any(|then| then.path == now.path))
@@ -169,7 +169,7 @@ impl Comparer<'_> {
             .loaded
             .iter()
             .find(|loaded| loaded.path == entry.path);
-        match (entry.text(&self.app.paths), loaded) {
+        match (entry.text(self.app), loaded) {
             (None, Some(loaded)) => self.transcribed(loaded),
             (then, _) => {
                 if entry.has_copy() && then.is_none() {
@@ -190,20 +190,28 @@ impl Comparer<'_> {
     }
 
     fn transcribed(&mut self, loaded: &LoadedFile) {
-        let (now, then) = (self.now(&loaded.path), text::plain(&loaded.text));
-        // Claude Code hands the model a skill without its front matter.
+        let now = self.now(&loaded.path);
+        // A host may hand the model a skill without its front matter.
+        let had_front_matter = loaded
+            .text
+            .test(|then| text::front_matter(&text::plain(then)).0.is_some());
         let comparable = now.as_deref().map(|now| {
-            if text::front_matter(&then).0.is_none() {
-                text::front_matter(now).1
-            } else {
+            if had_front_matter {
                 now
+            } else {
+                text::front_matter(now).1
             }
         });
-        if comparable.is_some_and(|now| {
-            now.trim() == then.trim() || loaded.versions.contains(&skill_version::version(now))
-        }) {
+        let is_unchanged = |now: &str| {
+            loaded
+                .text
+                .test(|then| text::plain(then).trim() == now.trim())
+                || loaded.versions.contains(&skill_version::version(now))
+        };
+        if comparable.is_some_and(is_unchanged) {
             return self.result.unchanged += 1;
         }
+        let then = loaded.text.masked(&self.app.settings.policy);
         self.differs(
             loaded.role,
             &loaded.path,
@@ -241,7 +249,7 @@ impl Comparer<'_> {
 
     fn diff(&self, then: &str, now: &str) -> String {
         let [then, now] = [then, now].map(|text| {
-            self.app.settings.masker.clean(text.trim(), 1 << 20)
+            self.app.settings.policy.mask_within(text.trim(), 1 << 20)
                 + if text.is_empty() { "" } else { "\n" }
         });
         let diff = similar::TextDiff::configure()
@@ -277,7 +285,7 @@ impl Comparer<'_> {
                 .then_some(false),
             FileRole::Settings | FileRole::Plugin => None,
         };
-        let path = self.app.settings.masker.mask(path);
+        let path = self.app.settings.policy.mask(path);
         self.result.changes.push(Change {
             kind: Some(role),
             path,

@@ -41,7 +41,9 @@ pub fn diagnose(app: &App, session: &Session) -> Diagnosis {
         fork_command: session
             .context
             .host
-            .map(|host| host.fork_command(&session.id)),
+            .as_ref()
+            .and_then(crate::hosts::by_id)
+            .map(|host| host.fork_command(&crate::shell::quote(&session.id))),
     }
 }
 

@@ -9,7 +9,8 @@ use anyhow::{Context, Result, ensure};
 
 use crate::config::App;
 use crate::model::{Event, EventKind};
-use crate::privacy::masker::{self, Masker};
+use crate::privacy::Sensitive;
+use crate::privacy::masker::{self};
 use crate::store::log::Line;
 use crate::store::snapshot::Snapshot;
 use crate::timeline::Session;
@@ -26,7 +27,7 @@ pub fn save(app: &App, session: &Session, folder: &Path) -> Result<Vec<PathBuf>>
     );
     let line = |event: &Event| {
         let mut event = event.clone();
-        if settings.metadata_only {
+        if !settings.policy.keeps_content() {
             event.drop_content();
         }
         Ok(serde_json::to_string(&Line::new(&session.id, &event))? + "\n")
@@ -42,7 +43,7 @@ pub fn save(app: &App, session: &Session, folder: &Path) -> Result<Vec<PathBuf>>
     let mut written = vec![timeline];
 
     // A raw record cannot be freed of an excluded folder's content, or of all content.
-    if !settings.metadata_only && !settings.excludes_anything() {
+    if settings.policy.keeps_content() && settings.policy.exclusions().is_empty() {
         let origins = session
             .events
             .iter()
@@ -60,7 +61,7 @@ pub fn save(app: &App, session: &Session, folder: &Path) -> Result<Vec<PathBuf>>
             let copy = folder
                 .join(kind)
                 .join(files::name(source).trim_end_matches(".zst"));
-            copy_masked(source, &copy, &settings.masker)
+            copy_masked(source, &copy, &settings.policy)
                 .with_context(|| format!("cannot write {}", copy.display()))?;
             written.push(copy);
         }
@@ -75,21 +76,21 @@ pub fn save(app: &App, session: &Session, folder: &Path) -> Result<Vec<PathBuf>>
     for (name, mut snapshot) in names
         .collect::<BTreeSet<_>>()
         .into_iter()
-        .filter_map(|name| Some((name, Snapshot::load(&app.paths, name)?)))
+        .filter_map(|name| Some((name, Snapshot::load(app, name)?)))
     {
         snapshot
             .files
-            .retain(|entry| !settings.excludes(&entry.path));
+            .retain(|entry| !settings.policy.exclusions().covers(&entry.path));
         let texts = snapshot
             .files
             .iter()
-            .filter(|_| !settings.metadata_only)
-            .filter_map(|entry| Some((format!("texts/{}", entry.hash), entry.text(&app.paths)?)));
+            .filter(|_| settings.policy.keeps_content())
+            .filter_map(|entry| Some((format!("texts/{}", entry.hash), entry.text(app)?)));
         for (file, text) in texts.chain([(
             format!("snapshot-{name}.json"),
             serde_json::to_string_pretty(&snapshot)?,
         )]) {
-            files::replace(&folder.join(&file), settings.masker.mask(&text))?;
+            files::replace(&folder.join(&file), settings.policy.mask(&text))?;
             written.push(folder.join(file));
         }
     }
@@ -97,7 +98,7 @@ pub fn save(app: &App, session: &Session, folder: &Path) -> Result<Vec<PathBuf>>
 }
 
 /// Keeps line numbers, so that the diagnosis's pointers hold for the copy.
-fn copy_masked(source: &Path, copy: &Path, masker: &Masker) -> std::io::Result<()> {
+fn copy_masked(source: &Path, copy: &Path, policy: &crate::privacy::Policy) -> std::io::Result<()> {
     let mut out = BufWriter::new(files::create(
         copy,
         files::options().write(true).truncate(true),
@@ -109,7 +110,7 @@ fn copy_masked(source: &Path, copy: &Path, masker: &Masker) -> std::io::Result<(
             if masker::is_secret_field(field) {
                 masker::MASK.into()
             } else {
-                masker.mask(text)
+                policy.mask(text)
             }
         });
         result = write!(

@@ -6,7 +6,7 @@ use regex_lite::Regex;
 
 use super::{Assessment, Field, Fields, Shown};
 use crate::analysis::wording;
-use crate::privacy::masker::Masker;
+use crate::privacy::Policy;
 use crate::util::text::{self, has_phrase, pattern};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,8 +86,8 @@ static LATER_EDIT: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-pub fn assess_stub(name: &str, source: &str, masker: &Masker) -> Assessment {
-    let source = masker.clean(source, 1 << 20);
+pub fn assess_stub(name: &str, source: &str, policy: &Policy) -> Assessment {
+    let source = policy.mask_within(source, 1 << 20);
     let statements = match serde_json::from_str(&source) {
         Ok(json @ serde_json::Value::Object(_)) => fields(&json, None),
         _ => prose(&source),
@@ -285,7 +285,7 @@ fn is_concrete(topic: Topic, said: &str) -> bool {
 #[test]
 fn neither_hearsay_nor_a_check_before_an_edit_is_an_outcome() {
     let present = |stub| {
-        assess_stub("a", stub, &Masker::default())
+        assess_stub("a", stub, &Policy::default())
             .fields
             .outcome
             .state

@@ -36,7 +36,7 @@ pub fn save(app: &App, id: &SessionId, transcript: Option<&str>) -> Result<Check
         open_phases: facts.open_phases.into_iter().rev().take(8).collect(),
         ..Default::default()
     };
-    if !app.settings.metadata_only {
+    if app.settings.policy.keeps_content() {
         let resumed = facts
             .previous
             .iter()
@@ -52,14 +52,14 @@ pub fn save(app: &App, id: &SessionId, transcript: Option<&str>) -> Result<Check
             .chain(resumed.map(|rule| format!("from the handoff: {rule}")))
             .chain(rest);
         checkpoint.constraints = constraints
-            .map(|line| app.settings.masker.clean(&line, 1500))
+            .map(|line| app.settings.policy.mask_within(&line, 1500))
             .collect();
         checkpoint.constraints_found = checkpoint.constraints.len();
         checkpoint.constraints.truncate(40);
         checkpoint.goal = facts
             .goal
             .first()
-            .map(|goal| app.settings.masker.mask(goal));
+            .map(|goal| app.settings.policy.mask(goal));
     }
     files::replace(&app.paths.checkpoint(id), serde_json::to_vec(&checkpoint)?)?;
     Ok(checkpoint)
@@ -75,7 +75,10 @@ pub fn recall(app: &App, id: &SessionId, used: usize) -> Option<String> {
             text::line(&checkpoint.open_phases.join(", "), 250)
         ));
     }
-    if let Some(goal) = checkpoint.goal.filter(|_| !app.settings.metadata_only) {
+    if let Some(goal) = checkpoint
+        .goal
+        .filter(|_| app.settings.policy.keeps_content())
+    {
         lines.push(
             "Earlier quotes from the user, from before the compaction. Later turns override them."
                 .into(),

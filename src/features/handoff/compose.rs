@@ -8,7 +8,7 @@ use super::document::{Document, FORMAT, Front, Section};
 use super::facts::{Facts, Tree};
 use super::notes::{Claim, Notes};
 use crate::analysis::check_history::CheckHistory;
-use crate::privacy::masker::Masker;
+use crate::privacy::Policy;
 use crate::shell;
 use crate::timeline::Session;
 use crate::util::files;
@@ -25,7 +25,7 @@ pub struct Parts<'a> {
     pub history: &'a CheckHistory<'a>,
     pub facts: &'a Facts,
     pub tree: &'a Tree,
-    pub masker: &'a Masker,
+    pub policy: &'a Policy,
 }
 
 impl Parts<'_> {
@@ -145,12 +145,12 @@ impl Parts<'_> {
             created: Some(Time::now()),
             repository: Some(tree.repository.clone()),
             checkout: tree.checkout.clone(),
-            branch: tree.branch.as_ref().map(|branch| self.masker.mask(branch)),
+            branch: tree.branch.as_ref().map(|branch| self.policy.mask(branch)),
             commit: tree.commit.clone(),
             dirty: tree.dirty.as_ref().map(|dirty| {
                 dirty
                     .iter()
-                    .map(|(file, hash)| (self.masker.mask(file), hash.clone()))
+                    .map(|(file, hash)| (self.policy.mask(file), hash.clone()))
                     .collect()
             }),
             origin: None,
@@ -165,7 +165,7 @@ impl Parts<'_> {
     }
 
     fn prose(&self, line: &str) -> String {
-        markdown(&self.masker.clean(line, LONGEST_ITEM))
+        markdown(&self.policy.mask_within(line, LONGEST_ITEM))
     }
 
     /// The lines that the notes retire and that the previous handoff does not hold.
@@ -186,7 +186,7 @@ impl Parts<'_> {
 
     /// Of two lines for one claim, the one with evidence stays. Without any, the one that says where it came from.
     fn claims(&self, notes: &Notes, retired: &HashSet<String>) -> Vec<String> {
-        let clean = |text: &str| self.masker.clean(text, LONGEST_ITEM);
+        let clean = |text: &str| self.policy.mask_within(text, LONGEST_ITEM);
         let own = notes.all_claims().map(|claim| {
             let claim = Claim {
                 text: clean(&claim.text),
@@ -231,7 +231,7 @@ impl Parts<'_> {
                     .into(),
             ];
         };
-        let named = |name: &str| code(&self.masker.mask(name), 200);
+        let named = |name: &str| code(&self.policy.mask(name), 200);
         let branch = branch.as_deref().map_or("a detached HEAD".into(), named);
         let commit = commit.as_ref().map_or("no commit".into(), |commit| {
             code(text::head(commit, 12), 12)
@@ -342,7 +342,7 @@ mod tests {
             let facts = Facts { previous: Some(previous), ..Facts::gather(&app, &session, &history, None) };
             let claim = Claim { text: said.clone(), evidence: Some(said.clone()), source: Some(said.clone()) };
             let notes = Notes { claims: vec![claim], blockers: Lines(vec![said.clone()]), ..Notes::default() };
-            let parts = Parts { session: &session, history: &history, facts: &facts, tree: &Tree::default(), masker: &app.settings.masker };
+            let parts = Parts { session: &session, history: &history, facts: &facts, tree: &Tree::default(), policy: &app.settings.policy };
             let mut document = parts.compose(&notes, Some(&said));
 
             let written = document.render();

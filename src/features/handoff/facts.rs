@@ -205,7 +205,7 @@ impl Tree {
     pub fn at(folder: &Path) -> Self {
         let Some(checkout) = Checkout::find(folder) else {
             return Self {
-                repository: crate::util::git::repository_of(&folder.to_string_lossy()),
+                repository: crate::timeline::repository_of(&folder.to_string_lossy()),
                 ..Self::default()
             };
         };

@@ -15,7 +15,7 @@ use crate::store::log;
 use crate::timeline::Session;
 use crate::util::string_enum;
 use crate::util::time::{DAY, Time};
-use crate::util::{digest, files, git, text};
+use crate::util::{digest, files, text};
 
 const WAITS_FOR: i64 = 7 * DAY;
 
@@ -36,7 +36,7 @@ pub struct Entry {
 }
 
 pub fn repository_here() -> String {
-    git::repository_of(
+    crate::timeline::repository_of(
         &std::env::current_dir()
             .unwrap_or_default()
             .to_string_lossy(),

@@ -22,7 +22,7 @@ pub struct Validity {
 
 pub fn validate(app: &App, path: &Path, source: &str) -> Validity {
     let (document, mut validity) = (Document::parse(source), Validity::default());
-    let mut problem = |text: String| validity.problems.push(app.settings.masker.mask(&text));
+    let mut problem = |text: String| validity.problems.push(app.settings.policy.mask(&text));
     match document.front.format {
         Some(FORMAT) => {}
         Some(other) => problem(format!(
@@ -52,7 +52,7 @@ pub fn validate(app: &App, path: &Path, source: &str) -> Validity {
     }
     let plain = text::plain(source);
     let unmasked =
-        |line: &str| !line.starts_with("dirty:") && app.settings.masker.mask(line) != line;
+        |line: &str| !line.starts_with("dirty:") && app.settings.policy.mask(line) != line;
     if let Some(index) = plain
         .lines()
         .position(|line| unmasked(line) && !line.contains(crate::privacy::masker::MASK))

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use crate::config::Paths;
-use crate::model::HostId;
+use crate::features::install::known::HostId;
 use crate::util::{files, os, text};
 
 const MARKETPLACE: &str = "sesslog";
@@ -37,7 +37,7 @@ impl Client {
             host,
             version: None,
             program: which::which(host.to_string()).ok()?,
-            config: paths.host(host).to_owned(),
+            config: host.home(paths),
         };
         let said = client.run(&["--version"]).unwrap_or_default();
         client.version = said

@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 
 use super::TRUST_ADVICE;
 use super::client::{self, Client};
+use super::known::HostId;
 use crate::config::App;
 use crate::config::Paths;
-use crate::model::{EventKind, HostId};
+use crate::model::EventKind;
 use crate::store::error_log;
 use crate::timeline::catalog;
 use crate::util::string_enum;
@@ -201,7 +202,7 @@ fn test_event(host: HostId, root: &Path) -> Result<String> {
         shell
             .args(["-c", line])
             .env(variable, root)
-            .envs(paths.variables())
+            .envs(crate::hosts::variables(&paths))
             .env_remove("CLAUDE_ENV_FILE")
             .env_remove("CLAUDE_PROJECT_DIR");
         client::run(&mut shell, &payload.to_string()).context("the hook command failed")
@@ -226,7 +227,8 @@ fn last_session(app: &App, host: HostId, installed: Option<Time>) -> Check {
         host.title()
     );
     let wanted = |session: &crate::timeline::Session| {
-        session.context.host == Some(host) && session.events.iter().any(|event| event.is_request())
+        session.context.host == Some(host.host().id())
+            && session.events.iter().any(|event| event.is_request())
     };
     let Some(session) = catalog::latest(app, wanted)
         .filter(|session| session.log.is_some() || session.modified >= installed)

@@ -3,6 +3,7 @@
 pub mod bundle;
 pub mod client;
 pub mod doctor;
+pub mod known;
 
 use std::fs;
 use std::io::ErrorKind;

@@ -9,7 +9,6 @@ use crate::analysis::check_history::{CheckHistory, Evidence, Verdict};
 use crate::analysis::runs;
 use crate::config::App;
 use crate::model::{Event, EventKind, Phase, SessionId};
-use crate::privacy::SizeLimit;
 use crate::store::log;
 use crate::timeline::catalog::{self, Excluded};
 use crate::util::text;
@@ -59,7 +58,7 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
             Some(id) => id,
             None => bail!(
                 "nothing was logged: no host has announced a session {:?}. {HOW_TO_GET_AN_ID}",
-                app.settings.masker.clean(&given, 80)
+                app.settings.policy.mask_within(&given, 80)
             ),
         },
         (None, None) => {
@@ -69,14 +68,14 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
         }
     };
     // A session that has left no record may have left none because it is excluded.
-    if app.settings.excludes_anything()
+    if !app.settings.policy.exclusions().is_empty()
         && let Err(error) = catalog::by_id(app, id.as_str(), None)
         && (error.is::<Excluded>() || caller.excluded.is_none() && !app.paths.state(&id).exists())
     {
         return unrecorded();
     }
 
-    let mut event = Event {
+    let event = Event {
         agent_id: caller.agent_id,
         ..Event::new(EventKind::Phase(phase.into()))
     };
@@ -86,7 +85,10 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
         vec![event.clone()],
         Instant::now() + Duration::from_secs(2),
     )?;
-    event.clean(&app.settings.masker, SizeLimit::Log { squeeze: 0 });
+    // As the log has it, so that the reply repeats no secret.
+    let Some(event) = app.settings.policy.load(event) else {
+        return unrecorded();
+    };
     let phase = event.phase().cloned().unwrap_or_default();
     let evidence = evidence_for(app, &id, &event);
     Ok(LogResult {

@@ -80,3 +80,13 @@ impl<'de> Deserialize<'de> for Prose {
         ))
     }
 }
+
+impl crate::privacy::Sensitive for Judged {
+    fn mask(&mut self, _: &crate::privacy::FieldMasker) {}
+
+    fn drop_content(&mut self) {}
+
+    fn is_excluded(&self, _: &crate::privacy::Exclusions) -> bool {
+        false
+    }
+}

@@ -174,3 +174,13 @@ pub struct StrictRead {
     /// The first and last event of each long stretch of calls with no word from the user.
     pub long_runs: Vec<[usize; 2]>,
 }
+
+impl crate::privacy::Sensitive for Findings {
+    fn mask(&mut self, _: &crate::privacy::FieldMasker) {}
+
+    fn drop_content(&mut self) {}
+
+    fn is_excluded(&self, _: &crate::privacy::Exclusions) -> bool {
+        false
+    }
+}

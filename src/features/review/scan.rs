@@ -13,7 +13,6 @@ use crate::analysis::signals::{Builtin, SignalId, Signals};
 use crate::analysis::stats::{self, PlacedRun};
 use crate::config::App;
 use crate::config::settings::UserSignal;
-use crate::privacy::anonymise;
 use crate::timeline::catalog;
 use crate::timeline::filter::Filter;
 use crate::timeline::split::{Side, Split, SplitKey};
@@ -66,14 +65,18 @@ pub fn scan(app: &App, options: &Options) -> Result<Findings> {
         unread,
         ..totals.finish(options)
     };
-    if app.settings.metadata_only {
+    if !app.settings.policy.keeps_content() {
         findings.unclassified_errors.clear();
         findings
             .signals
             .iter_mut()
             .for_each(|signal| signal.subjects.clear());
     }
-    anonymise::shareable(&findings, &app.settings.masker, &app.paths.home)
+    Ok(app
+        .settings
+        .policy
+        .share_anonymously(findings, &app.paths.home)?
+        .0)
 }
 
 impl Totals {

@@ -67,7 +67,7 @@ impl SessionScan {
                     .then(|| hit.subject.clone());
                 let window = seen
                     .insert((hit.signal, script))
-                    .then(|| window::around(&session, hit.index, settings.metadata_only));
+                    .then(|| window::around(&session, hit.index, !settings.policy.keeps_content()));
                 (hit, window)
             });
         let hits = hits.collect();

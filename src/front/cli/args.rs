@@ -6,12 +6,13 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use crate::config::App;
-use crate::model::HostId;
+use crate::hosts::{self, Host};
 use crate::timeline::filter::Filter;
 use crate::timeline::split::{SkillVersion, Split};
 use crate::timeline::{Session, catalog};
 use crate::util::files;
 use crate::util::time::{DAY, Period, Time, When};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 #[derive(clap::Args)]
 pub struct SessionArg {
@@ -42,8 +43,8 @@ pub struct Filters {
     #[arg(long, value_name = "PATH")]
     project: Option<String>,
     /// Of one host
-    #[arg(long)]
-    host: Option<HostId>,
+    #[arg(long, value_parser = host_parser())]
+    host: Option<&'static dyn Host>,
     /// With a model whose name holds this
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
@@ -84,7 +85,7 @@ impl Filters {
         Ok(Filter {
             period,
             project: self.project.map(here),
-            host: self.host,
+            host: self.host.map(|host| host.id()),
             model: self.model,
             skill: self.skill,
             tool: self.tool,
@@ -129,4 +130,10 @@ pub fn read_input(path: &Path) -> Result<String> {
         .read_to_end(&mut bytes)
         .context("cannot read stdin")?;
     Ok(files::decode(bytes))
+}
+
+/// Parses the value of `--host`.
+pub fn host_parser() -> impl TypedValueParser<Value = &'static dyn Host> {
+    let names = hosts::ALL.map(|host| PossibleValue::new(host.name()).aliases(host.aliases()));
+    PossibleValuesParser::new(names).try_map(|name| hosts::named(&name).ok_or("unknown host"))
 }

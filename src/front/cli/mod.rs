@@ -54,7 +54,11 @@ enum Command {
     Zone(zone::Args),
     Retro(retro::Args),
     /// Record one hook event from stdin; always exits 0
-    Hook,
+    Hook {
+        /// The host that sent it [default: recognised from the event]
+        #[arg(long, value_parser = args::host_parser())]
+        host: Option<&'static dyn crate::hosts::Host>,
+    },
     /// Serve the session_log tool over stdio
     Mcp,
 }
@@ -180,6 +184,6 @@ fn dispatch(command: Option<Command>, out: &mut Out) -> Result<()> {
         Command::Mcp => {
             crate::front::mcp::serve(&app.paths, std::io::stdin().lock(), std::io::stdout())
         }
-        Command::Hook => unreachable!("`main` runs the hook before any parsing"),
+        Command::Hook { .. } => unreachable!("`main` runs the hook before any parsing"),
     }
 }

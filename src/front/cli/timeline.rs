@@ -249,10 +249,10 @@ fn call_parts(tool: &ToolCall) -> (Style, char, String, String, String) {
 /// Which session this is, and which files it was read from.
 pub fn header(out: &mut Out, session: &Session, summary: &Summary) -> Result<()> {
     let (context, counts) = (&session.context, &summary.counts);
-    let host = context.host.map(|host| {
+    let host = context.host.as_ref().map(|host| {
         format!(
             "{} {}",
-            host.title(),
+            crate::hosts::by_id(host).map_or(host.as_str(), |host| host.title()),
             context.host_version.as_deref().unwrap_or("")
         )
         .trim_end()

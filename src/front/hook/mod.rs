@@ -1,57 +1,110 @@
-//! `sesslog hook`: the hot path, run on every tool call. It never fails, and prints only what its event accepts.
+//! `sesslog hook`, which runs on every tool call. It never fails, and must start fast.
 
-mod handler;
 mod input;
-mod messages;
-mod recorder;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use crate::config::App;
-use crate::config::Paths;
-use crate::hosts::payload::Payload;
+use crate::config::{App, Paths};
+use crate::features::record;
+use crate::hosts::{self, Detail, Host, ReadOptions};
 use crate::store::error_log;
 use crate::util::json::Parser;
 use crate::util::os;
 
-/// All waiting, for input and for locks, ends this long after the start.
-const PATIENCE: Duration = Duration::from_millis(700);
+/// Waiting for input and for locks ends this long after the start.
+const TIME_TO_WAIT: Duration = Duration::from_millis(700);
 
-pub fn run() {
-    let deadline = Instant::now() + PATIENCE;
+pub fn run(args: &[OsString]) {
+    let deadline = Instant::now() + TIME_TO_WAIT;
     os::survive_file_size_limit();
-    panic::set_hook(Box::new(|panic| {
+    let Ok(paths) = Paths::from_environment() else {
+        return;
+    };
+    shield(&paths, || respond(&App::new(paths.clone()), args, deadline));
+}
+
+/// Runs `work`. An error or a panic goes to the error log, and nowhere else.
+fn shield(paths: &Paths, work: impl FnOnce() -> Result<()>) {
+    let log_paths = paths.clone();
+    panic::set_hook(Box::new(move |panic| {
         // A panic's message may quote the payload, so only its place is kept.
-        if let (Ok(paths), Some(place)) = (Paths::from_environment(), panic.location()) {
+        if let Some(place) = panic.location() {
+            let version = env!("CARGO_PKG_VERSION");
             error_log::note(
-                &paths,
-                &format!(
-                    "a bug in sesslog {}: panic at {place}",
-                    env!("CARGO_PKG_VERSION")
-                ),
+                &log_paths,
+                &format!("a bug in sesslog {version}: panic at {place}"),
             );
         }
     }));
-    let _ = panic::catch_unwind(AssertUnwindSafe(|| {
-        if let Ok(app) = Paths::from_environment().map(App::new)
-            && let Err(error) = respond(&app, deadline)
-        {
-            error_log::note(&app.paths, &format!("{error:#}"));
-        }
-    }));
+    if let Ok(result) = panic::catch_unwind(AssertUnwindSafe(work)) {
+        error_log::or_note(paths, result);
+    }
 }
 
-fn respond(app: &App, deadline: Instant) -> Result<()> {
+fn respond(app: &App, args: &[OsString], deadline: Instant) -> Result<()> {
     let mut parser = Parser::default();
     let bytes = input::read(&mut parser, deadline)?;
-    let payload = Payload::read(parser.root(&bytes), &app.settings)?;
-    let event_name = payload.event_name;
-    if let Some(reply) = handler::handle(app, payload, deadline).render(event_name) {
+    let payload = parser.root(&bytes);
+    let host = named_host(args)?.unwrap_or_else(|| hosts::sender_of(payload));
+    let options = ReadOptions {
+        settings: &app.settings,
+        detail: Detail::Evidence,
+    };
+    let input = host.read_hook(payload, options)?;
+    let event_name = input.event_name;
+    let reply = record::handle(app, host, input, deadline);
+    if let Some(reply) = host.render_reply(event_name, reply) {
         writeln!(std::io::stdout(), "{reply}")?;
     }
     Ok(())
+}
+
+/// The host of `--host NAME` or `--host=NAME`. Other arguments are ignored.
+fn named_host(args: &[OsString]) -> Result<Option<&'static dyn Host>> {
+    let words = args.iter().filter_map(|arg| arg.to_str());
+    let mut from_flag = words
+        .flat_map(|arg| arg.splitn(2, '='))
+        .skip_while(|word| *word != "--host");
+    if from_flag.next().is_none() {
+        return Ok(None);
+    }
+    let name = from_flag.next().unwrap_or("");
+    let unknown = || format!("--host {name:?} is not a known host; nothing was recorded");
+    hosts::named(name).with_context(unknown).map(Some)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    /// A panic hook is global, so the test runs itself again in a process of its own.
+    #[test]
+    fn a_panic_is_silent_and_is_noted_without_its_message() {
+        const FOLDER: &str = "PANIC_TEST_FOLDER";
+        if let Some(folder) = std::env::var_os(FOLDER) {
+            return shield(&Paths::scratch(folder.as_ref()), || {
+                panic!("the payload's text")
+            });
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let child = Command::new(std::env::current_exe().unwrap())
+            .args(["a_panic_is_silent", "--nocapture"])
+            .env_clear()
+            .env(FOLDER, folder.path())
+            .output()
+            .unwrap();
+        assert!(child.status.success());
+        assert_eq!(String::from_utf8_lossy(&child.stderr), "");
+        let errors = error_log::all(&Paths::scratch(folder.path()));
+        assert_eq!(errors.len(), 1);
+        assert!(errors[0].error.contains("panic at src"), "{errors:?}");
+        assert!(!errors[0].error.contains("payload"), "{errors:?}");
+    }
 }

@@ -8,7 +8,8 @@ use serde_json::{Map, Value, json};
 use crate::config::App;
 use crate::features::phases::caller_tag::CallerTag;
 use crate::features::phases::write::{self, Caller, LogResult};
-use crate::model::{Phase, SessionId};
+use crate::hosts;
+use crate::model::Phase;
 
 pub const NAME: &str = "session_log";
 
@@ -34,7 +35,7 @@ pub fn definition() -> Value {
             },
             "additionalProperties": true,
         },
-        // Without these hints Codex asks for approval, and `codex exec` refuses.
+        // Without these hints a host may ask for approval, or refuse when nobody is there.
         "annotations": { "readOnlyHint": false, "destructiveHint": false, "idempotentHint": false, "openWorldHint": false },
         "_meta": { "anthropic/alwaysLoad": true },
     })
@@ -50,20 +51,19 @@ pub fn call(app: &App, params: &Value) -> Value {
 
 fn log(app: &App, params: &Value) -> Result<LogResult> {
     let mut fields = Fields(params["arguments"].as_object().cloned().unwrap_or_default());
-    let stamp = CallerTag::take(&mut fields.0);
-    // Codex names the session in each call. In Claude Code the hook has put it in `session_id`.
-    let (meta, turn) = (&params["_meta"], &params["_meta"]["x-codex-turn-metadata"]);
-    let host_id = meta["sessionId"]
-        .as_str()
-        .or(turn["session_id"].as_str())
-        .and_then(SessionId::new);
-    let thread = meta["threadId"].as_str().or(turn["thread_id"].as_str());
-    let thread = thread.filter(|thread| host_id.as_ref().is_some_and(|id| id.as_str() != *thread));
+    let tag = CallerTag::take(&mut fields.0);
+    // Either the host names the caller, or the hook has put the real id in `session_id`.
+    let named = hosts::ALL
+        .iter()
+        .find_map(|host| host.mcp_caller(&params["_meta"]));
     let caller = Caller {
         given_id: fields.text("session_id")?,
-        agent_id: thread.map(Into::into).or(stamp.agent_id),
-        excluded: stamp.excluded.then_some(true),
-        host_id,
+        agent_id: named
+            .as_ref()
+            .and_then(|caller| caller.agent_id.clone())
+            .or(tag.agent_id),
+        excluded: tag.excluded.then_some(true),
+        host_id: named.map(|caller| caller.session_id),
     };
     let mut phase = Phase {
         skill: fields.text("skill")?,

@@ -1,119 +1,142 @@
-//! Claude Code's transcripts: `projects/<folder>/<session>.jsonl`, with subagents in one of three layouts.
+//! Claude Code.
 
+mod files;
 mod folder;
 mod forks;
+mod hook;
+mod install;
 mod known;
-pub mod messages;
+mod messages;
 mod reader;
-pub mod results;
+mod results;
+mod scope;
+mod tools;
 
-use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use super::Transcript;
-use crate::hosts::ReadOptions;
-use crate::model::{ContextUsage, Tokens};
-use crate::util::files;
+use anyhow::Result;
+
+use super::hook::{HookInput, Reply};
+use super::host::{Host, ShellSession, session_variable};
+use super::installer::Installer;
+use super::scope::ScopeFile;
+use super::transcript::{ReadOptions, TranscriptFiles};
+use super::{hook_protocol, skill_version};
+use crate::config::Paths;
+use crate::model::{ContextUsage, SessionId, Skill, ToolCall, ToolKind};
 use crate::util::json::Json;
 use crate::util::jsonl::ReadProblems;
-use folder::Folder;
-use reader::Reader;
+use crate::util::os;
+use crate::util::time::Time;
 
-pub struct Files {
-    pub id: String,
-    /// The main transcript, by its index in its folder. A session that moved can leave one in each, oldest first.
-    copies: Vec<(Arc<Folder>, usize)>,
-}
+pub struct Claude;
 
-impl Files {
-    pub fn discover(projects: &Path, problems: &mut ReadProblems) -> Vec<Self> {
-        let mut sessions: BTreeMap<String, Vec<_>> = BTreeMap::new();
-        // A link to a folder that is listed anyway must not count its sessions twice.
-        let mut folders = files::entries(projects);
-        folders.sort_by_key(|folder| folder.is_symlink());
-        let mut seen = std::collections::HashSet::new();
-        folders.retain(|folder| {
-            !folder.is_file() && seen.insert(folder.canonicalize().unwrap_or(folder.clone()))
-        });
-        for path in folders {
-            let folder = Arc::new(Folder::list(&path, problems));
-            for (index, main) in folder.mains.iter().enumerate() {
-                sessions
-                    .entry(main.id().to_owned())
-                    .or_default()
-                    .push((folder.clone(), index));
-            }
-        }
-        sessions
-            .values_mut()
-            .for_each(|copies| copies.sort_by_key(|(folder, index)| folder.mains[*index].modified));
-        sessions
-            .into_iter()
-            .map(|(id, copies)| Self { id, copies })
+impl Host for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn aliases(&self) -> &'static [&'static str] {
+        &["claude-code", "claude_code"]
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn home_variable(&self) -> &'static str {
+        "CLAUDE_CONFIG_DIR"
+    }
+
+    fn tool_kind(&self, name: &str) -> ToolKind {
+        tools::kind(name)
+    }
+
+    fn installer(&self) -> &'static dyn Installer {
+        &install::ClaudeInstaller
+    }
+
+    fn read_hook<'a>(&self, payload: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
+        hook::read(self.id(), payload, options)
+    }
+
+    fn render_reply(&self, event_name: &str, reply: Reply) -> Option<String> {
+        hook_protocol::render(event_name, reply)
+    }
+
+    fn logging_hint(&self) -> &'static str {
+        "mcp__plugin_sesslog_sesslog__session_log, or `sesslog log` in a shell"
+    }
+
+    fn export_id(&self, id: &SessionId) -> Result<()> {
+        hook::export_id(id)
+    }
+
+    fn skills_loaded_by(&self, call: &ToolCall, paths: &Paths, cwd: &Path) -> Vec<Skill> {
+        let invoked = call.target.iter().filter(|_| call.kind == ToolKind::Skill);
+        invoked
+            .map(|name| self.skill_named(name, paths, cwd))
             .collect()
     }
 
-    pub fn at(path: &Path) -> Self {
-        let (folder, index) = Folder::around(path);
-        Self {
-            id: folder.mains[index].id().to_owned(),
-            copies: vec![(Arc::new(folder), index)],
-        }
+    fn skill_named(&self, name: &str, paths: &Paths, cwd: &Path) -> Skill {
+        let file = scope::skill_file(name, &self.home(paths), cwd);
+        Skill::new(
+            name,
+            file.and_then(|file| skill_version::version_of_file(&file)),
+        )
     }
 
-    pub fn path(&self) -> &Path {
-        let (folder, index) = &self.copies[self.copies.len() - 1];
-        &folder.mains[*index].path
+    fn files_in_scope(&self, paths: &Paths, cwd: &Path) -> Vec<ScopeFile> {
+        scope::files_in_scope(&self.home(paths), cwd)
     }
 
-    pub fn read(&self, options: ReadOptions) -> Transcript {
-        let mut reader = Reader::new(&self.id, options);
-        for (folder, index) in &self.copies {
-            let main = &folder.mains[*index];
-            reader.read(&main.path, None, &forks::inherited(main, folder));
-        }
-        for path in self
-            .copies
-            .iter()
-            .flat_map(|(folder, _)| folder.agent_files(&self.id))
-        {
-            let agent_id = files::name(&path)
-                .trim_start_matches("agent-")
-                .trim_end_matches(".jsonl");
-            reader.read(&path, Some(agent_id), &Default::default());
-        }
-        reader.finish()
+    fn shell_session(&self) -> Option<ShellSession> {
+        let (id, variable) = session_variable(&["CLAUDE_CODE_SESSION_ID", hook::EXPORTED_ID])?;
+        Some(ShellSession {
+            host: self.id(),
+            id,
+            agent_id: None,
+            names_agent: false,
+            variable,
+        })
     }
-}
 
-pub fn is_headless(entrypoint: &str) -> bool {
-    entrypoint.starts_with("sdk") || entrypoint.contains("github-action")
-}
+    fn is_own_process(&self, pid: u32, _name: &str) -> bool {
+        os::variable("CLAUDE_PID") == Some(pid.to_string())
+    }
 
-/// A reply's usage. The client's own stand-in replies have none.
-fn tokens(message: Json) -> Option<Tokens> {
-    let usage = message.get("usage");
-    let field = |name| usage.get(name).number().unwrap_or(0);
-    (usage.fields().next().is_some() && !message.get("model").is("<synthetic>")).then(|| Tokens {
-        input: field("input_tokens"),
-        output: field("output_tokens"),
-        cache_read: field("cache_read_input_tokens"),
-        cache_creation: field("cache_creation_input_tokens"),
-    })
-}
+    fn transcript_folder(&self, paths: &Paths) -> PathBuf {
+        self.home(paths).join("projects")
+    }
 
-pub fn reading(record: Json) -> Option<ContextUsage> {
-    match record.get("type").tag() {
-        _ if record.get("isSidechain").is_true() => None,
-        "assistant" => Some(ContextUsage {
-            tokens: Some(tokens(record.get("message"))?.total()),
-            window: None,
-        }),
-        "system" => record
-            .get("subtype")
-            .is("compact_boundary")
-            .then(ContextUsage::default),
-        _ => None,
+    fn find_transcripts(
+        &self,
+        paths: &Paths,
+        _since: Option<Time>,
+        problems: &mut ReadProblems,
+    ) -> Vec<Box<dyn TranscriptFiles>> {
+        let found = files::Files::discover(&self.transcript_folder(paths), problems);
+        found
+            .into_iter()
+            .map(|files| Box::new(files) as _)
+            .collect()
+    }
+
+    fn transcript_at(&self, path: &Path, _paths: &Paths) -> Box<dyn TranscriptFiles> {
+        Box::new(files::Files::at(path))
+    }
+
+    fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage {
+        files::context_usage(transcript, from)
+    }
+
+    fn fork_command(&self, quoted_id: &str) -> String {
+        format!("claude --resume {quoted_id} --fork-session")
+    }
+
+    fn repository_of_worktree(&self, folder: &str) -> Option<String> {
+        let (repository, _) = folder.split_once("/.claude/worktrees/")?;
+        Some(repository.to_owned())
     }
 }

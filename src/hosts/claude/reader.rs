@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{forks, known, messages, results};
+use super::{forks, known, messages, results, tools};
 use crate::hosts::ReadOptions;
 use crate::hosts::builder::{Builder, Slot};
 use crate::hosts::{LoadedFile, Transcript, call, skill_version};
@@ -57,7 +57,7 @@ impl<'a> Reader<'a> {
         let file: Arc<Path> = path.into();
         let new_thread = |agent: Option<&str>| {
             Thread::new(Builder::new(
-                HostId::Claude,
+                HostId::new("claude"),
                 file.clone(),
                 agent.map(Into::into),
                 self.options,
@@ -138,9 +138,9 @@ impl<'a> Thread<'a> {
         match self.replies.get(&reply) {
             Some(&index) => self
                 .out
-                .raise(index, super::tokens(message).unwrap_or_default()),
+                .raise(index, super::files::tokens(message).unwrap_or_default()),
             None if first_sight || self.is_main() => {
-                if let Some(tokens) = super::tokens(message) {
+                if let Some(tokens) = super::files::tokens(message) {
                     self.replies.insert(reply, self.out.spend(tokens));
                 }
             }
@@ -161,7 +161,7 @@ impl<'a> Thread<'a> {
         }
         if self.out.context().unattended.is_none() && record.get("entrypoint").exists() {
             self.out.change(|context| {
-                context.unattended = Some(super::is_headless(record.get("entrypoint").tag()))
+                context.unattended = Some(super::files::is_headless(record.get("entrypoint").tag()))
             });
         }
         if matches!(kind, "assistant" | "user") {
@@ -212,7 +212,7 @@ impl<'a> Thread<'a> {
                             None,
                         ));
                     }
-                    self.out.open_call(call::describe(name, Some(id), input));
+                    self.out.open_call(tools::describe(name, Some(id), input));
                 }
                 ("text", _) if message.get("stop_reason").is("tool_use") => {}
                 ("text", _) if self.is_main() => {
@@ -480,7 +480,7 @@ impl<'a> Thread<'a> {
             self.out.load(LoadedFile {
                 role: FileRole::Instructions,
                 path,
-                text,
+                text: text.into(),
                 versions: Vec::new(),
             });
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::results;
+use super::{results, tools};
 use crate::hosts::builder::Builder;
 use crate::hosts::{LoadedFile, call, skill_version};
 use crate::model::FileRole;
@@ -40,7 +40,7 @@ impl Calls {
         let given = item.first_of(&["arguments", "input", "action"]);
         let inner = given.text().unwrap_or_default();
         let input = self.arguments.parse(inner.as_bytes()).unwrap_or(given);
-        let mut tool = call::describe(&name, id.clone(), input);
+        let mut tool = tools::describe(&name, id.clone(), input);
         match (name.as_str(), id) {
             ("exec", Some(id)) => self.scripts.push((id, false)),
             ("write_stdin", Some(id)) => drop(self.polls.insert(
@@ -148,14 +148,14 @@ impl Calls {
 fn describe_item(kind: &str, id: &str, item: Json) -> ToolCall {
     let id = Some(id.to_owned());
     match kind {
-        "CommandExecution" => call::describe("exec_command", id, item),
+        "CommandExecution" => tools::describe("exec_command", id, item),
         "FileChange" => {
             let paths = item
                 .get("changes")
                 .fields()
                 .filter_map(|(path, _)| path.string())
                 .collect();
-            call::with_files(call::describe("apply_patch", id, Json::default()), paths)
+            call::with_files(tools::describe("apply_patch", id, Json::default()), paths)
         }
         _ => {
             let call = if item.get("invocation").exists() {
@@ -163,7 +163,7 @@ fn describe_item(kind: &str, id: &str, item: Json) -> ToolCall {
             } else {
                 item
             };
-            call::describe(
+            tools::describe(
                 &format!(
                     "mcp__{}__{}",
                     call.get("server").tag(),

@@ -1,280 +1,165 @@
-//! Codex's rollouts: one file for each thread, a subagent's beside its parent's.
+//! Codex. It calls a transcript a rollout, and keeps one for each thread.
 
 mod calls;
+mod files;
+mod hook;
+mod install;
 mod reader;
-pub mod results;
+mod results;
+mod scope;
+mod tools;
 
-use std::collections::{BTreeMap, HashMap};
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
+use anyhow::Result;
+use serde_json::Value;
 
-use super::Transcript;
-use crate::hosts::ReadOptions;
-use crate::model::Context;
-use crate::model::ContextUsage;
+use super::hook::{HookInput, Reply};
+use super::host::{Caller, Host, ShellSession, session_variable};
+use super::installer::Installer;
+use super::scope::ScopeFile;
+use super::transcript::{ReadOptions, TranscriptFiles};
+use super::{hook_protocol, skill_version};
+use crate::config::Paths;
+use crate::model::{ContextUsage, Skill, ToolCall, ToolKind};
+use crate::shell::{self, effects};
 use crate::util::json::Json;
-use crate::util::jsonl::{self, ReadProblems};
-use crate::util::time::{HOUR, Time};
-use crate::util::{files, text};
+use crate::util::jsonl::ReadProblems;
+use crate::util::os;
+use crate::util::time::Time;
 
-pub struct Files {
-    pub id: String,
-    pub parent: Option<String>,
-    pub threads: Vec<(String, PathBuf)>,
-    /// A thread that was reverted has several files. Oldest first.
-    rollouts: Vec<PathBuf>,
-}
+pub struct Codex;
 
-/// What a rollout's first record says about it.
-#[derive(Default)]
-struct Header {
-    id: String,
-    /// For a subagent, the thread above it.
-    parent: Option<String>,
-    started: Option<Time>,
-    context: Context,
-}
+impl Host for Codex {
+    fn name(&self) -> &'static str {
+        "codex"
+    }
 
-impl Header {
-    fn of(record: Json) -> Self {
-        let meta = if record.get("payload").exists() {
-            record.get("payload")
-        } else {
-            record
-        };
-        let (id, source) = (
-            meta.get("id").string().unwrap_or_default(),
-            meta.get("source").get("subagent"),
-        );
-        let parents = [
-            meta.get("session_id"),
-            meta.get("parent_thread_id"),
-            source.get("thread_spawn").get("parent_thread_id"),
-        ];
-        let parent = parents
-            .into_iter()
-            .filter_map(Json::string)
-            .find(|parent| *parent != id)
-            .unwrap_or_default();
-        let originator = meta.get("originator").tag();
-        let context = Context {
-            host_version: meta.get("cli_version").string(),
-            cwd: meta.get("cwd").string(),
-            branch: meta.get("git").get("branch").string(),
-            unattended: (!originator.is_empty()).then(|| {
-                text::contains_any(originator, &["exec", "sdk"])
-                    || meta.get("thread_source").is("automation")
-            }),
-            ..Default::default()
-        };
-        let parent =
-            (source.exists() || meta.get("thread_source").is("subagent")).then_some(parent);
-        Self {
-            id,
-            parent,
-            started: Time::from_rfc3339(meta.get("timestamp").tag()),
-            context,
+    fn title(&self) -> &'static str {
+        "Codex"
+    }
+
+    fn home_variable(&self) -> &'static str {
+        "CODEX_HOME"
+    }
+
+    fn tool_kind(&self, name: &str) -> ToolKind {
+        tools::kind(name)
+    }
+
+    fn is_made_by_script(&self, call: &ToolCall) -> bool {
+        call.tool_use_id
+            .as_ref()
+            .is_some_and(|id| id.starts_with("exec-"))
+    }
+
+    fn installer(&self) -> &'static dyn Installer {
+        &install::CodexInstaller
+    }
+
+    fn marks_payload(&self, payload: Json) -> bool {
+        hook::marks_payload(payload)
+    }
+
+    fn read_hook<'a>(&self, payload: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
+        hook::read(self.id(), payload, options)
+    }
+
+    fn render_reply(&self, event_name: &str, reply: Reply) -> Option<String> {
+        match reply {
+            // Codex takes no instructions for its summariser, and names the session to our MCP
+            // server itself.
+            Reply::ToSummariser(_) | Reply::ReplaceInput { .. } => None,
+            reply => hook_protocol::render(event_name, reply),
         }
     }
 
-    fn read(path: &Path) -> Self {
-        let mut header = Self::default();
-        jsonl::read(path, |record, line| {
-            // Line 2 of a subagent's file is its parent's header, so only line 1 counts.
-            if is_header(record)
-                && (line == 1 || id_in_name(path).is_none_or(|id| Self::of(record).id == id))
-            {
-                header = Self::of(record);
-            }
-            ControlFlow::Break(())
-        });
-        if header.id.is_empty() {
-            header.id = id_in_name(path).unwrap_or(stem(path)).to_owned();
-        }
-        header
+    fn logging_hint(&self) -> &'static str {
+        "mcp__sesslog__session_log"
     }
-}
 
-fn stem(path: &Path) -> &str {
-    files::name(path)
-        .trim_end_matches(".zst")
-        .trim_end_matches(".jsonl")
-}
-
-fn id_in_name(path: &Path) -> Option<&str> {
-    let start = "rollout-2026-01-01T00-00-00-".len();
-    stem(path)
-        .get(start..start + 36)
-        .filter(|id| text::is_uuid(id.as_bytes()))
-}
-
-impl Files {
-    pub fn discover(home: &Path, since: Option<Time>, problems: &mut ReadProblems) -> Vec<Self> {
-        let mut by_name = BTreeMap::new();
-        for folder in ["sessions", "archived_sessions"]
-            .map(|name| home.join(name))
-            .iter()
-            .filter(|folder| folder.exists())
-        {
-            for found in files::walk(folder) {
-                match found {
-                    // The plain file sorts first, and wins over its compressed twin.
-                    Ok(path) if is_rollout(&path) => {
-                        by_name.entry(stem(&path).to_owned()).or_insert(path);
-                    }
-                    Ok(_) => {}
-                    Err(error) => problems.unreadable(folder, error),
-                }
-            }
-        }
-        let headers_since = |paths: &mut Vec<PathBuf>, since| -> Vec<(Header, PathBuf)> {
-            let recent: Vec<_> = paths
-                .extract_if(.., |path| files::modified(path) >= since)
-                .collect();
-            recent
-                .into_par_iter()
-                .map(|path| (Header::read(&path), path))
-                .collect()
+    /// Codex has no skill tool: a model loads a skill by printing its file.
+    fn skills_loaded_by(&self, call: &ToolCall, _paths: &Paths, cwd: &Path) -> Vec<Skill> {
+        let Some(line) = call
+            .command
+            .as_deref()
+            .filter(|line| line.contains("/SKILL.md"))
+        else {
+            return Vec::new();
         };
-        let mut paths: Vec<_> = by_name.into_values().collect();
-        let mut headers = headers_since(&mut paths, since);
-        // A recent session may have had subagents, or earlier files, before the period began.
-        if let Some(earliest) = headers
+        let load = |file| {
+            let hash = skill_version::version_of_file(&cwd.join(file));
+            Skill::new(effects::skill_name(file), hash)
+        };
+        let commands = shell::parse(line);
+        commands
             .iter()
-            .filter_map(|(header, _)| header.started)
-            .min()
-        {
-            headers.splice(..0, headers_since(&mut paths, Some(earliest)));
-        }
-        Self::group(headers)
-    }
-
-    fn group(headers: Vec<(Header, PathBuf)>) -> Vec<Self> {
-        let parents: HashMap<_, _> = headers
-            .iter()
-            .map(|(header, _)| (header.id.clone(), header.parent.clone()))
-            .collect();
-        let mut sessions = BTreeMap::new();
-        for (header, path) in headers {
-            let ancestors = std::iter::successors(Some(&header.id), |id| {
-                parents[*id]
-                    .as_ref()
-                    .filter(|parent| parents.contains_key(*parent))
-            });
-            // Damaged headers could name each other, and a thread in such a circle stands alone.
-            let root = ancestors
-                .take(64)
-                .enumerate()
-                .last()
-                .filter(|(depth, _)| *depth < 63)
-                .map_or(&header.id, |(_, id)| id)
-                .clone();
-            let session = sessions
-                .entry(root.clone())
-                .or_insert_with(|| Self::new(root.clone(), parents[&root].clone()));
-            match root == header.id {
-                true => session.rollouts.push(path),
-                false => session.threads.push((header.id, path)),
-            }
-        }
-        sessions
-            .into_values()
-            .filter(|session| !session.rollouts.is_empty())
+            .flat_map(effects::skills_read)
+            .map(load)
             .collect()
     }
 
-    fn new(id: String, parent: Option<String>) -> Self {
-        Self {
+    fn files_in_scope(&self, paths: &Paths, cwd: &Path) -> Vec<ScopeFile> {
+        scope::files_in_scope(&self.home(paths), &paths.home, cwd)
+    }
+
+    fn shell_session(&self) -> Option<ShellSession> {
+        let (id, variable) = session_variable(&["CODEX_SESSION_ID", "CODEX_THREAD_ID"])?;
+        let agent_id = os::variable("CODEX_THREAD_ID").filter(|thread| thread != id.as_str());
+        Some(ShellSession {
+            host: self.id(),
             id,
-            parent,
-            threads: Vec::new(),
-            rollouts: Vec::new(),
-        }
+            agent_id,
+            names_agent: true,
+            variable,
+        })
     }
 
-    pub fn at(path: &Path, home: &Path) -> Self {
-        let header = Header::read(path);
-        let with_threads = || {
-            let sessions = Self::discover(
-                home,
-                Some(header.started?.plus(-HOUR)),
-                &mut ReadProblems::default(),
-            );
-            sessions.into_iter().find(|session| session.id == header.id)
-        };
-        path.starts_with(home)
-            .then(with_threads)
-            .flatten()
-            .unwrap_or_else(|| Self {
-                rollouts: vec![path.to_owned()],
-                ..Self::new(header.id, header.parent)
-            })
+    fn is_own_process(&self, _pid: u32, name: &str) -> bool {
+        name.starts_with("codex")
     }
 
-    pub fn path(&self) -> &Path {
-        &self.rollouts[self.rollouts.len() - 1]
+    fn mcp_caller(&self, meta: &Value) -> Option<Caller> {
+        hook::mcp_caller(meta)
     }
 
-    pub fn read(&self, options: ReadOptions) -> Transcript {
-        let own = self.rollouts.iter().map(|path| (&self.id, None, path));
-        let threads = self
-            .threads
-            .iter()
-            .map(|(id, path)| (id, Some(id.clone()), path));
-        let mut earlier = reader::Earlier::default();
-        Transcript::join(
-            own.chain(threads).map(|(id, agent_id, path)| {
-                reader::read(path, id, agent_id, &mut earlier, options)
-            }),
-        )
+    fn transcript_folder(&self, paths: &Paths) -> PathBuf {
+        self.home(paths).join("sessions")
     }
-}
 
-pub fn is_rollout(path: &Path) -> bool {
-    let name = files::name(path);
-    name.starts_with("rollout-") && (name.ends_with(".jsonl") || name.ends_with(".jsonl.zst"))
-}
-
-pub fn is_header(record: Json) -> bool {
-    record.get("type").is("session_meta")
-        || !record.get("type").exists() && record.get("id").exists()
-}
-
-pub fn header_context(rollout: &Path) -> Context {
-    Header::read(rollout).context
-}
-
-/// Whether a message in the user's role was written by the host.
-pub fn is_injected(said: &str) -> bool {
-    text::starts_with_any(
-        said.trim_start(),
-        &[
-            "<environment_context>",
-            "<user_instructions>",
-            "# AGENTS.md instructions",
-            "<turn_aborted>",
-            "<user_shell_command>",
-            "<subagent_notification>",
-            "<skill>",
-        ],
-    )
-}
-
-pub fn reading(record: Json) -> Option<ContextUsage> {
-    if record.get("type").is("compacted") {
-        return Some(ContextUsage::default());
+    fn find_transcripts(
+        &self,
+        paths: &Paths,
+        since: Option<Time>,
+        problems: &mut ReadProblems,
+    ) -> Vec<Box<dyn TranscriptFiles>> {
+        let found = files::Files::discover(&self.home(paths), since, problems);
+        found
+            .into_iter()
+            .map(|files| Box::new(files) as _)
+            .collect()
     }
-    let info = Some(record.get("payload").get("info")).filter(|info| info.is_object())?;
-    let last = info.get("last_token_usage");
-    // After a compaction comes an estimate with no input.
-    let tokens = last
-        .get("total_tokens")
-        .number()
-        .filter(|_| last.get("input_tokens").number::<u64>() > Some(0));
-    Some(ContextUsage {
-        tokens,
-        window: info.get("model_context_window").number(),
-    })
+
+    fn marks_transcript(&self, path: &Path) -> bool {
+        files::is_rollout(path) || files::starts_with_header(path)
+    }
+
+    fn transcript_at(&self, path: &Path, paths: &Paths) -> Box<dyn TranscriptFiles> {
+        Box::new(files::Files::at(path, &self.home(paths)))
+    }
+
+    fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage {
+        files::context_usage(transcript, from)
+    }
+
+    fn fork_command(&self, quoted_id: &str) -> String {
+        format!("codex fork {quoted_id}")
+    }
+
+    /// Its worktrees are at `~/.codex/worktrees/<id>/<name>`, so only the name is known.
+    fn repository_of_worktree(&self, folder: &str) -> Option<String> {
+        let (home, rest) = folder.split_once("/.codex/worktrees/")?;
+        let name = rest.split('/').nth(1)?;
+        Some(format!("{home}/.codex/worktrees/{name}"))
+    }
 }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::calls::{self, Calls};
-use super::{Header, is_header, is_injected};
+use super::files::{Header, is_header, is_injected};
 use crate::hosts::ReadOptions;
 use crate::hosts::builder::{Builder, Slot};
 use crate::hosts::{LoadedFile, Transcript};
@@ -105,7 +105,7 @@ pub fn read(
     }
     let mut reader = Reader {
         is_subagent: agent_id.is_some(),
-        out: Builder::new(HostId::Codex, path.into(), agent_id, options),
+        out: Builder::new(HostId::new("codex"), path.into(), agent_id, options),
         id,
         earlier,
         calls: Calls::default(),

@@ -67,9 +67,10 @@ impl Args {
             anyhow::ensure!(status.success(), "`sesslog {}` failed", args.join(" "));
             say!(out)?;
         }
-        let variables = paths
-            .variables()
-            .map(|(name, path)| format!("{name}={}", shell::quote(&path.to_string_lossy())));
+        let variables = crate::hosts::variables(&paths)
+            .into_iter()
+            .map(|(name, path)| format!("{name}={}", shell::quote(&path.to_string_lossy())))
+            .collect::<Vec<_>>();
         say!(
             out,
             "Nothing was written outside {}. To look around there:\n  {} sesslog diagnose last",

@@ -27,7 +27,7 @@ impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
         let assessment = match &self.stub {
             Some(path) => {
-                gaps::assess_stub(files::name(path), &read_input(path)?, &app.settings.masker)
+                gaps::assess_stub(files::name(path), &read_input(path)?, &app.settings.policy)
             }
             None => gaps::assess_session(&self.session.load(app)?, &app.settings),
         };

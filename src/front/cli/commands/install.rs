@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use super::prelude::*;
 use crate::features::install::client::Client;
+use crate::features::install::known::HostId;
 use crate::features::install::{self, TRUST_ADVICE, bundle};
-use crate::model::HostId;
 
 /// Install the plugin in Claude Code and Codex; safe to run again
 #[derive(clap::Args)]

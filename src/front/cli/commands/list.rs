@@ -68,7 +68,7 @@ pub fn table(out: &mut Out, rows: &[Summary]) -> Result<()> {
         [
             short_id(&row.session_id).into(),
             or_dash(row.ended.map(|ended| ended.local("%Y-%m-%d %H:%M"))),
-            or_dash(row.host),
+            or_dash(row.host.as_ref()),
             or_dash(row.cwd.as_deref().map(|cwd| fit(text::basename(cwd), 20))),
             row.counts.prompts.to_string(),
             row.counts.tool_calls.to_string(),

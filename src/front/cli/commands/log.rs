@@ -58,9 +58,12 @@ impl Args {
         })?;
         let (host_id, agent_id) =
             current.map_or((None, None), |current| (Some(current.id), current.agent_id));
-        let excluded = std::env::current_dir()
-            .ok()
-            .map(|cwd| app.settings.excludes(&cwd.to_string_lossy()));
+        let excluded = std::env::current_dir().ok().map(|cwd| {
+            app.settings
+                .policy
+                .exclusions()
+                .covers(&cwd.to_string_lossy())
+        });
         let phase = Phase {
             skill,
             phase,

@@ -9,7 +9,6 @@ use crate::features::review::candidates::Judged;
 use crate::features::review::findings::{Findings, Signal};
 use crate::features::review::report;
 use crate::features::review::scan::{self, Options};
-use crate::privacy::anonymise;
 use crate::util::files;
 use crate::util::time::Time;
 
@@ -120,7 +119,10 @@ impl Args {
                     app,
                     out,
                     &findings,
-                    &anonymise::shareable(&judged, &app.settings.masker, &app.paths.home)?,
+                    &app.settings
+                        .policy
+                        .share_anonymously(judged, &app.paths.home)?
+                        .0,
                 )?;
                 if file.is_none_or(|file| file == temporary) {
                     std::fs::remove_file(&temporary)?;

@@ -1,6 +1,6 @@
 use super::prelude::*;
+use crate::features::install::known::HostId;
 use crate::features::install::{self, client::Client};
-use crate::model::HostId;
 
 /// Remove the plugin from each host; logs and handoffs are kept
 #[derive(clap::Args)]

@@ -70,13 +70,13 @@ impl Args {
             .collect();
 
         out.report(&Draft { facts: &facts, git: &tree, calls: calls.collect(), slots }, |out, draft| {
-            let parts = Parts { session: &session, history: &history, facts: &facts, tree: &tree, masker: &app.settings.masker };
+            let parts = Parts { session: &session, history: &history, facts: &facts, tree: &tree, policy: &app.settings.policy };
             say!(out, "# Handoff draft for session {}\n\nWhat follows is saved for you. Do not repeat it in the notes.", session.id)?;
             say!(out, "Previous handoff: {}", facts.previous_handoff.as_ref().map_or("none".into(), |path| path.display().to_string()))?;
             say!(out, "{}", parts.compose(&Notes::default(), None).body(|_| true))?;
             let undecided = |section| matches!(section, Section::Remaining | Section::Questions | Section::Blockers);
             if let Some(body) = facts.previous.as_ref().map(|previous| previous.body(undecided)).filter(|body| !body.is_empty()) {
-                say!(out, "# From the previous handoff, and not carried over: restate what still holds\n{}", app.settings.masker.mask(&body))?;
+                say!(out, "# From the previous handoff, and not carried over: restate what still holds\n{}", app.settings.policy.mask(&body))?;
             }
             say!(out, "# Calls that a claim can cite, newest first\n")?;
             let fresh: Vec<_> = draft.calls.iter().filter(|call| !call.stale).collect();

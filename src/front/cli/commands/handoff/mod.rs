@@ -62,13 +62,13 @@ fn stored(app: &App, all: bool) -> Vec<storage::Entry> {
         !entry
             .repository
             .as_ref()
-            .is_some_and(|repository| app.settings.excludes(repository))
+            .is_some_and(|repository| app.settings.policy.exclusions().covers(repository))
     });
     entries.iter_mut().for_each(|entry| {
         entry.about = entry
             .about
             .as_ref()
-            .map(|about| app.settings.masker.mask(about))
+            .map(|about| app.settings.policy.mask(about))
     });
     entries.sort_by_key(|entry| std::cmp::Reverse(entry.created));
     entries

@@ -23,10 +23,12 @@ impl Args {
         let validity = validate::validate(app, &path, &source);
         let warnings = [validity.problems, validity.warnings].concat();
 
-        let session = current::session(app)
-            .ok()
-            .flatten()
-            .filter(|_| !app.settings.excludes(&here.to_string_lossy()));
+        let session = current::session(app).ok().flatten().filter(|_| {
+            !app.settings
+                .policy
+                .exclusions()
+                .covers(&here.to_string_lossy())
+        });
         let stored = front
             .origin
             .as_ref()
@@ -44,7 +46,7 @@ impl Args {
             ))?;
         }
 
-        let handoff = app.settings.masker.mask(&source);
+        let handoff = app.settings.policy.mask(&source);
         out.report(
             &serde_json::json!({ "path": path, "drift": drift, "warnings": warnings, "handoff": handoff }),
             |out, _| {

@@ -51,10 +51,10 @@ impl Args {
             history: &history,
             facts: &facts,
             tree: &Tree::of(&session),
-            masker: &app.settings.masker,
+            policy: &app.settings.policy,
         };
         for line in parts.not_retired(&notes) {
-            let line = crate::util::text::line(&app.settings.masker.mask(line), 200);
+            let line = crate::util::text::line(&app.settings.policy.mask(line), 200);
             out.notice(format!("warning: retire: no carried line reads {line:?}; give it word for word, as the draft shows it"))?;
         }
         let document = parts.compose(&notes, self.purpose.as_deref());

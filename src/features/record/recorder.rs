@@ -1,0 +1,199 @@
+//! One hook's access to a session's state and log. It sees to it that each call gets one line.
+
+use std::time::Instant;
+
+use crate::config::App;
+use crate::model::{Context, DeniedBy, Event, EventKind, Outcome, SessionId, ToolCall};
+use crate::privacy::Sensitive;
+use crate::store::error_log::{self, or_note};
+use crate::store::log::{self, Appended};
+use crate::store::state::{OpenCall, State, StateFile};
+use crate::util::text;
+
+const MOST_OPEN_CALLS: usize = 512;
+const MOST_ABANDONED_CALLS: usize = 64;
+
+pub struct Recorder<'a> {
+    app: &'a App,
+    id: &'a SessionId,
+    pub agent_id: Option<String>,
+    pub state: State,
+    /// The context now. What this payload does not say comes from earlier ones.
+    pub context: Context,
+    /// The context as the log will have it once `events` are written.
+    logged_context: Context,
+    file: Option<StateFile>,
+    events: Vec<Event>,
+    deadline: Instant,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn open(
+        app: &'a App,
+        id: &'a SessionId,
+        agent_id: Option<String>,
+        mut context: Context,
+        deadline: Instant,
+    ) -> Self {
+        let (file, state) = or_note(&app.paths, StateFile::open(&app.paths, id, deadline)).unzip();
+        let mut state = state.unwrap_or_default();
+        let logged_context = std::mem::take(&mut state.context).into_inner();
+        context.fill(&logged_context);
+        Self {
+            app,
+            id,
+            agent_id,
+            state,
+            context,
+            logged_context,
+            file,
+            events: Vec::new(),
+            deadline,
+        }
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.agent_id.is_none()
+    }
+
+    /// Whether the next hook will see changes to the state. Anything that counts needs this.
+    pub fn keeps_state(&self) -> bool {
+        self.file.as_ref().is_some_and(|file| file.locked)
+    }
+
+    pub fn record(&mut self, kind: EventKind) {
+        let mut event = Event {
+            agent_id: self.agent_id.clone(),
+            ..Event::new(kind)
+        };
+        // The log would drop it too, and with it the changes to the context that it carries.
+        if event.is_excluded(self.app.settings.policy.exclusions()) {
+            return;
+        }
+        event.context = self.context_changes();
+        if matches!(event.kind, EventKind::SessionStart { .. }) {
+            event.context = Some(self.context.clone().into());
+        }
+        self.events.push(event);
+    }
+
+    fn context_changes(&mut self) -> Option<Box<Context>> {
+        if self.is_main() {
+            return self.logged_context.advance(&self.context);
+        }
+        // A subagent's model and transcript are its own, and say nothing about the session's.
+        (self.context.cwd != self.logged_context.cwd).then(|| {
+            Context {
+                cwd: self.context.cwd.clone(),
+                ..Default::default()
+            }
+            .into()
+        })
+    }
+
+    /// Keeps a call in the state, since a rejected or interrupted one fires no closing event.
+    pub fn call_starting(&mut self, call: ToolCall) {
+        let Some(id) = call.tool_use_id.clone() else {
+            return;
+        };
+        let command = call.command.as_deref().unwrap_or("");
+        let runs_sesslog = text::head(command, 16 << 10).contains("sesslog");
+        let Some(call) = self.app.settings.policy.store(call) else {
+            return;
+        };
+        self.state.abandoned.retain(|abandoned| *abandoned != id);
+        self.forget_open_call(&call);
+        self.state.open_calls.push(OpenCall {
+            agent_id: self.agent_id.clone(),
+            call,
+            runs_sesslog,
+        });
+        if self.state.open_calls.len() > MOST_OPEN_CALLS {
+            let oldest = self.state.open_calls.remove(0);
+            self.abandon(oldest, Outcome::Unknown);
+        }
+    }
+
+    pub fn call_ended(&mut self, call: ToolCall) {
+        self.forget_open_call(&call);
+        let id = call.tool_use_id.as_ref();
+        if !id.is_some_and(|id| self.state.abandoned.contains(id)) {
+            self.record(EventKind::Tool(call.into()));
+        }
+    }
+
+    fn forget_open_call(&mut self, call: &ToolCall) {
+        self.state
+            .open_calls
+            .retain(|open| open.call.tool_use_id != call.tool_use_id);
+    }
+
+    /// The log decides, so that a lost state cannot make a call count twice.
+    pub fn has_recorded(&self, tool_use_id: &str) -> bool {
+        tool_use_id.is_empty() || log::has_call(&self.app.paths.log(self.id), tool_use_id)
+    }
+
+    /// Logs the calls of this agent that never ended.
+    pub fn close_own_calls(&mut self, outcome: Outcome) {
+        let is_own = |open: &mut OpenCall| open.agent_id == self.agent_id;
+        let own: Vec<_> = self.state.open_calls.extract_if(.., is_own).collect();
+        for open in own {
+            self.abandon(open, outcome);
+        }
+    }
+
+    /// Logs the calls of every agent that never ended.
+    pub fn close_all_calls(&mut self) {
+        for open in std::mem::take(&mut self.state.open_calls) {
+            self.abandon(open, Outcome::Unknown);
+        }
+    }
+
+    fn abandon(&mut self, open: OpenCall, outcome: Outcome) {
+        let id = open.call.tool_use_id.clone().unwrap_or_default();
+        if self.has_recorded(&id) {
+            return;
+        }
+        let call = ToolCall {
+            outcome,
+            denied_by: (outcome == Outcome::Denied).then_some(DeniedBy::Person),
+            ..open.call.into_inner()
+        };
+        self.events.push(Event {
+            agent_id: open.agent_id,
+            ..Event::new(EventKind::Tool(call.into()))
+        });
+        self.state.abandoned.insert(0, id);
+        self.state.abandoned.truncate(MOST_ABANDONED_CALLS);
+    }
+
+    /// Writes the log before the state, so that a kill between the two loses nothing.
+    pub fn finish(mut self) {
+        let paths = &self.app.paths;
+        let id = self.id;
+        let note_lock = |file: &str, went_on: &str| {
+            let error =
+                format!("the lock on the {file} of {id} was not released; {went_on} without it");
+            error_log::note(paths, &error);
+        };
+        if !self.events.is_empty() {
+            match or_note(paths, log::append(self.app, id, self.events, self.deadline)) {
+                Some(Appended::Locked) => {}
+                Some(Appended::WithoutLock) => note_lock("log", "wrote"),
+                // The log never got this context, so the next line must carry all of it.
+                None => self.logged_context = Context::default(),
+            }
+        }
+        let Some(file) = self.file else { return };
+        if !file.locked {
+            note_lock("state", "went on");
+        }
+        self.state.context = self
+            .app
+            .settings
+            .policy
+            .store(self.logged_context)
+            .unwrap_or_default();
+        or_note(paths, file.save(&self.state));
+    }
+}

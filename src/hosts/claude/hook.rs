@@ -1,0 +1,146 @@
+//! Claude Code's hook payloads, and what it says through environment variables.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::files::is_headless;
+use super::{messages, results, tools};
+use crate::hosts::call;
+use crate::hosts::hook::{BatchCall, HookEvent, HookInput, StartingCall};
+use crate::hosts::hook_protocol::{self, CallFields, Payload};
+use crate::hosts::transcript::ReadOptions;
+use crate::model::{HostId, SessionId, ToolCall};
+use crate::util::json::{Json, wire};
+use crate::util::{files, os, text};
+
+/// Exported by our SessionStart hook, for clients too old to set an id in their shells.
+pub const EXPORTED_ID: &str = "SESSLOG_SESSION_ID";
+
+wire! {
+    /// The fields that Claude Code adds to the common protocol.
+    struct OwnFields<'a> {
+        prompt_id: Option<String>,
+        permission_mode: Option<String>,
+        context_window: ContextWindow,
+        expansion_type: &'a str,
+        command_name: Option<String>,
+        error: Json<'a>,
+        tool_calls: Json<'a>,
+    }
+
+    struct ContextWindow {
+        context_window_size: Option<u64>,
+    }
+}
+
+pub fn read<'a>(host: HostId, json: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
+    let payload = Payload::parse(json)?;
+    let own: OwnFields = json.read();
+    let event = event(json, &payload, &own, options);
+    let mut input = payload.into_input(host, event)?;
+    input.turn = own.prompt_id;
+    input.project_folder = os::variable("CLAUDE_PROJECT_DIR");
+    input.context.mode = own.permission_mode;
+    input.context.context_window = own.context_window.context_window_size;
+    if matches!(input.event, HookEvent::Start(_)) {
+        input.context.host_version = version();
+        input.context.unattended =
+            os::variable("CLAUDE_CODE_ENTRYPOINT").map(|name| is_headless(&name));
+    }
+    Ok(input)
+}
+
+fn event<'a>(
+    json: Json<'a>,
+    payload: &Payload<'a>,
+    own: &OwnFields<'a>,
+    options: ReadOptions,
+) -> HookEvent<'a> {
+    match payload.hook_event_name {
+        "UserPromptSubmit" => {
+            let prompt = payload.prompt();
+            HookEvent::Input(if messages::is_machine(&prompt) {
+                messages::background_result(&prompt)
+            } else {
+                Some(hook_protocol::typed_prompt(&prompt))
+            })
+        }
+        "UserPromptExpansion" => match (own.expansion_type, &own.command_name) {
+            ("slash_command" | "", Some(name)) => HookEvent::SkillTyped(name.clone()),
+            _ => HookEvent::Ignored,
+        },
+        "PreToolUse" => {
+            let fields: CallFields = json.read();
+            HookEvent::CallStarting(StartingCall {
+                call: describe(&fields),
+                input: fields.tool_input,
+                to_our_plugin: fields.name() == tools::PLUGIN_SESSION_LOG,
+            })
+        }
+        "PostToolUse" => {
+            let fields: CallFields = json.read();
+            let mut call = describe(&fields);
+            results::succeeded(&mut call, fields.tool_response, Json::default(), options);
+            HookEvent::CallEnded(call)
+        }
+        "PostToolUseFailure" => {
+            let mut call = describe(&json.read());
+            results::failed(&mut call, &call::output(own.error), json, options);
+            HookEvent::CallEnded(call)
+        }
+        "PostToolBatch" => {
+            let unread = |json: Json<'a>| BatchCall {
+                id: json.get("tool_use_id").tag(),
+                json,
+                reader: read_batch_call,
+            };
+            HookEvent::Batch(own.tool_calls.items().map(unread).collect())
+        }
+        _ => payload.common_event(),
+    }
+}
+
+fn describe(fields: &CallFields) -> ToolCall {
+    ToolCall {
+        duration_ms: fields.duration_ms,
+        ..tools::describe(fields.name(), fields.tool_use_id.clone(), fields.tool_input)
+    }
+}
+
+fn read_batch_call(json: Json, options: ReadOptions) -> ToolCall {
+    let fields: CallFields = json.read();
+    let mut call = describe(&fields);
+    results::from_text_alone(&mut call, &call::output(fields.tool_response), options);
+    call
+}
+
+/// `AI_AGENT` holds `claude-code_2-1-358_harness`.
+fn version() -> Option<String> {
+    let agent = os::variable("AI_AGENT")?;
+    Some(text::between(&agent, "claude-code_", "_")?.replace('-', "."))
+}
+
+/// Keeps exactly one line of ours in the file that the client sources before each shell command.
+pub fn export_id(id: &SessionId) -> Result<()> {
+    let Some(path) = os::variable("CLAUDE_ENV_FILE") else {
+        return Ok(());
+    };
+    let path = Path::new(&path);
+    let before = match files::read_text(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+        read => read?,
+    };
+    let prefix = format!("export {EXPORTED_ID}=");
+    let export = format!("{prefix}{id}");
+    if before.lines().any(|line| line == export) {
+        return Ok(());
+    }
+    let mut lines: Vec<_> = before
+        .lines()
+        .filter(|line| !line.starts_with(&prefix))
+        .collect();
+    lines.push(&export);
+    files::replace(path, lines.join("\n") + "\n")
+}

@@ -1,0 +1,5 @@
+use crate::hosts::installer::Installer;
+
+pub struct ClaudeInstaller;
+
+impl Installer for ClaudeInstaller {}

@@ -1,0 +1,89 @@
+//! Codex's hook payloads, and the caller that it names in an MCP call.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::{files, results, tools};
+use crate::hosts::hook::{HookEvent, HookInput, StartingCall};
+use crate::hosts::hook_protocol::{self, CallFields, Payload};
+use crate::hosts::host::Caller;
+use crate::hosts::transcript::ReadOptions;
+use crate::model::{HostId, SessionId, ToolCall};
+use crate::util::json::{Json, wire};
+use crate::util::os;
+
+wire! {
+    /// The fields by which a payload of Codex's can be told from another host's.
+    struct OwnFields {
+        turn_id: Option<String>,
+        transcript_path: Option<String>,
+    }
+}
+
+pub fn marks_payload(json: Json) -> bool {
+    let own: OwnFields = json.read();
+    own.turn_id.is_some()
+        || match own.transcript_path {
+            Some(path) => files::is_rollout(Path::new(&path)),
+            // Codex also sets `CLAUDE_PLUGIN_ROOT`, so that one says nothing.
+            None => os::variable("PLUGIN_ROOT").is_some(),
+        }
+}
+
+pub fn read<'a>(host: HostId, json: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
+    let payload = Payload::parse(json)?;
+    let own: OwnFields = json.read();
+    let rollout = own.transcript_path.as_deref().map(Path::new);
+    let event = match payload.hook_event_name {
+        "UserPromptSubmit" => {
+            let prompt = payload.prompt();
+            let typed = !files::is_injected(&prompt);
+            HookEvent::Input(typed.then(|| hook_protocol::typed_prompt(&prompt)))
+        }
+        "PreToolUse" => {
+            let fields: CallFields = json.read();
+            HookEvent::CallStarting(StartingCall {
+                call: describe(&fields),
+                input: fields.tool_input,
+                to_our_plugin: false,
+            })
+        }
+        "PostToolUse" => {
+            let fields: CallFields = json.read();
+            let mut call = describe(&fields);
+            results::from_hook(&mut call, fields.tool_response, rollout, options);
+            HookEvent::CallEnded(call)
+        }
+        _ => payload.common_event(),
+    };
+    let mut input = payload.into_input(host, event)?;
+    if let (HookEvent::Start(_), Some(rollout)) = (&input.event, rollout) {
+        input.context.fill(&files::header_context(rollout));
+    }
+    input.turn = own.turn_id;
+    Ok(input)
+}
+
+fn describe(fields: &CallFields) -> ToolCall {
+    // Hooks join the agent tools' namespace to their names, and rollouts do not.
+    let name = fields
+        .name()
+        .strip_prefix("collaboration")
+        .unwrap_or(fields.name());
+    ToolCall {
+        duration_ms: fields.duration_ms,
+        ..tools::describe(name, fields.tool_use_id.clone(), fields.tool_input)
+    }
+}
+
+pub fn mcp_caller(meta: &Value) -> Option<Caller> {
+    let turn = &meta["x-codex-turn-metadata"];
+    let session = meta["sessionId"].as_str().or(turn["session_id"].as_str())?;
+    let thread = meta["threadId"].as_str().or(turn["thread_id"].as_str());
+    Some(Caller {
+        session_id: SessionId::new(session)?,
+        agent_id: thread.filter(|thread| *thread != session).map(Into::into),
+    })
+}

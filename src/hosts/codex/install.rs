@@ -1,0 +1,5 @@
+use crate::hosts::installer::Installer;
+
+pub struct CodexInstaller;
+
+impl Installer for CodexInstaller {}

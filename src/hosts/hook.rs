@@ -1,0 +1,96 @@
+//! What a hook receives and replies, in terms that hold for every host.
+
+use serde_json::Value;
+
+use super::transcript::ReadOptions;
+use crate::model::{CompactTrigger, Context, EventKind, SessionId, StartSource, ToolCall};
+use crate::util::json::Json;
+
+pub struct HookInput<'a> {
+    /// The event as the host names it, which a reply must repeat.
+    pub event_name: &'a str,
+    pub session_id: SessionId,
+    pub agent_id: Option<String>,
+    /// Stays the same for a prompt that is queued in mid-turn.
+    pub turn: Option<String>,
+    pub context: Context,
+    /// Where the host was started, if that can differ from the context's `cwd`.
+    pub project_folder: Option<String>,
+    pub event: HookEvent<'a>,
+}
+
+pub enum HookEvent<'a> {
+    Start(StartSource),
+    /// A turn's input: a prompt, news of a background task, or nothing that we record.
+    Input(Option<EventKind>),
+    SkillTyped(String),
+    CallStarting(StartingCall<'a>),
+    CallEnded(ToolCall),
+    /// Every call of one reply. Some of them have no other event.
+    Batch(Vec<BatchCall<'a>>),
+    AgentStart {
+        agent_type: Option<String>,
+    },
+    AgentStop,
+    PreCompact(CompactTrigger),
+    PostCompact(CompactTrigger),
+    /// `rejected` if the user stopped the turn by refusing a call.
+    Interrupt {
+        rejected: bool,
+    },
+    Stop,
+    End {
+        reason: Option<String>,
+    },
+    /// An event that we know, and have no use for.
+    Ignored,
+    Unknown,
+}
+
+pub struct StartingCall<'a> {
+    pub call: ToolCall,
+    pub input: Json<'a>,
+    /// It goes to this plugin's own server. Any project could name another server "sesslog".
+    pub to_our_plugin: bool,
+}
+
+/// A call that is read only if the log does not have it yet.
+pub struct BatchCall<'a> {
+    pub id: &'a str,
+    pub(super) json: Json<'a>,
+    pub(super) reader: fn(Json, ReadOptions) -> ToolCall,
+}
+
+impl BatchCall<'_> {
+    pub fn read(&self, options: ReadOptions) -> ToolCall {
+        (self.reader)(self.json, options)
+    }
+}
+
+#[derive(Debug)]
+pub enum Reply {
+    Silence,
+    /// Text for the model, and perhaps for the person.
+    Context {
+        model: String,
+        person: Option<String>,
+    },
+    /// Instructions for the model that summarises the session in a compaction.
+    ToSummariser(String),
+    /// Replaces a call's whole input.
+    ReplaceInput {
+        input: Value,
+        approve: bool,
+    },
+    /// Refuses a call, with the reason.
+    Deny(String),
+}
+
+impl Reply {
+    pub fn to_model(model: String) -> Self {
+        Self::Context {
+            model,
+            person: None,
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! What sesslog needs from a host.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::hook::{HookInput, Reply};
+use super::installer::Installer;
+use super::scope::ScopeFile;
+use super::transcript::{ReadOptions, TranscriptFiles};
+use crate::config::Paths;
+use crate::model::{ContextUsage, HostId, SessionId, Skill, ToolCall, ToolKind};
+use crate::util::json::Json;
+use crate::util::jsonl::ReadProblems;
+use crate::util::time::Time;
+
+/// A program that runs a coding agent.
+pub trait Host: Sync {
+    /// The name in logs and in `--host`. It is also the name of the host's program.
+    fn name(&self) -> &'static str;
+
+    /// Other names that are accepted for it.
+    fn aliases(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The name for people.
+    fn title(&self) -> &'static str;
+
+    fn id(&self) -> HostId {
+        HostId::new(self.name())
+    }
+
+    /// The variable that moves the host's own folder.
+    fn home_variable(&self) -> &'static str;
+
+    /// The host's own folder.
+    fn home(&self, paths: &Paths) -> PathBuf {
+        paths.program_folder(self.home_variable(), &format!(".{}", self.name()))
+    }
+
+    fn tool_kind(&self, name: &str) -> ToolKind;
+
+    /// Whether a call was made by one of the host's [`ToolKind::Script`] calls.
+    fn is_made_by_script(&self, _call: &ToolCall) -> bool {
+        false
+    }
+
+    fn installer(&self) -> &'static dyn Installer;
+
+    // Hooks.
+
+    /// Whether a payload could only be this host's.
+    fn marks_payload(&self, _payload: Json) -> bool {
+        false
+    }
+
+    fn read_hook<'a>(&self, payload: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>>;
+
+    /// What the hook prints. `None` for silence, and for a reply that the host would not accept.
+    fn render_reply(&self, event_name: &str, reply: Reply) -> Option<String>;
+
+    /// Tells the model how to reach our logging tool in this host.
+    fn logging_hint(&self) -> &'static str;
+
+    /// Passes the session's id on to its shells, if the host needs our help with that.
+    fn export_id(&self, _id: &SessionId) -> Result<()> {
+        Ok(())
+    }
+
+    /// The skills that a successful call loaded.
+    fn skills_loaded_by(&self, call: &ToolCall, paths: &Paths, cwd: &Path) -> Vec<Skill>;
+
+    /// A skill that the user invoked by name, with its version if its file can be found.
+    fn skill_named(&self, name: &str, _paths: &Paths, _cwd: &Path) -> Skill {
+        Skill::new(name, None)
+    }
+
+    /// The instructions, settings, skills and plugins that the host would find from a folder.
+    fn files_in_scope(&self, paths: &Paths, cwd: &Path) -> Vec<ScopeFile>;
+
+    // Shells and the MCP server.
+
+    /// The session that this process's environment says it runs in.
+    fn shell_session(&self) -> Option<ShellSession>;
+
+    /// Whether a process above this one is the host's.
+    fn is_own_process(&self, pid: u32, name: &str) -> bool;
+
+    /// Who made an MCP call, if the host says so in the call's `_meta`.
+    fn mcp_caller(&self, _meta: &Value) -> Option<Caller> {
+        None
+    }
+
+    // Transcripts.
+
+    fn transcript_folder(&self, paths: &Paths) -> PathBuf;
+
+    /// The host's sessions. Those that have not changed since `since` may be left out.
+    fn find_transcripts(
+        &self,
+        paths: &Paths,
+        since: Option<Time>,
+        problems: &mut ReadProblems,
+    ) -> Vec<Box<dyn TranscriptFiles>>;
+
+    /// Whether a file could only be this host's transcript.
+    fn marks_transcript(&self, _path: &Path) -> bool {
+        false
+    }
+
+    fn transcript_at(&self, path: &Path, paths: &Paths) -> Box<dyn TranscriptFiles>;
+
+    /// Reads a bounded part of a transcript's end, and nothing before the byte `from`.
+    fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage;
+
+    /// The command that continues a copy of a session and leaves the original alone.
+    fn fork_command(&self, quoted_id: &str) -> String;
+
+    /// The repository of a folder inside one of the worktrees that this host makes.
+    fn repository_of_worktree(&self, folder: &str) -> Option<String>;
+}
+
+/// Who is calling sesslog, according to the host.
+#[derive(Debug, Clone)]
+pub struct Caller {
+    pub session_id: SessionId,
+    pub agent_id: Option<String>,
+}
+
+/// The session that a shell belongs to.
+#[derive(Debug, Clone)]
+pub struct ShellSession {
+    pub host: HostId,
+    pub id: SessionId,
+    pub agent_id: Option<String>,
+    /// False if a subagent's shell has the same variables as the main agent's.
+    pub names_agent: bool,
+    /// The variable that held the id.
+    pub variable: &'static str,
+}
+
+/// The first of these variables that holds a session id.
+pub fn session_variable(names: &[&'static str]) -> Option<(SessionId, &'static str)> {
+    names.iter().find_map(|&name| {
+        let id = SessionId::new(&crate::util::os::variable(name)?)?;
+        Some((id, name))
+    })
+}

@@ -1,0 +1,3 @@
+//! Putting the plugin into a host.
+
+pub trait Installer: Sync {}

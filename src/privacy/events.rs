@@ -1,0 +1,190 @@
+//! Which fields of an event hold text, how long each may be, and which are content.
+//!
+//! The structs are taken apart without `..`, so a new field does not compile until it is decided
+//! here how it is masked.
+
+use super::fields::{EXCERPT, FieldMasker, NAME, SizeLimit};
+use super::{Exclusions, Sensitive};
+use crate::model::{Context, Event, EventKind, Phase, Skill, ToolCall};
+use crate::shell::quoted;
+
+// The most bytes kept of each kind of text.
+const PATH: usize = 1000;
+const COMMAND: usize = 4000;
+const NOTE: usize = 2000;
+const LOGGED_PROMPT: usize = 8 << 10;
+const PROMPT: usize = 256 << 10;
+/// The most paths kept of one call.
+const PATHS: usize = 100;
+
+impl Sensitive for Event {
+    fn mask(&mut self, masker: &FieldMasker) {
+        masker.ids(&mut self.agent_id);
+        if let Some(context) = &mut self.context {
+            context.mask(masker);
+        }
+        match &mut self.kind {
+            EventKind::SessionStart {
+                commit,
+                snapshot,
+                source: _,
+            } => masker.ids(commit.iter_mut().chain(snapshot)),
+            EventKind::Prompt { text, via: _ } => match masker.size {
+                SizeLimit::Log { .. } => masker.within(LOGGED_PROMPT, text),
+                SizeLimit::Memory => masker.within(PROMPT, text),
+            },
+            EventKind::Tool(call) => call.mask(masker),
+            EventKind::Background {
+                tool_use_id,
+                outcome: _,
+                exit_code: _,
+            } => masker.ids([tool_use_id]),
+            EventKind::Skill(Skill {
+                skill,
+                hash,
+                possible_hashes: _,
+            }) => {
+                masker.within(NAME, [skill]);
+                masker.ids(hash);
+            }
+            EventKind::Phase(phase) => mask_phase(phase, masker),
+            EventKind::AgentStart { agent_type } => masker.within(NAME, agent_type),
+            EventKind::SessionEnd { reason } => masker.within(NAME, reason),
+            EventKind::Stop { text } => masker.within(EXCERPT, text),
+            EventKind::ApiError { error } => masker.within(EXCERPT, error),
+            EventKind::Handoff { path, action: _ } => masker.within(PATH, [path]),
+            EventKind::Compact { trigger: _ } | EventKind::AgentStop | EventKind::Interrupt => {}
+        }
+    }
+
+    fn drop_content(&mut self) {
+        match &mut self.kind {
+            EventKind::Prompt { text, .. } | EventKind::Stop { text } => *text = None,
+            EventKind::ApiError { error } => *error = None,
+            EventKind::Tool(call) => call.drop_content(),
+            EventKind::Phase(phase) => {
+                phase.note = None;
+                phase.task = None;
+                phase.data.clear();
+            }
+            _ => {}
+        }
+    }
+
+    fn is_excluded(&self, exclusions: &Exclusions) -> bool {
+        self.cwd().is_some_and(|cwd| exclusions.covers(cwd))
+            || self.tool().is_some_and(|call| call.is_excluded(exclusions))
+    }
+}
+
+fn mask_phase(phase: &mut Phase, masker: &FieldMasker) {
+    let Phase {
+        skill,
+        phase,
+        task,
+        claimed_id,
+        note,
+        data,
+        status: _,
+        final_status: _,
+        expect: _,
+    } = phase;
+    masker.within(NAME, [skill, phase, task, claimed_id].into_iter().flatten());
+    masker.within(NOTE, note);
+    masker.data(data);
+}
+
+impl Sensitive for ToolCall {
+    fn mask(&mut self, masker: &FieldMasker) {
+        let ToolCall {
+            name,
+            tool_use_id,
+            script,
+            command,
+            path,
+            paths,
+            target,
+            error,
+            summary,
+            kind: _,
+            outcome: _,
+            exit_code: _,
+            duration_ms: _,
+            script_writes: _,
+            denied_by: _,
+            background: _,
+            call_missing: _,
+        } = self;
+        masker.within(NAME, [name]);
+        masker.ids(tool_use_id.iter_mut().chain(script));
+        // Quoted texts are cut first, so that the commands after them are kept.
+        if let Some(long) = command.as_mut().filter(|line| line.len() > COMMAND) {
+            *long = quoted::abridge(&masker.clean(long, 8 * COMMAND));
+        }
+        masker.within(COMMAND, command);
+        paths.truncate(masker.halved(PATHS).max(1));
+        masker.within(PATH, path.iter_mut().chain(paths).chain(target));
+        masker.within(EXCERPT, error.iter_mut().chain(summary));
+    }
+
+    fn drop_content(&mut self) {
+        self.command = None;
+        self.path = None;
+        self.paths.clear();
+        self.target = None;
+        self.error = None;
+        self.summary = None;
+        self.script = None;
+    }
+
+    fn is_excluded(&self, exclusions: &Exclusions) -> bool {
+        self.files().any(|file| exclusions.covers(file))
+            || self.command.iter().any(|line| exclusions.named_in(line))
+    }
+}
+
+impl Sensitive for Context {
+    fn mask(&mut self, masker: &FieldMasker) {
+        let Context {
+            host_version,
+            model,
+            mode,
+            branch,
+            cwd,
+            repository,
+            transcript_path,
+            host: _,
+            context_window: _,
+            unattended: _,
+        } = self;
+        masker.within(
+            NAME,
+            [host_version, model, mode, branch].into_iter().flatten(),
+        );
+        masker.within(
+            PATH,
+            [cwd, repository, transcript_path].into_iter().flatten(),
+        );
+    }
+
+    /// It is all metadata.
+    fn drop_content(&mut self) {}
+
+    fn is_excluded(&self, exclusions: &Exclusions) -> bool {
+        self.cwd.iter().any(|cwd| exclusions.covers(cwd))
+    }
+}
+
+impl<T: Sensitive> Sensitive for Vec<T> {
+    fn mask(&mut self, masker: &FieldMasker) {
+        self.iter_mut().for_each(|item| item.mask(masker));
+    }
+
+    fn drop_content(&mut self) {
+        self.iter_mut().for_each(T::drop_content);
+    }
+
+    fn is_excluded(&self, exclusions: &Exclusions) -> bool {
+        self.iter().any(|item| item.is_excluded(exclusions))
+    }
+}

@@ -1,0 +1,88 @@
+//! Reading a session's log and transcript into one [`Session`].
+
+use std::path::{Path, PathBuf};
+
+use super::merge;
+use super::session::Session;
+use crate::config::App;
+use crate::hosts::{self, Detail, ReadOptions, TranscriptFiles};
+use crate::privacy::Sensitive;
+use crate::store::log;
+use crate::util::time::Time;
+use crate::util::{files, text};
+
+/// Where a session's records are. Either may be missing.
+pub struct SessionFiles {
+    pub id: String,
+    pub log: Option<PathBuf>,
+    pub files: Option<Box<dyn TranscriptFiles>>,
+}
+
+impl SessionFiles {
+    pub fn modified(&self) -> Option<Time> {
+        let of_log = self.log.as_deref().and_then(files::modified);
+        of_log.max(self.files.as_ref().and_then(|files| files.modified()))
+    }
+
+    /// `None` if the session belongs to an excluded folder.
+    pub fn load(&self, app: &App) -> Option<Session> {
+        self.load_with(app, Detail::Evidence)
+    }
+
+    pub(super) fn load_with(&self, app: &App, mut detail: Detail) -> Option<Session> {
+        let settings = &app.settings;
+        let log = self
+            .log
+            .as_ref()
+            .map(|path| log::read(path, &settings.policy))
+            .unwrap_or_default();
+        let named_by_log = (log.transcript.as_deref())
+            .filter(|path| self.files.is_none() && is_transcript_of(path, &self.id))
+            .map(|path| hosts::transcript_at(path, &app.paths));
+        let files = self.files.as_deref().or(named_by_log.as_deref());
+        // Every command must give a logged pass the same verdict.
+        if log.events.iter().any(|event| event.phase().is_some()) {
+            detail = Detail::Evidence;
+        }
+        let transcript = files
+            .map(|files| files.read(ReadOptions { settings, detail }))
+            .unwrap_or_default();
+        if transcript.context.is_excluded(settings.policy.exclusions()) {
+            return None;
+        }
+
+        let mut context = log.context;
+        context.fill(&transcript.context);
+        context.host = context.host.or(files.map(|files| files.host()));
+        context.unattended = context.unattended.max(transcript.context.unattended);
+        let mut problems = log.problems;
+        problems.add(&transcript.problems);
+        let events = log.events.zip(transcript.events);
+        Some(Session {
+            id: self.id.clone(),
+            log: self.log.clone(),
+            transcript: files.map(|files| files.path().to_owned()),
+            parent: files.and_then(|files| files.parent()).map(Into::into),
+            threads: files
+                .map(|files| files.threads().to_vec())
+                .unwrap_or_default(),
+            modified: self
+                .modified()
+                .max(named_by_log.as_ref().and_then(|files| files.modified())),
+            context: settings.policy.load(context)?,
+            events: events.map(|(logged, transcribed)| merge::merge(logged, transcribed)),
+            inherited: transcript.inherited,
+            usage: transcript.usage,
+            loaded: transcript.loaded,
+            listed_skills: transcript.listed_skills,
+            told_id: transcript.told_id,
+            problems,
+        })
+    }
+}
+
+/// Whether a transcript exists, and is not named for another session.
+pub(super) fn is_transcript_of(path: &Path, id: &str) -> bool {
+    let name = files::name(path);
+    (name.contains(id) || !name.as_bytes().windows(36).any(text::is_uuid)) && path.is_file()
+}

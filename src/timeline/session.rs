@@ -1,0 +1,180 @@
+//! One session, and the questions that every feature asks of it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use crate::hosts::{self, LoadedFile};
+use crate::model::{Context, Event, EventKind, Skill, Tokens, ToolCall, Usage};
+use crate::privacy::{Exclusions, FieldMasker, Masked, Sensitive};
+use crate::util::git::Checkout;
+use crate::util::jsonl::ReadProblems;
+use crate::util::time::{MINUTE, Time};
+
+#[derive(Debug, Default)]
+pub struct Session {
+    pub id: String,
+    pub log: Option<PathBuf>,
+    /// Only if the file is there.
+    pub transcript: Option<PathBuf>,
+    /// For a subagent that is read alone, the session that started it.
+    pub parent: Option<String>,
+    /// The subagents that have files and ids like a session's.
+    pub threads: Vec<(String, PathBuf)>,
+    pub modified: Option<Time>,
+    /// The first value that each field had.
+    pub context: Masked<Context>,
+    pub events: Masked<Vec<Event>>,
+    /// History that a fork was given. It is counted for the session that did the work.
+    pub inherited: Masked<Vec<Event>>,
+    pub usage: Vec<Usage>,
+    pub loaded: Vec<LoadedFile>,
+    pub listed_skills: Option<BTreeSet<String>>,
+    /// Whether the transcript shows that the model was given its session id.
+    pub told_id: bool,
+    pub problems: ReadProblems,
+}
+
+impl Sensitive for Session {
+    /// Its parts were masked when they were loaded.
+    fn mask(&mut self, _: &FieldMasker) {}
+
+    fn drop_content(&mut self) {
+        self.events.drop_content();
+        self.inherited.drop_content();
+        self.loaded.clear();
+    }
+
+    fn is_excluded(&self, exclusions: &Exclusions) -> bool {
+        self.context.is_excluded(exclusions)
+    }
+}
+
+/// The repository that a folder belongs to, else the folder itself.
+///
+/// A worktree that is gone is still recognised if it was in one of the usual places.
+pub fn repository_of(folder: &str) -> String {
+    if let Some(checkout) = Checkout::find(Path::new(folder)) {
+        return checkout.repository().to_string_lossy().into_owned();
+    }
+    let folder = folder
+        .split_once("/.worktrees/")
+        .map_or(folder, |(repository, _)| repository);
+    hosts::repository_of_worktree(folder).unwrap_or_else(|| folder.to_owned())
+}
+
+/// The time that these events span. A pause counts for ten minutes at most: after that, the user
+/// was away.
+pub fn active_ms<'a>(events: impl IntoIterator<Item = &'a Event>) -> u64 {
+    let mut times: Vec<_> = events.into_iter().filter_map(|event| event.ts).collect();
+    times.sort_unstable();
+    times
+        .windows(2)
+        .map(|pair| pair[1].since(pair[0]).min(10 * MINUTE) as u64)
+        .sum()
+}
+
+impl Session {
+    /// A session of these events alone.
+    #[cfg(test)]
+    pub fn of(context: Context, events: Vec<Event>) -> Self {
+        let policy = crate::privacy::Policy::default();
+        Self {
+            context: policy.load(context).unwrap(),
+            events: policy.load(events).unwrap(),
+            ..Self::default()
+        }
+    }
+
+    pub fn started(&self) -> Option<Time> {
+        self.times().min()
+    }
+
+    pub fn ended(&self) -> Option<Time> {
+        self.times().max()
+    }
+
+    fn times(&self) -> impl Iterator<Item = Time> {
+        let own = self
+            .usage
+            .iter()
+            .filter(|usage| usage.agent_id.is_none())
+            .filter_map(|usage| usage.ts);
+        self.events.iter().filter_map(|event| event.ts).chain(own)
+    }
+
+    /// The context at the end of the record.
+    pub fn latest_context(&self) -> Context {
+        let mut context = self.context.clone();
+        for known in self
+            .events
+            .iter()
+            .filter(|event| event.is_main())
+            .filter_map(|event| event.context.as_deref())
+        {
+            context.advance(known);
+        }
+        context
+    }
+
+    /// The same for all worktrees of a repository. Outside git, the folder.
+    pub fn repository(&self) -> Option<String> {
+        self.context
+            .repository
+            .clone()
+            .or_else(|| self.context.cwd.as_deref().map(repository_of))
+    }
+
+    pub fn is_unattended(&self) -> bool {
+        self.context.unattended == Some(true)
+    }
+
+    /// Each call with its index in the timeline.
+    pub fn tools(&self) -> impl DoubleEndedIterator<Item = (usize, &ToolCall)> {
+        self.events
+            .iter()
+            .enumerate()
+            .filter_map(|(index, event)| Some((index, event.tool()?)))
+    }
+
+    pub fn skills(&self) -> impl Iterator<Item = &Skill> {
+        self.events.iter().filter_map(Event::skill)
+    }
+
+    pub fn compactions(&self) -> usize {
+        self.events
+            .iter()
+            .filter(|event| event.is_main() && matches!(event.kind, EventKind::Compact { .. }))
+            .count()
+    }
+
+    /// The user's requests, those from before a fork included.
+    pub fn requests(&self) -> impl Iterator<Item = (&Event, &str)> {
+        self.inherited
+            .iter()
+            .chain(&self.events)
+            .filter_map(|event| Some((event, event.request()?)))
+    }
+
+    /// `None` if no usage was recorded for the agents that `include` accepts.
+    pub fn tokens(&self, include: impl Fn(Option<&str>) -> bool) -> Option<Tokens> {
+        self.usage
+            .iter()
+            .filter(|usage| include(usage.agent_id.as_deref()))
+            .map(|usage| usage.tokens)
+            .reduce(Tokens::plus)
+    }
+
+    /// The indexes of each agent's events, the main agent's first.
+    pub fn by_agent(&self) -> Vec<Vec<usize>> {
+        let mut order = HashMap::from([(None, 0)]);
+        let mut threads = vec![Vec::new()];
+        for (index, event) in self.events.iter().enumerate() {
+            let thread = *order.entry(event.agent_id.as_deref()).or_insert_with(|| {
+                threads.push(Vec::new());
+                threads.len() - 1
+            });
+            threads[thread].push(index);
+        }
+        threads
+    }
+}
