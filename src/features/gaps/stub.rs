@@ -1,4 +1,6 @@
-//! Assessing notes or fields that are not a recorded session. PRESENT needs words that are really in them.
+//! Assessing a stub: notes or fields that are not a recorded session.
+//!
+//! A field is PRESENT only with a quote that is really in the stub.
 
 use std::sync::LazyLock;
 
@@ -7,6 +9,7 @@ use regex_lite::Regex;
 use super::{Assessment, Field, Fields, Shown};
 use crate::analysis::wording;
 use crate::privacy::Policy;
+use crate::shell::runners::{self, Mention};
 use crate::util::text::{self, has_phrase, pattern};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +18,31 @@ enum Topic {
     Tools,
     Outcome,
     TurningPoints,
+}
+
+/// A sentence of the stub, and the topic of the label or heading that it is under.
+struct Statement {
+    topic: Option<Topic>,
+    text: String,
+}
+
+impl Statement {
+    fn new(topic: Option<Topic>, text: &str) -> Self {
+        Self {
+            topic,
+            text: text.into(),
+        }
+    }
+
+    fn is_about(&self, wanted: Topic) -> bool {
+        if let Some(topic) = self.topic {
+            return topic == wanted;
+        }
+        let words = text::words(&self.text);
+        TOPICS
+            .iter()
+            .any(|(topic, _, cues)| *topic == wanted && has_phrase(&words, cues))
+    }
 }
 
 /// A topic's labels, and the words that raise it in running text.
@@ -81,9 +109,10 @@ const TOPICS: &[(Topic, &[&str], &[&str])] = &[
 ];
 
 static LATER_EDIT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)\b(then|afterwards|after that|after which|later)\b,? (\w+ ){0,3}(edited|changed|modified|refactored|rewrote|updated|patched)\b",
-    )
+    pattern(concat!(
+        r"(?i)\b(then|afterwards|after that|after which|later)\b,? (\w+ ){0,3}",
+        r"(edited|changed|modified|refactored|rewrote|updated|patched)\b",
+    ))
 });
 
 pub fn assess_stub(name: &str, source: &str, policy: &Policy) -> Assessment {
@@ -92,58 +121,7 @@ pub fn assess_stub(name: &str, source: &str, policy: &Policy) -> Assessment {
         Ok(json @ serde_json::Value::Object(_)) => fields(&json, None),
         _ => prose(&source),
     };
-    let field = |wanted: Topic, what: &str| {
-        let cues = TOPICS
-            .iter()
-            .find(|(topic, ..)| *topic == wanted)
-            .map_or(&[][..], |(.., cues)| cues);
-        let about = |(topic, said): &&(Option<Topic>, String)| {
-            *topic == Some(wanted) || topic.is_none() && has_phrase(&text::words(said), cues)
-        };
-        let shown = |(_, said): &(Option<Topic>, String)| Shown {
-            quote: text::head(verbatim(said, &source), 400).into(),
-            event: None,
-            origin: None,
-        };
-        let candidates = || {
-            statements.iter().filter(|statement| {
-                about(statement) || statement.0.is_none() && wanted != Topic::Goal
-            })
-        };
-        // A check says nothing about work that was done after it.
-        let edited_after = |statement: &(Option<Topic>, String)| {
-            let mut later = statements
-                .iter()
-                .skip_while(|other| !std::ptr::eq(*other, statement))
-                .skip(1);
-            later.any(|(topic, said)| {
-                matches!(topic, None | Some(Topic::Outcome)) && LATER_EDIT.is_match(said)
-            }) || LATER_EDIT
-                .find_iter(&statement.1)
-                .any(|edit| !is_concrete(Topic::Outcome, &statement.1[edit.end()..]))
-        };
-        let mut concrete = candidates().filter(|statement| {
-            is_concrete(wanted, &statement.1)
-                && !(wanted == Topic::Outcome && edited_after(statement))
-        });
-        match (
-            if wanted == Topic::Outcome {
-                concrete.next_back()
-            } else {
-                concrete.next()
-            },
-            statements.iter().find(about),
-        ) {
-            (Some(statement), _) => {
-                Field::present("The stub says so; no record confirms it.", shown(statement))
-            }
-            (None, Some(statement)) => Field::vague(
-                format!("The stub does not give {what}."),
-                Some(shown(statement)),
-            ),
-            (None, None) => Field::missing("The stub does not mention it."),
-        }
-    };
+    let field = |topic, lacking| assess_topic(topic, lacking, &statements, &source);
     let fields = Fields {
         goal: field(Topic::Goal, "what was to be done"),
         tools: field(Topic::Tools, "a tool's name or a command"),
@@ -172,10 +150,59 @@ pub fn assess_stub(name: &str, source: &str, policy: &Policy) -> Assessment {
     }
 }
 
-/// The statement as the stub has it. Where JSON escapes have changed it, its longest part that they have not.
-fn verbatim<'a>(said: &'a str, source: &str) -> &'a str {
-    let parts =
-        std::iter::once(said).chain(said.split(|c: char| !c.is_ascii() || "\"\\/\t".contains(c)));
+/// `lacking` says what a vague statement fails to give.
+fn assess_topic(topic: Topic, lacking: &str, statements: &[Statement], source: &str) -> Field {
+    let quote = |statement: &Statement| Shown {
+        quote: text::head(verbatim(&statement.text, source), 400).into(),
+        event: None,
+        origin: None,
+    };
+    if let Some(statement) = concrete_statement(topic, statements) {
+        return Field::present("The stub says so; no record confirms it.", quote(statement));
+    }
+    match statements
+        .iter()
+        .find(|statement| statement.is_about(topic))
+    {
+        Some(statement) => Field::vague(
+            format!("The stub does not give {lacking}."),
+            Some(quote(statement)),
+        ),
+        None => Field::missing("The stub does not mention it."),
+    }
+}
+
+/// The first concrete statement on a topic. For the outcome, the last that no edit followed.
+fn concrete_statement(topic: Topic, statements: &[Statement]) -> Option<&Statement> {
+    let mut concrete = statements.iter().enumerate().filter(|(_, statement)| {
+        let unlabelled = statement.topic.is_none() && topic != Topic::Goal;
+        (unlabelled || statement.is_about(topic)) && is_concrete(topic, &statement.text)
+    });
+    let found = match topic {
+        Topic::Outcome => {
+            concrete.rfind(|(at, result)| !edit_follows(result, &statements[at + 1..]))
+        }
+        _ => concrete.next(),
+    };
+    found.map(|(_, statement)| statement)
+}
+
+/// Whether an edit is mentioned after a result, later in the same statement or in another.
+fn edit_follows(result: &Statement, later: &[Statement]) -> bool {
+    let mentions_edit = |statement: &Statement| {
+        matches!(statement.topic, None | Some(Topic::Outcome))
+            && LATER_EDIT.is_match(&statement.text)
+    };
+    later.iter().any(mentions_edit)
+        || LATER_EDIT
+            .find_iter(&result.text)
+            .any(|edit| !is_concrete(Topic::Outcome, &result.text[edit.end()..]))
+}
+
+/// The statement as the stub has it. If JSON escapes changed it, its longest unchanged part.
+fn verbatim<'a>(sentence: &'a str, source: &str) -> &'a str {
+    let parts = std::iter::once(sentence)
+        .chain(sentence.split(|c: char| !c.is_ascii() || "\"\\/\t".contains(c)));
     parts
         .filter(|part| source.contains(part))
         .max_by_key(|part| part.len())
@@ -190,9 +217,9 @@ fn topic_of(label: &str) -> Option<Topic> {
         .map(|(topic, ..)| *topic)
 }
 
-/// Each sentence, with the topic of the label or heading that it stands under.
-fn prose(source: &str) -> Vec<(Option<Topic>, String)> {
-    let (mut statements, mut heading) = (Vec::new(), None);
+fn prose(source: &str) -> Vec<Statement> {
+    let mut statements = Vec::new();
+    let mut heading = None;
     for line in source
         .lines()
         .map(|line| line.trim().trim_start_matches(['-', '*', ' ']))
@@ -204,22 +231,25 @@ fn prose(source: &str) -> Vec<(Option<Topic>, String)> {
         match labelled {
             _ if line.starts_with('#') => heading = topic_of(line),
             Some((topic, "")) => heading = Some(topic),
-            Some((topic, said)) => statements.push((Some(topic), said.to_owned())),
+            Some((topic, sentence)) => statements.push(Statement::new(Some(topic), sentence)),
             None => statements.extend(
                 line.split_inclusive(". ")
-                    .map(|said| (heading, said.trim().to_owned())),
+                    .map(|sentence| Statement::new(heading, sentence.trim())),
             ),
         }
     }
-    statements.retain(|(_, said)| said.contains(char::is_alphanumeric));
+    statements.retain(|statement| statement.text.contains(char::is_alphanumeric));
     statements
 }
 
-fn fields(json: &serde_json::Value, topic: Option<Topic>) -> Vec<(Option<Topic>, String)> {
+fn fields(json: &serde_json::Value, topic: Option<Topic>) -> Vec<Statement> {
     match json {
-        serde_json::Value::String(said) => prose(said)
+        serde_json::Value::String(sentence) => prose(sentence)
             .into_iter()
-            .map(|(own, said)| (own.or(topic), said))
+            .map(|inner| Statement {
+                topic: inner.topic.or(topic),
+                ..inner
+            })
             .collect(),
         serde_json::Value::Array(items) => {
             items.iter().flat_map(|item| fields(item, topic)).collect()
@@ -232,22 +262,40 @@ fn fields(json: &serde_json::Value, topic: Option<Topic>) -> Vec<(Option<Topic>,
     }
 }
 
-fn is_concrete(topic: Topic, said: &str) -> bool {
-    static TOOL: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"`[^`]+`|\b(Bash|Edit|Write|Grep|Glob|WebFetch|apply_patch|exec_command|mcp__\w+|pytest|jest|vitest|cargo \w+|npm \w+|pnpm \w+|go test|git \w+)\b|^Read\b",
-        )
-    });
-    static RESULT: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?i)\b\d+(/\d+)? (tests? )?(passed|failed|passing|failing|failures?|errors?)\b|\bexit(ed)?( with)?( code| status)?[ :=]+\d+|test result: ",
-        )
-    });
-    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r#"\w(Error|Exception)\b|\bE[A-Z]{4,}\b|\b(E|TS)\d{4}\b|(?i:error|fatal|panic\w*): \S|(?i:fail|error)\w*\b.*(["`]|\b[45]\d\d\b)|(?i:not found|no errors|no failures|timed out|permission denied)"#,
-        )
-    });
+/// Names of agents' tools that a stub may use without backticks.
+const TOOL_NAMES: &str =
+    r"\b(Bash|Edit|Write|Grep|Glob|WebFetch|apply_patch|exec_command)\b|^Read\b";
+
+/// Code in backticks, a tool's name, or words that are plainly a command.
+static TOOL: LazyLock<Regex> = LazyLock::new(|| {
+    let mut commands = vec![r"mcp__\w+", r"git \w+"];
+    for mention in runners::mentions() {
+        if let Mention::Command(command) = mention {
+            commands.push(command);
+        }
+    }
+    pattern(&format!(
+        r"`[^`]+`|{TOOL_NAMES}|\b({})\b",
+        commands.join("|")
+    ))
+});
+
+static RESULT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i)\b\d+(/\d+)? (tests? )?(passed|failed|passing|failing|failures?|errors?)\b",
+        r"|\bexit(ed)?( with)?( code| status)?[ :=]+\d+|test result: ",
+    ))
+});
+
+static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"\w(Error|Exception)\b|\bE[A-Z]{4,}\b|\b(E|TS)\d{4}\b|(?i:error|fatal|panic\w*): \S",
+        r#"|(?i:fail|error)\w*\b.*(["`]|\b[45]\d\d\b)"#,
+        r"|(?i:not found|no errors|no failures|timed out|permission denied)",
+    ))
+});
+
+fn is_concrete(topic: Topic, sentence: &str) -> bool {
     const HEARSAY: &[&str] = &[
         "claimed",
         "claims",
@@ -260,7 +308,7 @@ fn is_concrete(topic: Topic, said: &str) -> bool {
         "agent reported",
     ];
     let hedged = has_phrase(
-        &text::words(said),
+        &text::words(sentence),
         &[
             "i think", "probably", "maybe", "seemed", "seems", "unknown", "not sure", "tbd",
             "should",
@@ -268,17 +316,17 @@ fn is_concrete(topic: Topic, said: &str) -> bool {
     );
     match topic {
         Topic::Goal => {
-            wording::is_specific(said)
+            wording::is_specific(sentence)
                 && !has_phrase(
-                    &text::words(said),
+                    &text::words(sentence),
                     &["unknown", "not sure", "tbd", "unclear"],
                 )
         }
-        Topic::Tools => !hedged && TOOL.is_match(said),
+        Topic::Tools => !hedged && TOOL.is_match(sentence),
         Topic::Outcome => {
-            !hedged && !has_phrase(&text::words(said), HEARSAY) && RESULT.is_match(said)
+            !hedged && !has_phrase(&text::words(sentence), HEARSAY) && RESULT.is_match(sentence)
         }
-        Topic::TurningPoints => !hedged && ERROR.is_match(said),
+        Topic::TurningPoints => !hedged && ERROR.is_match(sentence),
     }
 }
 
