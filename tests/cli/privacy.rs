@@ -174,3 +174,17 @@ fn an_excluded_folder_is_neither_recorded_nor_read() {
         assert_has(sandbox.run(&["show", "before"]).fails(1), &["exclude"]);
     }
 }
+
+#[test]
+fn a_log_from_an_unknown_host_keeps_its_folder_and_can_be_excluded() {
+    let sandbox = Sandbox::new();
+    let start = json!({ "v": 1, "event": "session_start", "host": "novel", "cwd": "/acme/app" });
+    let prompt = json!({ "v": 1, "event": "prompt", "text": "the payroll" });
+    sandbox.write(sandbox.log_path("a"), format!("{start}\n{prompt}\n"));
+    assert_fields(
+        &sandbox.json(&["show", "a"])["summary"],
+        json!({ "host": "novel", "cwd": "/acme/app" }),
+    );
+    sandbox.configure("exclude = ['/acme']");
+    assert_lacks(sandbox.run(&["show", "a"]).fails(1), &["payroll"]);
+}
