@@ -67,7 +67,7 @@ impl Default for Guard {
     }
 }
 
-/// A `[[signal]]` table. Its patterns are compiled by the review, so that hooks do not pay for them.
+/// A `[[signal]]` table. The review compiles its patterns, so that hooks do not pay for them.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct UserSignal {
@@ -81,17 +81,16 @@ pub struct UserSignal {
 
 impl Settings {
     pub fn load(paths: &Paths) -> Self {
-        let text = match files::read_text(&paths.config) {
-            Ok(text) => text,
+        let parsed = match files::read_text_strict(&paths.config) {
+            Ok(text) => Self::parse(&text, &paths.home),
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
-                return Self::default();
+                Ok(Self::default())
             }
-            Err(error) => return Self::for_broken_file("", error.into(), paths),
+            Err(error) => Err(error.into()),
         };
-        Self::parse(&text, &paths.home)
-            .unwrap_or_else(|error| Self::for_broken_file(&text, error, paths))
+        parsed.unwrap_or_else(|error| Self::for_broken_file(error, paths))
     }
 
     fn parse(text: &str, home: &Path) -> Result<Self> {
@@ -138,11 +137,13 @@ impl Settings {
     }
 
     /// Metadata only, and anything in the file that looks like a folder is taken to be excluded.
-    fn for_broken_file(text: &str, error: anyhow::Error, paths: &Paths) -> Self {
+    fn for_broken_file(error: anyhow::Error, paths: &Paths) -> Self {
+        const SEPARATORS: [char; 8] = ['"', '\'', '“', '”', '=', '[', ']', ','];
+        let text = files::read_text(&paths.config).unwrap_or_default();
         let lines = text
             .lines()
             .filter(|line| !line.trim_start().starts_with('#'));
-        let pieces = lines.flat_map(|line| line.split(['"', '\'', '“', '”', '=', '[', ']', ',']));
+        let pieces = lines.flat_map(|line| line.split(SEPARATORS));
         let mut exclusions = Exclusions::default();
         for piece in pieces.map(str::trim).filter(|piece| piece.len() > 1) {
             exclusions.add(piece, &paths.home);

@@ -188,3 +188,15 @@ fn a_log_from_an_unknown_host_keeps_its_folder_and_can_be_excluded() {
     sandbox.configure("exclude = ['/acme']");
     assert_lacks(sandbox.run(&["show", "a"]).fails(1), &["payroll"]);
 }
+
+#[test]
+fn settings_that_do_not_decode_are_broken() {
+    let sandbox = Sandbox::new();
+    sandbox.write("config.toml", b"exclude = ['~/caf\xe9']");
+    sandbox.session("a").prompt("the payroll");
+    assert_lacks(sandbox.stored(), &["payroll"]);
+    assert_has(
+        sandbox.run(&["list"]).stderr,
+        &["broken", "not valid UTF-8"],
+    );
+}
