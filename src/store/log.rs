@@ -1,5 +1,6 @@
 //! A session's log: one JSON object per line, each batch written by one locked append.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
@@ -9,6 +10,7 @@ use std::time::Instant;
 
 use anyhow::{Context as _, Result};
 use serde::Serialize;
+use serde_json::Value;
 use strum::VariantNames;
 
 use crate::config::App;
@@ -23,60 +25,6 @@ use crate::util::{files, lock};
 
 pub const FORMAT: u32 = 1;
 const LONGEST_LINE: usize = 16 << 10;
-
-/// Every field of this format. Readers count the others.
-const FIELDS: &[&str] = &[
-    "v",
-    "ts",
-    "session_id",
-    "event",
-    "agent_id",
-    "tool",
-    "tool_use_id",
-    "outcome",
-    "exit_code",
-    "duration_ms",
-    "command",
-    "path",
-    "paths",
-    "target",
-    "error",
-    "summary",
-    "script",
-    "denied_by",
-    "background",
-    "call_missing",
-    "text",
-    "via",
-    "source",
-    "commit",
-    "snapshot",
-    "skill",
-    "hash",
-    "phase",
-    "status",
-    "final_status",
-    "expect",
-    "note",
-    "task",
-    "claimed_id",
-    "data",
-    "trigger",
-    "agent_type",
-    "action",
-    "reason",
-    "host",
-    "host_version",
-    "model",
-    "mode",
-    "cwd",
-    "repository",
-    "branch",
-    "transcript_path",
-    "context_window",
-    "unattended",
-    "origin",
-];
 
 /// An event as a log line has it.
 #[derive(Serialize)]
@@ -192,6 +140,7 @@ pub struct Log {
 pub fn read(path: &Path, policy: &Policy) -> Log {
     let file = Arc::from(path);
     let mut log = Log::default();
+    let mut known = KnownFields::default();
     // Lines repeat the folder only when it changes, and the user may have excluded it since.
     let mut main_is_excluded = false;
     let damage = jsonl::read(path, |record, line| {
@@ -200,6 +149,7 @@ pub fn read(path: &Path, policy: &Policy) -> Log {
             line,
         };
         if let Some(event) = decode(record, origin, &mut log.problems) {
+            log.problems.unknown_fields += known.count_others(record, &event);
             let is_excluded = event
                 .cwd()
                 .map_or(main_is_excluded, |cwd| policy.exclusions().covers(cwd));
@@ -229,6 +179,32 @@ impl Log {
     }
 }
 
+/// The field names that have been seen to reach an event.
+#[derive(Default)]
+struct KnownFields(HashSet<String>);
+
+impl KnownFields {
+    /// How many of a line's fields its event lacks. A field is known if writing the event back
+    /// gives it again, so there is no list of fields to keep in step with the types.
+    fn count_others(&mut self, line: Json, event: &Event) -> usize {
+        if self.others(line) == 0 {
+            return 0;
+        }
+        if let Ok(Value::Object(written)) = serde_json::to_value(Line::new("", event)) {
+            self.0.extend(written.into_iter().map(|(name, _)| name));
+        }
+        self.others(line)
+    }
+
+    /// A field that is null, false or empty says nothing, so nothing is lost with it.
+    fn others(&self, line: Json) -> usize {
+        let is_empty = |value: Json| matches!(value.raw(), b"null" | b"false" | b"[]" | b"{}");
+        line.fields()
+            .filter(|(name, value)| !self.0.contains(name.tag()) && !is_empty(*value))
+            .count()
+    }
+}
+
 fn decode(record: Json, origin: Origin, problems: &mut ReadProblems) -> Option<Event> {
     let name = record.get("event").tag();
     if !name.is_empty() && !EventKind::VARIANTS.contains(&name) {
@@ -242,10 +218,6 @@ fn decode(record: Json, origin: Origin, problems: &mut ReadProblems) -> Option<E
         problems.damaged(&origin.file, origin.line);
         return None;
     };
-    problems.unknown_fields += record
-        .fields()
-        .filter(|(name, _)| !FIELDS.contains(&name.tag()))
-        .count();
     event.origin = Some(origin);
     if let EventKind::Tool(call) = &mut event.kind {
         call.kind = hosts::tool_kind(&call.name);

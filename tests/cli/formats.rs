@@ -1,4 +1,6 @@
-//! What a release stored opens whole in every later one. The files in `tests/fixtures` are frozen: add, never edit.
+//! What a release stored opens whole in every later one.
+//!
+//! The files in `tests/fixtures` are frozen: add, never edit.
 
 use std::fs;
 
@@ -12,14 +14,17 @@ fn fixture(name: &str) -> String {
 
 #[test]
 fn a_format_1_log_opens_with_every_field() {
-    let (sandbox, log) = (Sandbox::new(), fixture("log.jsonl"));
-    sandbox.write(sandbox.log_path("frozen"), &log);
-    let shown = sandbox.run(&["show", "frozen", "--json"]);
-    assert_eq!(shown.stderr, "");
-    let shown = shown.json();
-    assert_eq!(items(&shown["events"]).len(), log.lines().count());
-    for (event, line) in items(&shown["events"]).iter().zip(log.lines()) {
-        assert_fields(event, serde_json::from_str::<Value>(line).unwrap());
+    let sandbox = Sandbox::new();
+    for name in ["script-writes.jsonl", "log.jsonl"] {
+        let log = fixture(name);
+        sandbox.write(sandbox.log_path("frozen"), &log);
+        let shown = sandbox.run(&["show", "frozen", "--json"]);
+        assert_eq!(shown.stderr, "");
+        let shown = shown.json();
+        assert_eq!(items(&shown["events"]).len(), log.lines().count());
+        for (event, line) in items(&shown["events"]).iter().zip(log.lines()) {
+            assert_fields(event, serde_json::from_str::<Value>(line).unwrap());
+        }
     }
     assert_fields(
         &sandbox.json(&["stats"])["skills"][0],
@@ -30,9 +35,15 @@ fn a_format_1_log_opens_with_every_field() {
 #[test]
 fn a_later_formats_fields_and_events_are_passed_over_and_counted() {
     let sandbox = Sandbox::new();
+    let event = json!({ "v": 2, "event": "novel" });
+    let call = json!({ "v": 2, "event": "tool", "outcome": "novel", "novel": 1 });
     sandbox.write(
         sandbox.log_path("a"),
-        "{\"v\":2,\"event\":\"novel\"}\n{\"v\":2,\"event\":\"tool\",\"outcome\":\"novel\",\"novel\":1}\n",
+        format!(
+            "{event}
+{call}
+"
+        ),
     );
     let shown = sandbox.json(&["show", "a"]);
     assert_fields(
