@@ -47,7 +47,8 @@ impl ContextLevel {
     }
 }
 
-/// The worse of the share of the window and the count itself: quality falls with length even in a large window.
+/// Goes by the share of the window or by the count itself, whichever is worse. Quality falls with
+/// length even in a large window.
 fn zone(tokens: Option<u64>, window: Option<u64>, limits: &Guard) -> Zone {
     let plausible = |&(tokens, window): &(u64, u64)| {
         (1..=window).contains(&tokens) && (1_000..=1_000_000_000).contains(&window)

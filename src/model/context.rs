@@ -6,21 +6,25 @@ use super::{HostId, is_default};
 
 macro_rules! context {
     ($($(#[$meta:meta])* $field:ident: $type:ty,)*) => {
-        /// The circumstances of an event. An absent field is unchanged or unknown.
+        /// Where and how an event happened. An absent field is unchanged or unknown.
         #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
         pub struct Context {
-            $($(#[$meta])* #[serde(skip_serializing_if = "Option::is_none")] pub $field: Option<$type>,)*
+            $(
+                $(#[$meta])*
+                #[serde(skip_serializing_if = "Option::is_none")]
+                pub $field: Option<$type>,
+            )*
         }
 
         impl Context {
-            /// Takes on what `now` knows, and returns the part that was news.
+            /// Takes on what `now` knows, and returns the fields that changed.
             pub fn advance(&mut self, now: &Context) -> Option<Box<Context>> {
-                let mut news = Context::default();
+                let mut changes = Context::default();
                 $(if now.$field.is_some() && now.$field != self.$field {
                     self.$field.clone_from(&now.$field);
-                    news.$field.clone_from(&now.$field);
+                    changes.$field.clone_from(&now.$field);
                 })*
-                (!is_default(&news)).then(|| Box::new(news))
+                (!is_default(&changes)).then(|| Box::new(changes))
             }
 
             /// Takes from `other` only what is not known yet.

@@ -17,7 +17,7 @@ pub struct Event {
     pub kind: EventKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent_id: Option<String>,
-    /// What changed about the circumstances since the previous event.
+    /// What changed in the context since the previous event.
     #[serde(flatten)]
     pub context: Option<Box<Context>>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
@@ -85,7 +85,16 @@ pub enum EventKind {
 
 string_enum! {
     #[derive(Default)]
-    pub enum StartSource { Startup, Resume, Clear, Compact, Fork, #[default] #[serde(other)] Unknown }
+    pub enum StartSource {
+        Startup,
+        Resume,
+        Clear,
+        Compact,
+        Fork,
+        #[default]
+        #[serde(other)]
+        Unknown,
+    }
 }
 
 string_enum! {
@@ -124,7 +133,7 @@ pub struct Skill {
     /// The version of the skill's text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hash: Option<String>,
-    /// Other versions that a transcript's text could be, where arguments cannot be told from the text.
+    /// Every version that fits, where a transcript mixes the arguments into the skill's text.
     #[serde(skip)]
     pub possible_hashes: Vec<String>,
 }
@@ -222,7 +231,7 @@ impl Event {
 
     /// What happened, in words. May be long, and span lines.
     pub fn describe(&self) -> String {
-        let said = |text: &Option<String>| {
+        let excerpt = |text: &Option<String>| {
             text.as_deref()
                 .map(|text| crate::util::text::head(text, 2000))
                 .unwrap_or("")
@@ -233,9 +242,9 @@ impl Event {
             EventKind::Prompt { text: None, .. } => "(text not recorded)".into(),
             EventKind::Prompt { text, .. }
             | EventKind::Stop { text }
-            | EventKind::ApiError { error: text } => said(text),
+            | EventKind::ApiError { error: text } => excerpt(text),
             EventKind::AgentStart { agent_type: name } | EventKind::SessionEnd { reason: name } => {
-                said(name)
+                excerpt(name)
             }
             EventKind::Tool(tool) => {
                 let error = tool

@@ -46,8 +46,9 @@ fn scrub(text: &str, home: &Path) -> String {
     // A host may name a project's folder by its path, with dashes for slashes.
     static HOME: LazyLock<Regex> = LazyLock::new(|| {
         let name = r#"[^/\\\s"':]+(?:(?:\\? [A-Z][^/\\\s"':]*)+(?<slash>[/\\]))?"#;
+        let other_forms = r"/root\b|\B-(home|Users)-[^-/\s]+|\B~[a-z][\w.-]*";
         pattern(&format!(
-            r"(/home|/Users|[A-Za-z]:\\+Users)[/\\]+{name}|/root\b|\B-(home|Users)-[^-/\s]+|\B~[a-z][\w.-]*"
+            r"(/home|/Users|[A-Za-z]:\\+Users)[/\\]+{name}|{other_forms}"
         ))
     });
     let mut text = match home.to_str() {

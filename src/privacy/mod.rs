@@ -4,7 +4,7 @@
 //! |---|---|---|---|---|---|
 //! | Reading a record | [`Policy::load`] | [`Masked`] | Left out | Masked | Content stays |
 //! | Writing our data | [`Policy::store`] | [`Storable`] | Left out | Masked | Content goes |
-//! | Output for others | [`Policy::share`] | [`Shareable`] | (Left out on load) | Masked | Content goes |
+//! | Sharing | [`Policy::share`] | [`Shareable`] | Left out on load | Masked | Content goes |
 //!
 //! Only this module can make those three types. A timeline is made of `Masked` values, and the
 //! store writes only `Storable` and `Shareable` ones, so a feature cannot skip the policy.

@@ -48,7 +48,7 @@ impl<'a> Line<'a> {
 #[derive(Debug, PartialEq)]
 pub enum Appended {
     Locked,
-    /// The lock was still held at the deadline. One write to the end of a local file is whole without it.
+    /// The lock was still held at the deadline. One append to a local file is whole even so.
     WithoutLock,
 }
 
@@ -65,7 +65,7 @@ pub fn append(
         let locked = lock::acquire(&file, deadline);
         let length = file.seek(SeekFrom::End(0))?;
         let mut bytes = Vec::with_capacity(1024);
-        // A writer died in mid-line. Its part stays, and ours starts a fresh line.
+        // A writer died in mid-line. Its part stays, and is_ours starts a fresh line.
         if length > 0 && last_byte(&mut file)? != b'\n' {
             bytes.push(b'\n');
         }
@@ -234,14 +234,14 @@ fn decode(record: Json, origin: Origin, problems: &mut ReadProblems) -> Option<E
     Some(event)
 }
 
-/// Whether a file's first record is one of ours, not a transcript's.
+/// Whether a file's first record is one of is_ours, not a transcript's.
 pub fn is_log(path: &Path) -> bool {
-    let mut ours = false;
+    let mut is_ours = false;
     jsonl::read(path, |record, _| {
-        ours = record.get("v").exists() && record.get("event").exists();
+        is_ours = record.get("v").exists() && record.get("event").exists();
         ControlFlow::Break(())
     });
-    ours
+    is_ours
 }
 
 #[cfg(test)]
@@ -254,6 +254,30 @@ mod tests {
 
     const SECRET: &str = "ghp_Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5";
 
+    /// Events whose every text is `text`.
+    fn events_full_of(text: &str) -> Vec<Event> {
+        let field = Some(text.to_owned());
+        let call = ToolCall {
+            command: field.clone(),
+            path: field.clone(),
+            paths: vec![text.to_owned(); 30],
+            error: field.clone(),
+            target: field.clone(),
+            ..Default::default()
+        };
+        let data = (0..30).map(|n| (format!("{n} {SECRET}"), text.into()));
+        let phase = Phase {
+            note: field.clone(),
+            skill: field,
+            data: data.collect(),
+            ..Default::default()
+        };
+        vec![
+            Event::new(EventKind::Tool(call.into())),
+            Event::new(EventKind::Phase(phase.into())),
+        ]
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { cases: 48, ..seeded() })]
 
@@ -264,19 +288,20 @@ mod tests {
             repeats in 0..6000usize,
         ) {
             let folder = tempfile::tempdir().unwrap();
-            let (app, id) = (App::new(Paths::scratch(folder.path())), SessionId::new("s").unwrap());
-            files::replace(&app.paths.log(&id), &junk).unwrap();
-            let text = || Some(format!("{} {SECRET}", unit.repeat(repeats)));
-            let tool = ToolCall { command: text(), path: text(), paths: vec![text().unwrap(); 30], error: text(), target: text(), ..Default::default() };
-            let data = (0..30).map(|n| (format!("{n} {SECRET}"), text().into())).collect();
-            let kinds = [EventKind::Tool(tool.into()), EventKind::Phase(Phase { note: text(), skill: text(), data, ..Default::default() }.into())];
-            append(&app, &id, kinds.map(Event::new).into(), Instant::now()).unwrap();
+            let app = App::new(Paths::scratch(folder.path()));
+            let id = SessionId::new("s").unwrap();
+            let path = app.paths.log(&id);
+            files::replace(&path, &junk).unwrap();
+            let events = events_full_of(&format!("{} {SECRET}", unit.repeat(repeats)));
+            append(&app, &id, events, Instant::now()).unwrap();
 
-            let stored = std::fs::read(app.paths.log(&id)).unwrap();
-            let ours = String::from_utf8(stored[junk.len()..].to_vec()).unwrap();
-            prop_assert!(!ours.contains(&SECRET[..6]) && ours.lines().all(|line| line.len() < LONGEST_LINE));
-            let events = read(&app.paths.log(&id), &app.settings.policy).events;
-            prop_assert_eq!(events.iter().rev().take(2).map(Event::name).collect::<Vec<_>>(), ["phase", "tool"]);
+            let stored = std::fs::read(&path).unwrap();
+            let appended = str::from_utf8(&stored[junk.len()..]).unwrap();
+            prop_assert!(!appended.contains(&SECRET[..6]));
+            prop_assert!(appended.lines().all(|line| line.len() < LONGEST_LINE));
+            let events = read(&path, &app.settings.policy).events;
+            let last: Vec<_> = events.iter().rev().take(2).map(Event::name).collect();
+            prop_assert_eq!(last, ["phase", "tool"]);
         }
     }
 }

@@ -1,4 +1,6 @@
-//! Removing old logs, and what only they refer to. Handoffs and the hosts' transcripts are never touched.
+//! Removing old logs, and what only they refer to.
+//!
+//! Handoffs and the hosts' transcripts are never touched.
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -45,7 +47,9 @@ pub fn plan(paths: &Paths, before: Option<Time>, max_bytes: Option<u64>) -> Plan
         .collect();
     sessions.sort_by_key(|session| std::cmp::Reverse(session.modified));
 
-    let (mut plan, mut kept, mut total) = (Plan::default(), HashSet::new(), 0);
+    let mut plan = Plan::default();
+    let mut kept = HashSet::new();
+    let mut total = 0;
     for session in sessions {
         let newly_kept = session
             .shared_files

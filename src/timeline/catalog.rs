@@ -87,13 +87,15 @@ pub fn by_id(app: &App, id: &str, transcript: Option<&str>) -> Result<Session> {
         Some(found) if found.files.is_some() => found.load(app).context(Excluded),
         _ if session.log.is_some() => Ok(session),
         _ => bail!(
-            "there is no log or transcript of session {}; `sesslog list` shows those that there are",
+            "there is no log or transcript of session {}; \
+             `sesslog list` shows those that there are",
             text::line(id, 80)
         ),
     }
 }
 
-/// The session that a command line names: by id, unique prefix, `last` or path. Left out, the current one.
+/// The session that a command line names by id, unique prefix, `last` or path.
+/// With no name, the current one.
 pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
     let Some(name) = name else {
         let current = current::session(app)?
@@ -173,7 +175,7 @@ fn at_path(app: &App, path: &Path) -> SessionFiles {
     }
 }
 
-/// The session with the latest event. A file's own time only says which need not be read.
+/// The session with the latest event. File times only say which need not be read.
 pub fn latest(app: &App, wanted: impl Fn(&Session) -> bool) -> Option<Session> {
     let mut all = list(app, None, &mut ReadProblems::default());
     all.sort_by_cached_key(|found| std::cmp::Reverse(found.modified()));
@@ -220,7 +222,7 @@ pub fn looked_in(app: &App) -> String {
     format!("looked in {}", folders.collect::<Vec<_>>().join(", "))
 }
 
-/// Reads the sessions that pass the filter, and hands what `extract` makes of each to `consume`, in order of id.
+/// Reads the sessions that pass the filter, and gives `consume` an extract of each, in order of id.
 ///
 /// Only a few sessions are in memory at once. Returns what could not be read.
 pub fn scan<T: Send>(
@@ -247,7 +249,7 @@ pub fn scan<T: Send>(
             .with_max_len(1)
             .filter_map(|found| {
                 let mut session = found.load_with(app, filter.detail);
-                // A file that could not be read has no events for a filter to pass, and must still be reported.
+                // An unreadable file has no events to pass a filter, and must still be reported.
                 let lost = session.take_if(|session| {
                     session.events.is_empty() && session.problems.unreadable_files > 0
                 });

@@ -1,67 +1,97 @@
-//! Joining a session's log and transcript with no event twice.
+//! Joining a session's log and transcript, with no event twice.
 //!
-//! The log gives the order, since phases are only there. The transcript gives what hooks could not see.
+//! The log gives the order, since phases are only there. The transcript adds what hooks cannot see.
 
 use std::collections::{HashMap, HashSet};
 
 use crate::hosts::{self, interleave};
-use crate::model::ToolKind;
-use crate::model::{Event, EventKind, Outcome, PromptSource, ToolCall};
+use crate::model::{Event, EventKind, Outcome, PromptSource, ToolCall, ToolKind};
 use crate::util::text;
+
+/// Two records of one event are at most this far apart, unless their text shows that they match.
+const SAME_MOMENT_MS: i64 = 5000;
 
 pub fn merge(mut logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
     // A plugin that is registered twice logs each call twice.
     let mut seen = HashSet::new();
     logged.retain(|event| {
-        event
-            .tool()
-            .and_then(|tool| tool.tool_use_id.clone())
-            .is_none_or(|id| seen.insert(id))
+        let id = event.tool().and_then(|call| call.tool_use_id.clone());
+        id.is_none_or(|id| seen.insert(id))
     });
     if logged.is_empty() || transcribed.is_empty() {
         return interleave(vec![logged, transcribed]);
     }
+    let mut merger = Merger {
+        is_paired: vec![false; logged.len()],
+        logged,
+        transcribed: transcribed.into_iter().map(Some).collect(),
+    };
+    merger.pair_by(exact_key);
+    merger.pair_by(loose_key);
+    let only_transcribed = merger.transcribed.into_iter().flatten().collect();
+    interleave(vec![merger.logged, only_transcribed])
+}
 
-    let mut transcribed: Vec<_> = transcribed.into_iter().map(Some).collect();
-    let mut paired = vec![false; logged.len()];
-    for key in [exact_key, loose_key] {
-        let mut groups: HashMap<_, (Vec<usize>, Vec<usize>)> = HashMap::new();
-        for (index, event) in logged
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| !paired[*index])
-        {
-            key(event)
-                .into_iter()
-                .for_each(|key| groups.entry((event.name(), key)).or_default().0.push(index));
-        }
-        for (index, event) in transcribed
-            .iter()
-            .enumerate()
-            .filter_map(|(index, event)| Some((index, event.as_ref()?)))
-        {
-            if let Some(group) = key(event).and_then(|key| groups.get_mut(&(event.name(), key))) {
-                group.1.push(index);
-            }
-        }
-        for (ours, theirs) in groups.into_values() {
-            let gap =
-                |a: usize, b: usize| Some(logged[a].ts?.since(transcribed[b].as_ref()?.ts?).abs());
-            for (a, b) in align(&ours, &theirs, gap) {
-                if let Some(twin) = transcribed[b].take_if(|twin| could_be_twins(&logged[a], twin))
-                {
-                    absorb(&mut logged[a], twin);
-                    paired[a] = true;
+struct Merger {
+    logged: Vec<Event>,
+    is_paired: Vec<bool>,
+    /// An event is taken out when it is paired.
+    transcribed: Vec<Option<Event>>,
+}
+
+/// The indexes of the events that share a key.
+#[derive(Default)]
+struct Group {
+    logged: Vec<usize>,
+    transcribed: Vec<usize>,
+}
+
+impl Merger {
+    fn pair_by(&mut self, key: fn(&Event) -> Option<String>) {
+        for group in self.groups(key) {
+            let gap = |logged: usize, transcribed: usize| {
+                let other = self.transcribed[transcribed].as_ref()?;
+                Some(self.logged[logged].ts?.since(other.ts?).abs())
+            };
+            for (logged, transcribed) in align(&group.logged, &group.transcribed, gap) {
+                let event = &mut self.logged[logged];
+                let other =
+                    self.transcribed[transcribed].take_if(|other| could_be_same(event, other));
+                if let Some(other) = other {
+                    absorb(event, other);
+                    self.is_paired[logged] = true;
                 }
             }
         }
     }
-    interleave(vec![logged, transcribed.into_iter().flatten().collect()])
+
+    /// Groups the events that are not paired yet.
+    fn groups(&self, key: fn(&Event) -> Option<String>) -> Vec<Group> {
+        let key = |event: &Event| Some((event.name(), key(event)?));
+        let mut groups: HashMap<_, Group> = HashMap::new();
+        for (index, event) in self.logged.iter().enumerate() {
+            if !self.is_paired[index]
+                && let Some(key) = key(event)
+            {
+                groups.entry(key).or_default().logged.push(index);
+            }
+        }
+        for (index, event) in self.transcribed.iter().enumerate() {
+            if let Some(group) = event
+                .as_ref()
+                .and_then(key)
+                .and_then(|key| groups.get_mut(&key))
+            {
+                group.transcribed.push(index);
+            }
+        }
+        groups.into_values().collect()
+    }
 }
 
 fn exact_key(event: &Event) -> Option<String> {
     let detail = match &event.kind {
-        EventKind::Tool(tool) => return tool.tool_use_id.clone(),
+        EventKind::Tool(call) => return call.tool_use_id.clone(),
         EventKind::Background { tool_use_id, .. } => return Some(tool_use_id.clone()),
         EventKind::Prompt { text, .. } => text::line(text::head(text.as_ref()?, 400), 200),
         EventKind::Skill(skill) => skill.skill.rsplit(':').next()?.to_owned(),
@@ -71,99 +101,185 @@ fn exact_key(event: &Event) -> Option<String> {
     Some(format!("{:?} {detail}", event.agent_id))
 }
 
-/// For what is left: a prompt logged without its text, and a Codex call that only its script's failure tells of.
+/// Pairs what is left: a prompt that was logged without its text, and a call made by a script
+/// whose failure is all that the transcript has.
 fn loose_key(event: &Event) -> Option<String> {
+    // A call that never ended is logged when its turn ends, so its time cannot say which of two
+    // scripts made it. Whether it was a patch helps.
     let is_patch = match &event.kind {
         EventKind::Prompt { via, .. } if *via != PromptSource::Local => false,
         EventKind::SessionStart { .. } => false,
-        // A leftover is logged when the turn ends, so its time cannot say which of two scripts it was in.
-        EventKind::Tool(tool) if tool.kind == ToolKind::Script && tool.failed() => tool
-            .error
-            .as_ref()
-            .is_some_and(|error| error.contains("patch")),
-        EventKind::Tool(tool)
-            if tool.outcome == Outcome::Unknown && hosts::is_made_by_script(tool) =>
+        EventKind::Tool(call) if call.kind == ToolKind::Script && call.failed() => {
+            call.error.iter().any(|error| error.contains("patch"))
+        }
+        EventKind::Tool(call)
+            if call.outcome == Outcome::Unknown && hosts::is_made_by_script(call) =>
         {
-            tool.is_editor()
+            call.is_editor()
         }
         _ => return None,
     };
     Some(format!("{:?} {is_patch}", event.agent_id))
 }
 
-fn could_be_twins(logged: &Event, transcribed: &Event) -> bool {
-    let worded = matches!(
+fn could_be_same(logged: &Event, transcribed: &Event) -> bool {
+    let has_text = matches!(
         logged.kind,
         EventKind::Prompt { text: Some(_), .. } | EventKind::SessionStart { .. }
     );
-    let close = logged
-        .ts
-        .zip(transcribed.ts)
-        .is_some_and(|(a, b)| a.since(b).abs() < 5000);
-    !worded || close || exact_key(logged) == exact_key(transcribed)
+    let times = logged.ts.zip(transcribed.ts);
+    let is_close = times.is_some_and(|(a, b)| a.since(b).abs() < SAME_MOMENT_MS);
+    !has_text || is_close || exact_key(logged) == exact_key(transcribed)
 }
 
-/// Pairs each of the shorter list with the nearest in time of the longer, in order.
+/// Pairs each item of the shorter list with the nearest in time of the longer, in order.
 fn align(
-    ours: &[usize],
-    theirs: &[usize],
+    mut left: &[usize],
+    mut right: &[usize],
     gap: impl Fn(usize, usize) -> Option<i64>,
 ) -> Vec<(usize, usize)> {
-    let (mut pairs, mut a, mut b) = (Vec::new(), 0, 0);
-    while a < ours.len() && b < theirs.len() {
-        let (ours_left, theirs_left, here) =
-            (ours.len() - a, theirs.len() - b, gap(ours[a], theirs[b]));
-        if ours_left > theirs_left && gap(ours[a + 1], theirs[b]) < here {
-            a += 1;
-        } else if theirs_left > ours_left && gap(ours[a], theirs[b + 1]) < here {
-            b += 1;
+    let mut pairs = Vec::new();
+    while let (Some(&a), Some(&b)) = (left.first(), right.first()) {
+        if left.len() > right.len() && gap(left[1], b) < gap(a, b) {
+            left = &left[1..];
+        } else if right.len() > left.len() && gap(a, right[1]) < gap(a, b) {
+            right = &right[1..];
         } else {
-            pairs.push((ours[a], theirs[b]));
-            (a, b) = (a + 1, b + 1);
+            pairs.push((a, b));
+            left = &left[1..];
+            right = &right[1..];
         }
     }
     pairs
 }
 
-fn absorb(logged: &mut Event, twin: Event) {
-    if let Some(context) = twin.context {
+/// Adds to a logged event what the transcript knows about it.
+fn absorb(logged: &mut Event, transcribed: Event) {
+    if let Some(context) = transcribed.context {
         logged.context.get_or_insert_default().fill(&context);
     }
-    match (&mut logged.kind, twin.kind) {
-        (EventKind::Tool(ours), EventKind::Tool(theirs)) => absorb_call(ours, *theirs),
-        (EventKind::Skill(ours), EventKind::Skill(theirs)) if ours.hash.is_none() => {
-            (ours.hash, ours.possible_hashes) = (theirs.hash, theirs.possible_hashes)
+    match (&mut logged.kind, transcribed.kind) {
+        (EventKind::Tool(call), EventKind::Tool(other)) => absorb_call(call, *other),
+        (EventKind::Skill(skill), EventKind::Skill(other)) if skill.hash.is_none() => {
+            skill.hash = other.hash;
+            skill.possible_hashes = other.possible_hashes;
         }
         // The transcript has a prompt's whole text, and the model's words.
-        (ours, theirs @ (EventKind::Prompt { .. } | EventKind::Stop { .. })) => *ours = theirs,
+        (kind, other @ (EventKind::Prompt { .. } | EventKind::Stop { .. })) => *kind = other,
         _ => {}
     }
 }
 
-fn absorb_call(ours: &mut ToolCall, theirs: ToolCall) {
-    if ours.subject().is_empty() {
-        (
-            ours.command,
-            ours.path,
-            ours.paths,
-            ours.target,
-            ours.script,
-        ) = (
-            theirs.command,
-            theirs.path,
-            theirs.paths,
-            theirs.target,
-            theirs.script,
+fn absorb_call(logged: &mut ToolCall, transcribed: ToolCall) {
+    if logged.subject().is_empty() {
+        logged.command = transcribed.command;
+        logged.path = transcribed.path;
+        logged.paths = transcribed.paths;
+        logged.target = transcribed.target;
+        logged.script = transcribed.script;
+    }
+    // A hook that saw the call end knows best. Any other outcome in the log was only inferred.
+    let saw_the_end = matches!(logged.outcome, Outcome::Ok | Outcome::Error);
+    if !saw_the_end && transcribed.outcome != Outcome::Unknown {
+        logged.outcome = transcribed.outcome;
+        logged.denied_by = transcribed.denied_by;
+        logged.background = transcribed.background;
+    }
+    logged.script_writes |= transcribed.script_writes;
+    logged.exit_code = logged.exit_code.or(transcribed.exit_code);
+    logged.duration_ms = logged.duration_ms.or(transcribed.duration_ms);
+    logged.error = logged.error.take().or(transcribed.error);
+    logged.summary = logged.summary.take().or(transcribed.summary);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::util::time::Time;
+
+    fn at(second: i64, kind: EventKind) -> Event {
+        Event {
+            ts: Some(Time(second * 1000)),
+            ..Event::new(kind)
+        }
+    }
+
+    fn prompt(second: i64, text: Option<&str>) -> Event {
+        let text = text.map(Into::into);
+        at(
+            second,
+            EventKind::Prompt {
+                text,
+                via: PromptSource::Typed,
+            },
+        )
+    }
+
+    fn call(second: i64, id: &str, outcome: Outcome) -> Event {
+        let call = ToolCall {
+            tool_use_id: Some(id.into()),
+            command: Some(id.into()),
+            outcome,
+            ..Default::default()
+        };
+        at(second, EventKind::Tool(call.into()))
+    }
+
+    fn merged(logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<String> {
+        let describe =
+            |event: &Event| format!("{} {}", event.ts.unwrap().0 / 1000, event.describe());
+        merge(logged, transcribed).iter().map(describe).collect()
+    }
+
+    #[test]
+    fn a_call_in_both_records_is_one_event_with_the_better_outcome() {
+        use Outcome::*;
+        for (logged, transcribed, expected) in [
+            (Ok, Ok, "1 a → ok"),
+            (Error, Ok, "1 a → error"),
+            (Unknown, Denied, "1 a → denied"),
+            (Interrupted, Error, "1 a → error"),
+            (Denied, Unknown, "1 a → denied"),
+        ] {
+            let events = merged(vec![call(1, "a", logged)], vec![call(2, "a", transcribed)]);
+            assert_eq!(events, [expected]);
+        }
+    }
+
+    #[test]
+    fn a_prompt_is_paired_by_its_text_or_its_time() {
+        let table: [(_, _, &[&str]); 4] = [
+            (Some("go"), prompt(60, Some("go")), &["1 go"]),
+            (None, prompt(2, Some("go")), &["1 go"]),
+            (
+                Some("/fix"),
+                prompt(2, Some("/tools:fix")),
+                &["1 /tools:fix"],
+            ),
+            (Some("go"), prompt(60, Some("stop")), &["1 go", "60 stop"]),
+        ];
+        for (logged, transcribed, expected) in table {
+            assert_eq!(merged(vec![prompt(1, logged)], vec![transcribed]), expected);
+        }
+    }
+
+    #[test]
+    fn history_from_before_the_log_comes_first_and_a_repeat_pairs_with_the_nearest() {
+        let logged = vec![prompt(101, Some("go")), call(103, "b", Outcome::Ok)];
+        let transcribed = vec![
+            prompt(1, Some("go")),
+            call(2, "a", Outcome::Ok),
+            prompt(100, Some("go")),
+        ];
+        assert_eq!(
+            merged(logged, transcribed),
+            ["1 go", "2 a → ok", "101 go", "103 b → ok"]
         );
     }
-    // A hook that saw the call end knows best. One that closed a leftover only inferred the outcome.
-    if theirs.outcome != Outcome::Unknown && !matches!(ours.outcome, Outcome::Ok | Outcome::Error) {
-        (ours.outcome, ours.denied_by, ours.background) =
-            (theirs.outcome, theirs.denied_by, theirs.background);
+
+    #[test]
+    fn a_call_that_two_hooks_logged_counts_once() {
+        let logged = vec![call(1, "a", Outcome::Ok), call(1, "a", Outcome::Ok)];
+        assert_eq!(merged(logged, Vec::new()), ["1 a → ok"]);
     }
-    ours.script_writes |= theirs.script_writes;
-    ours.exit_code = ours.exit_code.or(theirs.exit_code);
-    ours.duration_ms = ours.duration_ms.or(theirs.duration_ms);
-    ours.error = ours.error.take().or(theirs.error);
-    ours.summary = ours.summary.take().or(theirs.summary);
 }

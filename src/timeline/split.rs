@@ -24,7 +24,7 @@ string_enum! {
     pub enum Side { Before, After }
 }
 
-/// What is kept of a session to place it, once all sessions have been read.
+/// What is kept of a session to decide its side, once all sessions have been read.
 #[derive(Debug, Clone)]
 pub struct SplitKey {
     pub started: Option<Time>,
@@ -43,7 +43,7 @@ impl SplitKey {
 }
 
 impl Split {
-    /// `None` for a session that spans the date, or that loaded both versions, an unknown one or none.
+    /// `None` for a session that spans the date, or whose version of the skill is mixed or unknown.
     pub fn side(&self, session: &SplitKey, versions: &Versions) -> Option<Side> {
         let side = |after| if after { Side::After } else { Side::Before };
         let sides: Vec<_> = match self {

@@ -1,4 +1,4 @@
-//! Settling which version of a skill each load was, where a transcript leaves several readings open.
+//! Deciding which version of a skill was loaded, where a transcript fits several.
 
 use std::collections::HashMap;
 
@@ -10,17 +10,17 @@ pub struct Versions(HashMap<String, usize>);
 
 impl Versions {
     pub fn of<'a>(loads: impl IntoIterator<Item = &'a Skill>) -> Self {
-        let mut support = HashMap::new();
+        let mut counts = HashMap::new();
         loads
             .into_iter()
-            .flat_map(readings)
-            .for_each(|version| *support.entry(version.clone()).or_default() += 1);
-        Self(support)
+            .flat_map(possible_versions)
+            .for_each(|version| *counts.entry(version.clone()).or_default() += 1);
+        Self(counts)
     }
 
-    /// The reading that most loads share: two loads agree only on the text that is really the skill's.
+    /// Of the versions that fit, the commonest: two loads agree only on the skill's real text.
     pub fn settle<'a>(&self, load: &'a Skill) -> Option<&'a str> {
-        readings(load)
+        possible_versions(load)
             .iter()
             .rev()
             .max_by_key(|version| self.0.get(*version))
@@ -28,7 +28,7 @@ impl Versions {
     }
 }
 
-fn readings(load: &Skill) -> &[String] {
+fn possible_versions(load: &Skill) -> &[String] {
     if load.possible_hashes.is_empty() {
         load.hash.as_slice()
     } else {

@@ -1,4 +1,6 @@
-//! What sesslog asks of git. Hooks use only the functions that read files: starting `git` costs milliseconds.
+//! What sesslog asks of git.
+//!
+//! Hooks use only the functions that read files, since starting `git` costs milliseconds.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

@@ -127,7 +127,10 @@ macro_rules! snapshots {
             let sandbox = history();
             let text = printed(&sandbox, $line);
             let json = printed(&sandbox, &format!("{} --json", $line));
-            insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
+            let mut settings = insta::Settings::new();
+            settings.set_prepend_module_to_snapshot(false);
+            settings.set_omit_expression(true);
+            settings.bind(|| {
                 insta::assert_snapshot!(stringify!($name), format!("{text}\n{json}"));
             });
         }

@@ -1,5 +1,6 @@
-//! What PreToolUse adds to a `session_log` call. The MCP server has no other way to learn whose call it is:
-//! its own environment is frozen at launch, and subagents share it.
+//! What the hook adds to a `session_log` call, so that the MCP server knows who made it.
+//!
+//! The server cannot tell by itself: its environment is fixed at launch, and subagents share it.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -23,11 +24,13 @@ impl CallerTag {
         } else {
             Map::new()
         };
-        match input.insert("session_id".into(), id.as_str().into()) {
-            None | Some(Value::Null) => {}
-            Some(Value::String(claimed)) if claimed.is_empty() || claimed == id.as_str() => {}
-            Some(Value::String(claimed)) => drop(input.insert("claimed_id".into(), claimed.into())),
-            Some(other) => drop(input.insert("claimed_id".into(), other.to_string().into())),
+        let claimed = match input.insert("session_id".into(), id.as_str().into()) {
+            None | Some(Value::Null) => String::new(),
+            Some(Value::String(claimed)) => claimed,
+            Some(other) => other.to_string(),
+        };
+        if !claimed.is_empty() && claimed != id.as_str() {
+            input.insert("claimed_id".into(), claimed.into());
         }
         input.remove(FIELD);
         if !is_default(&self) {
@@ -39,7 +42,7 @@ impl CallerTag {
     pub fn take(arguments: &mut Map<String, Value>) -> Self {
         arguments
             .shift_remove(FIELD)
-            .and_then(|stamp| serde_json::from_value(stamp).ok())
+            .and_then(|tag| serde_json::from_value(tag).ok())
             .unwrap_or_default()
     }
 }

@@ -15,7 +15,7 @@ use crate::util::text;
 
 #[derive(Default)]
 pub struct Caller {
-    /// The session that the host named. It beats the caller's word.
+    /// The session that the host named. It overrides an id that the model gives.
     pub host_id: Option<SessionId>,
     pub given_id: Option<String>,
     pub agent_id: Option<String>,
@@ -33,7 +33,8 @@ pub struct LogResult {
     pub message: String,
 }
 
-const HOW_TO_GET_AN_ID: &str = "The real id is on the `session_id:` line that sesslog adds to the context, and `sesslog id` prints it. \
+const HOW_TO_GET_AN_ID: &str = "The real id is on the `session_id:` line that sesslog adds \
+    to the context, and `sesslog id` prints it. \
                                 If there is none, the hooks are not running: see `sesslog doctor`.";
 
 pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
@@ -63,7 +64,8 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
         },
         (None, None) => {
             bail!(
-                "nothing was logged: the host named no session, and none was given. {HOW_TO_GET_AN_ID}"
+                "nothing was logged: the host named no session, and none was given. \
+                 {HOW_TO_GET_AN_ID}"
             )
         }
     };
@@ -125,7 +127,8 @@ fn message(id: &SessionId, phase: &Phase, evidence: Option<&Evidence>) -> String
     let mut message = format!("Logged {what} in session {id}.");
     if let Some(claimed) = &phase.claimed_id {
         message += &format!(
-            " You gave {:?}, which is not this session's id; it is kept as claimed_id. Leave the id out.",
+            " You gave {:?}, which is not this session's id; \
+             it is kept as claimed_id. Leave the id out.",
             text::line(claimed, 80)
         );
     }

@@ -11,10 +11,11 @@ use crate::util::os::Stdin;
 
 /// Returns as soon as one JSON value is complete, with the parser holding it.
 pub fn read(parser: &mut Parser, deadline: Instant) -> Result<Vec<u8>> {
-    let (mut stdin, mut bytes) = (Stdin::default(), Vec::with_capacity(32 << 10));
+    let mut stdin = Stdin::default();
+    let mut bytes = Vec::with_capacity(32 << 10);
     loop {
         if bytes.len() == bytes.capacity() {
-            // Memory is not used until it is written, so one step to the limit costs nothing and avoids copies.
+            // Unwritten memory is free, so one step to the limit costs nothing and avoids copies.
             bytes.reserve_exact(LONGEST_LINE + 1 - bytes.len());
         }
         // A large payload that keeps coming earns more time: a second for each 16 MiB.

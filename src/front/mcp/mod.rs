@@ -1,4 +1,6 @@
-//! `sesslog mcp`: a stdio MCP server. One tool needs four methods, so there is no SDK and no async runtime.
+//! `sesslog mcp`: an MCP server on stdio.
+//!
+//! It needs only four methods, so it uses no SDK and no async runtime.
 
 mod tool;
 
@@ -9,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::config::App;
 use crate::config::Paths;
-use crate::util::json::Parser;
+use crate::util::json::{Json, Parser};
 use crate::util::jsonl::{BOM, Line, Lines};
 
 /// Newest first.
@@ -24,7 +26,7 @@ enum Code {
 }
 
 pub fn serve(paths: &Paths, input: impl Read, mut output: impl Write) -> Result<()> {
-    let (mut lines, mut parser) = (Lines::new(input), Parser::default());
+    let mut lines = Lines::new(input);
     while let Some(line) = lines.next()? {
         let reply = match line {
             Line::TooLong => Some(error(
@@ -32,22 +34,7 @@ pub fn serve(paths: &Paths, input: impl Read, mut output: impl Write) -> Result<
                 Code::InvalidRequest,
                 "the message is larger than 64 MiB",
             )),
-            Line::Text { bytes, .. } if bytes.trim_ascii().is_empty() => None,
-            Line::Text { bytes, .. } => match parser
-                .parse(bytes.strip_prefix(BOM).unwrap_or(bytes))
-                .map(|json| json.to_value())
-                .or_else(|| serde_json::from_slice(bytes).ok())
-            {
-                None => Some(error(Value::Null, Code::ParseError, "not JSON")),
-                Some(Value::Array(batch)) if !batch.is_empty() => {
-                    let replies: Vec<_> = batch
-                        .into_iter()
-                        .filter_map(|message| answer(paths, message))
-                        .collect();
-                    (!replies.is_empty()).then(|| replies.into())
-                }
-                Some(message) => answer(paths, message),
-            },
+            Line::Text { bytes, .. } => answer_line(paths, bytes),
         };
         if let Some(reply) = reply {
             writeln!(output, "{reply}")?;
@@ -55,6 +42,34 @@ pub fn serve(paths: &Paths, input: impl Read, mut output: impl Write) -> Result<
         }
     }
     Ok(())
+}
+
+fn answer_line(paths: &Paths, line: &[u8]) -> Option<Value> {
+    let line = line.strip_prefix(BOM).unwrap_or(line).trim_ascii();
+    if line.is_empty() {
+        return None;
+    }
+    // The parser knows that a bare number has ended only when something follows it.
+    match Parser::default()
+        .parse(&[line, b" "].concat())
+        .map(Json::to_value)
+    {
+        None => Some(error(Value::Null, Code::ParseError, "not JSON")),
+        Some(Value::Array(batch)) if !batch.is_empty() => {
+            let replies: Vec<_> = batch
+                .into_iter()
+                .filter_map(|message| answer(paths, message))
+                .collect();
+            (!replies.is_empty()).then(|| replies.into())
+        }
+        Some(message) => answer(paths, message),
+    }
+}
+
+/// The version that the client asks for if we know it, else our newest.
+fn protocol_version(requested: &Value) -> &'static str {
+    let known = PROTOCOLS.iter().find(|known| requested == **known);
+    known.unwrap_or(&PROTOCOLS[0])
 }
 
 /// Notifications and responses get no answer.
@@ -75,10 +90,11 @@ fn answer(paths: &Paths, message: Value) -> Option<Value> {
             ));
         }
     };
-    let (id, params) = (id?, &message["params"]);
+    let id = id?;
+    let params = &message["params"];
     let result = match method {
         "initialize" => json!({
-            "protocolVersion": PROTOCOLS.iter().find(|known| params["protocolVersion"] == **known).unwrap_or(&PROTOCOLS[0]),
+            "protocolVersion": protocol_version(&params["protocolVersion"]),
             "capabilities": { "tools": {} },
             "serverInfo": { "name": "sesslog", "version": env!("CARGO_PKG_VERSION") },
         }),
@@ -100,7 +116,7 @@ fn answer(paths: &Paths, message: Value) -> Option<Value> {
         }
         // Settings are read for each call: the server lives as long as the session.
         "tools/call" => tool::call(&App::new(paths.clone()), params),
-        // Both hosts open with `server/discover`, and fall back to `initialize` on this error.
+        // Hosts open with `server/discover`, and fall back to `initialize` on this error.
         _ => return Some(error(id, Code::MethodNotFound, "method not found")),
     };
     Some(json!({ "jsonrpc": "2.0", "id": id, "result": result }))
@@ -116,7 +132,11 @@ mod tests {
     use crate::util::testing::{seeded, spliced};
     use proptest::prelude::*;
 
-    const CALL: &str = r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"session_log","_meta":{"sessionId":"s"},"arguments":{"#;
+    const CALL: &str = concat!(
+        r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","#,
+        r#""params":{"name":"session_log","_meta":{"sessionId":"s"},"arguments":{"#,
+    );
+    const SECRET: &str = "\" ghp_Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5\"";
     const FRAGMENTS: &[&str] = &[
         CALL,
         "}}}\n",
@@ -125,7 +145,7 @@ mod tests {
         "\"skill\":",
         "\"session_id\":",
         "\"x\":",
-        "\" ghp_Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5\"",
+        SECRET,
         "\"pass\"",
         ",",
         "[",
@@ -138,16 +158,22 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn any_bytes_leave_the_server_up_and_secrets_out(before in spliced(FRAGMENTS), field in prop::sample::select(&FRAGMENTS[2..7])) {
+        fn any_bytes_leave_the_server_up_and_secrets_out(
+            before in spliced(FRAGMENTS),
+            field in prop::sample::select(&FRAGMENTS[2..7]),
+        ) {
             let folder = tempfile::tempdir().unwrap();
-            let (paths, mut output) = (Paths::scratch(folder.path()), Vec::new());
-            let after = format!("\n{CALL}{field}{}}}}}}}\n{}", FRAGMENTS[7], r#"{"jsonrpc":"2.0","id":"last","method":"ping"}"#);
-            serve(&paths, before.chain(after.as_bytes()), &mut output).unwrap();
+            let paths = Paths::scratch(folder.path());
+            // Some fields refuse a secret as their value, but a note is always logged.
+            let calls = [field, "\"note\":"].map(|field| format!("\n{CALL}{field}{SECRET}}}}}}}"));
+            let mut output = Vec::new();
+            serve(&paths, before.chain(calls.concat().as_bytes()), &mut output).unwrap();
 
             let output = String::from_utf8(output).unwrap();
-            let replies: Vec<Value> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-            prop_assert_eq!(&replies.last().unwrap()["id"], "last");
-            let log = std::fs::read_to_string(paths.logs().join("s.jsonl")).unwrap_or_default();
+            let last: Value = serde_json::from_str(output.lines().last().unwrap()).unwrap();
+            prop_assert_eq!(&last["result"]["isError"], false);
+            let log = std::fs::read_to_string(paths.logs().join("s.jsonl")).unwrap();
+            prop_assert!(log.lines().last().unwrap().contains("[REDACTED]"));
             prop_assert!(!output.contains("Zq7Xk2") && !log.contains("Zq7Xk2"));
         }
     }

@@ -18,7 +18,8 @@ pub fn definition() -> Value {
     let text = |description: &str| json!({ "type": "string", "description": description });
     json!({
         "name": NAME,
-        "description": "Log a skill's phase or final result to this session's record. Call it when a skill says to. \
+        "description": "Log a skill's phase or final result to this session's record. \
+            Call it when a skill says to. \
                         Every field is optional, and the session id is filled in for you. \
                         The reply says whether the checks that you ran back a pass.",
         "inputSchema": {
@@ -26,7 +27,8 @@ pub fn definition() -> Value {
             "properties": {
                 "skill": text("The skill's name."),
                 "phase": text("The phase's name."),
-                "status": text("The phase's status: started, pass, fail, stopped (rightly refused), blocked, skipped or unobserved."),
+                "status": text("The phase's status: started, pass, fail, \
+                    stopped (rightly refused), blocked, skipped or unobserved."),
                 "final_status": text("Closes the skill's run. Same values as status."),
                 "expect": text("\"fail\" for a test-first phase that passes by seeing a failure."),
                 "note": text("One line on what happened."),
@@ -36,7 +38,12 @@ pub fn definition() -> Value {
             "additionalProperties": true,
         },
         // Without these hints a host may ask for approval, or refuse when nobody is there.
-        "annotations": { "readOnlyHint": false, "destructiveHint": false, "idempotentHint": false, "openWorldHint": false },
+        "annotations": {
+            "readOnlyHint": false,
+            "destructiveHint": false,
+            "idempotentHint": false,
+            "openWorldHint": false,
+        },
         "_meta": { "anthropic/alwaysLoad": true },
     })
 }
