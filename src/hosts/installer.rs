@@ -1,3 +1,172 @@
-//! Putting the plugin into a host.
+//! Putting the plugin into a host, through the host's own command line.
 
-pub trait Installer: Sync {}
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use crate::util::process;
+
+pub const MARKETPLACE: &str = "sesslog";
+pub const PLUGIN: &str = "sesslog@sesslog";
+/// How the plugin's id starts, whichever marketplace it came from.
+pub const PLUGIN_PREFIX: &str = "sesslog@";
+/// How long a client, or a program that sesslog tests, may run.
+pub const TIMEOUT: Duration = Duration::from_secs(120);
+
+/// What `install`, `uninstall` and `doctor` need from a host.
+pub trait Installer: Sync {
+    /// The host's own files in the plugin. `version` is that of the client, if it is known.
+    fn plugin_files(&self, version: Option<&str>) -> Result<Vec<PluginFile>>;
+
+    fn layout(&self) -> &'static Layout;
+
+    /// Safe to run again, over an older version, or over an install from another place.
+    fn register(&self, client: &Client, folder: &str) -> Result<()>;
+
+    /// Returns whether there was anything to remove.
+    fn unregister(&self, client: &Client) -> Result<bool>;
+
+    fn installed(&self, client: &Client) -> Result<Option<Installed>>;
+
+    /// If the user has switched off all hooks, how to switch them on again.
+    fn hooks_disabled(&self, _client: &Client) -> Option<&'static str> {
+        None
+    }
+
+    /// What else `doctor` checks in this host.
+    fn extra_checks(&self, _client: &Client) -> Vec<HostCheck> {
+        Vec::new()
+    }
+
+    /// What the user must do after an install.
+    fn next_step(&self) -> String;
+
+    /// The fix for a session that was not recorded, where a restart is not enough.
+    fn fix_for_unrecorded(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// A shell line that registers the plugin without our help.
+    fn manual_command(&self, _quoted_folder: &str) -> Option<String> {
+        None
+    }
+}
+
+/// The files and variables through which a host and the plugin meet.
+pub struct Layout {
+    /// The file in the plugin that gives its `version`.
+    pub manifest: &'static str,
+    /// The file in the plugin that lists the hook commands.
+    pub hooks_file: &'static str,
+    /// The variable that gives a hook command the plugin's folder.
+    pub root_variable: &'static str,
+    /// The variables that tie a hook to a live session. A self-test must not inherit them.
+    pub session_variables: &'static [&'static str],
+    /// The variables from which a skill can take the real session id.
+    pub id_variables: &'static [&'static str],
+    /// The files in the host's own folder that registering changes.
+    pub settings_files: &'static [&'static str],
+}
+
+pub struct PluginFile {
+    /// The same in the plugin's folder as in this repository.
+    pub path: &'static str,
+    pub content: String,
+}
+
+/// A file of this repository, compiled into the binary.
+macro_rules! bundled {
+    ($path:literal) => {
+        $crate::hosts::installer::PluginFile {
+            path: $path,
+            content: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $path)).into(),
+        }
+    };
+}
+pub(crate) use bundled;
+
+/// The plugin as a client has it.
+pub struct Installed {
+    pub enabled: bool,
+    /// The folder that its hooks run from.
+    pub root: PathBuf,
+}
+
+pub struct HostCheck {
+    pub name: &'static str,
+    /// What was found, or what is wrong.
+    pub result: Result<String>,
+    pub fix: &'static str,
+}
+
+/// A host's program on this machine.
+pub struct Client {
+    pub version: Option<String>,
+    /// The host's own folder.
+    pub home: PathBuf,
+    name: &'static str,
+    program: PathBuf,
+}
+
+impl Client {
+    /// `None` if the program is not on PATH.
+    pub fn find(name: &'static str, home: PathBuf) -> Option<Self> {
+        let mut client = Self {
+            version: None,
+            home,
+            name,
+            program: which::which(name).ok()?,
+        };
+        let output = client.output(&["--version"]).unwrap_or_default();
+        client.version = output
+            .split_whitespace()
+            .find(|word| word.starts_with(|c: char| c.is_ascii_digit()))
+            .map(Into::into);
+        Some(client)
+    }
+
+    pub fn run(&self, args: &[&str]) -> Result<()> {
+        self.output(args)?;
+        Ok(())
+    }
+
+    /// Our entry in `plugin list --json`, the enabled one if there are several.
+    pub fn listed_plugin(&self) -> Result<Option<Value>> {
+        let listing: Value = serde_json::from_str(&self.output(&["plugin", "list", "--json"])?)
+            .context("cannot understand the client's list of plugins")?;
+        let is_sesslog = |plugin: &&Value| {
+            let id = plugin["id"].as_str().or(plugin["pluginId"].as_str());
+            id.is_some_and(|id| id.starts_with(PLUGIN_PREFIX))
+        };
+        let plugins = listing.as_array().or(listing["installed"].as_array());
+        let entries = plugins.into_iter().flatten().filter(is_sesslog);
+        Ok(entries
+            .max_by_key(|plugin| plugin["enabled"] == true)
+            .cloned())
+    }
+
+    /// Points our marketplace at `folder`. `source` is where the client's settings have it now.
+    pub fn add_marketplace(&self, folder: &str, source: &Value) -> Result<()> {
+        if source.get("path").unwrap_or(source) != folder {
+            self.remove_marketplace(source)?;
+        }
+        self.run(&["plugin", "marketplace", "add", folder])
+    }
+
+    /// Returns whether the client had it, which is when `source` is not null.
+    pub fn remove_marketplace(&self, source: &Value) -> Result<bool> {
+        if source.is_null() {
+            return Ok(false);
+        }
+        self.run(&["plugin", "marketplace", "remove", MARKETPLACE])?;
+        Ok(true)
+    }
+
+    fn output(&self, args: &[&str]) -> Result<String> {
+        process::run(Command::new(&self.program).args(args), "", TIMEOUT)
+            .with_context(|| format!("`{} {}` failed", self.name, args.join(" ")))
+    }
+}

@@ -13,7 +13,11 @@ fn grow(sandbox: &Sandbox, transcript: Transcript, tokens: u64) -> Transcript {
 
 fn watched(sandbox: &Sandbox) -> (Hooks<'_>, Transcript) {
     let transcript = Transcript::new("a", "/p", 0);
-    (sandbox.session("a").with(json!({ "transcript_path": transcript.save(sandbox), "context_window": { "context_window_size": 200_000 } })), transcript)
+    let fields = json!({
+        "transcript_path": transcript.save(sandbox),
+        "context_window": { "context_window_size": 200_000 },
+    });
+    (sandbox.session("a").with(fields), transcript)
 }
 
 #[test]
@@ -60,8 +64,8 @@ fn blocking_counts_parallel_calls_exactly_and_fails_open() {
     let (session, transcript) = watched(&sandbox);
     grow(&sandbox, transcript, 190_000);
     let denied = |tool| {
-        session.send("PreToolUse", call(tool, json!({})))["hookSpecificOutput"]["permissionDecision"]
-            == "deny"
+        let reply = session.send("PreToolUse", call(tool, json!({})));
+        reply["hookSpecificOutput"]["permissionDecision"] == "deny"
     };
     assert!(!(0..21).any(|_| denied("Write")), "blocking is opt-in");
 

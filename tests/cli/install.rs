@@ -52,11 +52,11 @@ fn a_failed_or_interrupted_install_changes_nothing() {
     for ending in ["exit 1", "kill -TERM $PPID; exec /bin/sleep 30"] {
         let sandbox = Sandbox::new();
         sandbox.run(&["install"]).ok();
-        let (previous, settings) = (
-            sandbox.write(sandbox.data.join("plugin/previous"), ""),
-            sandbox.write(".claude/settings.json", "{ \"mine\": 1 }\r\n"),
-        );
-        sandbox.script("bin/claude", &format!("case $2 in marketplace) echo changed > \"$HOME/.claude/settings.json\";; install) {ending};; esac"));
+        let previous = sandbox.write(sandbox.data.join("plugin/previous"), "");
+        let settings = sandbox.write(".claude/settings.json", "{ \"mine\": 1 }\r\n");
+        let change = r#"echo changed > "$HOME/.claude/settings.json""#;
+        let client = format!("case $2 in marketplace) {change};; install) {ending};; esac");
+        sandbox.script("bin/claude", &client);
         assert_has(sandbox.run(&["install"]).fails(1), &["nothing was changed"]);
         assert_eq!(fs::read_to_string(settings).unwrap(), "{ \"mine\": 1 }\r\n");
         assert!(previous.exists() && !sandbox.data.join("plugin.spare").exists());
@@ -67,10 +67,8 @@ fn a_failed_or_interrupted_install_changes_nothing() {
 fn the_launcher_finds_the_binary_or_says_once_that_it_is_missing() {
     let sandbox = Sandbox::new();
     sandbox.provide(&["dd", "dirname"]);
-    let (session, path) = (
-        sandbox.session("a"),
-        format!("{REPOSITORY}/bin:{}", sandbox.home.join("bin").display()),
-    );
+    let session = sandbox.session("a");
+    let path = format!("{REPOSITORY}/bin:{}", sandbox.home.join("bin").display());
     let launch = |name: &str, arg: &str, input: String| {
         run(
             sandbox

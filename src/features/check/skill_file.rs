@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::Rule;
+use crate::hosts;
 use crate::model::Status;
 use crate::util::text::{self, contains_any, has_phrase, pattern};
 
@@ -24,12 +25,15 @@ pub fn check(source: &str) -> Vec<(Rule, u32, String)> {
         return Vec::new();
     };
 
-    let (mut faults, mut can_stop, mut about_logging) = (Vec::new(), false, false);
+    let mut faults = Vec::new();
+    let mut can_stop = false;
+    let mut about_logging = false;
     for paragraph in lines
         .split(|(_, line)| line.trim().is_empty())
         .filter(|paragraph| !paragraph.is_empty())
     {
-        // Elsewhere "status" may be git's or HTTP's. A block, list or table belongs to the text before it.
+        // Elsewhere "status" may be git's or HTTP's.
+        // A block, list or table belongs to the text before it.
         about_logging = about_logging
             && text::starts_with_any(paragraph[0].1.trim_start(), &["```", "- ", "* ", "|", "{"])
             || paragraph.iter().any(|(_, line)| {
@@ -40,7 +44,8 @@ pub fn check(source: &str) -> Vec<(Rule, u32, String)> {
         for (row, &(number, line)) in paragraph.iter().enumerate() {
             let line = NOTE.replace_all(line, "");
             if invents_id(&line, body) {
-                let advice = "tells the model to make up a session id; leave session_id out and it is filled in";
+                let advice = "tells the model to make up a session id; \
+                    leave session_id out and it is filled in";
                 faults.push((Rule::InventedId, number, advice.into()));
             }
             let cell = column
@@ -67,10 +72,18 @@ pub fn check(source: &str) -> Vec<(Rule, u32, String)> {
         faults.push((
             Rule::NoStop,
             *first_call,
-            "logs, but never as `stopped`, so a correct refusal will count as a failure or stay open".into(),
+            "logs, but never as `stopped`, \
+             so a correct refusal will count as a failure or stay open"
+                .into(),
         ));
     }
     faults
+}
+
+/// Whether a line names a source of the real session id.
+fn names_real_id(line: &str) -> bool {
+    let mut layouts = hosts::ALL.iter().map(|host| host.installer().layout());
+    line.contains("sesslog id") || layouts.any(|layout| contains_any(line, layout.id_variables))
 }
 
 fn invents_id(line: &str, body: &str) -> bool {
@@ -80,21 +93,16 @@ fn invents_id(line: &str, body: &str) -> bool {
     /// Over the output of `text::words`.
     static INVENTING: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            " (generate|invent|make up|made up|make one up|come up with|random|uuidgen|uuid4|timestamp|unique|any string|placeholder",
+            " (generate|invent|make up|made up|make one up|come up with|random",
+            "|uuidgen|uuid4|timestamp|unique|any string|placeholder",
             r"|a generated|(create|pick|choose) (one|an? (\w+ )?(session ?)?id)) ",
         ))
     });
-    const REAL: &[&str] = &[
-        "CLAUDE_SESSION_ID",
-        "CLAUDE_CODE_SESSION_ID",
-        "CODEX_SESSION_ID",
-        "sesslog id",
-    ];
     let words = text::words(line);
     if !has_phrase(&words, &["session id", "sessionid"]) && !line.contains("--session") {
         return false;
     }
-    let told_to = line.split(['.', ';']).any(|sentence| {
+    let asks_to_invent = line.split(['.', ';']).any(|sentence| {
         // The "not" of "if you do not know it, …" forbids nothing.
         let conditional =
             |clause: &&str| has_phrase(&text::words(clause), &["if", "when", "unless"]);
@@ -119,7 +127,7 @@ fn invents_id(line: &str, body: &str) -> bool {
             )
         })
     });
-    let explained = contains_any(line, REAL)
+    let explained = names_real_id(line)
         || has_phrase(
             &words,
             &[
@@ -131,9 +139,9 @@ fn invents_id(line: &str, body: &str) -> bool {
         value.starts_with('$')
             && body
                 .lines()
-                .any(|line| line.contains(&assigned) && contains_any(line, REAL))
+                .any(|line| line.contains(&assigned) && names_real_id(line))
     };
-    told_to
+    asks_to_invent
         || !explained
             && GIVEN
                 .captures(line)
@@ -187,7 +195,8 @@ mod tests {
 
     fn faults(line: &str) -> Vec<(Rule, u32)> {
         let source = format!(
-            "\u{feff}---\r\nname: a\r\n---\r\nOn a refusal call session_log(final_status=\"stopped\").\r\n{line}\r\n"
+            "\u{feff}---\r\nname: a\r\n---\r\n\
+             On a refusal call session_log(final_status=\"stopped\").\r\n{line}\r\n"
         );
         check(&source)
             .into_iter()

@@ -5,50 +5,37 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::target::Target;
+use crate::hosts;
+use crate::hosts::installer::{PluginFile, bundled};
 use crate::util::files;
 
-macro_rules! bundled {
-    ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("../../../", $path)))),*] };
+/// The files that all hosts use.
+fn common_files() -> Vec<PluginFile> {
+    vec![
+        bundled!("bin/check-session-log"),
+        bundled!("skills/diagnose-session/SKILL.md"),
+        bundled!("skills/handoff/SKILL.md"),
+        bundled!("skills/next-step/SKILL.md"),
+        bundled!("skills/resume-handoff/SKILL.md"),
+        bundled!("skills/retro/SKILL.md"),
+        bundled!("skills/review-sessions/SKILL.md"),
+        bundled!("skills/session-gaps/SKILL.md"),
+        bundled!("skills/session-log/SKILL.md"),
+        bundled!("LICENSE"),
+    ]
 }
 
-const MANIFEST: &str = ".claude-plugin/plugin.json";
-const INTERRUPT_HOOKS: &str = "hooks/interrupt.json";
-
-const FILES: &[(&str, &str)] = bundled![
-    ".claude-plugin/plugin.json",
-    ".claude-plugin/marketplace.json",
-    ".codex-plugin/plugin.json",
-    ".codex-plugin/hooks.json",
-    ".codex-plugin/mcp.json",
-    "hooks/hooks.json",
-    "hooks/interrupt.json",
-    "bin/check-session-log",
-    "skills/diagnose-session/SKILL.md",
-    "skills/handoff/SKILL.md",
-    "skills/next-step/SKILL.md",
-    "skills/resume-handoff/SKILL.md",
-    "skills/retro/SKILL.md",
-    "skills/review-sessions/SKILL.md",
-    "skills/session-gaps/SKILL.md",
-    "skills/session-log/SKILL.md",
-    "LICENSE",
-];
-
-/// Writes the plugin with this very program inside.
-///
-/// A client that does not know the Interrupt event refuses the file that names it, so that file is opt-in.
-pub fn write(folder: &Path, with_interrupt: bool) -> Result<()> {
-    for (name, content) in FILES
-        .iter()
-        .filter(|(name, _)| with_interrupt || *name != INTERRUPT_HOOKS)
-    {
-        let mut content = content.to_string();
-        if *name == MANIFEST && with_interrupt {
-            let mut manifest: serde_json::Value = serde_json::from_str(&content)?;
-            manifest["hooks"] = format!("./{INTERRUPT_HOOKS}").into();
-            content = format!("{manifest:#}\n");
-        }
-        files::replace(&folder.join(name), content)?;
+/// Writes the plugin for every host, with this very program inside.
+pub fn write(folder: &Path, targets: &[Target]) -> Result<()> {
+    let mut plugin = common_files();
+    for host in hosts::ALL {
+        let target = targets.iter().find(|target| target.host.id() == host.id());
+        let version = target.and_then(|target| target.client.version.as_deref());
+        plugin.extend(host.installer().plugin_files(version)?);
+    }
+    for file in plugin {
+        files::replace(&folder.join(file.path), file.content)?;
     }
     let binary = folder.join(format!("bin/sesslog{}", std::env::consts::EXE_SUFFIX));
     std::env::current_exe()
@@ -68,15 +55,12 @@ mod tests {
 
     #[test]
     fn the_manifests_have_the_binarys_version() {
-        for (name, content) in FILES
-            .iter()
-            .filter(|(name, _)| name.ends_with("plugin.json"))
-        {
-            assert_eq!(
-                serde_json::from_str::<serde_json::Value>(content).unwrap()["version"],
-                env!("CARGO_PKG_VERSION"),
-                "{name}"
-            );
+        for installer in hosts::ALL.map(|host| host.installer()) {
+            let files = installer.plugin_files(None).unwrap();
+            let path = installer.layout().manifest;
+            let manifest = files.iter().find(|file| file.path == path).expect(path);
+            let fields: serde_json::Value = serde_json::from_str(&manifest.content).unwrap();
+            assert_eq!(fields["version"], env!("CARGO_PKG_VERSION"), "{path}");
         }
     }
 
@@ -84,10 +68,9 @@ mod tests {
     fn every_skill_is_bundled_short_and_well_formed() {
         for folder in files::entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("skills")) {
             let name = files::name(&folder);
-            let (_, source) = FILES
-                .iter()
-                .find(|(path, _)| *path == format!("skills/{name}/SKILL.md"))
-                .expect(name);
+            let path = format!("skills/{name}/SKILL.md");
+            let file = common_files().into_iter().find(|file| file.path == path);
+            let source = &file.expect(name).content;
             let fields: Vec<_> = text::front_matter(source)
                 .0
                 .unwrap()
@@ -102,7 +85,7 @@ mod tests {
                 description.len() <= 1024 && !text::contains_any(description, &["<", ">", ": "]),
                 "{name}"
             );
-            // Codex expands no variables.
+            // Not every host expands variables.
             assert!(
                 source.len() < 4500 && !text::contains_any(source, &["${", "$ARGUMENTS"]),
                 "{name}"

@@ -1,4 +1,4 @@
-//! Proving that recording works. Self-tests write to a scratch folder, never among the user's logs.
+//! Proving that recording works. Self-tests write to a scratch folder, never to the user's logs.
 
 use std::path::Path;
 use std::process::Command;
@@ -7,17 +7,16 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::TRUST_ADVICE;
-use super::client::{self, Client};
-use super::known::HostId;
-use crate::config::App;
-use crate::config::Paths;
+use super::target::{self, Target};
+use crate::config::{App, Paths};
+use crate::hosts::installer::TIMEOUT;
+use crate::hosts::{self, Host};
 use crate::model::EventKind;
 use crate::store::error_log;
-use crate::timeline::catalog;
+use crate::timeline::{Session, catalog};
 use crate::util::string_enum;
 use crate::util::time::{DAY, Time};
-use crate::util::{files, text};
+use crate::util::{files, process, text};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const REINSTALL: &str = "run `sesslog install`";
@@ -44,7 +43,7 @@ impl Check {
         }
     }
 
-    fn not(status: Status, name: &str, detail: String, fix: &str) -> Self {
+    fn problem(status: Status, name: &str, detail: String, fix: &str) -> Self {
         Self {
             name: name.into(),
             status,
@@ -55,7 +54,7 @@ impl Check {
 
     fn of(name: &str, result: Result<String>, fix: &str) -> Self {
         result.map_or_else(
-            |error| Self::not(Status::Fail, name, format!("{error:#}"), fix),
+            |error| Self::problem(Status::Fail, name, format!("{error:#}"), fix),
             |detail| Self::ok(name, detail),
         )
     }
@@ -70,20 +69,18 @@ pub fn examine(app: &App) -> Vec<Check> {
             "free some space, make it writable, or set SESSLOG_DIR",
         ),
     ];
-    let clients: Vec<_> = HostId::ALL
-        .into_iter()
-        .filter_map(|host| Client::find(host, &app.paths))
-        .collect();
-    checks.extend(clients.iter().flat_map(|client| host(app, client)));
-    if clients.is_empty() {
-        checks.push(Check::not(
+    let targets = Target::all(&app.paths);
+    checks.extend(targets.iter().flat_map(|target| host(app, target)));
+    if targets.is_empty() {
+        checks.push(Check::problem(
             Status::Fail,
             "host",
-            "neither `claude` nor `codex` is on PATH".into(),
+            format!("neither {} is on PATH", target::program_names("nor")),
             "install one, then run `sesslog install`",
         ));
+        // The plugin's folder can still be tested, as any one host would use it.
         if app.paths.plugin().exists() {
-            checks.extend(plugin(app, HostId::Claude, &app.paths.plugin()));
+            checks.extend(plugin(app, hosts::ALL[0], &app.paths.plugin()));
         }
     }
     checks.push(hook_errors(&app.paths));
@@ -93,7 +90,7 @@ pub fn examine(app: &App) -> Vec<Check> {
 fn settings(app: &App) -> Check {
     let path = app.paths.config.display();
     match &app.settings.broken {
-        Some(why) => Check::not(
+        Some(why) => Check::problem(
             Status::Fail,
             "settings",
             why.clone(),
@@ -116,65 +113,68 @@ fn writable(paths: &Paths) -> Result<String> {
     Ok(paths.data.display().to_string())
 }
 
-fn host(app: &App, client: &Client) -> Vec<Check> {
-    let name = format!("{} plugin", client.host);
-    let installed = match client
-        .installed()
-        .and_then(|plugin| plugin.with_context(|| format!("not installed in {}", client.title())))
-    {
+fn host(app: &App, target: &Target) -> Vec<Check> {
+    let Target { host, client } = target;
+    let installer = host.installer();
+    let name = format!("{} plugin", host.name());
+    let installed = installer
+        .installed(client)
+        .and_then(|plugin| plugin.with_context(|| format!("not installed in {}", target.title())));
+    let installed = match installed {
         Ok(installed) => installed,
         Err(error) => return vec![Check::of(&name, Err(error), REINSTALL)],
     };
-    let mut checks = vec![match () {
-        _ if !installed.enabled => Check::not(
+    let enabled = if !installed.enabled {
+        Check::problem(
             Status::Fail,
             &name,
             "installed, but disabled".into(),
             REINSTALL,
-        ),
-        _ if client.disables_all_hooks() => Check::not(
+        )
+    } else if let Some(fix) = installer.hooks_disabled(client) {
+        Check::problem(
             Status::Fail,
             &name,
             "all hooks are switched off".into(),
-            "remove disableAllHooks from settings.json",
-        ),
-        _ => Check::ok(&name, format!("enabled in {}", client.title())),
-    }];
-    if client.host == HostId::Codex {
-        let trusted = client
-            .trusts_hooks()
-            .then(|| "the hooks have been trusted".into())
-            .context("the hooks are not trusted yet");
-        checks.push(Check::of("codex trust", trusted, TRUST_ADVICE));
+            fix,
+        )
+    } else {
+        Check::ok(&name, format!("enabled in {}", target.title()))
+    };
+    let mut checks = vec![enabled];
+    for check in installer.extra_checks(client) {
+        let name = format!("{} {}", host.name(), check.name);
+        checks.push(Check::of(&name, check.result, check.fix));
     }
-    checks.extend(plugin(app, client.host, &installed.root));
+    checks.extend(plugin(app, *host, &installed.root));
     checks
 }
 
-fn plugin(app: &App, host: HostId, root: &Path) -> [Check; 3] {
+fn plugin(app: &App, host: &dyn Host, root: &Path) -> [Check; 3] {
+    let name = host.name();
+    let manifest = root.join(host.installer().layout().manifest);
     [
-        Check::of(&format!("{host} versions"), versions(root), REINSTALL),
         Check::of(
-            &format!("{host} test event"),
+            &format!("{name} versions"),
+            versions(root, &manifest),
+            REINSTALL,
+        ),
+        Check::of(
+            &format!("{name} test event"),
             test_event(host, root),
             REINSTALL,
         ),
-        last_session(
-            app,
-            host,
-            files::modified(&root.join(".claude-plugin/plugin.json")),
-        ),
+        last_session(app, host, files::modified(&manifest)),
     ]
 }
 
-fn versions(root: &Path) -> Result<String> {
-    let manifest: Value = files::read_json(&root.join(".claude-plugin/plugin.json"))?;
-    let binary = client::run(Command::new(root.join("bin/sesslog")).arg("--version"), "")
+fn versions(root: &Path, manifest: &Path) -> Result<String> {
+    let manifest: Value = files::read_json(manifest)?;
+    let mut command = Command::new(root.join("bin/sesslog"));
+    let output = process::run(command.arg("--version"), "", TIMEOUT)
         .context("the plugin's binary does not run")?;
-    let (plugin, binary) = (
-        manifest["version"].as_str().unwrap_or("unknown"),
-        binary.trim().trim_start_matches("sesslog "),
-    );
+    let plugin = manifest["version"].as_str().unwrap_or("unknown");
+    let binary = output.trim().trim_start_matches("sesslog ");
     ensure!(
         plugin == VERSION && binary == VERSION,
         "this is {VERSION}, but the plugin is {plugin} and its binary {binary}"
@@ -185,27 +185,34 @@ fn versions(root: &Path) -> Result<String> {
 }
 
 /// Runs the hook commands exactly as the installed hooks file spells them.
-fn test_event(host: HostId, root: &Path) -> Result<String> {
-    let (file, variable) = if host == HostId::Claude {
-        ("hooks/hooks.json", "CLAUDE_PLUGIN_ROOT")
-    } else {
-        (".codex-plugin/hooks.json", "PLUGIN_ROOT")
-    };
-    let (hooks, scratch): (Value, _) = (files::read_json(&root.join(file))?, tempfile::tempdir()?);
+fn test_event(host: &dyn Host, root: &Path) -> Result<String> {
+    let layout = host.installer().layout();
+    let file = layout.hooks_file;
+    let hooks: Value = files::read_json(&root.join(file))?;
+    let scratch = tempfile::tempdir()?;
     let paths = Paths::scratch(scratch.path());
     let send = |event: &str| {
         let line = hooks["hooks"][event][0]["hooks"][0]["command"]
             .as_str()
             .with_context(|| format!("{file} has no {event} hook"))?;
-        let payload = json!({ "hook_event_name": event, "session_id": "self-test", "source": "startup", "tool_name": "Read", "tool_use_id": "probe" });
+        let payload = json!({
+            "hook_event_name": event,
+            "session_id": "self-test",
+            "source": "startup",
+            "tool_name": "Read",
+            "tool_use_id": "probe",
+        });
         let mut shell = Command::new("sh");
         shell
             .args(["-c", line])
-            .env(variable, root)
-            .envs(crate::hosts::variables(&paths))
-            .env_remove("CLAUDE_ENV_FILE")
-            .env_remove("CLAUDE_PROJECT_DIR");
-        client::run(&mut shell, &payload.to_string()).context("the hook command failed")
+            .env(layout.root_variable, root)
+            .envs(hosts::variables(&paths));
+        // Every host's, since `doctor` may be run inside a session of any of them.
+        let layouts = hosts::ALL.map(|host| host.installer().layout());
+        for name in layouts.iter().flat_map(|layout| layout.session_variables) {
+            shell.env_remove(name);
+        }
+        process::run(&mut shell, &payload.to_string(), TIMEOUT).context("the hook command failed")
     };
     ensure!(
         send("SessionStart")?.contains("session_id: self-test"),
@@ -220,20 +227,20 @@ fn test_event(host: HostId, root: &Path) -> Result<String> {
     Ok("the installed hook command gave the id line and recorded a call".into())
 }
 
-fn last_session(app: &App, host: HostId, installed: Option<Time>) -> Check {
-    let name = format!("{host} last session");
+fn last_session(app: &App, host: &dyn Host, installed: Option<Time>) -> Check {
+    let name = format!("{} last session", host.name());
     let restart = format!(
         "start a new {} session, send a prompt, and run `sesslog doctor` again",
         host.title()
     );
-    let wanted = |session: &crate::timeline::Session| {
-        session.context.host == Some(host.host().id())
+    let wanted = |session: &Session| {
+        session.context.host == Some(host.id())
             && session.events.iter().any(|event| event.is_request())
     };
     let Some(session) = catalog::latest(app, wanted)
         .filter(|session| session.log.is_some() || session.modified >= installed)
     else {
-        return Check::not(
+        return Check::problem(
             Status::Warn,
             &name,
             "there has been none since the install".into(),
@@ -249,40 +256,30 @@ fn last_session(app: &App, host: HostId, installed: Option<Time>) -> Check {
         !matches!(event.kind, EventKind::Phase(_))
             && event.origin.as_ref().map(|origin| &*origin.file) == session.log.as_deref()
     });
-    let fix = if host == HostId::Codex {
-        TRUST_ADVICE.into()
-    } else {
-        format!("a session loads plugins when it starts: {restart}")
+    let fix = match host.installer().fix_for_unrecorded() {
+        Some(fix) => fix.into(),
+        None => format!("a session loads plugins when it starts: {restart}"),
     };
-    match &session.transcript {
-        _ if !hooked => Check::not(
-            Status::Fail,
-            &name,
-            format!("{about}, was not recorded"),
-            &fix,
-        ),
-        None => Check::not(
-            Status::Warn,
-            &name,
-            format!("{about}, was recorded, but has no transcript to show that it got its id"),
-            &restart,
-        ),
-        Some(path) if !session.told_id => Check::not(
-            Status::Fail,
-            &name,
-            format!(
-                "{about}, was recorded, but the id line is not in {}",
-                path.display()
-            ),
-            &fix,
-        ),
-        Some(_) => Check::ok(&name, format!("{about}, got its id")),
+    if !hooked {
+        let detail = format!("{about}, was not recorded");
+        return Check::problem(Status::Fail, &name, detail, &fix);
     }
+    let Some(transcript) = &session.transcript else {
+        let detail =
+            format!("{about}, was recorded, but has no transcript to show that it got its id");
+        return Check::problem(Status::Warn, &name, detail, &restart);
+    };
+    if !session.told_id {
+        let path = transcript.display();
+        let detail = format!("{about}, was recorded, but the id line is not in {path}");
+        return Check::problem(Status::Fail, &name, detail, &fix);
+    }
+    Check::ok(&name, format!("{about}, got its id"))
 }
 
 fn hook_errors(paths: &Paths) -> Check {
     let mut recent = error_log::all(paths);
-    recent.retain(|trouble| trouble.ts > Time::now().plus(-7 * DAY));
+    recent.retain(|entry| entry.ts > Time::now().plus(-7 * DAY));
     if recent.is_empty() {
         return Check::ok("hook errors", "none in the last 7 days".into());
     }
@@ -290,15 +287,16 @@ fn hook_errors(paths: &Paths) -> Check {
         .iter()
         .rev()
         .take(5)
-        .map(|trouble| format!("\n{} {}", trouble.ts.local("%m-%d %H:%M"), trouble.error));
+        .map(|entry| format!("\n{} {}", entry.ts.local("%m-%d %H:%M"), entry.error));
     let detail = format!(
         "{} in the last 7 days, the latest first:{}",
         text::count(recent.len(), "error"),
         latest.collect::<String>()
     );
     let fix = format!(
-        "each cost at most one event; if they go on, remove the cause that they name, then delete {}",
+        "each cost at most one event; if they go on, remove the cause that they name, \
+         then delete {}",
         paths.hook_errors().display()
     );
-    Check::not(Status::Warn, "hook errors", detail, &fix)
+    Check::problem(Status::Warn, "hook errors", detail, &fix)
 }

@@ -1,68 +1,136 @@
 //! Installing the plugin in each host. All of it happens, or the hosts are left as they were.
 
-pub mod bundle;
-pub mod client;
+mod bundle;
 pub mod doctor;
-pub mod known;
+mod target;
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::config::Paths;
+use crate::hosts::{self, Host};
+use crate::shell;
 use crate::util::{files, lock, os};
-use client::Client;
+use target::Target;
 
-pub const TRUST_ADVICE: &str = "start `codex` and trust the sesslog hooks when it asks; until then it skips them silently, and it asks again after each upgrade";
+/// Where the plugin was written, and the hosts that it was registered with.
+pub struct Installation {
+    pub folder: PathBuf,
+    pub targets: Vec<Target>,
+}
 
-pub fn install(paths: &Paths, clients: &[Client]) -> Result<()> {
+/// Installs in one host, or in each that is on PATH.
+pub fn install(paths: &Paths, only: Option<&'static dyn Host>) -> Result<Installation> {
+    let targets = match only {
+        Some(host) => Vec::from_iter(Target::find(host, paths)),
+        None => Target::all(paths),
+    };
     os::defer_interrupts();
-    let guard = paths.data.join("install.lock");
-    let guard = files::create(&guard, files::options().write(true))
+    let lock_path = paths.data.join("install.lock");
+    let lock_file = files::create(&lock_path, files::options().write(true))
         .with_context(|| format!("cannot write in {}", paths.data.display()))?;
     ensure!(
-        lock::acquire(&guard, Instant::now()),
+        lock::acquire(&lock_file, Instant::now()),
         "another `sesslog install` is running"
     );
 
-    let (folder, spare) = (paths.plugin(), paths.plugin().with_extension("spare"));
-    let settings = clients
-        .iter()
-        .flat_map(Client::settings_files)
-        .map(Backup::of)
-        .collect::<Result<Vec<_>>>()?;
+    let folder = paths.plugin();
+    let spare = folder.with_extension("spare");
     remove_folder(&spare)?;
-    let had_previous = folder.exists();
-    let swap_in = || {
-        if had_previous {
-            os::exchange(&spare, &folder)
-        } else {
-            fs::rename(&spare, &folder)
-        }
-    };
-    let result = bundle::write(&spare, clients.iter().any(Client::knows_interrupt))
-        .and_then(|()| Ok(swap_in()?))
-        .and_then(|()| {
-            let registered = clients
-                .iter()
-                .try_for_each(|client| client.register(&folder));
-            if registered.is_err() {
-                settings.iter().try_for_each(Backup::restore)?;
-                if had_previous {
-                    os::exchange(&spare, &folder)
-                } else {
-                    fs::rename(&folder, &spare)
-                }?;
-            }
-            registered.context("nothing was changed (`--host` sets up one host alone)")
-        });
-    remove_folder(&spare).and(result)
+    let result = replace_plugin(&folder, &spare, &targets);
+    remove_folder(&spare).and(result)?;
+    Ok(Installation { folder, targets })
 }
 
-pub fn remove_folder(folder: &Path) -> Result<()> {
+/// Writes the plugin into a new folder, and registers it nowhere.
+pub fn write_only(folder: PathBuf) -> Result<Installation> {
+    ensure!(
+        files::entries(&folder).is_empty(),
+        "{} is not empty; name a new folder",
+        folder.display()
+    );
+    let targets = Vec::new();
+    bundle::write(&folder, &targets)?;
+    Ok(Installation { folder, targets })
+}
+
+/// Returns the hosts that had the plugin.
+pub fn uninstall(paths: &Paths) -> Result<Vec<&'static dyn Host>> {
+    let mut removed = Vec::new();
+    for Target { host, client } in Target::all(paths) {
+        if host.installer().unregister(&client)? {
+            removed.push(host);
+        }
+    }
+    remove_folder(&paths.plugin())?;
+    Ok(removed)
+}
+
+impl Installation {
+    /// What is left for the user to do.
+    pub fn next_steps(&self) -> Vec<String> {
+        let folder = shell::quote(&self.folder.to_string_lossy());
+        let installers = self.targets.iter().map(|target| target.host.installer());
+        let mut steps: Vec<_> = installers.map(|installer| installer.next_step()).collect();
+        if self.targets.is_empty() {
+            let commands: Vec<_> = hosts::ALL
+                .iter()
+                .filter_map(|host| host.installer().manual_command(&folder))
+                .collect();
+            steps.push(format!(
+                "It is registered with no client. Put {} on PATH and run `sesslog install` \
+                 again, or run:\n  {}",
+                target::program_names("or"),
+                commands.join("\n  ")
+            ));
+        }
+        if which::which("sesslog").is_err() {
+            steps.push(format!(
+                "To run `sesslog` from a terminal, add {folder}/bin to PATH."
+            ));
+        }
+        steps
+    }
+}
+
+/// Builds the plugin in `spare`, swaps it in and registers it. A failure undoes all of that.
+fn replace_plugin(folder: &Path, spare: &Path, targets: &[Target]) -> Result<()> {
+    let settings = targets.iter().flat_map(Target::settings_files);
+    let backups = settings.map(Backup::of).collect::<Result<Vec<_>>>()?;
+    bundle::write(spare, targets)?;
+    swap(spare, folder)?;
+    let registered = register(folder, targets);
+    if registered.is_err() {
+        backups.iter().try_for_each(Backup::restore)?;
+        swap(folder, spare)?;
+    }
+    registered.context("nothing was changed (`--host` sets up one host alone)")
+}
+
+fn register(folder: &Path, targets: &[Target]) -> Result<()> {
+    for Target { host, client } in targets {
+        let folder = folder
+            .to_str()
+            .context("the plugin folder's path is not UTF-8")?;
+        host.installer().register(client, folder)?;
+    }
+    Ok(())
+}
+
+/// Moves `from` to `to`. Whatever was at `to` ends up at `from`.
+fn swap(from: &Path, to: &Path) -> io::Result<()> {
+    if to.exists() {
+        os::exchange(from, to)
+    } else {
+        fs::rename(from, to)
+    }
+}
+
+fn remove_folder(folder: &Path) -> Result<()> {
     match fs::remove_dir_all(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         removed => removed.with_context(|| format!("cannot remove {}", folder.display())),
@@ -88,10 +156,11 @@ impl Backup {
     }
 
     fn restore(&self) -> Result<()> {
+        let before = self.content.as_ref().map(|(bytes, _)| bytes);
+        if before == fs::read(&self.path).ok().as_ref() {
+            return Ok(());
+        }
         match &self.content {
-            before
-                if before.as_ref().map(|(bytes, _)| bytes)
-                    == fs::read(&self.path).ok().as_ref() => {}
             Some((bytes, permissions)) => {
                 files::replace(&self.path, bytes)?;
                 fs::set_permissions(&self.path, permissions.clone())?;

@@ -1,5 +1,112 @@
-use crate::hosts::installer::Installer;
+//! Registering the plugin with Claude Code.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use crate::hosts::installer::{
+    Client, Installed, Installer, Layout, MARKETPLACE, PLUGIN, PluginFile, bundled,
+};
+use crate::util::files;
+
+/// The earliest version that has been seen to know the Interrupt event.
+const FIRST_WITH_INTERRUPT: [u32; 3] = [2, 1, 358];
+const SETTINGS: &str = "settings.json";
+const MARKETPLACES: &str = "plugins/known_marketplaces.json";
 
 pub struct ClaudeInstaller;
 
-impl Installer for ClaudeInstaller {}
+impl Installer for ClaudeInstaller {
+    fn plugin_files(&self, version: Option<&str>) -> Result<Vec<PluginFile>> {
+        let mut manifest = bundled!(".claude-plugin/plugin.json");
+        let mut files = vec![
+            bundled!(".claude-plugin/marketplace.json"),
+            bundled!("hooks/hooks.json"),
+        ];
+        // A client that does not know the Interrupt event refuses a file that names it.
+        if version.is_some_and(knows_interrupt) {
+            let interrupt = bundled!("hooks/interrupt.json");
+            let mut fields: Value = serde_json::from_str(&manifest.content)?;
+            fields["hooks"] = format!("./{}", interrupt.path).into();
+            manifest.content = format!("{fields:#}\n");
+            files.push(interrupt);
+        }
+        files.push(manifest);
+        Ok(files)
+    }
+
+    fn layout(&self) -> &'static Layout {
+        &Layout {
+            manifest: ".claude-plugin/plugin.json",
+            hooks_file: "hooks/hooks.json",
+            root_variable: "CLAUDE_PLUGIN_ROOT",
+            session_variables: &["CLAUDE_ENV_FILE", "CLAUDE_PROJECT_DIR"],
+            id_variables: &["CLAUDE_SESSION_ID", "CLAUDE_CODE_SESSION_ID"],
+            settings_files: &[SETTINGS, MARKETPLACES, "plugins/installed_plugins.json"],
+        }
+    }
+
+    fn register(&self, client: &Client, folder: &str) -> Result<()> {
+        client.add_marketplace(folder, &marketplace_source(client))?;
+        let was_installed = matches!(self.installed(client), Ok(Some(_)));
+        client.run(&["plugin", "install", PLUGIN])?;
+        if was_installed {
+            client.run(&["plugin", "update", PLUGIN])?;
+        }
+        if let Ok(Some(Installed { enabled: false, .. })) = self.installed(client) {
+            client.run(&["plugin", "enable", PLUGIN])?;
+        }
+        Ok(())
+    }
+
+    fn unregister(&self, client: &Client) -> Result<bool> {
+        let had_plugin = self.installed(client)?.is_some();
+        if had_plugin {
+            client.run(&["plugin", "uninstall", PLUGIN])?;
+        }
+        let had_marketplace = client.remove_marketplace(&marketplace_source(client))?;
+        Ok(had_plugin || had_marketplace)
+    }
+
+    fn installed(&self, client: &Client) -> Result<Option<Installed>> {
+        let Some(plugin) = client.listed_plugin()? else {
+            return Ok(None);
+        };
+        let field = |name: &str| plugin[name].as_str();
+        let root = field("readFromFolder").or(field("installPath"));
+        Ok(Some(Installed {
+            enabled: plugin["enabled"] == true,
+            root: root.map_or_else(|| client.home.join("plugins/cache/sesslog"), Into::into),
+        }))
+    }
+
+    fn hooks_disabled(&self, client: &Client) -> Option<&'static str> {
+        let disabled = read(client, SETTINGS)["disableAllHooks"] == true;
+        disabled.then_some("remove disableAllHooks from settings.json")
+    }
+
+    fn next_step(&self) -> String {
+        "Start a new Claude Code session, then run `sesslog doctor`.".into()
+    }
+
+    fn manual_command(&self, quoted_folder: &str) -> Option<String> {
+        Some(format!(
+            "claude plugin marketplace add {quoted_folder} && claude plugin install {PLUGIN}"
+        ))
+    }
+}
+
+fn knows_interrupt(version: &str) -> bool {
+    let numbers = version
+        .split('.')
+        .map_while(|part| part.parse::<u32>().ok());
+    numbers.ge(FIRST_WITH_INTERRUPT)
+}
+
+fn marketplace_source(client: &Client) -> Value {
+    read(client, MARKETPLACES)[MARKETPLACE]["source"].clone()
+}
+
+/// One of the client's JSON files, or null if it cannot be read.
+fn read(client: &Client, name: &str) -> Value {
+    files::read_json(&client.home.join(name)).unwrap_or_default()
+}

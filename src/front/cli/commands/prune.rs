@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::store::prune;
+use crate::util::size;
 use crate::util::time::When;
 
 /// Remove old logs and their snapshots; nothing expires unasked
@@ -13,29 +14,11 @@ pub struct Args {
     #[arg(long, value_name = "WHEN", group = "limit")]
     older_than: Option<When>,
     /// Remove the oldest sessions until the rest fit, such as 500M or 2G
-    #[arg(long, value_name = "SIZE", group = "limit", value_parser = size)]
+    #[arg(long, value_name = "SIZE", group = "limit", value_parser = size::parse)]
     max_size: Option<u64>,
     /// Only say what would be removed
     #[arg(long)]
     dry_run: bool,
-}
-
-fn size(text: &str) -> Result<u64, &'static str> {
-    let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let unit = text[number.len()..].to_ascii_uppercase();
-    let power = ["", "K", "M", "G"]
-        .iter()
-        .position(|known| *known == unit.trim_end_matches('B').trim_end_matches('I'));
-    let bytes = number
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .filter(|number| *number >= 0.0)
-        .zip(power)
-        .map(|(number, power)| number * 1024f64.powi(power as i32));
-    bytes
-        .map(|bytes| bytes as u64)
-        .ok_or("expected a size such as 800K, 500M or 2G")
 }
 
 impl Args {
@@ -55,10 +38,8 @@ impl Args {
             } else {
                 "Removed"
             };
-            let (sessions, files) = (
-                count(plan.sessions.len(), "session"),
-                count(plan.files.len(), "file"),
-            );
+            let sessions = count(plan.sessions.len(), "session");
+            let files = count(plan.files.len(), "file");
             say!(
                 out,
                 "{verb} {sessions} ({files}, {} bytes), keeping {}.",
