@@ -1,17 +1,21 @@
-//! Flat, masked rows for a team's own database. An event's id is stable, so loading it twice counts once.
+//! Flat, masked rows for a team's own database. Ids are stable, so a row loaded twice counts once.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use anyhow::Result;
+use serde::Serialize;
 
 use crate::analysis::check_history::{CheckHistory, Verdict};
 use crate::analysis::runs;
-use crate::config::Settings;
+use crate::config::App;
 use crate::model::{Context, Event, EventKind, Expect, HostId, Outcome, Status};
+use crate::privacy::Shareable;
 use crate::shell::failure;
-use crate::timeline::Session;
+use crate::store::export_file::ExportFile;
 use crate::timeline::filter::Filter;
+use crate::timeline::{Session, catalog};
+use crate::util::jsonl::ReadProblems;
 use crate::util::time::Time;
 use crate::util::{digest, files, os, text};
 
@@ -52,19 +56,37 @@ struct Row<'a> {
 }
 
 pub struct Exporter<'a> {
-    pub settings: &'a Settings,
+    pub app: &'a App,
     pub filter: &'a Filter,
     pub machine: String,
     pub include_prompts: bool,
 }
 
 impl Exporter<'_> {
+    /// Writes every session that the filter selects. Returns the number of rows written.
+    pub fn export(&self, mut file: ExportFile) -> Result<(usize, ReadProblems)> {
+        let policy = &self.app.settings.policy;
+        let mut written = 0;
+        let problems = catalog::scan(
+            self.app,
+            self.filter,
+            |session| (session.id.clone(), self.rows(policy.share(session))),
+            |(id, rows)| {
+                written += file.write(&id, &rows)?;
+                Ok(())
+            },
+        )?;
+        file.finish()?;
+        Ok((written, problems))
+    }
+
     /// A session's rows as JSON lines, in order.
-    pub fn rows(&self, mut session: Session) -> Vec<String> {
-        if !self.settings.policy.keeps_content() {
-            session.events.drop_content();
-        }
-        let runs = runs::of(&session, &CheckHistory::of(&session, self.settings));
+    fn rows(&self, session: Shareable<Session>) -> Shareable<Vec<String>> {
+        session.map(|session| self.render(&session))
+    }
+
+    fn render(&self, session: &Session) -> Vec<String> {
+        let runs = runs::of(session, &CheckHistory::of(session, &self.app.settings));
         let run_of: HashMap<_, _> = runs
             .iter()
             .flat_map(|run| run.events.iter().map(move |index| (*index, run)))
@@ -72,8 +94,9 @@ impl Exporter<'_> {
         let evidence = runs::evidence_by_event(&runs);
         // By name, since one repository has a different path on each machine.
         let repository = session.repository();
-        let (mut context, mut ordinals, mut rows) =
-            (session.context.clone(), HashMap::new(), Vec::new());
+        let mut context = session.context.clone();
+        let mut ordinals = HashMap::new();
+        let mut rows = Vec::new();
         for (index, event) in session.events.iter().enumerate() {
             context.advance(
                 event
@@ -99,19 +122,13 @@ impl Exporter<'_> {
             };
             row.describe(&event.kind);
             if let Some(run) = run_of.get(&index) {
-                (row.skill, row.skill_hash) = (
-                    Some(run.skill.as_str()),
-                    run.load.as_ref().and_then(|load| load.hash.as_deref()),
-                );
+                row.skill = Some(run.skill.as_str());
+                row.skill_hash = run.load.as_ref().and_then(|load| load.hash.as_deref());
             }
             if self.filter.period.holds(event.ts.or(session.modified))
                 && (self.include_prompts || !matches!(event.kind, EventKind::Prompt { .. }))
             {
-                let mut json = serde_json::json!(row);
-                json.as_object_mut()
-                    .into_iter()
-                    .for_each(|fields| fields.retain(|_, value| !value.is_null()));
-                rows.push(json.to_string());
+                rows.push(row.to_json());
             }
         }
         rows
@@ -119,52 +136,60 @@ impl Exporter<'_> {
 }
 
 impl<'a> Row<'a> {
+    fn to_json(&self) -> String {
+        let mut json = serde_json::json!(self);
+        if let Some(fields) = json.as_object_mut() {
+            fields.retain(|_, value| !value.is_null());
+        }
+        json.to_string()
+    }
+
     fn describe(&mut self, kind: &'a EventKind) {
         match kind {
             EventKind::Prompt { text, .. } => self.text = text.as_deref(),
             EventKind::Tool(tool) => {
-                (self.tool, self.tool_use_id, self.outcome) = (
-                    Some(tool.name.as_str()),
-                    tool.tool_use_id.as_deref(),
-                    Some(tool.outcome),
-                );
-                (self.exit_code, self.duration_ms) = (tool.exit_code, tool.duration_ms);
-                (self.command, self.path, self.error) = (
-                    tool.command.as_deref(),
-                    tool.files().next(),
-                    tool.error.as_deref(),
-                );
-                (self.signature, self.cause) = failure::cause(tool)
-                    .map(|cause| (cause.signature, cause.key))
-                    .unzip();
+                self.tool = Some(&tool.name);
+                self.tool_use_id = tool.tool_use_id.as_deref();
+                self.outcome = Some(tool.outcome);
+                self.exit_code = tool.exit_code;
+                self.duration_ms = tool.duration_ms;
+                self.command = tool.command.as_deref();
+                self.path = tool.files().next();
+                self.error = tool.error.as_deref();
+                if let Some(cause) = failure::cause(tool) {
+                    self.signature = Some(cause.signature);
+                    self.cause = Some(cause.key);
+                }
             }
             EventKind::Background {
                 tool_use_id,
                 outcome,
                 exit_code,
             } => {
-                (self.tool_use_id, self.outcome, self.exit_code) =
-                    (Some(tool_use_id.as_str()), Some(*outcome), *exit_code)
+                self.tool_use_id = Some(tool_use_id);
+                self.outcome = Some(*outcome);
+                self.exit_code = *exit_code;
             }
             EventKind::Skill(skill) => {
-                (self.skill, self.skill_hash) = (Some(skill.skill.as_str()), skill.hash.as_deref())
+                self.skill = Some(&skill.skill);
+                self.skill_hash = skill.hash.as_deref();
             }
             EventKind::Phase(phase) => {
-                (self.skill, self.phase, self.task, self.note) = (
-                    phase.skill.as_deref(),
-                    phase.phase.as_deref(),
-                    phase.task.as_deref(),
-                    phase.note.as_deref(),
-                );
-                (self.status, self.final_status, self.expect) =
-                    (phase.status, phase.final_status, phase.expect);
+                self.skill = phase.skill.as_deref();
+                self.phase = phase.phase.as_deref();
+                self.task = phase.task.as_deref();
+                self.note = phase.note.as_deref();
+                self.status = phase.status;
+                self.final_status = phase.final_status;
+                self.expect = phase.expect;
             }
             _ => {}
         }
     }
 }
 
-/// A call is known by its own id. Any other event is known by its time, and its rank among those that share it.
+/// A call is known by its own id. Any other event is known by its time,
+/// and its rank among those that share it.
 fn event_id(session_id: &str, event: &Event, ordinals: &mut HashMap<String, usize>) -> String {
     let own = event.tool().and_then(|tool| tool.tool_use_id.clone());
     let key = own.unwrap_or_else(|| {
@@ -193,43 +218,4 @@ pub fn anonymous_machine(data: &Path) -> String {
         .or_else(|| os::variable("COMPUTERNAME"))
         .unwrap_or_default();
     digest::hex(format!("{} {}", name.trim(), data.display()))[..8].to_owned()
-}
-
-/// Where an export stopped: for each session, how many rows went out and their hash.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Cursor(BTreeMap<String, (usize, String)>);
-
-impl Cursor {
-    /// The rows that have not gone out yet. If earlier ones have changed, all go again, and replace them by id.
-    pub fn advance<'r>(&mut self, session_id: &str, rows: &'r [String]) -> &'r [String] {
-        let earlier = self.0.insert(
-            session_id.to_owned(),
-            (rows.len(), digest::hex(rows.concat())),
-        );
-        let unchanged = earlier.filter(|(count, hash)| {
-            rows.get(..*count)
-                .is_some_and(|sent| digest::hex(sent.concat()) == *hash)
-        });
-        &rows[unchanged.map_or(0, |(count, _)| count)..]
-    }
-}
-
-/// Opens a file to add rows to. Half a row, left by an export that was cut short, is dropped: it will be written again.
-pub fn open_to_append(path: &Path) -> std::io::Result<std::fs::File> {
-    use std::io::{Read, Seek, SeekFrom};
-    let mut file = files::create(path, files::options().read(true).write(true))?;
-    let length = file.seek(SeekFrom::End(0))?;
-    let mut tail = vec![0; length.min(1 << 20) as usize];
-    file.seek(SeekFrom::End(-(tail.len() as i64)))?;
-    file.read_exact(&mut tail)?;
-    let partial = tail
-        .rsplit(|byte| *byte == b'\n')
-        .next()
-        .unwrap_or_default();
-    if !partial.is_empty() {
-        file.set_len(length - partial.len() as u64)?;
-        file.seek(SeekFrom::End(0))?;
-    }
-    Ok(file)
 }

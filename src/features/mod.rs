@@ -3,11 +3,16 @@
 pub mod check;
 pub mod demo;
 pub mod diagnose;
+pub mod entries;
 pub mod export;
 pub mod gaps;
 pub mod guard;
 pub mod handoff;
 pub mod install;
+pub mod list;
 pub mod phases;
 pub mod record;
 pub mod review;
+pub mod search;
+pub mod tail;
+pub mod zone;

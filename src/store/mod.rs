@@ -1,6 +1,7 @@
 //! The data folder. The logs are the truth; all else can be deleted without losing an event.
 
 pub mod error_log;
+pub mod export_file;
 pub mod log;
 pub mod prune;
 pub mod snapshot;

@@ -16,10 +16,8 @@ fn rows_are_flat_stable_and_without_prompts_unless_asked() {
     let session = sandbox.session("a");
     session.prompt("my words");
     session.bash("jq", 127, "jq: command not found");
-    let (without, with) = (
-        rows(&sandbox.run(&["export"]).ok()),
-        rows(&sandbox.run(&["export", "--include-prompts"]).ok()),
-    );
+    let without = rows(&sandbox.run(&["export"]).ok());
+    let with = rows(&sandbox.run(&["export", "--include-prompts"]).ok());
     assert_eq!(column(&without, "event"), json!(["session_start", "tool"]));
     assert_eq!(
         (&with[1]["text"], &with[2]),
@@ -35,7 +33,8 @@ fn rows_are_flat_stable_and_without_prompts_unless_asked() {
 #[test]
 fn an_export_goes_on_where_it_stopped_and_one_cut_short_loses_nothing() {
     let sandbox = Sandbox::new();
-    let (session, file) = (sandbox.session("a"), sandbox.project.join("rows.jsonl"));
+    let session = sandbox.session("a");
+    let file = sandbox.project.join("rows.jsonl");
     let export = || {
         sandbox
             .run(&["export", "--out", "rows.jsonl", "--cursor", "cursor"])

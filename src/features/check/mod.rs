@@ -17,7 +17,9 @@ use crate::util::files;
 use crate::util::string_enum;
 
 string_enum! {
-    pub enum Rule { InventedId, UnknownStatus, NoStop, DamagedLine, UnannouncedId, OpenRun, PassRate }
+    pub enum Rule {
+        InventedId, UnknownStatus, NoStop, DamagedLine, UnannouncedId, OpenRun, PassRate
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -36,7 +38,8 @@ pub struct Report {
 }
 
 pub fn check(app: &App, paths: &[PathBuf], min_pass_rate: Option<f64>) -> Result<Report> {
-    let (mut report, mut runs) = (Report::default(), Vec::new());
+    let mut report = Report::default();
+    let mut runs = Vec::new();
     for file in gather(paths)? {
         if files::name(&file).ends_with(".jsonl") {
             runs.extend(report.check_log(app, &file));
@@ -45,7 +48,7 @@ pub fn check(app: &App, paths: &[PathBuf], min_pass_rate: Option<f64>) -> Result
                 .with_context(|| format!("cannot read {}", file.display()))?;
             report.skills += 1;
             for (rule, line, message) in skill_file::check(&text) {
-                report.find(rule, &file, Some(line), app.settings.policy.mask(&message));
+                report.add(rule, &file, Some(line), app.settings.policy.mask(&message));
             }
         }
     }
@@ -53,8 +56,8 @@ pub fn check(app: &App, paths: &[PathBuf], min_pass_rate: Option<f64>) -> Result
         report.skills + report.logs > 0,
         "found no SKILL.md file and no log; name the folder that holds them"
     );
-    if let Some(least) = min_pass_rate {
-        report.check_rates(runs, least);
+    if let Some(minimum) = min_pass_rate {
+        report.check_rates(runs, minimum);
     }
     Ok(report)
 }
@@ -86,7 +89,7 @@ fn gather(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 }
 
 impl Report {
-    fn find(&mut self, rule: Rule, file: &Path, line: Option<u32>, message: String) {
+    fn add(&mut self, rule: Rule, file: &Path, line: Option<u32>, message: String) {
         self.findings.push(Finding {
             rule,
             file: Some(file.to_owned()),
@@ -112,7 +115,7 @@ impl Report {
             .iter()
             .filter(|loss| loss.file == file)
         {
-            self.find(Rule::DamagedLine, file, loss.line, loss.cause.clone());
+            self.add(Rule::DamagedLine, file, loss.line, loss.cause.clone());
         }
         let line = |index: usize| {
             session.events[index]
@@ -131,14 +134,15 @@ impl Report {
             .filter(|_| !announced)
         {
             let message = format!(
-                "phases under the id {}, which no host announced: it was made up, or the hooks were off",
+                "phases under the id {}, which no host announced: \
+                 it was made up, or the hooks were off",
                 session.id
             );
-            self.find(Rule::UnannouncedId, file, line(first), message);
+            self.add(Rule::UnannouncedId, file, line(first), message);
         }
         let runs = stats::runs_in(&session, &Filter::default(), &app.settings);
         for (run, _) in runs.iter().filter(|(run, _)| run.final_status.is_none()) {
-            self.find(
+            self.add(
                 Rule::OpenRun,
                 file,
                 line(run.events[0]),
@@ -148,7 +152,7 @@ impl Report {
         runs
     }
 
-    fn check_rates(&mut self, runs: Vec<PlacedRun>, least: f64) {
+    fn check_rates(&mut self, runs: Vec<PlacedRun>, minimum: f64) {
         let mut fail = |message| {
             self.findings.push(Finding {
                 rule: Rule::PassRate,
@@ -163,13 +167,13 @@ impl Report {
         }
         for skill in skills
             .iter()
-            .filter(|skill| skill.tally.pass_rate.is_some_and(|rate| rate < least))
+            .filter(|skill| skill.tally.pass_rate.is_some_and(|rate| rate < minimum))
         {
             fail(format!(
                 "{} passed {}, below the minimum of {:.0}%",
                 skill.skill,
                 skill.tally.rate(),
-                least * 100.0
+                minimum * 100.0
             ));
         }
     }

@@ -76,15 +76,9 @@ impl Filters {
                 .is_none_or(|(since, until)| since < until),
             "--since is after --until, so the period is empty"
         );
-        let here = |project: String| match project.starts_with('.') {
-            true => Path::new(&project)
-                .canonicalize()
-                .map_or(project, |path| path.to_string_lossy().into_owned()),
-            false => project,
-        };
         Ok(Filter {
             period,
-            project: self.project.map(here),
+            project: self.project.map(resolve_relative),
             host: self.host.map(|host| host.id()),
             model: self.model,
             skill: self.skill,
@@ -93,6 +87,16 @@ impl Filters {
             ..Filter::default()
         })
     }
+}
+
+/// A project such as `.` or `../shop` is a path from here. Any other is a part of a path.
+fn resolve_relative(project: String) -> String {
+    if !project.starts_with('.') {
+        return project;
+    }
+    Path::new(&project)
+        .canonicalize()
+        .map_or(project, |path| path.to_string_lossy().into_owned())
 }
 
 #[derive(clap::Args)]

@@ -118,7 +118,8 @@ fn parser() -> clap::Command {
         })
         .collect();
     let template = format!(
-        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}{heading}Options:{heading:#}\n{{options}}{{after-help}}"
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}\
+         {heading}Options:{heading:#}\n{{options}}{{after-help}}"
     );
     parser.help_template(template).after_help(EXAMPLES)
 }
@@ -143,7 +144,8 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Option<Command>, out: &mut Out) -> Result<()> {
-    // A bare `sesslog` is no usage error: a host that drops a hook's arguments would read exit 2 as "block".
+    // A bare `sesslog` is not a usage error: a host that drops a hook's arguments would
+    // read exit 2 as "block".
     let Some(command) = command else {
         return out.line(parser().render_help().ansi());
     };

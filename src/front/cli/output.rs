@@ -23,7 +23,9 @@ pub const ACCENT: Style = AnsiColor::Cyan.on_default();
 /// Prints a formatted line, with any control sequence in it removed.
 macro_rules! say {
     ($out:expr) => { $out.line("") };
-    ($out:expr, $($format:tt)*) => { $out.line($crate::util::text::plain(&format!($($format)*))) };
+    ($out:expr, $($format:tt)*) => {
+        $out.line($crate::util::text::plain(&format!($($format)*)))
+    };
 }
 
 pub struct Out {
@@ -99,13 +101,15 @@ impl Out {
             .saturating_sub(widths[..N - 1].iter().map(|width| width + 2).sum())
             .max(40);
         for (number, row) in rows.iter().enumerate() {
-            let cell = |column: usize| match (
-                " ".repeat(widths[column] - row[column].width()),
-                headings[column].starts_with('>'),
-            ) {
-                (padding, true) => padding + &row[column],
-                _ if column == N - 1 => fit(&row[column], room),
-                (padding, false) => row[column].clone() + &padding,
+            let cell = |column: usize| {
+                let padding = " ".repeat(widths[column] - row[column].width());
+                if headings[column].starts_with('>') {
+                    padding + &row[column]
+                } else if column == N - 1 {
+                    fit(&row[column], room)
+                } else {
+                    row[column].clone() + &padding
+                }
             };
             self.line(paint(
                 if number == 0 { DIM } else { PLAIN },
@@ -182,10 +186,11 @@ pub fn or_dash(value: Option<impl Display>) -> String {
     value.map_or("-".into(), |value| value.to_string())
 }
 
-/// Enough of an id to name it. Codex's begin with a time, so they need more.
+/// Enough of an id to name it. A version 7 UUID begins with a time, so it needs more.
 pub fn short_id(id: &str) -> &str {
-    match text::is_uuid(id.as_bytes()) {
-        true => &id[..if id.as_bytes()[14] == b'7' { 13 } else { 8 }],
-        false => id,
+    if !text::is_uuid(id.as_bytes()) {
+        return id;
     }
+    let version = id.as_bytes()[14];
+    &id[..if version == b'7' { 13 } else { 8 }]
 }

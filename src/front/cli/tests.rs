@@ -33,9 +33,12 @@ fn the_cli_reference_is_current() {
     let mut parser = parser();
     parser.build();
     let expected = format!(
-        "# Command reference\n\nThe output of `--help`. To regenerate this page, run `UPDATE_DOCS=1 cargo test cli_reference`.\n\n\
-         Commands exit 0 on success, 1 on a failure or a failed gate, and 2 on a usage error; `hook` always exits 0.\n\
-         Results go to stdout and notices to stderr. With `--json` a command prints one document, but `tail` and `export` print one\n\
+        "# Command reference\n\nThe output of `--help`. To regenerate this page, \
+         run `UPDATE_DOCS=1 cargo test cli_reference`.\n\n\
+         Commands exit 0 on success, 1 on a failure or a failed gate, and 2 on a usage error; \
+         `hook` always exits 0.\n\
+         Results go to stdout and notices to stderr. With `--json` a command prints one document, \
+         but `tail` and `export` print one\n\
          for each line. Dates are in your time zone, and `NO_COLOR` is honoured.\n{}",
         help(&mut parser)
     );
@@ -66,16 +69,17 @@ fn every_command_is_in_one_group() {
 
 /// The arguments of each `sesslog` command in a page's code spans and blocks.
 fn commands(page: &str) -> Vec<Vec<String>> {
-    let (mut code, mut fenced) = (Vec::new(), false);
+    let mut code = Vec::new();
+    let mut fenced = false;
     for line in page.lines() {
         fenced ^= line.starts_with("```");
-        match fenced || line.starts_with("    ") {
-            true if line.contains("Usage:") || line.contains("[OPTIONS]") => {}
-            true => code.push(line.trim().trim_start_matches("$ ")),
-            false => code.extend(line.split('`').skip(1).step_by(2)),
+        if !fenced && !line.starts_with("    ") {
+            code.extend(line.split('`').skip(1).step_by(2));
+        } else if !line.contains("Usage:") && !line.contains("[OPTIONS]") {
+            code.push(line.trim().trim_start_matches("$ "));
         }
     }
-    let ours = code
+    let commands = code
         .into_iter()
         .flat_map(shell::parse)
         .filter(|command| command.program() == "sesslog");
@@ -85,7 +89,8 @@ fn commands(page: &str) -> Vec<Vec<String>> {
         "SKILL=PREFIX" => "debug=ab12".into(),
         _ => arg.clone(),
     };
-    ours.map(|command| command.words.iter().map(filled).collect())
+    commands
+        .map(|command| command.words.iter().map(filled).collect())
         .collect()
 }
 

@@ -1,92 +1,30 @@
 //! A timeline as `show`, `tail` and `diagnose` print it.
 
-use std::collections::BTreeMap;
-
 use anstyle::Style;
 use anyhow::Result;
-use serde::Serialize;
 
 use super::output::*;
-use crate::analysis::check_history::{CheckHistory, Evidence, Verdict};
-use crate::analysis::runs;
-use crate::config::App;
+use crate::analysis::check_history::Verdict;
+pub use crate::features::entries::Entry;
 use crate::model::{Event, EventKind, Outcome, PromptSource, ToolCall};
-use crate::store::log::Line;
 use crate::timeline::Session;
 use crate::timeline::summary::Summary;
 use crate::util::text::{self, count};
 use crate::util::time;
-
-/// An event shaped as in the log, with what reading adds to it.
-#[derive(Serialize)]
-pub struct Entry<'a> {
-    /// Its number in the timeline, from 1.
-    pub n: usize,
-    #[serde(flatten)]
-    line: Line<'a>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    evidence: Option<Option<Verdict>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    evidence_reason: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub marks: Vec<String>,
-    #[serde(skip)]
-    pub event: &'a Event,
-}
-
-impl<'a> Entry<'a> {
-    fn new(
-        session_id: &'a str,
-        index: usize,
-        event: &'a Event,
-        evidence: Option<Evidence>,
-    ) -> Self {
-        let (verdict, evidence_reason) = evidence
-            .map(|evidence| (evidence.verdict, evidence.reason))
-            .unzip();
-        Self {
-            n: index + 1,
-            line: Line::new(session_id, event),
-            evidence: event.phase().map(|_| verdict),
-            evidence_reason,
-            marks: Vec::new(),
-            event,
-        }
-    }
-
-    pub fn marked(self, marks: Vec<String>) -> Self {
-        Self { marks, ..self }
-    }
-
-    pub fn all(app: &App, session: &'a Session) -> Vec<Self> {
-        let mut evidence = match session.events.iter().any(|event| event.phase().is_some()) {
-            true => runs::evidence_by_event(&runs::of(
-                session,
-                &CheckHistory::of(session, &app.settings),
-            )),
-            false => BTreeMap::new(),
-        };
-        session
-            .events
-            .iter()
-            .enumerate()
-            .map(|(index, event)| Self::new(&session.id, index, event, evidence.remove(&index)))
-            .collect()
-    }
-}
 
 #[derive(Default)]
 pub struct Printer {
     /// Paths are shown relative to this.
     pub cwd: Option<String>,
     pub origins: bool,
+    /// The date of the last event printed.
     pub day: String,
 }
 
 impl Printer {
     pub fn print(&mut self, out: &mut Out, entry: &Entry) -> Result<()> {
         let event = entry.event;
-        // The phase that it logged stands beside it.
+        // A successful call to the logging tool is shown as the phase that it logged.
         if event
             .tool()
             .is_some_and(|tool| tool.is_session_log() && tool.outcome == Outcome::Ok)
@@ -108,26 +46,32 @@ impl Printer {
             .as_ref()
             .map(|id| format!("│{} ", id.get(id.len().saturating_sub(4)..).unwrap_or(id)))
             .unwrap_or_default();
-        let (style, mark, label, said, aside) = parts(event);
-        let said = self
+        let Parts {
+            style,
+            mark,
+            label,
+            body,
+            aside,
+        } = parts(event);
+        let body = self
             .cwd
             .as_ref()
-            .map_or(said.clone(), |cwd| said.replace(&format!("{cwd}/"), ""));
+            .map_or(body.clone(), |cwd| body.replace(&format!("{cwd}/"), ""));
         let indent = 16 + agent.chars().count();
         let room = out
             .width
             .saturating_sub(indent + label.len().max(8) + aside.len() + 3)
             .max(30);
-        let said = fit(&text::line(&said, 400), room);
+        let body = fit(&text::line(&body, 400), room);
         let aside = if aside.is_empty() {
             aside
         } else {
             format!("  {}", paint(DIM, &aside))
         };
         let margin = paint(DIM, &format!("{:>4} {clock} {agent}", entry.n));
-        let said = paint(if event.is_request() { BOLD } else { PLAIN }, &said);
+        let body = paint(if event.is_request() { BOLD } else { PLAIN }, &body);
         out.line(format_args!(
-            "{margin}{} {said}{aside}",
+            "{margin}{} {body}{aside}",
             paint(style, &format!("{mark} {:<8}", text::line(&label, 60)))
         ))?;
 
@@ -144,10 +88,11 @@ impl Printer {
                 .map(|note| (DIM, note)),
         );
         if let (Some(Some(verdict)), Some(reason)) = (entry.evidence, &entry.evidence_reason) {
-            let style = [(Verdict::Verified, GOOD), (Verdict::Contradicted, BAD)]
-                .into_iter()
-                .find(|(known, _)| *known == verdict)
-                .map_or(WARN, |(_, style)| style);
+            let style = match verdict {
+                Verdict::Verified => GOOD,
+                Verdict::Contradicted => BAD,
+                _ => WARN,
+            };
             notes.push((style, format!("{verdict}: {reason}")));
         }
         notes.extend(entry.marks.iter().map(|mark| (WARN, format!("▲ {mark}"))));
@@ -168,8 +113,17 @@ impl Printer {
     }
 }
 
-/// An event's style, mark, label, text and aside.
-fn parts(event: &Event) -> (Style, char, String, String, String) {
+/// What an event's line is made of.
+struct Parts {
+    style: Style,
+    mark: char,
+    label: String,
+    body: String,
+    /// Printed dimly at the end.
+    aside: String,
+}
+
+fn parts(event: &Event) -> Parts {
     let (style, mark, label, aside) = match &event.kind {
         EventKind::Tool(tool) => return call_parts(tool),
         EventKind::Prompt {
@@ -217,16 +171,16 @@ fn parts(event: &Event) -> (Style, char, String, String, String) {
         | EventKind::AgentStop
         | EventKind::Background { .. } => (DIM, '·', event.name(), String::new()),
     };
-    (
+    Parts {
         style,
         mark,
-        label.replace('_', " "),
-        event.describe(),
+        label: label.replace('_', " "),
+        body: event.describe(),
         aside,
-    )
+    }
 }
 
-fn call_parts(tool: &ToolCall) -> (Style, char, String, String, String) {
+fn call_parts(tool: &ToolCall) -> Parts {
     let (style, mark) = match tool.outcome {
         Outcome::Ok => (GOOD, '✓'),
         Outcome::Error => (BAD, '✗'),
@@ -237,18 +191,19 @@ fn call_parts(tool: &ToolCall) -> (Style, char, String, String, String) {
         .then(|| tool.ending())
         .into_iter()
         .chain(tool.duration_ms.filter(|ms| *ms >= 100).map(time::duration));
-    (
+    Parts {
         style,
         mark,
-        tool.name.clone(),
-        tool.subject(),
-        aside.collect::<Vec<_>>().join(", "),
-    )
+        label: tool.name.clone(),
+        body: tool.subject(),
+        aside: aside.collect::<Vec<_>>().join(", "),
+    }
 }
 
 /// Which session this is, and which files it was read from.
 pub fn header(out: &mut Out, session: &Session, summary: &Summary) -> Result<()> {
-    let (context, counts) = (&session.context, &summary.counts);
+    let context = &session.context;
+    let counts = &summary.counts;
     let host = context.host.as_ref().map(|host| {
         format!(
             "{} {}",

@@ -1,13 +1,17 @@
 use std::path::PathBuf;
 
 use super::prelude::*;
-use crate::features::check::{self, Rule};
+use crate::features::check::{self, Finding, Rule};
+
+const AFTER_HELP: &str = "Exits 1 if anything is found.
+
+Examples:
+  sesslog check skills
+  sesslog check skills eval-logs --min-pass-rate 0.8";
 
 /// Check SKILL.md files and logs; the gate for a skills repository's CI
 #[derive(clap::Args)]
-#[command(
-    after_help = "Exits 1 if anything is found.\n\nExamples:\n  sesslog check skills\n  sesslog check skills eval-logs --min-pass-rate 0.8"
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Args {
     /// Files or folders [default: this folder, and your own logs]
     #[arg(value_name = "PATH")]
@@ -47,17 +51,10 @@ impl Args {
         let report = check::check(app, &self.paths, self.min_pass_rate)?;
         out.report(&report, |out, report| {
             for finding in &report.findings {
-                let place = finding
-                    .file
-                    .iter()
-                    .map(|file| file.display().to_string())
-                    .chain(finding.line.map(|line| line.to_string()));
-                let place =
-                    Some(place.collect::<Vec<_>>().join(":")).filter(|place| !place.is_empty());
                 say!(
                     out,
                     "{}{}: {}",
-                    place.map(|place| place + ": ").unwrap_or_default(),
+                    place(finding),
                     finding.rule,
                     finding.message
                 )?;
@@ -78,5 +75,14 @@ impl Args {
             "the check failed"
         );
         Ok(())
+    }
+}
+
+/// "file:line: ", or as much of it as is known.
+fn place(finding: &Finding) -> String {
+    match (&finding.file, finding.line) {
+        (Some(file), Some(line)) => format!("{}:{line}: ", file.display()),
+        (Some(file), None) => format!("{}: ", file.display()),
+        (None, _) => String::new(),
     }
 }

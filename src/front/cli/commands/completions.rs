@@ -1,10 +1,11 @@
 use super::prelude::*;
 
+const AFTER_HELP: &str = "Examples:
+  sesslog completions fish > ~/.config/fish/completions/sesslog.fish";
+
 /// Print a shell's completion script
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  sesslog completions fish > ~/.config/fish/completions/sesslog.fish"
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Args {
     shell: clap_complete::Shell,
 }

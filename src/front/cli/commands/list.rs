@@ -1,12 +1,17 @@
 use super::prelude::*;
+use crate::features::list;
 use crate::timeline::catalog;
 use crate::timeline::summary::Summary;
 
+const AFTER_HELP: &str = "The default period is the last 30 days.
+
+Examples:
+  sesslog list --project . --since 7d
+  sesslog list --all --json";
+
 /// List sessions, newest first, from logs and from the hosts' transcripts
 #[derive(clap::Args)]
-#[command(
-    after_help = "The default period is the last 30 days.\n\nExamples:\n  sesslog list --project . --since 7d\n  sesslog list --all --json"
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Args {
     /// Print at most this many [default: 40, or all with --json]
     #[arg(short = 'n', long, value_name = "N")]
@@ -18,14 +23,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
         let filter = self.filters.resolve(Some(30))?.needing(Detail::Outcomes);
-        let (rows, problems) =
-            catalog::collect(app, &filter, |session| Summary::with_threads(&session))?;
-        let mut rows: Vec<_> = rows
-            .into_iter()
-            .flatten()
-            .filter(|row| out.json || row.parent_session_id.is_none())
-            .collect();
-        rows.sort_by_key(|row| std::cmp::Reverse(row.ended));
+        let (mut rows, problems) = list::summaries(app, &filter)?;
+        rows.retain(|row| out.json || row.parent_session_id.is_none());
         let total = rows.len();
         rows.truncate(self.limit.unwrap_or(if out.json { usize::MAX } else { 40 }));
         out.report(&rows, |out, rows| {

@@ -3,11 +3,13 @@ use crate::features::phases::write::{self, Caller};
 use crate::model::{Expect, Phase, Status};
 use crate::timeline::current;
 
+const AFTER_HELP: &str = "Examples:
+  sesslog log --skill debug --phase verify --status pass
+  sesslog log --skill debug --final-status stopped --note 'nothing to reproduce'";
+
 /// Log a skill's phase from a shell, as the session_log tool does
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  sesslog log --skill debug --phase verify --status pass\n  sesslog log --skill debug --final-status stopped --note 'nothing to reproduce'"
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Args {
     /// The skill's name
     #[arg(long, value_name = "NAME")]

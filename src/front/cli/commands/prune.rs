@@ -3,12 +3,14 @@ use crate::store::prune;
 use crate::util::size;
 use crate::util::time::When;
 
+const AFTER_HELP: &str = "Examples:
+  sesslog prune --older-than 90d --dry-run
+  sesslog prune --max-size 500M";
+
 /// Remove old logs and their snapshots; nothing expires unasked
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("limit").required(true).multiple(true))]
-#[command(
-    after_help = "Examples:\n  sesslog prune --older-than 90d --dry-run\n  sesslog prune --max-size 500M"
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Args {
     /// Remove the sessions and reports last written before a date or a span ago
     #[arg(long, value_name = "WHEN", group = "limit")]

@@ -1,14 +1,17 @@
 use super::prelude::*;
-use crate::front::cli::timeline::{self, Entry, Printer};
+use crate::features::entries::Entry;
+use crate::front::cli::timeline::{self, Printer};
 use crate::model::{Event, EventKind};
 use crate::timeline::summary::Summary;
 use crate::util::time::{Period, When};
 
+const AFTER_HELP: &str = "Examples:
+  sesslog show last --errors
+  sesslog show 1fc5 --around 120 --origins";
+
 /// Show one session's timeline
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  sesslog show last --errors\n  sesslog show 1fc5 --around 120 --origins"
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Args {
     #[command(flatten)]
     session: SessionArg,
@@ -35,7 +38,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
         let session = self.session.load(app)?;
-        let (summary, mut events) = (Summary::of(&session), Entry::all(app, &session));
+        let summary = Summary::of(&session);
+        let mut events = Entry::all(app, &session);
         events.retain(|entry| {
             self.wants(entry.event) && self.around.is_none_or(|n| n.abs_diff(entry.n) <= 10)
         });

@@ -2,11 +2,14 @@ use super::prelude::*;
 use crate::analysis::stats::{self, Grouping, SkillStats, Tally};
 use crate::timeline::catalog;
 
+const AFTER_HELP: &str = "The rate is pass / (pass + fail).
+
+Examples:
+  sesslog stats --skill debug --by version";
+
 /// Pass rates for each skill and phase, with the evidence behind them
 #[derive(clap::Args)]
-#[command(
-    after_help = "The rate is pass / (pass + fail).\n\nExamples:\n  sesslog stats --skill debug --by version"
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Args {
     /// Count each skill apart for each of these
     #[arg(long, value_name = "GROUP", alias = "group-by")]
@@ -25,13 +28,17 @@ impl Args {
             stats::runs_in(&session, &filter, &app.settings)
         })?;
         let skills = stats::count(runs.into_iter().flatten().collect(), self.by);
-        out.report(&serde_json::json!({ "skills": skills }), |out, _| match skills.is_empty() {
-            true => out.notice(format!(
-                "no skill has logged a run, {}; a skill does so with the session_log tool or `sesslog log`",
+        if out.json {
+            out.document(&serde_json::json!({ "skills": skills }))?;
+        } else if skills.is_empty() {
+            out.notice(format!(
+                "no skill has logged a run, {}; \
+                 a skill does so with the session_log tool or `sesslog log`",
                 filter.period
-            )),
-            false => table(out, &skills),
-        })?;
+            ))?;
+        } else {
+            table(out, &skills)?;
+        }
         out.losses(&problems)
     }
 }
