@@ -57,3 +57,20 @@ fn an_export_goes_on_where_it_stopped_and_one_cut_short_loses_nothing() {
         rows(&sandbox.run(&["export"]).ok())
     );
 }
+
+#[test]
+fn errors_and_notices_obey_the_users_masks() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("mask = ['acme-[0-9]+']");
+    let cursor = sandbox.write("acme-42.cursor", "damaged");
+    let error = sandbox
+        .run(&["export", "--cursor", cursor.to_str().unwrap()])
+        .fails(1);
+    assert_has(&error, &["the cursor is damaged", ".cursor"]);
+    assert_lacks(&error, &["acme-42"]);
+
+    sandbox.write(sandbox.log_path("acme-42"), "damaged\n");
+    let notice = sandbox.run(&["export"]).stderr;
+    assert_has(&notice, &["not read", ".jsonl"]);
+    assert_lacks(&notice, &["acme-42"]);
+}

@@ -10,11 +10,11 @@ mod timeline;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::config::App;
-use crate::config::Paths;
+use crate::config::{App, Paths};
+use crate::privacy::Policy;
 use commands::*;
 use output::Out;
 
@@ -126,8 +126,19 @@ fn parser() -> clap::Command {
 
 pub fn run() -> ExitCode {
     let cli = Cli::from_arg_matches(&parser().get_matches()).unwrap_or_else(|error| error.exit());
-    let mut out = Out::new(cli.json);
-    let result = dispatch(cli.command, &mut out);
+    let app = Paths::from_environment().map(App::new);
+    let default_policy = Policy::default();
+    let policy = app
+        .as_ref()
+        .map_or(&default_policy, |app| &app.settings.policy);
+    let mut out = Out::new(cli.json, policy);
+    let result = match (cli.command, &app) {
+        // A bare `sesslog` is not a usage error: a host that drops a hook's arguments would
+        // read exit 2 as "block".
+        (None, _) => out.line(parser().render_help().ansi()),
+        (Some(command), Ok(app)) => dispatch(command, app, &mut out),
+        (Some(_), Err(error)) => Err(anyhow!("{error:#}")),
+    };
     let closed_pipe = |cause: &(dyn std::error::Error + 'static)| {
         cause
             .downcast_ref::<std::io::Error>()
@@ -136,29 +147,23 @@ pub fn run() -> ExitCode {
     let flushed = out.flush();
     match result.and(flushed) {
         Err(error) if !error.chain().any(closed_pipe) => {
-            output::error(&error);
+            out.error(&error);
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
     }
 }
 
-fn dispatch(command: Option<Command>, out: &mut Out) -> Result<()> {
-    // A bare `sesslog` is not a usage error: a host that drops a hook's arguments would
-    // read exit 2 as "block".
-    let Some(command) = command else {
-        return out.line(parser().render_help().ansi());
-    };
-    let app = &App::new(Paths::from_environment()?);
+fn dispatch(command: Command, app: &App, out: &mut Out) -> Result<()> {
     if let Some(why) = app
         .settings
         .broken
         .as_ref()
         .filter(|_| !matches!(command, Command::Doctor(_) | Command::Demo(_)))
     {
-        output::notice(format!(
+        out.notice(format!(
             "the settings are broken, so only metadata is recorded: {why}"
-        ));
+        ))?;
     }
     match command {
         Command::Install(args) => args.run(app, out),

@@ -9,6 +9,7 @@ use anyhow::Result;
 use serde::Serialize;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::privacy::Policy;
 use crate::util::jsonl::ReadProblems;
 use crate::util::text;
 
@@ -28,21 +29,24 @@ macro_rules! say {
     };
 }
 
-pub struct Out {
+pub struct Out<'a> {
     pub json: bool,
     /// The terminal's, or a generous one for a pipe.
     pub width: usize,
     stdout: BufWriter<AutoStream<Stdout>>,
+    /// Masks notices and errors, which may quote anything.
+    policy: &'a Policy,
 }
 
-impl Out {
-    pub fn new(json: bool) -> Self {
+impl<'a> Out<'a> {
+    pub fn new(json: bool, policy: &'a Policy) -> Self {
         let width = terminal_size::terminal_size_of(std::io::stdout())
             .map_or(200, |(width, _)| usize::from(width.0).max(60));
         Self {
             json,
             width,
             stdout: BufWriter::new(anstream::stdout()),
+            policy,
         }
     }
 
@@ -126,8 +130,16 @@ impl Out {
     /// A notice that follows what has been printed so far.
     pub fn notice(&mut self, message: impl Display) -> Result<()> {
         self.flush()?;
-        notice(message);
+        let message = self.policy.mask(&message.to_string());
+        let line = paint(DIM, &format!("sesslog: {message}"));
+        let _ = writeln!(anstream::stderr(), "{line}");
         Ok(())
+    }
+
+    pub fn error(&self, error: &anyhow::Error) {
+        let label = paint(BAD.bold(), "error:");
+        let message = self.policy.mask(&format!("{error:#}"));
+        let _ = writeln!(anstream::stderr(), "{label} {message}");
     }
 
     /// Says what could not be read, if anything.
@@ -162,23 +174,6 @@ pub fn fit(line: &str, columns: usize) -> String {
         used < columns
     });
     fitting.chain([text::ELLIPSIS]).collect()
-}
-
-pub fn notice(message: impl Display) {
-    let _ = writeln!(
-        anstream::stderr(),
-        "{}",
-        paint(DIM, &format!("sesslog: {message}"))
-    );
-}
-
-pub fn error(error: &anyhow::Error) {
-    let message = crate::privacy::masker::Masker::default().mask(&format!("{error:#}"));
-    let _ = writeln!(
-        anstream::stderr(),
-        "{} {message}",
-        paint(BAD.bold(), "error:")
-    );
 }
 
 /// The value, or "-" where it is unknown.
