@@ -7,14 +7,21 @@ use std::sync::Arc;
 
 use super::{LoadedFile, Transcript};
 use crate::hosts::ReadOptions;
-use crate::model::{Context, Event, EventKind, HostId, Origin, StartSource, ToolCall};
+use crate::model::{Context, Event, EventKind, FileRole, HostId, Origin, StartSource, ToolCall};
 use crate::model::{Tokens, Usage};
 use crate::util::json::Json;
 use crate::util::time::Time;
 
+/// Bytes kept of the model's last message in a turn.
+pub const LONGEST_REPLY: usize = 16 << 10;
+
 /// An event's place, by which a reader can amend or drop it later.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Slot(usize);
+pub struct EventIndex(usize);
+
+/// The place of a reply's usage.
+#[derive(Clone, Copy)]
+pub struct UsageIndex(usize);
 
 pub struct Builder<'a> {
     pub options: ReadOptions<'a>,
@@ -28,9 +35,10 @@ pub struct Builder<'a> {
     ts: Option<Time>,
     context: Context,
     /// `context` as the events hold it, until it next changes.
-    shared: Option<Rc<Context>>,
-    slots: Vec<Option<(Event, Rc<Context>)>>,
-    calls: HashMap<String, Slot>,
+    shared_context: Option<Rc<Context>>,
+    /// `None` where an event was dropped or moved.
+    events: Vec<Option<(Event, Rc<Context>)>>,
+    calls: HashMap<String, EventIndex>,
     usage: Vec<(u32, Usage)>,
 }
 
@@ -53,43 +61,38 @@ impl<'a> Builder<'a> {
                 host: Some(host),
                 ..Default::default()
             },
-            shared: None,
-            slots: Vec::new(),
+            shared_context: None,
+            events: Vec::new(),
             calls: HashMap::new(),
             usage: Vec::new(),
         }
     }
 
     /// Moves to the next record. One without a time takes that of the record before it.
-    pub fn advance(&mut self, line: u32, timestamp: Json) {
+    pub fn advance(&mut self, line: u32, timestamp: &str) {
         self.line = line;
-        self.ts = Time::from_rfc3339(timestamp.tag()).or(self.ts);
-    }
-
-    pub fn line(&self) -> u32 {
-        self.line
+        self.ts = Time::from_rfc3339(timestamp).or(self.ts);
     }
 
     pub fn context(&self) -> &Context {
         &self.context
     }
 
-    pub fn note(&mut self, field: fn(&mut Context) -> &mut Option<String>, value: Json) {
-        if let Some(value) = value
-            .text()
-            .filter(|value| !value.is_empty() && field(&mut self.context).as_deref() != Some(value))
-        {
-            self.change(|context| *field(context) = Some(value.into_owned()));
+    /// Sets a field of the context, if the record gives it a new value.
+    pub fn set_context(&mut self, field: fn(&mut Context) -> &mut Option<String>, value: Json) {
+        let value = value.text().unwrap_or_default();
+        if !value.is_empty() && field(&mut self.context).as_deref() != Some(&value) {
+            self.change_context(|context| *field(context) = Some(value.into_owned()));
         }
     }
 
-    pub fn change(&mut self, change: impl FnOnce(&mut Context)) {
+    pub fn change_context(&mut self, change: impl FnOnce(&mut Context)) {
         change(&mut self.context);
-        self.shared = None;
+        self.shared_context = None;
         self.transcript.context.fill(&self.context);
     }
 
-    pub fn push(&mut self, kind: EventKind) -> Slot {
+    pub fn push(&mut self, kind: EventKind) -> EventIndex {
         let origin = Origin {
             file: self.file.clone(),
             line: self.line,
@@ -101,29 +104,29 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn place(&mut self, event: Event) -> Slot {
+    fn place(&mut self, event: Event) -> EventIndex {
         let context = self
-            .shared
+            .shared_context
             .get_or_insert_with(|| Rc::new(self.context.clone()))
             .clone();
-        self.slots.push(Some((
+        self.events.push(Some((
             Event {
                 ts: self.ts,
                 ..event
             },
             context,
         )));
-        Slot(self.slots.len() - 1)
+        EventIndex(self.events.len() - 1)
     }
 
-    pub fn kind(&mut self, slot: Slot) -> Option<&mut EventKind> {
-        self.slots[slot.0]
+    pub fn event(&mut self, index: EventIndex) -> Option<&mut EventKind> {
+        self.events[index.0]
             .as_mut()
             .map(|(event, _)| &mut event.kind)
     }
 
-    pub fn remove(&mut self, slot: Slot) {
-        self.slots[slot.0] = None;
+    pub fn remove(&mut self, index: EventIndex) {
+        self.events[index.0] = None;
     }
 
     /// Notes a call, once. Without a result its outcome stays unknown.
@@ -133,8 +136,8 @@ impl<'a> Builder<'a> {
             return;
         };
         if !self.calls.contains_key(&id) {
-            let slot = self.push(EventKind::Tool(tool.into()));
-            self.calls.insert(id, slot);
+            let index = self.push(EventKind::Tool(tool.into()));
+            self.calls.insert(id, index);
         } else if let Some(known) = self.call(&id).filter(|known| known.call_missing) {
             let ToolCall {
                 outcome,
@@ -154,7 +157,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn call(&mut self, id: &str) -> Option<&mut ToolCall> {
-        match self.kind(*self.calls.get(id)?)? {
+        match self.event(*self.calls.get(id)?)? {
             EventKind::Tool(tool) => Some(tool),
             _ => None,
         }
@@ -163,10 +166,10 @@ impl<'a> Builder<'a> {
     /// Moves a call to now, when it ended, as in the log. Its origin stays the line of the call.
     pub fn close_call(&mut self, id: &str) -> Option<&mut ToolCall> {
         match self.calls.get(id) {
-            Some(slot) => {
-                let (event, _) = self.slots[slot.0].take()?;
-                let slot = self.place(event);
-                *self.calls.get_mut(id)? = slot;
+            Some(index) => {
+                let (event, _) = self.events[index.0].take()?;
+                let index = self.place(event);
+                *self.calls.get_mut(id)? = index;
             }
             None => self.open_call(ToolCall {
                 name: "unknown".into(),
@@ -179,13 +182,13 @@ impl<'a> Builder<'a> {
     }
 
     pub fn drop_call(&mut self, id: &str) {
-        if let Some(&slot) = self.calls.get(id) {
-            self.remove(slot);
+        if let Some(&index) = self.calls.get(id) {
+            self.remove(index);
         }
     }
 
-    /// Adds a reply's usage, and returns the number by which to raise it.
-    pub fn spend(&mut self, tokens: Tokens) -> usize {
+    /// Adds a reply's usage.
+    pub fn add_usage(&mut self, tokens: Tokens) -> UsageIndex {
         self.usage.push((
             self.line,
             Usage {
@@ -194,30 +197,31 @@ impl<'a> Builder<'a> {
                 tokens,
             },
         ));
-        self.usage.len() - 1
+        UsageIndex(self.usage.len() - 1)
     }
 
-    pub fn raise(&mut self, reply: usize, tokens: Tokens) {
-        let known = &mut self.usage[reply].1.tokens;
+    /// Keeps the higher of each count.
+    pub fn raise_usage(&mut self, reply: UsageIndex, tokens: Tokens) {
+        let known = &mut self.usage[reply.0].1.tokens;
         *known = known.zip(tokens, u64::max);
     }
 
-    pub fn load(&mut self, loaded: LoadedFile) {
-        let known = self
-            .transcript
-            .loaded
-            .iter()
-            .any(|known| known.path == loaded.path);
-        if !known
-            && !self
-                .options
-                .settings
-                .policy
-                .exclusions()
-                .covers(&loaded.path)
-        {
-            self.transcript.loaded.push(loaded);
+    /// Notes a file that reached the model, once, unless it is excluded.
+    pub fn load(&mut self, file: LoadedFile) {
+        let exclusions = self.options.settings.policy.exclusions();
+        let loaded = &mut self.transcript.loaded;
+        if loaded.iter().all(|known| known.path != file.path) && !exclusions.covers(&file.path) {
+            loaded.push(file);
         }
+    }
+
+    pub fn load_instructions(&mut self, path: String, text: &str) {
+        self.load(LoadedFile {
+            role: FileRole::Instructions,
+            path,
+            text: text.into(),
+            versions: Vec::new(),
+        });
     }
 
     /// Puts each event through the privacy policy, and notes on it how the context has changed.
@@ -227,7 +231,7 @@ impl<'a> Builder<'a> {
         let mut reported = Context::default();
         let mut previous: Option<Rc<Context>> = None;
         let mut masked_context = None;
-        for (event, context) in self.slots.into_iter().flatten() {
+        for (event, context) in self.events.into_iter().flatten() {
             if !previous
                 .as_ref()
                 .is_some_and(|previous| Rc::ptr_eq(previous, &context))

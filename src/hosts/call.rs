@@ -7,11 +7,19 @@ use crate::model::{DeniedBy, Outcome, ToolCall, ToolKind};
 use crate::shell::checks::{self, summary};
 use crate::shell::failure;
 use crate::shell::{self, heredoc, script};
-use crate::util::json::Json;
+use crate::util::json::{Json, wire};
 use crate::util::text;
 
 /// Bytes read from each end of a tool's output.
 const OUTPUT_ENDS: usize = 16 << 10;
+
+wire! {
+    /// A tool's result, or one block of it.
+    struct Content<'a> {
+        content: Json<'a>,
+        text: Json<'a>,
+    }
+}
 
 /// What an MCP tool does, going by its name: `mcp__<server>__<tool>`.
 pub fn mcp_tool_kind(name: &str) -> ToolKind {
@@ -85,7 +93,8 @@ fn describe_command(tool: &mut ToolCall, command: Json) {
     let (kept, heredocs) = heredoc::elide(line);
     if !heredocs.is_empty() || text::contains_any(text::head(&kept, 1000), &[" -c ", " -e "]) {
         let traces = script::traces(&shell::parse(text::head(&kept, OUTPUT_ENDS)), &heredocs);
-        (tool.script, tool.script_writes) = (traces.fingerprint, traces.writes);
+        tool.script = traces.fingerprint;
+        tool.script_writes = traces.writes;
     }
     tool.command = Some(kept).filter(|line| !line.is_empty());
 }
@@ -106,18 +115,19 @@ pub fn patched_files(patch: &str) -> Vec<String> {
 
 /// The text of a result: a string, or the text blocks of a list or an object.
 pub fn output(result: Json<'_>) -> Cow<'_, str> {
-    result
-        .ends(OUTPUT_ENDS)
-        .unwrap_or_else(|| match result.is_object() {
-            true => output(result.first_of(&["content", "text"])),
-            false => result
-                .items()
-                .take(64)
-                .filter_map(|block| block.get("text").ends(OUTPUT_ENDS))
-                .collect::<Vec<_>>()
-                .join("\n")
-                .into(),
-        })
+    const MOST_BLOCKS: usize = 64;
+    if let Some(text) = result.ends(OUTPUT_ENDS) {
+        return text;
+    }
+    if result.is_object() {
+        let fields: Content = result.read();
+        return output(fields.content.or(fields.text));
+    }
+    let blocks = result.items().take(MOST_BLOCKS).map(Json::read::<Content>);
+    let texts: Vec<_> = blocks
+        .filter_map(|block| block.text.ends(OUTPUT_ENDS))
+        .collect();
+    texts.join("\n").into()
 }
 
 /// Keeps a check's summary lines. The output is decoded only if the call ran a check.
@@ -172,7 +182,8 @@ pub fn fail(tool: &mut ToolCall, output: &str, options: ReadOptions) {
 }
 
 pub fn deny(tool: &mut ToolCall, by: DeniedBy) {
-    (tool.outcome, tool.denied_by) = (Outcome::Denied, Some(by));
+    tool.outcome = Outcome::Denied;
+    tool.denied_by = Some(by);
 }
 
 /// Settles a shell call by its exit code.
@@ -182,7 +193,8 @@ pub fn exit<'a>(
     options: ReadOptions,
     output: impl FnOnce() -> Cow<'a, str>,
 ) {
-    (tool.exit_code, tool.background) = (Some(code), false);
+    tool.exit_code = Some(code);
+    tool.background = false;
     if code == 0 {
         tool.outcome = Outcome::Ok;
         summarise(tool, options, output);

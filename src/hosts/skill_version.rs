@@ -1,6 +1,7 @@
 //! A skill's version: a hash of its text that arguments and substituted values do not change.
 //!
-//! A file holds placeholders and a transcript holds their values. Both are deleted before hashing, so the two agree.
+//! A file holds placeholders and a transcript holds their values. Both are deleted before hashing,
+//! so the two agree.
 
 use std::ops::Range;
 use std::path::Path;
@@ -20,8 +21,9 @@ pub fn version_of_file(path: &Path) -> Option<String> {
 
 /// The versions that a text which Claude Code loaded could be, the likeliest first.
 ///
-/// An argument such as "fix" may also be one of the skill's own words, so each way of telling them apart is a reading.
-pub fn readings(loaded: &str, folder: &str, args: &str, project: Option<&str>) -> Vec<String> {
+/// An argument such as "fix" may also be one of the skill's own words, so each way of telling them
+/// apart gives a candidate.
+pub fn candidates(loaded: &str, folder: &str, args: &str, project: Option<&str>) -> Vec<String> {
     let loaded = text::plain(loaded);
     let (body, appended) = loaded
         .rsplit_once("\nARGUMENTS: ")
@@ -47,7 +49,7 @@ pub fn readings(loaded: &str, folder: &str, args: &str, project: Option<&str>) -
         .filter(|value| value.len() > 1);
     let body = values.fold(body.to_owned(), |body, value| body.replace(value, ""));
 
-    let mut readings = Vec::new();
+    let mut candidates = Vec::new();
     let words: Vec<_> = args.split_whitespace().collect();
     for values in [vec![args.trim()], words].iter().filter(|_| !appended) {
         let mut places: Vec<_> = values
@@ -56,34 +58,39 @@ pub fn readings(loaded: &str, folder: &str, args: &str, project: Option<&str>) -
             .flat_map(|value| occurrences(&body, value))
             .collect();
         places.sort_by_key(|place| place.start);
-        readings.push(hash(&without(&body, &places)));
+        candidates.push(hash(&without(&body, &places)));
         let few = &places[..places.len().min(12)];
         for (index, first) in few.iter().enumerate() {
-            readings.extend(
+            candidates.extend(
                 few[index..]
                     .iter()
                     .map(|second| hash(&without(&body, &[first.clone(), second.clone()]))),
             );
         }
     }
-    readings.push(hash(&body));
-    let mut seen = std::collections::HashSet::new();
-    readings.retain(|reading| seen.insert(reading.clone()));
-    readings
+    candidates.push(hash(&body));
+    let mut distinct = Vec::new();
+    for candidate in candidates {
+        if !distinct.contains(&candidate) {
+            distinct.push(candidate);
+        }
+    }
+    distinct
 }
 
 /// Whether `loaded` is this source with its placeholders filled in.
 fn is_expansion(loaded: &str, source: &str) -> bool {
     let source = text::plain(source);
     let source = text::front_matter(&source).1.trim();
-    let (mut rest, mut from) = (loaded.trim(), 0);
-    for hole in placeholders(source) {
-        let literal = source[from..hole.start].trim();
+    let mut rest = loaded.trim();
+    let mut from = 0;
+    for placeholder in placeholders(source) {
+        let literal = source[from..placeholder.start].trim();
         match rest.find(literal) {
             Some(at) if from > 0 || at == 0 => rest = &rest[at + literal.len()..],
             _ => return false,
         }
-        from = hole.end;
+        from = placeholder.end;
     }
     // A placeholder at the very end would match any text that an earlier version had there.
     match source[from..].trim() {
@@ -93,7 +100,7 @@ fn is_expansion(loaded: &str, source: &str) -> bool {
     }
 }
 
-/// `$ARGUMENTS`, `$ARGUMENTS[0]`, `$1`, `${CLAUDE_…}`, and a command whose output is put in its place.
+/// `$ARGUMENTS`, `$ARGUMENTS[0]`, `$1`, `${CLAUDE_…}`, and commands that their output replaces.
 fn placeholders(body: &str) -> Vec<Range<usize>> {
     let mut found: Vec<Range<usize>> = Vec::new();
     for (at, _) in body.match_indices(['$', '!']) {
@@ -130,7 +137,8 @@ fn occurrences(body: &str, value: &str) -> Vec<Range<usize>> {
 }
 
 fn without(body: &str, places: &[Range<usize>]) -> String {
-    let (mut kept, mut from) = (String::new(), 0);
+    let mut kept = String::new();
+    let mut from = 0;
     for place in places {
         kept.push_str(&body[from..place.start.max(from)]);
         from = from.max(place.end);
@@ -140,7 +148,8 @@ fn without(body: &str, places: &[Range<usize>]) -> String {
 
 /// Leaves out layout, and UUIDs, which are what a session id is substituted with.
 fn hash(body: &str) -> String {
-    let (mut kept, mut rest) = (Vec::with_capacity(body.len()), body.as_bytes());
+    let mut kept = Vec::with_capacity(body.len());
+    let mut rest = body.as_bytes();
     while let Some((byte, after)) = rest.split_first() {
         if rest.get(8) == Some(&b'-') && rest.get(..36).is_some_and(text::is_uuid) {
             rest = &rest[36..];
@@ -155,7 +164,8 @@ fn hash(body: &str) -> String {
 #[test]
 fn a_loaded_text_reads_as_the_version_of_its_file() {
     let file = version(
-        "\u{feff}---\r\nname: a\r\n---\r\nFirst fix it: $ARGUMENTS.\r\nRun ${CLAUDE_SKILL_DIR}/x for ${CLAUDE_SESSION_ID}\r\n",
+        "\u{feff}---\r\nname: a\r\n---\r\nFirst fix it: $ARGUMENTS.\r\n\
+         Run ${CLAUDE_SKILL_DIR}/x for ${CLAUDE_SESSION_ID}\r\n",
     );
     let loaded = |args: &str| {
         format!(
@@ -163,15 +173,18 @@ fn a_loaded_text_reads_as_the_version_of_its_file() {
         )
     };
     for args in ["", "the login bug"] {
-        assert_eq!(readings(&loaded(args), "/p/skills/a", args, None)[0], file);
+        assert_eq!(
+            candidates(&loaded(args), "/p/skills/a", args, None)[0],
+            file
+        );
     }
-    assert!(readings(&loaded("fix"), "/p/skills/a", "fix", None).contains(&file));
+    assert!(candidates(&loaded("fix"), "/p/skills/a", "fix", None).contains(&file));
     assert_eq!(
-        readings("Body\n\nARGUMENTS: Body", "/p", "Body", None),
+        candidates("Body\n\nARGUMENTS: Body", "/p", "Body", None),
         [version("Body")]
     );
     assert!(
-        !readings(
+        !candidates(
             &loaded("x").replace("First", "Then"),
             "/p/skills/a",
             "x",

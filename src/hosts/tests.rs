@@ -1,9 +1,11 @@
 //! Both readers and the hook's, on records put together at random.
 
 use proptest::prelude::*;
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 use super::*;
 use crate::config::Settings;
+use crate::shell::failure;
 use crate::util::json::Parser;
 use crate::util::testing::{seeded, spliced};
 
@@ -11,18 +13,47 @@ use crate::util::testing::{seeded, spliced};
 const RECORDS: &[&str] = &[
     r#"{"type":"user","uuid":"u","cwd":"§","gitBranch":"§","message":{"content":"§"}}"#,
     r#"{"type":"user","isMeta":true,"message":{"content":"Base directory for this skill: /§\n§"}}"#,
-    r#"{"type":"user","isSidechain":true,"agentId":"§","message":{"content":"<command-name>§</command-name>"}}"#,
-    r#"{"type":"assistant","message":{"model":"§","usage":{"output_tokens":18446744073709551615},"content":[{"type":"text","text":"§"}]}}"#,
-    r#"{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t","name":"Bash","input":{"command":"pytest §"}}]}}"#,
-    r#"{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t","is_error":true,"content":"FAILED §"}]}}"#,
-    r#"{"type":"attachment","attachment":{"type":"queued_command","commandMode":"prompt","prompt":"§"}}"#,
+    concat!(
+        r#"{"type":"user","isSidechain":true,"agentId":"§","#,
+        r#""message":{"content":"<command-name>§</command-name>"}}"#,
+    ),
+    concat!(
+        r#"{"type":"assistant","message":{"model":"§","#,
+        r#""usage":{"output_tokens":18446744073709551615},"content":[{"type":"text","#,
+        r#""text":"§"}]}}"#,
+    ),
+    concat!(
+        r#"{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t","#,
+        r#""name":"Bash","input":{"command":"pytest §"}}]}}"#,
+    ),
+    concat!(
+        r#"{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t","#,
+        r#""is_error":true,"content":"FAILED §"}]}}"#,
+    ),
+    concat!(
+        r#"{"type":"attachment","attachment":{"type":"queued_command","commandMode":"prompt","#,
+        r#""prompt":"§"}}"#,
+    ),
     r#"{"type":"session_meta","payload":{"id":"x","cwd":"§","forked_from_id":"y"}}"#,
     r#"{"type":"event_msg","payload":{"type":"user_message","message":"§"}}"#,
     r#"{"type":"event_msg","payload":{"type":"task_started","turn_id":"é§"}}"#,
-    r#"{"type":"response_item","payload":{"type":"custom_tool_call","name":"exec","call_id":"t","input":"§"}}"#,
-    r#"{"type":"response_item","payload":{"type":"function_call_output","call_id":"t","output":"Exit code: 1\nOutput:\n§"}}"#,
-    r#"{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"CommandExecution","id":"i","command":["§"],"exit_code":1,"aggregated_output":"§"}}}"#,
-    r#"{"session_id":"s","hook_event_name":"PostToolUseFailure","tool_name":"Bash","tool_input":{"command":"§"},"error":"§"}"#,
+    concat!(
+        r#"{"type":"response_item","payload":{"type":"custom_tool_call","name":"exec","#,
+        r#""call_id":"t","input":"§"}}"#,
+    ),
+    concat!(
+        r#"{"type":"response_item","payload":{"type":"function_call_output","call_id":"t","#,
+        r#""output":"Exit code: 1\nOutput:\n§"}}"#,
+    ),
+    concat!(
+        r#"{"type":"event_msg","payload":{"type":"item_completed","#,
+        r#""item":{"type":"CommandExecution","id":"i","command":["§"],"exit_code":1,"#,
+        r#""aggregated_output":"§"}}}"#,
+    ),
+    concat!(
+        r#"{"session_id":"s","hook_event_name":"PostToolUseFailure","tool_name":"Bash","#,
+        r#""tool_input":{"command":"§"},"error":"§"}"#,
+    ),
     r#"{"type":"§"}"#,
 ];
 
@@ -31,28 +62,65 @@ const NOISE: &[&str] = &[
     "a.rs:1:", "`", "|",
 ];
 
+const SECRET: &str = "ghp_Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5";
+
+const CLAUDE_PROMPT: &str = r#"{"type":"user","message":{"content":"first §"}}"#;
+const CODEX_PROMPT: &str =
+    r#"{"type":"event_msg","payload":{"type":"user_message","message":"first §"}}"#;
+
+/// A file's name, and a prompt in its host's format.
+const FILES: &[(&str, &str)] = &[
+    ("s.jsonl", CLAUDE_PROMPT),
+    ("rollout-s.jsonl", CODEX_PROMPT),
+    ("rollout-s.jsonl.zst", CODEX_PROMPT),
+];
+
+fn with_secret(record: &str, noise: &[u8]) -> Vec<u8> {
+    let text = [noise, b" x ", SECRET.as_bytes(), b" ", noise].concat();
+    let parts: Vec<_> = record.split('§').map(str::as_bytes).collect();
+    parts.join(text.as_slice())
+}
+
+/// Reads the lines as a transcript, and each of them as a hook's payload.
+fn read(name: &str, lines: &[Vec<u8>]) -> Transcript {
+    let settings = Settings::default();
+    let options = ReadOptions {
+        settings: &settings,
+        detail: Detail::Evidence,
+    };
+    for line in lines {
+        if let Some(json) = Parser::default().parse(line) {
+            // Most lines are no payload. An error is fine, and a panic is not.
+            let _ = sender_of(json).read_hook(json, options);
+        }
+    }
+    let mut bytes = lines.join(&b'\n');
+    if name.ends_with(".zst") {
+        bytes = compress_to_vec(bytes.as_slice(), CompressionLevel::Fastest);
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, bytes).unwrap();
+    transcript_at(&path, &Paths::scratch(folder.path())).read(options)
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
     fn any_records_are_read_without_a_panic_or_a_secret(
         records in prop::collection::vec((prop::sample::select(RECORDS), spliced(NOISE)), 0..12),
-        name in prop::sample::select(&["s.jsonl", "rollout-s.jsonl", "rollout-s.jsonl.zst"][..]),
+        (name, prompt) in prop::sample::select(FILES),
     ) {
-        let (folder, settings) = (tempfile::tempdir().unwrap(), Settings::default());
-        let lines = records.iter().map(|(record, noise)| {
-            let said = [noise, b" x ghp_Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5 ".as_slice(), noise].concat();
-            record.split('§').map(str::as_bytes).collect::<Vec<_>>().join(said.as_slice())
-        });
-        for line in lines.clone() {
-            Parser::default().parse(&line).into_iter().for_each(|json| drop(sender_of(json).read_hook(json, ReadOptions { settings: &settings, detail: Detail::Evidence })));
-        }
-        let path = folder.path().join(name);
-        std::fs::write(&path, lines.collect::<Vec<_>>().join(&b'\n')).unwrap();
+        let mut lines = vec![with_secret(prompt, b"")];
+        lines.extend(records.iter().map(|(record, noise)| with_secret(record, noise)));
 
-        let read = transcript_at(&path, &Paths::scratch(folder.path())).read(ReadOptions { settings: &settings, detail: Detail::Evidence });
-        let causes: Vec<_> = read.events.iter().filter_map(|event| crate::shell::failure::cause(event.tool()?)).collect();
-        let shown = format!("{:?} {:?} {:?} {causes:?}", read.events, read.inherited, read.problems);
+        let Transcript { events, inherited, problems, .. } = read(name, &lines);
+
+        let calls = events.iter().filter_map(|event| event.tool());
+        let causes: Vec<_> = calls.filter_map(failure::cause).collect();
+        let shown = format!("{events:?} {inherited:?} {problems:?} {causes:?}");
+        prop_assert!(shown.contains("first  x "), "the prompt was not read: {shown}");
         prop_assert!(!shown.contains("Zq7Xk2"), "{shown}");
     }
 }

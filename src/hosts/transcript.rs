@@ -66,7 +66,7 @@ pub struct Transcript {
     pub inherited: Masked<Vec<Event>>,
     /// One entry for each reply of the model.
     pub usage: Vec<Usage>,
-    /// The first value that each field had. Not masked yet: it decides whether the session is excluded.
+    /// The first value that each field had. It is unmasked, since exclusion goes by it.
     pub context: Context,
     /// Instructions and skills as they reached the model.
     pub loaded: Vec<LoadedFile>,

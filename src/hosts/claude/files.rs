@@ -1,6 +1,6 @@
-//! Claude Code's transcripts: `projects/<folder>/<session>.jsonl`, with subagents in one of three layouts.
+//! Claude Code's transcripts: `projects/<folder>/<session>.jsonl`, and its subagents' files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,15 +10,13 @@ use super::reader::Reader;
 use crate::hosts::ReadOptions;
 use crate::hosts::transcript::{Transcript, TranscriptFiles};
 use crate::model::HostId;
-use crate::model::{ContextUsage, Tokens};
 use crate::util::files;
-use crate::util::json::Json;
-use crate::util::jsonl;
 use crate::util::jsonl::ReadProblems;
 
 pub struct Files {
     pub id: String,
-    /// The main transcript, by its index in its folder. A session that moved can leave one in each, oldest first.
+    /// The main transcript, by its index in its folder. A session that moved can leave one in
+    /// each folder. Oldest first.
     copies: Vec<(Arc<Folder>, usize)>,
 }
 
@@ -28,22 +26,23 @@ impl Files {
         // A link to a folder that is listed anyway must not count its sessions twice.
         let mut folders = files::entries(projects);
         folders.sort_by_key(|folder| folder.is_symlink());
-        let mut seen = std::collections::HashSet::new();
-        folders.retain(|folder| {
-            !folder.is_file() && seen.insert(folder.canonicalize().unwrap_or(folder.clone()))
-        });
+        let mut seen = HashSet::new();
         for path in folders {
+            let real_path = path.canonicalize().unwrap_or(path.clone());
+            if path.is_file() || !seen.insert(real_path) {
+                continue;
+            }
             let folder = Arc::new(Folder::list(&path, problems));
-            for (index, main) in folder.mains.iter().enumerate() {
+            for (index, main) in folder.main_files.iter().enumerate() {
                 sessions
                     .entry(main.id().to_owned())
                     .or_default()
                     .push((folder.clone(), index));
             }
         }
-        sessions
-            .values_mut()
-            .for_each(|copies| copies.sort_by_key(|(folder, index)| folder.mains[*index].modified));
+        for copies in sessions.values_mut() {
+            copies.sort_by_key(|(folder, index)| folder.main_files[*index].modified);
+        }
         sessions
             .into_iter()
             .map(|(id, copies)| Self { id, copies })
@@ -53,7 +52,7 @@ impl Files {
     pub fn at(path: &Path) -> Self {
         let (folder, index) = Folder::around(path);
         Self {
-            id: folder.mains[index].id().to_owned(),
+            id: folder.main_files[index].id().to_owned(),
             copies: vec![(Arc::new(folder), index)],
         }
     }
@@ -65,18 +64,18 @@ impl TranscriptFiles for Files {
     }
 
     fn host(&self) -> HostId {
-        HostId::new("claude")
+        HostId::new(super::NAME)
     }
 
     fn path(&self) -> &Path {
         let (folder, index) = &self.copies[self.copies.len() - 1];
-        &folder.mains[*index].path
+        &folder.main_files[*index].path
     }
 
     fn read(&self, options: ReadOptions) -> Transcript {
         let mut reader = Reader::new(&self.id, options);
         for (folder, index) in &self.copies {
-            let main = &folder.mains[*index];
+            let main = &folder.main_files[*index];
             reader.read(&main.path, None, &forks::inherited(main, folder));
         }
         for path in self
@@ -90,46 +89,5 @@ impl TranscriptFiles for Files {
             reader.read(&path, Some(agent_id), &Default::default());
         }
         reader.finish()
-    }
-}
-
-pub fn is_headless(entrypoint: &str) -> bool {
-    entrypoint.starts_with("sdk") || entrypoint.contains("github-action")
-}
-
-/// A reply's usage. The client's own stand-in replies have none.
-pub fn tokens(message: Json) -> Option<Tokens> {
-    let usage = message.get("usage");
-    let field = |name| usage.get(name).number().unwrap_or(0);
-    (usage.fields().next().is_some() && !message.get("model").is("<synthetic>")).then(|| Tokens {
-        input: field("input_tokens"),
-        output: field("output_tokens"),
-        cache_read: field("cache_read_input_tokens"),
-        cache_creation: field("cache_creation_input_tokens"),
-    })
-}
-
-pub fn context_usage(transcript: &Path, from: u64) -> ContextUsage {
-    jsonl::find_last(
-        transcript,
-        from,
-        &["\"usage\"", "compact_boundary"],
-        usage_in,
-    )
-    .unwrap_or_default()
-}
-
-fn usage_in(record: Json) -> Option<ContextUsage> {
-    match record.get("type").tag() {
-        _ if record.get("isSidechain").is_true() => None,
-        "assistant" => Some(ContextUsage {
-            tokens: Some(tokens(record.get("message"))?.total()),
-            window: None,
-        }),
-        "system" => record
-            .get("subtype")
-            .is("compact_boundary")
-            .then(ContextUsage::default),
-        _ => None,
     }
 }

@@ -5,40 +5,17 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::forks::Ancestry;
+use super::main_file::MainFile;
+use super::wire::Record;
 use crate::util::files;
 use crate::util::jsonl::{self, ReadProblems};
-use crate::util::time::Time;
 
 pub struct Folder {
     path: PathBuf,
-    pub mains: Vec<Main>,
+    pub main_files: Vec<MainFile>,
     /// The `agent-*.jsonl` files that 2.0 kept beside the sessions.
     loose_agents: Vec<PathBuf>,
     loose_agents_by_session: OnceLock<HashMap<String, Vec<PathBuf>>>,
-}
-
-pub struct Main {
-    pub path: PathBuf,
-    pub modified: Option<Time>,
-    pub ancestry: Ancestry,
-}
-
-impl Main {
-    fn new(path: PathBuf) -> Self {
-        Self {
-            modified: files::modified(&path),
-            path,
-            ancestry: Ancestry::default(),
-        }
-    }
-
-    pub fn id(&self) -> &str {
-        self.path
-            .file_stem()
-            .and_then(|stem| stem.to_str())
-            .unwrap_or("")
-    }
 }
 
 impl Folder {
@@ -49,15 +26,15 @@ impl Folder {
         let transcripts = files::entries(path)
             .into_iter()
             .filter(|file| files::name(file).ends_with(".jsonl"));
-        let (loose_agents, mains): (Vec<_>, Vec<_>) =
+        let (loose_agents, main_files): (Vec<_>, Vec<_>) =
             transcripts.partition(|file| is_agent_file(file));
-        let mut mains: Vec<_> = mains.into_iter().map(Main::new).collect();
-        for main in mains.extract_if(.., |main| !main.path.is_file()) {
-            problems.unreadable(&main.path, "not a regular file");
+        let mut main_files: Vec<_> = main_files.into_iter().map(MainFile::new).collect();
+        for file in main_files.extract_if(.., |file| !file.path.is_file()) {
+            problems.unreadable(&file.path, "not a regular file");
         }
         Self {
             path: path.to_owned(),
-            mains,
+            main_files,
             loose_agents,
             loose_agents_by_session: OnceLock::new(),
         }
@@ -67,13 +44,13 @@ impl Folder {
     pub fn around(path: &Path) -> (Self, usize) {
         let mut folder = Self::list(files::parent(path), &mut ReadProblems::default());
         folder
-            .mains
-            .retain(|main| main.path.file_name() != path.file_name());
+            .main_files
+            .retain(|file| file.path.file_name() != path.file_name());
         folder
             .loose_agents
             .retain(|agent| agent.file_name() != path.file_name());
-        folder.mains.push(Main::new(path.to_owned()));
-        let index = folder.mains.len() - 1;
+        folder.main_files.push(MainFile::new(path.to_owned()));
+        let index = folder.main_files.len() - 1;
         (folder, index)
     }
 
@@ -81,12 +58,14 @@ impl Folder {
         let loose = self.loose_agents_by_session.get_or_init(|| {
             let mut by_session: HashMap<_, Vec<_>> = HashMap::new();
             for path in &self.loose_agents {
-                jsonl::read(path, |record, _| match record.get("sessionId").string() {
-                    Some(session) => {
-                        by_session.entry(session).or_default().push(path.clone());
-                        ControlFlow::Break(())
+                jsonl::read(path, |record, _| {
+                    match record.read::<Record>().session_id.string() {
+                        Some(session) => {
+                            by_session.entry(session).or_default().push(path.clone());
+                            ControlFlow::Break(())
+                        }
+                        None => ControlFlow::Continue(()),
                     }
-                    None => ControlFlow::Continue(()),
                 });
             }
             by_session

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::files::is_headless;
+use super::wire::is_headless;
 use super::{messages, results, tools};
 use crate::hosts::call;
 use crate::hosts::hook::{BatchCall, HookEvent, HookInput, StartingCall};
@@ -28,6 +28,10 @@ wire! {
         command_name: Option<String>,
         error: Json<'a>,
         tool_calls: Json<'a>,
+    }
+
+    struct CallId<'a> {
+        tool_use_id: &'a str,
     }
 
     struct ContextWindow {
@@ -87,12 +91,12 @@ fn event<'a>(
         }
         "PostToolUseFailure" => {
             let mut call = describe(&json.read());
-            results::failed(&mut call, &call::output(own.error), json, options);
+            results::failed(&mut call, &call::output(own.error), &json.read(), options);
             HookEvent::CallEnded(call)
         }
         "PostToolBatch" => {
             let unread = |json: Json<'a>| BatchCall {
-                id: json.get("tool_use_id").tag(),
+                id: json.read::<CallId>().tool_use_id,
                 json,
                 reader: read_batch_call,
             };

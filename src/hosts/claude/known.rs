@@ -1,14 +1,15 @@
 //! Record types that we have seen and have no use for. Any other is counted as unknown.
 
-use crate::util::json::Json;
+use super::wire::Record;
 use crate::util::jsonl::ReadProblems;
 
 /// A message of a new shape would otherwise read as one in which nothing happened.
-pub fn note_strange_content(kind: &str, content: Json, problems: &mut ReadProblems) {
-    if !content.exists() {
+pub fn note_unknown_content(record: &Record, problems: &mut ReadProblems) {
+    let kind = record.kind;
+    if !record.message.content.exists() {
         problems.unknown(&format!("{kind}:no-content"));
     }
-    for block in content.items().map(|block| block.get("type").tag()) {
+    for block in record.message.blocks().map(|block| block.kind) {
         // Tools that run at the provider: `server_tool_use`, `web_search_tool_result`.
         if !BLOCKS.contains(&block)
             && block != "server_tool_use"

@@ -1,16 +1,22 @@
 //! Claude Code.
 
+mod attachments;
 mod files;
 mod folder;
 mod forks;
 mod hook;
 mod install;
 mod known;
+mod main_file;
 mod messages;
 mod reader;
 mod results;
 mod scope;
+mod skills;
+mod thread;
 mod tools;
+mod usage;
+mod wire;
 
 use std::path::{Path, PathBuf};
 
@@ -29,11 +35,13 @@ use crate::util::jsonl::ReadProblems;
 use crate::util::os;
 use crate::util::time::Time;
 
+const NAME: &str = "claude";
+
 pub struct Claude;
 
 impl Host for Claude {
     fn name(&self) -> &'static str {
-        "claude"
+        NAME
     }
 
     fn aliases(&self) -> &'static [&'static str] {
@@ -128,7 +136,7 @@ impl Host for Claude {
     }
 
     fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage {
-        files::context_usage(transcript, from)
+        usage::context_usage(transcript, from)
     }
 
     fn fork_command(&self, quoted_id: &str) -> String {

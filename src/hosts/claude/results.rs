@@ -1,5 +1,6 @@
 //! How a Claude Code call ended. Hooks and transcripts hold the same shapes.
 
+use super::wire::{FailureDetails, ToolResponse};
 use crate::hosts::ReadOptions;
 use crate::hosts::call;
 use crate::model::{DeniedBy, Outcome, ToolCall};
@@ -11,79 +12,77 @@ pub fn succeeded(tool: &mut ToolCall, response: Json, content: Json, options: Re
     let launched = || {
         content
             .start(60)
-            .is_some_and(|said| said.starts_with("Command running in background"))
+            .is_some_and(|output| output.starts_with("Command running in background"))
     };
-    tool.background = response.get("backgroundTaskId").exists()
-        || response.get("status").is("async_launched")
+    let fields: ToolResponse = response.read();
+    tool.background = fields.background_task_id.exists()
+        || fields.status == "async_launched"
         || tool.is_shell() && launched();
-    tool.outcome = match () {
-        _ if tool.background => Outcome::Unknown,
-        _ if response.get("interrupted").is_true() && !content.exists() => Outcome::Interrupted,
-        _ if response.get("interrupted").is_true() => Outcome::Unknown,
-        _ => Outcome::Ok,
+    tool.outcome = if tool.background || fields.interrupted && content.exists() {
+        Outcome::Unknown
+    } else if fields.interrupted {
+        Outcome::Interrupted
+    } else {
+        Outcome::Ok
     };
     call::summarise(tool, options, || {
-        match response.is_object() && !content.exists() {
-            true => format!(
-                "{}\n{}",
-                call::output(response.get("stdout")),
-                call::output(response.get("stderr"))
-            )
-            .into(),
-            false => call::output(if content.exists() { content } else { response }),
+        if content.exists() {
+            call::output(content)
+        } else if response.is_object() {
+            let streams = [fields.stdout, fields.stderr].map(call::output);
+            streams.join("\n").into()
+        } else {
+            call::output(response)
         }
     });
 }
 
-/// `record` is the payload or transcript record, which on newer clients says more than the text.
-pub fn failed(tool: &mut ToolCall, said: &str, record: Json, options: ReadOptions) {
-    let said = said
+pub fn failed(tool: &mut ToolCall, output: &str, details: &FailureDetails, options: ReadOptions) {
+    let output = output
         .trim()
         .trim_start_matches("<tool_use_error>")
         .trim_end_matches("</tool_use_error>");
-    let stopped = record.get("is_interrupt").is_true()
-        || record.get("toolCallEnded").is("stopped_during_run");
-    if stopped || said.starts_with("[Request interrupted") {
+    let stopped = details.is_interrupt || details.ended == "stopped_during_run";
+    if stopped || output.starts_with("[Request interrupted") {
         tool.outcome = Outcome::Interrupted;
-    } else if record.get("toolDenialByPerson").is_true() || tool.is_shell() && is_spoken(said) {
+    } else if details.denied_by_person || tool.is_shell() && is_refusal_reason(output) {
         call::deny(tool, DeniedBy::Person);
-    } else if let Some(by) = denier(said).or(record
-        .get("toolDenialKind")
-        .exists()
-        .then_some(DeniedBy::Rule))
-    {
+    } else if let Some(by) = denied_by(output) {
         call::deny(tool, by);
+    } else if details.denial_kind.exists() {
+        call::deny(tool, DeniedBy::Rule);
     } else {
-        tool.exit_code = exit_code(said);
-        call::fail(tool, said, options);
+        tool.exit_code = exit_code(output);
+        call::fail(tool, output, options);
     }
 }
 
 /// A batch has no error flag. Text that is not plainly a failure may be a file's, and is not kept.
-pub fn from_text_alone(tool: &mut ToolCall, said: &str, options: ReadOptions) {
-    if said.starts_with("<tool_use_error>")
-        || tool.is_shell() && exit_code(said).is_some()
-        || denier(said).is_some()
+pub fn from_text_alone(tool: &mut ToolCall, output: &str, options: ReadOptions) {
+    if output.starts_with("<tool_use_error>")
+        || tool.is_shell() && exit_code(output).is_some()
+        || denied_by(output).is_some()
     {
-        failed(tool, said, Json::default(), options);
+        failed(tool, output, &FailureDetails::default(), options);
     }
 }
 
-/// Early 2.0 clients stored the user's reason for a refusal as the command's error, with nothing to mark it.
-fn is_spoken(said: &str) -> bool {
-    let one_unlabelled_line = !said.contains('\n')
-        && !said.contains(": ")
-        && exit_code(said).is_none()
-        && denier(said).is_none();
+/// Early 2.0 clients stored the user's reason for a refusal, unmarked, as the command's error.
+fn is_refusal_reason(output: &str) -> bool {
+    let one_unlabelled_line = !output.contains('\n')
+        && !output.contains(": ")
+        && exit_code(output).is_none()
+        && denied_by(output).is_none();
     one_unlabelled_line
         && text::has_phrase(
-            &text::words(text::head(said, 400)),
+            &text::words(text::head(output, 400)),
             &["i", "i'd", "we", "let's", "please", "don't", "instead"],
         )
 }
 
-fn exit_code(said: &str) -> Option<i32> {
-    said.trim_start_matches("Error: ")
+fn exit_code(output: &str) -> Option<i32> {
+    output
+        .trim_start_matches("Error: ")
         .strip_prefix("Exit code ")?
         .split_whitespace()
         .next()?
@@ -91,8 +90,11 @@ fn exit_code(said: &str) -> Option<i32> {
         .ok()
 }
 
-fn denier(said: &str) -> Option<DeniedBy> {
-    let opening = text::head(said.lines().next()?, 300);
+fn denied_by(output: &str) -> Option<DeniedBy> {
+    let opening = text::head(output.lines().next()?, 300);
+    if opening.starts_with("The user doesn't want to") {
+        return Some(DeniedBy::Person);
+    }
     let by_rule = starts_with_any(
         opening,
         &[
@@ -113,15 +115,12 @@ fn denier(said: &str) -> Option<DeniedBy> {
             "denied by your permission settings",
         ],
     );
-    match () {
-        _ if opening.starts_with("The user doesn't want to") => Some(DeniedBy::Person),
-        _ => by_rule.then_some(DeniedBy::Rule),
-    }
+    by_rule.then_some(DeniedBy::Rule)
 }
 
 #[test]
 fn each_wording_of_a_refusal_names_who_refused() {
-    for said in [
+    for output in [
         "Permission to use Write has been denied.",
         "Permission for this action was denied",
         "Claude requested permissions to write to a.txt",
@@ -134,14 +133,14 @@ fn each_wording_of_a_refusal_names_who_refused() {
         "cd to /srv was blocked. For security, stay here",
         "That folder is denied by your permission settings.",
     ] {
-        assert_eq!(denier(said), Some(DeniedBy::Rule), "{said}");
+        assert_eq!(denied_by(output), Some(DeniedBy::Rule), "{output}");
     }
     assert_eq!(
-        denier("The user doesn't want to proceed"),
+        denied_by("The user doesn't want to proceed"),
         Some(DeniedBy::Person)
     );
     assert_eq!(
-        denier("Exit code 1\nPermission to use the key was denied"),
+        denied_by("Exit code 1\nPermission to use the key was denied"),
         None
     );
 }

@@ -1,14 +1,20 @@
-//! One `tool` event for each Codex call, though a rollout tells of it up to three times.
+//! One `tool` event for each Codex call, though a rollout records it up to three times.
 
 use std::collections::{HashMap, HashSet};
 
-use super::{results, tools};
+use super::wire::{Item, McpInvocation, Poll, ResponseItem};
+use super::{results, skills, tools};
 use crate::hosts::builder::Builder;
-use crate::hosts::{LoadedFile, call, skill_version};
-use crate::model::FileRole;
-use crate::model::{EventKind, Outcome, Skill, ToolCall};
-use crate::shell::{self, effects};
+use crate::hosts::call;
+use crate::model::{Outcome, ToolCall};
 use crate::util::json::{Json, Parser};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ItemKind {
+    Command,
+    Patch,
+    Mcp,
+}
 
 #[derive(Default)]
 pub struct Calls {
@@ -25,31 +31,33 @@ pub struct Calls {
 }
 
 impl Calls {
-    pub fn open(&mut self, out: &mut Builder, kind: &str, item: Json) {
-        let id = item.first_of(&["call_id", "id"]).string();
-        let name = Some(item.get("name").tag())
-            .filter(|name| !name.is_empty())
-            .unwrap_or(kind);
-        let name = match item.get("namespace").tag() {
+    pub fn open(&mut self, builder: &mut Builder, item: &ResponseItem) {
+        let id = item.call_id.or(item.id).string();
+        let name = if item.name.is_empty() {
+            item.kind
+        } else {
+            item.name
+        };
+        let name = match item.namespace {
             server if server.starts_with("mcp__") => {
                 format!("{}__{name}", server.trim_end_matches('_'))
             }
             _ => name.to_owned(),
         };
         // Arguments are JSON inside a string. A patch or a script is only a string.
-        let given = item.first_of(&["arguments", "input", "action"]);
+        let given = item.arguments.or(item.input).or(item.action);
         let inner = given.text().unwrap_or_default();
         let input = self.arguments.parse(inner.as_bytes()).unwrap_or(given);
         let mut tool = tools::describe(&name, id.clone(), input);
         match (name.as_str(), id) {
             ("exec", Some(id)) => self.scripts.push((id, false)),
-            ("write_stdin", Some(id)) => drop(self.polls.insert(
-                id,
-                String::from_utf8_lossy(input.get("session_id").raw()).replace('"', ""),
-            )),
+            ("write_stdin", Some(id)) => {
+                let handle = String::from_utf8_lossy(input.read::<Poll>().session_id.raw());
+                self.polls.insert(id, handle.replace('"', ""));
+            }
             // Hosted tools have no output record.
             ("web_search_call" | "tool_search_call" | "image_generation_call", _) => {
-                tool.outcome = match item.get("status").tag() {
+                tool.outcome = match item.status {
                     "completed" => Outcome::Ok,
                     "failed" => Outcome::Error,
                     _ => Outcome::Unknown,
@@ -57,11 +65,13 @@ impl Calls {
             }
             _ => {}
         }
-        out.open_call(tool);
+        builder.open_call(tool);
     }
 
-    pub fn output(&mut self, out: &mut Builder, item: Json) {
-        let (id, output, options) = (item.get("call_id").tag(), item.get("output"), out.options);
+    pub fn output(&mut self, builder: &mut Builder, item: &ResponseItem) {
+        let id = item.call_id.tag();
+        let output = item.output;
+        let options = builder.options;
         if self.settled.contains(id) {
             return;
         }
@@ -71,7 +81,7 @@ impl Calls {
             .get(id)
             .and_then(|handle| self.processes.get(handle))
             .cloned();
-        let Some(tool) = out.close_call(id) else {
+        let Some(tool) = builder.close_call(id) else {
             return;
         };
         let running = results::from_output(tool, output, options);
@@ -84,138 +94,93 @@ impl Calls {
             };
             if running.is_none()
                 && !self.settled.contains(&command)
-                && let Some(command) = out.call(&command).filter(|command| command.background)
+                && let Some(command) = builder.call(&command).filter(|command| command.background)
             {
                 results::from_output(command, output, options);
             }
         } else if let Some(index) = self.scripts.iter().position(|(script, _)| script == id) {
             match self.scripts.remove(index) {
                 _ if tool.failed() => {}
-                (_, true) => out.drop_call(id),
+                (_, true) => builder.drop_call(id),
                 (script, false) => self.idle_script = Some(script),
             }
         } else {
             self.processes
                 .extend(running.map(|handle| (handle, id.to_owned())));
-            note_skills(out, id, output);
+            skills::note_printed(builder, id, output);
         }
     }
 
-    /// A finished command, patch or MCP call. `echo` marks the older events that repeat an output.
-    pub fn item(&mut self, out: &mut Builder, kind: &str, item: Json, echo: bool) {
-        let (id, options) = (item.first_of(&["id", "call_id"]).tag(), out.options);
-        let known = out.call(id).map(|tool| tool.background);
-        // An MCP call's output does not show a failure, so there the echo is news.
-        let adds_nothing = match out.call(id) {
-            Some(tool) => kind != "McpToolCall" || !tool.name.contains("__"),
-            None => self.scripts.is_empty(),
+    /// An older event for a call's end. It mostly repeats what the call's output says.
+    pub fn end_event(&mut self, builder: &mut Builder, kind: ItemKind, json: Json) {
+        let item: Item = json.read();
+        let adds_something = match builder.call(item.id.or(item.call_id).tag()) {
+            // An MCP call's output does not show a failure.
+            Some(tool) => kind == ItemKind::Mcp && tool.name.contains("__"),
+            None => !self.scripts.is_empty(),
         };
-        if self.settled.contains(id) || echo && adds_nothing {
+        if adds_something {
+            self.item(builder, kind, json);
+        }
+    }
+
+    /// A finished command, patch or MCP call.
+    pub fn item(&mut self, builder: &mut Builder, kind: ItemKind, json: Json) {
+        let item: Item = json.read();
+        let id = item.id.or(item.call_id).tag();
+        if self.settled.contains(id) {
             return;
         }
-        if known.is_none() {
-            match self.scripts.last_mut() {
-                Some((_, called)) => *called = true,
-                None => self
-                    .idle_script
-                    .take()
-                    .into_iter()
-                    .for_each(|script| out.drop_call(&script)),
-            }
-            out.open_call(describe_item(kind, id, item));
+        if builder.call(id).is_none() {
+            self.note_script_call(builder);
+            builder.open_call(describe_item(kind, id, &item, json));
         }
-        if let Some(tool) = if known == Some(true) {
-            out.call(id)
+        let options = builder.options;
+        let in_background = builder.call(id).is_some_and(|tool| tool.background);
+        let tool = if in_background {
+            builder.call(id)
         } else {
-            out.close_call(id)
-        } {
-            results::from_item(tool, item, options);
-            if tool.outcome != Outcome::Unknown {
-                self.settled.insert(id.to_owned());
-                note_skills(out, id, item.get("aggregated_output"));
-            }
+            builder.close_call(id)
+        };
+        let Some(tool) = tool else {
+            return;
+        };
+        results::from_item(tool, &item, options);
+        if tool.outcome != Outcome::Unknown {
+            self.settled.insert(id.to_owned());
+            skills::note_printed(builder, id, item.aggregated_output);
         }
     }
 
-    pub fn finish(self, out: &mut Builder) {
-        self.scripts
-            .iter()
-            .filter(|(_, called)| *called)
-            .for_each(|(script, _)| out.drop_call(script));
+    /// A call that the model did not make itself came from the latest script.
+    fn note_script_call(&mut self, builder: &mut Builder) {
+        if let Some((_, called)) = self.scripts.last_mut() {
+            *called = true;
+        } else if let Some(script) = self.idle_script.take() {
+            builder.drop_call(&script);
+        }
+    }
+
+    pub fn finish(self, builder: &mut Builder) {
+        for (script, _) in self.scripts.iter().filter(|(_, called)| *called) {
+            builder.drop_call(script);
+        }
     }
 }
 
-fn describe_item(kind: &str, id: &str, item: Json) -> ToolCall {
+fn describe_item(kind: ItemKind, id: &str, item: &Item, json: Json) -> ToolCall {
     let id = Some(id.to_owned());
     match kind {
-        "CommandExecution" => tools::describe("exec_command", id, item),
-        "FileChange" => {
-            let paths = item
-                .get("changes")
-                .fields()
-                .filter_map(|(path, _)| path.string())
-                .collect();
-            call::with_files(tools::describe("apply_patch", id, Json::default()), paths)
+        ItemKind::Command => tools::describe("exec_command", id, json),
+        ItemKind::Patch => {
+            let paths = item.changes.fields().filter_map(|(path, _)| path.string());
+            let patch = tools::describe("apply_patch", id, Json::default());
+            call::with_files(patch, paths.collect())
         }
-        _ => {
-            let call = if item.get("invocation").exists() {
-                item.get("invocation")
-            } else {
-                item
-            };
-            tools::describe(
-                &format!(
-                    "mcp__{}__{}",
-                    call.get("server").tag(),
-                    call.get("tool").tag()
-                ),
-                id,
-                call.get("arguments"),
-            )
+        ItemKind::Mcp => {
+            let invocation: McpInvocation = item.invocation.or(json).read();
+            let name = format!("mcp__{}__{}", invocation.server, invocation.tool);
+            tools::describe(&name, id, invocation.arguments)
         }
     }
-}
-
-/// Codex has no skill tool: a model loads a skill by printing its file.
-fn note_skills(out: &mut Builder, id: &str, output: Json) {
-    let Some(command) = out
-        .call(id)
-        .filter(|tool| !tool.failed())
-        .and_then(|tool| tool.command.as_deref())
-        .filter(|line| line.contains("/SKILL.md"))
-    else {
-        return;
-    };
-    let commands = shell::parse(command);
-    for path in commands.iter().flat_map(effects::skills_read) {
-        let said = output.text().unwrap_or_default();
-        let printed = said
-            .split_once("\nOutput:\n")
-            .map_or(&*said, |(_, printed)| printed);
-        let whole =
-            commands.len() == 1 && printed.starts_with("---") && !printed.contains(" truncated");
-        load_skill(
-            out,
-            effects::skill_name(path),
-            path,
-            whole.then_some(printed),
-        );
-    }
-}
-
-pub fn load_skill(out: &mut Builder, name: &str, path: &str, source: Option<&str>) {
-    let hash = source.map(skill_version::version);
-    if let Some(source) = source {
-        out.load(LoadedFile {
-            role: FileRole::Skill,
-            path: path.into(),
-            text: source.into(),
-            versions: hash.iter().cloned().collect(),
-        });
-    }
-    out.push(EventKind::Skill(Skill {
-        skill: name.into(),
-        hash,
-        possible_hashes: Vec::new(),
-    }));
 }

@@ -1,21 +1,17 @@
 //! Codex's rollouts: one file for each thread, a subagent's beside its parent's.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::header::{Header, is_rollout, stem};
 use super::reader;
-use crate::hosts::ReadOptions;
-use crate::hosts::transcript::{Transcript, TranscriptFiles};
-use crate::model::Context;
-use crate::model::ContextUsage;
+use crate::hosts::transcript::{ReadOptions, Transcript, TranscriptFiles};
 use crate::model::HostId;
-use crate::util::json::Json;
-use crate::util::jsonl::{self, ReadProblems};
+use crate::util::files;
+use crate::util::jsonl::ReadProblems;
 use crate::util::time::{HOUR, Time};
-use crate::util::{files, text};
 
 pub struct Files {
     pub id: String,
@@ -23,89 +19,6 @@ pub struct Files {
     pub threads: Vec<(String, PathBuf)>,
     /// A thread that was reverted has several files. Oldest first.
     rollouts: Vec<PathBuf>,
-}
-
-/// What a rollout's first record says about it.
-#[derive(Default)]
-pub struct Header {
-    pub id: String,
-    /// For a subagent, the thread above it.
-    pub parent: Option<String>,
-    started: Option<Time>,
-    pub context: Context,
-}
-
-impl Header {
-    pub fn of(record: Json) -> Self {
-        let meta = if record.get("payload").exists() {
-            record.get("payload")
-        } else {
-            record
-        };
-        let (id, source) = (
-            meta.get("id").string().unwrap_or_default(),
-            meta.get("source").get("subagent"),
-        );
-        let parents = [
-            meta.get("session_id"),
-            meta.get("parent_thread_id"),
-            source.get("thread_spawn").get("parent_thread_id"),
-        ];
-        let parent = parents
-            .into_iter()
-            .filter_map(Json::string)
-            .find(|parent| *parent != id)
-            .unwrap_or_default();
-        let originator = meta.get("originator").tag();
-        let context = Context {
-            host_version: meta.get("cli_version").string(),
-            cwd: meta.get("cwd").string(),
-            branch: meta.get("git").get("branch").string(),
-            unattended: (!originator.is_empty()).then(|| {
-                text::contains_any(originator, &["exec", "sdk"])
-                    || meta.get("thread_source").is("automation")
-            }),
-            ..Default::default()
-        };
-        let parent =
-            (source.exists() || meta.get("thread_source").is("subagent")).then_some(parent);
-        Self {
-            id,
-            parent,
-            started: Time::from_rfc3339(meta.get("timestamp").tag()),
-            context,
-        }
-    }
-
-    fn read(path: &Path) -> Self {
-        let mut header = Self::default();
-        jsonl::read(path, |record, line| {
-            // Line 2 of a subagent's file is its parent's header, so only line 1 counts.
-            if is_header(record)
-                && (line == 1 || id_in_name(path).is_none_or(|id| Self::of(record).id == id))
-            {
-                header = Self::of(record);
-            }
-            ControlFlow::Break(())
-        });
-        if header.id.is_empty() {
-            header.id = id_in_name(path).unwrap_or(stem(path)).to_owned();
-        }
-        header
-    }
-}
-
-fn stem(path: &Path) -> &str {
-    files::name(path)
-        .trim_end_matches(".zst")
-        .trim_end_matches(".jsonl")
-}
-
-fn id_in_name(path: &Path) -> Option<&str> {
-    let start = "rollout-2026-01-01T00-00-00-".len();
-    stem(path)
-        .get(start..start + 36)
-        .filter(|id| text::is_uuid(id.as_bytes()))
 }
 
 impl Files {
@@ -172,9 +85,10 @@ impl Files {
             let session = sessions
                 .entry(root.clone())
                 .or_insert_with(|| Self::new(root.clone(), parents[&root].clone()));
-            match root == header.id {
-                true => session.rollouts.push(path),
-                false => session.threads.push((header.id, path)),
+            if root == header.id {
+                session.rollouts.push(path);
+            } else {
+                session.threads.push((header.id, path));
             }
         }
         sessions
@@ -218,7 +132,7 @@ impl TranscriptFiles for Files {
     }
 
     fn host(&self) -> HostId {
-        HostId::new("codex")
+        HostId::new(super::NAME)
     }
 
     fn threads(&self) -> &[(String, PathBuf)] {
@@ -239,77 +153,11 @@ impl TranscriptFiles for Files {
             .threads
             .iter()
             .map(|(id, path)| (id, Some(id.clone()), path));
-        let mut earlier = reader::Earlier::default();
+        let mut seen_turns = reader::SeenTurns::default();
         Transcript::join(
             own.chain(threads).map(|(id, agent_id, path)| {
-                reader::read(path, id, agent_id, &mut earlier, options)
+                reader::read(path, id, agent_id, &mut seen_turns, options)
             }),
         )
     }
-}
-
-pub fn is_rollout(path: &Path) -> bool {
-    let name = files::name(path);
-    name.starts_with("rollout-") && (name.ends_with(".jsonl") || name.ends_with(".jsonl.zst"))
-}
-
-pub fn is_header(record: Json) -> bool {
-    record.get("type").is("session_meta")
-        || !record.get("type").exists() && record.get("id").exists()
-}
-
-pub fn header_context(rollout: &Path) -> Context {
-    Header::read(rollout).context
-}
-
-/// Whether a message in the user's role was written by the host.
-pub fn is_injected(said: &str) -> bool {
-    text::starts_with_any(
-        said.trim_start(),
-        &[
-            "<environment_context>",
-            "<user_instructions>",
-            "# AGENTS.md instructions",
-            "<turn_aborted>",
-            "<user_shell_command>",
-            "<subagent_notification>",
-            "<skill>",
-        ],
-    )
-}
-
-pub fn starts_with_header(path: &Path) -> bool {
-    let mut found = false;
-    jsonl::read(path, |record, _| {
-        found = is_header(record);
-        ControlFlow::Break(())
-    });
-    found
-}
-
-pub fn context_usage(transcript: &Path, from: u64) -> ContextUsage {
-    jsonl::find_last(
-        transcript,
-        from,
-        &["\"token_count\"", "\"compacted\""],
-        usage_in,
-    )
-    .unwrap_or_default()
-}
-
-fn usage_in(record: Json) -> Option<ContextUsage> {
-    if record.get("type").is("compacted") {
-        return Some(ContextUsage::default());
-    }
-    let info = Some(record.get("payload").get("info")).filter(|info| info.is_object())?;
-    let last = info.get("last_token_usage");
-    // After a compaction comes an estimate with no input.
-    let tokens = last
-        .get("total_tokens")
-        .number()
-        .filter(|_| last.get("input_tokens").number::<u64>() > Some(0));
-    Some(ContextUsage {
-        tokens,
-        window: info.get("model_context_window").number(),
-    })
 }

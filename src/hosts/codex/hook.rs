@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{files, results, tools};
+use super::header::{self, Header};
+use super::{messages, results, tools};
 use crate::hosts::hook::{HookEvent, HookInput, StartingCall};
 use crate::hosts::hook_protocol::{self, CallFields, Payload};
 use crate::hosts::host::Caller;
@@ -26,7 +27,7 @@ pub fn marks_payload(json: Json) -> bool {
     let own: OwnFields = json.read();
     own.turn_id.is_some()
         || match own.transcript_path {
-            Some(path) => files::is_rollout(Path::new(&path)),
+            Some(path) => header::is_rollout(Path::new(&path)),
             // Codex also sets `CLAUDE_PLUGIN_ROOT`, so that one says nothing.
             None => os::variable("PLUGIN_ROOT").is_some(),
         }
@@ -39,7 +40,7 @@ pub fn read<'a>(host: HostId, json: Json<'a>, options: ReadOptions) -> Result<Ho
     let event = match payload.hook_event_name {
         "UserPromptSubmit" => {
             let prompt = payload.prompt();
-            let typed = !files::is_injected(&prompt);
+            let typed = !messages::is_injected(&prompt);
             HookEvent::Input(typed.then(|| hook_protocol::typed_prompt(&prompt)))
         }
         "PreToolUse" => {
@@ -60,7 +61,7 @@ pub fn read<'a>(host: HostId, json: Json<'a>, options: ReadOptions) -> Result<Ho
     };
     let mut input = payload.into_input(host, event)?;
     if let (HookEvent::Start(_), Some(rollout)) = (&input.event, rollout) {
-        input.context.fill(&files::header_context(rollout));
+        input.context.fill(&Header::read(rollout).context);
     }
     input.turn = own.turn_id;
     Ok(input)

@@ -2,12 +2,19 @@
 
 mod calls;
 mod files;
+mod header;
 mod hook;
 mod install;
+mod known;
+mod messages;
+mod prompts;
 mod reader;
 mod results;
 mod scope;
+mod skills;
 mod tools;
+mod usage;
+mod wire;
 
 use std::path::{Path, PathBuf};
 
@@ -28,11 +35,13 @@ use crate::util::jsonl::ReadProblems;
 use crate::util::os;
 use crate::util::time::Time;
 
+const NAME: &str = "codex";
+
 pub struct Codex;
 
 impl Host for Codex {
     fn name(&self) -> &'static str {
-        "codex"
+        NAME
     }
 
     fn title(&self) -> &'static str {
@@ -116,7 +125,7 @@ impl Host for Codex {
     }
 
     fn is_own_process(&self, _pid: u32, name: &str) -> bool {
-        name.starts_with("codex")
+        name.starts_with(NAME)
     }
 
     fn mcp_caller(&self, meta: &Value) -> Option<Caller> {
@@ -141,7 +150,7 @@ impl Host for Codex {
     }
 
     fn marks_transcript(&self, path: &Path) -> bool {
-        files::is_rollout(path) || files::starts_with_header(path)
+        header::is_rollout(path) || header::starts_with_header(path)
     }
 
     fn transcript_at(&self, path: &Path, paths: &Paths) -> Box<dyn TranscriptFiles> {
@@ -149,7 +158,7 @@ impl Host for Codex {
     }
 
     fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage {
-        files::context_usage(transcript, from)
+        usage::context_usage(transcript, from)
     }
 
     fn fork_command(&self, quoted_id: &str) -> String {

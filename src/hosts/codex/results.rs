@@ -1,7 +1,8 @@
-//! How a Codex call ended. There is no error flag: the answer is in an item, or in the output's text.
+//! How a Codex call ended. With no error flag, an item or the output's text has to show it.
 
 use std::path::Path;
 
+use super::wire::{EventMessage, Item, McpResult, Record, ResponseItem, WrappedOutput};
 use crate::hosts::ReadOptions;
 use crate::hosts::call;
 use crate::model::{DeniedBy, Outcome, ToolCall};
@@ -9,58 +10,34 @@ use crate::util::json::{Json, Parser};
 use crate::util::{jsonl, text};
 
 /// Settles a call from a `CommandExecution`, `FileChange` or `McpToolCall` item.
-pub fn from_item(tool: &mut ToolCall, item: Json, options: ReadOptions) {
-    let duration = item.get("duration");
-    let millis = |secs: u64| {
-        secs.saturating_mul(1000)
-            .saturating_add(duration.get("nanos").number::<u64>().unwrap_or(0) / 1_000_000)
-    };
-    tool.duration_ms = duration
-        .get("secs")
-        .number()
-        .map(millis)
-        .or(tool.duration_ms);
-    let result = item.get("result");
-    let result = if result.get("Ok").exists() {
-        result.get("Ok")
-    } else {
-        result
-    };
-    let said = || {
-        let places = [
-            item.get("aggregated_output"),
-            item.get("error").get("message"),
-            result.get("Err"),
-            result,
-            item.get("stderr"),
-        ];
-        call::output(
-            places
-                .into_iter()
-                .find(|place| place.exists())
-                .unwrap_or_default(),
-        )
-    };
-    let failed = result.get("isError").is_true()
-        || result.get("Err").exists()
-        || item.get("success").raw() == b"false";
-    match (item.get("status").tag(), item.get("exit_code").number()) {
+pub fn from_item(tool: &mut ToolCall, item: &Item, options: ReadOptions) {
+    if let Some(secs) = item.duration.secs {
+        let millis = item.duration.nanos.unwrap_or(0) / 1_000_000;
+        tool.duration_ms = Some(secs.saturating_mul(1000).saturating_add(millis));
+    }
+    let result = item.result.read::<McpResult>().ok.or(item.result);
+    let McpResult { err, is_error, .. } = result.read();
+    let error = item.error.message.or(err);
+    let text = || call::output(item.aggregated_output.or(error).or(result).or(item.stderr));
+    let failed = is_error || err.exists() || item.success.raw() == b"false";
+    match (item.status, item.exit_code) {
         ("declined", _) => call::deny(tool, DeniedBy::Person),
-        (_, Some(code)) => call::exit(tool, code, options, said),
-        (status, None) if failed || status == "failed" => from_failure(tool, &said(), options),
+        (_, Some(code)) => call::exit(tool, code, options, text),
+        (status, None) if failed || status == "failed" => from_failure(tool, &text(), options),
         ("completed" | "", None) if !tool.is_shell() => tool.outcome = Outcome::Ok,
         _ => {}
     }
 }
 
-/// Settles a call from the text that the model saw. Returns the handle of a process that is still running.
+/// Settles a call from the text that the model saw. Returns the handle of a running process.
 pub fn from_output(tool: &mut ToolCall, output: Json, options: ReadOptions) -> Option<String> {
     let opening = output.start(600).unwrap_or_else(|| call::output(output));
-    if opening.starts_with('{') && tool.is_shell() | tool.is_editor() {
-        let (whole, mut parser) = (output.text().unwrap_or_default(), Parser::default());
-        let wrapped = parser.parse(whole.as_bytes()).unwrap_or_default();
-        if let Some(code) = wrapped.get("metadata").get("exit_code").number() {
-            call::exit(tool, code, options, || call::output(wrapped.get("output")));
+    if opening.starts_with('{') && (tool.is_shell() || tool.is_editor()) {
+        let whole = output.text().unwrap_or_default();
+        let mut parser = Parser::default();
+        let wrapped: WrappedOutput = parser.parse(whole.as_bytes()).unwrap_or_default().read();
+        if let Some(code) = wrapped.metadata.exit_code {
+            call::exit(tool, code, options, || call::output(wrapped.output));
             return None;
         }
     }
@@ -73,9 +50,9 @@ pub fn from_output(tool: &mut ToolCall, output: Json, options: ReadOptions) -> O
         header().find_map(|line| names.iter().find_map(|name| line.strip_prefix(name)))
     };
     let body = || {
-        let said = call::output(output);
-        said.split_once("Output:\n")
-            .map_or(&*said, |(_, body)| body)
+        let text = call::output(output);
+        text.split_once("Output:\n")
+            .map_or(&*text, |(_, body)| body)
             .trim_start()
             .trim_start_matches("Script error:")
             .to_owned()
@@ -115,8 +92,8 @@ const FAILURES: &[&str] = &[
     "unsupported call",
 ];
 
-fn from_failure(tool: &mut ToolCall, said: &str, options: ReadOptions) {
-    let opening = text::head(said, 300);
+fn from_failure(tool: &mut ToolCall, text: &str, options: ReadOptions) {
+    let opening = text::head(text, 300);
     if opening.contains("rejected by user") {
         call::deny(tool, DeniedBy::Person);
     } else if text::contains_any(
@@ -129,11 +106,12 @@ fn from_failure(tool: &mut ToolCall, said: &str, options: ReadOptions) {
     ) {
         call::deny(tool, DeniedBy::Rule);
     } else {
-        call::fail(tool, said, options);
+        call::fail(tool, text, options);
     }
 }
 
-/// A shell hook gets only the output, so the exit code is looked up in the rollout. Without it the outcome is unknown.
+/// A shell hook gets only the output, so the exit code is looked up in the rollout. Without it
+/// the outcome is unknown.
 pub fn from_hook(
     tool: &mut ToolCall,
     response: Json,
@@ -141,22 +119,28 @@ pub fn from_hook(
     options: ReadOptions,
 ) {
     if !tool.is_shell() {
-        match response.get("isError").is_true() {
-            true => from_failure(tool, &call::output(response), options),
-            false => drop(from_output(tool, response, options)),
+        if response.read::<McpResult>().is_error {
+            from_failure(tool, &call::output(response), options);
+        } else {
+            from_output(tool, response, options);
         }
         return;
     }
     call::summarise(tool, options, || call::output(response));
     if let (Some(rollout), Some(id)) = (rollout, tool.tool_use_id.clone()) {
-        jsonl::find_last(rollout, 0, &[&id], |record| {
-            let item = record.get("payload").get("item");
-            // The call's own record comes before its item, so there is no need to look further back.
-            let is_call = record.get("payload").get("arguments").exists();
-            item.get("id")
-                .is(&id)
-                .then(|| from_item(tool, item, options))
-                .or(is_call.then_some(()))
+        jsonl::find_last(rollout, 0, &[&id], |json| {
+            let record = Record::new(json);
+            let item: Item = record.body::<EventMessage>().item.read();
+            if item.id.is(&id) {
+                from_item(tool, &item, options);
+                return Some(());
+            }
+            // The call's own record comes before its item, so the search can stop there.
+            record
+                .body::<ResponseItem>()
+                .arguments
+                .exists()
+                .then_some(())
         });
     }
 }

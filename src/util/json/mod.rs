@@ -45,27 +45,13 @@ impl<'a> Json<'a> {
     }
 
     pub fn get(self, key: &str) -> Json<'a> {
-        // This is `fields().find(..)` written out, since readers spend much of their time here.
-        let mut rest = if self.is_object() {
-            &self.nodes[1..]
-        } else {
-            &[]
-        };
-        while let [name, value, ..] = rest {
-            let (nodes, after) = rest[1..].split_at(value.size as usize);
-            let name = &self.bytes[name.start as usize + 1..name.end as usize - 1];
-            if name.len() == key.len()
-                && name.last() == key.as_bytes().last()
-                && name == key.as_bytes()
-            {
-                return Json {
-                    bytes: self.bytes,
-                    nodes,
-                };
-            }
-            rest = after;
-        }
-        Json::default()
+        let field = self.fields().find(|(name, _)| name.is(key));
+        field.map(|(_, value)| value).unwrap_or_default()
+    }
+
+    /// This value, or else the other.
+    pub fn or(self, other: Self) -> Self {
+        if self.exists() { self } else { other }
     }
 
     /// The first of these fields that has a value.
@@ -267,9 +253,9 @@ mod tests {
         #[test]
         fn accepts_whatever_container_serde_accepts(bytes in spliced(FRAGMENTS)) {
             let bytes = [b"[", bytes.as_slice(), b"]"].concat();
-            let ours = Parser::default().parse(&bytes).map(Json::to_value);
-            if let Ok(theirs) = serde_json::from_slice::<serde_json::Value>(&bytes) {
-                prop_assert_eq!(ours, Some(theirs));
+            let read = Parser::default().parse(&bytes).map(Json::to_value);
+            if let Ok(expected) = serde_json::from_slice::<serde_json::Value>(&bytes) {
+                prop_assert_eq!(read, Some(expected));
             }
         }
     }

@@ -1,8 +1,8 @@
-//! One pass that checks the grammar and notes where values lie. It can stop and go on as input arrives.
+//! One pass that checks the grammar and notes where values lie. It resumes as input arrives.
 
 use super::Json;
 
-/// Past these bounds values are still checked but not indexed, so memory stays small on any input.
+/// Past these bounds values are still checked but not indexed, so memory stays small.
 const INDEXED_DEPTH: usize = 32;
 const NODES_PER_TOP_FIELD: usize = 100_000;
 const NODES: usize = 1_000_000;
@@ -62,7 +62,10 @@ impl Parser {
         self.nodes.clear();
         self.closers.clear();
         self.open.clear();
-        (self.expect, self.at, self.searched, self.top_field) = (Expect::Value, 0, 0, 0);
+        self.expect = Expect::Value;
+        self.at = 0;
+        self.searched = 0;
+        self.top_field = 0;
     }
 
     /// The value, once [`Self::feed`] has returned `Done` for these bytes.

@@ -18,9 +18,9 @@ pub fn decode(mut raw: &[u8]) -> Cow<'_, str> {
             Some(b'b') => bytes.push(0x08),
             Some(b'f') => bytes.push(0x0c),
             Some(b'u') => {
-                let units = unit(escape)
+                let units = utf16_unit(escape)
                     .into_iter()
-                    .flat_map(|first| [Some(first), unit(&escape[6..])])
+                    .flat_map(|first| [Some(first), utf16_unit(&escape[6..])])
                     .flatten();
                 let decoded = char::decode_utf16(units).next();
                 length = decoded
@@ -46,13 +46,14 @@ pub fn decode_ends(raw: &[u8], bytes: usize) -> Cow<'_, str> {
     if raw.len() <= 2 * bytes {
         return decode(raw);
     }
-    let (head, tail) = (decode(&raw[..bytes]), decode(&raw[raw.len() - bytes..]));
+    let head = decode(&raw[..bytes]);
+    let tail = decode(&raw[raw.len() - bytes..]);
     let head = head.rsplit_once('\n').map_or(&*head, |(lines, _)| lines);
     let tail = tail.split_once('\n').map_or("", |(_, lines)| lines);
     format!("{head}\n{tail}").into()
 }
 
-fn unit(escape: &[u8]) -> Option<u16> {
+fn utf16_unit(escape: &[u8]) -> Option<u16> {
     u16::from_str_radix(
         str::from_utf8(escape.strip_prefix(b"\\u")?.get(..4)?).ok()?,
         16,

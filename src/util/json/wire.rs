@@ -38,7 +38,8 @@ macro_rules! wire {
             fn from_json(json: $crate::util::json::Json<'a>) -> Self {
                 let mut read = Self::default();
                 for (key, value) in json.fields() {
-                    $(if key.is($crate::util::json::wire!(@key $field $($key)?)) {
+                    let key = key.raw();
+                    $(if key == $crate::util::json::wire!(@key $field $($key)?).as_bytes() {
                         read.$field = value.read();
                         continue;
                     })*
@@ -47,8 +48,8 @@ macro_rules! wire {
             }
         }
     )*};
-    (@key $field:ident) => { stringify!($field) };
-    (@key $field:ident $key:literal) => { $key };
+    (@key $field:ident) => { concat!('"', stringify!($field), '"') };
+    (@key $field:ident $key:literal) => { concat!('"', $key, '"') };
 }
 pub(crate) use wire;
 

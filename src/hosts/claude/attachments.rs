@@ -1,0 +1,28 @@
+//! What a transcript's attachments show to have reached the model.
+
+use super::wire::{Attachment, InstructionFile};
+use crate::hosts::builder::Builder;
+use crate::util::json::Json;
+
+/// Whether a hook's output holds the line that gives the model its session id.
+pub fn has_id_line(attachment: &Attachment, session_id: &str) -> bool {
+    let id_line = format!("session_id: {session_id}");
+    let mut texts = attachment.content.items().filter_map(Json::text);
+    texts.any(|text| text.starts_with(&id_line))
+}
+
+pub fn load_instructions(builder: &mut Builder, file: InstructionFile) {
+    if let (Some(path), Some(text)) = (file.path, file.content) {
+        builder.load_instructions(path, &text);
+    }
+}
+
+pub fn list_skills(builder: &mut Builder, attachment: &Attachment) {
+    let listing = attachment.content.text().unwrap_or_default();
+    let described = listing
+        .lines()
+        .filter_map(|line| line.strip_prefix("- ")?.split(": ").next());
+    let listed = builder.transcript.listed_skills.get_or_insert_default();
+    listed.extend(described.map(str::to_owned));
+    listed.extend(attachment.names.iter().flatten());
+}

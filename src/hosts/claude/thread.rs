@@ -1,0 +1,321 @@
+//! Turning one agent's records into events.
+
+use std::collections::HashMap;
+
+use super::skills::SkillCalls;
+use super::wire::{self, Attachment, Block, Message, Origin, Record, SystemDetails};
+use super::{attachments, known, messages, results, tools, usage};
+use crate::hosts::builder::{Builder, EventIndex, LONGEST_REPLY, UsageIndex};
+use crate::hosts::call;
+use crate::model::{CompactTrigger, EventKind, Outcome, PromptSource, StartSource, ToolKind};
+use crate::util::json::Json;
+use crate::util::text;
+
+/// One agent's part of one file.
+pub struct Thread<'a> {
+    pub builder: Builder<'a>,
+    replies: HashMap<u64, UsageIndex>,
+    /// The model's latest text, which ends the turn unless more follows.
+    pending_stop: Option<EventIndex>,
+    /// The slash command just before, whose text may come next.
+    command: Option<EventIndex>,
+    skill_calls: SkillCalls,
+    /// A compaction's boundary has been seen, and its summary not yet.
+    compacting: bool,
+    last_start: Option<StartSource>,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Main,
+    /// A subagent before its first message, which shows what it is.
+    Undecided,
+    /// A subagent that was given a task.
+    Delegated,
+    /// An agent that the client runs itself, to warm its cache or to compact.
+    Internal,
+}
+
+impl<'a> Thread<'a> {
+    pub fn new(builder: Builder<'a>) -> Self {
+        Self {
+            role: if builder.agent_id.is_some() {
+                Role::Undecided
+            } else {
+                Role::Main
+            },
+            builder,
+            replies: HashMap::new(),
+            pending_stop: None,
+            command: None,
+            skill_calls: SkillCalls::default(),
+            compacting: false,
+            last_start: None,
+        }
+    }
+
+    /// Each line of a reply repeats its usage, and early lines may hold a partial count.
+    pub fn count_tokens(&mut self, message: &Message, reply: u64, is_new: bool) {
+        let Some(tokens) = usage::tokens(message) else {
+            return;
+        };
+        if let Some(&index) = self.replies.get(&reply) {
+            self.builder.raise_usage(index, tokens);
+        } else if is_new || self.role == Role::Main {
+            self.replies.insert(reply, self.builder.add_usage(tokens));
+        }
+    }
+
+    /// `json` is the whole record, for the fields that few records have.
+    pub fn record(&mut self, record: &Record, json: Json, session_id: &str) {
+        self.note_context(record);
+        if matches!(record.kind, "assistant" | "user") {
+            known::note_unknown_content(record, &mut self.builder.transcript.problems);
+        }
+        match record.kind {
+            "assistant" => self.assistant(record),
+            "user" => self.user(record, json),
+            "system" => self.system(record.subtype, &json.read()),
+            "attachment" => self.attachment(&record.attachment.read(), session_id),
+            "permission-mode" => {}
+            other => self.builder.transcript.problems.unknown(other),
+        }
+    }
+
+    fn note_context(&mut self, record: &Record) {
+        let builder = &mut self.builder;
+        builder.set_context(|context| &mut context.cwd, record.cwd);
+        builder.set_context(|context| &mut context.host_version, record.version);
+        builder.set_context(|context| &mut context.mode, record.permission_mode);
+        // Outside a repository the client writes "HEAD".
+        if !record.git_branch.is("HEAD") {
+            builder.set_context(|context| &mut context.branch, record.git_branch);
+        }
+        if builder.context().unattended.is_none() && record.entrypoint.exists() {
+            let headless = wire::is_headless(record.entrypoint.tag());
+            builder.change_context(|context| context.unattended = Some(headless));
+        }
+    }
+
+    fn assistant(&mut self, record: &Record) {
+        let message = &record.message;
+        if record.is_api_error {
+            let error = Some(call::output(message.content).into());
+            self.builder.push(EventKind::ApiError { error });
+        }
+        if message.is_synthetic() {
+            return;
+        }
+        self.last_start = None;
+        self.builder
+            .set_context(|context| &mut context.model, message.model);
+        for block in message.blocks() {
+            if matches!(block.kind, "tool_use" | "text") {
+                self.cancel_stop();
+            }
+            match block.kind {
+                "tool_use" => self.tool_use(&block),
+                "text" if message.stop_reason != "tool_use" => self.stop(block.text),
+                _ => {}
+            }
+        }
+    }
+
+    fn tool_use(&mut self, block: &Block) {
+        let Some(id) = block.id.string() else {
+            return;
+        };
+        if tools::kind(block.name) == ToolKind::Skill {
+            self.skill_calls.started(&id, block.input.read());
+        }
+        self.builder
+            .open_call(tools::describe(block.name, Some(id), block.input));
+    }
+
+    fn stop(&mut self, text: Json) {
+        let stop = match self.role {
+            Role::Main => EventKind::Stop {
+                text: text.start(LONGEST_REPLY).map(Into::into),
+            },
+            Role::Delegated => EventKind::AgentStop,
+            Role::Undecided | Role::Internal => return,
+        };
+        self.pending_stop = Some(self.builder.push(stop));
+    }
+
+    fn cancel_stop(&mut self) {
+        if let Some(stop) = self.pending_stop.take() {
+            self.builder.remove(stop);
+        }
+    }
+
+    fn user(&mut self, record: &Record, json: Json) {
+        let command = self.command.take();
+        let mut has_results = false;
+        for block in record
+            .message
+            .blocks()
+            .filter(|block| block.kind == "tool_result")
+        {
+            has_results = true;
+            self.tool_result(&block, record, json);
+        }
+        if has_results {
+            return;
+        }
+        if record.is_compact_summary {
+            if !self.compacting {
+                self.builder.push(EventKind::Compact {
+                    trigger: CompactTrigger::Unknown,
+                });
+            }
+            self.compacting = false;
+            return;
+        }
+        let text = messages::text_of(record.message.content);
+        if record.is_meta {
+            let call_id = record.source_tool_use_id;
+            self.skill_calls
+                .read_text(&mut self.builder, &text, call_id, command);
+        } else {
+            self.user_text(text, record);
+        }
+    }
+
+    fn user_text(&mut self, text: String, record: &Record) {
+        if text.starts_with("[Request interrupted by user") {
+            self.cancel_stop();
+            self.builder.push(EventKind::Interrupt);
+            return;
+        }
+        self.pending_stop = None;
+        if self.role == Role::Undecided {
+            self.start_agent(&text);
+        } else if let Some((line, via)) = messages::command(&text) {
+            self.command = Some(self.prompt(line, via));
+        } else if !text.is_empty() || record.message.blocks().any(|block| block.kind == "image") {
+            self.input(text, &record.origin, PromptSource::Typed);
+        }
+    }
+
+    fn start_agent(&mut self, task: &str) {
+        let id = self.builder.agent_id.as_deref().unwrap_or("");
+        if task == "Warmup" || id.starts_with("acompact") {
+            self.role = Role::Internal;
+        } else {
+            self.role = Role::Delegated;
+            self.builder
+                .push(EventKind::AgentStart { agent_type: None });
+        }
+    }
+
+    fn input(&mut self, text: String, origin: &Origin, via: PromptSource) {
+        let scheduled = text.starts_with("<scheduled-task")
+            || text::contains_any(origin.kind, &["schedul", "cron"]);
+        if scheduled {
+            self.builder
+                .change_context(|context| context.unattended = Some(true));
+            self.builder.transcript.context.unattended = Some(true);
+        }
+        let from_person = matches!(origin.kind, "" | "human") && !messages::is_machine(&text);
+        if let Some(result) = messages::background_result(&text) {
+            self.builder.push(result);
+        } else if self.role == Role::Main && from_person {
+            self.prompt(text, via);
+        } else if self.role == Role::Main && scheduled {
+            self.prompt(text, PromptSource::Command);
+        }
+    }
+
+    fn prompt(&mut self, text: String, via: PromptSource) -> EventIndex {
+        let text = Some(text);
+        self.builder.push(EventKind::Prompt { text, via })
+    }
+
+    fn tool_result(&mut self, block: &Block, record: &Record, json: Json) {
+        let options = self.builder.options;
+        let Some(tool) = self.builder.close_call(block.tool_use_id) else {
+            return;
+        };
+        if block.is_error {
+            results::failed(tool, &call::output(block.content), &json.read(), options);
+            return;
+        }
+        results::succeeded(tool, record.tool_use_result, block.content, options);
+        if tool.kind == ToolKind::Skill
+            && tool.outcome == Outcome::Ok
+            && let Some(name) = tool.target.clone()
+        {
+            self.skill_calls
+                .succeeded(&mut self.builder, block.tool_use_id, &name);
+        }
+    }
+
+    fn system(&mut self, subtype: &str, details: &SystemDetails) {
+        match subtype {
+            "compact_boundary" => {
+                self.compacting = true;
+                let trigger = details.compact_metadata.trigger.parse().unwrap_or_default();
+                self.builder.push(EventKind::Compact { trigger });
+            }
+            "api_error" | "api_refusal" => {
+                let status = details.error.status;
+                let error = status.map(|status| format!("HTTP {status}, retried"));
+                self.builder.push(EventKind::ApiError { error });
+            }
+            "local_command" => {
+                if let Some((line, _)) = messages::command(&messages::text_of(details.content)) {
+                    self.prompt(line, PromptSource::Local);
+                }
+            }
+            other if known::SYSTEM.contains(&other) => {}
+            other => self.unknown("system", other),
+        }
+    }
+
+    fn attachment(&mut self, attachment: &Attachment, session_id: &str) {
+        let builder = &mut self.builder;
+        match attachment.kind {
+            "queued_command" => {
+                let text = messages::text_of(attachment.prompt);
+                if attachment.command_mode == "prompt" || messages::is_machine(&text) {
+                    self.input(text, &attachment.origin, PromptSource::Queued);
+                }
+            }
+            "hook_success" | "hook_additional_context" => {
+                builder.transcript.told_id |= attachments::has_id_line(attachment, session_id);
+                self.session_start(attachment.hook_name);
+            }
+            "instructions" => {
+                for file in attachment.files.iter() {
+                    attachments::load_instructions(builder, file);
+                }
+            }
+            "nested_memory" => attachments::load_instructions(builder, attachment.content.read()),
+            "skill_listing" => attachments::list_skills(builder, attachment),
+            other if known::ATTACHMENTS.contains(&other) => {}
+            other => self.unknown("attachment", other),
+        }
+    }
+
+    /// Each of the user's hooks leaves a record of the same start, so only the first counts.
+    fn session_start(&mut self, hook_name: &str) {
+        let Some(Ok(source)) = hook_name.strip_prefix("SessionStart:").map(str::parse) else {
+            return;
+        };
+        if self.last_start != Some(source) {
+            self.last_start = Some(source);
+            self.builder.push(EventKind::SessionStart {
+                source,
+                commit: None,
+                snapshot: None,
+            });
+        }
+    }
+
+    fn unknown(&mut self, group: &str, kind: &str) {
+        let problems = &mut self.builder.transcript.problems;
+        problems.unknown(&format!("{group}:{kind}"));
+    }
+}

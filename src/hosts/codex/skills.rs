@@ -1,0 +1,51 @@
+//! The skills that a rollout shows to have been loaded.
+
+use crate::hosts::builder::Builder;
+use crate::hosts::{LoadedFile, skill_version};
+use crate::model::{EventKind, FileRole, Skill};
+use crate::shell::{self, effects};
+use crate::util::json::Json;
+
+/// Codex has no skill tool: a model loads a skill by printing its file.
+pub fn note_printed(builder: &mut Builder, id: &str, output: Json) {
+    let Some(command) = builder
+        .call(id)
+        .filter(|tool| !tool.failed())
+        .and_then(|tool| tool.command.as_deref())
+        .filter(|line| line.contains("/SKILL.md"))
+    else {
+        return;
+    };
+    let commands = shell::parse(command);
+    for path in commands.iter().flat_map(effects::skills_read) {
+        let text = output.text().unwrap_or_default();
+        let printed = text
+            .split_once("\nOutput:\n")
+            .map_or(&*text, |(_, printed)| printed);
+        let whole =
+            commands.len() == 1 && printed.starts_with("---") && !printed.contains(" truncated");
+        load(
+            builder,
+            effects::skill_name(path),
+            path,
+            whole.then_some(printed),
+        );
+    }
+}
+
+pub fn load(builder: &mut Builder, name: &str, path: &str, source: Option<&str>) {
+    let hash = source.map(skill_version::version);
+    if let Some(source) = source {
+        builder.load(LoadedFile {
+            role: FileRole::Skill,
+            path: path.into(),
+            text: source.into(),
+            versions: hash.iter().cloned().collect(),
+        });
+    }
+    builder.push(EventKind::Skill(Skill {
+        skill: name.into(),
+        hash,
+        possible_hashes: Vec::new(),
+    }));
+}
