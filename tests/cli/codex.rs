@@ -28,15 +28,24 @@ fn item(item: Value) -> Value {
 }
 
 fn command(id: &str, line: &str, exit_code: i32) -> Value {
-    item(
-        json!({ "type": "CommandExecution", "id": id, "command": ["bash", "-lc", line], "exit_code": exit_code, "aggregated_output": "out" }),
-    )
+    item(json!({
+        "type": "CommandExecution",
+        "id": id,
+        "command": ["bash", "-lc", line],
+        "exit_code": exit_code,
+        "aggregated_output": "out",
+    }))
 }
 
 fn total(input: u64) -> Value {
     wrapped(
         "event_msg",
-        json!({ "type": "token_count", "info": { "total_token_usage": { "input_tokens": input, "cached_input_tokens": input / 10 } } }),
+        json!({
+            "type": "token_count",
+            "info": {
+                "total_token_usage": { "input_tokens": input, "cached_input_tokens": input / 10 },
+            },
+        }),
     )
 }
 
@@ -66,11 +75,11 @@ fn in_code_mode_a_script_counts_only_if_it_threw_or_called_nothing() {
             json!({ "name": "exec", "input": "…" }),
         )
     };
-    let end = |id, said: &str| {
+    let end = |id, text: &str| {
         response(
             "custom_tool_call_output",
             id,
-            json!({ "output": [{ "text": said }] }),
+            json!({ "output": [{ "text": text }] }),
         )
     };
     save(
@@ -192,8 +201,17 @@ fn a_legacy_file_is_read_also_archived_and_compressed() {
             json!({ "id": ROOT, "timestamp": "2025-08-01T00:00:00Z" }),
             user("<environment_context><cwd>/p</cwd></environment_context>"),
             user("typed"),
-            json!({ "type": "function_call", "name": "shell", "call_id": "a", "arguments": r#"{"command":["ls","a b"]}"# }),
-            json!({ "type": "function_call_output", "call_id": "a", "output": r#"{"output":"no","metadata":{"exit_code":2}}"# }),
+            json!({
+                "type": "function_call",
+                "name": "shell",
+                "call_id": "a",
+                "arguments": r#"{"command":["ls","a b"]}"#,
+            }),
+            json!({
+                "type": "function_call_output",
+                "call_id": "a",
+                "output": r#"{"output":"no","metadata":{"exit_code":2}}"#,
+            }),
         ],
     );
     let packed = ruzstd::encoding::compress_to_vec(
@@ -212,7 +230,13 @@ fn a_legacy_file_is_read_also_archived_and_compressed() {
         assert_eq!(items(&rows).len(), 1);
         assert_fields(
             &rows[0],
-            json!({ "session_id": ROOT, "cwd": "/p", "prompts": 1, "tool_calls": 1, "tool_errors": 1 }),
+            json!({
+                "session_id": ROOT,
+                "cwd": "/p",
+                "prompts": 1,
+                "tool_calls": 1,
+                "tool_errors": 1,
+            }),
         );
         let _ = std::fs::remove_file(&plain);
     }
@@ -261,7 +285,14 @@ fn a_child_that_replays_its_parent_counts_only_its_own_work() {
     );
 
     let rows = sandbox.json(&["list", "--all"]);
-    let tokens = |input: u64, cached: u64| json!({ "input": input, "output": 0, "cache_read": cached, "cache_creation": 0 });
+    let tokens = |input: u64, cached: u64| {
+        json!({
+            "input": input,
+            "output": 0,
+            "cache_read": cached,
+            "cache_creation": 0,
+        })
+    };
     assert_fields(
         &rows[0],
         json!({ "session_id": ROOT, "prompts": 1, "tool_calls": 1, "tokens": tokens(90, 10) }),
@@ -284,7 +315,15 @@ fn the_hook_takes_an_exit_code_from_the_rollout_and_never_assumes_one() {
         .session(ROOT)
         .with(json!({ "transcript_path": rollout }));
     for id in ["known", "absent"] {
-        session.send("PostToolUse", json!({ "tool_name": "Bash", "tool_use_id": id, "tool_input": { "command": "make" }, "tool_response": "Exit code: 0" }));
+        session.send(
+            "PostToolUse",
+            json!({
+                "tool_name": "Bash",
+                "tool_use_id": id,
+                "tool_input": { "command": "make" },
+                "tool_response": "Exit code: 0",
+            }),
+        );
     }
     let patch = "*** Begin Patch\n*** Add File: a\n+file text\n*** Delete File: b\n*** End Patch";
     session.send(

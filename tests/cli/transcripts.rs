@@ -18,28 +18,60 @@ fn summary(sandbox: &Sandbox, id: &str) -> Value {
 #[test]
 fn counts_only_what_a_person_typed_and_each_reply_once() {
     let sandbox = Sandbox::new();
-    let line = |output: u64, block: Value| json!({ "type": "assistant", "message": { "id": "m", "content": [block], "usage": { "output_tokens": output } } });
+    let line = |output: u64, block: Value| {
+        json!({
+            "type": "assistant",
+            "message": { "id": "m", "content": [block], "usage": { "output_tokens": output } },
+        })
+    };
     let call = |id| json!({ "type": "tool_use", "id": id, "name": "Read", "input": {} });
     Transcript::new("a", "/p", 1)
-        .user(json!([{ "type": "text", "text": "<ide_opened_file>x</ide_opened_file>" }, { "type": "text", "text": "typed" }]))
+        .user(json!([
+            { "type": "text", "text": "<ide_opened_file>x</ide_opened_file>" },
+            { "type": "text", "text": "typed" },
+        ]))
         .record(line(9, call("one")))
         .record(line(159, call("two")))
-        .user(json!([{ "type": "tool_result", "tool_use_id": "one", "is_error": true, "content": "The user doesn't want to proceed" }]))
+        .user(json!([
+            {
+                "type": "tool_result",
+                "tool_use_id": "one",
+                "is_error": true,
+                "content": "The user doesn't want to proceed",
+            },
+        ]))
         .user("[Request interrupted by user for tool use]")
-        .record(json!({ "type": "attachment", "attachment": { "type": "queued_command", "commandMode": "prompt", "prompt": "queued" } }))
+        .record(json!({
+            "type": "attachment",
+            "attachment": { "type": "queued_command", "commandMode": "prompt", "prompt": "queued" },
+        }))
         .user("<command-name>/clear</command-name>")
         .user("<local-command-stdout></local-command-stdout>")
         .user("<task-notification>x</task-notification>")
         .skill("debug", "", "Text.")
         .record(json!({ "type": "system", "subtype": "compact_boundary" }))
-        .record(json!({ "type": "user", "isCompactSummary": true, "message": { "content": "summary" } }))
-        .record(json!({ "type": "api-request-blob", "message": { "role": "user", "content": "typed" } }))
+        .record(json!({
+            "type": "user",
+            "isCompactSummary": true,
+            "message": { "content": "summary" },
+        }))
+        .record(json!({
+            "type": "api-request-blob",
+            "message": { "role": "user", "content": "typed" },
+        }))
         .record(json!({ "type": "novelty" }))
         .save(&sandbox);
     let row = summary(&sandbox, "a");
     assert_fields(
         &row,
-        json!({ "prompts": 2, "tool_calls": 2, "tool_errors": 1, "interrupts": 1, "compactions": 1, "skills": ["debug"] }),
+        json!({
+            "prompts": 2,
+            "tool_calls": 2,
+            "tool_errors": 1,
+            "interrupts": 1,
+            "compactions": 1,
+            "skills": ["debug"],
+        }),
     );
     assert_eq!(row["tokens"]["output"], 159);
     assert_has(sandbox.run(&["list"]).stderr, &["novelty ×1"]);
@@ -157,7 +189,11 @@ fn a_log_and_its_transcript_merge_with_nothing_twice() {
     session.prompt("again");
     session.send(
         "PreToolUse",
-        json!({ "tool_name": "Bash", "tool_use_id": "toolu_a_4", "tool_input": { "command": "make" } }),
+        json!({
+            "tool_name": "Bash",
+            "tool_use_id": "toolu_a_4",
+            "tool_input": { "command": "make" },
+        }),
     );
     session.send("Stop", json!({}));
     let shown = sandbox.json(&["show", "a"]);
@@ -185,7 +221,7 @@ fn damage_and_bad_files_cost_only_themselves() {
     );
     let lines: Vec<_> = ["one", "two", "three", "four"]
         .iter()
-        .fold(Transcript::new("a", "/p", 1), |all, said| all.user(*said))
+        .fold(Transcript::new("a", "/p", 1), |all, text| all.user(*text))
         .records
         .iter()
         .map(Value::to_string)
