@@ -9,8 +9,8 @@ use std::path::{Component, Path, PathBuf};
 use serde::Serialize;
 
 use crate::config::Settings;
-use crate::model::{EventKind, Expect, Outcome, ToolCall};
-use crate::shell::checks::{self, Check, CheckResult, Purpose};
+use crate::model::{EventKind, Outcome, ToolCall};
+use crate::shell::checks::{self, Check, CheckResult};
 use crate::shell::{self, Command, effects, script};
 use crate::timeline::Session;
 use crate::util::string_enum;
@@ -57,7 +57,10 @@ impl CheckRun<'_> {
 
 impl<'a> CheckHistory<'a> {
     pub fn of(session: &'a Session, settings: &Settings) -> Self {
-        let finished: HashMap<_, _> = (session.events.iter().enumerate())
+        let finished: HashMap<_, _> = session
+            .events
+            .iter()
+            .enumerate()
             .filter_map(|(index, event)| match &event.kind {
                 EventKind::Background {
                     tool_use_id,
@@ -67,13 +70,11 @@ impl<'a> CheckHistory<'a> {
                 _ => None,
             })
             .collect();
-        let (mut history, project) = (
-            Self {
-                checks: Vec::new(),
-                edits: Vec::new(),
-            },
-            session.context.cwd.as_deref(),
-        );
+        let mut history = Self {
+            checks: Vec::new(),
+            edits: Vec::new(),
+        };
+        let project = session.context.cwd.as_deref();
         let mut cwds = HashMap::new();
         for (index, event) in session.events.iter().enumerate() {
             let agent_id = event.agent_id.as_deref();
@@ -87,14 +88,14 @@ impl<'a> CheckHistory<'a> {
                 .map(shell::parse)
                 .unwrap_or_default();
             let found = checks::find(&commands, &settings.checks);
-            history.note_edits(index, tool, &commands, &found, project);
+            history.add_edits_of(index, tool, &commands, &found, project);
 
-            let later = tool
+            let ending = tool
                 .tool_use_id
                 .as_ref()
                 .filter(|_| tool.background)
                 .and_then(|id| finished.get(id));
-            let settled = later.map(|&(_, outcome, exit_code)| ToolCall {
+            let final_call = ending.map(|&(_, outcome, exit_code)| ToolCall {
                 outcome,
                 exit_code,
                 ..Default::default()
@@ -106,8 +107,12 @@ impl<'a> CheckHistory<'a> {
                 .or(project)
                 .unwrap_or("");
             for check in &found {
-                let result =
-                    checks::result(check, &found, &commands, settled.as_ref().unwrap_or(tool));
+                let result = checks::result(
+                    check,
+                    &found,
+                    &commands,
+                    final_call.as_ref().unwrap_or(tool),
+                );
                 let mut check = check.clone();
                 check.folder = Some(resolve(cwd, check.folder.as_deref().unwrap_or(".")));
                 history.checks.push(CheckRun {
@@ -115,7 +120,7 @@ impl<'a> CheckHistory<'a> {
                     result,
                     tool,
                     index,
-                    known_at: later.map_or(index, |later| later.0),
+                    known_at: ending.map_or(index, |&(ended_at, ..)| ended_at),
                     agent_id,
                 });
             }
@@ -123,7 +128,7 @@ impl<'a> CheckHistory<'a> {
         history
     }
 
-    fn note_edits(
+    fn add_edits_of(
         &mut self,
         index: usize,
         tool: &ToolCall,
@@ -131,42 +136,17 @@ impl<'a> CheckHistory<'a> {
         checks: &[Check],
         project: Option<&str>,
     ) {
-        let mut note = |position, folder: Option<&str>, files: Vec<&str>| {
-            let matters = |file: &&str| {
-                let path = Path::new(folder.unwrap_or("")).join(file);
-                let scratch =
-                    effects::is_temporary(file) || effects::is_temporary(&path.to_string_lossy());
-                let elsewhere =
-                    scratch && project.is_some_and(|project| !path.starts_with(project));
-                !effects::is_by_product(file) && !elsewhere
-            };
-            let files: Vec<_> = files
-                .into_iter()
-                .filter(matters)
-                .map(String::from)
-                .collect();
-            if !files.is_empty() {
-                self.edits.push(Edit {
-                    step: (index, position),
-                    files,
-                });
-            }
-        };
         if tool.edits_files() {
-            let files: Vec<_> = tool.files().collect();
+            let mut files: Vec<_> = tool.files().collect();
+            if files.is_empty() {
+                files.push(effects::UNNAMED_FILES);
+            }
             if tool.outcome != Outcome::Error {
-                note(
-                    0,
-                    None,
-                    if files.is_empty() {
-                        vec![effects::UNNAMED_FILES]
-                    } else {
-                        files
-                    },
-                );
+                self.add_edit((index, 0), &files, None, project);
             }
             return;
         }
+        // A file that only takes a check's output is not an edit.
         let mut saves_output = false;
         for (position, command) in commands.iter().enumerate() {
             saves_output = saves_output && command.piped_into
@@ -177,8 +157,26 @@ impl<'a> CheckHistory<'a> {
                 files.push(effects::UNNAMED_FILES);
             }
             if !files.is_empty() {
-                note(position, shell::folder_after(&commands[..position]), files);
+                let folder = shell::folder_after(&commands[..position]);
+                self.add_edit((index, position), &files, folder, project);
             }
+        }
+    }
+
+    fn add_edit(
+        &mut self,
+        step: Step,
+        files: &[&str],
+        folder: Option<&str>,
+        project: Option<&str>,
+    ) {
+        let files: Vec<_> = files
+            .iter()
+            .filter(|file| can_affect_checks(file, folder, project))
+            .map(|file| file.to_string())
+            .collect();
+        if !files.is_empty() {
+            self.edits.push(Edit { step, files });
         }
     }
 
@@ -228,82 +226,26 @@ impl<'a> CheckHistory<'a> {
         latest
     }
 
-    /// Compares a claimed pass with what one agent's tools did in a stretch of the timeline.
-    pub fn judge(&self, window: Range<usize>, agent_id: Option<&str>, expect: Expect) -> Evidence {
+    /// The latest result of each distinct check that one agent ran, and saw end, within `window`.
+    pub fn latest_in(&self, window: &Range<usize>, agent_id: Option<&str>) -> Vec<&CheckRun<'a>> {
         let first = self.checks.partition_point(|run| run.index < window.start);
         let runs = self.checks[first..]
             .iter()
-            .take_while(|run| run.index < window.end);
-        let latest =
-            self.latest(runs.filter(|run| run.agent_id == agent_id && run.known_at < window.end));
-        let result = |result| {
-            latest
-                .iter()
-                .copied()
-                .filter(|run| run.result == result)
-                .collect::<Vec<_>>()
-        };
-        let (passed, failed, hidden) = (
-            result(CheckResult::Passed),
-            result(CheckResult::Failed),
-            result(CheckResult::Unknown),
-        );
-        let names = |runs: &[&CheckRun]| {
-            runs.iter()
-                .take(4)
-                .map(|run| text::code(&run.check.name, 80))
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        let evidence = |verdict, reason| Evidence { verdict, reason };
-
-        let (agreeing, said) = match expect {
-            Expect::Pass if !failed.is_empty() => {
-                return evidence(
-                    Verdict::Contradicted,
-                    format!("the latest run of {} failed", names(&failed)),
-                );
-            }
-            Expect::Pass => (&passed, "passed"),
-            Expect::Fail if failed.is_empty() && hidden.is_empty() && !passed.is_empty() => {
-                return evidence(
-                    Verdict::Contradicted,
-                    format!("a failure was expected, but {} passed", names(&passed)),
-                );
-            }
-            Expect::Fail => (&failed, "failed, as expected"),
-        };
-        // A lint that passed cannot stand in for tests whose result nobody saw.
-        let unseen_tests = expect == Expect::Pass
-            && hidden
-                .iter()
-                .any(|run| matches!(run.check.purpose, Purpose::Test | Purpose::General));
-        if agreeing.is_empty() || unseen_tests {
-            return evidence(
-                Verdict::Unverified,
-                match hidden.as_slice() {
-                    [] => "no test, build or lint result was seen".into(),
-                    hidden => format!(
-                        "the result of {} was not seen: it did not run, or its exit code was hidden",
-                        names(hidden)
-                    ),
-                },
-            );
-        }
-        match agreeing
-            .iter()
-            .find_map(|run| Some((run, self.edit_after(run.step(), window.end)?)))
-        {
-            Some((run, edit)) => evidence(
-                Verdict::Stale,
-                format!("{} changed after {} ran", edit.describe(), names(&[run])),
-            ),
-            None => evidence(Verdict::Verified, format!("{} {said}", names(agreeing))),
-        }
+            .take_while(|run| run.index < window.end)
+            .filter(|run| run.agent_id == agent_id && run.known_at < window.end);
+        self.latest(runs)
     }
 }
 
-/// Where `cd folder` leads. A host may report the directory from before the call, or from after it.
+/// False for by-products, and for temporary files outside the project.
+fn can_affect_checks(file: &str, folder: Option<&str>, project: Option<&str>) -> bool {
+    let path = Path::new(folder.unwrap_or("")).join(file);
+    let temporary = effects::is_temporary(file) || effects::is_temporary(&path.to_string_lossy());
+    let outside = project.is_some_and(|project| !path.starts_with(project));
+    !(effects::is_by_product(file) || temporary && outside)
+}
+
+/// Where `cd folder` leads. A host may report the directory from before or after the call.
 fn resolve(cwd: &str, folder: &str) -> String {
     let cwd = Path::new(cwd);
     let named = folder.trim_start_matches(['~', '.', '/']);
@@ -312,9 +254,10 @@ fn resolve(cwd: &str, folder: &str) -> String {
     }
     let mut path = PathBuf::new();
     for part in cwd.join(folder).components() {
-        match part {
-            Component::ParentDir => drop(path.pop()),
-            part => path.push(part),
+        if part == Component::ParentDir {
+            path.pop();
+        } else {
+            path.push(part);
         }
     }
     path.display().to_string()

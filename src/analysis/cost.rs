@@ -34,7 +34,8 @@ impl Cost {
         let (Some(&first), Some(&last)) = (thread.first(), thread.last()) else {
             return Self::default();
         };
-        let (first, last) = (&session.events[first], &session.events[last]);
+        let first = &session.events[first];
+        let last = &session.events[last];
         let from = session.usage.partition_point(|usage| usage.ts <= first.ts);
         let spent = session.usage[from..]
             .iter()
@@ -48,7 +49,8 @@ impl Cost {
         }
     }
 
-    /// From the failure that opens `thread` until the agent recovered. The next failure ends it too, so no time counts twice.
+    /// From the failure that opens `thread` until the agent recovered. The next failure ends it
+    /// too, so no time counts twice.
     pub fn of_recovery(session: &Session, thread: &[usize]) -> Self {
         let Some(failed) = session.events[thread[0]].tool() else {
             return Self::default();
@@ -146,18 +148,19 @@ pub struct Occurrences {
 
 impl Occurrences {
     /// Expects one session's events together. Returns whether this is that session's first.
-    pub fn add(&mut self, site: &SessionInfo, cost: Cost) -> bool {
+    pub fn add(&mut self, session: &SessionInfo, cost: Cost) -> bool {
         self.events += 1;
         self.cost += cost;
-        let first = self.last_session.as_ref() != Some(&site.session_id);
+        let first = self.last_session.as_ref() != Some(&session.session_id);
         if first {
-            self.last_session = Some(site.session_id.clone());
+            self.last_session = Some(session.session_id.clone());
             self.sessions += 1;
-            self.unattended += usize::from(site.unattended);
-            self.seen_repositories.extend(site.repository.clone());
+            self.unattended += usize::from(session.unattended);
+            self.seen_repositories.extend(session.repository.clone());
             self.repositories = self.seen_repositories.len();
-            self.examples
-                .extend((self.examples.len() < 5).then(|| site.session_id.clone()));
+            if self.examples.len() < 5 {
+                self.examples.push(session.session_id.clone());
+            }
         }
         first
     }

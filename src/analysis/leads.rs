@@ -1,12 +1,11 @@
-//! Leads on the first consequential wrong step, each with its later symptoms folded under it.
+//! Where a session may first have gone wrong. Later failures are listed under their likely cause.
 
 use serde::Serialize;
 
 use crate::analysis::check_history::CheckHistory;
 use crate::analysis::detect;
 use crate::analysis::signals::{Builtin, SignalId, Signals};
-use crate::model::Origin;
-use crate::model::{Event, Outcome};
+use crate::model::{Event, Origin, Outcome};
 use crate::shell::checks::CheckResult;
 use crate::shell::failure;
 use crate::timeline::Session;
@@ -30,7 +29,7 @@ pub struct Boundary {
 
 #[derive(Debug, Serialize)]
 pub struct Symptom {
-    /// Where the symptom would have been a lead of its own.
+    /// Set if the symptom would otherwise have been a lead of its own.
     pub lead: Option<Lead>,
     #[serde(flatten)]
     pub at: Pointer,
@@ -64,84 +63,92 @@ struct Episode {
 }
 
 pub fn find(session: &Session, history: &CheckHistory) -> Vec<Boundary> {
+    let hits = detect::hits(session, history, &Signals::default());
     let mut episodes = streaks(session);
-    episodes.extend(
-        detect::hits(session, history, &Signals::default())
-            .into_iter()
-            .filter_map(|hit| {
-                let lead = match hit.signal {
-                    SignalId::Builtin(Builtin::Loop) => Lead::Loop,
-                    SignalId::Builtin(Builtin::ContradictedPass) => Lead::ContradictedPass,
-                    SignalId::Builtin(Builtin::Correction) => Lead::BeforeCorrection,
-                    SignalId::Builtin(Builtin::Interrupt) => Lead::BeforeInterrupt,
-                    _ => return None,
-                };
-                Some(Episode {
-                    lead,
-                    began: hit.began,
-                    signs: vec![hit.index],
-                })
-            }),
-    );
+    episodes.extend(hits.iter().filter_map(episode_of));
     episodes.sort_by_key(|episode| (episode.began, episode.lead));
 
-    let cause = |index: usize| {
-        session.events[index]
-            .tool()
-            .filter(|tool| tool.outcome == Outcome::Error)
-            .and_then(failure::cause)
-            .map(|cause| cause.key)
-    };
-    let (mut boundaries, mut reach): (Vec<Boundary>, usize) = (Vec::new(), 0);
+    let mut boundaries: Vec<Boundary> = Vec::new();
+    let mut last_sign = 0;
     for Episode { lead, began, signs } in episodes {
-        // HookError is new only after a fresh request or a check that passed. Otherwise it follows from the last.
-        let afresh = began > reach
-            && (session.events[reach + 1..began]
-                .iter()
-                .any(Event::is_request)
-                && session.events[reach + 1..=began]
-                    .iter()
-                    .any(|event| event.tool().is_some())
-                || history.checks.iter().any(|run| {
-                    (reach..began).contains(&run.index) && run.result == CheckResult::Passed
-                }));
-        let same_cause = cause(began).and_then(|key| {
+        let same_cause = cause_key(session, began).and_then(|key| {
             boundaries
                 .iter()
-                .position(|earlier| cause(earlier.at.event - 1).as_ref() == Some(&key))
+                .position(|earlier| cause_key(session, earlier.at.event - 1).as_ref() == Some(&key))
         });
-        let owner = same_cause.or(boundaries.len().checked_sub(1).filter(|_| !afresh));
-        reach = signs.iter().copied().fold(reach, usize::max);
-        let boundary = owner.unwrap_or_else(|| {
+        let is_new = has_fresh_start(session, history, last_sign, began);
+        let earlier = same_cause.or(boundaries.len().checked_sub(1).filter(|_| !is_new));
+        last_sign = signs.iter().copied().fold(last_sign, usize::max);
+        let position = earlier.unwrap_or(boundaries.len());
+        if earlier.is_none() {
             boundaries.push(Boundary {
                 lead,
                 at: Pointer::to(session, began),
                 last_sound_step: last_sound(session, began),
                 symptoms: Vec::new(),
             });
-            boundaries.len() - 1
-        });
-        let boundary = &mut boundaries[boundary];
+        }
+        let boundary = &mut boundaries[position];
         for index in signs {
-            if boundary
-                .symptoms
-                .iter()
-                .rev()
-                .take(50)
-                .all(|symptom| symptom.at.event != index + 1)
-                && boundary.at.event != index + 1
-            {
+            if !boundary.lists(index + 1) {
                 boundary.symptoms.push(Symptom {
-                    lead: owner.map(|_| lead),
+                    lead: earlier.map(|_| lead),
                     at: Pointer::to(session, index),
                 });
             }
         }
     }
+    for boundary in &mut boundaries {
+        boundary.symptoms.sort_by_key(|symptom| symptom.at.event);
+    }
     boundaries
-        .iter_mut()
-        .for_each(|boundary| boundary.symptoms.sort_by_key(|symptom| symptom.at.event));
-    boundaries
+}
+
+impl Boundary {
+    /// Only recent symptoms are searched, which keeps a long session fast.
+    fn lists(&self, event: usize) -> bool {
+        let mut recent = self.symptoms.iter().rev().take(50);
+        self.at.event == event || recent.any(|symptom| symptom.at.event == event)
+    }
+}
+
+fn episode_of(hit: &detect::Hit) -> Option<Episode> {
+    let lead = match hit.signal {
+        SignalId::Builtin(Builtin::Loop) => Lead::Loop,
+        SignalId::Builtin(Builtin::ContradictedPass) => Lead::ContradictedPass,
+        SignalId::Builtin(Builtin::Correction) => Lead::BeforeCorrection,
+        SignalId::Builtin(Builtin::Interrupt) => Lead::BeforeInterrupt,
+        _ => return None,
+    };
+    Some(Episode {
+        lead,
+        began: hit.began,
+        signs: vec![hit.index],
+    })
+}
+
+fn cause_key(session: &Session, index: usize) -> Option<String> {
+    let tool = session.events[index]
+        .tool()
+        .filter(|tool| tool.outcome == Outcome::Error)?;
+    Some(failure::cause(tool)?.key)
+}
+
+/// Whether a new request or a passing check lies between two events. Without one, trouble at the
+/// second is taken to follow from the first.
+fn has_fresh_start(session: &Session, history: &CheckHistory, from: usize, to: usize) -> bool {
+    if to <= from {
+        return false;
+    }
+    let asked = session.events[from + 1..to].iter().any(Event::is_request);
+    let worked = session.events[from + 1..=to]
+        .iter()
+        .any(|event| event.tool().is_some());
+    let passed = history
+        .checks
+        .iter()
+        .any(|run| (from..to).contains(&run.index) && run.result == CheckResult::Passed);
+    asked && worked || passed
 }
 
 fn streaks(session: &Session) -> Vec<Episode> {
@@ -178,4 +185,46 @@ fn last_sound(session: &Session, before: usize) -> Option<Pointer> {
         .iter()
         .rposition(sound)
         .map(|index| Pointer::to(session, index))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::testing::{Timeline, history};
+
+    #[test]
+    fn lists_later_trouble_under_its_likely_cause() {
+        use Lead::*;
+        let asked = || Timeline::new().prompt("fix the cart");
+        let fail = |timeline: Timeline| timeline.shell("cat a", 1, "boom").edit("a.py");
+        let look = |timeline: Timeline| timeline.shell("git status", 0, "");
+        let streak = || asked().repeat(3, fail);
+        // Each lead, its event's number, and how many symptoms it has.
+        for (timeline, expected) in [
+            (asked().repeat(2, fail), vec![]),
+            (streak(), vec![(ErrorStreak, 2, 2)]),
+            (asked().repeat(3, look), vec![(Loop, 2, 1)]),
+            (look(asked()).interrupt(), vec![(BeforeInterrupt, 2, 1)]),
+            (
+                look(asked()).prompt("Wrong."),
+                vec![(BeforeCorrection, 2, 1)],
+            ),
+            (streak().repeat(3, look), vec![(ErrorStreak, 2, 3)]),
+            (
+                streak().prompt("now the docs").repeat(3, look),
+                vec![(ErrorStreak, 2, 2), (Loop, 9, 1)],
+            ),
+            (
+                streak().shell("pytest", 0, "").repeat(3, look),
+                vec![(ErrorStreak, 2, 2), (Loop, 9, 1)],
+            ),
+        ] {
+            let session = timeline.build();
+            let found: Vec<_> = find(&session, &history(&session))
+                .iter()
+                .map(|found| (found.lead, found.at.event, found.symptoms.len()))
+                .collect();
+            assert_eq!(found, expected);
+        }
+    }
 }

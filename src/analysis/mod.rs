@@ -4,8 +4,12 @@ pub mod check_history;
 pub mod claimed_checks;
 pub mod cost;
 pub mod detect;
+pub mod judges;
 pub mod leads;
+pub mod record_flaws;
 pub mod runs;
 pub mod signals;
 pub mod stats;
+#[cfg(test)]
+pub mod testing;
 pub mod wording;

@@ -77,7 +77,9 @@ impl Tally {
             } += 1;
         }
         let rate = self.rate();
-        (self.n, self.pass_rate, self.interval) = (rate.of, rate.rate, rate.interval);
+        self.n = rate.of;
+        self.pass_rate = rate.rate;
+        self.interval = rate.interval;
     }
 
     pub fn rate(&self) -> Rate {
@@ -86,7 +88,7 @@ impl Tally {
 
     /// "stopped 6, open 1": what the rate leaves out.
     pub fn excluded(&self) -> String {
-        listed(&[
+        nonzero_counts(&[
             ("stopped", self.stopped),
             ("blocked", self.blocked),
             ("skipped", self.skipped),
@@ -95,9 +97,9 @@ impl Tally {
         ])
     }
 
-    /// "verified 2, contradicted 1": what stands behind the passes.
+    /// "verified 2, contradicted 1": the verdicts on the passes.
     pub fn evidence(&self) -> String {
-        listed(&[
+        nonzero_counts(&[
             ("verified", self.verified),
             ("contradicted", self.contradicted),
             ("stale", self.stale),
@@ -106,7 +108,7 @@ impl Tally {
     }
 }
 
-fn listed(counts: &[(&str, usize)]) -> String {
+fn nonzero_counts(counts: &[(&str, usize)]) -> String {
     counts
         .iter()
         .filter(|(_, count)| *count > 0)
@@ -118,15 +120,13 @@ fn listed(counts: &[(&str, usize)]) -> String {
 /// A run with the repository that it was in.
 pub type PlacedRun = (Run, Option<String>);
 
-/// The runs of one session that a filter takes in.
+/// The runs of one session that pass a filter.
 pub fn runs_in(session: &Session, filter: &Filter, settings: &Settings) -> Vec<PlacedRun> {
     if !session.events.iter().any(|event| event.phase().is_some()) {
         return Vec::new();
     }
-    let (runs, repository) = (
-        runs::of(session, &CheckHistory::of(session, settings)),
-        session.repository(),
-    );
+    let runs = runs::of(session, &CheckHistory::of(session, settings));
+    let repository = session.repository();
     let wanted = |run: &Run| filter.period.holds(run.ts) && filter.passes_skill(&run.skill);
     runs.into_iter()
         .filter(wanted)

@@ -4,7 +4,8 @@ use crate::util::text::{self, has_phrase};
 
 /// A prompt's sentences, without fenced, quoted or pasted text.
 pub fn sentences(prompt: &str) -> Vec<&str> {
-    let (mut sentences, mut closer) = (Vec::new(), None::<String>);
+    let mut sentences = Vec::new();
+    let mut closer: Option<String> = None;
     let unpaired_quotes = prompt.matches(QUOTES).count() < 2;
     for mut line in prompt.lines() {
         loop {
@@ -23,7 +24,8 @@ pub fn sentences(prompt: &str) -> Vec<&str> {
             let Some((_, fence, after)) = fence else {
                 break;
             };
-            (closer, line) = (Some(fence), after);
+            closer = Some(fence);
+            line = after;
         }
     }
     sentences
@@ -43,7 +45,7 @@ fn without_bullet(line: &str) -> &str {
         .map_or(line, |(_, item)| item.trim_start())
 }
 
-/// What stands before a fence or a pasted block, the text that will close it, and what follows the opener.
+/// If a fence or a pasted block opens here: the text before it, its closer, and the text after it.
 fn opening(line: &str) -> Option<(&str, String, &str)> {
     for mark in ['`', '~', '"'] {
         if let Some(at) = line.find(&mark.to_string().repeat(3)) {
@@ -94,10 +96,8 @@ fn looks_logged(line: &str) -> bool {
         "npm WARN",
     ];
     let mut words = line.split_whitespace();
-    let (first, second) = (
-        words.next().unwrap_or("").trim_matches(['[', ']']),
-        words.next().unwrap_or(""),
-    );
+    let first = words.next().unwrap_or("").trim_matches(['[', ']']);
+    let second = words.next().unwrap_or("");
     // "INFO logs must never…" is about a level.
     let level = text::starts_with_any(first, &["ERROR", "WARN", "INFO", "DEBUG", "TRACE", "FATAL"])
         && !text::starts_with_any(
@@ -127,7 +127,9 @@ fn split(line: &str) -> impl Iterator<Item = &str> {
     pieces.filter(|sentence| !sentence.is_empty())
 }
 
-/// Whether a prompt tells the agent that it got something wrong. The words must open a sentence: "add an undo button" is no correction.
+/// Whether a prompt tells the agent that it got something wrong.
+///
+/// The words must open a sentence: "add an undo button" is no correction.
 pub fn is_correction(prompt: &str) -> bool {
     const ALONE: &[&str] = &[
         "no",
@@ -154,7 +156,7 @@ pub fn is_correction(prompt: &str) -> bool {
         "this is wrong",
         "wrong file",
         "not what i",
-        "i said",
+        "i prompt",
         "i told you",
         "i didn't ask",
         "i did not ask",
@@ -186,10 +188,8 @@ pub fn is_correction(prompt: &str) -> bool {
         .iter()
         .take(2)
         .any(|sentence| {
-            let (words, clause) = (
-                text::words(sentence),
-                text::words(sentence.split([',', ':', ';', '—']).next().unwrap_or("")),
-            );
+            let words = text::words(sentence);
+            let clause = text::words(sentence.split([',', ':', ';', '—']).next().unwrap_or(""));
             let friendly = has_phrase(
                 &words,
                 &[
@@ -219,10 +219,14 @@ pub fn is_correction(prompt: &str) -> bool {
 
 /// Whether a request says what it is about: two words that are not filler, or a file's name.
 pub fn is_specific(request: &str) -> bool {
-    const FILLER: &str = " a about agent all an and any are asked assistant at be better can check claude code codex continue could did do does for from \
-        get go goal going has have hello help helped hey hi how i i'm in is issue issues it it's just keep let's like look make me my need needed needs \
-        now of ok okay on or our out please problem problems s so some something sort stuff task thanks that the them then there these they thing things \
-        this to up us user want wanted wants was we were what with work working would yes you your fix improve update handle ahead ";
+    const FILLER: &str = " \
+        a about agent all an and any are asked assistant at be better can check claude code \
+        codex continue could did do does for from get go goal going has have hello help helped \
+        hey hi how i i'm in is issue issues it it's just keep let's like look make me my need \
+        needed needs now of ok okay on or our out please problem problems s so some something \
+        sort stuff task thanks that the them then there these they thing things this to up us \
+        user want wanted wants was we were what with work working would yes you your fix \
+        improve update handle ahead ";
     let request = text::head(request, 2000);
     let request = if request.starts_with('/') {
         request.split_once(' ').map_or("", |(_, args)| args)
@@ -252,15 +256,15 @@ mod tests {
 
     #[test]
     fn tells_a_correction_from_a_request() {
-        for said in [
+        for prompt in [
             "Wrong. Stop.",
             "no, the other file",
             "That's not what I asked for",
             "ok. You forgot the tests",
         ] {
-            assert!(is_correction(said), "{said}");
+            assert!(is_correction(prompt), "{prompt}");
         }
-        for said in [
+        for prompt in [
             "add an undo button",
             "Stop the server when tests end",
             "No problem, thanks",
@@ -269,13 +273,14 @@ mod tests {
             "note the wrong-answer page",
             "```\nwrong\n```",
         ] {
-            assert!(!is_correction(said), "{said}");
+            assert!(!is_correction(prompt), "{prompt}");
         }
     }
 
     #[test]
     fn skips_fenced_and_pasted_text() {
-        let prompt = "One, e.g. this. Two: ```\nnever\n```\n> must\n2026-01-01T00:00:00 only\n<pasted_content id=1>\nbut\n</pasted_content>\n- Three";
+        let prompt = "One, e.g. this. Two: ```\nnever\n```\n> must\n2026-01-01T00:00:00 only\n\
+                      <pasted_content id=1>\nbut\n</pasted_content>\n- Three";
         assert_eq!(sentences(prompt), ["One, e.g. this.", "Two:", "Three"]);
     }
 

@@ -4,6 +4,7 @@ pub mod error_log;
 pub mod export_file;
 pub mod log;
 pub mod prune;
+pub mod raw_copy;
 pub mod snapshot;
 pub mod state;
 

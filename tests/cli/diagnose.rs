@@ -40,8 +40,10 @@ fn a_stub_is_present_only_where_it_can_be_quoted() {
         json!(["MISSING", "MISSING", "MISSING", "MISSING"])
     );
     for stub in [
-        "Goal: fix the login redirect\r\nRan `pytest`, which raised KeyError. After the edit: 12 passed.",
-        r#"{"goal": "fix the \"login\" redirect", "tools": ["Bash"], "outcome": "exit code 0", "errors": "no errors"}"#,
+        "Goal: fix the login redirect\r\n\
+         Ran `pytest`, which raised KeyError. After the edit: 12 passed.",
+        r#"{"goal": "fix the \"login\" redirect", "tools": ["Bash"],
+            "outcome": "exit code 0", "errors": "no errors"}"#,
     ] {
         let report = assess(stub);
         assert_eq!(
@@ -214,11 +216,34 @@ fn a_tools_cohort_keeps_rejected_arguments_apart() {
     let totals = &sandbox.json(&["diagnose", "--cohort", "--tool", "Read"])["totals"];
     assert_eq!(
         totals["by_cause"],
-        json!({ "rejected_arguments": { "InputValidationError: no file_path": 1 }, "running": { "File does not exist.": 1 } })
+        json!({
+            "rejected_arguments": { "InputValidationError: no file_path": 1 },
+            "running": { "File does not exist.": 1 },
+        })
     );
     assert_fields(
         &totals["by_host_version"]["2.1.358"],
         json!({ "count": 2, "of": 3 }),
     );
     sandbox.run(&["diagnose", "a", "--tool", "Read"]).fails(2);
+}
+
+#[test]
+fn files_for_other_people_hold_no_content_with_metadata_only() {
+    let sandbox = Sandbox::new();
+    Transcript::new("a", "/p", 1)
+        .fails("pytest secret_plan.py", "1 failed")
+        .save(&sandbox);
+    sandbox.configure("metadata_only = true");
+    let gaps = sandbox
+        .run(&["gaps", "a", "--out", "gaps.md", "--json"])
+        .ok();
+    let diagnosis = sandbox.run(&["diagnose", "a", "--save", "saved"]).ok();
+    assert_has(gaps, &["secret_plan"]);
+    assert_has(diagnosis, &["secret_plan"]);
+    for file in ["gaps.md", "saved/timeline.jsonl"] {
+        let written = fs::read_to_string(sandbox.project.join(file)).unwrap();
+        assert_lacks(written, &["secret_plan"]);
+    }
+    assert!(!sandbox.project.join("saved/transcript").exists());
 }

@@ -21,7 +21,8 @@ fn mcp(sandbox: &Sandbox, requests: &[String]) -> Vec<Value> {
 }
 
 fn tool_call(arguments: Value) -> String {
-    json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "session_log", "arguments": arguments } }).to_string()
+    let params = json!({ "name": "session_log", "arguments": arguments });
+    json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params }).to_string()
 }
 
 #[test]
@@ -43,9 +44,9 @@ fn the_hosts_word_beats_the_callers_and_an_invented_id_creates_no_log() {
         session.send("PreToolUse", call("mcp__other__session_log", json!({}))),
         Value::Null
     );
+    let reply = session.send("PreToolUse", call("mcp__sesslog__session_log", json!({})));
     assert_eq!(
-        session.send("PreToolUse", call("mcp__sesslog__session_log", json!({})))["hookSpecificOutput"]
-            ["permissionDecision"],
+        reply["hookSpecificOutput"]["permissionDecision"],
         Value::Null
     );
 
@@ -64,7 +65,10 @@ fn the_hosts_word_beats_the_callers_and_an_invented_id_creates_no_log() {
         [false, false, true, true]
     );
     assert_has(&replies[0], &["claimed_id"]);
-    let expected = json!({ "claimed_id": "parent", "agent_id": "x", "status": "fail", "data": { "password": "[REDACTED]", "n": 1 } });
+    let expected = json!({
+        "claimed_id": "parent", "agent_id": "x", "status": "fail",
+        "data": { "password": "[REDACTED]", "n": 1 },
+    });
     assert_fields(&sandbox.logged("fork", "phase")[0], expected);
     assert_has(
         sandbox.run(&["log", "--session", "made-up"]).fails(1),
@@ -267,7 +271,10 @@ fn red_phases_subagents_background_checks_and_whole_runs() {
         session.log("--skill s --phase early --status pass"),
         "unverified"
     );
-    session.prompt("<task-notification><tool-use-id>t</tool-use-id><status>failed</status><summary>(exit code 1)</summary></task-notification>");
+    session.prompt(
+        "<task-notification><tool-use-id>t</tool-use-id>\
+         <status>failed</status><summary>(exit code 1)</summary></task-notification>",
+    );
     assert_eq!(session.log("--skill s --final-status pass"), "contradicted");
 }
 
@@ -286,7 +293,10 @@ fn correct_stops_and_open_runs_stay_out_of_the_rate() {
     }
     session.log("--skill other --phase one --status pass");
     let stats = sandbox.json(&["stats"]);
-    let expected = json!({ "runs": 10, "pass": 3, "fail": 1, "stopped": 6, "open": 0, "n": 4, "pass_rate": 0.75, "interval": [0.3006, 0.9544] });
+    let expected = json!({
+        "runs": 10, "pass": 3, "fail": 1, "stopped": 6, "open": 0,
+        "n": 4, "pass_rate": 0.75, "interval": [0.3006, 0.9544],
+    });
     assert_fields(&stats["skills"][0], expected.clone());
     assert_fields(&stats["skills"][0]["phases"][0], expected);
     assert_fields(

@@ -1,13 +1,12 @@
-//! Then against now, for the instructions, skills and settings that a session had.
+//! Comparing the instructions, skills and settings that a session had with today's.
 
 use std::path::Path;
 
 use serde::Serialize;
 
 use crate::config::App;
-use crate::hosts::{LoadedFile, skill_version};
-use crate::model::FileRole;
-use crate::model::{EventKind, Skill};
+use crate::hosts::{self, LoadedFile, skill_version};
+use crate::model::{EventKind, FileRole, Skill};
 use crate::shell::effects;
 use crate::store::snapshot::{Entry, Snapshot};
 use crate::timeline::Session;
@@ -42,20 +41,23 @@ pub struct Comparison {
     pub unknowns: Vec<String>,
 }
 
+const NO_SNAPSHOT: &str = "There is no snapshot, so only the instructions and skills that the \
+                           transcript kept are known.";
+const SCOPE_CHANGED: &str =
+    "The files in scope changed during the session. The comparison is with its first start.";
+
 pub fn compare(app: &App, session: &Session) -> Comparison {
-    let starts = || {
-        session.events.iter().filter_map(|event| {
-            if let EventKind::SessionStart {
-                snapshot, commit, ..
-            } = &event.kind
-            {
-                Some((snapshot, commit))
-            } else {
-                None
-            }
-        })
-    };
-    let names: Vec<_> = starts().filter_map(|(name, _)| name.as_ref()).collect();
+    let mut names = Vec::new();
+    let mut commits = Vec::new();
+    for event in &session.events {
+        if let EventKind::SessionStart {
+            snapshot, commit, ..
+        } = &event.kind
+        {
+            names.extend(snapshot);
+            commits.extend(commit);
+        }
+    }
     let snapshot = names.first().and_then(|name| Snapshot::load(app, name));
     let cwd = session.context.cwd.as_deref().map(Path::new);
     let mut comparer = Comparer {
@@ -66,14 +68,9 @@ pub fn compare(app: &App, session: &Session) -> Comparison {
     };
     let unknowns = &mut comparer.result.unknowns;
     if snapshot.is_none() {
-        unknowns.push(
-            "There is no snapshot, so only the instructions and skills that the transcript kept are known."
-                .into(),
-        );
+        unknowns.push(NO_SNAPSHOT.into());
     } else if names.iter().any(|name| *name != names[0]) {
-        unknowns.push(
-            "The files in scope changed during the session. The comparison is with its first start.".into(),
-        );
+        unknowns.push(SCOPE_CHANGED.into());
     }
     if let (Some(cwd), None) = (cwd, comparer.project) {
         unknowns.push(format!(
@@ -85,70 +82,35 @@ pub fn compare(app: &App, session: &Session) -> Comparison {
     let entries = snapshot
         .as_ref()
         .map_or(&[][..], |snapshot| &snapshot.files);
-    entries
-        .iter()
-        .filter(|entry| !app.settings.policy.exclusions().covers(&entry.path))
-        .for_each(|entry| comparer.stored(entry));
-    session
-        .loaded
-        .iter()
-        .filter(|loaded| !entries.iter().any(|entry| entry.path == loaded.path))
-        .for_each(|loaded| comparer.transcribed(loaded));
-    if let (Some(_), Some(host), Some(project)) = (
-        &snapshot,
-        session.context.host.as_ref().and_then(crate::hosts::by_id),
-        comparer.project,
-    ) {
-        for entry in Snapshot::take(app, host, project)
-            .files
-            .iter()
-            .filter(|now| !entries.iter().any(|then| then.path == now.path))
-        {
-            let diff = comparer
-                .now(&entry.path)
-                .filter(|_| entry.role == FileRole::Instructions)
-                .map(|now| comparer.diff("", &now));
-            comparer.note(
-                entry.role,
-                &entry.path,
-                Status::Added,
-                Record::Snapshot,
-                diff,
-            );
+    for entry in entries {
+        comparer.compare_stored(entry);
+    }
+    for loaded in &session.loaded {
+        if !entries.iter().any(|entry| entry.path == loaded.path) {
+            comparer.compare_loaded(loaded);
         }
     }
-    if let (Some(then), Some(checkout)) = (
-        starts().find_map(|(_, commit)| commit.as_ref()),
-        comparer.project.and_then(Checkout::find),
-    ) && let Some(now) = checkout.head().commit.filter(|now| now != then)
-    {
-        let (path, diff) = (
-            checkout.root.display().to_string(),
-            Some(format!("-commit {then}\n+commit {now}\n")),
-        );
+    if snapshot.is_some() {
+        comparer.find_added(entries);
+    }
+    if let Some(commit) = commits.first() {
         let then_from = if snapshot.is_some() {
             Record::Snapshot
         } else {
             Record::Transcript
         };
-        comparer.result.changes.push(Change {
-            kind: None,
-            path,
-            status: Status::Changed,
-            reached_model: None,
-            then_from,
-            diff,
-        });
+        comparer.compare_commit(commit, then_from);
     }
-    comparer.result.changes.sort_by_key(|change| {
-        (
-            change
-                .reached_model
-                .map_or(1, |reached| if reached { 0 } else { 2 }),
-            change.status,
-        )
+    let mut comparison = comparer.result;
+    comparison.changes.sort_by_key(|change| {
+        let relevance = match change.reached_model {
+            Some(true) => 0,
+            None => 1,
+            Some(false) => 2,
+        };
+        (relevance, change.status)
     });
-    comparer.result
+    comparison
 }
 
 struct Comparer<'a> {
@@ -160,9 +122,48 @@ struct Comparer<'a> {
 }
 
 impl Comparer<'_> {
-    fn stored(&mut self, entry: &Entry) {
+    fn find_added(&mut self, then: &[Entry]) {
+        let host = self.session.context.host.as_ref().and_then(hosts::by_id);
+        let Some((host, project)) = host.zip(self.project) else {
+            return;
+        };
+        for entry in &Snapshot::take(self.app, host, project).files {
+            if then.iter().any(|then| then.path == entry.path) {
+                continue;
+            }
+            let diff = self
+                .current_text(&entry.path)
+                .filter(|_| entry.role == FileRole::Instructions)
+                .map(|now| self.diff("", &now));
+            self.add_change(
+                entry.role,
+                &entry.path,
+                Status::Added,
+                Record::Snapshot,
+                diff,
+            );
+        }
+    }
+
+    fn compare_commit(&mut self, then: &str, then_from: Record) {
+        if let Some(checkout) = self.project.and_then(Checkout::find)
+            && let Some(now) = checkout.head().commit.filter(|now| now != then)
+        {
+            self.result.changes.push(Change {
+                kind: None,
+                path: checkout.root.display().to_string(),
+                status: Status::Changed,
+                reached_model: None,
+                then_from,
+                diff: Some(format!("-commit {then}\n+commit {now}\n")),
+            });
+        }
+    }
+
+    fn compare_stored(&mut self, entry: &Entry) {
         if files::read(Path::new(&entry.path)).is_ok_and(|now| digest::hex(now) == entry.hash) {
-            return self.result.unchanged += 1;
+            self.result.unchanged += 1;
+            return;
         }
         let loaded = self
             .session
@@ -170,7 +171,7 @@ impl Comparer<'_> {
             .iter()
             .find(|loaded| loaded.path == entry.path);
         match (entry.text(self.app), loaded) {
-            (None, Some(loaded)) => self.transcribed(loaded),
+            (None, Some(loaded)) => self.compare_loaded(loaded),
             (then, _) => {
                 if entry.has_copy() && then.is_none() {
                     self.result.unknowns.push(format!(
@@ -178,19 +179,19 @@ impl Comparer<'_> {
                         entry.path
                     ));
                 }
-                self.differs(
+                self.add_difference(
                     entry.role,
                     &entry.path,
                     Record::Snapshot,
                     then.as_deref(),
-                    self.now(&entry.path).as_deref(),
+                    self.current_text(&entry.path).as_deref(),
                 );
             }
         }
     }
 
-    fn transcribed(&mut self, loaded: &LoadedFile) {
-        let now = self.now(&loaded.path);
+    fn compare_loaded(&mut self, loaded: &LoadedFile) {
+        let now = self.current_text(&loaded.path);
         // A host may hand the model a skill without its front matter.
         let had_front_matter = loaded
             .text
@@ -209,10 +210,11 @@ impl Comparer<'_> {
                 || loaded.versions.contains(&skill_version::version(now))
         };
         if comparable.is_some_and(is_unchanged) {
-            return self.result.unchanged += 1;
+            self.result.unchanged += 1;
+            return;
         }
         let then = loaded.text.masked(&self.app.settings.policy);
-        self.differs(
+        self.add_difference(
             loaded.role,
             &loaded.path,
             Record::Transcript,
@@ -221,7 +223,7 @@ impl Comparer<'_> {
         );
     }
 
-    fn differs(
+    fn add_difference(
         &mut self,
         role: FileRole,
         path: &str,
@@ -238,10 +240,10 @@ impl Comparer<'_> {
         let diff = then
             .filter(|_| status != Status::Unknown)
             .map(|then| self.diff(then, now.unwrap_or("")));
-        self.note(role, path, status, then_from, diff);
+        self.add_change(role, path, status, then_from, diff);
     }
 
-    fn now(&self, path: &str) -> Option<String> {
+    fn current_text(&self, path: &str) -> Option<String> {
         files::read_text(Path::new(path))
             .ok()
             .map(|now| text::plain(&now).into_owned())
@@ -261,7 +263,7 @@ impl Comparer<'_> {
             .to_string()
     }
 
-    fn note(
+    fn add_change(
         &mut self,
         role: FileRole,
         path: &str,

@@ -5,7 +5,8 @@ use crate::timeline::Session;
 
 /// For each event, what changed there.
 pub fn marks(session: &Session) -> Vec<Vec<String>> {
-    let (mut known, mut interrupted) = (session.context.clone(), false);
+    let mut known = session.context.clone();
+    let mut interrupted = false;
     let of_event = |event: &Event| {
         let mut marks = event
             .context
@@ -40,15 +41,15 @@ pub fn marks(session: &Session) -> Vec<Vec<String>> {
 
 fn changes(known: &mut Context, now: &Context) -> Vec<String> {
     let before = known.clone();
-    let Some(news) = known.advance(now) else {
+    let Some(changed) = known.advance(now) else {
         return Vec::new();
     };
     let fields = [
-        ("model", before.model, news.model),
-        ("mode", before.mode, news.mode),
-        ("directory", before.cwd, news.cwd),
-        ("branch", before.branch, news.branch),
-        ("host version", before.host_version, news.host_version),
+        ("model", before.model, changed.model),
+        ("mode", before.mode, changed.mode),
+        ("directory", before.cwd, changed.cwd),
+        ("branch", before.branch, changed.branch),
+        ("host version", before.host_version, changed.host_version),
     ];
     fields
         .into_iter()

@@ -1,4 +1,4 @@
-//! Finding where a session went wrong, from what was recorded then. Today's files never stand in for it.
+//! Finding where a session went wrong, from what was recorded at the time.
 
 pub mod changes;
 pub mod cohort;
@@ -9,16 +9,16 @@ use serde::Serialize;
 
 use crate::analysis::check_history::CheckHistory;
 use crate::analysis::leads::{self, Boundary};
+use crate::analysis::record_flaws;
 use crate::config::App;
-use crate::features::gaps;
-use crate::model::{Event, EventKind};
+use crate::model::EventKind;
 use crate::timeline::Session;
 use changes::Change;
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
     pub session_id: String,
-    /// Leads, not findings.
+    /// Where it may first have gone wrong. These are leads to check, not findings.
     pub boundaries: Vec<Boundary>,
     pub changes: Vec<Change>,
     /// How many of the files that were in scope are the same now.
@@ -69,25 +69,30 @@ fn unknowns(session: &Session) -> Vec<String> {
         .filter(|(_, known)| !known)
         .map(|(name, _)| name)
         .collect();
-    let wordless = session
+    let lacks_prompt_text = session
         .events
         .iter()
-        .any(|event| Event::is_request(event) && event.request().is_none());
-    let notes = [
-        (session.transcript.is_none(), "There is no transcript: the model's words, tool output and token use are unknown, and the host cannot fork the session.".into()),
-        (wordless, "Only metadata was recorded, so prompts and commands are unknown.".into()),
-        (!unrecorded.is_empty(), format!("Not recorded: {}.", unrecorded.join(", "))),
-        (!session.problems.unknown_records.is_empty(), format!("Not understood: {}.", session.problems.phrases().join(", "))),
-    ];
-    let notes = notes
-        .into_iter()
-        .filter(|(applies, _)| *applies)
-        .map(|(_, note)| note);
+        .any(|event| event.is_request() && event.request().is_none());
+    let mut notes = Vec::new();
+    if session.transcript.is_none() {
+        notes.push(
+            "There is no transcript: the model's words, tool output and token use are unknown, \
+             and the host cannot fork the session."
+                .into(),
+        );
+    }
+    if lacks_prompt_text {
+        notes.push("Only metadata was recorded, so prompts and commands are unknown.".into());
+    }
+    if !unrecorded.is_empty() {
+        notes.push(format!("Not recorded: {}.", unrecorded.join(", ")));
+    }
+    if !session.problems.unknown_records.is_empty() {
+        let problems = session.problems.phrases().join(", ");
+        notes.push(format!("Not understood: {problems}."));
+    }
+    for flaw in record_flaws::of(session) {
+        notes.push(format!("In the record: {}.", flaw.text));
+    }
     notes
-        .chain(
-            gaps::record_flaws(session)
-                .into_iter()
-                .map(|flaw| format!("In the record: {}.", flaw.text)),
-        )
-        .collect()
 }

@@ -5,19 +5,6 @@ use crate::util::text::{code, markdown};
 
 impl Report {
     pub fn to_markdown(&self) -> String {
-        let bullets = |items: &[String]| {
-            items
-                .iter()
-                .map(|item| format!("- {}\n", markdown(item)))
-                .collect::<String>()
-        };
-        let or_none = |text: String| {
-            if text.is_empty() {
-                "None.\n".into()
-            } else {
-                text
-            }
-        };
         let reasons = if self.reasons.is_empty() {
             String::new()
         } else {
@@ -42,14 +29,23 @@ impl Report {
                 item("Outcome", &self.fields.outcome)
                     + &item("Turning points", &self.fields.turning_points),
             ),
-            ("Critical unknowns", or_none(bullets(&self.unknowns))),
-            ("Questions", or_none(questions)),
+            ("Critical unknowns", bullets(&self.unknowns)),
+            ("Questions", questions),
         ];
-        sections.iter().fold(
-            format!("# Gap report: {}\n", markdown(&self.subject)),
-            |all, (title, body)| format!("{all}\n## {title}\n\n{body}"),
-        )
+        let mut page = format!("# Gap report: {}\n", markdown(&self.subject));
+        for (title, body) in sections {
+            let body = if body.is_empty() { "None.\n" } else { &body };
+            page += &format!("\n## {title}\n\n{body}");
+        }
+        page
     }
+}
+
+fn bullets(items: &[String]) -> String {
+    items
+        .iter()
+        .map(|item| format!("- {}\n", markdown(item)))
+        .collect()
 }
 
 fn item(name: &str, field: &Field) -> String {

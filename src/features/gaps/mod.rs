@@ -1,14 +1,17 @@
-//! What a record supports. Incomplete is allowed; pretending that it is complete is not.
+//! Gap reports: what a record shows, what it lacks, and whether it is enough for a purpose.
 
+mod decision;
 mod markdown;
 mod recorded;
+mod sharing;
 mod stub;
 
 use serde::Serialize;
 
+use crate::analysis::record_flaws::Flaw;
 use crate::model::Origin;
 use crate::util::string_enum;
-pub use recorded::{assess_session, record_flaws};
+pub use recorded::assess_session;
 pub use stub::assess_stub;
 
 string_enum! {
@@ -33,7 +36,7 @@ pub enum Decision {
     StopAndRequest,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Field {
     pub state: State,
     pub detail: String,
@@ -42,7 +45,7 @@ pub struct Field {
 }
 
 /// The event, or the words of a stub, that show a field.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Shown {
     pub quote: String,
     /// The event's number in `sesslog show`.
@@ -50,21 +53,12 @@ pub struct Shown {
     pub origin: Option<Origin>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Fields {
     pub goal: Field,
     pub tools: Field,
     pub outcome: Field,
     pub turning_points: Field,
-}
-
-/// Something that the record lacks or gets wrong, beyond the four fields.
-#[derive(Debug)]
-pub struct Flaw {
-    pub text: String,
-    question: &'static str,
-    /// It could change whether the work counts as a success.
-    bears_on_outcome: bool,
 }
 
 pub struct Assessment {
@@ -77,7 +71,7 @@ pub struct Assessment {
     from_memory: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Report {
     pub subject: String,
     pub intent: Intent,
@@ -111,106 +105,6 @@ impl Field {
             state: State::Missing,
             detail: detail.into(),
             evidence: None,
-        }
-    }
-}
-
-impl Assessment {
-    pub fn decide(self, intent: Intent) -> Report {
-        use Intent::*;
-        let Fields {
-            goal,
-            tools,
-            outcome,
-            turning_points,
-        } = &self.fields;
-        let user_only = |always: bool| {
-            if always || self.from_memory {
-                " (user-only)"
-            } else {
-                ""
-            }
-        };
-        // Each field's name, the intents that need it, and the question that would fill it.
-        let needs: [(_, _, &[Intent], _); 4] = [
-            (
-                "goal",
-                goal,
-                &[Summarize, Score, Package],
-                format!(
-                    "What was the goal: what exactly was asked, and what counts as done?{}",
-                    user_only(true)
-                ),
-            ),
-            (
-                "outcome",
-                outcome,
-                &[Score, Package],
-                format!(
-                    "What was the outcome: which test, build or other check ran after the last edit, and what did it print?{}",
-                    user_only(false)
-                ),
-            ),
-            (
-                "tools",
-                tools,
-                &[Summarize, Score, Package, Debug],
-                format!(
-                    "Which tools, skills and commands were used?{}",
-                    user_only(false)
-                ),
-            ),
-            (
-                "turning points",
-                turning_points,
-                &[Package, Debug],
-                format!(
-                    "Did anything fail or change course, and what was the exact error text?{}",
-                    user_only(false)
-                ),
-            ),
-        ];
-        let (mut reasons, mut questions) = (Vec::new(), Vec::new());
-        for (name, field, intents, question) in needs
-            .into_iter()
-            .filter(|(_, field, ..)| field.state != State::Present)
-        {
-            let blocks =
-                intents.contains(&intent) || name == "goal" && field.state == State::Missing;
-            reasons.extend(blocks.then(|| format!("{name}: {}", field.state)));
-            questions.push((!blocks, question));
-        }
-        for flaw in &self.flaws {
-            let blocks = intent == Package || intent == Score && flaw.bears_on_outcome;
-            reasons.extend(blocks.then(|| flaw.text.clone()));
-            questions.push((!blocks, flaw.question.to_owned()));
-        }
-        if intent == Package && self.failed {
-            reasons.push("the outcome is a failure".into());
-            questions.push((
-                false,
-                "Was the failing check put right afterwards, or is the failure expected? (user-only)".into(),
-            ));
-        }
-        // Those that could change the decision come first.
-        questions.sort_by_key(|(later, _)| *later);
-        questions.dedup();
-        Report {
-            subject: self.subject,
-            intent,
-            decision: if reasons.is_empty() {
-                Decision::Proceed
-            } else {
-                Decision::StopAndRequest
-            },
-            reasons,
-            fields: self.fields,
-            unknowns: self.flaws.into_iter().map(|flaw| flaw.text).collect(),
-            questions: questions
-                .into_iter()
-                .take(5)
-                .map(|(_, question)| question)
-                .collect(),
         }
     }
 }

@@ -6,9 +6,10 @@ use crate::util::files;
 
 /// Say what a session's record supports, and what to ask before using it
 #[derive(clap::Args)]
-#[command(
-    after_help = "Exits 0 for either decision.\n\nExamples:\n  sesslog gaps last --intent score\n  sesslog gaps --stub notes.md --out gaps.md"
-)]
+#[command(after_help = "Exits 0 for either decision.\n\n\
+                        Examples:\n  \
+                        sesslog gaps last --intent score\n  \
+                        sesslog gaps --stub notes.md --out gaps.md")]
 pub struct Args {
     #[command(flatten)]
     session: SessionArg,
@@ -32,9 +33,9 @@ impl Args {
             None => gaps::assess_session(&self.session.load(app)?, &app.settings),
         };
         let report = assessment.decide(self.intent);
-        self.out
-            .iter()
-            .try_for_each(|path| files::replace(path, report.to_markdown()))?;
+        if let Some(path) = &self.out {
+            report.write_markdown(path, &app.settings.policy)?;
+        }
         out.report(&report, |out, report| match &self.out {
             Some(path) => say!(out, "{}: {}", report.decision, path.display()),
             None => say!(out, "{}", report.to_markdown().trim_end()),

@@ -3,7 +3,7 @@ mod cohort;
 use std::path::PathBuf;
 
 use super::prelude::*;
-use crate::analysis::leads::Pointer;
+use crate::analysis::leads::{Boundary, Pointer};
 use crate::features::diagnose::changes::Change;
 use crate::features::diagnose::{self, Diagnosis, lifecycle, preserve};
 use crate::front::cli::timeline::{self, Entry, Printer};
@@ -11,10 +11,12 @@ use crate::timeline::summary::Summary;
 
 /// Find where a session went wrong, and what has changed since
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("of_cohort").multiple(true).requires("cohort").conflicts_with("session"))]
-#[command(mut_group("of_cohort", |group| group.args(["since", "until", "all", "project", "host", "model", "skill", "tool", "error", "split", "split_hash", "limit"])))]
+#[command(group = cohort_group())]
+#[command(mut_group("of_cohort", |group| group.args(COHORT_FLAGS)))]
 #[command(after_help = "A cohort's default period is the last 30 days.\n\n\
-                        Examples:\n  sesslog diagnose last --save evidence\n  sesslog diagnose --cohort --skill debug --split 2026-03-01")]
+                        Examples:\n  \
+                        sesslog diagnose last --save evidence\n  \
+                        sesslog diagnose --cohort --skill debug --split 2026-03-01")]
 pub struct Args {
     #[command(flatten)]
     session: SessionArg,
@@ -36,8 +38,31 @@ pub struct Args {
     filters: Filters,
 }
 
+/// The flags that need `--cohort`.
+const COHORT_FLAGS: [&str; 12] = [
+    "since",
+    "until",
+    "all",
+    "project",
+    "host",
+    "model",
+    "skill",
+    "tool",
+    "error",
+    "split",
+    "split_hash",
+    "limit",
+];
+
+fn cohort_group() -> clap::ArgGroup {
+    clap::ArgGroup::new("of_cohort")
+        .multiple(true)
+        .requires("cohort")
+        .conflicts_with("session")
+}
+
 #[derive(serde::Serialize)]
-struct Printed<'a> {
+struct Report<'a> {
     timeline: Vec<Entry<'a>>,
     #[serde(flatten)]
     diagnosis: Diagnosis,
@@ -58,12 +83,13 @@ impl Args {
             return out.losses(&problems);
         }
         let session = self.session.load(app)?;
-        let saved = self
-            .save
-            .as_ref()
-            .map(|folder| preserve::save(app, &session, folder))
-            .transpose()?
-            .unwrap_or_default();
+        let saved = match &self.save {
+            Some(folder) => {
+                let shareable = preserve::shareable(&session, &app.settings.policy);
+                preserve::save(app, &shareable, folder)?
+            }
+            None => Vec::new(),
+        };
         let marked = Entry::all(app, &session)
             .into_iter()
             .zip(lifecycle::marks(&session))
@@ -71,63 +97,34 @@ impl Args {
         let timeline = marked
             .filter(|entry| !self.brief || entry.event.is_request() || !entry.marks.is_empty())
             .collect();
-        out.report(
-            &Printed {
-                timeline,
-                diagnosis: diagnose::diagnose(app, &session),
-                saved,
-            },
-            |out, printed| {
-                timeline::header(out, &session, &Summary::of(&session))?;
-                let mut printer = Printer {
-                    cwd: session.context.cwd.clone(),
-                    ..Default::default()
-                };
-                printed
-                    .timeline
-                    .iter()
-                    .try_for_each(|entry| printer.print(out, entry))?;
-                print(out, &printed.diagnosis)?;
-                self.save.iter().try_for_each(|folder| {
-                    say!(
-                        out,
-                        "\nSaved {} in {}",
-                        count(printed.saved.len(), "masked file"),
-                        folder.display()
-                    )
-                })
-            },
-        )
+        let report = Report {
+            timeline,
+            diagnosis: diagnose::diagnose(app, &session),
+            saved,
+        };
+        out.report(&report, |out, report| {
+            timeline::header(out, &session, &Summary::of(&session))?;
+            let mut printer = Printer {
+                cwd: session.context.cwd.clone(),
+                ..Default::default()
+            };
+            for entry in &report.timeline {
+                printer.print(out, entry)?;
+            }
+            print(out, &report.diagnosis)?;
+            if let Some(folder) = &self.save {
+                let files = count(report.saved.len(), "masked file");
+                say!(out, "\nSaved {files} in {}", folder.display())?;
+            }
+            Ok(())
+        })
     }
 }
 
 fn print(out: &mut Out, diagnosis: &Diagnosis) -> Result<()> {
-    let step = |pointer: &Pointer| format!("event {}: {}", pointer.event, pointer.text);
     out.heading("Boundaries: leads on the first wrong step, not findings")?;
     for (number, boundary) in (1..).zip(&diagnosis.boundaries) {
-        say!(
-            out,
-            "{number}. {}, {}",
-            boundary.lead.to_string().replace('_', " "),
-            step(&boundary.at)
-        )?;
-        say!(out, "   at {}", or_dash(boundary.at.origin.as_ref()))?;
-        say!(
-            out,
-            "   last sound step: {}",
-            boundary
-                .last_sound_step
-                .as_ref()
-                .map_or("none".into(), step)
-        )?;
-        boundary
-            .symptoms
-            .iter()
-            .take(5)
-            .try_for_each(|symptom| say!(out, "   then {}", fit(&step(&symptom.at), 140)))?;
-        if let more @ 1.. = boundary.symptoms.len().saturating_sub(5) {
-            say!(out, "   and {more} more")?;
-        }
+        print_boundary(out, number, boundary)?;
     }
     if diagnosis.boundaries.is_empty() {
         say!(
@@ -136,22 +133,41 @@ fn print(out: &mut Out, diagnosis: &Diagnosis) -> Result<()> {
         )?;
     }
     out.heading("Changes: then against now")?;
-    diagnosis
-        .changes
-        .iter()
-        .try_for_each(|change| print_change(out, change))?;
+    for change in &diagnosis.changes {
+        print_change(out, change)?;
+    }
     say!(out, "{} unchanged.", count(diagnosis.unchanged, "file"))?;
     out.heading("Unknowns")?;
-    diagnosis
-        .unknowns
-        .iter()
-        .try_for_each(|unknown| say!(out, "- {unknown}"))?;
+    for unknown in &diagnosis.unknowns {
+        say!(out, "- {unknown}")?;
+    }
     if diagnosis.unknowns.is_empty() {
         say!(out, "None.")?;
     }
     if let Some(command) = &diagnosis.fork_command {
         out.heading("To try one change in a copy of the session")?;
         say!(out, "{command}")?;
+    }
+    Ok(())
+}
+
+fn print_boundary(out: &mut Out, number: usize, boundary: &Boundary) -> Result<()> {
+    const SYMPTOMS_SHOWN: usize = 5;
+    let step = |pointer: &Pointer| format!("event {}: {}", pointer.event, pointer.text);
+    let lead = boundary.lead.to_string().replace('_', " ");
+    let last_sound = boundary
+        .last_sound_step
+        .as_ref()
+        .map_or("none".into(), step);
+    say!(out, "{number}. {lead}, {}", step(&boundary.at))?;
+    say!(out, "   at {}", or_dash(boundary.at.origin.as_ref()))?;
+    say!(out, "   last sound step: {last_sound}")?;
+    for symptom in boundary.symptoms.iter().take(SYMPTOMS_SHOWN) {
+        say!(out, "   then {}", fit(&step(&symptom.at), 140))?;
+    }
+    let more = boundary.symptoms.len().saturating_sub(SYMPTOMS_SHOWN);
+    if more > 0 {
+        say!(out, "   and {more} more")?;
     }
     Ok(())
 }

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use regex_lite::Regex;
+
 use super::cost::Cost;
 use super::signals::{Builtin, SignalId, Signals};
 use crate::analysis::check_history::{CheckHistory, Verdict};
-use crate::analysis::runs;
-use crate::analysis::wording;
+use crate::analysis::{runs, wording};
 use crate::model::{EventKind, Outcome, PromptSource, Skill, ToolCall};
 use crate::shell::failure::{self, Cause};
 use crate::shell::{self, Command, effects};
@@ -14,7 +15,7 @@ use crate::timeline::Session;
 use crate::util::text;
 
 /// The same call this often, with no edit and no prompt between, is a loop.
-const LOOP: usize = 3;
+const LOOP_CALLS: usize = 3;
 /// How many events after a failure a rerun still counts as its retry.
 const RETRY_WITHIN: usize = 4;
 
@@ -22,7 +23,7 @@ const RETRY_WITHIN: usize = 4;
 pub struct Hit {
     pub signal: SignalId,
     pub index: usize,
-    /// Where it began: a loop's first call, the failure that was retried, the step that was corrected.
+    /// Where it began: a loop's first call, the retried failure, or the corrected step.
     pub began: usize,
     /// What it was about: a command, a module, a cause.
     pub subject: String,
@@ -43,7 +44,9 @@ pub fn hits(session: &Session, history: &CheckHistory, signals: &Signals) -> Vec
             previous: None,
             skills: Vec::new(),
         };
-        (0..thread.len()).for_each(|at| walk.step(at));
+        for at in 0..thread.len() {
+            walk.step(at);
+        }
     }
     for (index, evidence) in runs::evidence_by_event(&runs::of(session, history)) {
         if let Some(phase) = session.events[index]
@@ -72,7 +75,7 @@ struct Walk<'a> {
     hits: &'a mut Vec<Hit>,
     /// Since the last edit or prompt, where each call was first made and how often.
     repeats: HashMap<String, (usize, usize)>,
-    /// Since then too, the commands that failed.
+    /// Since the last edit or prompt, where each command failed, and its words less flags.
     failed: Vec<(usize, Vec<String>)>,
     /// The latest call of this turn.
     previous: Option<usize>,
@@ -116,8 +119,8 @@ impl Walk<'_> {
         }
     }
 
-    fn prompt(&mut self, at: usize, said: &str, via: PromptSource) {
-        if via == PromptSource::Local && !said.starts_with('!') {
+    fn prompt(&mut self, at: usize, text: &str, via: PromptSource) {
+        if via == PromptSource::Local && !text.starts_with('!') {
             return;
         }
         let previous = self.previous.take();
@@ -126,7 +129,7 @@ impl Walk<'_> {
                 .iter()
                 .any(|&index| self.session.events[index].is_request())
         };
-        if wording::is_correction(said) && (previous.is_some() || spoke_before()) {
+        if wording::is_correction(text) && (previous.is_some() || spoke_before()) {
             self.hit(
                 Builtin::Correction,
                 previous.unwrap_or(at),
@@ -135,41 +138,24 @@ impl Walk<'_> {
                 Cost::default(),
             );
         }
-        let failure = previous
-            .and_then(|previous| self.session.events[self.thread[previous]].tool())
-            .filter(|tool| tool.outcome == Outcome::Error && !only_answered_no(tool));
-        if let (Some(previous), Some(cause)) = (
-            previous,
-            failure
-                .and_then(failure::cause)
-                .filter(|_| !self.session.is_unattended()),
-        ) {
-            self.hit(
-                Builtin::SteppedIn,
-                previous,
-                at,
-                &cause.signature,
-                self.cost(previous, at),
-            );
+        if let Some(previous) = previous
+            && let Some(tool) = self.session.events[self.thread[previous]].tool()
+            && tool.outcome == Outcome::Error
+            && !is_negative_answer(tool)
+            && !self.session.is_unattended()
+            && let Some(cause) = failure::cause(tool)
+        {
+            let cost = self.cost(previous, at);
+            self.hit(Builtin::SteppedIn, previous, at, &cause.signature, cost);
         }
         self.repeats.clear();
         self.failed.clear();
     }
 
     fn call(&mut self, at: usize, tool: &ToolCall) {
-        let (index, commands) = (
-            self.thread[at],
-            tool.command
-                .as_deref()
-                .map(shell::parse)
-                .unwrap_or_default(),
-        );
+        let commands = shell::parse(tool.command.as_deref().unwrap_or(""));
         // After an edit, running something again is how work is checked.
-        if self.previous.is_some_and(|previous| {
-            self.history
-                .edit_after((self.thread[previous].saturating_sub(1), usize::MAX), index)
-                .is_some()
-        }) {
+        if self.edited_since_previous_call(at) {
             self.repeats.clear();
             self.failed.clear();
         }
@@ -189,7 +175,7 @@ impl Walk<'_> {
         {
             self.hit(kind, at, at, &cause.signature, cost(self));
         }
-        for signal in self.custom(tool, &commands, cause.as_ref()) {
+        for signal in self.user_signals(tool, &commands, cause.as_ref()) {
             self.hit_any(
                 signal,
                 at,
@@ -217,50 +203,40 @@ impl Walk<'_> {
                 self.cost(at.saturating_sub(1), at),
             );
         }
-        let waits = |command: &&Command| {
-            command.program() == "sleep"
-                && (command.in_loop || !command.operands().all(|length| length.starts_with('0')))
-        };
-        // A pause after a kill gives the process time to end; it watches nothing.
-        let after_kill = |sleep: usize| {
-            !commands[sleep].in_loop
-                && commands[..sleep]
-                    .iter()
-                    .any(|command| command.program().contains("kill"))
-        };
-        if let Some(sleep) = commands
-            .iter()
-            .position(|command| waits(&command))
-            .filter(|sleep| !after_kill(*sleep))
-        {
-            let others = commands[sleep + 1..]
-                .iter()
-                .chain(&commands[..sleep])
-                .filter(|command| command.program() != "sleep")
-                .cloned();
-            return self.hit(
-                Builtin::SleepPolling,
-                at,
-                at,
-                shell::main_program(&others.collect::<Vec<_>>()),
-                self.cost(at.saturating_sub(1), at),
-            );
+        if let Some(program) = polled_program(&commands) {
+            let cost = self.cost(at.saturating_sub(1), at);
+            self.hit(Builtin::SleepPolling, at, at, &program, cost);
+            return;
         }
-        self.repetition(at, tool, &commands);
+        self.find_repeats(at, tool, &commands);
     }
 
-    fn repetition(&mut self, at: usize, tool: &ToolCall, commands: &[Command]) {
-        // Flags and filters are what trial and error varies.
+    fn edited_since_previous_call(&self, at: usize) -> bool {
+        let Some(previous) = self.previous else {
+            return false;
+        };
+        let before_previous = (self.thread[previous].saturating_sub(1), usize::MAX);
+        self.history
+            .edit_after(before_previous, self.thread[at])
+            .is_some()
+    }
+
+    fn find_repeats(&mut self, at: usize, tool: &ToolCall, commands: &[Command]) {
+        // Flags and filters are ignored, since a retry often changes only those.
         let work = commands
             .iter()
             .filter(|command| !command.is_glue() && !command.piped_into);
-        let gist: Vec<String> = work
+        let operation: Vec<String> = work
             .flat_map(|command| std::iter::once(command.program()).chain(command.operands()))
             .map(Into::into)
             .collect();
         self.failed
             .retain(|(failed, _)| at - failed <= RETRY_WITHIN);
-        if let Some(retried) = self.failed.iter().position(|(_, failed)| *failed == gist) {
+        if let Some(retried) = self
+            .failed
+            .iter()
+            .position(|(_, failed)| *failed == operation)
+        {
             let (failed, _) = self.failed.remove(retried);
             self.hit(
                 Builtin::Retry,
@@ -270,8 +246,8 @@ impl Walk<'_> {
                 self.cost(failed, at),
             );
         }
-        if tool.outcome == Outcome::Error && !gist.is_empty() {
-            self.failed.push((at, gist));
+        if tool.outcome == Outcome::Error && !operation.is_empty() {
+            self.failed.push((at, operation));
         }
         // After a commit or a push, looking again shows something new.
         if tool.outcome == Outcome::Ok
@@ -290,7 +266,7 @@ impl Walk<'_> {
                 .entry(tool.label())
                 .and_modify(|(_, count)| *count += 1)
                 .or_insert((at, 1));
-            if count == LOOP {
+            if count == LOOP_CALLS {
                 self.hit(
                     Builtin::Loop,
                     first,
@@ -302,49 +278,67 @@ impl Walk<'_> {
         }
     }
 
-    /// A command pattern is tried on each command that ran, from its start, so that an argument is not mistaken for one.
-    fn custom(
+    fn user_signals(
         &self,
         tool: &ToolCall,
         commands: &[Command],
         cause: Option<&Cause>,
     ) -> Vec<SignalId> {
+        let ran = |pattern: &Regex| commands.iter().any(|command| starts_with(command, pattern));
+        let is_loaded = |skill: &String| {
+            self.skills
+                .iter()
+                .any(|loaded| Skill::same_name(loaded, skill))
+        };
         let matching = self
             .signals
             .custom
             .iter()
             .enumerate()
             .filter(|(_, signal)| {
-                let ran = |pattern: &regex_lite::Regex| {
-                    let starts = |line: String| {
-                        pattern
-                            .find(&line)
-                            .is_some_and(|found| line[..found.start()].trim().is_empty())
-                    };
-                    commands.iter().any(|command| {
-                        starts(command.line())
-                            || starts(format!(
-                                "{} {}",
-                                command.program(),
-                                command.args().join(" ")
-                            ))
-                    })
-                };
-                let owned = |skill: &String| {
-                    self.skills
-                        .iter()
-                        .any(|loaded| Skill::same_name(loaded, skill))
-                };
                 signal.matches_failure(tool, cause)
                     && signal.command.as_ref().is_none_or(ran)
-                    && !signal.without_skill.as_ref().is_some_and(owned)
+                    && !signal.without_skill.as_ref().is_some_and(is_loaded)
             });
         matching.map(|(index, _)| SignalId::User(index)).collect()
     }
 }
 
+/// A pattern must match from the start, so that an argument is not mistaken for a command.
+fn starts_with(command: &Command, pattern: &Regex) -> bool {
+    let unwrapped = format!("{} {}", command.program(), command.args().join(" "));
+    [command.line(), unwrapped].iter().any(|line| {
+        pattern
+            .find(line)
+            .is_some_and(|found| line[..found.start()].trim().is_empty())
+    })
+}
+
+/// If a line sleeps in order to wait for something, the program that it checks with.
+fn polled_program(commands: &[Command]) -> Option<String> {
+    let sleep = commands.iter().position(|command| {
+        command.program() == "sleep"
+            && (command.in_loop || !command.operands().all(|length| length.starts_with('0')))
+    })?;
+    let before = &commands[..sleep];
+    // A pause after a kill gives the process time to end; it watches nothing.
+    let after_kill = before
+        .iter()
+        .any(|command| command.program().contains("kill"));
+    if after_kill && !commands[sleep].in_loop {
+        return None;
+    }
+    let others: Vec<_> = commands[sleep + 1..]
+        .iter()
+        .chain(before)
+        .filter(|command| command.program() != "sleep")
+        .cloned()
+        .collect();
+    Some(shell::main_program(&others).to_owned())
+}
+
 /// A search that finds nothing, or a test of a condition, exits 1 without anything being wrong.
-fn only_answered_no(tool: &ToolCall) -> bool {
+fn is_negative_answer(tool: &ToolCall) -> bool {
     let last = tool
         .command
         .as_deref()
@@ -358,3 +352,6 @@ fn only_answered_no(tool: &ToolCall) -> bool {
             )
         })
 }
+
+#[cfg(test)]
+mod tests;
