@@ -2,6 +2,7 @@
 
 pub mod error_log;
 pub mod export_file;
+pub mod handoffs;
 pub mod log;
 pub mod prune;
 pub mod raw_copy;

@@ -50,7 +50,8 @@ fn only_a_finished_fresh_call_of_this_session_lets_a_claim_stand() {
         ("a.py exists", &listing),
         ("a.py exists.", ""),
     ]);
-    let notes = json!({ "claims": claims.map(|(text, id)| json!({ "text": text, "evidence": id })).collect::<Value>(), "findings": ["x\n## Goal"] });
+    let notes = json!({ "claims": claims.map(|(text, id)| json!({ "text": text,
+        "evidence": id })).collect::<Value>(), "findings": ["x\n## Goal"] });
 
     assert_has(
         session.run(&["handoff", "draft"], "").ok(),
@@ -98,7 +99,8 @@ fn the_chain_keeps_goal_and_rules_and_demotes_claims() {
     let id = first.bash("pytest", 0, "");
     let (path, _) = save(
         &first,
-        json!({ "decisions": ["use tabs"], "constraints": ["no new deps"], "claims": [{ "text": "tests pass", "evidence": id }, { "text": "PDF is not built" }] }),
+        json!({ "decisions": ["use tabs"], "constraints": ["no new deps"],
+            "claims": [{ "text": "tests pass", "evidence": id }, { "text": "PDF is not built" }] }),
     );
     let (_, unrelated) = save(&sandbox.session("unrelated"), json!({}));
     assert_has(unrelated, &["previous_handoff: null"]);
@@ -264,7 +266,10 @@ fn a_rule_stated_once_survives_compaction_among_noise() {
     let sandbox = Sandbox::new();
     let start = Transcript::new("a", "/p", 0)
         .user("Migrate the billing tables")
-        .user("The exception is invoices from 2019, which stay put.\n```\nyou must never see this\n```");
+        .user(
+            "The exception is invoices from 2019, which stay put.\n```\nyou must never see \
+         this\n```",
+        );
     let noisy = (0..200).fold(start, |all, n| {
         all.user(format!(
             "Looks fine but make row {} a bit wider",

@@ -11,27 +11,37 @@ use crate::support::*;
 const CAUSES: &[&str] = &[
     "/bin/bash: line #: pytest: command not found",
     "zsh:#: command not found: jq",
-    "Traceback (most recent call last):\n  File \"/w/@.py\", line #\nModuleNotFoundError: No module named 'yaml'",
-    "Traceback (most recent call last):\n  File \"/w/@.py\", line #\nModuleNotFoundError: No module named 'requests'",
-    "Traceback (most recent call last):\n  File \"/w/@.py\", line #\nAttributeError: 'NoneType' object has no attribute '@'",
-    "error[E0308]: mismatched types\n --> src/@.rs:#:5\n  |\n# |     let @: u8 = error();\nerror: could not compile `@`",
-    "error[E0599]: no method named `@` found for struct `T@`\n --> src/@.rs:#:5\nerror: could not compile `@`",
-    "src/@.ts(#,7): error TS2345: Argument of type '@' is not assignable to parameter of type 'T@'.",
+    "Traceback (most recent call last):\n  File \"/w/@.py\", line #\nModuleNotFoundError: No \
+     module named 'yaml'",
+    "Traceback (most recent call last):\n  File \"/w/@.py\", line #\nModuleNotFoundError: No \
+     module named 'requests'",
+    "Traceback (most recent call last):\n  File \"/w/@.py\", line #\nAttributeError: 'NoneType' \
+     object has no attribute '@'",
+    "error[E0308]: mismatched types\n --> src/@.rs:#:5\n  |\n# |     let @: u8 = error();\n\
+     error: could not compile `@`",
+    "error[E0599]: no method named `@` found for struct `T@`\n --> src/@.rs:#:5\nerror: could \
+     not compile `@`",
+    "src/@.ts(#,7): error TS2345: Argument of type '@' is not assignable to parameter of type \
+     'T@'.",
     "src/@.ts(#,7): error TS2339: Property '@' does not exist on type 'T@'.",
-    "node:internal/modules/cjs/loader:#\n  throw err;\nError: Cannot find module 'express'\n    at load (/w/@.js:#:1)",
-    "node:internal/modules/cjs/loader:#\n  throw err;\nError: Cannot find module 'zod'\n    at load (/w/@.js:#:1)",
+    "node:internal/modules/cjs/loader:#\n  throw err;\nError: Cannot find module 'express'\n    \
+     at load (/w/@.js:#:1)",
+    "node:internal/modules/cjs/loader:#\n  throw err;\nError: Cannot find module 'zod'\n    at \
+     load (/w/@.js:#:1)",
     "Error: listen EADDRINUSE: address already in use :::#",
     "Error: connect ECONNREFUSED 127.0.0.1:#",
     "cat: /w/@/notes: No such file or directory",
     "bash: line #: cd: @: No such file or directory",
     "fatal: not a git repository (or any of the parent directories): .git",
     "fatal: Unable to create '/w/@/.git/index.lock': File exists.",
-    "To example.com:@.git\n ! [rejected]        main -> main (fetch first)\nerror: failed to push some refs to 'example.com:@.git'",
+    "To example.com:@.git\n ! [rejected]        main -> main (fetch first)\nerror: failed to \
+     push some refs to 'example.com:@.git'",
     "curl: (22) The requested URL returned error: 404",
     "curl: (22) The requested URL returned error: 503",
     "2026-03-01T10:00:00Z ERROR job 7f3a9c#e timed out after #ms",
     "./@.go:#:2: undefined: @",
-    "running 3 tests\ntest @ ... FAILED\nthread '@' panicked at src/@.rs:#:9:\nindex out of bounds: the len is # but the index is #",
+    "running 3 tests\ntest @ ... FAILED\nthread '@' panicked at src/@.rs:#:9:\nindex out of \
+     bounds: the len is # but the index is #",
     "@.c:#:1: error: expected ';' before '}' token\nmake: *** [Makefile:#: @.o] Error 1",
 ];
 
@@ -70,7 +80,8 @@ fn each_planted_cause_is_one_group_with_its_exact_count() {
         "{:#}",
         column(items(&groups), "signature")
     );
-    let expected = json!({ "signature": "pytest: command not found", "sessions": 2, "signal": "missing-command", "cost": { "ms": 4000, "tokens": 20 } });
+    let expected = json!({ "signature": "pytest: command not found", "sessions": 2,
+        "signal": "missing-command", "cost": { "ms": 4000, "tokens": 20 } });
     assert_fields(items(&groups).last().unwrap(), expected);
 }
 
@@ -140,7 +151,8 @@ fn each_signal_is_found_and_its_near_miss_is_not() {
         })
         .collect();
     counts.sort();
-    let expected = "bare-deploy 1, correction 1, edit-before-read 1, helper-script 2, loop 1, retry 1, sleep-polling 1, stepped-in 2, usage-error 1";
+    let expected = "bare-deploy 1, correction 1, edit-before-read 1, helper-script 2, loop 1, \
+     retry 1, sleep-polling 1, stepped-in 2, usage-error 1";
     assert_eq!(counts.join(", "), expected);
     assert_lacks(
         &findings,
@@ -298,7 +310,8 @@ fn the_report_escapes_markup_and_drops_what_is_below_the_threshold() {
         &["candidates[0].owner"],
     );
     let ran = report(
-        json!({ "summary": markup, "candidates": [{ "signal": "missing-command", "title": markup }, { "signal": "loop", "title": "dropped title" }] }),
+        json!({ "summary": markup, "candidates": [{ "signal": "missing-command",
+            "title": markup }, { "signal": "loop", "title": "dropped title" }] }),
     );
     assert_has(&ran.stderr, &["dropped candidates[1], for \"loop\""]);
     let page = fs::read_to_string(ran.ok().trim()).unwrap();

@@ -1,6 +1,6 @@
 //! What survives a compaction: saved just before it, and given back just after.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::document::Section;
@@ -8,13 +8,22 @@ use super::facts::Facts;
 use crate::analysis::check_history::CheckHistory;
 use crate::config::App;
 use crate::model::SessionId;
+use crate::privacy::{Exclusions, FieldMasker, Sensitive};
+use crate::store;
 use crate::timeline::catalog;
 use crate::util::{files, text};
 
-/// All that SessionStart injects after a compaction, the id line included.
+/// The most that is injected after a compaction, including the line with the session id.
 const RECALL_CHARACTERS: usize = 2000;
+/// Room kept for the line that counts the constraints left out.
+const LAST_LINE_CHARACTERS: usize = 90;
+const MAX_PHASES: usize = 8;
+const MAX_CONSTRAINTS: usize = 40;
+const MAX_CONSTRAINT_BYTES: usize = 1500;
+/// This many of the user's quotes rank above the constraints of a resumed handoff.
+const TOP_QUOTES: usize = 5;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Checkpoint {
     pub open_phases: Vec<String>,
@@ -22,86 +31,98 @@ pub struct Checkpoint {
     /// The likeliest rules first.
     constraints: Vec<String>,
     constraints_found: usize,
+    #[serde(skip)]
+    cwd: Option<String>,
+}
+
+impl Sensitive for Checkpoint {
+    fn mask(&mut self, masker: &FieldMasker) {
+        masker.whole(self.open_phases.iter_mut().chain(&mut self.goal));
+        masker.within(MAX_CONSTRAINT_BYTES, &mut self.constraints);
+    }
+
+    fn drop_content(&mut self) {
+        self.goal = None;
+        self.constraints.clear();
+        self.constraints_found = 0;
+    }
+
+    fn is_excluded(&self, exclusions: &Exclusions) -> bool {
+        self.cwd.as_ref().is_some_and(|cwd| exclusions.covers(cwd))
+    }
 }
 
 pub fn save(app: &App, id: &SessionId, transcript: Option<&str>) -> Result<Checkpoint> {
     let session = catalog::by_id(app, id.as_str(), transcript)?;
-    let facts = Facts::gather(
-        app,
-        &session,
-        &CheckHistory::of(&session, &app.settings),
-        None,
-    );
-    let mut checkpoint = Checkpoint {
-        open_phases: facts.open_phases.into_iter().rev().take(8).collect(),
-        ..Default::default()
+    let history = CheckHistory::of(&session, &app.settings);
+    let facts = Facts::gather(app, &session, &history, None);
+    let constraints = ranked_constraints(&facts);
+    let newest_phases = facts.open_phases.into_iter().rev();
+    let checkpoint = Checkpoint {
+        open_phases: newest_phases.take(MAX_PHASES).collect(),
+        goal: facts.goal.into_iter().next(),
+        constraints_found: constraints.len(),
+        constraints: constraints.into_iter().take(MAX_CONSTRAINTS).collect(),
+        cwd: session.context.cwd.clone(),
     };
-    if app.settings.policy.keeps_content() {
-        let resumed = facts
-            .previous
-            .iter()
-            .flat_map(|previous| previous.items(Section::Constraints));
-        let quotes = facts
-            .constraint_candidates
-            .iter()
-            .map(|found| format!("turn {}: \"{}\"", found.turn, found.quote));
-        let (best, rest): (Vec<_>, Vec<_>) =
-            (quotes.clone().take(5).collect(), quotes.skip(5).collect());
-        let constraints = best
-            .into_iter()
-            .chain(resumed.map(|rule| format!("from the handoff: {rule}")))
-            .chain(rest);
-        checkpoint.constraints = constraints
-            .map(|line| app.settings.policy.mask_within(&line, 1500))
-            .collect();
-        checkpoint.constraints_found = checkpoint.constraints.len();
-        checkpoint.constraints.truncate(40);
-        checkpoint.goal = facts
-            .goal
-            .first()
-            .map(|goal| app.settings.policy.mask(goal));
-    }
-    files::replace(&app.paths.checkpoint(id), serde_json::to_vec(&checkpoint)?)?;
-    Ok(checkpoint)
+    let storable = app.settings.policy.store(checkpoint);
+    let storable = storable.context("the session works in an excluded folder")?;
+    let saved = Checkpoint::clone(&storable);
+    let json = storable.map(|checkpoint| serde_json::json!(checkpoint).to_string());
+    store::write(&app.paths.checkpoint(id), &json)?;
+    Ok(saved)
 }
 
-/// `used` characters have been spent already. Only the user's words and phase names go in, never a tool's output.
+fn ranked_constraints(facts: &Facts) -> Vec<String> {
+    let quotes = facts
+        .constraint_candidates
+        .iter()
+        .map(|found| format!("turn {}: \"{}\"", found.turn, found.quote));
+    let resumed = facts
+        .previous
+        .iter()
+        .flat_map(|previous| previous.items(Section::Constraints))
+        .map(|rule| format!("from the handoff: {rule}"));
+    let top = quotes.clone().take(TOP_QUOTES);
+    top.chain(resumed).chain(quotes.skip(TOP_QUOTES)).collect()
+}
+
+/// The text for the model, of which `used` characters are already spent. It holds only the user's
+/// words and phase names, never a tool's output.
 pub fn recall(app: &App, id: &SessionId, used: usize) -> Option<String> {
-    let checkpoint: Checkpoint = files::read_json(&app.paths.checkpoint(id)).ok()?;
+    let stored: Checkpoint = files::read_json(&app.paths.checkpoint(id)).ok()?;
+    // The settings may have become stricter since it was saved.
+    let checkpoint = app.settings.policy.share(stored);
     let mut lines = Vec::new();
     if !checkpoint.open_phases.is_empty() {
-        lines.push(format!(
-            "Open phases: {}",
-            text::line(&checkpoint.open_phases.join(", "), 250)
-        ));
+        let phases = text::line(&checkpoint.open_phases.join(", "), 250);
+        lines.push(format!("Open phases: {phases}"));
     }
-    if let Some(goal) = checkpoint
-        .goal
-        .filter(|_| app.settings.policy.keeps_content())
-    {
-        lines.push(
-            "Earlier quotes from the user, from before the compaction. Later turns override them."
-                .into(),
-        );
-        lines.push(format!("Goal: {}", text::line(&goal, 350)));
-        const LAST_LINE: usize = 90;
-        let mut room = RECALL_CHARACTERS.saturating_sub(
-            used + LAST_LINE + lines.iter().map(|line| line.len() + 1).sum::<usize>(),
-        );
-        let mut left_out = checkpoint.constraints_found;
-        for line in checkpoint
-            .constraints
-            .iter()
-            .map(|rule| format!("- {}", text::line(rule, 330)))
-        {
-            if let Some(rest) = room.checked_sub(line.len() + 1) {
-                (room, left_out) = (rest, left_out.saturating_sub(1));
-                lines.push(line);
-            }
-        }
-        lines.push(format!(
-            "Possible constraints left out: {left_out}. `sesslog handoff draft` lists them."
-        ));
+    if let Some(goal) = &checkpoint.goal {
+        let heading = "Earlier quotes from the user, from before the compaction. \
+                       Later turns override them.";
+        lines.push(heading.into());
+        lines.push(format!("Goal: {}", text::line(goal, 350)));
+        let spent = used + lines.iter().map(|line| line.len() + 1).sum::<usize>();
+        let room = RECALL_CHARACTERS.saturating_sub(spent + LAST_LINE_CHARACTERS);
+        lines.extend(constraint_lines(&checkpoint, room));
     }
     (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+/// The constraints that fit in `room` characters, then a count of the rest.
+fn constraint_lines(checkpoint: &Checkpoint, mut room: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    for rule in &checkpoint.constraints {
+        let line = format!("- {}", text::line(rule, 330));
+        if let Some(rest) = room.checked_sub(line.len() + 1) {
+            room = rest;
+            lines.push(line);
+        }
+    }
+    let left_out = checkpoint.constraints_found.saturating_sub(lines.len());
+    lines.push(format!(
+        "Possible constraints left out: {left_out}. `sesslog handoff draft` lists them."
+    ));
+    lines
 }

@@ -1,192 +1,164 @@
 //! Putting facts, notes and the previous handoff together.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use super::claims::{self, Line};
-use super::document::{Document, FORMAT, Front, Section};
-use super::facts::{Facts, Tree};
-use super::notes::{Claim, Notes};
+use super::document::{Document, FORMAT, FrontMatter, Section};
+use super::facts::Facts;
+use super::notes::{Claim, Lines, Notes};
+use super::working_tree::WorkingTree;
 use crate::analysis::check_history::CheckHistory;
 use crate::privacy::Policy;
-use crate::shell;
 use crate::timeline::Session;
 use crate::util::files;
 use crate::util::text::{self, code, markdown};
 use crate::util::time::Time;
 
-const LONGEST_ITEM: usize = 2000;
-const CANDIDATES: usize = 25;
-const LISTED: usize = 50;
-const MORE: &str = "… and ";
+const MAX_ITEM_BYTES: usize = 2000;
+const MAX_QUOTES: usize = 25;
+const MAX_LISTED: usize = 50;
+const OVERFLOW_PREFIX: &str = "… and ";
 
-pub struct Parts<'a> {
+pub struct Composer<'a> {
     pub session: &'a Session,
     pub history: &'a CheckHistory<'a>,
     pub facts: &'a Facts,
-    pub tree: &'a Tree,
+    pub tree: &'a WorkingTree,
     pub policy: &'a Policy,
 }
 
-impl Parts<'_> {
+impl Composer<'_> {
     pub fn compose(&self, notes: &Notes, purpose: Option<&str>) -> Document {
-        let (facts, tree) = (self.facts, self.tree);
-        let said = |lines: &[String]| {
-            lines
-                .iter()
-                .map(|line| self.prose(line))
-                .collect::<Vec<_>>()
-        };
-        let retired: HashSet<_> = said(&notes.retire.0)
-            .iter()
-            .map(|line| identity(line))
-            .collect();
-        let carried = |section| {
-            let items = facts
-                .previous
-                .as_ref()
-                .map_or(&[][..], |previous| previous.items(section));
-            said(items)
-                .into_iter()
-                .filter(|item| !retired.contains(&identity(item)) && !item.starts_with(MORE))
-                .collect::<Vec<_>>()
-        };
-        let kept = |section, lines: &[String]| [carried(section), said(lines)].concat();
-        let restated = said(&notes.goal.0)
-            .into_iter()
-            .map(|goal| format!("In the model's words: {goal}"));
-        let quotes = facts.constraint_candidates.iter().map(|found| {
-            format!(
-                "\"{}\" (turn {}, {})",
-                self.prose(&found.quote),
-                found.turn,
-                code(text::basename(&found.place), 200)
-            )
-        });
-        let effects = facts.side_effects.iter().map(|effect| {
-            format!(
-                "{}: {} → {}",
-                effect.kind,
-                code(&effect.command, 200),
-                effect.outcome
-            )
-        });
-        let checks = facts.checks.iter().map(|check| {
-            format!(
-                "{} → {}{}",
-                code(&check.command, 160),
-                check.result,
-                if check.stale {
-                    ", stale: files were edited afterwards"
-                } else {
-                    ""
-                }
-            )
-        });
-        let sections = [
-            (
-                Section::Goal,
-                said(&facts.goal).into_iter().chain(restated).collect(),
-            ),
-            (
-                Section::Focus,
-                purpose
-                    .map(|purpose| self.prose(purpose))
-                    .into_iter()
-                    .collect(),
-            ),
-            (
-                Section::Criteria,
-                kept(Section::Criteria, &notes.completion_criteria.0),
-            ),
-            (
-                Section::Constraints,
-                kept(Section::Constraints, &notes.constraints.0),
-            ),
-            (
-                Section::Candidates,
-                [carried(Section::Candidates), at_most(CANDIDATES, quotes)].concat(),
-            ),
-            (
-                Section::Decisions,
-                kept(Section::Decisions, &notes.decisions.0),
-            ),
+        let facts = self.facts;
+        let retired = self.items(&notes.retire.0);
+        let retired: HashSet<_> = retired.iter().map(|line| comparison_key(line)).collect();
+        let after_carried = |section, new| [self.carried(section, &retired), new].concat();
+        let from_notes = |lines: &Lines| self.items(&lines.0);
+
+        let mut goal = self.items(&facts.goal);
+        for restated in from_notes(&notes.goal) {
+            goal.push(format!("In the model's words: {restated}"));
+        }
+        let focus = purpose.map(|purpose| self.prose(purpose));
+        let files = facts.files_changed.iter().map(|file| code(file, 200));
+        let rewritten = [
+            (Section::Goal, goal),
+            (Section::Focus, focus.into_iter().collect()),
             (Section::Claims, self.claims(notes, &retired)),
-            (
-                Section::Abandoned,
-                kept(Section::Abandoned, &notes.abandoned_approaches.0),
-            ),
-            (Section::Remaining, said(&notes.remaining_actions.0)),
-            (Section::Questions, said(&notes.open_questions.0)),
-            (Section::Blockers, said(&notes.blockers.0)),
-            (
-                Section::SideEffects,
-                carried(Section::SideEffects)
-                    .into_iter()
-                    .chain(effects)
-                    .collect(),
-            ),
-            (Section::Checks, at_most(LISTED, checks.rev())),
-            (Section::OpenPhases, said(&facts.open_phases)),
-            (
-                Section::Files,
-                at_most(
-                    LISTED,
-                    facts.files_changed.iter().map(|file| code(file, 200)),
-                ),
-            ),
-            (Section::Tree, self.tree_lines()),
-            (Section::Record, said(&facts.record)),
+            (Section::Remaining, from_notes(&notes.remaining_actions)),
+            (Section::Questions, from_notes(&notes.open_questions)),
+            (Section::Blockers, from_notes(&notes.blockers)),
+            (Section::Checks, self.check_lines()),
+            (Section::OpenPhases, self.items(&facts.open_phases)),
+            (Section::Files, at_most(MAX_LISTED, files)),
+            (Section::WorkingTree, self.tree_lines()),
+            (Section::Record, self.items(&facts.record)),
         ];
-        let front = Front {
-            format: Some(FORMAT),
-            session_id: Some(facts.session_id.clone()),
-            previous_handoff: facts.previous_handoff.clone(),
-            created: Some(Time::now()),
-            repository: Some(tree.repository.clone()),
-            checkout: tree.checkout.clone(),
-            branch: tree.branch.as_ref().map(|branch| self.policy.mask(branch)),
-            commit: tree.commit.clone(),
-            dirty: tree.dirty.as_ref().map(|dirty| {
-                dirty
-                    .iter()
-                    .map(|(file, hash)| (self.policy.mask(file), hash.clone()))
-                    .collect()
-            }),
-            origin: None,
-        };
+        // These sections keep the previous handoff's items, ahead of the new ones.
+        let cumulative = [
+            (Section::Criteria, from_notes(&notes.completion_criteria)),
+            (Section::Constraints, from_notes(&notes.constraints)),
+            (Section::Candidates, self.quote_lines()),
+            (Section::Decisions, from_notes(&notes.decisions)),
+            (Section::Abandoned, from_notes(&notes.abandoned_approaches)),
+            (Section::SideEffects, self.side_effect_lines()),
+        ]
+        .map(|(section, new)| (section, after_carried(section, new)));
         Document {
-            front,
-            sections: sections
+            front_matter: self.front_matter(),
+            sections: rewritten
                 .into_iter()
+                .chain(cumulative)
                 .map(|(section, items)| (section, distinct(items)))
                 .collect(),
         }
     }
 
+    fn front_matter(&self) -> FrontMatter {
+        FrontMatter {
+            format: Some(FORMAT),
+            session_id: Some(self.facts.session_id.clone()),
+            previous_handoff: self.facts.previous_handoff.clone(),
+            created: Some(Time::now()),
+            repository: Some(self.tree.repository.clone()),
+            checkout: self.tree.checkout.clone(),
+            branch: self.tree.branch.clone(),
+            commit: self.tree.commit.clone(),
+            dirty: self.tree.dirty.clone(),
+            origin: None,
+        }
+    }
+
+    /// The previous handoff's items that still hold.
+    fn carried(&self, section: Section, retired: &HashSet<String>) -> Vec<String> {
+        let Some(previous) = &self.facts.previous else {
+            return Vec::new();
+        };
+        let mut items = self.items(previous.items(section));
+        items.retain(|item| {
+            !retired.contains(&comparison_key(item)) && !item.starts_with(OVERFLOW_PREFIX)
+        });
+        items
+    }
+
+    fn quote_lines(&self) -> Vec<String> {
+        let quotes = self.facts.constraint_candidates.iter().map(|found| {
+            let quote = self.prose(&found.quote);
+            let place = code(text::basename(&found.place), 200);
+            format!("\"{quote}\" (turn {}, {place})", found.turn)
+        });
+        at_most(MAX_QUOTES, quotes)
+    }
+
+    fn side_effect_lines(&self) -> Vec<String> {
+        let lines = self.facts.side_effects.iter().map(|effect| {
+            let command = code(&effect.command, 200);
+            format!("{}: {command} → {}", effect.kind, effect.outcome)
+        });
+        lines.collect()
+    }
+
+    fn check_lines(&self) -> Vec<String> {
+        let lines = self.facts.checks.iter().rev().map(|check| {
+            let mut line = format!("{} → {}", code(&check.command, 160), check.result);
+            if check.stale {
+                line += ", stale: files were edited afterwards";
+            }
+            line
+        });
+        at_most(MAX_LISTED, lines)
+    }
+
+    fn items(&self, lines: &[String]) -> Vec<String> {
+        lines.iter().map(|line| self.prose(line)).collect()
+    }
+
+    /// Masks before it escapes, since an escaped secret may no longer match its pattern.
     fn prose(&self, line: &str) -> String {
-        markdown(&self.policy.mask_within(line, LONGEST_ITEM))
+        markdown(&self.policy.mask_within(line, MAX_ITEM_BYTES))
     }
 
     /// The lines that the notes retire and that the previous handoff does not hold.
-    pub fn not_retired<'n>(&self, notes: &'n Notes) -> Vec<&'n String> {
+    pub fn unmatched_retirements(&self, notes: &Notes) -> Vec<String> {
         let earlier = self
             .facts
             .previous
             .iter()
             .flat_map(|previous| previous.sections.values().flatten());
-        let held: HashSet<_> = earlier.map(|item| identity(item)).collect();
+        let held: HashSet<_> = earlier.map(|item| comparison_key(item)).collect();
         notes
             .retire
             .0
             .iter()
-            .filter(|line| !held.contains(&identity(&self.prose(line))))
+            .filter(|line| !held.contains(&comparison_key(&self.prose(line))))
+            .map(|line| text::line(&self.policy.mask(line), 200))
             .collect()
     }
 
-    /// Of two lines for one claim, the one with evidence stays. Without any, the one that says where it came from.
+    /// Only the first line for each claim is kept, so the order matters: claims with evidence,
+    /// then carried ones, which name their handoff, then the rest.
     fn claims(&self, notes: &Notes, retired: &HashSet<String>) -> Vec<String> {
-        let clean = |text: &str| self.policy.mask_within(text, LONGEST_ITEM);
+        let clean = |text: &str| self.policy.mask_within(text, MAX_ITEM_BYTES);
         let own = notes.all_claims().map(|claim| {
             let claim = Claim {
                 text: clean(&claim.text),
@@ -209,7 +181,7 @@ impl Parts<'_> {
             .flat_map(|previous| previous.items(Section::Claims));
         let carried = earlier
             .map(|line| Line::parse(&clean(line)).carried(handoff))
-            .filter(|line| !retired.contains(&identity(line)));
+            .filter(|line| !retired.contains(&comparison_key(line)));
         verified
             .into_iter()
             .chain(carried)
@@ -218,7 +190,7 @@ impl Parts<'_> {
     }
 
     fn tree_lines(&self) -> Vec<String> {
-        let Tree {
+        let WorkingTree {
             checkout: Some(checkout),
             branch,
             commit,
@@ -242,7 +214,7 @@ impl Parts<'_> {
             Some(dirty) => {
                 format!(
                     "Uncommitted: {}",
-                    at_most(LISTED, dirty.keys().map(|file| named(file))).join(", ")
+                    at_most(MAX_LISTED, dirty.keys().map(|file| named(file))).join(", ")
                 )
             }
         };
@@ -261,12 +233,12 @@ fn at_most(limit: usize, items: impl ExactSizeIterator<Item = String>) -> Vec<St
         .len()
         .checked_sub(limit)
         .filter(|more| *more > 0)
-        .map(|more| format!("{MORE}{more} more"));
+        .map(|more| format!("{OVERFLOW_PREFIX}{more} more"));
     items.take(limit).chain(more).collect()
 }
 
-/// What makes two items the same: their words, whatever marks or places them.
-pub fn identity(item: &str) -> String {
+/// Two items are the same if their words are, whatever their markers, quotes and turn numbers.
+pub fn comparison_key(item: &str) -> String {
     let text = Line::parse(item).text();
     let text = text
         .rsplit_once("\" (turn ")
@@ -281,38 +253,17 @@ pub fn identity(item: &str) -> String {
 
 fn distinct(mut items: Vec<String>) -> Vec<String> {
     let mut seen = HashSet::from([String::new()]);
-    items.retain(|item| seen.insert(identity(item)));
+    items.retain(|item| seen.insert(comparison_key(item)));
     items
-}
-
-/// Opens with an order: given only a description, a model summarises it and waits.
-pub fn resume_prompt(path: &Path, document: &Document) -> String {
-    let focus = document
-        .items(Section::Focus)
-        .first()
-        .map(|focus| format!(" Focus: {focus}"))
-        .unwrap_or_default();
-    let path = shell::quote(&path.to_string_lossy());
-    format!(
-        "Resume this work now: run `sesslog handoff resume {path}`, test its UNVERIFIED claims first, then do the remaining actions.{focus}"
-    )
-}
-
-pub fn short_form(document: &Document) -> String {
-    format!(
-        "Continue this work now. Test each unverified claim before you rely on it.\n{}\nThis handoff was not saved, so it leaves a gap in the chain.\n",
-        document.body(|section| !matches!(section, Section::Files | Section::Checks))
-    )
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::App;
-    use crate::config::Paths;
-    use crate::features::handoff::notes::Lines;
+    use crate::config::{App, Paths};
     use crate::util::testing::{seeded, spliced_text};
     use proptest::prelude::*;
+    use std::path::Path;
 
     const FRAGMENTS: &[&str] = &[
         "\n",
@@ -331,19 +282,46 @@ mod tests {
         "\r",
     ];
 
+    /// A handoff with `text` in every slot that takes free text, following one with `earlier`.
+    fn handoff_with(text: &str, earlier: &str) -> Document {
+        let app = App::new(Paths::scratch(Path::new("/nonexistent")));
+        let session = Session::default();
+        let history = CheckHistory::of(&session, &app.settings);
+        let previous = Document::parse(&format!("## Claims\n{text}\n## Decisions\n{earlier}"));
+        let facts = Facts {
+            previous: Some(previous),
+            ..Facts::gather(&app, &session, &history, None)
+        };
+        let claim = Claim {
+            text: text.into(),
+            evidence: Some(text.into()),
+            source: Some(text.into()),
+        };
+        let notes = Notes {
+            claims: vec![claim],
+            blockers: Lines(vec![text.into()]),
+            ..Notes::default()
+        };
+        let composer = Composer {
+            session: &session,
+            history: &history,
+            facts: &facts,
+            tree: &WorkingTree::default(),
+            policy: &app.settings.policy,
+        };
+        composer.compose(&notes, Some(text))
+    }
+
     proptest! {
         #![proptest_config(seeded())]
 
         #[test]
-        fn no_text_forges_a_section_or_a_verified_claim_or_keeps_a_secret(said in spliced_text(FRAGMENTS), earlier in spliced_text(FRAGMENTS)) {
-            let (app, session) = (App::new(Paths::scratch(Path::new("/nonexistent"))), Session::default());
-            let (history, said) = (CheckHistory::of(&session, &app.settings), format!("{said} ghp_Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5"));
-            let previous = Document::parse(&format!("## Claims\n{said}\n## Decisions\n{earlier}"));
-            let facts = Facts { previous: Some(previous), ..Facts::gather(&app, &session, &history, None) };
-            let claim = Claim { text: said.clone(), evidence: Some(said.clone()), source: Some(said.clone()) };
-            let notes = Notes { claims: vec![claim], blockers: Lines(vec![said.clone()]), ..Notes::default() };
-            let parts = Parts { session: &session, history: &history, facts: &facts, tree: &Tree::default(), policy: &app.settings.policy };
-            let mut document = parts.compose(&notes, Some(&said));
+        fn no_text_forges_a_section_or_a_verified_claim_or_keeps_a_secret(
+            text in spliced_text(FRAGMENTS),
+            earlier in spliced_text(FRAGMENTS),
+        ) {
+            let text = format!("{text} ghp_Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5");
+            let mut document = handoff_with(&text, &earlier);
 
             let written = document.render();
             let read = Document::parse(&written);

@@ -1,4 +1,4 @@
-//! Re-scanning the user's turns for rules, since an exception mentioned once is what a summary drops.
+//! Finding rules in the user's turns. A summary tends to drop a rule that was stated only once.
 
 use std::collections::HashSet;
 
@@ -92,7 +92,8 @@ const IDIOMS: &[&str] = &[
     "try except",
 ];
 
-const NO_RULE: &[&str] = &[
+/// Openings with "no" that forbid nothing.
+const HARMLESS_NO: &[&str] = &[
     " no problem",
     " no worries",
     " no thank",
@@ -105,7 +106,7 @@ const NO_RULE: &[&str] = &[
     " no such",
 ];
 
-const LONGEST_QUOTE: usize = 300;
+const MAX_QUOTE_BYTES: usize = 300;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Candidate {
@@ -121,11 +122,11 @@ pub fn scan(session: &Session) -> Vec<Candidate> {
     for (turn, (event, prompt)) in (1..).zip(session.requests()) {
         let sentences = wording::sentences(prompt);
         // A very long turn is mostly pasted, even where nothing marks it so.
-        let bulk = i32::from(sentences.len() > 40) * 2;
+        let paste_penalty = i32::from(sentences.len() > 40) * 2;
         for sentence in sentences {
-            if let Some((score, cue)) = weigh(sentence) {
+            if let Some((score, cue)) = score_sentence(sentence) {
                 found.push((
-                    score - bulk,
+                    score - paste_penalty,
                     Candidate {
                         quote: quote(sentence, cue),
                         turn,
@@ -136,23 +137,28 @@ pub fn scan(session: &Session) -> Vec<Candidate> {
         }
     }
     found.sort_by_key(|(score, candidate)| std::cmp::Reverse((*score, candidate.turn)));
-    // Repeats, and sentences that differ only in a number, must not crowd out a rule that was stated once.
-    let mut seen = HashSet::new();
+    // Sentences that differ only in a number go last, so they cannot crowd out other rules.
+    let mut seen_shapes = HashSet::new();
     let shape = |quote: &str| text::words(quote).replace(|c: char| c.is_ascii_digit(), "");
-    let (mut first, mut alike): (Vec<_>, Vec<_>) = found
-        .into_iter()
-        .map(|(_, candidate)| candidate)
-        .partition(|candidate| seen.insert(shape(&candidate.quote)));
-    let mut seen: HashSet<_> = first
-        .iter()
-        .map(|candidate| text::words(&candidate.quote))
-        .collect();
-    alike.retain(|candidate| seen.insert(text::words(&candidate.quote)));
-    first.append(&mut alike);
+    let mut seen_words = HashSet::new();
+    let mut first = Vec::new();
+    let mut similar = Vec::new();
+    for (_, candidate) in found {
+        if !seen_words.insert(text::words(&candidate.quote)) {
+            continue;
+        }
+        if seen_shapes.insert(shape(&candidate.quote)) {
+            first.push(candidate);
+        } else {
+            similar.push(candidate);
+        }
+    }
+    first.append(&mut similar);
     first
 }
 
-fn weigh(sentence: &str) -> Option<(i32, &'static str)> {
+/// How likely the sentence is to state a rule, and its strongest cue.
+fn score_sentence(sentence: &str) -> Option<(i32, &'static str)> {
     let words = IDIOMS.iter().fold(text::words(sentence), |words, idiom| {
         if words.contains(idiom) {
             words.replace(idiom, "")
@@ -164,21 +170,21 @@ fn weigh(sentence: &str) -> Option<(i32, &'static str)> {
         Some((*score, *cues.iter().find(|cue| has_phrase(&words, &[cue]))?))
     });
     // "No new dependencies." forbids, and "No, the other one" does not.
-    let forbids =
-        text::starts_with_any(sentence, &["No ", "no "]) && !text::starts_with_any(&words, NO_RULE);
+    let forbids = text::starts_with_any(sentence, &["No ", "no "])
+        && !text::starts_with_any(&words, HARMLESS_NO);
     let (score, cue) = cues
         .next()
         .filter(|(score, _)| *score > 3 || !forbids)
         .or(forbids.then_some((4, "no")))?;
-    if words.split_whitespace().count() < if score > 3 { 2 } else { 3 } {
+    let min_words = if score > 3 { 2 } else { 3 };
+    if words.split_whitespace().count() < min_words {
         return None;
     }
-    let concrete = sentence.contains(['`', '/', '_']);
-    Some((
-        2 * score + cues.count().min(1) as i32 + i32::from(concrete)
-            - if sentence.ends_with('?') { 5 } else { 0 },
-        cue,
-    ))
+    let has_second_cue = cues.next().is_some();
+    let names_code = sentence.contains(['`', '/', '_']);
+    let question_penalty = if sentence.ends_with('?') { 5 } else { 0 };
+    let bonus = i32::from(has_second_cue) + i32::from(names_code);
+    Some((2 * score + bonus - question_penalty, cue))
 }
 
 /// A long sentence is cut around its cue, not before it.
@@ -186,14 +192,14 @@ fn quote(sentence: &str, cue: &str) -> String {
     let at = sentence
         .to_ascii_lowercase()
         .find(cue)
-        .filter(|_| sentence.len() > LONGEST_QUOTE)
+        .filter(|_| sentence.len() > MAX_QUOTE_BYTES)
         .unwrap_or(0);
-    match sentence.floor_char_boundary(at.saturating_sub(LONGEST_QUOTE / 3)) {
-        0 => text::line(sentence, LONGEST_QUOTE),
+    match sentence.floor_char_boundary(at.saturating_sub(MAX_QUOTE_BYTES / 3)) {
+        0 => text::line(sentence, MAX_QUOTE_BYTES),
         start => format!(
             "{}{}",
             text::ELLIPSIS,
-            text::line(&sentence[start..], LONGEST_QUOTE)
+            text::line(&sentence[start..], MAX_QUOTE_BYTES)
         ),
     }
 }
@@ -203,7 +209,7 @@ fn finds_a_rule_however_it_is_written_and_none_in_pasted_output() {
     let finds = |prompt| {
         wording::sentences(prompt)
             .into_iter()
-            .any(|sentence| weigh(sentence).is_some())
+            .any(|sentence| score_sentence(sentence).is_some())
     };
     for prompt in [
         "Never deploy.",

@@ -1,14 +1,15 @@
-//! The handoff file, format 1: front matter, then sections of one-line items. It may have been edited by hand.
+//! The handoff file, format 1: front matter, then sections of one-line items.
+//! It may have been edited by hand.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::privacy::{Exclusions, FieldMasker, Sensitive};
+use crate::util::text;
 use crate::util::time::Time;
-use crate::util::{files, text};
 
 pub const FORMAT: u64 = 1;
 
@@ -40,13 +41,13 @@ pub enum Section {
     #[strum(to_string = "Files changed")]
     Files,
     #[strum(to_string = "Working tree")]
-    Tree,
+    WorkingTree,
     #[strum(to_string = "Record scanned")]
     Record,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Front {
+pub struct FrontMatter {
     pub format: Option<u64>,
     pub session_id: Option<String>,
     pub previous_handoff: Option<PathBuf>,
@@ -63,25 +64,22 @@ pub struct Front {
 
 #[derive(Debug, Clone, Default)]
 pub struct Document {
-    pub front: Front,
+    pub front_matter: FrontMatter,
     /// Items are Markdown that is already escaped.
     pub sections: BTreeMap<Section, Vec<String>>,
 }
 
 impl Document {
-    pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self::parse(&read_source(path)?))
-    }
-
     /// Takes what it can. [`super::validate`] says what is missing.
     pub fn parse(source: &str) -> Self {
         let source = text::plain(source);
         let (front, body) = text::front_matter(&source);
         let mut document = Self {
-            front: Front::parse(front.unwrap_or("")),
+            front_matter: FrontMatter::parse(front.unwrap_or("")),
             ..Self::default()
         };
-        let (mut section, mut continues) = (None, false);
+        let mut section = None;
+        let mut inside_item = false;
         for line in body.lines().map(str::trim) {
             if line.starts_with('#') {
                 section = line
@@ -91,22 +89,12 @@ impl Document {
                     .ok();
             } else if let Some(section) = section.filter(|_| !line.is_empty()) {
                 let items = document.sections.entry(section).or_default();
-                let numbered = line
-                    .split_once(". ")
-                    .filter(|(number, _)| number.parse::<u32>().is_ok())
-                    .map(|(_, item)| item);
-                match (
-                    ["- ", "* ", "+ "]
-                        .iter()
-                        .find_map(|bullet| line.strip_prefix(bullet))
-                        .or(numbered),
-                    items.last_mut(),
-                ) {
-                    (None, Some(last)) if continues => *last += &format!(" {line}"),
+                match (strip_list_marker(line), items.last_mut()) {
+                    (None, Some(last)) if inside_item => *last += &format!(" {line}"),
                     (item, _) => items.push(item.unwrap_or(line).trim().to_owned()),
                 }
             }
-            continues = !line.is_empty() && !line.starts_with('#');
+            inside_item = !line.is_empty() && !line.starts_with('#');
         }
         document
     }
@@ -116,28 +104,10 @@ impl Document {
     }
 
     pub fn render(&self) -> String {
-        let fields = serde_json::json!(self.front)
-            .as_object()
-            .cloned()
-            .unwrap_or_default();
-        // JSON is YAML too. Quotes are left off where they are not needed.
-        let bare = |text: &str| {
-            text.chars()
-                .all(|c| c.is_ascii_alphanumeric() || "/-_.".contains(c))
-                && serde_json::from_str::<Value>(text).is_err()
-                && !text.is_empty()
-        };
+        let fields = serde_json::json!(self.front_matter);
+        let fields = fields.as_object().into_iter().flatten();
         let front: String = fields
-            .iter()
-            .map(|(name, value)| {
-                format!(
-                    "{name}: {}\n",
-                    value
-                        .as_str()
-                        .filter(|text| bare(text))
-                        .map_or(value.to_string(), Into::into)
-                )
-            })
+            .map(|(name, value)| format!("{name}: {}\n", yaml_value(value)))
             .collect();
         format!("---\n{front}---\n\n# Handoff\n{}", self.body(|_| true))
     }
@@ -153,16 +123,55 @@ impl Document {
     }
 }
 
-pub fn read_source(path: &Path) -> Result<String> {
-    files::read_text(path).with_context(|| {
-        format!(
-            "cannot read {}; `sesslog handoff list` shows the stored handoffs",
-            path.display()
-        )
-    })
+impl Sensitive for Document {
+    /// Paths and ids stay as they are, since the chain and the checkout are found by them.
+    fn mask(&mut self, masker: &FieldMasker) {
+        masker.whole(self.sections.values_mut().flatten());
+        masker.whole(&mut self.front_matter.branch);
+        if let Some(dirty) = &mut self.front_matter.dirty {
+            let mut files = Vec::from_iter(std::mem::take(dirty));
+            masker.whole(files.iter_mut().map(|(name, _)| name));
+            dirty.extend(files);
+        }
+    }
+
+    /// The user asked for a handoff, so it is stored whole.
+    fn drop_content(&mut self) {}
+
+    fn is_excluded(&self, exclusions: &Exclusions) -> bool {
+        let front = &self.front_matter;
+        let checkout = front.checkout.as_deref().and_then(Path::to_str);
+        let mut folders = front.repository.as_deref().into_iter().chain(checkout);
+        folders.any(|folder| exclusions.covers(folder))
+    }
 }
 
-impl Front {
+/// The text after a bullet or a number, if the line starts a list item.
+fn strip_list_marker(line: &str) -> Option<&str> {
+    let (marker, item) = line.split_once(' ')?;
+    let is_bullet = matches!(marker, "-" | "*" | "+");
+    let is_number = marker
+        .strip_suffix('.')
+        .is_some_and(|number| number.parse::<u32>().is_ok());
+    (is_bullet || is_number).then_some(item)
+}
+
+/// JSON is YAML too. Quotes are left off where they are not needed.
+fn yaml_value(value: &Value) -> String {
+    let needs_no_quotes = |text: &str| {
+        !text.is_empty()
+            && text
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "/-_.".contains(c))
+            && serde_json::from_str::<Value>(text).is_err()
+    };
+    match value.as_str() {
+        Some(text) if needs_no_quotes(text) => text.to_owned(),
+        _ => value.to_string(),
+    }
+}
+
+impl FrontMatter {
     fn parse(front: &str) -> Self {
         let raw = |name: &str| {
             let value = front

@@ -5,14 +5,15 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::document::Front;
-use super::facts::Tree;
+use super::document::FrontMatter;
+use super::working_tree::{WorkingTree, content_hash};
 use crate::util::git::Checkout;
-use crate::util::string_enum;
-use crate::util::text;
+use crate::util::{string_enum, text};
 
 string_enum! {
-    pub enum DriftKind { HeadMoved, FilesChanged, BranchMissing, OtherBranch, CheckoutMissing, Unknown }
+    pub enum DriftKind {
+        HeadMoved, FilesChanged, BranchMissing, OtherBranch, CheckoutMissing, Unknown
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -21,105 +22,92 @@ pub struct Drift {
     pub detail: String,
 }
 
-/// Compares with the checkout that the reader is in, if it is of the same repository or the saved one is gone.
-pub fn since(front: &Front, here: &Path) -> Vec<Drift> {
+impl Drift {
+    fn new(kind: DriftKind, detail: &str) -> Self {
+        let detail = text::line(detail, 1000);
+        Self { kind, detail }
+    }
+}
+
+pub fn since(saved: &FrontMatter, cwd: &Path) -> Vec<Drift> {
     let mut drift = Vec::new();
-    let mut note = |kind, detail: String| {
-        drift.push(Drift {
-            kind,
-            detail: text::line(&detail, 1000),
-        })
-    };
-    let saved = front
-        .checkout
-        .as_deref()
-        .filter(|checkout| checkout.is_dir());
-    if let (Some(checkout), None) = (&front.checkout, saved) {
-        note(
-            DriftKind::CheckoutMissing,
-            format!("the checkout {} is gone", checkout.display()),
-        );
+    if let Some(gone) = saved.checkout.as_ref().filter(|folder| !folder.is_dir()) {
+        let detail = format!("the checkout {} is gone", gone.display());
+        drift.push(Drift::new(DriftKind::CheckoutMissing, &detail));
     }
-    let same_repository = |checkout: &Checkout| {
-        saved.is_none() || checkout.repository().to_str() == front.repository.as_deref()
-    };
-    let checkout = Checkout::find(here)
-        .filter(same_repository)
-        .or_else(|| Checkout::find(saved?));
-    let Some(checkout) = checkout.filter(|_| front.commit.is_some() || front.checkout.is_some())
-    else {
-        note(
-            DriftKind::Unknown,
-            "there is no git state to compare, so drift is unknown".into(),
-        );
+    let Some(checkout) = checkout_to_compare(saved, cwd) else {
+        let detail = "there is no git state to compare, so drift is unknown";
+        drift.push(Drift::new(DriftKind::Unknown, detail));
         return drift;
     };
-    let now = Tree::at(&checkout.root);
-    match &front.branch {
-        Some(branch) if now.branch.as_ref() == Some(branch) => {}
-        Some(branch) if now.dirty.is_some() && !checkout.has_branch(branch) => note(
-            DriftKind::BranchMissing,
-            format!("the branch {branch} is missing"),
-        ),
-        Some(branch) => note(
-            DriftKind::OtherBranch,
-            format!(
-                "it was saved on {branch}, and {} is checked out",
-                now.branch.as_deref().unwrap_or("no branch")
-            ),
-        ),
-        None => {}
-    }
-    let mut touched = BTreeSet::new();
-    if now.commit != front.commit {
-        let short = |commit: &Option<String>| {
-            commit
-                .as_deref()
-                .map_or("no commit", |commit| text::head(commit, 12))
-                .to_owned()
-        };
-        let changed = front
-            .commit
-            .as_ref()
-            .and_then(|commit| checkout.changed_since(commit));
-        let lost = if changed.is_none() {
-            ", which cannot be compared here"
-        } else {
-            ""
-        };
-        note(
-            DriftKind::HeadMoved,
-            format!(
-                "HEAD moved to {} from {}{lost}",
-                short(&now.commit),
-                short(&front.commit)
-            ),
+    let now = WorkingTree::at(&checkout.root);
+    drift.extend(branch_drift(saved, &now, &checkout));
+
+    let mut changed = BTreeSet::new();
+    if now.commit != saved.commit {
+        let saved_commit = saved.commit.as_ref();
+        let committed = saved_commit.and_then(|commit| checkout.changed_since(commit));
+        let mut detail = format!(
+            "HEAD moved to {} from {}",
+            short_commit(now.commit.as_deref()),
+            short_commit(saved.commit.as_deref())
         );
-        touched.extend(changed.into_iter().flatten());
+        match committed {
+            Some(files) => changed.extend(files),
+            None => detail += ", which cannot be compared here",
+        }
+        drift.push(Drift::new(DriftKind::HeadMoved, &detail));
     }
-    let (Some(before), Some(after)) = (&front.dirty, now.dirty) else {
-        note(
-            DriftKind::Unknown,
-            "uncommitted files could not be compared".into(),
-        );
+    let (Some(before), Some(after)) = (&saved.dirty, now.dirty) else {
+        let detail = "uncommitted files could not be compared";
+        drift.push(Drift::new(DriftKind::Unknown, detail));
         return drift;
     };
-    touched.extend(before.keys().cloned().chain(after.into_keys()));
+    changed.extend(before.keys().cloned().chain(after.into_keys()));
     // A file that was only committed since has not changed.
-    touched.retain(|file| {
+    changed.retain(|file| {
         before
             .get(file)
-            .is_none_or(|hash| *hash != Tree::hash(&checkout.root.join(file)))
+            .is_none_or(|hash| *hash != content_hash(&checkout.root.join(file)))
     });
-    if !touched.is_empty() {
-        note(
-            DriftKind::FilesChanged,
-            format!(
-                "{} changed: {}",
-                text::count(touched.len(), "file"),
-                Vec::from_iter(touched).join(", ")
-            ),
-        );
+    if !changed.is_empty() {
+        let count = text::count(changed.len(), "file");
+        let detail = format!("{count} changed: {}", Vec::from_iter(changed).join(", "));
+        drift.push(Drift::new(DriftKind::FilesChanged, &detail));
     }
     drift
+}
+
+/// The reader's checkout, if it is of the same repository or the saved one is gone. Otherwise the
+/// saved one.
+fn checkout_to_compare(saved: &FrontMatter, cwd: &Path) -> Option<Checkout> {
+    if saved.commit.is_none() && saved.checkout.is_none() {
+        return None;
+    }
+    let current = Checkout::find(cwd);
+    let Some(saved_folder) = saved.checkout.as_deref().filter(|folder| folder.is_dir()) else {
+        return current;
+    };
+    current
+        .filter(|current| current.repository().to_str() == saved.repository.as_deref())
+        .or_else(|| Checkout::find(saved_folder))
+}
+
+fn branch_drift(saved: &FrontMatter, now: &WorkingTree, checkout: &Checkout) -> Option<Drift> {
+    let branch = saved.branch.as_ref()?;
+    if now.branch.as_ref() == Some(branch) {
+        return None;
+    }
+    let git_works = now.dirty.is_some();
+    if git_works && !checkout.has_branch(branch) {
+        let detail = format!("the branch {branch} is missing");
+        return Some(Drift::new(DriftKind::BranchMissing, &detail));
+    }
+    let current = now.branch.as_deref().unwrap_or("no branch");
+    let detail = format!("it was saved on {branch}, and {current} is checked out");
+    Some(Drift::new(DriftKind::OtherBranch, &detail))
+}
+
+fn short_commit(commit: Option<&str>) -> &str {
+    commit.map_or("no commit", |commit| text::head(commit, 12))
 }

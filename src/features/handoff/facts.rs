@@ -1,12 +1,13 @@
 //! The part of a handoff that needs no judgment.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::constraints::{self, Candidate};
 use super::document::{Document, Section};
+use super::loaded::LoadedHandoff;
 use super::storage;
 use crate::analysis::check_history::CheckHistory;
 use crate::analysis::runs;
@@ -17,8 +18,7 @@ use crate::shell;
 use crate::shell::checks::CheckResult;
 use crate::shell::effects::{self, SideEffect};
 use crate::timeline::Session;
-use crate::util::git::Checkout;
-use crate::util::{digest, files, text};
+use crate::util::text;
 
 #[derive(Debug, Serialize)]
 pub struct Facts {
@@ -30,8 +30,8 @@ pub struct Facts {
     pub compacted: bool,
     pub constraint_candidates: Vec<Candidate>,
     pub files_changed: BTreeSet<String>,
-    pub side_effects: Vec<Effect>,
-    pub checks: Vec<CheckFact>,
+    pub side_effects: Vec<SideEffectCall>,
+    pub checks: Vec<LatestCheck>,
     pub open_phases: Vec<String>,
     pub previous_handoff: Option<PathBuf>,
     #[serde(skip)]
@@ -39,14 +39,14 @@ pub struct Facts {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Effect {
+pub struct SideEffectCall {
     pub kind: SideEffect,
     pub command: String,
     pub outcome: Outcome,
 }
 
 #[derive(Debug, Serialize)]
-pub struct CheckFact {
+pub struct LatestCheck {
     pub command: String,
     pub result: CheckResult,
     pub stale: bool,
@@ -64,8 +64,9 @@ impl Facts {
         let previous_handoff = previous.or_else(|| storage::latest_of(&app.paths, session));
         let previous = previous_handoff
             .as_ref()
-            .and_then(|path| Document::read(path).ok());
-        let mut record = record(session);
+            .and_then(|path| LoadedHandoff::read(&app.settings.policy, path).ok())
+            .map(|handoff| handoff.document.clone());
+        let mut record = describe_record(session);
         if let (Some(path), None) = (&previous_handoff, &previous) {
             record.push(format!(
                 "The previous handoff, {}, could not be read, so nothing was carried from it.",
@@ -82,7 +83,7 @@ impl Facts {
             .iter()
             .flat_map(|edit| &edit.files)
             .filter(|file| *file != effects::UNNAMED_FILES);
-        let checks = history.latest_checks().into_iter().map(|run| CheckFact {
+        let checks = history.latest_checks().into_iter().map(|run| LatestCheck {
             command: run.check.name.clone(),
             result: run.result,
             stale: history.is_stale(run),
@@ -116,17 +117,20 @@ fn goal(session: &Session) -> Option<String> {
     let requests = || {
         session
             .requests()
-            .map(|(_, said)| said)
-            .filter(|said| !said.starts_with("/sesslog:"))
+            .map(|(_, request)| request)
+            .filter(|request| !request.starts_with("/sesslog:"))
     };
-    let said = requests()
+    let request = requests()
         .take(5)
-        .find(|said| wording::is_specific(said))
+        .find(|request| wording::is_specific(request))
         .or_else(|| requests().next())?;
-    Some(format!("\"{}\"", text::line(text::head(said, 8000), 1200)))
+    Some(format!(
+        "\"{}\"",
+        text::line(text::head(request, 8000), 1200)
+    ))
 }
 
-fn record(session: &Session) -> Vec<String> {
+fn describe_record(session: &Session) -> Vec<String> {
     let turns = text::count(session.requests().count(), "user turn");
     let mut lines = vec![match (&session.transcript, &session.log) {
         (Some(transcript), _) => {
@@ -136,14 +140,18 @@ fn record(session: &Session) -> Vec<String> {
             )
         }
         (None, Some(log)) => format!(
-            "The transcript is missing. Scanned {turns} in the log, {}; earlier turns from before logging began, and the ends of long ones, were not scanned.",
+            "The transcript is missing. Scanned {turns} in the log, {}; earlier turns \
+             from before logging began, and the ends of long ones, were not scanned.",
             log.display()
         ),
         (None, None) => "There is no record, so earlier turns were not scanned.".into(),
     }];
     if let compactions @ 1.. = session.compactions() {
         let times = text::count(compactions, "time");
-        lines.push(format!("Degraded evidence: the session was compacted {times}, so the model's notes come from a thinned context."));
+        lines.push(format!(
+            "Degraded evidence: the session was compacted {times}, so the model's notes come \
+             from a thinned context."
+        ));
     }
     if session.problems.damaged_lines
         + session.problems.oversized_lines
@@ -158,15 +166,15 @@ fn record(session: &Session) -> Vec<String> {
     lines
 }
 
-/// A line that failed may still have done part of its work, and then no part's outcome is known.
-fn side_effects(session: &Session) -> Vec<Effect> {
+/// When a command line with several commands fails, it is unknown which of them took effect.
+fn side_effects(session: &Session) -> Vec<SideEffectCall> {
     let mut found = Vec::new();
     for (_, tool) in session
         .tools()
         .filter(|(_, tool)| tool.outcome != Outcome::Denied)
     {
         let commands = shell::parse(tool.command.as_deref().unwrap_or(""));
-        let suspects = commands
+        let deciding_commands = commands
             .iter()
             .filter(|command| command.decides && !command.is_glue())
             .count();
@@ -174,13 +182,13 @@ fn side_effects(session: &Session) -> Vec<Effect> {
             let Some(kind) = effects::side_effect(command) else {
                 continue;
             };
-            let known = command.decides && (!tool.failed() || suspects == 1);
+            let known = command.decides && (!tool.failed() || deciding_commands == 1);
             let outcome = if known {
                 tool.outcome
             } else {
                 Outcome::Unknown
             };
-            found.push(Effect {
+            found.push(SideEffectCall {
                 kind,
                 command: text::line(&command.line(), 160),
                 outcome,
@@ -188,63 +196,4 @@ fn side_effects(session: &Session) -> Vec<Effect> {
         }
     }
     found
-}
-
-/// The state of a working tree.
-#[derive(Debug, Default, Serialize)]
-pub struct Tree {
-    pub repository: String,
-    pub checkout: Option<PathBuf>,
-    pub branch: Option<String>,
-    pub commit: Option<String>,
-    /// Each uncommitted file with a hash of its content. `None` if git could not say.
-    pub dirty: Option<BTreeMap<String, String>>,
-}
-
-impl Tree {
-    pub fn at(folder: &Path) -> Self {
-        let Some(checkout) = Checkout::find(folder) else {
-            return Self {
-                repository: crate::timeline::repository_of(&folder.to_string_lossy()),
-                ..Self::default()
-            };
-        };
-        let hashed = |file: String| {
-            let hash = Self::hash(&checkout.root.join(&file));
-            (file, hash)
-        };
-        let head = checkout.head();
-        Self {
-            repository: checkout.repository().to_string_lossy().into_owned(),
-            dirty: checkout
-                .dirty_files()
-                .map(|files| files.into_iter().take(500).map(hashed).collect()),
-            checkout: Some(checkout.root),
-            branch: head.branch,
-            commit: head.commit,
-        }
-    }
-
-    /// Where the session last worked. A worktree that is gone still belongs to its repository.
-    pub fn of(session: &Session) -> Self {
-        let folders = [session.latest_context().cwd, session.context.cwd.clone()];
-        let in_git = folders
-            .iter()
-            .flatten()
-            .map(Path::new)
-            .find(|folder| folder.is_dir() && Checkout::find(folder).is_some());
-        in_git.map_or_else(
-            || Self {
-                repository: session
-                    .repository()
-                    .unwrap_or_else(storage::repository_here),
-                ..Self::default()
-            },
-            Self::at,
-        )
-    }
-
-    pub fn hash(file: &Path) -> String {
-        files::read(file).map_or("absent".into(), digest::hex)
-    }
 }

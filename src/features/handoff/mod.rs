@@ -1,13 +1,19 @@
 //! Handoffs: what the record shows, kept apart from what the model says.
 
+mod chain;
 pub mod checkpoint;
 mod claims;
-pub mod compose;
+mod compose;
 mod constraints;
 pub mod document;
-pub mod drift;
-pub mod facts;
+pub mod draft;
+mod drift;
+mod facts;
+mod loaded;
 pub mod notes;
+pub mod resume;
 pub mod retro;
+pub mod save;
 pub mod storage;
 pub mod validate;
+mod working_tree;

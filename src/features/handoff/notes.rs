@@ -68,8 +68,8 @@ pub struct Claim {
     expecting = "expected a string or {text, evidence?, source?}"
 )]
 pub enum Finding {
-    Said(String),
-    Claimed(Claim),
+    Text(String),
+    Claim(Claim),
 }
 
 /// One string or a list of them.
@@ -80,13 +80,13 @@ impl<'de> Deserialize<'de> for Lines {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
         #[serde(untagged, expecting = "expected a string or a list of strings")]
-        enum Given {
+        enum OneOrMany {
             One(Option<String>),
             Many(Vec<String>),
         }
-        Ok(Self(match Given::deserialize(deserializer)? {
-            Given::One(line) => line.into_iter().collect(),
-            Given::Many(lines) => lines,
+        Ok(Self(match OneOrMany::deserialize(deserializer)? {
+            OneOrMany::One(line) => line.into_iter().collect(),
+            OneOrMany::Many(lines) => lines,
         }))
     }
 }
@@ -99,15 +99,12 @@ impl Notes {
                 "expected a JSON object on stdin; `{{}}` saves the mechanical part alone"
             );
             let notes: Self = files::parse_json(text)?;
-            let empty = notes
-                .claims
-                .iter()
-                .position(|claim| claim.text.trim().is_empty());
-            ensure!(
-                empty.is_none(),
-                "claims[{}].text: is empty",
-                empty.unwrap_or(0)
-            );
+            for (index, claim) in notes.claims.iter().enumerate() {
+                ensure!(
+                    !claim.text.trim().is_empty(),
+                    "claims[{index}].text: is empty"
+                );
+            }
             Ok(notes)
         };
         parse().context("invalid notes, so nothing was written")
@@ -118,11 +115,11 @@ impl Notes {
             .iter()
             .cloned()
             .chain(self.findings.iter().map(|finding| match finding {
-                Finding::Said(text) => Claim {
+                Finding::Text(text) => Claim {
                     text: text.clone(),
                     ..Claim::default()
                 },
-                Finding::Claimed(claim) => claim.clone(),
+                Finding::Claim(claim) => claim.clone(),
             }))
     }
 }

@@ -1,11 +1,12 @@
 //! Totals for one piece of work, over the chain of sessions that it took.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::validate::Chain;
+use super::chain::Chain;
+use super::storage;
 use crate::analysis::stats::{self, SkillStats};
 use crate::config::App;
 use crate::model::Tokens;
@@ -37,32 +38,44 @@ pub struct Totals {
     pub failures: BTreeMap<String, usize>,
 }
 
+/// The chain that ends with this session.
+pub fn of_session(app: &App, session: Session) -> Retro {
+    let handoff = storage::latest_of(&app.paths, &session);
+    walk(app, Some(session), handoff.as_deref())
+}
+
+/// The chain that ends with this handoff.
+pub fn of_handoff(app: &App, handoff: &Path) -> Retro {
+    walk(app, None, Some(handoff))
+}
+
 /// `last` is the session at the end of the chain, and `handoff` the one that it resumed or saved.
-pub fn walk(app: &App, mut last: Option<Session>, handoff: Option<&Path>) -> Retro {
+fn walk(app: &App, mut last: Option<Session>, handoff: Option<&Path>) -> Retro {
     let chain = handoff
-        .map(|path| Chain::ending_at(&app.paths, path))
+        .map(|path| Chain::ending_at(app, path))
         .unwrap_or_default();
     let mut retro = Retro {
         broken_chain: chain.broken,
         ..Default::default()
     };
     let mut ids = Vec::new();
-    for (path, document) in chain.links.into_iter().rev() {
+    for (path, front_matter) in chain.links.into_iter().rev() {
         ids.push(
-            document
-                .front
+            front_matter
                 .session_id
                 .unwrap_or_else(|| format!("(not named in {})", path.display())),
         );
         retro.handoffs.push(path);
     }
     ids.extend(last.as_ref().map(|session| session.id.clone()));
-    let (mut seen, mut runs) = (std::collections::HashSet::new(), Vec::new());
-    for id in ids.into_iter().filter(|id| seen.insert(id.clone())) {
-        match last
-            .take_if(|session| session.id == id)
-            .or_else(|| catalog::by_id(app, &id, None).ok())
-        {
+    let mut seen = HashSet::new();
+    let mut runs = Vec::new();
+    for id in ids {
+        if !seen.insert(id.clone()) {
+            continue;
+        }
+        let loaded = last.take_if(|session| session.id == id);
+        match loaded.or_else(|| catalog::by_id(app, &id, None).ok()) {
             Some(session) => {
                 retro.totals.add(&session);
                 retro.sessions.push(Summary::of(&session));

@@ -1,28 +1,30 @@
-//! Where handoffs are kept: in the data folder, by repository, so that removing a worktree loses none.
+//! Finding stored handoffs: listing them, choosing one, and linking them to sessions.
 
-use std::io::ErrorKind;
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::document::{Document, Section};
-use crate::config::App;
-use crate::config::Paths;
+use crate::config::{App, Paths};
 use crate::model::{Event, EventKind, HandoffAction, SessionId};
-use crate::store::log;
-use crate::timeline::Session;
-use crate::util::string_enum;
+use crate::privacy::{Exclusions, FieldMasker, Masked, Sensitive};
+use crate::store::{handoffs, log};
+use crate::timeline::{self, Session};
 use crate::util::time::{DAY, Time};
-use crate::util::{digest, files, text};
+use crate::util::{files, string_enum, text};
 
-const WAITS_FOR: i64 = 7 * DAY;
+/// How long a handoff is offered to new sessions.
+const OFFER_PERIOD: i64 = 7 * DAY;
+const LOG_TIMEOUT: Duration = Duration::from_secs(2);
 
 string_enum! {
     pub enum HandoffStatus { Waiting, Resumed, Superseded, Old }
 }
 
+/// One row of `handoff list`.
 #[derive(Debug, Serialize)]
 pub struct Entry {
     pub path: PathBuf,
@@ -33,63 +35,153 @@ pub struct Entry {
     pub branch: Option<String>,
     /// The focus, else the goal.
     pub about: Option<String>,
+    #[serde(skip)]
+    checkout: Option<PathBuf>,
 }
 
-pub fn repository_here() -> String {
-    crate::timeline::repository_of(
-        &std::env::current_dir()
-            .unwrap_or_default()
-            .to_string_lossy(),
-    )
-}
-
-pub fn folder(paths: &Paths, repository: &str) -> PathBuf {
-    let real = Path::new(repository)
-        .canonicalize()
-        .map_or(repository.into(), |real| {
-            real.to_string_lossy().into_owned()
-        });
-    let name: String = text::basename(&real)
-        .chars()
-        .filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c))
-        .take(40)
-        .collect();
-    paths
-        .handoffs()
-        .join(format!("{name}-{}", &digest::hex(&real)[..8]))
-}
-
-/// Writes a new file. It never replaces one.
-pub fn store(paths: &Paths, document: &Document) -> std::io::Result<PathBuf> {
-    let front = &document.front;
-    let session: String = front
-        .session_id
-        .iter()
-        .flat_map(|id| id.chars())
-        .filter(char::is_ascii_alphanumeric)
-        .take(8)
-        .collect();
-    let stem = format!(
-        "{}-{session}",
-        front.created.unwrap_or_default().utc("%Y%m%d-%H%M%S")
-    );
-    let folder = folder(paths, front.repository.as_deref().unwrap_or(""));
-    let mut copy = 1;
-    loop {
-        let path = folder.join(if copy == 1 {
-            format!("{stem}.md")
+impl Entry {
+    fn new(path: &Path, document: &Document, superseded: bool) -> Self {
+        let front = document.front_matter.clone();
+        let created = front.created.into_iter().chain(files::modified(path)).min();
+        let status = if superseded {
+            HandoffStatus::Superseded
+        } else if handoffs::was_resumed(path) {
+            HandoffStatus::Resumed
+        } else if created < Some(Time::now().plus(-OFFER_PERIOD)) {
+            HandoffStatus::Old
         } else {
-            format!("{stem}-{copy}.md")
-        });
-        match files::write_new(&path, document.render()) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists && path.exists() => copy += 1,
-            written => return written.map(|()| path),
+            HandoffStatus::Waiting
+        };
+        let focus = document.items(Section::Focus).first();
+        Self {
+            path: path.to_owned(),
+            status,
+            created,
+            session_id: front.session_id,
+            repository: front.repository,
+            branch: front.branch,
+            about: focus.or(document.items(Section::Goal).first()).cloned(),
+            checkout: front.checkout,
         }
+    }
+
+    fn is_waiting(&self) -> bool {
+        self.status == HandoffStatus::Waiting
     }
 }
 
-/// Notes in a session's log that it saved or resumed a handoff. This is what links the chain.
-pub fn note(app: &App, session_id: &str, action: HandoffAction, path: &Path) -> Result<()> {
+impl Sensitive for Entry {
+    fn mask(&mut self, masker: &FieldMasker) {
+        masker.whole(self.about.iter_mut().chain(&mut self.branch));
+        self.about = self.about.as_ref().map(|about| text::line(about, 100));
+    }
+
+    fn drop_content(&mut self) {
+        self.about = None;
+    }
+
+    fn is_excluded(&self, exclusions: &Exclusions) -> bool {
+        let checkout = self.checkout.as_deref().and_then(Path::to_str);
+        let mut folders = self.repository.as_deref().into_iter().chain(checkout);
+        folders.any(|folder| exclusions.covers(folder))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    ThisRepository,
+    AllRepositories,
+}
+
+/// The stored handoffs, newest first.
+pub fn list(app: &App, scope: Scope) -> Vec<Masked<Entry>> {
+    let folders = match scope {
+        Scope::ThisRepository => vec![handoffs::folder(&app.paths, &current_repository())],
+        Scope::AllRepositories => files::entries(&app.paths.handoffs()),
+    };
+    let mut entries: Vec<_> = folders
+        .iter()
+        .flat_map(|folder| entries_in(folder, None))
+        .filter_map(|entry| app.settings.policy.load(entry))
+        .collect();
+    entries.sort_by_key(|entry| Reverse(entry.created));
+    entries
+}
+
+pub struct Choice {
+    pub path: PathBuf,
+    /// Why this one was taken, if it was not the only candidate.
+    pub notice: Option<String>,
+}
+
+/// The named handoff, else the newest that waits in this repository, else its newest.
+pub fn choose(app: &App, named: Option<PathBuf>) -> Result<Choice> {
+    if let Some(name) = named {
+        return Ok(Choice {
+            path: std::path::absolute(find_by_name(app, name))?,
+            notice: None,
+        });
+    }
+    let entries = list(app, Scope::ThisRepository);
+    let waiting: Vec<_> = entries.iter().filter(|entry| entry.is_waiting()).collect();
+    let entry = waiting.first().copied().or(entries.first()).context(
+        "this repository has no handoff; `sesslog handoff list --all` shows those of the others",
+    )?;
+    let notice = (waiting.len() != 1).then(|| {
+        format!(
+            "{} waiting here, so this is the newest; `sesslog handoff list` shows them all",
+            text::count(waiting.len(), "handoff")
+        )
+    });
+    Ok(Choice {
+        path: entry.path.clone(),
+        notice,
+    })
+}
+
+/// A name is a path, or the end of a stored handoff's path.
+fn find_by_name(app: &App, name: PathBuf) -> PathBuf {
+    if name.exists() {
+        return name;
+    }
+    let entries = list(app, Scope::AllRepositories);
+    let stored = entries.iter().find(|entry| entry.path.ends_with(&name));
+    stored.map_or(name, |entry| entry.path.clone())
+}
+
+/// The handoff that this session resumed or last saved. Never just the repository's newest.
+pub fn latest_of(paths: &Paths, session: &Session) -> Option<PathBuf> {
+    for event in session.events.iter().rev() {
+        if let EventKind::Handoff { path, .. } = &event.kind {
+            return Some(handoffs::locate(paths, Path::new(path)));
+        }
+    }
+    // The log may have been pruned, but a handoff names its session.
+    entries_in(&handoffs::folder(paths, &session.repository()?), None)
+        .into_iter()
+        .find(|entry| entry.session_id.as_ref() == Some(&session.id))
+        .map(|entry| entry.path)
+}
+
+/// One line for a new session. It does not start the work, since the user may want something else.
+pub fn offer(paths: &Paths, repository: &str) -> Option<String> {
+    let since = Time::now().plus(-OFFER_PERIOD);
+    let mut waiting = entries_in(&handoffs::folder(paths, repository), Some(since));
+    waiting.retain(Entry::is_waiting);
+    let (newest, older) = waiting.split_first()?;
+    let others = match older.len() {
+        0 => String::new(),
+        more => format!(" (and {more} more)"),
+    };
+    let path = text::line(&newest.path.to_string_lossy(), 400);
+    Some(format!(
+        "A handoff is waiting for this repository{others}: {path}. Do not start on it unless the \
+         user asks; the resume-handoff skill picks it up."
+    ))
+}
+
+/// Records in a session's log that it saved or resumed a handoff. This is what links the chain.
+pub fn log_action(app: &App, session_id: &str, action: HandoffAction, path: &Path) -> Result<()> {
     let Some(id) = SessionId::new(session_id) else {
         return Ok(());
     };
@@ -97,121 +189,30 @@ pub fn note(app: &App, session_id: &str, action: HandoffAction, path: &Path) -> 
         action,
         path: path.to_string_lossy().into_owned(),
     });
-    log::append(
-        app,
-        &id,
-        vec![event],
-        Instant::now() + Duration::from_secs(2),
-    )
-    .map(drop)
+    log::append(app, &id, vec![event], Instant::now() + LOG_TIMEOUT)?;
+    Ok(())
 }
 
-/// A file beside the handoff, which itself is never changed.
-pub fn mark_resumed(paths: &Paths, path: &Path) -> Result<()> {
-    match path.starts_with(paths.handoffs()) {
-        true => files::replace(&path.with_extension("resumed"), Time::now().to_string()),
-        false => Ok(()),
-    }
+pub fn current_repository() -> String {
+    let cwd = std::env::current_dir().unwrap_or_default();
+    timeline::repository_of(&cwd.to_string_lossy())
 }
 
-/// The handoff that this session resumed or last saved. Never just the repository's newest.
-pub fn latest_of(paths: &Paths, session: &Session) -> Option<PathBuf> {
-    let logged = session
-        .events
-        .iter()
-        .rev()
-        .find_map(|event| match &event.kind {
-            EventKind::Handoff { path, .. } => Some(locate(paths, Path::new(path))),
-            _ => None,
-        });
-    // The log may have been pruned, but a handoff names its session.
-    logged.or_else(|| {
-        let entries = list(&folder(paths, &session.repository()?), None);
-        entries
-            .into_iter()
-            .find(|entry| entry.session_id.as_ref() == Some(&session.id))
-            .map(|entry| entry.path)
-    })
-}
-
-/// A stored handoff is still found after the data folder has moved.
-pub fn locate(paths: &Paths, path: &Path) -> PathBuf {
-    let moved = || {
-        paths
-            .handoffs()
-            .join(files::name(files::parent(path)))
-            .join(files::name(path))
-    };
-    if !path.exists() && moved().is_file() {
-        moved()
-    } else {
-        path.to_owned()
-    }
-}
-
-/// A folder's handoffs, newest first, less those whose files are older than `since`.
-pub fn list(folder: &Path, since: Option<Time>) -> Vec<Entry> {
-    let paths = files::entries(folder)
+/// Newest first. They have not been through the policy, so only their paths may be shown.
+fn entries_in(folder: &Path, since: Option<Time>) -> Vec<Entry> {
+    let documents: Vec<_> = handoffs::list(folder, since)
         .into_iter()
-        .filter(|path| files::name(path).ends_with(".md") && files::modified(path) >= since);
-    let documents: Vec<_> = paths
-        .filter_map(|path| Some((Document::read(&path).ok()?, path)))
+        .filter_map(|path| Some((Document::parse(&files::read_text(&path).ok()?), path)))
         .collect();
-    let followed: Vec<_> = documents
+    let superseded: Vec<_> = documents
         .iter()
-        .filter_map(|(document, _)| document.front.previous_handoff.as_deref())
+        .filter_map(|(document, _)| document.front_matter.previous_handoff.as_deref())
         .map(files::name)
         .collect();
-    let entry = |(document, path): &(Document, PathBuf)| {
-        let created = document
-            .front
-            .created
-            .into_iter()
-            .chain(files::modified(path))
-            .min();
-        let status = match () {
-            _ if followed.contains(&files::name(path)) => HandoffStatus::Superseded,
-            _ if path.with_extension("resumed").exists() => HandoffStatus::Resumed,
-            _ if created < Some(Time::now().plus(-WAITS_FOR)) => HandoffStatus::Old,
-            _ => HandoffStatus::Waiting,
-        };
-        let about = document
-            .items(Section::Focus)
-            .iter()
-            .chain(document.items(Section::Goal))
-            .next()
-            .map(|about| text::line(about, 100));
-        let front = document.front.clone();
-        Entry {
-            path: path.clone(),
-            status,
-            created,
-            session_id: front.session_id,
-            repository: front.repository,
-            branch: front.branch,
-            about,
-        }
-    };
-    let mut entries: Vec<_> = documents.iter().map(entry).collect();
-    entries.sort_by_key(|entry| std::cmp::Reverse(entry.created));
+    let mut entries: Vec<_> = documents
+        .iter()
+        .map(|(document, path)| Entry::new(path, document, superseded.contains(&files::name(path))))
+        .collect();
+    entries.sort_by_key(|entry| Reverse(entry.created));
     entries
-}
-
-/// One line for a new session. It does not start the work: the user may have come for something else.
-pub fn offer(paths: &Paths, repository: &str) -> Option<String> {
-    let mut waiting = list(
-        &folder(paths, repository),
-        Some(Time::now().plus(-WAITS_FOR)),
-    );
-    waiting.retain(|entry| entry.status == HandoffStatus::Waiting);
-    let newest = waiting.first()?;
-    let others = if waiting.len() > 1 {
-        format!(" (and {} more)", waiting.len() - 1)
-    } else {
-        String::new()
-    };
-    let path = text::line(&newest.path.to_string_lossy(), 400);
-    Some(format!(
-        "A handoff is waiting for this repository{others}: {path}. Do not start on it unless the user asks; the resume-handoff skill picks it up."
-    ))
 }

@@ -3,13 +3,15 @@
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use crate::privacy::{Exclusions, FieldMasker, Sensitive};
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(
     default,
     deny_unknown_fields,
     expecting = "an object with summary, candidates, judgment_notes, project and strict"
 )]
-pub struct Judged {
+pub struct Judgment {
     pub summary: Prose,
     pub candidates: Vec<Candidate>,
     pub judgment_notes: Prose,
@@ -50,11 +52,13 @@ pub struct Prose(pub Vec<String>);
 
 impl<'de> Deserialize<'de> for Prose {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        fn flat(value: &Value) -> String {
+        fn flatten(value: &Value) -> String {
             match value {
                 Value::String(text) => text.clone(),
-                Value::Array(items) => items.iter().map(flat).collect::<Vec<_>>().join(", "),
-                Value::Object(fields) => fields.values().map(flat).collect::<Vec<_>>().join(": "),
+                Value::Array(items) => items.iter().map(flatten).collect::<Vec<_>>().join(", "),
+                Value::Object(fields) => {
+                    fields.values().map(flatten).collect::<Vec<_>>().join(": ")
+                }
                 Value::Null => String::new(),
                 other => other.to_string(),
             }
@@ -65,12 +69,12 @@ impl<'de> Deserialize<'de> for Prose {
                     "expected a string or a list of strings",
                 ));
             }
-            Value::Array(items) => items.iter().map(flat).collect(),
+            Value::Array(items) => items.iter().map(flatten).collect(),
             Value::Object(fields) => fields
                 .iter()
-                .map(|(name, value)| format!("{name}: {}", flat(value)))
+                .map(|(name, value)| format!("{name}: {}", flatten(value)))
                 .collect(),
-            other => vec![flat(&other)],
+            other => vec![flatten(&other)],
         };
         Ok(Self(
             paragraphs
@@ -81,12 +85,33 @@ impl<'de> Deserialize<'de> for Prose {
     }
 }
 
-impl crate::privacy::Sensitive for Judged {
-    fn mask(&mut self, _: &crate::privacy::FieldMasker) {}
+impl Sensitive for Judgment {
+    fn mask(&mut self, masker: &FieldMasker) {
+        let mut texts = vec![
+            &mut self.summary,
+            &mut self.judgment_notes,
+            &mut self.project,
+            &mut self.strict,
+        ];
+        for candidate in &mut self.candidates {
+            masker.whole([&mut candidate.title]);
+            texts.extend([
+                &mut candidate.verdict,
+                &mut candidate.form,
+                &mut candidate.owner,
+                &mut candidate.form_detail,
+                &mut candidate.evidence,
+                &mut candidate.judgment,
+                &mut candidate.remeasure,
+            ]);
+        }
+        masker.whole(texts.into_iter().flat_map(|prose| &mut prose.0));
+    }
 
+    /// It is written for the report and holds no record of a session, so it stays whole.
     fn drop_content(&mut self) {}
 
-    fn is_excluded(&self, _: &crate::privacy::Exclusions) -> bool {
+    fn is_excluded(&self, _: &Exclusions) -> bool {
         false
     }
 }

@@ -2,15 +2,34 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-pub use crate::analysis::cost::SessionInfo;
-use crate::analysis::cost::{Cost, Occurrences};
+use crate::analysis::cost::{Cost, Occurrences, SessionInfo};
 use crate::analysis::signals::{SignalId, Signals};
+use crate::config::App;
 use crate::shell::failure::{self, Cause};
-use crate::timeline::Session;
 use crate::timeline::filter::Filter;
+use crate::timeline::{Session, catalog};
+use crate::util::jsonl::ReadProblems;
 use crate::util::text;
+
+/// The failures of every session that the filter selects, commonest cause first.
+pub fn gather(app: &App, filter: &Filter) -> Result<(Vec<Group>, ReadProblems)> {
+    let signals = Signals::new(&app.settings.signals)?;
+    let mut groups = Groups::default();
+    let scan_one = |session| {
+        (
+            SessionInfo::of(&session),
+            failures(&session, filter, &signals),
+        )
+    };
+    let problems = catalog::scan(app, filter, scan_one, |(info, failures)| {
+        groups.add(&info, failures, &signals);
+        Ok(())
+    })?;
+    Ok((groups.finish(), problems))
+}
 
 pub struct Failure {
     cause: Cause,
@@ -49,7 +68,7 @@ pub struct Group {
     pub signal: Option<String>,
     #[serde(flatten)]
     pub occurrences: Occurrences,
-    /// One of the calls that failed so.
+    /// One of the calls that failed this way.
     pub example_call: Option<String>,
 }
 
@@ -60,13 +79,13 @@ pub struct Groups(HashMap<String, (Group, BTreeMap<String, usize>)>);
 impl Groups {
     pub fn add(
         &mut self,
-        site: &SessionInfo,
+        info: &SessionInfo,
         failures: impl IntoIterator<Item = Failure>,
         signals: &Signals,
     ) {
         for failure in failures {
             let (group, wordings) = self.0.entry(failure.cause.key).or_default();
-            group.occurrences.add(site, failure.cost);
+            group.occurrences.add(info, failure.cost);
             group.signal = group
                 .signal
                 .take()

@@ -6,6 +6,7 @@ use super::errors::Group;
 use crate::analysis::cost::Occurrences;
 use crate::analysis::signals::Bucket;
 use crate::analysis::stats::SkillStats;
+use crate::privacy::{Exclusions, FieldMasker, Sensitive};
 use crate::util::jsonl::ReadProblems;
 use crate::util::rate::Rate;
 use crate::util::time::{Period, Time};
@@ -18,7 +19,7 @@ pub struct Findings {
     pub signals: Vec<Signal>,
     pub unclassified_errors: Vec<Unclassified>,
     pub skill_versions: Vec<SkillVersion>,
-    pub strict: Vec<StrictRead>,
+    pub strict: Vec<SampledSession>,
     #[serde(default)]
     pub skills: Vec<SkillStats>,
     /// The start of each bar of the signals' trends.
@@ -38,19 +39,19 @@ pub struct Sessions {
     pub repositories: usize,
     pub tool_calls: usize,
     pub tool_errors: usize,
-    pub excluded: Exclusions,
+    pub excluded: LeftOutCounts,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Exclusions {
+pub struct LeftOutCounts {
     pub scratch: usize,
     pub subagents: usize,
     pub live: usize,
     pub no_user_turn: usize,
 }
 
-impl Exclusions {
+impl LeftOutCounts {
     pub fn phrases(&self) -> Vec<String> {
         let reasons = [
             (
@@ -109,6 +110,9 @@ pub struct Step {
     /// The event's number in `sesslog show`.
     pub event: usize,
     pub text: String,
+    /// What replaces `text` with `metadata_only`, if that quotes a command or an error.
+    #[serde(skip)]
+    pub metadata_text: Option<String>,
     /// This is the event that the signal matched.
     pub hit: bool,
 }
@@ -161,7 +165,7 @@ pub struct SkillVersion {
 
 /// A session to read in full, as a check on what the signals miss.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct StrictRead {
+pub struct SampledSession {
     pub session_id: String,
     /// The slash command that opened it, without its arguments.
     pub opening_command: Option<String>,
@@ -175,12 +179,43 @@ pub struct StrictRead {
     pub long_runs: Vec<[usize; 2]>,
 }
 
-impl crate::privacy::Sensitive for Findings {
-    fn mask(&mut self, _: &crate::privacy::FieldMasker) {}
+impl Sensitive for Findings {
+    fn mask(&mut self, masker: &FieldMasker) {
+        for signal in &mut self.signals {
+            masker.whole(signal.subjects.iter_mut().map(|top| &mut top.subject));
+            masker.whole(signal.steps_mut().map(|step| &mut step.text));
+        }
+        for Unclassified { group, toml } in &mut self.unclassified_errors {
+            masker.whole([&mut group.signature, toml]);
+            masker.whole(&mut group.example_call);
+        }
+        for sample in &mut self.strict {
+            masker.whole(&mut sample.opening_command);
+        }
+    }
 
-    fn drop_content(&mut self) {}
+    fn drop_content(&mut self) {
+        self.unclassified_errors.clear();
+        for signal in &mut self.signals {
+            signal.subjects.clear();
+            for step in signal.steps_mut() {
+                if let Some(text) = step.metadata_text.take() {
+                    step.text = text;
+                }
+            }
+        }
+    }
 
-    fn is_excluded(&self, _: &crate::privacy::Exclusions) -> bool {
+    /// Findings belong to no one folder. Excluded sessions are left out when they are loaded.
+    fn is_excluded(&self, _: &Exclusions) -> bool {
         false
+    }
+}
+
+impl Signal {
+    fn steps_mut(&mut self) -> impl Iterator<Item = &mut Step> {
+        self.windows
+            .iter_mut()
+            .flat_map(|window| &mut window.events)
     }
 }

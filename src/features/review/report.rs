@@ -2,21 +2,21 @@
 
 use std::cmp::Reverse;
 
-use anyhow::Result;
 use askama::Template;
 
-use super::candidates::{Candidate, Judged, Prose};
+use super::candidates::{Candidate, Judgment, Prose};
 use super::findings::{Findings, Signal};
 use crate::analysis::signals::Bucket;
 use crate::analysis::stats::SkillStats;
 use crate::model::Skill;
+use crate::privacy::Shareable;
 use crate::util::text::{self, count};
 
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Page<'a> {
     findings: &'a Findings,
-    judged: &'a Judged,
+    judged: &'a Judgment,
     cards: Vec<Card<'a>>,
     folds: Vec<Fold<'a>>,
     skills: Vec<&'a SkillStats>,
@@ -40,13 +40,30 @@ struct Bar {
     label: String,
 }
 
-/// The page, and warnings about what was left off it.
+pub struct Report {
+    pub html: Shareable<String>,
+    /// What was left off the page, and why.
+    pub warnings: Vec<String>,
+}
+
 pub fn render(
-    findings: &Findings,
-    judged: &Judged,
+    findings: &Shareable<Findings>,
+    judged: &Shareable<Judgment>,
     focus: Option<&str>,
-) -> Result<(String, Vec<String>)> {
+) -> Report {
     let mut warnings = Vec::new();
+    let html = findings
+        .as_ref()
+        .map(|findings| lay_out(findings, judged, focus, &mut warnings).to_string());
+    Report { html, warnings }
+}
+
+fn lay_out<'a>(
+    findings: &'a Findings,
+    judged: &'a Judgment,
+    focus: Option<&str>,
+    warnings: &mut Vec<String>,
+) -> Page<'a> {
     let is_skill = |skill: &str| focus.is_some_and(|focus| Skill::same_name(skill, focus));
     let focused = |signal: &Signal| {
         focus == Some(&signal.signal) || signal.skills.iter().any(|skill| is_skill(skill))
@@ -143,17 +160,13 @@ pub fn render(
     }) {
         warnings.push(format!("--focus {focus:?} matches no signal and no skill"));
     }
-    Ok((
-        Page {
-            findings,
-            judged,
-            cards,
-            folds,
-            skills,
-        }
-        .render()?,
-        warnings,
-    ))
+    Page {
+        findings,
+        judged,
+        cards,
+        folds,
+        skills,
+    }
 }
 
 impl Page<'_> {

@@ -1,4 +1,4 @@
-//! Adding up the surveys of many sessions into findings. The same input gives the same findings.
+//! Adding up the scans of many sessions. The same input gives the same findings.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -7,34 +7,26 @@ use anyhow::Result;
 
 use super::errors::{Group, Groups};
 use super::findings::*;
+use super::options::Options;
 use super::session_scan::{LeftOut, SessionScan};
 use crate::analysis::cost::{Cost, Occurrences, SessionInfo};
-use crate::analysis::signals::{Builtin, SignalId, Signals};
+use crate::analysis::signals::{Builtin, SignalId};
 use crate::analysis::stats::{self, PlacedRun};
 use crate::config::App;
 use crate::config::settings::UserSignal;
+use crate::privacy::Shareable;
 use crate::timeline::catalog;
-use crate::timeline::filter::Filter;
-use crate::timeline::split::{Side, Split, SplitKey};
+use crate::timeline::split::{Side, SplitKey};
 use crate::timeline::versions::Versions;
 use crate::util::rate::Rate;
 use crate::util::time::{DAY, Time};
 use crate::util::{digest, text};
 
-const STRICT_READS: usize = 5;
+const MAX_SAMPLES: usize = 5;
 const TREND_BINS: i64 = 30;
 
-pub struct Options {
-    pub filter: Filter,
-    pub signals: Signals,
-    pub split: Option<Split>,
-    pub include_scratch: bool,
-    pub include_subagents: bool,
-    pub include_live: bool,
-}
-
 #[derive(Default)]
-struct Count {
+struct SignalTotals {
     occurrences: Occurrences,
     subjects: HashMap<String, usize>,
     windows: Vec<Window>,
@@ -46,58 +38,49 @@ struct Count {
 struct Totals {
     counts: Sessions,
     sessions: Vec<(SessionInfo, SplitKey)>,
-    signals: BTreeMap<SignalId, Count>,
+    signals: BTreeMap<SignalId, SignalTotals>,
     /// A script counts only once it is known to have been written twice.
     scripts: Vec<(usize, String, Cost, Option<Window>)>,
     unclassified: Groups,
     runs: Vec<PlacedRun>,
-    strict: Vec<StrictRead>,
+    samples: Vec<SampledSession>,
 }
 
-pub fn scan(app: &App, options: &Options) -> Result<Findings> {
+pub fn scan(app: &App, options: &Options) -> Result<Shareable<Findings>> {
     let mut totals = Totals::default();
-    let survey = |session| SessionScan::of(session, options, &app.settings);
-    let unread = catalog::scan(app, &options.filter, survey, |survey| {
-        totals.add(survey, options);
+    let scan_one = |session| SessionScan::of(session, options, &app.settings);
+    let unread = catalog::scan(app, &options.filter, scan_one, |scan| {
+        totals.add(scan, options);
         Ok(())
     })?;
-    let mut findings = Findings {
+    let findings = Findings {
         unread,
         ..totals.finish(options)
     };
-    if !app.settings.policy.keeps_content() {
-        findings.unclassified_errors.clear();
-        findings
-            .signals
-            .iter_mut()
-            .for_each(|signal| signal.subjects.clear());
-    }
-    Ok(app
-        .settings
+    app.settings
         .policy
-        .share_anonymously(findings, &app.paths.home)?
-        .0)
+        .share_anonymously(findings, &app.paths.home)
 }
 
 impl Totals {
-    fn add(&mut self, survey: Result<SessionScan, LeftOut>, options: &Options) {
+    fn add(&mut self, scan: Result<SessionScan, LeftOut>, options: &Options) {
         let excluded = &mut self.counts.excluded;
-        let survey = match survey {
-            Ok(survey) => survey,
+        let scan = match scan {
+            Ok(scan) => scan,
             Err(LeftOut::Scratch) => return excluded.scratch += 1,
             Err(LeftOut::Subagent) => return excluded.subagents += 1,
             Err(LeftOut::Live) => return excluded.live += 1,
             Err(LeftOut::NoUserTurn) => return excluded.no_user_turn += 1,
         };
-        excluded.subagents += survey.subagents_left_out;
-        self.counts.tool_calls += survey.tool_calls;
-        self.counts.tool_errors += survey.tool_errors;
+        excluded.subagents += scan.subagents_left_out;
+        self.counts.tool_calls += scan.tool_calls;
+        self.counts.tool_errors += scan.tool_errors;
         self.unclassified
-            .add(&survey.site, survey.unclassified, &options.signals);
-        self.runs.extend(survey.runs);
-        self.sessions.push((survey.site, survey.standing));
+            .add(&scan.info, scan.unclassified, &options.signals);
+        self.runs.extend(scan.runs);
+        self.sessions.push((scan.info, scan.split_key));
         let session = self.sessions.len() - 1;
-        for (hit, window) in survey.hits {
+        for (hit, window) in scan.hits {
             match hit.signal {
                 SignalId::Builtin(Builtin::HelperScript) => {
                     self.scripts.push((session, hit.subject, hit.cost, window))
@@ -105,19 +88,19 @@ impl Totals {
                 signal => self.count(signal, session, hit.subject, hit.cost, window),
             }
         }
-        // The period is the seed, so a rerun reads the same sessions and next week's review reads others.
+        // The period is the seed, so a rerun samples the same sessions and next week's others.
         let period = options.filter.period;
         let seed = [period.since, period.until]
             .map(|end| end.map(|time| time.utc("%F")).unwrap_or_default())
             .join("/");
-        self.strict.extend(survey.strict);
-        self.strict.sort_by_cached_key(|read| {
+        self.samples.extend(scan.sample);
+        self.samples.sort_by_cached_key(|sample| {
             (
-                read.tool_calls < 3,
-                digest::number(format!("{seed} {}", read.session_id)),
+                sample.tool_calls < 3,
+                digest::number(format!("{seed} {}", sample.session_id)),
             )
         });
-        self.strict.truncate(STRICT_READS);
+        self.samples.truncate(MAX_SAMPLES);
     }
 
     fn count(
@@ -140,9 +123,9 @@ impl Totals {
 
     fn finish(mut self, options: &Options) -> Findings {
         let mut written: HashMap<String, usize> = HashMap::new();
-        self.scripts
-            .iter()
-            .for_each(|(_, script, ..)| *written.entry(script.clone()).or_default() += 1);
+        for (_, script, ..) in &self.scripts {
+            *written.entry(script.clone()).or_default() += 1;
+        }
         for (session, script, cost, window) in std::mem::take(&mut self.scripts)
             .into_iter()
             .filter(|(_, script, ..)| written[script] > 1)
@@ -156,34 +139,36 @@ impl Totals {
             );
         }
 
-        let standings: Vec<_> = self.sessions.iter().map(|(_, standing)| standing).collect();
-        let versions = Versions::of(standings.iter().flat_map(|standing| &standing.loads));
-        let sides: Vec<_> = standings
+        let split_keys: Vec<_> = self
+            .sessions
             .iter()
-            .map(|standing| options.split.as_ref()?.side(standing, &versions))
+            .map(|(_, split_key)| split_key)
+            .collect();
+        let versions = Versions::of(split_keys.iter().flat_map(|split_key| &split_key.loads));
+        let sides: Vec<_> = split_keys
+            .iter()
+            .map(|split_key| options.split.as_ref()?.side(split_key, &versions))
             .collect();
         let on = |side, sessions: &mut dyn Iterator<Item = usize>| {
             sessions.filter(|session| sides[*session] == side).count()
         };
         let all = |side| on(side, &mut (0..sides.len()));
-        let bins = trend_bins(&standings, options.filter.period.since);
+        let bins = trend_bins(&split_keys, options.filter.period.since);
 
-        let signal = |(id, count): (SignalId, Count)| {
-            let (
-                (name, title, bucket),
-                Count {
-                    occurrences,
-                    subjects,
-                    windows,
-                    sessions,
-                },
-            ) = (options.signals.describe(id), count);
+        let signal = |(id, count): (SignalId, SignalTotals)| {
+            let (name, title, bucket) = options.signals.describe(id);
+            let SignalTotals {
+                occurrences,
+                subjects,
+                windows,
+                sessions,
+            } = count;
             let hit = |side| on(side, &mut sessions.iter().copied());
             let rate = |side| Rate::new(hit(Some(side)), all(Some(side)));
             let mut trend = vec![0; bins.len()];
             for started in sessions
                 .iter()
-                .filter_map(|&session| standings[session].started)
+                .filter_map(|&session| split_keys[session].started)
             {
                 trend[bins
                     .partition_point(|start| *start <= started)
@@ -196,7 +181,7 @@ impl Totals {
             subjects.sort_by(|a, b| (b.1, &a.0).cmp(&(a.1, &b.0)));
             let skills: BTreeSet<_> = sessions
                 .iter()
-                .flat_map(|&session| &standings[session].loads)
+                .flat_map(|&session| &split_keys[session].loads)
                 .map(|load| load.skill.clone())
                 .collect();
             Signal {
@@ -236,7 +221,7 @@ impl Totals {
         let repositories: BTreeSet<_> = self
             .sessions
             .iter()
-            .filter_map(|(site, _)| site.repository.as_ref())
+            .filter_map(|(info, _)| info.repository.as_ref())
             .collect();
         let repeated = self
             .unclassified
@@ -251,7 +236,7 @@ impl Totals {
                 unattended: self
                     .sessions
                     .iter()
-                    .filter(|(site, _)| site.unattended)
+                    .filter(|(info, _)| info.unattended)
                     .count(),
                 repositories: repositories.len(),
                 ..self.counts
@@ -259,15 +244,15 @@ impl Totals {
             signals,
             unclassified_errors: repeated
                 .map(|group| Unclassified {
-                    toml: stanza(&group),
+                    toml: signal_table(&group),
                     group: Group {
                         example_call: None,
                         ..group
                     },
                 })
                 .collect(),
-            skill_versions: skill_versions(&standings, &versions),
-            strict: self.strict,
+            skill_versions: skill_versions(&split_keys, &versions),
+            strict: self.samples,
             skills: stats::count(self.runs, None),
             split: options.split.as_ref().map(|split| SplitCounts {
                 at: split.to_string(),
@@ -332,8 +317,8 @@ fn skill_versions(sessions: &[&SplitKey], versions: &Versions) -> Vec<SkillVersi
     all
 }
 
-/// A signal's pattern is also tried on a failure's signature, so the signature itself makes a sound one.
-fn stanza(group: &Group) -> String {
+/// A `[[signal]]` table for a group. Patterns are also tried on signatures, so its own will match.
+fn signal_table(group: &Group) -> String {
     let signature = group.signature.trim_end_matches(text::ELLIPSIS);
     let pattern = match crate::shell::failure::diagnostic_code(signature) {
         Some(code) => code.to_owned(),

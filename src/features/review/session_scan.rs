@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::errors::{self, Failure};
-use super::findings::{StrictRead, Window};
-use super::scan::Options;
+use super::findings::{SampledSession, Window};
+use super::options::Options;
 use super::window;
 use crate::analysis::check_history::CheckHistory;
 use crate::analysis::cost::SessionInfo;
@@ -26,8 +26,8 @@ pub enum LeftOut {
 }
 
 pub struct SessionScan {
-    pub site: SessionInfo,
-    pub standing: SplitKey,
+    pub info: SessionInfo,
+    pub split_key: SplitKey,
     pub subagents_left_out: usize,
     pub tool_calls: usize,
     pub tool_errors: usize,
@@ -36,7 +36,7 @@ pub struct SessionScan {
     pub unclassified: Vec<Failure>,
     pub runs: Vec<PlacedRun>,
     /// For an interactive session.
-    pub strict: Option<StrictRead>,
+    pub sample: Option<SampledSession>,
 }
 
 impl SessionScan {
@@ -48,42 +48,38 @@ impl SessionScan {
         if let Some(reason) = left_out(&session, options, settings) {
             return Err(reason);
         }
-        let (filter, signals, history) = (
-            &options.filter,
-            &options.signals,
-            CheckHistory::of(&session, settings),
-        );
-        let counts = |event: &Event| {
+        let filter = &options.filter;
+        let signals = &options.signals;
+        let history = CheckHistory::of(&session, settings);
+        let is_counted = |event: &Event| {
             (options.include_subagents || event.is_main())
                 && filter.period.holds(event.ts.or(session.modified))
         };
-        // Subagents stay in the timeline even when they are not counted, since their edits make evidence stale.
+        // Uncounted subagents stay in the timeline, since their edits make evidence stale.
         let mut seen = HashSet::new();
         let hits = detect::hits(&session, &history, signals)
             .into_iter()
-            .filter(|hit| counts(&session.events[hit.index]))
+            .filter(|hit| is_counted(&session.events[hit.index]))
             .map(|hit| {
                 let script = (hit.signal == SignalId::Builtin(Builtin::HelperScript))
                     .then(|| hit.subject.clone());
                 let window = seen
                     .insert((hit.signal, script))
-                    .then(|| window::around(&session, hit.index, !settings.policy.keeps_content()));
+                    .then(|| window::around(&session, hit.index));
                 (hit, window)
             });
         let hits = hits.collect();
         let calls: Vec<_> = session
             .events
             .iter()
-            .filter(|event| counts(event))
+            .filter(|event| is_counted(event))
             .filter_map(Event::tool)
             .collect();
-        let (tool_calls, tool_errors) = (
-            calls.len(),
-            calls.iter().filter(|tool| tool.failed()).count(),
-        );
+        let tool_calls = calls.len();
+        let tool_errors = calls.iter().filter(|tool| tool.failed()).count();
         let runs = stats::runs_in(&session, filter, settings);
-        let strict = (!session.is_unattended() && session.parent.is_none())
-            .then(|| window::strict_read(&session));
+        let sample = (!session.is_unattended() && session.parent.is_none())
+            .then(|| window::sample(&session));
         let mut subagents_left_out = 0;
         if !options.include_subagents {
             subagents_left_out = session.by_agent().len() - 1;
@@ -92,15 +88,15 @@ impl SessionScan {
         let mut unclassified = errors::failures(&session, filter, signals);
         unclassified.retain(|failure| failure.signal.is_none());
         Ok(Self {
-            site: SessionInfo::of(&session),
-            standing: SplitKey::of(&session),
+            info: SessionInfo::of(&session),
+            split_key: SplitKey::of(&session),
             subagents_left_out,
             tool_calls,
             tool_errors,
             hits,
             unclassified,
             runs,
-            strict,
+            sample,
         })
     }
 }
@@ -114,15 +110,17 @@ fn left_out(session: &Session, options: &Options, settings: &Settings) -> Option
         session.context.cwd.as_deref().is_some_and(|cwd| {
             effects::is_temporary(cwd) || cwd.split(['/', '\\']).any(scratch_name)
         });
-    match () {
-        _ if session.parent.is_some() && !options.include_subagents => Some(LeftOut::Subagent),
-        _ if session.parent.is_none() && !session.events.iter().any(Event::is_request) => {
-            Some(LeftOut::NoUserTurn)
-        }
-        _ if scratch && !options.include_scratch => Some(LeftOut::Scratch),
-        _ if session.modified > Some(Time::now().plus(-10 * MINUTE)) && !options.include_live => {
-            Some(LeftOut::Live)
-        }
-        _ => None,
+    let is_subagent = session.parent.is_some();
+    let is_live = session.modified > Some(Time::now().plus(-10 * MINUTE));
+    if is_subagent && !options.include_subagents {
+        Some(LeftOut::Subagent)
+    } else if !is_subagent && !session.events.iter().any(Event::is_request) {
+        Some(LeftOut::NoUserTurn)
+    } else if scratch && !options.include_scratch {
+        Some(LeftOut::Scratch)
+    } else if is_live && !options.include_live {
+        Some(LeftOut::Live)
+    } else {
+        None
     }
 }

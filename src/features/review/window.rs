@@ -1,6 +1,6 @@
-//! Glimpses of a session that are safe to share: what the agent did, never what a person said.
+//! Excerpts of a session that are safe to share: what the agent did, never what a person request.
 
-use super::findings::{Step, StrictRead, Window};
+use super::findings::{SampledSession, Step, Window};
 use crate::model::{Event, EventKind, PromptSource};
 use crate::shell::quoted;
 use crate::timeline::Session;
@@ -9,18 +9,21 @@ use crate::util::text;
 const LONG_RUN: usize = 15;
 
 /// The agent's two events before the one at `index`, that one, and its two after.
-pub fn around(session: &Session, index: usize, metadata_only: bool) -> Window {
-    let own = |at: &usize| session.events[*at].agent_id == session.events[index].agent_id;
+pub fn around(session: &Session, index: usize) -> Window {
+    let same_agent = |at: &usize| session.events[*at].agent_id == session.events[index].agent_id;
     let mut shown: Vec<_> = (0..index)
         .rev()
-        .filter(own)
+        .filter(same_agent)
         .take(2)
-        .chain((index..session.events.len()).filter(own).take(3))
+        .chain((index..session.events.len()).filter(same_agent).take(3))
         .collect();
     shown.sort_unstable();
     let step = |at: usize| Step {
         event: at + 1,
-        text: describe(&session.events[at], metadata_only),
+        text: describe(&session.events[at]),
+        metadata_text: session.events[at]
+            .tool()
+            .map(|tool| format!("{} → {}", tool.name, tool.ending())),
         hit: at == index,
     };
     Window {
@@ -29,10 +32,9 @@ pub fn around(session: &Session, index: usize, metadata_only: bool) -> Window {
     }
 }
 
-fn describe(event: &Event, metadata_only: bool) -> String {
+fn describe(event: &Event) -> String {
     match &event.kind {
         EventKind::Prompt { .. } => "(the user spoke)".into(),
-        EventKind::Tool(tool) if metadata_only => format!("{} → {}", tool.name, tool.ending()),
         EventKind::Tool(tool) => {
             // A search or a delegated task may repeat the user's words.
             let label = if tool.target.is_some() {
@@ -53,7 +55,7 @@ fn describe(event: &Event, metadata_only: bool) -> String {
     }
 }
 
-pub fn strict_read(session: &Session) -> StrictRead {
+pub fn sample(session: &Session) -> SampledSession {
     let calls: Vec<_> = session
         .tools()
         .filter(|(index, _)| session.events[*index].is_main())
@@ -80,11 +82,11 @@ pub fn strict_read(session: &Session) -> StrictRead {
                 }
             )
         });
-    StrictRead {
+    SampledSession {
         session_id: session.id.clone(),
         opening_command: opening
             .and_then(Event::request)
-            .and_then(|said| said.split_whitespace().next())
+            .and_then(|request| request.split_whitespace().next())
             .filter(|name| name.starts_with('/'))
             .map(Into::into),
         skills: session

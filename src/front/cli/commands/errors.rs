@@ -1,14 +1,17 @@
 use super::prelude::*;
-use crate::analysis::signals::Signals;
-use crate::features::review::errors::{self, Group, Groups, SessionInfo};
-use crate::timeline::catalog;
+use crate::features::review::errors::{self, Group};
+
+const AFTER_HELP: &str = "\
+The default period is the last 30 days. TIME and TOKENS are what was spent until the agent \
+recovered.
+
+Examples:
+  sesslog errors --project .
+  sesslog errors --all --tool Bash --json";
 
 /// Group every tool failure by its cause
 #[derive(clap::Args)]
-#[command(
-    after_help = "The default period is the last 30 days. TIME and TOKENS are what was spent until the agent recovered.\n\n\
-                        Examples:\n  sesslog errors --project .\n  sesslog errors --all --tool Bash --json"
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Args {
     /// Print at most this many causes [default: 25, or all with --json]
     #[arg(short = 'n', long, value_name = "N")]
@@ -19,55 +22,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
-        let (filter, signals, mut groups) = (
-            self.filters.resolve(Some(30))?.needing(Detail::Failures),
-            Signals::new(&app.settings.signals)?,
-            Groups::default(),
-        );
-        let problems = catalog::scan(
-            app,
-            &filter,
-            |session| {
-                (
-                    SessionInfo::of(&session),
-                    errors::failures(&session, &filter, &signals),
-                )
-            },
-            |(site, failures)| {
-                groups.add(&site, failures, &signals);
-                Ok(())
-            },
-        )?;
-        let mut groups = groups.finish();
-        let (causes, failures) = (
-            groups.len(),
-            groups.iter().map(|group| group.occurrences.events).sum(),
-        );
+        let filter = self.filters.resolve(Some(30))?.needing(Detail::Failures);
+        let (mut groups, problems) = errors::gather(app, &filter)?;
+        let causes = groups.len();
+        let failures = groups.iter().map(|group| group.occurrences.events).sum();
         groups.truncate(self.limit.unwrap_or(if out.json { usize::MAX } else { 25 }));
         out.report(&groups, |out, groups| {
-            let row = |Group {
-                           occurrences,
-                           signal,
-                           signature,
-                           ..
-                       }: &Group| {
-                let counts = [
-                    occurrences.events,
-                    occurrences.sessions,
-                    occurrences.repositories,
-                ]
-                .map(|count| count.to_string());
-                let [events, sessions, repositories] = counts;
-                [
-                    events,
-                    sessions,
-                    repositories,
-                    occurrences.cost.time(),
-                    occurrences.cost.token_amount(),
-                    or_dash(signal.as_ref()),
-                    signature.clone(),
-                ]
-            };
             if !groups.is_empty() {
                 out.table(
                     [
@@ -91,4 +51,17 @@ impl Args {
         })?;
         out.losses(&problems)
     }
+}
+
+fn row(group: &Group) -> [String; 7] {
+    let counts = &group.occurrences;
+    [
+        counts.events.to_string(),
+        counts.sessions.to_string(),
+        counts.repositories.to_string(),
+        counts.cost.time(),
+        counts.cost.token_amount(),
+        or_dash(group.signal.as_ref()),
+        group.signature.clone(),
+    ]
 }

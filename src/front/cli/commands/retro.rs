@@ -3,7 +3,6 @@ use std::path::Path;
 
 use super::prelude::*;
 use crate::features::handoff::retro::{self, Retro};
-use crate::features::handoff::storage;
 use crate::util::time;
 
 /// Total the time, tokens and failures along a chain of handoffs
@@ -16,19 +15,15 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
-        let retro = match self
+        let handoff = self
             .session
             .name
             .as_deref()
             .map(Path::new)
-            .filter(|path| path.extension().is_some_and(|kind| kind == "md") && path.is_file())
-        {
-            Some(handoff) => retro::walk(app, None, Some(handoff)),
-            None => {
-                let session = self.session.load(app)?;
-                let handoff = storage::latest_of(&app.paths, &session);
-                retro::walk(app, Some(session), handoff.as_deref())
-            }
+            .filter(|path| path.extension().is_some_and(|kind| kind == "md") && path.is_file());
+        let retro = match handoff {
+            Some(handoff) => retro::of_handoff(app, handoff),
+            None => retro::of_session(app, self.session.load(app)?),
         };
         out.report(&retro, print)
     }
@@ -42,16 +37,15 @@ fn print(out: &mut Out, retro: &Retro) -> Result<()> {
         counts.into_iter().take(8)
     };
     super::list::table(out, &retro.sessions)?;
-    retro.missing_sessions.iter().try_for_each(|id| {
+    for id in &retro.missing_sessions {
         say!(
             out,
             "Session {id} was not found, so the totals leave it out."
-        )
-    })?;
-    retro
-        .broken_chain
-        .iter()
-        .try_for_each(|why| say!(out, "The walk stopped early: {why}."))?;
+        )?;
+    }
+    if let Some(reason) = &retro.broken_chain {
+        say!(out, "The walk stopped early: {reason}.")?;
+    }
     out.heading(&format!(
         "Totals for {} and {}, subagents included",
         count(retro.sessions.len(), "session"),

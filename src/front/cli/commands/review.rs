@@ -4,21 +4,23 @@ use anyhow::Context;
 
 use super::prelude::*;
 use crate::analysis::signals::Signals;
-use crate::config::settings::{self, UserSignal};
-use crate::features::review::candidates::Judged;
+use crate::features::review::candidates::Judgment;
 use crate::features::review::findings::{Findings, Signal};
-use crate::features::review::report;
-use crate::features::review::scan::{self, Options};
-use crate::util::files;
-use crate::util::time::Time;
+use crate::features::review::options::{self, Options};
+use crate::features::review::{files, report, scan};
+use crate::privacy::Shareable;
+
+const AFTER_HELP: &str = "\
+With no subcommand it scans the last 14 days and writes the report.
+
+Examples:
+  sesslog review
+  sesslog review --since 60d --split 2026-03-01";
 
 /// Name what agents keep getting wrong, in an HTML report
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
-#[command(
-    after_help = "With no subcommand it scans the last 14 days and writes the report.\n\n\
-                        Examples:\n  sesslog review\n  sesslog review --since 60d --split 2026-03-01"
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Args {
     #[command(subcommand)]
     step: Option<Step>,
@@ -83,18 +85,19 @@ struct PageArgs {
 
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
-        let temporary = app.paths.reviews().join("findings.json");
         match self.step {
             None => {
                 let findings = self.scan.run(app)?;
-                let path = self.page.write(app, out, &findings, &Judged::default())?;
+                let path = self
+                    .page
+                    .write(app, out, &findings, &Shareable::default())?;
                 let mut json = serde_json::json!(findings);
                 json["report"] = serde_json::json!(path);
                 out.report(&json, |out, _| summarise(out, &findings, "Report", &path))
             }
             Some(Step::Scan { out: file, scan }) => {
-                let (findings, path) = (scan.run(app)?, file.unwrap_or(temporary));
-                files::replace(&path, serde_json::to_string_pretty(&findings)? + "\n")?;
+                let findings = scan.run(app)?;
+                let path = files::write_findings(app, &findings, file)?;
                 out.report(&findings, |out, findings| {
                     summarise(out, findings, "Findings", &path)
                 })
@@ -104,29 +107,14 @@ impl Args {
                 candidates,
                 page,
             }) => {
-                let findings = files::read_json(file.as_ref().unwrap_or(&temporary))
-                    .context("bad findings; `sesslog review scan` writes them")?;
-                let read = |path: &PathBuf| {
-                    files::parse_json::<Judged>(&read_input(path)?)
-                        .with_context(|| format!("bad candidates in {}", path.display()))
+                let findings = files::read_findings(app, file.as_deref())?;
+                let judgment = match candidates {
+                    Some(path) => files::parse_judgment(app, &read_input(&path)?)
+                        .with_context(|| format!("bad candidates in {}", path.display()))?,
+                    None => Shareable::default(),
                 };
-                let judged = candidates
-                    .as_ref()
-                    .map(read)
-                    .transpose()?
-                    .unwrap_or_default();
-                let path = page.write(
-                    app,
-                    out,
-                    &findings,
-                    &app.settings
-                        .policy
-                        .share_anonymously(judged, &app.paths.home)?
-                        .0,
-                )?;
-                if file.is_none_or(|file| file == temporary) {
-                    std::fs::remove_file(&temporary)?;
-                }
+                let path = page.write(app, out, &findings, &judgment)?;
+                files::remove_temporary_findings(app, file.as_deref())?;
                 out.report(&serde_json::json!({ "report": path }), |out, _| {
                     say!(out, "{}", path.display())
                 })
@@ -136,30 +124,19 @@ impl Args {
 }
 
 impl ScanArgs {
-    fn run(self, app: &App) -> Result<Findings> {
-        #[derive(serde::Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct File {
-            signal: Vec<UserSignal>,
-        }
+    fn run(self, app: &App) -> Result<Shareable<Findings>> {
         if let Some(why) = &app.settings.broken {
             anyhow::bail!("a review needs the signals and masks in the settings: {why}");
         }
-        let read = |path: &PathBuf| {
-            settings::parse_toml::<File>(&read_input(path)?)
-                .with_context(|| path.display().to_string())
-        };
-        let more = self
-            .signals
-            .as_ref()
-            .map(read)
-            .transpose()?
-            .map(|file| file.signal)
-            .unwrap_or_default();
+        let mut signals = app.settings.signals.clone();
+        if let Some(path) = &self.signals {
+            let more = options::parse_signals(&read_input(path)?);
+            signals.extend(more.with_context(|| path.display().to_string())?);
+        }
         scan::scan(
             app,
             &Options {
-                signals: Signals::new(&[app.settings.signals.clone(), more].concat())?,
+                signals: Signals::new(&signals)?,
                 filter: self.filters.resolve(Some(14))?.needing(Detail::Failures),
                 split: self.split.resolve(),
                 include_scratch: self.include_scratch,
@@ -175,26 +152,33 @@ impl PageArgs {
         self,
         app: &App,
         out: &mut Out,
-        findings: &Findings,
-        judged: &Judged,
+        findings: &Shareable<Findings>,
+        judgment: &Shareable<Judgment>,
     ) -> Result<PathBuf> {
-        let (page, warnings) = report::render(findings, judged, self.focus.as_deref())?;
-        warnings
-            .iter()
-            .try_for_each(|warning| out.notice(format!("warning: {warning}")))?;
-        let path = self.out.unwrap_or_else(|| {
-            app.paths
-                .reviews()
-                .join(Time::now().local("%Y-%m-%d"))
-                .join("report.html")
-        });
-        files::replace(&path, page)?;
-        Ok(path)
+        let report = report::render(findings, judgment, self.focus.as_deref());
+        for warning in &report.warnings {
+            out.notice(format!("warning: {warning}"))?;
+        }
+        files::write_report(app, &report.html, self.out)
     }
 }
 
+fn row(signal: &Signal) -> [String; 7] {
+    let counts = &signal.occurrences;
+    [
+        signal.signal.clone(),
+        counts.sessions.to_string(),
+        counts.unattended.to_string(),
+        counts.events.to_string(),
+        counts.cost.time(),
+        counts.cost.token_amount(),
+        or_dash(signal.subjects.first().map(|top| &top.subject)),
+    ]
+}
+
 fn summarise(out: &mut Out, findings: &Findings, written: &str, path: &Path) -> Result<()> {
-    let (sessions, left_out) = (&findings.sessions, findings.sessions.excluded.phrases());
+    let sessions = &findings.sessions;
+    let left_out = sessions.excluded.phrases();
     say!(
         out,
         "Scanned {} in {}, {}.",
@@ -211,35 +195,14 @@ fn summarise(out: &mut Out, findings: &Findings, written: &str, path: &Path) -> 
         .filter(|signal| signal.candidate)
         .take(10)
         .collect();
-    let row = |Signal {
-                   signal,
-                   occurrences,
-                   subjects,
-                   ..
-               }: &Signal| {
-        let [sessions, unattended, events] = [
-            occurrences.sessions,
-            occurrences.unattended,
-            occurrences.events,
-        ]
-        .map(|count| count.to_string());
-        [
-            signal.clone(),
-            sessions,
-            unattended,
-            events,
-            occurrences.cost.time(),
-            occurrences.cost.token_amount(),
-            or_dash(subjects.first().map(|top| &top.subject)),
-        ]
-    };
     say!(out)?;
-    match top.is_empty() {
-        true => say!(
+    if top.is_empty() {
+        say!(
             out,
             "No signal reached five sessions, two repositories or one unattended session."
-        )?,
-        false => out.table(
+        )?;
+    } else {
+        out.table(
             [
                 "CANDIDATE",
                 ">SESSIONS",
@@ -250,7 +213,7 @@ fn summarise(out: &mut Out, findings: &Findings, written: &str, path: &Path) -> 
                 "MOSTLY",
             ],
             top.into_iter().map(row),
-        )?,
+        )?;
     }
     if let Some(split) = &findings.split {
         out.heading(&format!(

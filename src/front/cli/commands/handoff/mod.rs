@@ -5,14 +5,18 @@ mod save;
 use std::path::PathBuf;
 
 use super::prelude::*;
-use crate::features::handoff::{document, storage, validate};
-use crate::util::files;
+use crate::features::handoff::storage::{self, Scope};
+use crate::features::handoff::validate;
+
+const EXAMPLES: &str = "\
+Examples:
+  sesslog handoff draft
+  echo '{}' | sesslog handoff save --purpose 'finish the migration'
+  sesslog handoff resume";
 
 /// Pass work to another session, with facts kept apart from claims
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  sesslog handoff draft\n  echo '{}' | sesslog handoff save --purpose 'finish the migration'\n  sesslog handoff resume"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(subcommand)]
     step: Step,
@@ -42,75 +46,23 @@ impl Args {
             Step::Draft(args) => args.run(app, out),
             Step::Save(args) => args.run(app, out),
             Step::Resume(args) => args.run(app, out),
-            Step::List { all } => list(app, out, all),
+            Step::List { all: true } => list(app, out, Scope::AllRepositories),
+            Step::List { all: false } => list(app, out, Scope::ThisRepository),
             Step::Check { path } => check(app, out, path),
         }
     }
 }
 
-fn stored(app: &App, all: bool) -> Vec<storage::Entry> {
-    let folders = if all {
-        files::entries(&app.paths.handoffs())
-    } else {
-        vec![storage::folder(&app.paths, &storage::repository_here())]
-    };
-    let mut entries: Vec<_> = folders
-        .iter()
-        .flat_map(|folder| storage::list(folder, None))
-        .collect();
-    entries.retain(|entry| {
-        !entry
-            .repository
-            .as_ref()
-            .is_some_and(|repository| app.settings.policy.exclusions().covers(repository))
-    });
-    entries.iter_mut().for_each(|entry| {
-        entry.about = entry
-            .about
-            .as_ref()
-            .map(|about| app.settings.policy.mask(about))
-    });
-    entries.sort_by_key(|entry| std::cmp::Reverse(entry.created));
-    entries
+fn choose(app: &App, out: &mut Out, named: Option<PathBuf>) -> Result<PathBuf> {
+    let choice = storage::choose(app, named)?;
+    if let Some(notice) = choice.notice {
+        out.notice(notice)?;
+    }
+    Ok(choice.path)
 }
 
-/// The handoff that was named, else the newest that waits in this repository, else its newest.
-fn chosen(app: &App, out: &mut Out, named: Option<PathBuf>) -> Result<PathBuf> {
-    if let Some(path) = named {
-        let by_name = || {
-            stored(app, true)
-                .into_iter()
-                .map(|entry| entry.path)
-                .find(|stored| stored.ends_with(&path))
-        };
-        return Ok(std::path::absolute(
-            path.exists()
-                .then(|| path.clone())
-                .or_else(by_name)
-                .unwrap_or(path),
-        )?);
-    }
-    let entries = stored(app, false);
-    let waiting: Vec<_> = entries
-        .iter()
-        .filter(|entry| entry.status == storage::HandoffStatus::Waiting)
-        .collect();
-    let Some(entry) = waiting.first().copied().or(entries.first()) else {
-        anyhow::bail!(
-            "this repository has no handoff; `sesslog handoff list --all` shows those of the others"
-        );
-    };
-    if waiting.len() != 1 {
-        out.notice(format!(
-            "{} waiting here, so this is the newest; `sesslog handoff list` shows them all",
-            count(waiting.len(), "handoff")
-        ))?;
-    }
-    Ok(entry.path.clone())
-}
-
-fn list(app: &App, out: &mut Out, all: bool) -> Result<()> {
-    out.report(&stored(app, all), |out, entries| {
+fn list(app: &App, out: &mut Out, scope: Scope) -> Result<()> {
+    out.report(&storage::list(app, scope), |out, entries| {
         for entry in entries {
             let created = or_dash(entry.created.map(|created| created.local("%Y-%m-%d %H:%M")));
             say!(
@@ -123,7 +75,7 @@ fn list(app: &App, out: &mut Out, all: bool) -> Result<()> {
             out.line(paint(DIM, &format!("  {}", entry.path.display())))?;
         }
         if entries.is_empty() {
-            out.notice(if all {
+            out.notice(if scope == Scope::AllRepositories {
                 "there are no handoffs"
             } else {
                 "this repository has no handoff; --all shows those of the others"
@@ -134,18 +86,22 @@ fn list(app: &App, out: &mut Out, all: bool) -> Result<()> {
 }
 
 fn check(app: &App, out: &mut Out, path: Option<PathBuf>) -> Result<()> {
-    let path = chosen(app, out, path)?;
-    let validity = validate::validate(app, &path, &document::read_source(&path)?);
-    let valid = validity.problems.is_empty();
-    out.report(&serde_json::json!({ "path": path, "valid": valid, "problems": validity.problems, "warnings": validity.warnings }), |out, _| {
-        validity.problems.iter().try_for_each(|problem| say!(out, "problem: {problem}"))?;
-        validity.warnings.iter().try_for_each(|warning| say!(out, "warning: {warning}"))?;
-        say!(out, "{} is {}", path.display(), if valid { "valid" } else { "not valid" })
+    let validation = validate::check(app, &choose(app, out, path)?)?;
+    out.report(&validation, |out, validation| {
+        for problem in &validation.problems {
+            say!(out, "problem: {problem}")?;
+        }
+        for warning in &validation.warnings {
+            say!(out, "warning: {warning}")?;
+        }
+        let verdict = if validation.valid {
+            "valid"
+        } else {
+            "not valid"
+        };
+        say!(out, "{} is {verdict}", validation.path.display())
     })?;
-    anyhow::ensure!(
-        valid,
-        "the handoff has {}",
-        count(validity.problems.len(), "problem")
-    );
+    let problems = count(validation.problems.len(), "problem");
+    anyhow::ensure!(validation.valid, "the handoff has {problems}");
     Ok(())
 }
