@@ -302,3 +302,31 @@ fn a_rule_stated_once_survives_compaction_among_noise() {
         &["Goal"],
     );
 }
+
+#[test]
+fn a_handoff_of_an_excluded_folder_is_hidden_even_when_named_by_its_path() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("a");
+    session.prompt("Move the payroll tables to the new schema");
+    let notes = json!({ "decisions": ["keep the salaries"] });
+    let (path, text) = save(&session, notes);
+    assert_has(
+        sandbox.run(&["handoff", "resume", &path]).ok(),
+        &["salaries"],
+    );
+
+    let repository = text
+        .lines()
+        .find_map(|line| line.strip_prefix("repository: "));
+    let repository = repository.unwrap().trim_matches('"');
+    sandbox.configure(&format!("exclude = [{repository:?}]"));
+    for step in ["resume", "check"] {
+        let error = sandbox.run(&["handoff", step, &path]).fails(1);
+        assert_has(&error, &["excluded folder"]);
+        assert_lacks(&error, &["salaries", "payroll"]);
+    }
+    assert_fields(
+        &sandbox.json(&["retro", &path]),
+        json!({ "sessions": [], "handoffs": [], "missing_sessions": [] }),
+    );
+}

@@ -45,8 +45,8 @@ impl Sensitive for LoadedHandoff {
     /// The user asked for a handoff, so it stays whole.
     fn drop_content(&mut self) {}
 
-    fn is_excluded(&self, _: &Exclusions) -> bool {
-        false
+    fn is_excluded(&self, exclusions: &Exclusions) -> bool {
+        self.document.is_excluded(exclusions)
     }
 }
 
