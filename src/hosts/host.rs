@@ -42,6 +42,9 @@ pub trait Host: Sync {
 
     fn tool_kind(&self, name: &str) -> ToolKind;
 
+    /// A regular expression for its tools' names, as a person's notes would have them.
+    fn tool_names_pattern(&self) -> &'static str;
+
     /// Whether a call was made by one of the host's [`ToolKind::Script`] calls.
     fn is_made_by_script(&self, _call: &ToolCall) -> bool {
         false

@@ -8,6 +8,7 @@ use regex_lite::Regex;
 
 use super::{Assessment, Field, Fields, Shown};
 use crate::analysis::wording;
+use crate::hosts;
 use crate::privacy::Policy;
 use crate::shell::runners::{self, Mention};
 use crate::util::text::{self, has_phrase, pattern};
@@ -262,22 +263,16 @@ fn fields(json: &serde_json::Value, topic: Option<Topic>) -> Vec<Statement> {
     }
 }
 
-/// Names of agents' tools that a stub may use without backticks.
-const TOOL_NAMES: &str =
-    r"\b(Bash|Edit|Write|Grep|Glob|WebFetch|apply_patch|exec_command)\b|^Read\b";
-
 /// Code in backticks, a tool's name, or words that are plainly a command.
 static TOOL: LazyLock<Regex> = LazyLock::new(|| {
-    let mut commands = vec![r"mcp__\w+", r"git \w+"];
+    let mut commands = vec![r"git \w+"];
     for mention in runners::mentions() {
         if let Mention::Command(command) = mention {
             commands.push(command);
         }
     }
-    pattern(&format!(
-        r"`[^`]+`|{TOOL_NAMES}|\b({})\b",
-        commands.join("|")
-    ))
+    let tools = hosts::ALL.map(|host| host.tool_names_pattern()).join("|");
+    pattern(&format!(r"`[^`]+`|{tools}|\b({})\b", commands.join("|")))
 });
 
 static RESULT: LazyLock<Regex> = LazyLock::new(|| {

@@ -11,6 +11,7 @@ use crate::config::App;
 use crate::model::{Event, EventKind, Phase, SessionId};
 use crate::store::log;
 use crate::timeline::catalog::{self, Excluded};
+use crate::timeline::current;
 use crate::util::text;
 
 #[derive(Default)]
@@ -21,6 +22,26 @@ pub struct Caller {
     pub agent_id: Option<String>,
     /// Whether the call comes from an excluded folder, where that is known.
     pub excluded: Option<bool>,
+}
+
+impl Caller {
+    /// Whoever runs this process from a shell. `given_id` is the session that they named.
+    pub fn in_shell(app: &App, given_id: Option<String>) -> Result<Self> {
+        let given_id = given_id.filter(|id| !id.is_empty());
+        let session = match current::session(app) {
+            // Where it is unclear which host is the inner one, a named session settles it.
+            Err(_) if given_id.is_some() => None,
+            found => found?,
+        };
+        let exclusions = app.settings.policy.exclusions();
+        let cwd = std::env::current_dir().ok();
+        Ok(Self {
+            host_id: session.as_ref().map(|session| session.id.clone()),
+            given_id,
+            agent_id: session.and_then(|session| session.agent_id),
+            excluded: cwd.map(|cwd| exclusions.covers(&cwd.to_string_lossy())),
+        })
+    }
 }
 
 #[derive(Debug, Default, Serialize)]

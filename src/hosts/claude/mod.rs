@@ -60,6 +60,11 @@ impl Host for Claude {
         tools::kind(name)
     }
 
+    /// "Read" is an everyday word too, so it counts only at the start.
+    fn tool_names_pattern(&self) -> &'static str {
+        r"\b(Bash|Edit|Write|Grep|Glob|WebFetch|mcp__\w+)\b|^Read\b"
+    }
+
     fn installer(&self) -> &'static dyn Installer {
         &install::ClaudeInstaller
     }

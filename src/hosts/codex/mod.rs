@@ -56,6 +56,10 @@ impl Host for Codex {
         tools::kind(name)
     }
 
+    fn tool_names_pattern(&self) -> &'static str {
+        r"\b(apply_patch|exec_command|mcp__\w+)\b"
+    }
+
     fn is_made_by_script(&self, call: &ToolCall) -> bool {
         call.tool_use_id
             .as_ref()

@@ -1,7 +1,6 @@
 use super::prelude::*;
 use crate::features::phases::write::{self, Caller};
 use crate::model::{Expect, Phase, Status};
-use crate::timeline::current;
 
 const AFTER_HELP: &str = "Examples:
   sesslog log --skill debug --phase verify --status pass
@@ -49,23 +48,6 @@ impl Args {
             task,
             session,
         } = self;
-        let session = session.filter(|id| !id.is_empty());
-        // Where it is unclear which host is the inner one, a named session settles it.
-        let current = current::session(app).or_else(|unclear| {
-            if session.is_some() {
-                Ok(None)
-            } else {
-                Err(unclear)
-            }
-        })?;
-        let (host_id, agent_id) =
-            current.map_or((None, None), |current| (Some(current.id), current.agent_id));
-        let excluded = std::env::current_dir().ok().map(|cwd| {
-            app.settings
-                .policy
-                .exclusions()
-                .covers(&cwd.to_string_lossy())
-        });
         let phase = Phase {
             skill,
             phase,
@@ -76,16 +58,7 @@ impl Args {
             task,
             ..Default::default()
         };
-        let receipt = write::write(
-            app,
-            Caller {
-                host_id,
-                given_id: session,
-                agent_id,
-                excluded,
-            },
-            phase,
-        )?;
+        let receipt = write::write(app, Caller::in_shell(app, session)?, phase)?;
         out.report(&receipt, |out, receipt| say!(out, "{}", receipt.message))
     }
 }
