@@ -80,7 +80,7 @@ builtin_signals! {
 
 impl Builtin {
     /// The signal for a kind of failure, if it has one.
-    pub fn of_failure(_tool: &ToolCall, cause: &Cause) -> Option<Self> {
+    pub fn of_failure(cause: &Cause) -> Option<Self> {
         Some(match cause.kind {
             FailureKind::Interrupted => Self::Interrupt,
             FailureKind::RejectedByUser => Self::RejectedTool,
@@ -201,7 +201,7 @@ impl Signals {
             .iter()
             .position(matches)
             .map(SignalId::User)
-            .or_else(|| Builtin::of_failure(tool, cause).map(SignalId::Builtin))
+            .or_else(|| Builtin::of_failure(cause).map(SignalId::Builtin))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The few judgments about a person's words that need no model. English only.
 
+use crate::hosts;
 use crate::util::text::{self, has_phrase};
 
 /// A prompt's sentences, without fenced, quoted or pasted text.
@@ -220,8 +221,8 @@ pub fn is_correction(prompt: &str) -> bool {
 /// Whether a request says what it is about: two words that are not filler, or a file's name.
 pub fn is_specific(request: &str) -> bool {
     const FILLER: &str = " \
-        a about agent all an and any are asked assistant at be better can check claude code \
-        codex continue could did do does for from get go goal going has have hello help helped \
+        a about agent all an and any are asked assistant at be better can check code \
+        continue could did do does for from get go goal going has have hello help helped \
         hey hi how i i'm in is issue issues it it's just keep let's like look make me my need \
         needed needs now of ok okay on or our out please problem problems s so some something \
         sort stuff task thanks that the them then there these they thing things this to up us \
@@ -236,7 +237,7 @@ pub fn is_specific(request: &str) -> bool {
     let words = text::words(request);
     let specific = words
         .split_whitespace()
-        .filter(|word| !FILLER.contains(&format!(" {word} ")));
+        .filter(|word| !FILLER.contains(&format!(" {word} ")) && hosts::named(word).is_none());
     // Scripts without spaces have few "words".
     specific
         .map(|word| {

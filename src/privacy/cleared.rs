@@ -11,7 +11,7 @@ macro_rules! cleared {
         $(#[$meta])*
         #[derive(Debug, Default, Serialize)]
         #[serde(transparent)]
-        pub struct $name<T>(pub T);
+        pub struct $name<T>(pub(super) T);
 
         impl<T> Deref for $name<T> {
             type Target = T;

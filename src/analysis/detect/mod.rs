@@ -168,9 +168,7 @@ impl Walk<'_> {
                 walk.cost(at.saturating_sub(1), at)
             }
         };
-        let kind = cause
-            .as_ref()
-            .and_then(|cause| Builtin::of_failure(tool, cause));
+        let kind = cause.as_ref().and_then(Builtin::of_failure);
         if let (Some(kind), Some(cause)) = (kind.filter(|kind| *kind != Builtin::Interrupt), &cause)
         {
             self.hit(kind, at, at, &cause.signature, cost(self));

@@ -199,7 +199,7 @@ fn test_event(host: &dyn Host, root: &Path) -> Result<String> {
             "hook_event_name": event,
             "session_id": "self-test",
             "source": "startup",
-            "tool_name": "Read",
+            "tool_name": "self-test",
             "tool_use_id": "probe",
         });
         let mut shell = Command::new("sh");
