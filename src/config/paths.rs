@@ -80,6 +80,11 @@ impl Paths {
         self.states().join(format!("{id}.json"))
     }
 
+    /// A file that marks events which could not be written. Its length counts them.
+    pub fn lost_marker(&self, id: &SessionId) -> PathBuf {
+        self.states().join(format!("{id}.lost"))
+    }
+
     pub fn checkpoint(&self, id: &SessionId) -> PathBuf {
         self.data.join(format!("checkpoints/{id}.json"))
     }

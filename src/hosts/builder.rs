@@ -1,6 +1,7 @@
 //! Collects one thread's events as a reader walks its file.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -40,6 +41,7 @@ pub struct Builder<'a> {
     events: Vec<Option<(Event, Rc<Context>)>>,
     calls: HashMap<String, EventIndex>,
     usage: Vec<(u32, Usage)>,
+    undone: Vec<Range<u32>>,
 }
 
 impl<'a> Builder<'a> {
@@ -65,6 +67,7 @@ impl<'a> Builder<'a> {
             events: Vec::new(),
             calls: HashMap::new(),
             usage: Vec::new(),
+            undone: Vec::new(),
         }
     }
 
@@ -127,6 +130,12 @@ impl<'a> Builder<'a> {
 
     pub fn remove(&mut self, index: EventIndex) {
         self.events[index.0] = None;
+    }
+
+    /// Marks the events from these lines of the file as undone. The timeline extends that from a
+    /// prompt to its whole turn.
+    pub fn undo(&mut self, lines: Range<u32>) {
+        self.undone.push(lines);
     }
 
     /// Notes a call, once. Without a result its outcome stays unknown.
@@ -231,7 +240,9 @@ impl<'a> Builder<'a> {
         let mut reported = Context::default();
         let mut previous: Option<Rc<Context>> = None;
         let mut masked_context = None;
-        for (event, context) in self.events.into_iter().flatten() {
+        for (mut event, context) in self.events.into_iter().flatten() {
+            let line = event.origin.as_ref().map_or(0, |origin| origin.line);
+            event.undone = self.undone.iter().any(|lines| lines.contains(&line));
             if !previous
                 .as_ref()
                 .is_some_and(|previous| Rc::ptr_eq(previous, &context))

@@ -84,10 +84,7 @@ fn with_secret(record: &str, noise: &[u8]) -> Vec<u8> {
 /// Reads the lines as a transcript, and each of them as a hook's payload.
 fn read(name: &str, lines: &[Vec<u8>]) -> Transcript {
     let settings = Settings::default();
-    let options = ReadOptions {
-        settings: &settings,
-        detail: Detail::Evidence,
-    };
+    let options = ReadOptions::new(&settings);
     for line in lines {
         if let Some(json) = Parser::default().parse(line) {
             // Most lines are no payload. An error is fine, and a panic is not.

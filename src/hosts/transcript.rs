@@ -45,6 +45,19 @@ pub trait TranscriptFiles: Send + Sync {
 pub struct ReadOptions<'a> {
     pub settings: &'a Settings,
     pub detail: Detail,
+    /// Records from before this time may be skipped, and then line numbers mean nothing.
+    pub since: Option<Time>,
+}
+
+impl<'a> ReadOptions<'a> {
+    /// For all that a record has.
+    pub fn new(settings: &'a Settings) -> Self {
+        Self {
+            settings,
+            detail: Detail::Evidence,
+            since: None,
+        }
+    }
 }
 
 /// How much is taken from tool output. Reading it is most of the cost of reading a transcript.

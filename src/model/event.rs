@@ -20,6 +20,9 @@ pub struct Event {
     /// What changed in the context since the previous event.
     #[serde(flatten)]
     pub context: Option<Box<Context>>,
+    /// The user rewound or rolled back the turn that this was in. Only transcripts show that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub undone: bool,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
 }
@@ -76,6 +79,11 @@ pub enum EventKind {
     Handoff {
         action: HandoffAction,
         path: String,
+    },
+    /// Stands where events could not be written, as on a full disk.
+    Lost {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        count: Option<u64>,
     },
     SessionEnd {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -175,6 +183,7 @@ impl Event {
             kind,
             agent_id: None,
             context: None,
+            undone: false,
             origin: None,
         }
     }
@@ -211,9 +220,10 @@ impl Event {
         }
     }
 
-    /// Whether the user asked something of the model here.
+    /// Whether the user asked something of the model here, and did not undo it.
     pub fn is_request(&self) -> bool {
         self.is_main()
+            && !self.undone
             && matches!(self.kind, EventKind::Prompt { via, .. } if via != PromptSource::Local)
     }
 
@@ -223,6 +233,12 @@ impl Event {
             EventKind::Prompt { text, .. } if self.is_request() => text.as_deref(),
             _ => None,
         }
+    }
+
+    /// Anything that the user typed for the model here: a request, a refusal or an answer.
+    pub fn user_words(&self) -> Option<&str> {
+        let on_call = self.tool().and_then(|call| call.user_words.as_deref());
+        self.request().or(on_call.filter(|_| !self.undone))
     }
 
     pub fn cwd(&self) -> Option<&str> {
@@ -278,6 +294,12 @@ impl Event {
             EventKind::Compact { trigger } => format!("compaction ({trigger})"),
             EventKind::Handoff { action, path } => format!("{action} {path}"),
             EventKind::Interrupt => "the user interrupted".into(),
+            EventKind::Lost { count } => {
+                let events = count.map_or("events".into(), |n| {
+                    crate::util::text::count(n as usize, "event")
+                });
+                format!("{events} could not be written here")
+            }
             EventKind::AgentStop => String::new(),
         }
     }

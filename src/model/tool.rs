@@ -32,6 +32,8 @@ pub enum ToolKind {
     McpEdit,
     /// Starts a subagent.
     Agent,
+    /// Asks the person something.
+    Question,
     /// Loads a skill.
     Skill,
     /// Keeps the agent's own notes, such as a to-do list.
@@ -67,6 +69,12 @@ pub struct ToolCall {
     /// What else the call was about: a pattern, URL, query, skill or task description.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
+    /// The folder that it ran in, if that is not its agent's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workdir: Option<String>,
+    /// What the person typed when refusing it, or their answers if it asked them questions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_words: Option<String>,
     /// The lines of the output that name the error.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
@@ -87,6 +95,9 @@ pub struct ToolCall {
     /// A transcript has the result but not the call.
     #[serde(skip_serializing_if = "is_default")]
     pub call_missing: bool,
+    /// A part of its input that is not kept, such as a heredoc, names an excluded folder.
+    #[serde(skip)]
+    pub names_excluded: bool,
 }
 
 impl ToolCall {

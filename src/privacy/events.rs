@@ -53,7 +53,10 @@ impl Sensitive for Event {
             EventKind::Stop { text } => masker.within(EXCERPT, text),
             EventKind::ApiError { error } => masker.within(EXCERPT, error),
             EventKind::Handoff { path, action: _ } => masker.within(PATH, [path]),
-            EventKind::Compact { trigger: _ } | EventKind::AgentStop | EventKind::Interrupt => {}
+            EventKind::Compact { trigger: _ }
+            | EventKind::Lost { count: _ }
+            | EventKind::AgentStop
+            | EventKind::Interrupt => {}
         }
     }
 
@@ -104,6 +107,8 @@ impl Sensitive for ToolCall {
             path,
             paths,
             target,
+            workdir,
+            user_words,
             error,
             summary,
             kind: _,
@@ -114,6 +119,7 @@ impl Sensitive for ToolCall {
             denied_by: _,
             background: _,
             call_missing: _,
+            names_excluded: _,
         } = self;
         masker.within(NAME, [name]);
         masker.ids(tool_use_id.iter_mut().chain(script));
@@ -123,7 +129,11 @@ impl Sensitive for ToolCall {
         }
         masker.within(COMMAND, command);
         paths.truncate(masker.halved(PATHS).max(1));
-        masker.within(PATH, path.iter_mut().chain(paths).chain(target));
+        masker.within(
+            PATH,
+            path.iter_mut().chain(paths).chain(target).chain(workdir),
+        );
+        masker.within(NOTE, user_words);
         masker.within(EXCERPT, error.iter_mut().chain(summary));
     }
 
@@ -132,13 +142,16 @@ impl Sensitive for ToolCall {
         self.path = None;
         self.paths.clear();
         self.target = None;
+        self.user_words = None;
         self.error = None;
         self.summary = None;
         self.script = None;
     }
 
     fn is_excluded(&self, exclusions: &Exclusions) -> bool {
-        self.files().any(|file| exclusions.covers(file))
+        self.names_excluded
+            || self.workdir.iter().any(|folder| exclusions.covers(folder))
+            || self.files().any(|file| exclusions.covers(file))
             || self.command.iter().any(|line| exclusions.named_in(line))
     }
 }

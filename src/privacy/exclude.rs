@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::util::json::Json;
+
 #[derive(Debug, Default)]
 pub struct Exclusions {
     /// Every spelling of each folder: as written, with `~` expanded, and with links resolved.
@@ -39,6 +41,14 @@ impl Exclusions {
         let inside = |path: &Path| self.folders.iter().any(|folder| path.starts_with(folder));
         let path = Path::new(path);
         inside(path) || path.is_absolute() && path.canonicalize().is_ok_and(|real| inside(&real))
+    }
+
+    /// Whether any text in a call's whole input names an excluded folder.
+    pub fn named_in_input(&self, input: Json) -> bool {
+        !self.is_empty()
+            && (input.text().is_some_and(|text| self.named_in(&text))
+                || input.items().any(|item| self.named_in_input(item))
+                || input.fields().any(|(_, value)| self.named_in_input(value)))
     }
 
     /// Whether a command line, or any other text, names an excluded folder.

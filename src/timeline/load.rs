@@ -45,7 +45,13 @@ impl SessionFiles {
             detail = Detail::Evidence;
         }
         let transcript = files
-            .map(|files| files.read(ReadOptions { settings, detail }))
+            .map(|files| {
+                files.read(ReadOptions {
+                    settings,
+                    detail,
+                    since: None,
+                })
+            })
             .unwrap_or_default();
         if transcript.context.is_excluded(settings.policy.exclusions()) {
             return None;

@@ -155,6 +155,12 @@ impl Session {
             .filter_map(|event| Some((event, event.request()?)))
     }
 
+    /// All that the user typed for the model: requests, and the words of refusals and answers.
+    pub fn user_words(&self) -> impl Iterator<Item = (&Event, &str)> {
+        let events = self.inherited.iter().chain(&self.events);
+        events.filter_map(|event| Some((event, event.user_words()?)))
+    }
+
     /// `None` if no usage was recorded for the agents that `include` accepts.
     pub fn tokens(&self, include: impl Fn(Option<&str>) -> bool) -> Option<Tokens> {
         self.usage

@@ -119,7 +119,7 @@ pub struct Candidate {
 /// The likeliest rules first. Among equals, later turns first: they override earlier ones.
 pub fn scan(session: &Session) -> Vec<Candidate> {
     let mut found = Vec::new();
-    for (turn, (event, prompt)) in (1..).zip(session.requests()) {
+    for (turn, (event, prompt)) in (1..).zip(session.user_words()) {
         let sentences = wording::sentences(prompt);
         // A very long turn is mostly pasted, even where nothing marks it so.
         let paste_penalty = i32::from(sentences.len() > 40) * 2;

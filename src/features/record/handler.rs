@@ -9,9 +9,7 @@ use crate::config::App;
 use crate::features::guard::{self, ContextLevel};
 use crate::features::handoff::{checkpoint, storage};
 use crate::features::phases::caller_tag::CallerTag;
-use crate::hosts::{
-    BatchCall, Detail, HookEvent, HookInput, Host, ReadOptions, Reply, StartingCall,
-};
+use crate::hosts::{BatchCall, HookEvent, HookInput, Host, ReadOptions, Reply, StartingCall};
 use crate::model::{
     CompactTrigger, DeniedBy, EventKind, Outcome, PromptSource, SessionId, StartSource, ToolCall,
 };
@@ -259,10 +257,7 @@ impl Handler<'_> {
     }
 
     fn batch(&mut self, calls: &[BatchCall]) {
-        let options = ReadOptions {
-            settings: &self.app.settings,
-            detail: Detail::Evidence,
-        };
+        let options = ReadOptions::new(&self.app.settings);
         for call in calls {
             if !self.recorder.has_recorded(call.id) {
                 self.recorder.call_ended(call.read(options));

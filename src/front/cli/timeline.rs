@@ -161,9 +161,10 @@ fn parts(event: &Event) -> Parts {
                 .unwrap_or_default(),
         ),
         EventKind::Handoff { .. } => (ACCENT, '◆', "handoff", String::new()),
-        EventKind::Interrupt | EventKind::Compact { .. } | EventKind::ApiError { .. } => {
-            (WARN, '!', event.name(), String::new())
-        }
+        EventKind::Interrupt
+        | EventKind::Lost { .. }
+        | EventKind::Compact { .. }
+        | EventKind::ApiError { .. } => (WARN, '!', event.name(), String::new()),
         EventKind::SessionStart { .. } => (DIM, '·', "start", String::new()),
         EventKind::SessionEnd { .. } => (DIM, '·', "end", String::new()),
         EventKind::Stop { .. }

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use crate::config::{App, Paths};
 use crate::features::record;
-use crate::hosts::{self, Detail, Host, ReadOptions};
+use crate::hosts::{self, Host, ReadOptions};
 use crate::store::error_log;
 use crate::util::json::Parser;
 use crate::util::os;
@@ -51,10 +51,7 @@ fn respond(app: &App, args: &[OsString], deadline: Instant) -> Result<()> {
     let bytes = input::read(&mut parser, deadline)?;
     let payload = parser.root(&bytes);
     let host = named_host(args)?.unwrap_or_else(|| hosts::sender_of(payload));
-    let options = ReadOptions {
-        settings: &app.settings,
-        detail: Detail::Evidence,
-    };
+    let options = ReadOptions::new(&app.settings);
     let input = host.read_hook(payload, options)?;
     let event_name = input.event_name;
     let reply = record::handle(app, host, input, deadline);

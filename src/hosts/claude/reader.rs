@@ -48,7 +48,7 @@ impl<'a> Reader<'a> {
             ))
         };
         let mut threads = vec![new_thread(file_agent)];
-        let problems = jsonl::read(path, |json, line| {
+        let problems = jsonl::read_since(path, self.options.since, |json, line| {
             let record: Record = json.read();
             if known::RECORDS.contains(&record.kind) {
                 return ControlFlow::Continue(());

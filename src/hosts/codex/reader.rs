@@ -67,7 +67,7 @@ pub fn read(
         replaying: false,
         first_own_ordinal: None,
     };
-    let problems = jsonl::read(path, |json, line| {
+    let problems = jsonl::read_since(path, options.since, |json, line| {
         reader.record(&Record::new(json), line);
         ControlFlow::Continue(())
     });
