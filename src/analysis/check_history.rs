@@ -16,6 +16,9 @@ use crate::timeline::Session;
 use crate::util::string_enum;
 use crate::util::text;
 
+/// A verdict rests on this many of the events before its claim, so that it takes bounded time.
+pub const LOOKBACK: usize = 5000;
+
 string_enum! {
     pub enum Verdict { Verified, Contradicted, Stale, Unverified }
 }
@@ -79,7 +82,10 @@ impl<'a> CheckHistory<'a> {
         for (index, event) in session.events.iter().enumerate() {
             let agent_id = event.agent_id.as_deref();
             cwds.extend(event.cwd().map(|cwd| (agent_id, cwd)));
-            let Some(tool) = event.tool().filter(|tool| tool.outcome != Outcome::Denied) else {
+            let Some(tool) = event
+                .tool()
+                .filter(|tool| tool.outcome != Outcome::Denied && !event.undone)
+            else {
                 continue;
             };
             let commands = tool
@@ -202,7 +208,8 @@ impl<'a> CheckHistory<'a> {
 
     /// The latest result of each distinct check in the whole session, whoever ran it.
     pub fn latest_checks(&self) -> Vec<&CheckRun<'a>> {
-        self.latest(self.checks.iter())
+        let last = self.checks.last().map_or(0, |run| run.index);
+        self.latest(self.checks.iter().filter(|run| run.index + LOOKBACK > last))
     }
 
     fn latest<'s>(&self, runs: impl Iterator<Item = &'s CheckRun<'a>>) -> Vec<&'s CheckRun<'a>> {
@@ -228,7 +235,8 @@ impl<'a> CheckHistory<'a> {
 
     /// The latest result of each distinct check that one agent ran, and saw end, within `window`.
     pub fn latest_in(&self, window: &Range<usize>, agent_id: Option<&str>) -> Vec<&CheckRun<'a>> {
-        let first = self.checks.partition_point(|run| run.index < window.start);
+        let start = window.start.max(window.end.saturating_sub(LOOKBACK));
+        let first = self.checks.partition_point(|run| run.index < start);
         let runs = self.checks[first..]
             .iter()
             .take_while(|run| run.index < window.end)

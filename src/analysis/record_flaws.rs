@@ -82,7 +82,7 @@ fn lost_or_unfinished(session: &Session) -> Option<Flaw> {
             ..lost_part("the record is cut off in the middle of a line")
         });
     }
-    if problems.damaged_lines + problems.oversized_lines + problems.unreadable_files > 0 {
+    if problems.lost_data() {
         let losses = problems.phrases().join(", ");
         let text = format!("part of the record was not read: {losses}");
         return Some(lost_part(&text));

@@ -1,6 +1,6 @@
 //! Grouping a session's phase events into runs of a skill, each pass with its evidence.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::analysis::check_history::{CheckHistory, Evidence};
 use crate::analysis::judges;
@@ -26,7 +26,8 @@ pub struct Run {
     /// `None` while the run is open.
     pub final_status: Option<Status>,
     pub evidence: Option<Evidence>,
-    agent_id: Option<String>,
+    /// The phases that have started and not ended.
+    open_phases: HashSet<String>,
     /// Where the work that belongs to the run begins.
     from: usize,
 }
@@ -43,7 +44,8 @@ pub struct Attempt {
 
 pub fn of(session: &Session, history: &CheckHistory) -> Vec<Run> {
     let mut runs: Vec<Run> = Vec::new();
-    let mut loads = Vec::new();
+    let mut loads = Loads::default();
+    let mut open = OpenRuns::new(session);
     let mut model = session.context.model.as_ref();
     // For each agent, where the work of its next phase begins.
     let mut phase_starts: HashMap<Option<&str>, usize> = HashMap::new();
@@ -51,22 +53,25 @@ pub fn of(session: &Session, history: &CheckHistory) -> Vec<Run> {
         if let Some(context) = event.context.as_ref().filter(|_| event.is_main()) {
             model = context.model.as_ref().or(model);
         }
-        loads.extend(event.skill().map(|skill| (index, skill)));
+        if let Some(skill) = event.skill() {
+            loads.add(index, skill);
+        }
         let Some(phase) = event.phase().filter(|phase| reports_progress(phase)) else {
             continue;
         };
         let agent_id = event.agent_id.as_deref();
         let phase_start = phase_starts.get(&agent_id).copied().unwrap_or(0);
-        let continued = open_run(&runs, event, phase, &session.events[index..])
+        let continued = open
+            .continued_by(agent_id, phase, index)
             .filter(|&at| !restarts(&runs[at], phase, &loads));
         let at = continued.unwrap_or(runs.len());
         if continued.is_none() {
             let skill = phase.skill.clone().unwrap_or(UNNAMED.into());
+            open.start(agent_id, phase.skill.as_deref().unwrap_or(UNNAMED), at);
             let starts_here = phase.status == Some(Status::Started);
             runs.push(Run {
-                load: latest_load(&loads, &skill).map(|(_, load)| load.clone()),
+                load: loads.latest(&skill).map(|(_, load)| load.clone()),
                 skill,
-                agent_id: event.agent_id.clone(),
                 from: if starts_here { index } else { phase_start },
                 ..Default::default()
             });
@@ -84,8 +89,17 @@ pub fn of(session: &Session, history: &CheckHistory) -> Vec<Run> {
         run.task = phase.task.clone().or(run.task.take());
         if phase.ends_phase().is_some() || phase.status.and(phase.phase.as_ref()).is_some() {
             let name = phase.phase.as_deref().unwrap_or(UNNAMED);
-            run.attempts
-                .retain(|attempt| attempt.status.is_some() || attempt.phase != name);
+            if run.open_phases.remove(name)
+                && let Some(started) = run
+                    .attempts
+                    .iter()
+                    .rposition(|attempt| attempt.phase == name)
+            {
+                run.attempts.remove(started);
+            }
+            if phase.ends_phase().is_none() {
+                run.open_phases.insert(name.into());
+            }
             run.attempts.push(Attempt {
                 phase: name.into(),
                 index,
@@ -94,6 +108,9 @@ pub fn of(session: &Session, history: &CheckHistory) -> Vec<Run> {
             });
         }
         run.final_status = phase.closes_run();
+        if run.final_status.is_some() {
+            open.close(at);
+        }
         run.evidence = judge(run.final_status, run.from);
         if phase.ends_phase().or(run.final_status).is_some() {
             phase_starts.insert(agent_id, index);
@@ -106,52 +123,99 @@ fn reports_progress(phase: &Phase) -> bool {
     phase.phase.is_some() || phase.status.is_some() || phase.final_status.is_some()
 }
 
-/// A skill's load, with its index in the timeline.
-type Load<'a> = (usize, &'a Skill);
+/// Each load of a skill with its index in the timeline, by the skill's name without its plugin.
+#[derive(Default)]
+struct Loads<'a>(HashMap<&'a str, Vec<(usize, &'a Skill)>>);
 
-fn latest_load<'a>(loads: &[Load<'a>], name: &str) -> Option<Load<'a>> {
-    loads
-        .iter()
-        .copied()
-        .rfind(|(_, load)| Skill::same_name(&load.skill, name))
+impl<'a> Loads<'a> {
+    fn add(&mut self, index: usize, skill: &'a Skill) {
+        self.0
+            .entry(short_name(&skill.skill))
+            .or_default()
+            .push((index, skill));
+    }
+
+    fn latest(&self, name: &str) -> Option<(usize, &'a Skill)> {
+        let mut loads = self.0.get(short_name(name))?.iter().copied();
+        loads.rfind(|(_, load)| Skill::same_name(&load.skill, name))
+    }
+}
+
+fn short_name(skill: &str) -> &str {
+    skill.rsplit(':').next().unwrap_or(skill)
 }
 
 /// Whether an event starts the skill over: with no phase, or with its first phase after a reload.
-fn restarts(run: &Run, phase: &Phase, loads: &[Load]) -> bool {
-    let reloaded =
-        latest_load(loads, &run.skill).is_some_and(|(index, _)| Some(&index) > run.events.last());
+fn restarts(run: &Run, phase: &Phase, loads: &Loads) -> bool {
+    let reloaded = loads
+        .latest(&run.skill)
+        .is_some_and(|(index, _)| Some(&index) > run.events.last());
     let is_first_phase = run.attempts.first().map(|first| &first.phase) == phase.phase.as_ref();
     phase.status == Some(Status::Started) && (phase.phase.is_none() || reloaded && is_first_phase)
 }
 
-/// The run that an event continues. That is its agent's own, or else the main agent's if a
-/// subagent only helps with a phase.
-fn open_run(runs: &[Run], event: &Event, phase: &Phase, from_here: &[Event]) -> Option<usize> {
-    let open_for = |agent_id: &Option<String>| {
-        runs.iter().rposition(|run| {
-            let superseded = || {
-                runs.iter().any(|later| {
-                    later.skill == run.skill
-                        && later.agent_id == run.agent_id
-                        && later.events[0] > run.events[0]
-                })
-            };
-            run.final_status.is_none()
-                && run.agent_id == *agent_id
-                && phase.skill.as_ref().is_none_or(|skill| *skill == run.skill)
-                && !superseded()
-        })
-    };
-    let closes_its_own = || {
-        let own = from_here
-            .iter()
-            .filter(|later| later.agent_id == event.agent_id)
-            .filter_map(Event::phase);
-        own.filter(|later| later.skill == phase.skill)
-            .any(|later| later.closes_run().is_some())
-    };
-    open_for(&event.agent_id)
-        .or_else(|| open_for(&None).filter(|_| phase.phase.is_some() && !closes_its_own()))
+type Agent<'a> = Option<&'a str>;
+
+/// The runs that can still be continued: each agent's latest run of each skill, until it is closed.
+struct OpenRuns<'a> {
+    by_skill: HashMap<(Agent<'a>, &'a str), usize>,
+    /// The agent and skill of each, in the order in which they began.
+    by_run: BTreeMap<usize, (Agent<'a>, &'a str)>,
+    /// The last event with which each agent closes a run of each skill.
+    last_closing: HashMap<(Agent<'a>, Option<&'a str>), usize>,
+}
+
+impl<'a> OpenRuns<'a> {
+    fn new(session: &'a Session) -> Self {
+        let closing = |(index, event): (usize, &'a Event)| {
+            let phase = event.phase().filter(|phase| phase.closes_run().is_some())?;
+            Some(((event.agent_id.as_deref(), phase.skill.as_deref()), index))
+        };
+        Self {
+            by_skill: HashMap::new(),
+            by_run: BTreeMap::new(),
+            last_closing: session
+                .events
+                .iter()
+                .enumerate()
+                .filter_map(closing)
+                .collect(),
+        }
+    }
+
+    fn start(&mut self, agent: Agent<'a>, skill: &'a str, run: usize) {
+        if let Some(superseded) = self.by_skill.insert((agent, skill), run) {
+            self.by_run.remove(&superseded);
+        }
+        self.by_run.insert(run, (agent, skill));
+    }
+
+    fn close(&mut self, run: usize) {
+        if let Some(key) = self.by_run.remove(&run) {
+            self.by_skill.remove(&key);
+        }
+    }
+
+    /// The agent's own run, or else the main agent's if a subagent only helps with a phase.
+    fn continued_by(&self, agent: Agent<'a>, phase: &'a Phase, index: usize) -> Option<usize> {
+        let skill = phase.skill.as_deref();
+        let closes_its_own = self.last_closing.get(&(agent, skill)) >= Some(&index);
+        let only_helps = phase.phase.is_some() && !closes_its_own;
+        self.find(agent, skill)
+            .or_else(|| self.find(None, skill).filter(|_| only_helps))
+    }
+
+    /// With no skill named, the agent's latest.
+    fn find(&self, agent: Agent<'a>, skill: Option<&'a str>) -> Option<usize> {
+        match skill {
+            Some(skill) => self.by_skill.get(&(agent, skill)).copied(),
+            None => self
+                .by_run
+                .iter()
+                .rfind(|(_, key)| key.0 == agent)
+                .map(|(run, _)| *run),
+        }
+    }
 }
 
 /// The verdict on each event that claims a pass. If an event passes both a phase and its run,

@@ -99,6 +99,7 @@ fn fields<'a>(event: &'a Event, filter: &Filter) -> Vec<(&'static str, &'a Optio
                 ("command", &tool.command),
                 ("error", &tool.error),
                 ("path", &tool.path),
+                ("prompt", &tool.user_words),
             ]
         }
         _ => Vec::new(),

@@ -60,6 +60,8 @@ pub fn append(
     deadline: Instant,
 ) -> Result<Appended> {
     let path = app.paths.log(id);
+    let marker = app.paths.lost_marker(id);
+    let count = events.len() as u64;
     let write = || -> std::io::Result<Appended> {
         let mut file = files::create(&path, files::options().read(true).append(true))?;
         let locked = lock::acquire(&file, deadline);
@@ -71,7 +73,10 @@ pub fn append(
         }
         // The time is taken under the lock, so that lines are in order of time.
         let ts = Some(Time::now());
-        for event in events {
+        // Only under the lock, or two writers could both report the hole.
+        let hole = if locked { lost_events(&marker) } else { None };
+        let has_hole = hole.is_some();
+        for event in hole.into_iter().chain(events) {
             encode(Event { ts, ..event }, id, &app.settings.policy, &mut bytes)?;
         }
         if let Err(error) = file.write_all(&bytes) {
@@ -80,13 +85,32 @@ pub fn append(
             }
             return Err(error);
         }
+        if has_hole {
+            let _ = std::fs::remove_file(&marker);
+        }
         Ok(if locked {
             Appended::Locked
         } else {
             Appended::WithoutLock
         })
     };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    write()
+        .inspect_err(|_| mark_lost(&marker, count))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Counts lost events in the length of a sparse file, which takes no space on a full disk.
+fn mark_lost(marker: &Path, count: u64) {
+    if let Ok(file) = files::create(marker, files::options().write(true)) {
+        let before = file.metadata().map_or(0, |file| file.len());
+        let _ = file.set_len(before + count);
+    }
+}
+
+/// The event that stands for those which could not be written since the last append.
+fn lost_events(marker: &Path) -> Option<Event> {
+    let count = Some(marker.metadata().ok()?.len()).filter(|count| *count > 0);
+    Some(Event::new(EventKind::Lost { count }))
 }
 
 fn last_byte(file: &mut File) -> std::io::Result<u8> {
@@ -118,9 +142,9 @@ fn encode(
     Ok(())
 }
 
-/// Whether one of the latest lines records this call.
-pub fn has_call(path: &Path, tool_use_id: &str) -> bool {
-    jsonl::find_last(path, 0, &[tool_use_id], |line| {
+/// Whether one of the latest lines records this call. Lines before the byte `from` do not count.
+pub fn has_call(path: &Path, tool_use_id: &str, from: u64) -> bool {
+    jsonl::find_last(path, from, &[tool_use_id], |line| {
         (line.get("tool_use_id").is(tool_use_id) && line.get("event").is("tool")).then_some(())
     })
     .is_some()
@@ -137,13 +161,14 @@ pub struct Log {
     pub problems: ReadProblems,
 }
 
-pub fn read(path: &Path, policy: &Policy) -> Log {
+/// Lines from before `since` may be skipped.
+pub fn read(path: &Path, policy: &Policy, since: Option<Time>) -> Log {
     let file = Arc::from(path);
     let mut log = Log::default();
     let mut known = KnownFields::default();
     // Lines repeat the folder only when it changes, and the user may have excluded it since.
     let mut main_is_excluded = false;
-    let damage = jsonl::read(path, |record, line| {
+    let damage = jsonl::read_since(path, since, |record, line| {
         let origin = Origin {
             file: Arc::clone(&file),
             line,
@@ -218,6 +243,9 @@ fn decode(record: Json, origin: Origin, problems: &mut ReadProblems) -> Option<E
         problems.damaged(&origin.file, origin.line);
         return None;
     };
+    if matches!(event.kind, EventKind::Lost { .. }) {
+        problems.hole(&origin.file, origin.line);
+    }
     event.origin = Some(origin);
     if let EventKind::Tool(call) = &mut event.kind {
         call.kind = hosts::tool_kind(&call.name);
@@ -299,7 +327,7 @@ mod tests {
             let appended = str::from_utf8(&stored[junk.len()..]).unwrap();
             prop_assert!(!appended.contains(&SECRET[..6]));
             prop_assert!(appended.lines().all(|line| line.len() < LONGEST_LINE));
-            let events = read(&path, &app.settings.policy).events;
+            let events = read(&path, &app.settings.policy, None).events;
             let last: Vec<_> = events.iter().rev().take(2).map(Event::name).collect();
             prop_assert_eq!(last, ["phase", "tool"]);
         }

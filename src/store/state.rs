@@ -25,6 +25,9 @@ pub struct State {
     pub abandoned: Vec<String>,
     /// The agents whose compaction has been recorded and has not ended.
     pub compacting: Vec<Option<String>>,
+    /// The subagents that have started and not stopped.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub running_agents: Vec<String>,
     pub guard: GuardState,
 }
 
@@ -35,6 +38,9 @@ pub struct OpenCall {
     pub call: Storable<ToolCall>,
     /// Its command runs sesslog, which may need to learn from here which agent called it.
     pub runs_sesslog: bool,
+    /// The length of the log when it started. Some providers use an id again for a later call.
+    #[serde(default)]
+    pub log_length: u64,
 }
 
 /// What the context guard remembers between hooks.

@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use super::filter::Filter;
 use super::{Session, SessionFiles, current};
 use crate::config::App;
-use crate::hosts;
+use crate::hosts::{self, ReadOptions};
 use crate::model::SessionId;
 use crate::store::log;
-use crate::util::jsonl::ReadProblems;
+use crate::util::jsonl::{self, ReadProblems};
 use crate::util::progress::Progress;
 use crate::util::time::Time;
 use crate::util::{files, text};
@@ -66,6 +66,36 @@ pub fn is_known(app: &App, id: &SessionId) -> bool {
 
 /// The session with exactly this id. `transcript` is where the host last said that it is.
 pub fn by_id(app: &App, id: &str, transcript: Option<&str>) -> Result<Session> {
+    load_by_id(app, id, transcript, ReadOptions::new(&app.settings))
+}
+
+/// Like [`by_id`], but of a long session only a part that holds its latest `events`. The time
+/// that this takes does not grow with the session.
+pub fn latest_part(
+    app: &App,
+    id: &SessionId,
+    transcript: Option<&str>,
+    events: usize,
+) -> Result<Session> {
+    let since = jsonl::time_before_last(&app.paths.log(id), events);
+    load_by_id(
+        app,
+        id.as_str(),
+        transcript,
+        ReadOptions {
+            since,
+            ..ReadOptions::new(&app.settings)
+        },
+    )
+}
+
+fn load_by_id(
+    app: &App,
+    id: &str,
+    transcript: Option<&str>,
+    options: ReadOptions,
+) -> Result<Session> {
+    let load = |found: &SessionFiles| found.load_with(options, &app.paths).context(Excluded);
     let files = transcript
         .map(Path::new)
         .filter(|path| super::load::is_transcript_of(path, id))
@@ -76,7 +106,7 @@ pub fn by_id(app: &App, id: &str, transcript: Option<&str>) -> Result<Session> {
         files,
     };
     // The log usually names the transcript, which saves a search of every project.
-    let session = direct.load(app).context(Excluded)?;
+    let session = load(&direct)?;
     if session.transcript.is_some() {
         return Ok(session);
     }
@@ -84,7 +114,7 @@ pub fn by_id(app: &App, id: &str, transcript: Option<&str>) -> Result<Session> {
         .into_iter()
         .find(|found| found.id == id)
     {
-        Some(found) if found.files.is_some() => found.load(app).context(Excluded),
+        Some(found) if found.files.is_some() => load(&found),
         _ if session.log.is_some() => Ok(session),
         _ => bail!(
             "there is no log or transcript of session {}; \
@@ -115,22 +145,26 @@ pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
         return latest(app, |_| true)
             .with_context(|| format!("there are no sessions yet; {}", looked_in(app)));
     }
+    let is_named = |id: &str| {
+        id.get(..name.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(name))
+    };
     let mut all = list(app, None, &mut ReadProblems::default());
     let threads = all
         .iter()
         .filter_map(|found| found.files.as_ref())
         .flat_map(|files| files.threads());
     let threads: Vec<_> = threads
-        .filter(|(id, _)| id.starts_with(name))
+        .filter(|(id, _)| is_named(id))
         .map(|(_, path)| at_path(app, path))
         .collect();
-    all.retain(|found| found.id.starts_with(name));
+    all.retain(|found| is_named(&found.id));
     // A subagent's id can begin like its parent's, and the parent is what a prefix means.
     if all.is_empty() {
         all = threads;
     }
-    if all.iter().any(|found| found.id == name) {
-        all.retain(|found| found.id == name);
+    if all.iter().any(|found| found.id.len() == name.len()) {
+        all.retain(|found| found.id.len() == name.len());
     }
     if all.len() > 1 {
         all.retain(|found| {
@@ -242,13 +276,17 @@ pub fn scan<T: Send>(
             .is_none_or(|(host, files)| files.host() == *host)
     });
 
+    let options = ReadOptions {
+        detail: filter.detail,
+        ..ReadOptions::new(&app.settings)
+    };
     let mut progress = Progress::new(all.len());
     for batch in all.chunks(64) {
         let extracts: Vec<_> = batch
             .par_iter()
             .with_max_len(1)
             .filter_map(|found| {
-                let mut session = found.load_with(app, filter.detail);
+                let mut session = found.load_with(options, &app.paths);
                 // An unreadable file has no events to pass a filter, and must still be reported.
                 let lost = session.take_if(|session| {
                     session.events.is_empty() && session.problems.unreadable_files > 0

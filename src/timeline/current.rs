@@ -59,7 +59,7 @@ fn last_started(app: &App, sessions: &[ShellSession]) -> Option<HostId> {
 }
 
 fn started(app: &App, session: &ShellSession) -> Option<Time> {
-    let log = log::read(&app.paths.log(&session.id), &app.settings.policy);
+    let log = log::read(&app.paths.log(&session.id), &app.settings.policy, None);
     let start = log.events.iter().rfind(|event| match event.kind {
         EventKind::SessionStart { source, .. } => source != StartSource::Compact,
         _ => false,

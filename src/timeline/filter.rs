@@ -1,8 +1,7 @@
 //! The one set of filters that commands over many sessions share.
 
-use std::path::Path;
-
 use super::Session;
+use super::project::Project;
 use crate::hosts::{self, Detail};
 use crate::model::{Event, HostId, Skill, ToolCall};
 use crate::util::time::Period;
@@ -10,8 +9,7 @@ use crate::util::time::Period;
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
     pub period: Period,
-    /// An absolute path, or a part of one.
-    pub project: Option<String>,
+    pub project: Option<Project>,
     pub host: Option<HostId>,
     pub model: Option<String>,
     pub skill: Option<String>,
@@ -47,22 +45,15 @@ impl Filter {
                 .filter_map(|event| event.context.as_deref())
                 .chain([&*session.context])
         };
-        let in_project = |project: &String| {
-            let folders = [session.context.cwd.clone(), session.repository()];
-            folders
-                .iter()
-                .flatten()
-                .any(|folder| match Path::new(project).is_absolute() {
-                    true => Path::new(folder).starts_with(project),
-                    false => contains_any_case(folder, project),
-                })
-        };
         self.period.overlaps(started, ended)
             && self
                 .host
                 .as_ref()
                 .is_none_or(|host| session.context.host.as_ref() == Some(host))
-            && self.project.as_ref().is_none_or(in_project)
+            && self
+                .project
+                .as_ref()
+                .is_none_or(|project| project.includes(session))
             && self.model.as_ref().is_none_or(|wanted| {
                 contexts()
                     .filter_map(|context| context.model.as_ref())

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::merge;
 use super::session::Session;
-use crate::config::App;
+use crate::config::{App, Paths};
 use crate::hosts::{self, Detail, ReadOptions, TranscriptFiles};
 use crate::privacy::Sensitive;
 use crate::store::log;
@@ -26,33 +26,25 @@ impl SessionFiles {
 
     /// `None` if the session belongs to an excluded folder.
     pub fn load(&self, app: &App) -> Option<Session> {
-        self.load_with(app, Detail::Evidence)
+        self.load_with(ReadOptions::new(&app.settings), &app.paths)
     }
 
-    pub(super) fn load_with(&self, app: &App, mut detail: Detail) -> Option<Session> {
-        let settings = &app.settings;
+    pub(super) fn load_with(&self, mut options: ReadOptions, paths: &Paths) -> Option<Session> {
+        let settings = options.settings;
         let log = self
             .log
             .as_ref()
-            .map(|path| log::read(path, &settings.policy))
+            .map(|path| log::read(path, &settings.policy, options.since))
             .unwrap_or_default();
         let named_by_log = (log.transcript.as_deref())
             .filter(|path| self.files.is_none() && is_transcript_of(path, &self.id))
-            .map(|path| hosts::transcript_at(path, &app.paths));
+            .map(|path| hosts::transcript_at(path, paths));
         let files = self.files.as_deref().or(named_by_log.as_deref());
         // Every command must give a logged pass the same verdict.
         if log.events.iter().any(|event| event.phase().is_some()) {
-            detail = Detail::Evidence;
+            options.detail = Detail::Evidence;
         }
-        let transcript = files
-            .map(|files| {
-                files.read(ReadOptions {
-                    settings,
-                    detail,
-                    since: None,
-                })
-            })
-            .unwrap_or_default();
+        let transcript = files.map(|files| files.read(options)).unwrap_or_default();
         if transcript.context.is_excluded(settings.policy.exclusions()) {
             return None;
         }

@@ -2,7 +2,7 @@
 //!
 //! The log gives the order, since phases are only there. The transcript adds what hooks cannot see.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use crate::hosts::{self, interleave};
 use crate::model::{Event, EventKind, Outcome, PromptSource, ToolCall, ToolKind};
@@ -10,14 +10,65 @@ use crate::util::text;
 
 /// Two records of one event are at most this far apart, unless their text shows that they match.
 const SAME_MOMENT_MS: i64 = 5000;
+/// How many lines can stand between two copies of one.
+const MOST_PARALLEL_CALLS: usize = 32;
 
-pub fn merge(mut logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
-    // A plugin that is registered twice logs each call twice.
-    let mut seen = HashSet::new();
-    logged.retain(|event| {
-        let id = event.tool().and_then(|call| call.tool_use_id.clone());
-        id.is_none_or(|id| seen.insert(id))
-    });
+pub fn merge(logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
+    let mut events = pair(without_doubles(logged), transcribed);
+    extend_undone(&mut events);
+    events
+}
+
+/// A plugin that is registered twice logs each call twice.
+///
+/// The id alone cannot show that, since some providers use one id for many calls.
+fn without_doubles(logged: Vec<Event>) -> Vec<Event> {
+    let mut kept: Vec<Event> = Vec::with_capacity(logged.len());
+    for event in logged {
+        if !is_double(&event, &kept) {
+            kept.push(event);
+        }
+    }
+    kept
+}
+
+fn is_double(event: &Event, before: &[Event]) -> bool {
+    let Some(call) = event.tool().filter(|call| call.tool_use_id.is_some()) else {
+        return false;
+    };
+    for earlier in before.iter().rev().take(MOST_PARALLEL_CALLS) {
+        match earlier.tool() {
+            _ if earlier.agent_id != event.agent_id => {}
+            Some(other) if other.tool_use_id == call.tool_use_id => {
+                return other == call && is_same_moment(earlier, event);
+            }
+            // Running a command again after an edit or a phase is new work.
+            Some(other) if other.edits_files() && call.command.is_some() => return false,
+            None if earlier.phase().is_some() => return false,
+            _ => {}
+        }
+    }
+    false
+}
+
+fn is_same_moment(a: &Event, b: &Event) -> bool {
+    a.ts.zip(b.ts)
+        .is_some_and(|(a, b)| a.since(b).abs() < SAME_MOMENT_MS)
+}
+
+/// Only a transcript shows that a turn was undone. Its phases and its subagents' work go with it.
+fn extend_undone(events: &mut [Event]) {
+    let mut in_undone_turn = false;
+    for event in events {
+        match event.kind {
+            EventKind::Prompt { .. } if event.is_main() => in_undone_turn = event.undone,
+            EventKind::SessionStart { .. } | EventKind::SessionEnd { .. } => in_undone_turn = false,
+            _ => event.undone |= in_undone_turn,
+        }
+    }
+}
+
+fn pair(logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
     if logged.is_empty() || transcribed.is_empty() {
         return interleave(vec![logged, transcribed]);
     }
@@ -91,7 +142,7 @@ impl Merger {
 
 fn exact_key(event: &Event) -> Option<String> {
     let detail = match &event.kind {
-        EventKind::Tool(call) => return call.tool_use_id.clone(),
+        EventKind::Tool(call) => call.tool_use_id.clone()?,
         EventKind::Background { tool_use_id, .. } => return Some(tool_use_id.clone()),
         EventKind::Prompt { text, .. } => text::line(text::head(text.as_ref()?, 400), 200),
         EventKind::Skill(skill) => skill.skill.rsplit(':').next()?.to_owned(),
@@ -127,9 +178,7 @@ fn could_be_same(logged: &Event, transcribed: &Event) -> bool {
         logged.kind,
         EventKind::Prompt { text: Some(_), .. } | EventKind::SessionStart { .. }
     );
-    let times = logged.ts.zip(transcribed.ts);
-    let is_close = times.is_some_and(|(a, b)| a.since(b).abs() < SAME_MOMENT_MS);
-    !has_text || is_close || exact_key(logged) == exact_key(transcribed)
+    !has_text || is_same_moment(logged, transcribed) || exact_key(logged) == exact_key(transcribed)
 }
 
 /// Pairs each item of the shorter list with the nearest in time of the longer, in order.
@@ -155,6 +204,7 @@ fn align(
 
 /// Adds to a logged event what the transcript knows about it.
 fn absorb(logged: &mut Event, transcribed: Event) {
+    logged.undone = transcribed.undone;
     if let Some(context) = transcribed.context {
         logged.context.get_or_insert_default().fill(&context);
     }
@@ -189,6 +239,8 @@ fn absorb_call(logged: &mut ToolCall, transcribed: ToolCall) {
     logged.exit_code = logged.exit_code.or(transcribed.exit_code);
     logged.duration_ms = logged.duration_ms.or(transcribed.duration_ms);
     logged.error = logged.error.take().or(transcribed.error);
+    logged.workdir = logged.workdir.take().or(transcribed.workdir);
+    logged.user_words = logged.user_words.take().or(transcribed.user_words);
     logged.summary = logged.summary.take().or(transcribed.summary);
 }
 
@@ -275,6 +327,41 @@ mod tests {
             merged(logged, transcribed),
             ["1 go", "2 a → ok", "101 go", "103 b → ok"]
         );
+    }
+
+    #[test]
+    fn calls_that_share_an_id_stay_apart_and_pair_in_order() {
+        let calls = |ends: [Outcome; 3]| {
+            (0..)
+                .zip(ends)
+                .map(|(n, end)| call(n * 10, "a", end))
+                .collect()
+        };
+        let logged = calls([Outcome::Ok, Outcome::Ok, Outcome::Unknown]);
+        let transcribed = calls([Outcome::Ok, Outcome::Ok, Outcome::Error]);
+        assert_eq!(
+            merged(logged, transcribed),
+            ["0 a → ok", "10 a → ok", "20 a → error"]
+        );
+    }
+
+    #[test]
+    fn an_undone_prompt_undoes_all_that_was_logged_in_its_turn() {
+        let logged = vec![
+            prompt(1, Some("go")),
+            call(2, "a", Outcome::Ok),
+            prompt(30, Some("no")),
+            call(31, "b", Outcome::Ok),
+        ];
+        let transcribed = vec![Event {
+            undone: true,
+            ..prompt(1, Some("go"))
+        }];
+        let undone: Vec<_> = merge(logged, transcribed)
+            .iter()
+            .map(|event| event.undone)
+            .collect();
+        assert_eq!(undone, [true, true, false, false]);
     }
 
     #[test]

@@ -5,6 +5,7 @@ pub mod current;
 pub mod filter;
 mod load;
 mod merge;
+pub mod project;
 mod session;
 pub mod split;
 pub mod summary;

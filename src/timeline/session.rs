@@ -62,6 +62,14 @@ pub fn repository_of(folder: &str) -> String {
     hosts::repository_of_worktree(folder).unwrap_or_else(|| folder.to_owned())
 }
 
+/// Windows programs spell a drive's letter in either case.
+fn with_capital_drive(mut path: String) -> String {
+    if let [b'a'..=b'z', b':', b'\\' | b'/', ..] = path.as_bytes() {
+        path[..1].make_ascii_uppercase();
+    }
+    path
+}
+
 /// The time that these events span. A pause counts for ten minutes at most: after that, the user
 /// was away.
 pub fn active_ms<'a>(events: impl IntoIterator<Item = &'a Event>) -> u64 {
@@ -118,10 +126,9 @@ impl Session {
 
     /// The same for all worktrees of a repository. Outside git, the folder.
     pub fn repository(&self) -> Option<String> {
-        self.context
-            .repository
-            .clone()
-            .or_else(|| self.context.cwd.as_deref().map(repository_of))
+        let found = || self.context.cwd.as_deref().map(repository_of);
+        let repository = self.context.repository.clone().or_else(found)?;
+        Some(with_capital_drive(repository))
     }
 
     pub fn is_unattended(&self) -> bool {

@@ -32,6 +32,8 @@ pub struct Summary {
     pub counts: Counts,
     pub subagents: Subagents,
     pub unread: ReadProblems,
+    #[serde(skip)]
+    event_count: usize,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -105,7 +107,13 @@ impl Summary {
                 counts: Counts::of(session, |agent| agent.is_some()),
             },
             unread: session.problems.clone(),
+            event_count: session.events.len(),
         }
+    }
+
+    /// Whether nothing happened in it, as in a file that holds only a title.
+    pub fn is_empty(&self) -> bool {
+        self.event_count == 0 && self.counts.tokens.is_none()
     }
 
     /// The session's row, then one for each subagent that its host keeps as a session.

@@ -3,9 +3,15 @@
 //! Hooks use only the functions that read files, since starting `git` costs milliseconds.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::time::Duration;
 
-use super::files;
+use super::{files, process};
+
+/// How long git may take to name HEAD. A hook waits for that.
+const HEAD_TIMEOUT: Duration = Duration::from_millis(300);
+/// How long git may take to compare files, which only commands ask of it.
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Checkout {
     /// The top of this working tree.
@@ -26,27 +32,36 @@ impl Checkout {
         folder
             .ancestors()
             .filter(|root| root.is_absolute())
-            .find_map(|root| {
-                let dot_git = root.join(".git");
-                let git_dir = match dot_git.metadata().ok()?.is_dir() {
-                    true => dot_git,
-                    false => root.join(first_line(&dot_git)?.strip_prefix("gitdir:")?.trim()),
-                };
-                let common_dir = first_line(&git_dir.join("commondir"))
-                    .map_or(git_dir.clone(), |up| git_dir.join(up));
-                Some(Self {
-                    root: root.to_owned(),
-                    git_dir,
-                    common_dir: common_dir.canonicalize().ok()?,
-                })
-            })
+            .find_map(Self::at)
     }
 
-    /// The main checkout: the same from every worktree.
+    fn at(root: &Path) -> Option<Self> {
+        let mut git_dir = root.join(".git");
+        if !git_dir.metadata().ok()?.is_dir() {
+            git_dir = root.join(first_line(&git_dir)?.strip_prefix("gitdir:")?.trim());
+        }
+        // Sandboxes and some tools leave an empty `.git`, which git itself passes over.
+        if !git_dir.join("HEAD").is_file() {
+            return None;
+        }
+        let common_dir = match first_line(&git_dir.join("commondir")) {
+            Some(relative) => git_dir.join(relative),
+            None => git_dir.clone(),
+        };
+        Some(Self {
+            root: root.to_owned(),
+            git_dir,
+            common_dir: common_dir.canonicalize().ok()?,
+        })
+    }
+
+    /// The main checkout, or a bare repository's folder. It is the same from every worktree.
     pub fn repository(&self) -> PathBuf {
-        match self.common_dir.ends_with(".git") {
-            true => files::parent(&self.common_dir).to_owned(),
-            false => self.common_dir.clone(),
+        // `.git`, or the `.bare` that sits beside its worktrees.
+        if files::name(&self.common_dir).starts_with('.') {
+            files::parent(&self.common_dir).to_owned()
+        } else {
+            self.common_dir.clone()
         }
     }
 
@@ -60,7 +75,7 @@ impl Checkout {
         };
         if name == "refs/heads/.invalid" {
             // A reftable repository keeps its references in a binary format.
-            let ask = |args| self.run(args).map(|answer| answer.trim().to_owned());
+            let ask = |args| Some(self.run_within(HEAD_TIMEOUT, args)?.trim().to_owned());
             return Head {
                 branch: ask(&["symbolic-ref", "--short", "HEAD"]),
                 commit: ask(&["rev-parse", "HEAD"]),
@@ -121,13 +136,15 @@ impl Checkout {
     }
 
     fn run(&self, args: &[&str]) -> Option<String> {
+        self.run_within(TIMEOUT, args)
+    }
+
+    fn run_within(&self, timeout: Duration, args: &[&str]) -> Option<String> {
         let mut git = Command::new("git");
         git.arg("--no-optional-locks")
             .args(args)
-            .current_dir(&self.root)
-            .stdin(Stdio::null());
-        let output = git.output().ok().filter(|output| output.status.success())?;
-        Some(String::from_utf8_lossy(&output.stdout).into_owned())
+            .current_dir(&self.root);
+        process::run(&mut git, "", timeout).ok()
     }
 }
 
@@ -140,4 +157,21 @@ fn first_line(path: &Path) -> Option<String> {
             .trim()
             .to_owned(),
     )
+}
+
+#[test]
+fn finds_the_repository_of_a_bare_one_and_passes_over_an_empty_git_folder() {
+    let root = tempfile::tempdir().unwrap();
+    let root = root.path().canonicalize().unwrap();
+    for (file, content) in [
+        ("app/.bare/worktrees/main/HEAD", "ref: refs/heads/main"),
+        ("app/.bare/worktrees/main/commondir", "../.."),
+        ("app/main/.git", "gitdir: ../.bare/worktrees/main"),
+    ] {
+        files::replace(&root.join(file), content).unwrap();
+    }
+    files::create_folder(&root.join("app/main/src/.git")).unwrap();
+    let checkout = Checkout::find(&root.join("app/main/src")).unwrap();
+    assert_eq!(checkout.root, root.join("app/main"));
+    assert_eq!(checkout.repository(), root.join("app"));
 }

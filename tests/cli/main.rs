@@ -12,6 +12,7 @@ mod hostile;
 mod install;
 mod phases;
 mod privacy;
+mod record;
 mod review;
 mod snapshots;
 #[path = "../support/mod.rs"]

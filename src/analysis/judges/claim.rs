@@ -16,7 +16,9 @@ pub fn support(
 ) -> Result<String, String> {
     let (index, tool) = session
         .tools()
-        .find(|(_, tool)| tool.tool_use_id.as_deref() == Some(id))
+        .rfind(|(index, tool)| {
+            tool.tool_use_id.as_deref() == Some(id) && !session.events[*index].undone
+        })
         .ok_or("the cited call is not in this session")?;
     let runs: Vec<_> = history
         .checks

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use crate::analysis::check_history::{CheckHistory, Evidence, Verdict};
+use crate::analysis::check_history::{CheckHistory, Evidence, LOOKBACK, Verdict};
 use crate::analysis::runs;
 use crate::config::App;
 use crate::model::{Event, EventKind, Phase, SessionId};
@@ -92,7 +92,7 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
     };
     // A session that has left no record may have left none because it is excluded.
     if !app.settings.policy.exclusions().is_empty()
-        && let Err(error) = catalog::by_id(app, id.as_str(), None)
+        && let Err(error) = catalog::latest_part(app, &id, None, 0)
         && (error.is::<Excluded>() || caller.excluded.is_none() && !app.paths.state(&id).exists())
     {
         return unrecorded();
@@ -126,7 +126,7 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
 /// Reads the session back, so that the reply gives the verdict that `show` and `stats` will.
 fn evidence_for(app: &App, id: &SessionId, written: &Event) -> Option<Evidence> {
     let phase = written.phase().filter(|phase| phase.claims_pass())?;
-    let session = catalog::by_id(app, id.as_str(), None).ok()?;
+    let session = catalog::latest_part(app, id, None, LOOKBACK).ok()?;
     let same = |event: &Event| {
         event.agent_id == written.agent_id
             && event

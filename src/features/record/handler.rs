@@ -111,6 +111,8 @@ impl Handler<'_> {
             HookEvent::CallEnded(call) => return self.call_ended(call),
             HookEvent::PreCompact(trigger) => return self.before_compaction(trigger),
             HookEvent::AgentStart { agent_type } => {
+                let running = &mut self.recorder.state.running_agents;
+                running.extend(self.recorder.agent_id.clone());
                 self.recorder.record(EventKind::AgentStart { agent_type });
                 return Reply::to_model(messages::id_line(self.id, self.host));
             }
@@ -120,10 +122,7 @@ impl Handler<'_> {
             }
             HookEvent::Batch(calls) => self.batch(&calls),
             HookEvent::PostCompact(trigger) => self.after_compaction(trigger),
-            HookEvent::AgentStop => {
-                self.recorder.close_own_calls(Outcome::Unknown);
-                self.recorder.record(EventKind::AgentStop);
-            }
+            HookEvent::AgentStop => self.agent_stop(),
             HookEvent::Interrupt { rejected } => {
                 self.recorder.close_own_calls(if rejected {
                     Outcome::Denied
@@ -254,6 +253,19 @@ impl Handler<'_> {
             self.recorder.record(EventKind::Skill(skill));
         }
         self.with_guard_warning(None)
+    }
+
+    fn agent_stop(&mut self) {
+        let recorder = &mut self.recorder;
+        let state = &mut recorder.state;
+        let is_this = |agent: &String| Some(agent) == recorder.agent_id.as_ref();
+        // A compaction ends with the stop of an agent that never started.
+        if !state.running_agents.iter().any(is_this) && !state.compacting.is_empty() {
+            return;
+        }
+        state.running_agents.retain(|agent| !is_this(agent));
+        recorder.close_own_calls(Outcome::Unknown);
+        recorder.record(EventKind::AgentStop);
     }
 
     fn batch(&mut self, calls: &[BatchCall]) {

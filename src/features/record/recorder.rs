@@ -92,10 +92,15 @@ impl<'a> Recorder<'a> {
     }
 
     /// Keeps a call in the state, since a rejected or interrupted one fires no closing event.
-    pub fn call_starting(&mut self, call: ToolCall) {
+    pub fn call_starting(&mut self, mut call: ToolCall) {
         let Some(id) = call.tool_use_id.clone() else {
             return;
         };
+        // If it never ends, its line is written later, when its agent's folder is not known.
+        if !self.is_main() && call.workdir.is_none() && self.context.cwd != self.logged_context.cwd
+        {
+            call.workdir.clone_from(&self.context.cwd);
+        }
         let command = call.command.as_deref().unwrap_or("");
         let runs_sesslog = text::head(command, 16 << 10).contains("sesslog");
         let Some(call) = self.app.settings.policy.store(call) else {
@@ -107,6 +112,12 @@ impl<'a> Recorder<'a> {
             agent_id: self.agent_id.clone(),
             call,
             runs_sesslog,
+            log_length: self
+                .app
+                .paths
+                .log(self.id)
+                .metadata()
+                .map_or(0, |log| log.len()),
         });
         if self.state.open_calls.len() > MOST_OPEN_CALLS {
             let oldest = self.state.open_calls.remove(0);
@@ -123,14 +134,21 @@ impl<'a> Recorder<'a> {
     }
 
     fn forget_open_call(&mut self, call: &ToolCall) {
-        self.state
-            .open_calls
-            .retain(|open| open.call.tool_use_id != call.tool_use_id);
+        let is_same = |open: &OpenCall| {
+            open.agent_id == self.agent_id && open.call.tool_use_id == call.tool_use_id
+        };
+        self.state.open_calls.retain(|open| !is_same(open));
     }
 
     /// The log decides, so that a lost state cannot make a call count twice.
     pub fn has_recorded(&self, tool_use_id: &str) -> bool {
-        tool_use_id.is_empty() || log::has_call(&self.app.paths.log(self.id), tool_use_id)
+        let mut open_calls = self.state.open_calls.iter();
+        let open = open_calls.find(|open| open.call.tool_use_id.as_deref() == Some(tool_use_id));
+        self.is_logged(tool_use_id, open.map_or(0, |open| open.log_length))
+    }
+
+    fn is_logged(&self, tool_use_id: &str, from: u64) -> bool {
+        tool_use_id.is_empty() || log::has_call(&self.app.paths.log(self.id), tool_use_id, from)
     }
 
     /// Logs the calls of this agent that never ended.
@@ -151,7 +169,7 @@ impl<'a> Recorder<'a> {
 
     fn abandon(&mut self, open: OpenCall, outcome: Outcome) {
         let id = open.call.tool_use_id.clone().unwrap_or_default();
-        if self.has_recorded(&id) {
+        if self.is_logged(&id, open.log_length) {
             return;
         }
         let call = ToolCall {

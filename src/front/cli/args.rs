@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use crate::config::App;
 use crate::hosts::{self, Host};
 use crate::timeline::filter::Filter;
+use crate::timeline::project::Project;
 use crate::timeline::split::{SkillVersion, Split};
 use crate::timeline::{Session, catalog};
 use crate::util::files;
@@ -78,7 +79,9 @@ impl Filters {
         );
         Ok(Filter {
             period,
-            project: self.project.map(resolve_relative),
+            project: self
+                .project
+                .map(|typed| Project::new(&typed, &std::env::home_dir().unwrap_or_default())),
             host: self.host.map(|host| host.id()),
             model: self.model,
             skill: self.skill,
@@ -87,16 +90,6 @@ impl Filters {
             ..Filter::default()
         })
     }
-}
-
-/// A project such as `.` or `../shop` is a path from here. Any other is a part of a path.
-fn resolve_relative(project: String) -> String {
-    if !project.starts_with('.') {
-        return project;
-    }
-    Path::new(&project)
-        .canonicalize()
-        .map_or(project, |path| path.to_string_lossy().into_owned())
 }
 
 #[derive(clap::Args)]

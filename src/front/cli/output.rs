@@ -148,13 +148,15 @@ impl<'a> Out<'a> {
         if phrases.is_empty() {
             return Ok(());
         }
-        let first: String = problems
+        let first = problems
             .losses
-            .iter()
-            .take(3)
-            .map(|loss| format!("\n  {loss}"))
-            .collect();
-        self.notice(format!("not read: {}{first}", phrases.join("; ")))
+            .first()
+            .map(|loss| format!(", such as {loss}"));
+        self.notice(format!(
+            "not read: {}{}; `sesslog doctor --unread` lists them",
+            phrases.join(", "),
+            first.unwrap_or_default()
+        ))
     }
 }
 

@@ -53,6 +53,12 @@ impl Printer {
             body,
             aside,
         } = parts(event);
+        let aside = match (event.undone, aside.as_str()) {
+            (false, _) => aside,
+            (true, "") => "undone".into(),
+            (true, _) => format!("{aside}, undone"),
+        };
+        let style = if event.undone { DIM } else { style };
         let body = self
             .cwd
             .as_ref()
@@ -87,6 +93,8 @@ impl Printer {
                 .and_then(|phase| phase.note.clone())
                 .map(|note| (DIM, note)),
         );
+        let user_words = event.tool().and_then(|tool| tool.user_words.as_ref());
+        notes.extend(user_words.map(|words| (BOLD, format!("› user: {words}"))));
         if let (Some(Some(verdict)), Some(reason)) = (entry.evidence, &entry.evidence_reason) {
             let style = match verdict {
                 Verdict::Verified => GOOD,

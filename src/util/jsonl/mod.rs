@@ -16,7 +16,7 @@ use super::time::Time;
 use super::{files, text};
 pub use lines::{LONGEST_LINE, Line, Lines};
 pub use problems::ReadProblems;
-pub use since::read_since;
+pub use since::{read_since, time_before_last};
 
 /// Calls `visit` with each record of a plain or `.zst` file and its line number, until it breaks.
 pub fn read(path: &Path, visit: impl FnMut(Json, u32) -> ControlFlow<()>) -> ReadProblems {
@@ -75,12 +75,19 @@ pub fn read_from(
                 break;
             }
         } else if !line.is_empty() {
-            problems.damaged(path, number);
-            problems.cut_off |= !ended;
+            let mut recovered_bytes = 0;
             recover_records(line, &mut parser, |record| {
+                recovered_bytes += record.raw().len();
                 problems.recovered_records += 1;
                 let _ = visit(record, number);
             });
+            if recovered_bytes == line.len() {
+                problems.damaged_lines += 1;
+                problems.mended_lines += 1;
+            } else {
+                problems.damaged(path, number);
+                problems.cut_off |= !ended;
+            }
         }
     }
     problems

@@ -15,6 +15,12 @@ pub struct ReadProblems {
     pub damaged_lines: usize,
     /// Whole records saved from those lines.
     pub recovered_records: usize,
+    /// The damaged lines that held only whole records, so that nothing was lost.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub mended_lines: usize,
+    /// Places where a writer noted that it could not write.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub holes: usize,
     pub oversized_lines: usize,
     pub unreadable_files: usize,
     /// A file ends in the middle of a record.
@@ -58,6 +64,20 @@ impl ReadProblems {
         self.note_loss(file, Some(line), "damaged line");
     }
 
+    pub fn hole(&mut self, file: &Path, line: u32) {
+        self.holes += 1;
+        self.note_loss(file, Some(line), "events could not be written here");
+    }
+
+    /// Whether any part of a record is gone.
+    pub fn lost_data(&self) -> bool {
+        self.lost_lines() + self.holes + self.oversized_lines + self.unreadable_files > 0
+    }
+
+    fn lost_lines(&self) -> usize {
+        self.damaged_lines.saturating_sub(self.mended_lines)
+    }
+
     pub fn unreadable(&mut self, file: &Path, cause: impl ToString) {
         self.unreadable_files += 1;
         self.note_loss(file, None, cause);
@@ -76,6 +96,8 @@ impl ReadProblems {
     pub fn add(&mut self, other: &Self) {
         self.damaged_lines += other.damaged_lines;
         self.recovered_records += other.recovered_records;
+        self.mended_lines += other.mended_lines;
+        self.holes += other.holes;
         self.oversized_lines += other.oversized_lines;
         self.unreadable_files += other.unreadable_files;
         self.cut_off |= other.cut_off;
@@ -92,7 +114,7 @@ impl ReadProblems {
         );
     }
 
-    /// One phrase for each kind of loss. Empty when all was read.
+    /// One phrase for each kind of problem that may have changed a result.
     pub fn phrases(&self) -> Vec<String> {
         let kinds: Vec<_> = self
             .unknown_records
@@ -110,7 +132,12 @@ impl ReadProblems {
             n => format!(" ({} recovered)", text::count(n, "record")),
         };
         [
-            (self.damaged_lines, "damaged line", recovered),
+            (self.lost_lines(), "damaged line", recovered),
+            (
+                self.holes,
+                "hole",
+                " where events could not be written".into(),
+            ),
             (self.oversized_lines, "line", " over 64 MiB skipped".into()),
             (self.unreadable_files, "unreadable file", String::new()),
             (
@@ -125,6 +152,10 @@ impl ReadProblems {
         .map(|(n, noun, rest)| text::count(n, noun) + &rest)
         .collect()
     }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl std::fmt::Display for Loss {

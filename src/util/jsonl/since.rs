@@ -28,6 +28,22 @@ pub fn read_since(
     }
 }
 
+/// The time at which a file's last `count` lines begin. `None` if it has no more than those.
+pub fn time_before_last(path: &Path, count: usize) -> Option<Time> {
+    let (mut file, mut end) = files::open(path).ok()?;
+    let mut block = vec![0; CLOSE_ENOUGH as usize];
+    let mut lines = 0;
+    while lines <= count {
+        end = end.checked_sub(CLOSE_ENOUGH)?;
+        file.seek(SeekFrom::Start(end)).ok()?;
+        file.read_exact(&mut block).ok()?;
+        lines += memchr::memchr_iter(b'\n', &block).count();
+    }
+    let mut file = BufReader::new(file);
+    line_from(&mut file, end).ok()?;
+    next_time(file, path)
+}
+
 /// `None` if nothing can be skipped.
 fn recent_part(path: &Path, since: Time) -> io::Result<Option<impl Read>> {
     let (file, length) = files::open(path)?;
@@ -86,5 +102,8 @@ fn keeps_the_first_record_and_every_recent_one() {
     assert_eq!(problems, ReadProblems::default());
     assert_eq!(read[0], 0);
     assert!((13_000..=15_000).contains(&read[1]), "{}", read[1]);
+    let since = time_before_last(file.path(), 10_000).unwrap();
+    assert!((13_000_000..=15_000_000).contains(&since.0), "{since}");
+    assert_eq!(time_before_last(file.path(), 40_000), None);
     assert!(read[1..].iter().copied().eq(read[1]..20_000));
 }

@@ -1,0 +1,64 @@
+//! The `--project` filter, as people type it.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::session::Session;
+use crate::util::git::Checkout;
+
+#[derive(Debug, Clone)]
+pub struct Project {
+    /// In lower case. `None` if what was typed can only be a path.
+    part_of_path: Option<String>,
+    /// The folder that it names, as typed and with links resolved.
+    folders: Vec<PathBuf>,
+    /// The top of that folder's working tree.
+    checkout: Option<PathBuf>,
+}
+
+impl Project {
+    pub fn new(typed: &str, home: &Path) -> Self {
+        let path = match Path::new(typed).strip_prefix("~") {
+            Ok(rest) => home.join(rest),
+            Err(_) => typed.into(),
+        };
+        let is_name = matches!(path.components().next(), Some(Component::Normal(_)));
+        let real = path.canonicalize().ok();
+        // A name such as "docs" is matched anywhere, so it must not select the whole checkout.
+        let checkout = real
+            .as_deref()
+            .filter(|_| !is_name)
+            .and_then(Checkout::find);
+        Self {
+            part_of_path: is_name.then(|| typed.trim_end_matches(['/', '\\']).to_lowercase()),
+            folders: std::path::absolute(&path).into_iter().chain(real).collect(),
+            checkout: checkout.map(|checkout| checkout.root),
+        }
+    }
+
+    pub fn includes(&self, session: &Session) -> bool {
+        let folders = [session.context.cwd.clone(), session.repository()];
+        folders.iter().flatten().any(|folder| self.contains(folder))
+            || session
+                .context
+                .cwd
+                .iter()
+                .any(|cwd| self.lies_within(Path::new(cwd)))
+    }
+
+    fn contains(&self, folder: &str) -> bool {
+        let inside = |folder: &Path| self.folders.iter().any(|own| folder.starts_with(own));
+        self.part_of_path
+            .iter()
+            .any(|part| folder.to_lowercase().contains(part))
+            || inside(Path::new(folder))
+            || Path::new(folder)
+                .canonicalize()
+                .is_ok_and(|real| inside(&real))
+    }
+
+    /// A session at the top of a checkout works on its subfolders too.
+    fn lies_within(&self, cwd: &Path) -> bool {
+        self.checkout.iter().any(|root| cwd.starts_with(root))
+            && self.folders.iter().any(|own| own.starts_with(cwd))
+    }
+}

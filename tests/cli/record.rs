@@ -1,0 +1,183 @@
+//! The record in awkward conditions: repeated ids, a full disk, and names as people type them.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::transcript::Transcript;
+use crate::support::*;
+
+#[test]
+fn a_call_that_repeats_an_id_is_a_call_of_its_own() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("a");
+    let call =
+        json!({ "tool_name": "Bash", "tool_input": { "command": "pytest" }, "tool_use_id": "0" });
+    let session = session.with(call);
+    session.send("PreToolUse", json!({}));
+    session.send("PostToolUse", json!({}));
+    session.send("PreToolUse", json!({}));
+    session.send("PostToolUseFailure", json!({ "error": "Exit code 1" }));
+    session.send("PreToolUse", json!({}));
+    session.send("Interrupt", json!({ "reason": "permission_denied" }));
+    assert_eq!(
+        column(&sandbox.logged("a", "tool"), "outcome"),
+        json!(["ok", "error", "denied"])
+    );
+    assert_eq!(session.log("--status pass"), "contradicted");
+}
+
+#[test]
+fn events_that_could_not_be_written_leave_a_hole_that_readers_show() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("a");
+    let log = sandbox.log_path("a");
+    let aside = log.with_extension("aside");
+    fs::rename(&log, &aside).unwrap();
+    std::os::unix::fs::symlink("/dev/full", &log).unwrap();
+    session.bash("first", 0, "");
+    session.bash("second", 0, "");
+    fs::rename(&aside, &log).unwrap();
+    session.bash("third", 0, "");
+    session.bash("fourth", 0, "");
+
+    let lines = sandbox.logged("a", "");
+    assert_eq!(
+        column(&lines, "event"),
+        json!(["session_start", "lost", "tool", "tool"])
+    );
+    let shown = sandbox.run(&["show", "a"]);
+    assert_has(shown.stdout, &["2 events could not be written here"]);
+    assert_eq!(shown.stderr.lines().count(), 1);
+    assert_has(
+        sandbox.run(&["doctor", "--unread"]).ok(),
+        &["1 hole", "a.jsonl:2"],
+    );
+}
+
+#[test]
+fn two_whole_records_on_one_line_draw_no_warning() {
+    let sandbox = Sandbox::new();
+    let transcript = Transcript::new("a", "/app", 1).user("one").user("two");
+    fs::write(
+        transcript.save(&sandbox),
+        transcript.text().replacen('\n', "", 1),
+    )
+    .unwrap();
+    let shown = sandbox.run(&["show", "a"]);
+    assert_eq!(shown.stderr, "");
+    assert_has(shown.stdout, &["one", "two"]);
+}
+
+#[test]
+fn a_subagents_unfinished_call_keeps_its_folder() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox
+        .session("a")
+        .with(json!({ "agent_id": "b", "cwd": "/acme" }));
+    agent.send(
+        "PreToolUse",
+        call("Bash", json!({ "command": "cat payroll" })),
+    );
+    agent.send("SubagentStop", json!({ "agent_type": "worker" }));
+    assert_has(sandbox.run(&["show", "a"]).ok(), &["payroll"]);
+    sandbox.configure("exclude = ['/acme']");
+    assert_lacks(sandbox.run(&["show", "a"]).ok(), &["payroll"]);
+}
+
+#[test]
+fn only_an_agent_that_started_can_stop_during_a_compaction() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("a").with(json!({ "agent_type": "lead" }));
+    session.send("SubagentStart", json!({ "agent_id": "worker" }));
+    session.send("PreCompact", json!({}));
+    session.send("SubagentStop", json!({ "agent_id": "summariser" }));
+    session.send("SubagentStop", json!({ "agent_id": "worker" }));
+    assert_eq!(
+        column(&sandbox.logged("a", "agent_stop"), "agent_id"),
+        json!(["worker"])
+    );
+}
+
+#[test]
+fn a_project_is_found_however_it_is_typed() {
+    let sandbox = Sandbox::new();
+    sandbox.session("a");
+    sandbox.write("project/src/lib.rs", "");
+    sandbox.write("other/lib.rs", "");
+    std::os::unix::fs::symlink(&sandbox.project, sandbox.home.join("link")).unwrap();
+    for (typed, sessions) in [
+        ("project/", 1),
+        (".", 1),
+        ("./src", 1),
+        ("~/project/", 1),
+        ("~/link", 1),
+        ("../link/", 1),
+        ("src", 0),
+        ("~/other", 0),
+    ] {
+        let rows = sandbox.json(&["list", "--project", typed]);
+        assert_eq!(items(&rows).len(), sessions, "{typed}");
+    }
+}
+
+#[test]
+fn ids_and_drive_letters_match_in_either_case_and_a_bare_title_is_not_listed() {
+    let sandbox = Sandbox::new();
+    for (id, cwd) in [("abc1", r"c:\app"), ("def2", r"C:\app")] {
+        Transcript::new(id, cwd, 1)
+            .fails("make", "make: command not found")
+            .save(&sandbox);
+    }
+    sandbox.write(
+        ".claude/projects/p/titled.jsonl",
+        r#"{"type":"ai-title","aiTitle":"x"}"#,
+    );
+    assert_eq!(
+        sandbox.json(&["show", "ABC"])["summary"]["session_id"],
+        "abc1"
+    );
+    assert_fields(
+        &sandbox.json(&["errors"])[0],
+        json!({ "sessions": 2, "repositories": 1 }),
+    );
+    assert_lacks(sandbox.run(&["list"]).ok(), &["titled"]);
+    assert_eq!(items(&sandbox.json(&["list"])).len(), 3);
+}
+
+#[test]
+fn a_git_that_hangs_costs_only_the_branch() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/.git/HEAD", "ref: refs/heads/.invalid\n");
+    fs::remove_file(sandbox.home.join("bin/git")).unwrap();
+    sandbox.script("bin/git", "/bin/sleep 20; echo late");
+    sandbox.session("a");
+    assert_fields(
+        &sandbox.logged("a", "session_start")[0],
+        json!({ "branch": null }),
+    );
+}
+
+#[test]
+fn a_pass_in_a_long_session_gets_the_verdict_that_show_gives() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("a");
+    let mut log = fs::read_to_string(sandbox.log_path("a")).unwrap();
+    for n in 0..12_000 {
+        let ts = jiff::Timestamp::from_second(n).unwrap().to_string();
+        let (command, outcome) = if n == 7500 {
+            ("pytest", "error")
+        } else {
+            ("ls", "ok")
+        };
+        let mut line = json!({ "v": 1, "ts": ts, "event": "tool", "tool": "Bash" });
+        line = merged(line, json!({ "command": command, "outcome": outcome }));
+        log += &format!("{line}\n");
+    }
+    sandbox.write(sandbox.log_path("a"), log);
+    assert_eq!(session.log("--status pass"), "contradicted");
+    assert_eq!(
+        sandbox.json(&["tail", "a", "-n", "1"])["evidence"],
+        "contradicted"
+    );
+}
