@@ -24,6 +24,12 @@ pub struct EventIndex(usize);
 #[derive(Clone, Copy)]
 pub struct UsageIndex(usize);
 
+struct Call {
+    event: EventIndex,
+    started: Option<Time>,
+    ended: bool,
+}
+
 pub struct Builder<'a> {
     pub options: ReadOptions<'a>,
     pub agent_id: Option<String>,
@@ -39,7 +45,8 @@ pub struct Builder<'a> {
     shared_context: Option<Rc<Context>>,
     /// `None` where an event was dropped or moved.
     events: Vec<Option<(Event, Rc<Context>)>>,
-    calls: HashMap<String, EventIndex>,
+    /// The latest call with each id.
+    calls: HashMap<String, Call>,
     usage: Vec<(u32, Usage)>,
     undone: Vec<Range<u32>>,
 }
@@ -139,34 +146,44 @@ impl<'a> Builder<'a> {
     }
 
     /// Notes a call, once. Without a result its outcome stays unknown.
+    ///
+    /// Some providers repeat ids, so an id stands for the latest call that had it.
     pub fn open_call(&mut self, tool: ToolCall) {
         let Some(id) = tool.tool_use_id.clone() else {
             self.push(EventKind::Tool(tool.into()));
             return;
         };
-        if !self.calls.contains_key(&id) {
-            let index = self.push(EventKind::Tool(tool.into()));
-            self.calls.insert(id, index);
-        } else if let Some(known) = self.call(&id).filter(|known| known.call_missing) {
-            let ToolCall {
-                outcome,
-                exit_code,
-                error,
-                denied_by,
-                ..
-            } = std::mem::take(known);
+        if let Some(known) = self.call(&id).filter(|known| known.call_missing) {
+            let result = std::mem::take(known);
             *known = ToolCall {
-                outcome,
-                exit_code,
-                error: error.filter(|_| !tool.is_editor()),
-                denied_by,
+                outcome: result.outcome,
+                exit_code: result.exit_code,
+                error: result.error.filter(|_| !tool.is_editor()),
+                denied_by: result.denied_by,
+                user_words: result.user_words,
                 ..tool
             };
+        } else if !self.is_written_twice(&id, &tool) {
+            let call = Call {
+                event: self.push(EventKind::Tool(tool.into())),
+                started: self.ts,
+                ended: false,
+            };
+            self.calls.insert(id, call);
         }
     }
 
+    /// Whether this very call is still running, or was already noted at this very time.
+    fn is_written_twice(&mut self, id: &str, tool: &ToolCall) -> bool {
+        let overlaps = |call: &Call| !call.ended || self.ts.is_some() && call.started == self.ts;
+        self.calls.get(id).is_some_and(overlaps)
+            && self
+                .call(id)
+                .is_none_or(|known| known.label() == tool.label())
+    }
+
     pub fn call(&mut self, id: &str) -> Option<&mut ToolCall> {
-        match self.event(*self.calls.get(id)?)? {
+        match self.event(self.calls.get(id)?.event)? {
             EventKind::Tool(tool) => Some(tool),
             _ => None,
         }
@@ -174,25 +191,30 @@ impl<'a> Builder<'a> {
 
     /// Moves a call to now, when it ended, as in the log. Its origin stays the line of the call.
     pub fn close_call(&mut self, id: &str) -> Option<&mut ToolCall> {
-        match self.calls.get(id) {
-            Some(index) => {
-                let (event, _) = self.events[index.0].take()?;
-                let index = self.place(event);
-                *self.calls.get_mut(id)? = index;
+        let index = match self.calls.get(id) {
+            Some(call) => {
+                let (event, _) = self.events[call.event.0].take()?;
+                self.place(event)
             }
-            None => self.open_call(ToolCall {
+            None => self.push(EventKind::Tool(Box::new(ToolCall {
                 name: "unknown".into(),
                 tool_use_id: Some(id.into()),
                 call_missing: true,
                 ..Default::default()
-            }),
-        }
+            }))),
+        };
+        let call = Call {
+            event: index,
+            started: self.calls.get(id).map_or(self.ts, |call| call.started),
+            ended: true,
+        };
+        self.calls.insert(id.into(), call);
         self.call(id)
     }
 
     pub fn drop_call(&mut self, id: &str) {
-        if let Some(&index) = self.calls.get(id) {
-            self.remove(index);
+        if let Some(call) = self.calls.get(id) {
+            self.remove(call.event);
         }
     }
 
@@ -237,12 +259,13 @@ impl<'a> Builder<'a> {
     pub fn finish(self) -> Transcript {
         let mut transcript = self.transcript;
         let policy = &self.options.settings.policy;
+        let undone = disjoint(self.undone);
         let mut reported = Context::default();
         let mut previous: Option<Rc<Context>> = None;
         let mut masked_context = None;
         for (mut event, context) in self.events.into_iter().flatten() {
             let line = event.origin.as_ref().map_or(0, |origin| origin.line);
-            event.undone = self.undone.iter().any(|lines| lines.contains(&line));
+            event.undone = contains(&undone, line);
             if !previous
                 .as_ref()
                 .is_some_and(|previous| Rc::ptr_eq(previous, &context))
@@ -269,6 +292,26 @@ impl<'a> Builder<'a> {
         transcript.usage = own_usage.map(|(_, usage)| usage).collect();
         transcript
     }
+}
+
+/// The same lines, as ranges that are in order and do not overlap.
+fn disjoint(mut ranges: Vec<Range<u32>>) -> Vec<Range<u32>> {
+    ranges.sort_by_key(|range| range.start);
+    let mut merged: Vec<Range<u32>> = Vec::new();
+    for range in ranges {
+        match merged.last_mut() {
+            Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
+            _ => merged.push(range),
+        }
+    }
+    merged
+}
+
+fn contains(disjoint: &[Range<u32>], line: u32) -> bool {
+    let started = disjoint.partition_point(|range| range.start <= line);
+    disjoint[..started]
+        .last()
+        .is_some_and(|range| line < range.end)
 }
 
 fn is_copied(event: &Event, copied_through: u32) -> bool {
