@@ -55,13 +55,29 @@ pub fn describe(name: &str, kind: ToolKind, id: Option<String>, input: Json) -> 
         tool_use_id: id,
         ..Default::default()
     };
+    let command = input.first_of(&["command", "cmd"]);
     if call.is_shell() {
-        describe_command(&mut call, input.first_of(&["command", "cmd"]));
+        describe_command(&mut call, command);
     } else {
         call.path = input.first_of(PATHS).string();
         call.target = input.first_of(TARGETS).start(8 << 10).map(Into::into);
+        if kind == ToolKind::Other && is_command_line(name, command) {
+            describe_command(&mut call, command);
+        }
     }
     call
+}
+
+/// A `command` of one word may only choose what a tool does, as "view" does in an editor.
+fn is_command_line(tool: &str, command: Json) -> bool {
+    const RUNNING: &[&str] = &[
+        "bash", "shell", "terminal", "process", "command", "exec", "run", "monitor",
+    ];
+    let has_arguments = command.items().nth(1).is_some()
+        || command
+            .start(1000)
+            .is_some_and(|line| line.trim().contains(' '));
+    has_arguments || command.exists() && text::contains_any(&tool.to_lowercase(), RUNNING)
 }
 
 pub fn with_files(tool: ToolCall, mut paths: Vec<String>) -> ToolCall {

@@ -8,6 +8,9 @@ use std::path::Path;
 
 use crate::util::{digest, files, text};
 
+/// How many words of the arguments a skill may take one by one, as `$1`. More are pasted text.
+const MOST_ARGUMENTS: usize = 64;
+
 /// The version of a SKILL.md as it is on disk.
 pub fn version(source: &str) -> String {
     let source = text::plain(source);
@@ -50,7 +53,7 @@ pub fn candidates(loaded: &str, folder: &str, args: &str, project: Option<&str>)
     let body = values.fold(body.to_owned(), |body, value| body.replace(value, ""));
 
     let mut candidates = Vec::new();
-    let words: Vec<_> = args.split_whitespace().collect();
+    let words: Vec<_> = args.split_whitespace().take(MOST_ARGUMENTS).collect();
     for values in [vec![args.trim()], words].iter().filter(|_| !appended) {
         let mut places: Vec<_> = values
             .iter()
@@ -179,6 +182,11 @@ fn a_loaded_text_reads_as_the_version_of_its_file() {
         );
     }
     assert!(candidates(&loaded("fix"), "/p/skills/a", "fix", None).contains(&file));
+    let pasted: String = (0..500).map(|n| format!("line {n} done\n")).collect();
+    assert_eq!(
+        candidates(&loaded(pasted.trim()), "/p/skills/a", &pasted, None)[0],
+        file
+    );
     assert_eq!(
         candidates("Body\n\nARGUMENTS: Body", "/p", "Body", None),
         [version("Body")]

@@ -78,7 +78,7 @@ fn counts_only_what_a_person_typed_and_each_reply_once() {
 }
 
 #[test]
-fn a_refusal_that_holds_only_the_users_words_keeps_none_of_them() {
+fn a_refusal_that_holds_only_the_users_words_keeps_them_out_of_the_error() {
     let sandbox = Sandbox::new();
     Transcript::new("a", "/p", 1)
         .call(
@@ -90,7 +90,12 @@ fn a_refusal_that_holds_only_the_users_words_keeps_none_of_them() {
         .save(&sandbox);
     assert_fields(
         &sandbox.json(&["show", "a"])["events"][0],
-        json!({ "outcome": "denied", "denied_by": "person", "error": null }),
+        json!({
+            "outcome": "denied",
+            "denied_by": "person",
+            "error": null,
+            "user_words": "hold on, we should tag first",
+        }),
     );
 }
 
@@ -246,7 +251,7 @@ fn damage_and_bad_files_cost_only_themselves() {
     );
     assert_has(
         sandbox.run(&["list"]).stderr,
-        &["3 damaged lines", "1 unreadable file", "a.jsonl:1"],
+        &["3 damaged lines", "1 unreadable file", "loop.jsonl"],
     );
 }
 

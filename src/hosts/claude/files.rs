@@ -1,11 +1,12 @@
 //! Claude Code's transcripts: `projects/<folder>/<session>.jsonl`, and its subagents' files.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::folder::Folder;
-use super::forks;
+use super::main_file::MainFile;
 use super::reader::Reader;
 use crate::hosts::ReadOptions;
 use crate::hosts::transcript::{Transcript, TranscriptFiles};
@@ -15,16 +16,16 @@ use crate::util::jsonl::ReadProblems;
 
 pub struct Files {
     pub id: String,
-    /// The main transcript, by its index in its folder. A session that moved can leave one in
-    /// each folder. Oldest first.
-    copies: Vec<(Arc<Folder>, usize)>,
+    /// The main transcript and its folder. A session that moved can leave one in each folder, and
+    /// the client can set one aside. The current one is last.
+    copies: Vec<(Arc<Folder>, Arc<MainFile>)>,
 }
 
 impl Files {
-    pub fn discover(projects: &Path, problems: &mut ReadProblems) -> Vec<Self> {
+    pub fn discover(roots: &[PathBuf], problems: &mut ReadProblems) -> Vec<Self> {
         let mut sessions: BTreeMap<String, Vec<_>> = BTreeMap::new();
         // A link to a folder that is listed anyway must not count its sessions twice.
-        let mut folders = files::entries(projects);
+        let mut folders: Vec<_> = roots.iter().flat_map(|root| files::entries(root)).collect();
         folders.sort_by_key(|folder| folder.is_symlink());
         let mut seen = HashSet::new();
         for path in folders {
@@ -33,15 +34,15 @@ impl Files {
                 continue;
             }
             let folder = Arc::new(Folder::list(&path, problems));
-            for (index, main) in folder.main_files.iter().enumerate() {
+            for main in &folder.main_files {
                 sessions
                     .entry(main.id().to_owned())
                     .or_default()
-                    .push((folder.clone(), index));
+                    .push((folder.clone(), main.clone()));
             }
         }
         for copies in sessions.values_mut() {
-            copies.sort_by_key(|(folder, index)| folder.main_files[*index].modified);
+            copies.sort_by_key(|(_, main)| (!main.is_orphaned(), main.modified));
         }
         sessions
             .into_iter()
@@ -50,10 +51,10 @@ impl Files {
     }
 
     pub fn at(path: &Path) -> Self {
-        let (folder, index) = Folder::around(path);
+        let main = Arc::new(MainFile::new(path.to_owned()));
         Self {
-            id: folder.main_files[index].id().to_owned(),
-            copies: vec![(Arc::new(folder), index)],
+            id: main.id().to_owned(),
+            copies: vec![(Folder::shared(files::parent(path)), main)],
         }
     }
 }
@@ -68,26 +69,32 @@ impl TranscriptFiles for Files {
     }
 
     fn path(&self) -> &Path {
-        let (folder, index) = &self.copies[self.copies.len() - 1];
-        &folder.main_files[*index].path
+        let (_, main) = &self.copies[self.copies.len() - 1];
+        &main.path
     }
 
     fn read(&self, options: ReadOptions) -> Transcript {
         let mut reader = Reader::new(&self.id, options);
-        for (folder, index) in &self.copies {
-            let main = &folder.main_files[*index];
-            reader.read(&main.path, None, &forks::inherited(main, folder));
+        // A shorter copy may end between a call and its result, so the longest is read first.
+        let mut copies: Vec<_> = self.copies.iter().enumerate().collect();
+        copies.sort_by_key(|(_, (_, main))| Reverse(main.size));
+        let mut by_age = BTreeMap::new();
+        for (age, (folder, main)) in copies {
+            by_age.insert(age, reader.read(&main.path, None, &folder.inherited(main)));
         }
-        for path in self
+        let mut parts: Vec<_> = by_age.into_values().flatten().collect();
+        let agent_files: BTreeSet<_> = self
             .copies
             .iter()
             .flat_map(|(folder, _)| folder.agent_files(&self.id))
-        {
+            .filter(|path| path != self.path())
+            .collect();
+        for path in agent_files {
             let agent_id = files::name(&path)
                 .trim_start_matches("agent-")
                 .trim_end_matches(".jsonl");
-            reader.read(&path, Some(agent_id), &Default::default());
+            parts.extend(reader.read(&path, Some(agent_id), &Default::default()));
         }
-        reader.finish()
+        Transcript::join(parts)
     }
 }

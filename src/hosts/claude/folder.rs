@@ -1,18 +1,23 @@
 //! One project's folder of transcripts. Files are opened only when a session needs them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::SystemTime;
 
-use super::main_file::MainFile;
+use super::forks::Forks;
+use super::main_file::{MainFile, MessageKey};
 use super::wire::Record;
 use crate::util::files;
 use crate::util::jsonl::{self, ReadProblems};
 
 pub struct Folder {
     path: PathBuf,
-    pub main_files: Vec<MainFile>,
+    /// When a file was last added or removed, as of the listing.
+    changed: Option<SystemTime>,
+    pub main_files: Vec<Arc<MainFile>>,
+    forks: Mutex<Forks>,
     /// The `agent-*.jsonl` files that 2.0 kept beside the sessions.
     loose_agents: Vec<PathBuf>,
     loose_agents_by_session: OnceLock<HashMap<String, Vec<PathBuf>>>,
@@ -23,35 +28,52 @@ impl Folder {
         if let Err(error) = std::fs::read_dir(path) {
             problems.unreadable(path, error);
         }
+        let changed = changed(path);
         let transcripts = files::entries(path)
             .into_iter()
             .filter(|file| files::name(file).ends_with(".jsonl"));
         let (loose_agents, main_files): (Vec<_>, Vec<_>) =
             transcripts.partition(|file| is_agent_file(file));
-        let mut main_files: Vec<_> = main_files.into_iter().map(MainFile::new).collect();
-        for file in main_files.extract_if(.., |file| !file.path.is_file()) {
+        let mut main_files: Vec<_> = main_files
+            .into_iter()
+            .map(MainFile::new)
+            .map(Arc::new)
+            .collect();
+        for file in main_files.extract_if(.., |file| !file.is_regular) {
             problems.unreadable(&file.path, "not a regular file");
         }
         Self {
             path: path.to_owned(),
+            changed,
+            forks: Mutex::new(Forks::new(main_files.clone())),
             main_files,
             loose_agents,
             loose_agents_by_session: OnceLock::new(),
         }
     }
 
-    /// The folder of a transcript, and that transcript's index in it.
-    pub fn around(path: &Path) -> (Self, usize) {
-        let mut folder = Self::list(files::parent(path), &mut ReadProblems::default());
+    /// A listing that all of the process shares until the folder changes, since a command may ask
+    /// for it once for each session.
+    pub fn shared(path: &Path) -> Arc<Self> {
+        static LISTED: Mutex<BTreeMap<PathBuf, Arc<Folder>>> = Mutex::new(BTreeMap::new());
+        let mut listed = LISTED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(folder) = listed
+            .get(path)
+            .filter(|folder| folder.changed == changed(path))
+        {
+            return folder.clone();
+        }
+        let folder = Arc::new(Self::list(path, &mut ReadProblems::default()));
+        listed.insert(path.to_owned(), folder.clone());
         folder
-            .main_files
-            .retain(|file| file.path.file_name() != path.file_name());
-        folder
-            .loose_agents
-            .retain(|agent| agent.file_name() != path.file_name());
-        folder.main_files.push(MainFile::new(path.to_owned()));
-        let index = folder.main_files.len() - 1;
-        (folder, index)
+    }
+
+    /// The messages that `file` copied from other sessions here.
+    pub fn inherited(&self, file: &MainFile) -> HashSet<MessageKey> {
+        // Read before taking the lock, so that threads can open their own files side by side.
+        file.opening();
+        let mut forks = self.forks.lock().unwrap_or_else(PoisonError::into_inner);
+        forks.inherited(file)
     }
 
     pub fn agent_files(&self, session_id: &str) -> Vec<PathBuf> {
@@ -77,6 +99,10 @@ impl Folder {
             .chain(loose.get(session_id).into_iter().flatten().cloned())
             .collect()
     }
+}
+
+fn changed(folder: &Path) -> Option<SystemTime> {
+    folder.metadata().ok()?.modified().ok()
 }
 
 fn is_agent_file(path: &Path) -> bool {

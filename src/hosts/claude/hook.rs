@@ -11,7 +11,7 @@ use crate::hosts::call;
 use crate::hosts::hook::{BatchCall, HookEvent, HookInput, StartingCall};
 use crate::hosts::hook_protocol::{self, CallFields, Payload};
 use crate::hosts::transcript::ReadOptions;
-use crate::model::{HostId, SessionId, ToolCall};
+use crate::model::{EventKind, HostId, SessionId, ToolCall};
 use crate::util::json::{Json, wire};
 use crate::util::{files, os, text};
 
@@ -63,14 +63,7 @@ fn event<'a>(
     options: ReadOptions,
 ) -> HookEvent<'a> {
     match payload.hook_event_name {
-        "UserPromptSubmit" => {
-            let prompt = payload.prompt();
-            HookEvent::Input(if messages::is_machine(&prompt) {
-                messages::background_result(&prompt)
-            } else {
-                Some(hook_protocol::typed_prompt(&prompt))
-            })
-        }
+        "UserPromptSubmit" => HookEvent::Input(input(&payload.prompt())),
         "UserPromptExpansion" => match (own.expansion_type, &own.command_name) {
             ("slash_command" | "", Some(name)) => HookEvent::SkillTyped(name.clone()),
             _ => HookEvent::Ignored,
@@ -78,19 +71,19 @@ fn event<'a>(
         "PreToolUse" => {
             let fields: CallFields = json.read();
             HookEvent::CallStarting(StartingCall {
-                call: describe(&fields),
+                call: describe(&fields, options),
                 input: fields.tool_input,
                 to_our_plugin: fields.name() == tools::PLUGIN_SESSION_LOG,
             })
         }
         "PostToolUse" => {
             let fields: CallFields = json.read();
-            let mut call = describe(&fields);
+            let mut call = describe(&fields, options);
             results::succeeded(&mut call, fields.tool_response, Json::default(), options);
             HookEvent::CallEnded(call)
         }
         "PostToolUseFailure" => {
-            let mut call = describe(&json.read());
+            let mut call = describe(&json.read(), options);
             results::failed(&mut call, &call::output(own.error), &json.read(), options);
             HookEvent::CallEnded(call)
         }
@@ -106,16 +99,32 @@ fn event<'a>(
     }
 }
 
-fn describe(fields: &CallFields) -> ToolCall {
+/// A payload has no mark of who wrote its prompt, so only the text can show that.
+fn input(prompt: &str) -> Option<EventKind> {
+    let own = messages::without_added_context(prompt);
+    let only_context = own.is_empty() && !prompt.trim().is_empty();
+    if only_context || messages::is_machine(own) {
+        messages::background_result(prompt)
+    } else {
+        Some(hook_protocol::typed_prompt(own))
+    }
+}
+
+fn describe(fields: &CallFields, options: ReadOptions) -> ToolCall {
     ToolCall {
         duration_ms: fields.duration_ms,
-        ..tools::describe(fields.name(), fields.tool_use_id.clone(), fields.tool_input)
+        ..tools::describe(
+            fields.name(),
+            fields.tool_use_id.clone(),
+            fields.tool_input,
+            options,
+        )
     }
 }
 
 fn read_batch_call(json: Json, options: ReadOptions) -> ToolCall {
     let fields: CallFields = json.read();
-    let mut call = describe(&fields);
+    let mut call = describe(&fields, options);
     results::from_text_alone(&mut call, &call::output(fields.tool_response), options);
     call
 }

@@ -1,5 +1,6 @@
 //! A session's main transcript, and what is read of it to compare it with others.
 
+use std::fs::Metadata;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -9,12 +10,17 @@ use super::wire::Record;
 use crate::util::time::Time;
 use crate::util::{files, jsonl};
 
+/// In the name of a copy that the client set aside: `<session>.orphaned-<time>.jsonl`.
+const ORPHANED: &str = ".orphaned-";
+
 /// Identifies a message across files.
 pub type MessageKey = u64;
 
 pub struct MainFile {
     pub path: PathBuf,
     pub modified: Option<Time>,
+    pub size: u64,
+    pub is_regular: bool,
     opening: OnceLock<Opening>,
     own_messages: OnceLock<Vec<(Option<Time>, MessageKey)>>,
 }
@@ -32,8 +38,14 @@ pub struct Opening {
 
 impl MainFile {
     pub fn new(path: PathBuf) -> Self {
+        let metadata = path.metadata().ok().filter(Metadata::is_file);
         Self {
-            modified: files::modified(&path),
+            modified: metadata
+                .as_ref()
+                .and_then(|file| file.modified().ok())
+                .map(Time::from),
+            size: metadata.as_ref().map_or(0, Metadata::len),
+            is_regular: metadata.is_some(),
             path,
             opening: OnceLock::new(),
             own_messages: OnceLock::new(),
@@ -41,10 +53,16 @@ impl MainFile {
     }
 
     pub fn id(&self) -> &str {
-        self.path
+        let stem = self
+            .path
             .file_stem()
             .and_then(|stem| stem.to_str())
-            .unwrap_or("")
+            .unwrap_or("");
+        stem.split_once(ORPHANED).map_or(stem, |(id, _)| id)
+    }
+
+    pub fn is_orphaned(&self) -> bool {
+        files::name(&self.path).contains(ORPHANED)
     }
 
     pub fn opening(&self) -> &Opening {

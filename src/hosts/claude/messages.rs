@@ -1,6 +1,6 @@
 //! Telling a person's words from everything else that is written in the user's role.
 
-use super::wire::Block;
+use super::wire::{Block, Marks};
 use crate::model::{EventKind, Outcome, PromptSource};
 use crate::util::json::Json;
 use crate::util::text::{between, starts_with_any};
@@ -22,10 +22,12 @@ pub fn text_of(content: Json) -> String {
     parts.join("\n")
 }
 
-fn without_added_context(text: &str) -> &str {
-    const TAGS: [(&str, &str); 3] = [
+/// The text between the blocks that the editor or the client put before and after it.
+pub fn without_added_context(text: &str) -> &str {
+    const TAGS: [(&str, &str); 4] = [
         ("<ide_opened_file", "</ide_opened_file>"),
         ("<ide_selection", "</ide_selection>"),
+        ("<ide_diagnostics", "</ide_diagnostics>"),
         ("<system-reminder", "</system-reminder>"),
     ];
     let mut rest = text.trim();
@@ -34,26 +36,69 @@ fn without_added_context(text: &str) -> &str {
             .split_once(close)
             .map_or("", |(_, after)| after.trim_start());
     }
+    while let Some((open, _)) = TAGS.iter().find(|(_, close)| rest.ends_with(close))
+        && let Some((before, _)) = rest.rsplit_once(open)
+    {
+        rest = before.trim_end();
+    }
     rest
 }
 
-/// Whether a message in the user's role was written by the host.
+/// Whether a person typed a message. The client's marks decide, and older clients have none.
+pub fn is_from_person(text: &str, marks: &Marks) -> bool {
+    match (marks.origin.kind, marks.prompt_source, marks.row_source) {
+        // A person may paste one of the client's sentences.
+        ("human", ..) => !has_machine_tag(text),
+        ("", "system", _) | ("", "", "harness" | "recorded") => false,
+        ("", ..) => !marks.is_meta && !is_machine(text),
+        _ => false,
+    }
+}
+
+/// Whether a message in the user's role reads as one that no person wrote.
 pub fn is_machine(text: &str) -> bool {
-    starts_with_any(
-        text.trim_start(),
-        &[
-            "<local-command-",
-            "<bash-stdout>",
-            "<bash-stderr>",
-            "<task-notification>",
-            "<teammate-message",
-            "<user-prompt-submit-hook>",
-            "<session-start-hook>",
-            "Caveat: The messages below",
-            "Stop hook feedback:",
-            "This session is being continued from",
-        ],
-    )
+    const OPENINGS: &[&str] = &[
+        "Another Claude session sent a message",
+        "Caveat: The messages below",
+        "Operation stopped by hook:",
+        "Stop hook feedback:",
+        "SubagentStop hook feedback:",
+        "This session is being continued from",
+        "[Request interrupted by user",
+        "[SYSTEM NOTIFICATION",
+    ];
+    let text = text.trim();
+    has_machine_tag(text) || starts_with_any(text, OPENINGS) || is_reply_to_mistyped_command(text)
+}
+
+fn has_machine_tag(text: &str) -> bool {
+    const TAGS: &[&str] = &[
+        "<agent-message",
+        "<bash-stderr>",
+        "<bash-stdout>",
+        "<cross-session-message",
+        "<heartbeat>",
+        "<local-command-",
+        "<session-start-hook>",
+        "<task-notification>",
+        "<teammate-message",
+        "<tick>",
+        "<user-prompt-submit-hook>",
+    ];
+    starts_with_any(text, TAGS)
+}
+
+fn is_reply_to_mistyped_command(text: &str) -> bool {
+    let Some((problem, rest)) = text.split_once(": ") else {
+        return false;
+    };
+    let name = rest
+        .split_once(". Did you mean")
+        .map_or(rest, |(name, _)| name);
+    matches!(
+        problem,
+        "Unknown skill" | "Unknown slash command" | "Unknown command"
+    ) && !name.contains(char::is_whitespace)
 }
 
 /// A slash command or a shell line, as the user typed it.
@@ -86,7 +131,7 @@ pub fn command(text: &str) -> Option<(String, PromptSource)> {
 
 /// The end of a background call that a task notification reports.
 pub fn background_result(text: &str) -> Option<EventKind> {
-    let notification = text.trim_start().strip_prefix("<task-notification>")?;
+    let (_, notification) = text.split_once("<task-notification>")?;
     let summary = between(notification, "<summary>", "</summary>").unwrap_or("");
     let exit_code = summary
         .rsplit_once("exit code ")

@@ -15,7 +15,9 @@ mod scope;
 mod skills;
 mod thread;
 mod tools;
+mod turns;
 mod usage;
+mod user_words;
 mod wire;
 
 use std::path::{Path, PathBuf};
@@ -129,7 +131,10 @@ impl Host for Claude {
         _since: Option<Time>,
         problems: &mut ReadProblems,
     ) -> Vec<Box<dyn TranscriptFiles>> {
-        let found = files::Files::discover(&self.transcript_folder(paths), problems);
+        // A few versions kept their files under `.config`.
+        let former_home = paths.program_folder(self.home_variable(), ".config/claude");
+        let roots = [self.transcript_folder(paths), former_home.join("projects")];
+        let found = files::Files::discover(&roots, problems);
         found
             .into_iter()
             .map(|files| Box::new(files) as _)

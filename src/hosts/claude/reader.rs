@@ -9,6 +9,8 @@ use std::sync::Arc;
 use super::known;
 use super::main_file::{MessageKey, is_marked_copy, message_key};
 use super::thread::Thread;
+use super::turns::Turns;
+use super::usage::ReplyKey;
 use super::wire::Record;
 use crate::hosts::builder::Builder;
 use crate::hosts::{ReadOptions, Transcript};
@@ -19,10 +21,10 @@ use crate::util::jsonl;
 pub struct Reader<'a> {
     session_id: &'a str,
     options: ReadOptions<'a>,
-    /// Hashes of the record and reply ids met so far. A subagent may repeat its parent's.
+    /// Hashes of the record ids met so far. A subagent or a copy of the file may repeat them.
     seen: HashSet<u64>,
     hasher: RandomState,
-    parts: Vec<Transcript>,
+    replies: HashSet<ReplyKey>,
 }
 
 impl<'a> Reader<'a> {
@@ -32,12 +34,17 @@ impl<'a> Reader<'a> {
             options,
             seen: HashSet::new(),
             hasher: RandomState::new(),
-            parts: Vec::new(),
+            replies: HashSet::new(),
         }
     }
 
-    /// `file_agent` is the subagent whose own file this is.
-    pub fn read(&mut self, path: &Path, file_agent: Option<&str>, inherited: &HashSet<MessageKey>) {
+    /// One transcript for each thread in the file. `file_agent` is the subagent whose own file this is.
+    pub fn read(
+        &mut self,
+        path: &Path,
+        file_agent: Option<&str>,
+        inherited: &HashSet<MessageKey>,
+    ) -> Vec<Transcript> {
         let file: Arc<Path> = path.into();
         let new_thread = |agent: Option<&str>| {
             Thread::new(Builder::new(
@@ -48,9 +55,11 @@ impl<'a> Reader<'a> {
             ))
         };
         let mut threads = vec![new_thread(file_agent)];
+        let mut turns = Turns::default();
         let problems = jsonl::read_since(path, self.options.since, |json, line| {
             let record: Record = json.read();
             if known::RECORDS.contains(&record.kind) {
+                turns.add(&record, line, false);
                 return ControlFlow::Continue(());
             }
             let agent = file_agent.or_else(|| inline_agent(&record));
@@ -68,26 +77,28 @@ impl<'a> Reader<'a> {
             if copied || is_marked_copy(&record, self.session_id) {
                 thread.builder.copied_through = line;
             }
+            let is_new =
+                record.uuid.is_empty() || self.seen.insert(self.hasher.hash_one(record.uuid));
             if record.kind == "assistant" {
-                let reply = match (record.message.id, record.uuid) {
-                    ("", "") => self.hasher.hash_one((&file, line)),
-                    ("", id) | (id, _) => self.hasher.hash_one(("reply", id)),
-                };
-                let is_new = self.seen.insert(reply);
-                thread.count_tokens(&record.message, reply, is_new);
+                thread
+                    .replies
+                    .count(&mut thread.builder, &record, is_new, &mut self.replies);
             }
-            if record.uuid.is_empty() || self.seen.insert(self.hasher.hash_one(record.uuid)) {
-                thread.record(&record, json, self.session_id);
+            let is_request = is_new && thread.record(&record, json, self.session_id);
+            if agent.is_none() {
+                turns.add(&record, line, is_request);
             }
             ControlFlow::Continue(())
         });
-        threads[0].builder.transcript.problems.add(&problems);
-        self.parts
-            .extend(threads.into_iter().map(|thread| thread.builder.finish()));
-    }
-
-    pub fn finish(self) -> Transcript {
-        Transcript::join(self.parts)
+        let builder = &mut threads[0].builder;
+        builder.transcript.problems.add(&problems);
+        for lines in turns.undone() {
+            builder.undo(lines);
+        }
+        threads
+            .into_iter()
+            .map(|thread| thread.builder.finish())
+            .collect()
     }
 }
 

@@ -1,9 +1,10 @@
 //! How a Claude Code call ended. Hooks and transcripts hold the same shapes.
 
+use super::user_words;
 use super::wire::{FailureDetails, ToolResponse};
 use crate::hosts::ReadOptions;
 use crate::hosts::call;
-use crate::model::{DeniedBy, Outcome, ToolCall};
+use crate::model::{DeniedBy, Outcome, ToolCall, ToolKind};
 use crate::util::json::Json;
 use crate::util::text::{self, contains_any, starts_with_any};
 
@@ -17,7 +18,11 @@ pub fn succeeded(tool: &mut ToolCall, response: Json, content: Json, options: Re
     let fields: ToolResponse = response.read();
     tool.background = fields.background_task_id.exists()
         || fields.status == "async_launched"
+        || tool.name == "Monitor"
         || tool.is_shell() && launched();
+    if tool.kind == ToolKind::Question {
+        user_words::add_answers(tool, &fields, content.or(response));
+    }
     tool.outcome = if tool.background || fields.interrupted && content.exists() {
         Outcome::Unknown
     } else if fields.interrupted {
@@ -43,9 +48,15 @@ pub fn failed(tool: &mut ToolCall, output: &str, details: &FailureDetails, optio
         .trim_start_matches("<tool_use_error>")
         .trim_end_matches("</tool_use_error>");
     let stopped = details.is_interrupt || details.ended == "stopped_during_run";
+    if details.denied_by_person || denied_by(output) == Some(DeniedBy::Person) {
+        user_words::add_reason(tool, output);
+    }
     if stopped || output.starts_with("[Request interrupted") {
         tool.outcome = Outcome::Interrupted;
-    } else if details.denied_by_person || tool.is_shell() && is_refusal_reason(output) {
+    } else if tool.is_shell() && is_refusal_reason(output) {
+        call::deny(tool, DeniedBy::Person);
+        user_words::add(tool, output);
+    } else if details.denied_by_person {
         call::deny(tool, DeniedBy::Person);
     } else if let Some(by) = denied_by(output) {
         call::deny(tool, by);
@@ -92,7 +103,16 @@ fn exit_code(output: &str) -> Option<i32> {
 
 fn denied_by(output: &str) -> Option<DeniedBy> {
     let opening = text::head(output.lines().next()?, 300);
-    if opening.starts_with("The user doesn't want to") {
+    let by_person = starts_with_any(
+        opening,
+        &[
+            "The user doesn't want to",
+            "The agent proposed a plan that was rejected",
+            "User declined to answer",
+        ],
+    ) || opening.starts_with("Permission for this tool use")
+        && opening.contains("he user said:");
+    if by_person {
         return Some(DeniedBy::Person);
     }
     let by_rule = starts_with_any(

@@ -1,11 +1,10 @@
 //! Turning one agent's records into events.
 
-use std::collections::HashMap;
-
 use super::skills::SkillCalls;
-use super::wire::{self, Attachment, Block, Message, Origin, Record, SystemDetails};
-use super::{attachments, known, messages, results, tools, usage};
-use crate::hosts::builder::{Builder, EventIndex, LONGEST_REPLY, UsageIndex};
+use super::usage::Replies;
+use super::wire::{self, Attachment, Block, Marks, Record, SystemDetails};
+use super::{attachments, known, messages, results, tools, user_words};
+use crate::hosts::builder::{Builder, EventIndex, LONGEST_REPLY};
 use crate::hosts::call;
 use crate::model::{CompactTrigger, EventKind, Outcome, PromptSource, StartSource, ToolKind};
 use crate::util::json::Json;
@@ -14,7 +13,9 @@ use crate::util::text;
 /// One agent's part of one file.
 pub struct Thread<'a> {
     pub builder: Builder<'a>,
-    replies: HashMap<u64, UsageIndex>,
+    pub replies: Replies,
+    /// The record being read is a prompt that starts a turn.
+    starts_turn: bool,
     /// The model's latest text, which ends the turn unless more follows.
     pending_stop: Option<EventIndex>,
     /// The slash command just before, whose text may come next.
@@ -46,7 +47,8 @@ impl<'a> Thread<'a> {
                 Role::Main
             },
             builder,
-            replies: HashMap::new(),
+            replies: Replies::default(),
+            starts_turn: false,
             pending_stop: None,
             command: None,
             skill_calls: SkillCalls::default(),
@@ -55,20 +57,10 @@ impl<'a> Thread<'a> {
         }
     }
 
-    /// Each line of a reply repeats its usage, and early lines may hold a partial count.
-    pub fn count_tokens(&mut self, message: &Message, reply: u64, is_new: bool) {
-        let Some(tokens) = usage::tokens(message) else {
-            return;
-        };
-        if let Some(&index) = self.replies.get(&reply) {
-            self.builder.raise_usage(index, tokens);
-        } else if is_new || self.role == Role::Main {
-            self.replies.insert(reply, self.builder.add_usage(tokens));
-        }
-    }
-
-    /// `json` is the whole record, for the fields that few records have.
-    pub fn record(&mut self, record: &Record, json: Json, session_id: &str) {
+    /// Reads a record that no other thread has had. `json` is all of it, for its rarer fields.
+    ///
+    /// Returns whether it is a prompt that starts a turn.
+    pub fn record(&mut self, record: &Record, json: Json, session_id: &str) -> bool {
         self.note_context(record);
         if matches!(record.kind, "assistant" | "user") {
             known::note_unknown_content(record, &mut self.builder.transcript.problems);
@@ -77,10 +69,11 @@ impl<'a> Thread<'a> {
             "assistant" => self.assistant(record),
             "user" => self.user(record, json),
             "system" => self.system(record.subtype, &json.read()),
-            "attachment" => self.attachment(&record.attachment.read(), session_id),
+            "attachment" => self.attachment(record.attachment, session_id),
             "permission-mode" => {}
             other => self.builder.transcript.problems.unknown(other),
         }
+        std::mem::take(&mut self.starts_turn)
     }
 
     fn note_context(&mut self, record: &Record) {
@@ -129,8 +122,8 @@ impl<'a> Thread<'a> {
         if tools::kind(block.name) == ToolKind::Skill {
             self.skill_calls.started(&id, block.input.read());
         }
-        self.builder
-            .open_call(tools::describe(block.name, Some(id), block.input));
+        let call = tools::describe(block.name, Some(id), block.input, self.builder.options);
+        self.builder.open_call(call);
     }
 
     fn stop(&mut self, text: Json) {
@@ -152,16 +145,18 @@ impl<'a> Thread<'a> {
 
     fn user(&mut self, record: &Record, json: Json) {
         let command = self.command.take();
-        let mut has_results = false;
+        self.replies.note_answer();
+        let mut last_call = None;
         for block in record
             .message
             .blocks()
             .filter(|block| block.kind == "tool_result")
         {
-            has_results = true;
+            last_call = Some(block.tool_use_id);
             self.tool_result(&block, record, json);
         }
-        if has_results {
+        if let Some(id) = last_call {
+            self.comment_on_call(id, record, json);
             return;
         }
         if record.is_compact_summary {
@@ -179,11 +174,22 @@ impl<'a> Thread<'a> {
             self.skill_calls
                 .read_text(&mut self.builder, &text, call_id, command);
         } else {
-            self.user_text(text, record);
+            self.user_text(text, record, &json.read());
         }
     }
 
-    fn user_text(&mut self, text: String, record: &Record) {
+    /// What a person types while approving a call comes as text beside its result.
+    fn comment_on_call(&mut self, id: &str, record: &Record, json: Json) {
+        let text = messages::text_of(record.message.content);
+        if !matches!(text.as_str(), "" | "Tool loaded.")
+            && messages::is_from_person(&text, &json.read())
+            && let Some(call) = self.builder.call(id)
+        {
+            user_words::add(call, &text);
+        }
+    }
+
+    fn user_text(&mut self, text: String, record: &Record, marks: &Marks) {
         if text.starts_with("[Request interrupted by user") {
             self.cancel_stop();
             self.builder.push(EventKind::Interrupt);
@@ -195,7 +201,7 @@ impl<'a> Thread<'a> {
         } else if let Some((line, via)) = messages::command(&text) {
             self.command = Some(self.prompt(line, via));
         } else if !text.is_empty() || record.message.blocks().any(|block| block.kind == "image") {
-            self.input(text, &record.origin, PromptSource::Typed);
+            self.input(text, marks, PromptSource::Typed);
         }
     }
 
@@ -210,16 +216,16 @@ impl<'a> Thread<'a> {
         }
     }
 
-    fn input(&mut self, text: String, origin: &Origin, via: PromptSource) {
+    fn input(&mut self, text: String, marks: &Marks, via: PromptSource) {
         let scheduled = text.starts_with("<scheduled-task")
-            || text::contains_any(origin.kind, &["schedul", "cron"]);
+            || text::contains_any(marks.origin.kind, &["schedul", "cron"]);
         if scheduled {
             self.builder
                 .change_context(|context| context.unattended = Some(true));
             self.builder.transcript.context.unattended = Some(true);
         }
-        let from_person = matches!(origin.kind, "" | "human") && !messages::is_machine(&text);
-        if let Some(result) = messages::background_result(&text) {
+        let from_person = messages::is_from_person(&text, marks);
+        if !from_person && let Some(result) = messages::background_result(&text) {
             self.builder.push(result);
         } else if self.role == Role::Main && from_person {
             self.prompt(text, via);
@@ -229,6 +235,7 @@ impl<'a> Thread<'a> {
     }
 
     fn prompt(&mut self, text: String, via: PromptSource) -> EventIndex {
+        self.starts_turn = matches!(via, PromptSource::Typed | PromptSource::Command);
         let text = Some(text);
         self.builder.push(EventKind::Prompt { text, via })
     }
@@ -274,13 +281,14 @@ impl<'a> Thread<'a> {
         }
     }
 
-    fn attachment(&mut self, attachment: &Attachment, session_id: &str) {
+    fn attachment(&mut self, json: Json, session_id: &str) {
+        let attachment: &Attachment = &json.read();
         let builder = &mut self.builder;
         match attachment.kind {
             "queued_command" => {
                 let text = messages::text_of(attachment.prompt);
                 if attachment.command_mode == "prompt" || messages::is_machine(&text) {
-                    self.input(text, &attachment.origin, PromptSource::Queued);
+                    self.input(text, &json.read(), PromptSource::Queued);
                 }
             }
             "hook_success" | "hook_additional_context" => {

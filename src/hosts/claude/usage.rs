@@ -1,22 +1,118 @@
 //! Token counts in a Claude Code transcript.
 
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
 use super::wire::{Message, Record, Usage};
+use crate::hosts::builder::{Builder, UsageIndex};
 use crate::model::{ContextUsage, Tokens};
+use crate::util::json::Json;
 use crate::util::jsonl;
 
-pub fn tokens(message: &Message) -> Option<Tokens> {
-    if message.is_synthetic() || message.usage.fields().next().is_none() {
-        return None;
+/// Identifies a reply. A gateway may give all replies one id, but their inputs differ in size.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ReplyKey {
+    id: u64,
+    input: u64,
+}
+
+/// Counts each of a thread's replies once. Each line of a reply repeats its usage, and early lines
+/// may hold a partial count.
+#[derive(Default)]
+pub struct Replies {
+    counted: HashMap<ReplyKey, UsageIndex>,
+    latest: Option<(ReplyKey, UsageIndex)>,
+    /// Whether the model has been sent anything since the latest line of a reply.
+    answered: bool,
+}
+
+impl Replies {
+    pub fn note_answer(&mut self) {
+        self.answered = true;
     }
-    let usage: Usage = message.usage.read();
-    Some(Tokens {
+
+    /// `in_session` has the replies of all threads, since a subagent may repeat its parent's.
+    pub fn count(
+        &mut self,
+        builder: &mut Builder,
+        record: &Record,
+        is_new_record: bool,
+        in_session: &mut HashSet<ReplyKey>,
+    ) {
+        let Some(tokens) = usage_of(&record.message).map(|usage| spent(&usage)) else {
+            return;
+        };
+        let id = match (record.message.id, record.uuid) {
+            ("", "") => {
+                builder.add_usage(tokens);
+                return;
+            }
+            ("", id) | (id, _) => id,
+        };
+        let key = ReplyKey {
+            id: BuildHasherDefault::<DefaultHasher>::default().hash_one(id),
+            input: Tokens {
+                output: 0,
+                ..tokens
+            }
+            .total(),
+        };
+        let is_new_reply = in_session.insert(key) || builder.agent_id.is_none();
+        let index = match self.earlier_line(key) {
+            Some(index) => index,
+            None if is_new_record && is_new_reply => builder.add_usage(tokens),
+            None => return,
+        };
+        builder.raise_usage(index, tokens);
+        self.counted.insert(key, index);
+        self.latest = Some((key, index));
+        self.answered = false;
+    }
+
+    fn earlier_line(&self, key: ReplyKey) -> Option<UsageIndex> {
+        if let Some(index) = self.counted.get(&key) {
+            return Some(*index);
+        }
+        let (latest, index) = self.latest?;
+        let is_partial = !self.answered || latest.input == 0 || key.input == 0;
+        (latest.id == key.id && is_partial).then_some(index)
+    }
+}
+
+fn usage_of<'a>(message: &Message<'a>) -> Option<Usage<'a>> {
+    let has_counts = !message.is_synthetic() && message.usage.fields().next().is_some();
+    has_counts.then(|| message.usage.read())
+}
+
+fn counts(usage: &Usage) -> Tokens {
+    Tokens {
         input: usage.input_tokens.unwrap_or(0),
         output: usage.output_tokens.unwrap_or(0),
         cache_read: usage.cache_read_input_tokens.unwrap_or(0),
         cache_creation: usage.cache_creation_input_tokens.unwrap_or(0),
-    })
+    }
+}
+
+/// Whether an iteration is work beside the conversation, which a reply's own counts leave out.
+fn is_aside(iteration: &Usage) -> bool {
+    matches!(iteration.kind, "advisor_message" | "compaction")
+}
+
+fn spent(usage: &Usage) -> Tokens {
+    let asides = usage.iterations.items().map(Json::read).filter(is_aside);
+    asides.fold(counts(usage), |sum, aside| sum.plus(counts(&aside)))
+}
+
+/// A reply's own counts add up its iterations, each of which read the whole context.
+fn context_size(usage: &Usage) -> u64 {
+    let iterations = usage.iterations.items().map(Json::read::<Usage>);
+    iterations
+        .filter(|iteration| !is_aside(iteration))
+        .map(|iteration| counts(&iteration).total())
+        .filter(|size| *size > 0)
+        .last()
+        .unwrap_or(counts(usage).total())
 }
 
 pub fn context_usage(transcript: &Path, from: u64) -> ContextUsage {
@@ -30,7 +126,7 @@ fn usage_in(record: &Record) -> Option<ContextUsage> {
     }
     match (record.kind, record.subtype) {
         ("assistant", _) => Some(ContextUsage {
-            tokens: Some(tokens(&record.message)?.total()),
+            tokens: Some(context_size(&usage_of(&record.message)?)),
             window: None,
         }),
         ("system", "compact_boundary") => Some(ContextUsage::default()),

@@ -8,6 +8,7 @@ wire! {
         kind as "type": &'a str,
         subtype: &'a str,
         uuid: &'a str,
+        parent_uuid as "parentUuid": &'a str,
         timestamp: &'a str,
         session_id as "sessionId": Json<'a>,
         is_sidechain as "isSidechain": bool,
@@ -22,7 +23,6 @@ wire! {
         tool_use_result as "toolUseResult": Json<'a>,
         /// An [`Attachment`].
         attachment: Json<'a>,
-        origin: Origin<'a>,
         is_meta as "isMeta": bool,
         is_compact_summary as "isCompactSummary": bool,
         is_api_error as "isApiErrorMessage": bool,
@@ -52,14 +52,25 @@ wire! {
         is_error: bool,
     }
 
-    pub struct Usage {
+    pub struct Usage<'a> {
         input_tokens: Option<u64>,
         output_tokens: Option<u64>,
         cache_read_input_tokens: Option<u64>,
         cache_creation_input_tokens: Option<u64>,
+        /// A `Usage` for each request that the provider made to produce the reply.
+        iterations: Json<'a>,
+        /// The kind of an iteration.
+        kind as "type": &'a str,
     }
 
-    /// Who sent a message in the user's role.
+    /// What a record or an attachment says of who sent a message in the user's role.
+    pub struct Marks<'a> {
+        origin: Origin<'a>,
+        prompt_source as "promptSource": &'a str,
+        row_source as "rowSource": &'a str,
+        is_meta as "isMeta": bool,
+    }
+
     pub struct Origin<'a> {
         kind: &'a str,
     }
@@ -75,6 +86,10 @@ wire! {
         interrupted: bool,
         status: &'a str,
         background_task_id as "backgroundTaskId": Json<'a>,
+        /// The person's answer to each question.
+        answers: Json<'a>,
+        /// For each question, an object with the person's `notes`.
+        annotations: Json<'a>,
     }
 
     /// What newer clients add to the record or hook payload of a failed call.
@@ -106,7 +121,6 @@ wire! {
         content: Json<'a>,
         prompt: Json<'a>,
         command_mode as "commandMode": &'a str,
-        origin: Origin<'a>,
         hook_name as "hookName": &'a str,
         files: List<'a, InstructionFile>,
         names: List<'a, Option<String>>,
