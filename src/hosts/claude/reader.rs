@@ -38,7 +38,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// One transcript for each thread in the file. `file_agent` is the subagent whose own file this is.
+    /// One transcript for each thread in the file.
+    ///
+    /// `file_agent` is the subagent whose own file this is.
     pub fn read(
         &mut self,
         path: &Path,
