@@ -32,7 +32,8 @@ CREATE TABLE IF NOT EXISTS sesslog_events
     evidence     LowCardinality(String),
     task         String,
     note         String,
-    text         String
+    text         String,
+    undone       Bool
 )
 ENGINE = ReplacingMergeTree
 ORDER BY event_id

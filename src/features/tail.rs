@@ -1,5 +1,6 @@
 //! Following a session's log as it grows.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -7,6 +8,7 @@ use anyhow::{Context, Result};
 use super::entries::Entry;
 use crate::config::App;
 use crate::model::Event;
+use crate::store::log_follower::{LogFollower, NewLines};
 use crate::timeline::{Session, SessionFiles, catalog};
 
 const POLL: Duration = Duration::from_millis(150);
@@ -14,18 +16,20 @@ const POLL: Duration = Duration::from_millis(150);
 pub struct Tail<'a> {
     app: &'a App,
     pub session: Session,
-    start: Start,
-    /// The log's size before it was last read, where that is known.
-    log_size: Option<u64>,
+    selection: Selection,
+    follower: Option<LogFollower>,
+    /// Lines that were logged after the session was read, and before the follower began.
+    missed: Range<u32>,
 }
 
-/// Where the entries that are still to be shown begin.
-#[derive(Clone, Copy)]
-enum Start {
-    /// This many before the end.
+/// Which of the session's events are to be shown.
+enum Selection {
+    /// This many at the end.
     Last(usize),
-    /// After this line of the log, if any has been shown.
-    AfterLine(Option<u32>),
+    /// Those on these lines of the log.
+    Lines(Range<u32>),
+    /// All: the session holds only new events, which follow the one with this number.
+    After(usize),
 }
 
 impl<'a> Tail<'a> {
@@ -34,54 +38,106 @@ impl<'a> Tail<'a> {
         Self {
             app,
             session,
-            start: Start::Last(limit),
-            log_size: None,
+            selection: Selection::Last(limit),
+            follower: None,
+            missed: 0..0,
         }
+    }
+
+    /// Notes where the log ends now, for [`Self::wait_for_more`] to go on from.
+    pub fn start_following(&mut self) -> Result<()> {
+        let Some(log) = self.session.log.as_deref() else {
+            return Ok(());
+        };
+        let mut follower = LogFollower::new(log.into());
+        let end = follower.read(&self.app.settings.policy)?.numbers.end;
+        let events = self.session.events.iter();
+        let last_read = events.filter_map(|event| self.log_line(event)).max();
+        self.missed = last_read.unwrap_or(0) + 1..end;
+        self.follower = Some(follower);
+        Ok(())
     }
 
     /// The entries that are new since the last wait.
     pub fn entries(&self) -> Vec<Entry<'_>> {
         let mut entries = Entry::all(self.app, &self.session);
-        match self.start {
-            Start::Last(limit) => entries.split_off(entries.len().saturating_sub(limit)),
-            Start::AfterLine(line) => {
-                entries.retain(|entry| self.log_line(entry.event) > line);
-                entries
+        match &self.selection {
+            Selection::Last(limit) => {
+                entries.drain(..entries.len().saturating_sub(*limit));
             }
+            Selection::Lines(lines) => {
+                let is_selected = |line| lines.contains(&line);
+                entries.retain(|entry| self.log_line(entry.event).is_some_and(is_selected));
+            }
+            Selection::After(number) => {
+                for entry in &mut entries {
+                    entry.n += number;
+                }
+            }
+        }
+        entries
+    }
+
+    /// Blocks until the log has new lines.
+    pub fn wait_for_more(&mut self) -> Result<()> {
+        let missed = std::mem::take(&mut self.missed);
+        if !missed.is_empty() {
+            return self.read_session_again(missed);
+        }
+        let mut new = self.wait_for_lines()?;
+        let has_started_again = new.numbers.start == 1;
+        // A phase's verdict rests on the whole session, its transcript included.
+        let has_phase = new.events.iter().any(|event| event.phase().is_some());
+        if has_started_again || has_phase || new.has_damage {
+            return self.read_session_again(new.numbers);
+        }
+        // A plugin that is registered twice logs each call twice.
+        let mut previous = self.session.events.last().and_then(Event::tool).cloned();
+        new.events.retain(|event| {
+            let is_repeat = previous.is_some() && previous.as_ref() == event.tool();
+            previous = event.tool().filter(|it| it.tool_use_id.is_some()).cloned();
+            !is_repeat
+        });
+        self.selection = Selection::After(self.last_number());
+        self.session.events = new.events;
+        Ok(())
+    }
+
+    fn wait_for_lines(&mut self) -> Result<NewLines> {
+        let follower = (self.follower.as_mut())
+            .context("this session has no log to follow; `sesslog doctor` says why")?;
+        loop {
+            let new = follower.read(&self.app.settings.policy);
+            let new = new.context("cannot read the session's log")?;
+            if !new.numbers.is_empty() {
+                return Ok(new);
+            }
+            std::thread::sleep(POLL);
         }
     }
 
-    /// Blocks until the log may have changed, and reads it again.
-    pub fn wait_for_more(&mut self) -> Result<()> {
-        let shown = match self.start {
-            Start::Last(_) => None,
-            Start::AfterLine(line) => line,
-        };
-        let lines = self
-            .session
-            .events
-            .iter()
-            .filter_map(|event| self.log_line(event));
-        self.start = Start::AfterLine(shown.max(lines.max()));
-
-        let log = self.session.log.clone();
-        let log = log.context("this session has no log to follow; `sesslog doctor` says why")?;
-        let size = || {
-            let size = log.metadata().map(|file| file.len());
-            size.with_context(|| format!("{} is gone", log.display()))
-        };
-        while Some(size()?) == self.log_size {
-            std::thread::sleep(POLL);
-        }
-        self.log_size = Some(size()?);
-        // All of it is read again, so that numbers and evidence are those that `show` gives.
+    fn read_session_again(&mut self, lines: Range<u32>) -> Result<()> {
         let files = SessionFiles {
             id: self.session.id.clone(),
-            log: Some(log),
+            log: self.session.log.clone(),
             files: None,
         };
         self.session = files.load(self.app).context(catalog::Excluded)?;
+        self.selection = Selection::Lines(lines);
         Ok(())
+    }
+
+    /// The number of the last event that has had its turn to be shown.
+    fn last_number(&self) -> usize {
+        let events = &self.session.events;
+        match &self.selection {
+            Selection::Last(_) => events.len(),
+            Selection::Lines(lines) => {
+                let is_later = |event: &&Event| self.log_line(event) >= Some(lines.end);
+                events.len() - events.iter().filter(is_later).count()
+            }
+            Selection::After(number) => number + events.len(),
+        }
     }
 
     /// `None` for an event that only the transcript has.

@@ -1,22 +1,25 @@
-//! Where an export's rows go, and the cursor that lets the next export go on from there.
+//! Where an export's rows go.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use super::export_cursor::{Cursor, ExportRow};
 use crate::privacy::Shareable;
-use crate::util::{digest, files};
+use crate::util::files;
+
+const ROW_START: &[u8] = b"{\"event_id\":\"";
+/// More than any row takes.
+const LONGEST_ROW: u64 = 4 << 20;
 
 pub struct ExportFile {
     writer: BufWriter<Box<dyn Write>>,
-    /// The file behind `writer`, if it is one.
+    /// The file behind `writer`, if it is a regular one.
     file: Option<File>,
-    cursor: Cursor,
-    cursor_path: Option<PathBuf>,
+    cursor: Option<(PathBuf, Cursor)>,
 }
 
 impl ExportFile {
@@ -25,93 +28,103 @@ impl ExportFile {
         Ok(Self {
             writer: BufWriter::new(Box::new(stream)),
             file: None,
-            cursor: Cursor::read(cursor_path.as_deref())?,
-            cursor_path,
+            cursor: read_cursor(cursor_path)?,
         })
     }
 
     /// Rows replace the file's content, or with a cursor are added to it.
     pub fn open(path: &Path, cursor_path: Option<PathBuf>) -> Result<Self> {
-        let cursor = Cursor::read(cursor_path.as_deref())?;
-        let file = match cursor_path {
+        let cannot_write = || format!("cannot write {}", path.display());
+        if files::is_special(path) {
+            return Self::stream(File::create(path).with_context(cannot_write)?, cursor_path);
+        }
+        let cursor = read_cursor(cursor_path)?;
+        let file = match cursor {
             Some(_) => open_to_append(path),
             None => files::create(path, files::options().write(true).truncate(true)),
         };
-        let file = file.with_context(|| format!("cannot write {}", path.display()))?;
+        let file = file.with_context(cannot_write)?;
         Ok(Self {
             writer: BufWriter::new(Box::new(file.try_clone()?)),
             file: Some(file),
             cursor,
-            cursor_path,
         })
     }
 
     /// Writes those of a session's rows that are past the cursor, and returns how many they were.
-    pub fn write(&mut self, session_id: &str, rows: &Shareable<Vec<String>>) -> Result<usize> {
-        let rows = self.cursor.advance(session_id, rows);
-        for row in rows {
-            writeln!(self.writer, "{row}")?;
+    pub fn write(&mut self, session_id: &str, rows: &Shareable<Vec<ExportRow>>) -> Result<usize> {
+        let line = |row: &ExportRow| row.line(session_id, &row.ids.stable);
+        let lines = match &mut self.cursor {
+            Some((_, cursor)) => cursor.advance(session_id, rows),
+            None => rows.iter().map(line).collect(),
+        };
+        for line in &lines {
+            writeln!(self.writer, "{line}")?;
         }
-        Ok(rows.len())
+        Ok(lines.len())
     }
 
     /// Saves the cursor only once every row is out, so an export that is cut short loses nothing.
     pub fn finish(mut self) -> Result<()> {
         self.writer.flush()?;
-        let Some(path) = &self.cursor_path else {
+        let Some((path, cursor)) = &self.cursor else {
             return Ok(());
         };
         if let Some(file) = &self.file {
             file.sync_all()?;
         }
-        files::replace(path, serde_json::to_vec(&self.cursor)?)
+        files::replace(path, serde_json::to_vec(cursor)?)
     }
 }
 
-/// Where an export stopped: for each session, how many rows went out and their hash.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(transparent)]
-struct Cursor(BTreeMap<String, (usize, String)>);
-
-impl Cursor {
-    fn read(path: Option<&Path>) -> Result<Self> {
-        let Some(path) = path.filter(|path| path.exists()) else {
-            return Ok(Self::default());
-        };
-        files::read_json(path)
-            .context("the cursor is damaged; delete it to export everything again")
-    }
-
-    /// The rows that have not gone out yet.
-    /// If earlier ones have changed, all go again, and replace them by id.
-    fn advance<'r>(&mut self, session_id: &str, rows: &'r [String]) -> &'r [String] {
-        let earlier = self.0.insert(
-            session_id.to_owned(),
-            (rows.len(), digest::hex(rows.concat())),
-        );
-        let unchanged = earlier.filter(|(count, hash)| {
-            rows.get(..*count)
-                .is_some_and(|sent| digest::hex(sent.concat()) == *hash)
-        });
-        &rows[unchanged.map_or(0, |(count, _)| count)..]
-    }
+fn read_cursor(path: Option<PathBuf>) -> Result<Option<(PathBuf, Cursor)>> {
+    let Some(path) = path else {
+        return Ok(None);
+    };
+    let cursor = Cursor::read(&path)?;
+    Ok(Some((path, cursor)))
 }
 
-/// Opens a file to add rows to.
+/// Opens a file to add rows to, on a fresh line.
 /// Half a row, left by an export that was cut short, is dropped: it will be written again.
 fn open_to_append(path: &Path) -> io::Result<File> {
     let mut file = files::create(path, files::options().read(true).write(true))?;
     let length = file.seek(SeekFrom::End(0))?;
-    let mut tail = vec![0; length.min(1 << 20) as usize];
+    let mut tail = vec![0; length.min(LONGEST_ROW) as usize];
     file.seek(SeekFrom::End(-(tail.len() as i64)))?;
     file.read_exact(&mut tail)?;
-    let partial = tail
-        .rsplit(|byte| *byte == b'\n')
-        .next()
-        .unwrap_or_default();
-    if !partial.is_empty() {
-        file.set_len(length - partial.len() as u64)?;
+    let last_line = &tail[memchr::memrchr(b'\n', &tail).map_or(0, |at| at + 1)..];
+    if last_line.is_empty() {
+        return Ok(file);
+    }
+    if is_half_a_row(last_line) {
+        file.set_len(length - last_line.len() as u64)?;
         file.seek(SeekFrom::End(0))?;
+    } else {
+        file.write_all(b"\n")?;
     }
     Ok(file)
+}
+
+fn is_half_a_row(line: &[u8]) -> bool {
+    (line.starts_with(ROW_START) || ROW_START.starts_with(line))
+        && serde_json::from_slice::<Value>(line).is_err_and(|error| error.is_eof())
+}
+
+#[test]
+fn appending_drops_half_a_row_and_keeps_any_other_last_line() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let reopened = |content: &[u8]| {
+        std::fs::write(&file, content).unwrap();
+        open_to_append(file.path()).unwrap();
+        std::fs::read_to_string(&file).unwrap()
+    };
+    let row = r#"{"event_id":"a","unattended":false,"exit_code":-1,"text":"é\n\u001b"}"#;
+    for cut in 0..row.len() {
+        let content = [b"x\n", &row.as_bytes()[..cut]].concat();
+        assert_eq!(reopened(&content), "x\n", "cut at {cut}");
+    }
+    for whole in [row, "a note"] {
+        assert_eq!(reopened(whole.as_bytes()), format!("{whole}\n"));
+    }
 }

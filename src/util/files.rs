@@ -102,17 +102,23 @@ pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
 }
 
 /// Writes a file so that a reader sees the old content or the new, never a part.
+/// Anything but a regular file in its place is an error, so this never waits on a named pipe.
 pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    // A link keeps pointing where it did, and a device such as /dev/stdout stays a device.
+    // A link keeps pointing where it did.
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let write = || -> io::Result<()> {
-        if fs::metadata(&target).is_ok_and(|found| !found.is_file()) {
-            return fs::write(&target, &content);
+        if is_special(&target) {
+            return Err(io::Error::other("not a regular file"));
         }
         write_temporary(&target, content.as_ref())?.persist(&target)?;
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Whether something other than a regular file is there, such as a pipe or a device.
+pub fn is_special(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| !found.is_file())
 }
 
 /// Like [`replace`], but fails with `AlreadyExists` instead of overwriting.
@@ -126,6 +132,12 @@ fn write_temporary(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTem
     let mut file = tempfile::NamedTempFile::new_in(parent(path))?;
     file.write_all(content)?;
     Ok(file)
+}
+
+/// Whether it is named like the file that [`replace`] writes first.
+pub fn is_temporary(path: &Path) -> bool {
+    let is_random = |part: &str| part.len() == 6 && part.chars().all(|c| c.is_ascii_alphanumeric());
+    name(path).strip_prefix(".tmp").is_some_and(is_random)
 }
 
 /// A folder's entries in name order. A folder that cannot be read has none.
@@ -167,6 +179,14 @@ pub fn name(path: &Path) -> &str {
     path.file_name()
         .and_then(|name| name.to_str())
         .unwrap_or("")
+}
+
+#[test]
+fn a_temporary_file_is_known_by_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(".tmp-notes");
+    assert!(is_temporary(write_temporary(&path, b"").unwrap().path()));
+    assert!(!is_temporary(&path));
 }
 
 #[test]

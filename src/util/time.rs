@@ -128,13 +128,14 @@ impl FromStr for When {
             .or_else(|| Time::from_rfc3339(text).map(instant))
             .or_else(date)
             .ok_or_else(|| {
-                "expected a date (2026-03-01, 2026-03-01T14:30) or a span (90m, 12h, 14d, 8w)"
+                "expected a date (2026-03-01, 2026-03-01T14:30) \
+                 or a span (90m, 12h, 14d, 8w, 6mo)"
                     .into()
             })
     }
 }
 
-/// Milliseconds in a span such as `90m` or `14d`. A day is 24 hours, and a year 365 days.
+/// Milliseconds in a span such as `90m` or `6mo`. A day is 24 hours, a month 30 days, a year 365.
 fn span(text: &str) -> Option<i64> {
     // jiff would also read a time of day, such as 14:30:00, as a span.
     if text.contains(':') {
@@ -144,11 +145,12 @@ fn span(text: &str) -> Option<i64> {
         .parse::<Span>()
         .ok()
         .filter(|span| !span.is_negative())?;
-    let years = i64::from(span.get_years());
+    let days = i64::from(span.get_years()) * 365 + i64::from(span.get_months()) * 30;
     let rest = span
         .years(0)
+        .months(0)
         .to_duration(SpanRelativeTo::days_are_24_hours());
-    Some(years * 365 * DAY + i64::try_from(rest.ok()?.as_millis()).ok()?)
+    Some(days * DAY + i64::try_from(rest.ok()?.as_millis()).ok()?)
 }
 
 /// From `since` up to but not including `until`. A missing end is open.
@@ -217,11 +219,13 @@ mod tests {
             ("36h", 36 * HOUR),
             ("014d", 14 * DAY),
             ("8w", 56 * DAY),
+            ("6mo", 180 * DAY),
+            ("1y2mo3m", 425 * DAY + 3 * MINUTE),
             ("4y", 4 * 365 * DAY),
         ] {
             assert_eq!(span(text), Some(millis), "{text}");
         }
-        for bad in ["14", "-1d", "6M", "1mo", "14:30:00"] {
+        for bad in ["14", "-1d", "6M", "14:30:00"] {
             assert_eq!(span(bad), None, "{bad}");
         }
     }

@@ -223,7 +223,7 @@ fn prune_removes_only_what_it_is_asked_to() {
     sandbox.run(&["prune", "--older-than", "30d"]).ok();
     assert_lacks(sandbox.stored(), &["old rule", "\"old\""]);
     assert_has(sandbox.stored(), &["new rule"]);
-    sandbox.run(&["prune", "--max-size", "0"]).ok();
+    sandbox.run(&["prune", "--older-than", "2999-01-01"]).ok();
     assert_eq!(sandbox.stored(), "");
 }
 

@@ -13,9 +13,11 @@ mod hostile;
 mod install;
 mod phases;
 mod privacy;
+mod prune;
 mod record;
 mod review;
 mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;
+mod tail;
 mod transcripts;

@@ -27,6 +27,9 @@ impl Args {
             ..Default::default()
         };
         let mut tail = Tail::new(app, session, self.limit);
+        if self.follow {
+            tail.start_following()?;
+        }
         loop {
             for entry in tail.entries() {
                 if out.json {

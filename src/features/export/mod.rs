@@ -1,5 +1,7 @@
 //! Flat, masked rows for a team's own database. Ids are stable, so a row loaded twice counts once.
 
+mod ids;
+
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -11,18 +13,20 @@ use crate::analysis::runs;
 use crate::config::App;
 use crate::model::{Context, Event, EventKind, Expect, HostId, Outcome, Status};
 use crate::privacy::Shareable;
+use crate::privacy::masker::MASK;
 use crate::shell::failure;
+use crate::store::export_cursor::{Detail, ExportRow};
 use crate::store::export_file::ExportFile;
 use crate::timeline::filter::Filter;
 use crate::timeline::{Session, catalog};
 use crate::util::jsonl::ReadProblems;
 use crate::util::time::Time;
 use crate::util::{digest, files, os, text};
+use ids::IdMaker;
 
-/// The columns of `clickhouse/schema.sql`. What does not apply to an event is left out.
+/// The columns of `clickhouse/schema.sql` after `event_id`. What does not apply is left out.
 #[derive(Default, Serialize)]
 struct Row<'a> {
-    event_id: String,
     ts: Option<Time>,
     machine: &'a str,
     session_id: &'a str,
@@ -53,6 +57,7 @@ struct Row<'a> {
     task: Option<&'a str>,
     note: Option<&'a str>,
     text: Option<&'a str>,
+    undone: Option<bool>,
 }
 
 pub struct Exporter<'a> {
@@ -80,12 +85,12 @@ impl Exporter<'_> {
         Ok((written, problems))
     }
 
-    /// A session's rows as JSON lines, in order.
-    fn rows(&self, session: Shareable<Session>) -> Shareable<Vec<String>> {
+    /// A session's rows in order.
+    fn rows(&self, session: Shareable<Session>) -> Shareable<Vec<ExportRow>> {
         session.map(|session| self.render(&session))
     }
 
-    fn render(&self, session: &Session) -> Vec<String> {
+    fn render(&self, session: &Session) -> Vec<ExportRow> {
         let runs = runs::of(session, &CheckHistory::of(session, &self.app.settings));
         let run_of: HashMap<_, _> = runs
             .iter()
@@ -95,7 +100,7 @@ impl Exporter<'_> {
         // By name, since one repository has a different path on each machine.
         let repository = session.repository();
         let mut context = session.context.clone();
-        let mut ordinals = HashMap::new();
+        let mut id_maker = IdMaker::default();
         let mut rows = Vec::new();
         for (index, event) in session.events.iter().enumerate() {
             context.advance(
@@ -106,7 +111,6 @@ impl Exporter<'_> {
                     .unwrap_or(&Context::default()),
             );
             let mut row = Row {
-                event_id: event_id(&session.id, event, &mut ordinals),
                 ts: event.ts,
                 machine: &self.machine,
                 session_id: &session.id,
@@ -118,6 +122,7 @@ impl Exporter<'_> {
                 unattended: session.is_unattended(),
                 event: event.name(),
                 evidence: evidence.get(&index).map(|evidence| evidence.verdict),
+                undone: event.undone.then_some(true),
                 ..Row::default()
             };
             row.describe(&event.kind);
@@ -125,13 +130,39 @@ impl Exporter<'_> {
                 row.skill = Some(run.skill.as_str());
                 row.skill_hash = run.load.as_ref().and_then(|load| load.hash.as_deref());
             }
+            if !self.include_prompts {
+                row.text = None;
+            }
+            // An event that is left out still takes its id, so that no filter shifts another's.
+            let ids = id_maker.ids_of(event);
             if self.filter.period.holds(event.ts.or(session.modified))
                 && (self.include_prompts || !matches!(event.kind, EventKind::Prompt { .. }))
             {
-                rows.push(row.to_json());
+                let columns = row.to_json();
+                let detail = self.detail(session, event, &row, columns.matches(MASK).count());
+                rows.push(ExportRow {
+                    ids,
+                    columns,
+                    detail,
+                });
             }
         }
         rows
+    }
+
+    fn detail(&self, session: &Session, event: &Event, row: &Row, masks: usize) -> Detail {
+        let file = event.origin.as_ref().map(|origin| &*origin.file);
+        let is_logged = file.is_some() && file == session.log.as_deref();
+        // An undone turn loses its evidence for good reason, and its row must say so.
+        let has_evidence = event.undone || row.evidence != Some(Verdict::Unverified);
+        let sources = [
+            (Detail::LOG, is_logged),
+            (Detail::TRANSCRIPT, session.transcript.is_some()),
+            (Detail::CONTENT, self.app.settings.policy.keeps_content()),
+            (Detail::WORDS, row.text.is_some()),
+            (Detail::EVIDENCE, has_evidence),
+        ];
+        Detail::new(&sources, masks)
     }
 }
 
@@ -155,6 +186,7 @@ impl<'a> Row<'a> {
                 self.duration_ms = tool.duration_ms;
                 self.command = tool.command.as_deref();
                 self.path = tool.files().next();
+                self.text = tool.user_words.as_deref();
                 self.error = tool.error.as_deref();
                 if let Some(cause) = failure::cause(tool) {
                     self.signature = Some(cause.signature);
@@ -186,29 +218,6 @@ impl<'a> Row<'a> {
             _ => {}
         }
     }
-}
-
-/// A call is known by its own id. Any other event is known by its time,
-/// and its rank among those that share it.
-fn event_id(session_id: &str, event: &Event, ordinals: &mut HashMap<String, usize>) -> String {
-    let own = event.tool().and_then(|tool| tool.tool_use_id.clone());
-    let key = own.unwrap_or_else(|| {
-        format!(
-            "{} {} {}",
-            event.name(),
-            event.agent_id.as_deref().unwrap_or(""),
-            event.ts.unwrap_or_default()
-        )
-    });
-    let ordinal = ordinals
-        .entry(key.clone())
-        .and_modify(|seen| *seen += 1)
-        .or_default();
-    format!(
-        "{}{}",
-        digest::hex(session_id),
-        digest::hex(format!("{key} {ordinal}"))
-    )
 }
 
 /// Tells machines apart without naming them.
