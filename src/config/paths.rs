@@ -22,15 +22,16 @@ impl Paths {
     pub fn from_environment() -> Result<Self> {
         let base = BaseDirs::new();
         let base = base.as_ref();
-        let data = from_variable("SESSLOG_DIR")
+        let home = base
+            .map(|base| base.home_dir().to_owned())
+            .unwrap_or_default();
+        let data = from_variable("SESSLOG_DIR", &home)
             .or_else(|| Some(base?.data_local_dir().join("sesslog")))
             .context("there is no home folder; set SESSLOG_DIR to where logs should go")?;
-        let config = from_variable("SESSLOG_CONFIG")
+        let config = from_variable("SESSLOG_CONFIG", &home)
             .or_else(|| Some(base?.config_dir().join("sesslog/config.toml")));
         Ok(Self {
-            home: base
-                .map(|base| base.home_dir().to_owned())
-                .unwrap_or_default(),
+            home,
             data,
             config: config.unwrap_or_default(),
             follows_variables: true,
@@ -59,7 +60,7 @@ impl Paths {
     pub fn program_folder(&self, variable: &str, name: &str) -> PathBuf {
         let moved = self
             .follows_variables
-            .then(|| from_variable(variable))
+            .then(|| from_variable(variable, &self.home))
             .flatten();
         moved.unwrap_or_else(|| self.home.join(name))
     }
@@ -114,6 +115,11 @@ impl Paths {
     }
 }
 
-fn from_variable(name: &str) -> Option<PathBuf> {
-    std::path::absolute(os::variable(name)?).ok()
+/// A `~` is expanded here, since a variable from a host's settings has passed through no shell.
+fn from_variable(name: &str, home: &Path) -> Option<PathBuf> {
+    let path = os::path_variable(name)?;
+    match path.strip_prefix("~") {
+        Ok(rest) => Some(home.join(rest)).filter(|path| path.is_absolute()),
+        Err(_) => std::path::absolute(path).ok(),
+    }
 }

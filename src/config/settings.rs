@@ -1,15 +1,18 @@
-//! The user's settings. With a broken file, recording goes on but keeps as little as it can.
+//! The user's settings. With a broken file, all that can be read still applies, and only metadata
+//! is recorded.
 
 use std::io::ErrorKind;
 use std::path::Path;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, anyhow};
 use regex_lite::Regex;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
 
 use crate::config::Paths;
 use crate::privacy::masker::Masker;
-use crate::privacy::{Exclusions, Policy};
+use crate::privacy::{Content, Exclusions, Policy};
 use crate::shell;
 use crate::util::files;
 
@@ -22,7 +25,7 @@ pub struct Settings {
     pub signals: Vec<UserSignal>,
     /// More folder names that a review treats as scratch.
     pub scratch: Vec<String>,
-    /// Why the file could not be used.
+    /// Why the file, or a part of it, could not be used.
     pub broken: Option<String>,
 }
 
@@ -81,83 +84,163 @@ pub struct UserSignal {
 
 impl Settings {
     pub fn load(paths: &Paths) -> Self {
-        let parsed = match files::read_text_strict(&paths.config) {
-            Ok(text) => Self::parse(&text, &paths.home),
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                Ok(Self::default())
+        let mut faults = Faults::default();
+        let file = match files::read_text_strict(&paths.config) {
+            Ok(text) => File::parse(&text, &mut faults),
+            Err(error) if is_missing(&error) => {
+                if !has_dangling_link(&paths.config) {
+                    return Self::default();
+                }
+                faults.add_private(anyhow!("it is behind a link that leads nowhere"));
+                File::default()
             }
-            Err(error) => Err(error.into()),
+            Err(error) => {
+                faults.add_private(error.into());
+                File::default()
+            }
         };
-        parsed.unwrap_or_else(|error| Self::for_broken_file(error, paths))
+        Self::from_file(file, faults, paths)
     }
 
-    fn parse(text: &str, home: &Path) -> Result<Self> {
-        let file: File = parse_toml(text)?;
-        for (name, [acceptable, dumb]) in [
-            ("percent", file.guard.percent),
-            ("tokens", file.guard.tokens),
-            ("tokens_1m", file.guard.tokens_1m),
-        ] {
-            ensure!(
-                acceptable <= dumb,
-                "guard.{name}: the first limit is above the second"
-            );
-        }
+    fn from_file(file: File, mut faults: Faults, paths: &Paths) -> Self {
         let mut exclusions = Exclusions::default();
         for folder in &file.exclude {
-            let added = exclusions.add(folder, home);
-            ensure!(
-                added,
-                "exclude: {folder:?} must be an absolute path or start with ~"
-            );
+            if !exclusions.add(folder, &paths.home) {
+                faults.add_private(anyhow!(
+                    "exclude: {folder:?} must be an absolute path or start with ~"
+                ));
+            }
         }
-        let patterns =
-            file.mask.iter().enumerate().map(|(index, source)| {
-                Regex::new(source).with_context(|| format!("mask[{index}]"))
-            });
+        let mut patterns = Vec::new();
+        for (index, source) in file.mask.iter().enumerate() {
+            match Regex::new(source) {
+                Ok(pattern) => patterns.push(pattern),
+                Err(error) => faults.add_private(anyhow!("mask[{index}]: {error}")),
+            }
+        }
+        let mut guard = file.guard;
+        if let Some(name) = guard.reversed_limits() {
+            faults.add(anyhow!("guard.{name}: the first limit is above the second"));
+            guard = Guard::default();
+        }
+        let content = if faults.private.is_some() {
+            exclude_all_folders_named(paths, &mut exclusions);
+            Content::Withheld
+        } else if file.metadata_only || faults.other.is_some() {
+            Content::ShownOnly
+        } else {
+            Content::Kept
+        };
         let checks = file
             .checks
             .iter()
             .flat_map(|line| shell::parse(line))
             .filter(|command| !command.is_glue());
-        Ok(Self {
-            policy: Policy::new(
-                Masker::new(patterns.collect::<Result<_>>()?),
-                exclusions,
-                file.metadata_only,
-            ),
+        let fault = faults.private.or(faults.other);
+        Self {
+            policy: Policy::new(Masker::new(patterns), exclusions, content),
             checks: checks.map(|command| command.words).collect(),
-            guard: file.guard,
+            guard,
             signals: file.signal,
             scratch: file.scratch,
-            broken: None,
-        })
-    }
-
-    /// Metadata only, and anything in the file that looks like a folder is taken to be excluded.
-    fn for_broken_file(error: anyhow::Error, paths: &Paths) -> Self {
-        const SEPARATORS: [char; 8] = ['"', '\'', '“', '”', '=', '[', ']', ','];
-        let text = files::read_text(&paths.config).unwrap_or_default();
-        let lines = text
-            .lines()
-            .filter(|line| !line.trim_start().starts_with('#'));
-        let pieces = lines.flat_map(|line| line.split(SEPARATORS));
-        let mut exclusions = Exclusions::default();
-        for piece in pieces.map(str::trim).filter(|piece| piece.len() > 1) {
-            exclusions.add(piece, &paths.home);
-        }
-        Self {
-            policy: Policy::new(Masker::default(), exclusions, true),
-            broken: Some(format!("{}: {error:#}", paths.config.display())),
-            ..Self::default()
+            broken: fault.map(|error| format!("{}: {error:#}", paths.config.display())),
         }
     }
 }
 
+/// The first fault of each kind.
+#[derive(Default)]
+struct Faults {
+    /// One that may have lost a mask or an exclusion.
+    private: Option<anyhow::Error>,
+    other: Option<anyhow::Error>,
+}
+
+impl Faults {
+    fn add(&mut self, error: anyhow::Error) {
+        self.other.get_or_insert(error);
+    }
+
+    fn add_private(&mut self, error: anyhow::Error) {
+        self.private.get_or_insert(error);
+    }
+}
+
+impl File {
+    /// Keeps each top-level key that is sound in itself.
+    fn parse(text: &str, faults: &mut Faults) -> Self {
+        let error = match parse_toml(text) {
+            Ok(file) => return file,
+            Err(error) => error,
+        };
+        let Ok(table) = parse_toml::<Table>(text) else {
+            faults.add_private(error);
+            return Self::default();
+        };
+        let (sound, faulty): (Table, Table) = table.into_iter().partition(|(key, value)| {
+            let alone = Table::from_iter([(key.clone(), value.clone())]);
+            alone.try_into::<Self>().is_ok()
+        });
+        if faulty.iter().any(|(key, value)| may_be_private(key, value)) {
+            faults.add_private(error);
+        } else {
+            faults.add(error);
+        }
+        sound.try_into().unwrap_or_default()
+    }
+}
+
+/// Any text under a faulty key may be a mask or an exclusion that is misspelt or misplaced.
+fn may_be_private(key: &str, value: &Value) -> bool {
+    match (key, value) {
+        ("mask" | "exclude", _) => true,
+        ("checks" | "scratch" | "metadata_only", _) => false,
+        (_, Value::Array(items)) => items.iter().any(|item| may_be_private(key, item)),
+        (_, Value::Table(table)) => table.iter().any(|(key, value)| may_be_private(key, value)),
+        _ => value.is_str(),
+    }
+}
+
+impl Guard {
+    /// The name of a pair of limits that is in the wrong order.
+    fn reversed_limits(&self) -> Option<&'static str> {
+        let pairs = [
+            ("percent", self.percent),
+            ("tokens", self.tokens),
+            ("tokens_1m", self.tokens_1m),
+        ];
+        let (name, _) = pairs.into_iter().find(|(_, [low, high])| low > high)?;
+        Some(name)
+    }
+}
+
+fn is_missing(error: &std::io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+fn has_dangling_link(path: &Path) -> bool {
+    let nearest = path
+        .ancestors()
+        .find(|part| part.symlink_metadata().is_ok());
+    nearest.is_some_and(|part| !part.exists())
+}
+
+/// Takes anything in the file that looks like a folder to be excluded.
+fn exclude_all_folders_named(paths: &Paths, exclusions: &mut Exclusions) {
+    const SEPARATORS: [char; 8] = ['"', '\'', '“', '”', '=', '[', ']', ','];
+    let text = files::read_text(&paths.config).unwrap_or_default();
+    let lines = text
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'));
+    let pieces = lines.flat_map(|line| line.split(SEPARATORS));
+    for piece in pieces.map(str::trim).filter(|piece| piece.len() > 1) {
+        // A byte that did not decode could have been any character.
+        exclusions.add(&piece.replace('\u{fffd}', "*"), &paths.home);
+    }
+}
+
 /// Parses TOML. An error is one line that names the line at fault, and does not quote it.
-pub fn parse_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
         let line = error.span().map_or(0, |span| {
             text.bytes()
@@ -165,6 +248,6 @@ pub fn parse_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
                 .filter(|byte| *byte == b'\n')
                 .count()
         }) + 1;
-        anyhow::anyhow!("line {line}: {}", error.message())
+        anyhow!("line {line}: {}", error.message())
     })
 }

@@ -117,6 +117,9 @@ pub struct Unmasked(String);
 
 impl Unmasked {
     pub fn masked(&self, policy: &Policy) -> String {
+        if policy.withholds_content() {
+            return String::new();
+        }
         policy.mask(&self.0)
     }
 

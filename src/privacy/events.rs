@@ -76,7 +76,9 @@ impl Sensitive for Event {
 
     fn is_excluded(&self, exclusions: &Exclusions) -> bool {
         self.cwd().is_some_and(|cwd| exclusions.covers(cwd))
-            || self.tool().is_some_and(|call| call.is_excluded(exclusions))
+            || self
+                .tool()
+                .is_some_and(|call| exclusions.covers_call(call, self.cwd()))
     }
 }
 
@@ -149,10 +151,7 @@ impl Sensitive for ToolCall {
     }
 
     fn is_excluded(&self, exclusions: &Exclusions) -> bool {
-        self.names_excluded
-            || self.workdir.iter().any(|folder| exclusions.covers(folder))
-            || self.files().any(|file| exclusions.covers(file))
-            || self.command.iter().any(|line| exclusions.named_in(line))
+        exclusions.covers_call(self, None)
     }
 }
 

@@ -6,6 +6,8 @@
 //! | Writing our data | [`Policy::store`] | [`Storable`] | Left out | Masked | Content goes |
 //! | Sharing | [`Policy::share`] | [`Shareable`] | Left out on load | Masked | Content goes |
 //!
+//! With [`Content::Withheld`], content goes at the first door too.
+//!
 //! Only this module can make those three types. A timeline is made of `Masked` values, and the
 //! store writes only `Storable` and `Shareable` ones, so a feature cannot skip the policy.
 
@@ -41,19 +43,31 @@ pub trait Sensitive {
     fn is_excluded(&self, exclusions: &Exclusions) -> bool;
 }
 
+/// What becomes of the text that a person, model or tool wrote.
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub enum Content {
+    #[default]
+    Kept,
+    /// It is shown, but neither stored nor shared: `metadata_only`.
+    ShownOnly,
+    /// It is not even shown, because the user's masks or exclusions could not be read.
+    Withheld,
+}
+
 #[derive(Debug, Default)]
 pub struct Policy {
     masker: Masker,
     exclusions: Exclusions,
-    metadata_only: bool,
+    content: Content,
 }
 
 impl Policy {
-    pub fn new(masker: Masker, exclusions: Exclusions, metadata_only: bool) -> Self {
+    pub fn new(masker: Masker, mut exclusions: Exclusions, content: Content) -> Self {
+        exclusions.add_masked(&masker);
         Self {
             masker,
             exclusions,
-            metadata_only,
+            content,
         }
     }
 
@@ -64,6 +78,9 @@ impl Policy {
     pub fn load<T: Sensitive>(&self, mut value: T) -> Option<Masked<T>> {
         if value.is_excluded(&self.exclusions) {
             return None;
+        }
+        if self.withholds_content() {
+            value.drop_content();
         }
         value.mask(&self.fields(SizeLimit::Memory));
         Some(Masked(value))
@@ -112,16 +129,29 @@ impl Policy {
 
     /// Whether the settings ask for more than masking, which is all that a raw copy can be given.
     pub fn forbids_raw_copies(&self) -> bool {
-        self.metadata_only || !self.exclusions.is_empty()
+        !self.keeps_content() || !self.exclusions.is_empty()
     }
 
     /// False with `metadata_only`. It only saves gathering content that the doors would drop.
     pub fn keeps_content(&self) -> bool {
-        !self.metadata_only
+        self.content == Content::Kept
+    }
+
+    pub fn withholds_content(&self) -> bool {
+        self.content == Content::Withheld
+    }
+
+    /// Fails if content is withheld. It guards what is nothing without its content.
+    pub fn require_content(&self) -> Result<()> {
+        anyhow::ensure!(
+            !self.withholds_content(),
+            "this needs the masks and exclusions in the settings; correct the file first"
+        );
+        Ok(())
     }
 
     fn reduce<T: Sensitive>(&self, mut value: T, limit: SizeLimit) -> T {
-        if self.metadata_only {
+        if !self.keeps_content() {
             value.drop_content();
         }
         value.mask(&self.fields(limit));

@@ -46,17 +46,20 @@ pub fn list(folder: &Path, since: Option<Time>) -> Vec<PathBuf> {
     paths
 }
 
-/// Where a handoff is now, even if the data folder has moved since its path was recorded.
+/// Where a handoff is now, even if the data folder has moved or the recorded path was masked.
 pub fn locate(paths: &Paths, path: &Path) -> PathBuf {
-    let moved = paths
-        .handoffs()
-        .join(files::name(files::parent(path)))
-        .join(files::name(path));
-    if !path.exists() && moved.is_file() {
-        moved
-    } else {
-        path.to_owned()
+    if path.exists() {
+        return path.to_owned();
     }
+    // A folder's name ends with a hash of its repository, which a mask on the name leaves whole.
+    let recorded = files::name(files::parent(path));
+    let hash = recorded.rsplit_once('-').map_or(recorded, |(_, hash)| hash);
+    files::entries(&paths.handoffs())
+        .into_iter()
+        .filter(|folder| !hash.is_empty() && files::name(folder).ends_with(hash))
+        .map(|folder| folder.join(files::name(path)))
+        .find(|moved| moved.is_file())
+        .unwrap_or_else(|| path.to_owned())
 }
 
 /// Leaves a marker beside a stored handoff. A copy outside the data folder gets none.

@@ -33,6 +33,7 @@ impl Entry {
 
     /// The text that the file had, masked with today's patterns too.
     pub fn text(&self, app: &App) -> Option<String> {
+        app.settings.policy.require_content().ok()?;
         let copy = stored(app.paths.texts(), &self.hash).filter(|_| self.has_copy())?;
         Some(app.settings.policy.mask(&files::read_text(&copy).ok()?))
     }

@@ -1,10 +1,12 @@
 //! Signals, stdin and other things that differ between operating systems.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
+
+use serde::{Serialize, Serializer};
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
@@ -16,6 +18,50 @@ pub fn interrupted() -> bool {
 /// An environment variable's value. An empty one counts as not set.
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Like [`variable`], for a path, which need not be UTF-8.
+pub fn path_variable(name: &str) -> Option<PathBuf> {
+    let value = std::env::var_os(name).filter(|value| !value.is_empty());
+    value.map(PathBuf::from)
+}
+
+/// For `serialize_with`. Serde's own way fails on a path that is not UTF-8.
+pub fn lossy_path<S: Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
+    path.to_string_lossy().serialize(to)
+}
+
+/// Like [`lossy_path`], for a path that may be absent.
+pub fn lossy_option<S: Serializer>(path: &Option<PathBuf>, to: S) -> Result<S::Ok, S::Error> {
+    path.as_deref().map(Path::to_string_lossy).serialize(to)
+}
+
+/// Like [`lossy_path`], for a list.
+pub fn lossy_paths<S: Serializer>(paths: &[PathBuf], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
+}
+
+/// Whether a sandbox has hidden this path behind a device or an empty file.
+pub fn is_stand_in(path: &Path) -> bool {
+    let Ok(found) = path.symlink_metadata() else {
+        return false;
+    };
+    if found.is_file() {
+        return found.len() == 0 && is_mount_point(path);
+    }
+    !found.is_dir() && !found.is_symlink()
+}
+
+#[cfg(target_os = "linux")]
+fn is_mount_point(path: &Path) -> bool {
+    use rustix::fs::{AtFlags, CWD, StatxAttributes, StatxFlags, statx};
+    statx(CWD, path, AtFlags::empty(), StatxFlags::empty())
+        .is_ok_and(|found| found.stx_attributes.contains(StatxAttributes::MOUNT_ROOT))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_mount_point(_: &Path) -> bool {
+    false
 }
 
 /// The id and name of each process above this one, nearest first. Empty where there is no `/proc`.
@@ -136,4 +182,12 @@ mod platform {
     pub fn survive_file_size_limit() {}
 
     pub fn defer_interrupts() {}
+}
+
+#[cfg(unix)]
+#[test]
+fn a_device_is_a_stand_in_and_an_ordinary_empty_file_is_not() {
+    let empty = tempfile::NamedTempFile::new().unwrap();
+    assert!(is_stand_in(Path::new("/dev/null")));
+    assert!(!is_stand_in(empty.path()));
 }

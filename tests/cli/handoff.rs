@@ -330,3 +330,97 @@ fn a_handoff_of_an_excluded_folder_is_hidden_even_when_named_by_its_path() {
         json!({ "sessions": [], "handoffs": [], "missing_sessions": [] }),
     );
 }
+
+#[test]
+fn drift_is_seen_past_the_listed_files_and_inside_a_nested_checkout() {
+    for (others, file) in [(600, "project/z.py"), (0, "project/lib/a.py")] {
+        let sandbox = Sandbox::new();
+        sandbox.git(&["init"]);
+        sandbox.git(&["init", "lib"]);
+        for number in 0..others {
+            sandbox.write(format!("project/g{number}"), "1");
+        }
+        sandbox.write(file, "1");
+        let session = sandbox.session("a");
+        session.prompt("work");
+        let (path, _) = save(&session, json!({}));
+        let drift = || {
+            column(
+                items(&sandbox.json(&["handoff", "resume", &path])["drift"]),
+                "kind",
+            )
+        };
+        assert_eq!(drift(), json!([]));
+        sandbox.write(file, "2");
+        assert_eq!(drift(), json!(["files_changed"]));
+    }
+}
+
+#[test]
+fn text_after_a_line_that_is_no_known_heading_is_carried() {
+    for typed in ["  #123 says why", "# says why", "## It says why"] {
+        let sandbox = Sandbox::new();
+        let session = sandbox.session("a");
+        session.prompt("work");
+        let (path, text) = save(&session, json!({ "constraints": ["ONE", "TWO"] }));
+        fs::write(path, text.replace("- ONE", &format!("- ONE\n{typed}"))).unwrap();
+        assert_has(save(&session, json!({})).1, &["ONE", "says why", "TWO"]);
+    }
+}
+
+#[test]
+fn an_undone_turn_supplies_nothing() {
+    let sandbox = Sandbox::new();
+    let prompt = json!({ "v": 1, "event": "prompt", "text": "never use tabs", "undone": true });
+    let push = json!({
+        "v": 1, "event": "tool", "tool": "Bash", "tool_use_id": "t1", "outcome": "ok",
+        "command": "git push", "undone": true,
+    });
+    sandbox.write(sandbox.log_path("a"), format!("{prompt}\n{push}\n"));
+    assert_lacks(
+        sandbox.json(&["handoff", "draft", "a"]),
+        &["tabs", "git push"],
+    );
+}
+
+#[test]
+fn a_data_folder_that_takes_no_write_still_gives_findings_and_a_copy() {
+    let sandbox = Sandbox::new();
+    Transcript::new("a", "/p", 1).user("work").save(&sandbox);
+    let data = sandbox.write("file", "").join("data");
+    let run_there = |args: &[&str]| {
+        run(
+            sandbox
+                .command(SESSLOG)
+                .env("SESSLOG_DIR", &data)
+                .args(args),
+            "{}",
+        )
+        .ok()
+    };
+    assert_has(run_there(&["review", "scan", "--json"]), &["\"sessions\""]);
+    let saved = run_there(&["handoff", "save", "a", "--out", "copy.md"]);
+    assert_lacks(saved, &["offered"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_data_folder_may_start_with_a_tilde_and_need_not_be_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+    let sandbox = Sandbox::new();
+    Transcript::new("a", "/p", 1).user("work").save(&sandbox);
+    let name = std::ffi::OsStr::from_bytes(b"caf\xe9");
+    let data = std::path::Path::new("~").join(name);
+    for args in [
+        "handoff save a",
+        "handoff save a",
+        "handoff list --all",
+        "review",
+        "uninstall",
+    ] {
+        let mut command = sandbox.command(SESSLOG);
+        command.env("SESSLOG_DIR", &data).args(args.split(' '));
+        run(command.arg("--json"), "{}").json();
+    }
+    assert!(sandbox.home.join(name).join("handoffs").is_dir());
+}

@@ -200,3 +200,67 @@ fn settings_that_do_not_decode_are_broken() {
         &["broken", "not valid UTF-8"],
     );
 }
+
+#[test]
+fn a_broken_file_never_shows_or_saves_what_it_was_meant_to_mask() {
+    for (settings, is_readable) in [
+        ("mask = ['ACME-\\d+']\n[guard]\nenable = false", true),
+        ("masks = ['ACME-\\d+']", false),
+        ("[guard]\nmask = ['ACME-\\d+']", false),
+        ("mask = ['ACME-(\\d+']", false),
+        ("mask = ['ACME-\\d+'", false),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.session("a").prompt("deploy billing with ACME-4242");
+        sandbox.configure(settings);
+        let shown = sandbox.run(&["show", "a"]).ok();
+        assert_eq!(shown.contains("billing"), is_readable, "{settings}");
+        let saved = sandbox.session("a").run(&["handoff", "save"], "{}");
+        assert_has(&saved.stderr, &["config.toml"]);
+        if is_readable {
+            saved.ok();
+            assert_lacks(sandbox.run(&["handoff", "resume"]).ok(), &["ACME-4242"]);
+        } else {
+            saved.fails(1);
+        }
+        assert_lacks(shown, &["ACME-4242"]);
+    }
+}
+
+#[test]
+fn settings_behind_a_dangling_link_are_broken() {
+    let sandbox = Sandbox::new();
+    std::os::unix::fs::symlink("gone", sandbox.home.join("config.toml")).unwrap();
+    sandbox.session("a").prompt("the payroll");
+    assert_lacks(sandbox.stored(), &["payroll"]);
+    assert_has(sandbox.run(&["list"]).stderr, &["leads nowhere"]);
+}
+
+#[test]
+fn a_masked_folder_keeps_its_handoffs_and_can_be_excluded() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["init"]);
+    sandbox.configure("mask = ['project']");
+    let session = sandbox.session("a");
+    session.prompt("work");
+    for notes in [r#"{"constraints": ["Keep the API"]}"#, "{}"] {
+        session.run(&["handoff", "save"], notes).ok();
+    }
+    assert_has(sandbox.run(&["handoff", "resume"]).ok(), &["Keep the API"]);
+    sandbox.configure("exclude = ['~/proj*']");
+    sandbox.run(&["show", "a"]).fails(1);
+}
+
+#[test]
+fn a_handoff_names_no_file_of_a_folder_that_was_excluded_before_or_after() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["init"]);
+    sandbox.write("project/private/layoffs.txt", "1");
+    let session = sandbox.session("a");
+    session.prompt("work");
+    session.run(&["handoff", "save"], "{}").ok();
+    sandbox.configure("exclude = ['~/project/private']");
+    sandbox.write("project/private/layoffs.txt", "2");
+    assert_lacks(sandbox.json(&["handoff", "resume"]), &["layoffs"]);
+    assert_lacks(sandbox.json(&["handoff", "draft", "a"]), &["layoffs"]);
+}

@@ -3,14 +3,15 @@
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::document::Section;
-use super::facts::Facts;
+use super::document::{Document, Section};
+use super::{constraints, facts, storage};
 use crate::analysis::check_history::CheckHistory;
+use crate::analysis::runs;
 use crate::config::App;
 use crate::model::SessionId;
 use crate::privacy::{Exclusions, FieldMasker, Sensitive};
 use crate::store;
-use crate::timeline::catalog;
+use crate::timeline::{Session, catalog};
 use crate::util::{files, text};
 
 /// The most that is injected after a compaction, including the line with the session id.
@@ -54,13 +55,18 @@ impl Sensitive for Checkpoint {
 
 pub fn save(app: &App, id: &SessionId, transcript: Option<&str>) -> Result<Checkpoint> {
     let session = catalog::by_id(app, id.as_str(), transcript)?;
-    let history = CheckHistory::of(&session, &app.settings);
-    let facts = Facts::gather(app, &session, &history, None);
-    let constraints = ranked_constraints(&facts);
-    let newest_phases = facts.open_phases.into_iter().rev();
+    let previous =
+        storage::latest_of(app, &session).and_then(|path| facts::read_previous(app, &path));
+    let constraints = ranked_constraints(&session, previous.as_ref());
+    // Checks decide a phase's verdict, but not whether it is open, so none is read.
+    let empty = Session::default();
+    let no_checks = CheckHistory::of(&empty, &app.settings);
+    let newest_phases = runs::open_phases(&runs::of(&session, &no_checks))
+        .into_iter()
+        .rev();
     let checkpoint = Checkpoint {
         open_phases: newest_phases.take(MAX_PHASES).collect(),
-        goal: facts.goal.into_iter().next(),
+        goal: facts::goal(&session, previous.as_ref()).into_iter().next(),
         constraints_found: constraints.len(),
         constraints: constraints.into_iter().take(MAX_CONSTRAINTS).collect(),
         cwd: session.context.cwd.clone(),
@@ -73,14 +79,13 @@ pub fn save(app: &App, id: &SessionId, transcript: Option<&str>) -> Result<Check
     Ok(saved)
 }
 
-fn ranked_constraints(facts: &Facts) -> Vec<String> {
-    let quotes = facts
-        .constraint_candidates
+fn ranked_constraints(session: &Session, previous: Option<&Document>) -> Vec<String> {
+    let candidates = constraints::scan(session);
+    let quotes = candidates
         .iter()
         .map(|found| format!("turn {}: \"{}\"", found.turn, found.quote));
-    let resumed = facts
-        .previous
-        .iter()
+    let resumed = previous
+        .into_iter()
         .flat_map(|previous| previous.items(Section::Constraints))
         .map(|rule| format!("from the handoff: {rule}"));
     let top = quotes.clone().take(TOP_QUOTES);

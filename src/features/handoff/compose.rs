@@ -60,6 +60,7 @@ impl Composer<'_> {
             (Section::Constraints, from_notes(&notes.constraints)),
             (Section::Candidates, self.quote_lines()),
             (Section::Decisions, from_notes(&notes.decisions)),
+            (Section::Added, Vec::new()),
             (Section::Abandoned, from_notes(&notes.abandoned_approaches)),
             (Section::SideEffects, self.side_effect_lines()),
         ]
@@ -85,6 +86,7 @@ impl Composer<'_> {
             branch: self.tree.branch.clone(),
             commit: self.tree.commit.clone(),
             dirty: self.tree.dirty.clone(),
+            dirty_rest: self.tree.dirty_rest.clone(),
             origin: None,
         }
     }
@@ -212,10 +214,11 @@ impl Composer<'_> {
             None => "Uncommitted files are unknown: git could not be run.".into(),
             Some(dirty) if dirty.is_empty() => "Nothing is uncommitted.".into(),
             Some(dirty) => {
-                format!(
-                    "Uncommitted: {}",
-                    at_most(MAX_LISTED, dirty.keys().map(|file| named(file))).join(", ")
-                )
+                let mut names: Vec<_> = dirty.keys().take(MAX_LISTED).map(|f| named(f)).collect();
+                if let more @ 1.. = self.tree.dirty_count.saturating_sub(MAX_LISTED) {
+                    names.push(format!("{OVERFLOW_PREFIX}{more} more"));
+                }
+                format!("Uncommitted: {}", names.join(", "))
             }
         };
         vec![

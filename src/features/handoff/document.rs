@@ -25,6 +25,9 @@ pub enum Section {
     #[strum(to_string = "Possible constraints, in the user's words")]
     Candidates,
     Decisions,
+    /// What someone wrote under headings of their own.
+    #[strum(to_string = "Added by hand")]
+    Added,
     Claims,
     #[strum(to_string = "Abandoned approaches")]
     Abandoned,
@@ -46,19 +49,32 @@ pub enum Section {
     Record,
 }
 
+impl Section {
+    fn of_heading(line: &str) -> Option<Self> {
+        let title = line.strip_prefix('#')?.trim_matches(['#', ':', ' ']);
+        title.replace('’', "'").parse().ok()
+    }
+}
+
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct FrontMatter {
     pub format: Option<u64>,
     pub session_id: Option<String>,
+    #[serde(serialize_with = "crate::util::os::lossy_option")]
     pub previous_handoff: Option<PathBuf>,
     pub created: Option<Time>,
     pub repository: Option<String>,
+    #[serde(serialize_with = "crate::util::os::lossy_option")]
     pub checkout: Option<PathBuf>,
     pub branch: Option<String>,
     pub commit: Option<String>,
     pub dirty: Option<BTreeMap<String, String>>,
+    /// One hash of the uncommitted files that `dirty` has no room for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dirty_rest: Option<String>,
     /// In a copy, the stored handoff that it is a copy of.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "crate::util::os::lossy_option")]
     pub origin: Option<PathBuf>,
 }
 
@@ -80,21 +96,28 @@ impl Document {
         };
         let mut section = None;
         let mut inside_item = false;
-        for line in body.lines().map(str::trim) {
-            if line.starts_with('#') {
-                section = line
-                    .trim_matches(['#', ':', ' '])
-                    .replace('’', "'")
-                    .parse()
-                    .ok();
-            } else if let Some(section) = section.filter(|_| !line.is_empty()) {
+        for written in body.lines() {
+            let line = written.trim();
+            if let Some(known) = Section::of_heading(line) {
+                section = Some(known);
+                inside_item = false;
+                continue;
+            }
+            if let Some(title) = written.strip_prefix("## ") {
+                section = Some(Section::Added);
+                let items = document.sections.entry(Section::Added).or_default();
+                items.push(format!("{}:", title.trim().trim_end_matches(':')));
+                inside_item = false;
+                continue;
+            }
+            if let Some(section) = section.filter(|_| !line.is_empty()) {
                 let items = document.sections.entry(section).or_default();
                 match (strip_list_marker(line), items.last_mut()) {
                     (None, Some(last)) if inside_item => *last += &format!(" {line}"),
                     (item, _) => items.push(item.unwrap_or(line).trim().to_owned()),
                 }
             }
-            inside_item = !line.is_empty() && !line.starts_with('#');
+            inside_item = !line.is_empty();
         }
         document
     }
@@ -201,6 +224,7 @@ impl FrontMatter {
             branch: text("branch"),
             commit: text("commit"),
             dirty: raw("dirty").and_then(|dirty| serde_json::from_str(dirty).ok()),
+            dirty_rest: text("dirty_rest"),
             origin: text("origin").map(Into::into),
         }
     }

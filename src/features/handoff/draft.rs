@@ -1,5 +1,7 @@
 //! What a model needs before it writes its notes: the facts, the calls it can cite, and the slots.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -40,7 +42,7 @@ impl Draft {
     pub fn of(app: &App, session: &Session) -> Self {
         let history = CheckHistory::of(session, &app.settings);
         let facts = Facts::gather(app, session, &history, None);
-        let tree = WorkingTree::of(session);
+        let tree = WorkingTree::of(session, &app.settings.policy);
         let composer = Composer {
             session,
             history: &history,
@@ -56,7 +58,7 @@ impl Draft {
                 .map(|&(name, about)| (name.into(), about.into()))
                 .collect(),
             facts,
-            git: tree,
+            git: tree.masked(&app.settings.policy),
         }
     }
 
@@ -71,14 +73,19 @@ impl Draft {
 
 /// The most recent finished calls, and each check's latest run however old. Newest first.
 fn citable_calls(session: &Session, history: &CheckHistory) -> Vec<CitableCall> {
-    let latest_checks = history.latest_checks();
-    let is_latest_check = |index| latest_checks.iter().any(|run| run.index == index);
-    let finished = session.tools().rev().filter(|(_, tool)| {
-        matches!(tool.outcome, Outcome::Ok | Outcome::Error) && !tool.is_session_log()
+    let latest_checks: HashSet<_> = history
+        .latest_checks()
+        .iter()
+        .map(|run| run.index)
+        .collect();
+    let finished = session.tools().rev().filter(|(index, tool)| {
+        matches!(tool.outcome, Outcome::Ok | Outcome::Error)
+            && !tool.is_session_log()
+            && !session.events[*index].undone
     });
     finished
         .enumerate()
-        .filter(|(age, (index, _))| *age < RECENT_CALLS || is_latest_check(*index))
+        .filter(|(age, (index, _))| *age < RECENT_CALLS || latest_checks.contains(index))
         .filter_map(|(_, (index, tool))| {
             Some(CitableCall {
                 tool_use_id: tool.tool_use_id.clone()?,

@@ -1,12 +1,13 @@
 //! How the working tree has moved since a handoff was saved.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::Serialize;
 
 use super::document::FrontMatter;
-use super::working_tree::{WorkingTree, content_hash};
+use super::working_tree::{MAX_DIRTY_FILES, UNKNOWN, combined_hash, content_hash, uncommitted};
+use crate::privacy::Policy;
 use crate::util::git::Checkout;
 use crate::util::{string_enum, text};
 
@@ -29,7 +30,15 @@ impl Drift {
     }
 }
 
-pub fn since(saved: &FrontMatter, cwd: &Path) -> Vec<Drift> {
+pub fn since(saved: &FrontMatter, cwd: &Path, policy: &Policy) -> Vec<Drift> {
+    let mut drift = compare(saved, cwd, policy);
+    for found in &mut drift {
+        found.detail = policy.mask(&found.detail);
+    }
+    drift
+}
+
+fn compare(saved: &FrontMatter, cwd: &Path, policy: &Policy) -> Vec<Drift> {
     let mut drift = Vec::new();
     if let Some(gone) = saved.checkout.as_ref().filter(|folder| !folder.is_dir()) {
         let detail = format!("the checkout {} is gone", gone.display());
@@ -40,10 +49,18 @@ pub fn since(saved: &FrontMatter, cwd: &Path) -> Vec<Drift> {
         drift.push(Drift::new(DriftKind::Unknown, detail));
         return drift;
     };
-    let now = WorkingTree::at(&checkout.root);
-    drift.extend(branch_drift(saved, &now, &checkout));
+    let now = checkout.head();
+    let dirty = uncommitted(&checkout, policy);
+    let branch = now.branch.as_deref();
+    if branch.map(|name| policy.mask(name)) != saved.branch && branch != saved.branch.as_deref() {
+        drift.extend(branch_drift(
+            saved,
+            branch,
+            dirty.as_ref().map(|_| &checkout),
+        ));
+    }
 
-    let mut changed = BTreeSet::new();
+    let mut committed_files = Vec::new();
     if now.commit != saved.commit {
         let saved_commit = saved.commit.as_ref();
         let committed = saved_commit.and_then(|commit| checkout.changed_since(commit));
@@ -53,29 +70,88 @@ pub fn since(saved: &FrontMatter, cwd: &Path) -> Vec<Drift> {
             short_commit(saved.commit.as_deref())
         );
         match committed {
-            Some(files) => changed.extend(files),
+            Some(files) => committed_files = files,
             None => detail += ", which cannot be compared here",
         }
         drift.push(Drift::new(DriftKind::HeadMoved, &detail));
     }
-    let (Some(before), Some(after)) = (&saved.dirty, now.dirty) else {
+    let (Some(before), Some(mut after)) = (&saved.dirty, dirty) else {
         let detail = "uncommitted files could not be compared";
         drift.push(Drift::new(DriftKind::Unknown, detail));
         return drift;
     };
-    changed.extend(before.keys().cloned().chain(after.into_keys()));
-    // A file that was only committed since has not changed.
-    changed.retain(|file| {
+    // A full list without `dirty_rest` may have been cut short too.
+    if saved.dirty_rest.is_some() || before.len() >= MAX_DIRTY_FILES {
+        let (listed, rest): (BTreeMap<_, _>, BTreeMap<_, _>) = after
+            .into_iter()
+            .partition(|(file, _)| before.contains_key(&policy.mask(file)));
+        after = listed;
+        drift.extend(unlisted_drift(saved, &combined_hash(rest.iter())));
+    }
+    let files = after.into_keys().chain(committed_files).collect();
+    drift.extend(file_drift(before, files, &checkout.root, policy));
+    drift
+}
+
+/// Compares the files that were uncommitted `before`, and `files`, which may have changed since.
+/// A file that was only committed has not changed.
+fn file_drift(
+    before: &BTreeMap<String, String>,
+    mut files: BTreeSet<String>,
+    root: &Path,
+    policy: &Policy,
+) -> Vec<Drift> {
+    let masked: BTreeSet<_> = files.iter().map(|file| policy.mask(file)).collect();
+    files.extend(
         before
-            .get(file)
-            .is_none_or(|hash| *hash != content_hash(&checkout.root.join(file)))
-    });
-    if !changed.is_empty() {
-        let count = text::count(changed.len(), "file");
-        let detail = format!("{count} changed: {}", Vec::from_iter(changed).join(", "));
-        drift.push(Drift::new(DriftKind::FilesChanged, &detail));
+            .keys()
+            .filter(|file| !masked.contains(*file))
+            .cloned(),
+    );
+    let mut changed = Vec::new();
+    let mut unknown = Vec::new();
+    for file in files {
+        let path = root.join(&file);
+        if policy.exclusions().covers(&path.to_string_lossy()) {
+            continue;
+        }
+        let name = policy.mask(&file);
+        let Some(saved) = before.get(&file).or(before.get(&name)) else {
+            changed.push(name);
+            continue;
+        };
+        let hash = content_hash(&path, policy);
+        if hash == UNKNOWN || saved == UNKNOWN {
+            unknown.push(name);
+        } else if hash != *saved {
+            changed.push(name);
+        }
+    }
+    let mut drift = Vec::new();
+    for (kind, outcome, names) in [
+        (DriftKind::FilesChanged, "changed", changed),
+        (DriftKind::Unknown, "could not be compared", unknown),
+    ] {
+        if !names.is_empty() {
+            let count = text::count(names.len(), "file");
+            let detail = format!("{count} {outcome}: {}", names.join(", "));
+            drift.push(Drift::new(kind, &detail));
+        }
     }
     drift
+}
+
+fn unlisted_drift(saved: &FrontMatter, hash: &str) -> Option<Drift> {
+    let before = saved.dirty_rest.as_deref().unwrap_or(UNKNOWN);
+    let (kind, outcome) = if before == UNKNOWN || hash == UNKNOWN {
+        (DriftKind::Unknown, "could not be compared")
+    } else if before != hash {
+        (DriftKind::FilesChanged, "have changed")
+    } else {
+        return None;
+    };
+    let detail = format!("the uncommitted files past the first {MAX_DIRTY_FILES} {outcome}");
+    Some(Drift::new(kind, &detail))
 }
 
 /// The reader's checkout, if it is of the same repository or the saved one is gone. Otherwise the
@@ -93,17 +169,18 @@ fn checkout_to_compare(saved: &FrontMatter, cwd: &Path) -> Option<Checkout> {
         .or_else(|| Checkout::find(saved_folder))
 }
 
-fn branch_drift(saved: &FrontMatter, now: &WorkingTree, checkout: &Checkout) -> Option<Drift> {
+/// `checkout` is `None` if git cannot be run.
+fn branch_drift(
+    saved: &FrontMatter,
+    current: Option<&str>,
+    checkout: Option<&Checkout>,
+) -> Option<Drift> {
     let branch = saved.branch.as_ref()?;
-    if now.branch.as_ref() == Some(branch) {
-        return None;
-    }
-    let git_works = now.dirty.is_some();
-    if git_works && !checkout.has_branch(branch) {
+    if checkout.is_some_and(|checkout| !checkout.has_branch(branch)) {
         let detail = format!("the branch {branch} is missing");
         return Some(Drift::new(DriftKind::BranchMissing, &detail));
     }
-    let current = now.branch.as_deref().unwrap_or("no branch");
+    let current = current.unwrap_or("no branch");
     let detail = format!("it was saved on {branch}, and {current} is checked out");
     Some(Drift::new(DriftKind::OtherBranch, &detail))
 }

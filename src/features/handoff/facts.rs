@@ -33,6 +33,7 @@ pub struct Facts {
     pub side_effects: Vec<SideEffectCall>,
     pub checks: Vec<LatestCheck>,
     pub open_phases: Vec<String>,
+    #[serde(serialize_with = "crate::util::os::lossy_option")]
     pub previous_handoff: Option<PathBuf>,
     #[serde(skip)]
     pub previous: Option<Document>,
@@ -61,11 +62,10 @@ impl Facts {
         history: &CheckHistory,
         previous: Option<PathBuf>,
     ) -> Self {
-        let previous_handoff = previous.or_else(|| storage::latest_of(&app.paths, session));
+        let previous_handoff = previous.or_else(|| storage::latest_of(app, session));
         let previous = previous_handoff
             .as_ref()
-            .and_then(|path| LoadedHandoff::read(&app.settings.policy, path).ok())
-            .map(|handoff| handoff.document.clone());
+            .and_then(|path| read_previous(app, path));
         let mut record = describe_record(session);
         if let (Some(path), None) = (&previous_handoff, &previous) {
             record.push(format!(
@@ -73,16 +73,18 @@ impl Facts {
                 path.display()
             ));
         }
-        let inherited = previous
-            .as_ref()
-            .map(|previous| previous.items(Section::Goal).to_vec())
-            .filter(|goal| !goal.is_empty());
         let project = session.context.cwd.as_deref().unwrap_or("");
         let changed = history
             .edits
             .iter()
             .flat_map(|edit| &edit.files)
-            .filter(|file| *file != effects::UNNAMED_FILES);
+            .filter(|file| *file != effects::UNNAMED_FILES)
+            .filter(|file| {
+                !app.settings
+                    .policy
+                    .exclusions()
+                    .covers_from(file, Some(project))
+            });
         let checks = history.latest_checks().into_iter().map(|run| LatestCheck {
             command: run.check.name.clone(),
             result: run.result,
@@ -91,7 +93,7 @@ impl Facts {
         });
         Self {
             session_id: session.id.clone(),
-            goal: inherited.unwrap_or_else(|| goal(session).into_iter().collect()),
+            goal: goal(session, previous.as_ref()),
             record,
             compacted: session.compactions() > 0,
             constraint_candidates: constraints::scan(session),
@@ -113,7 +115,20 @@ impl Facts {
     }
 }
 
-fn goal(session: &Session) -> Option<String> {
+pub fn read_previous(app: &App, path: &Path) -> Option<Document> {
+    let handoff = LoadedHandoff::read(&app.settings.policy, path).ok()?;
+    Some(handoff.document.clone())
+}
+
+/// The goal of the previous handoff, else this session's.
+pub fn goal(session: &Session, previous: Option<&Document>) -> Vec<String> {
+    match previous.map(|previous| previous.items(Section::Goal)) {
+        None | Some([]) => first_request(session).into_iter().collect(),
+        Some(inherited) => inherited.to_vec(),
+    }
+}
+
+fn first_request(session: &Session) -> Option<String> {
     let requests = || {
         session
             .requests()
@@ -171,7 +186,7 @@ fn side_effects(session: &Session) -> Vec<SideEffectCall> {
     let mut found = Vec::new();
     for (_, tool) in session
         .tools()
-        .filter(|(_, tool)| tool.outcome != Outcome::Denied)
+        .filter(|(index, tool)| tool.outcome != Outcome::Denied && !session.events[*index].undone)
     {
         let commands = shell::parse(tool.command.as_deref().unwrap_or(""));
         let deciding_commands = commands

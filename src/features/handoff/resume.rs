@@ -17,6 +17,7 @@ use crate::timeline::current;
 
 #[derive(Serialize)]
 pub struct Resumed {
+    #[serde(serialize_with = "crate::util::os::lossy_path")]
     pub path: PathBuf,
     pub drift: Vec<Drift>,
     pub warnings: Vec<String>,
@@ -36,7 +37,7 @@ pub fn resume(app: &App, path: PathBuf) -> Result<Resumed> {
     let validation = validate::validate(app, &path, &handoff);
     let original = front_matter.origin.as_ref().filter(|file| file.is_file());
     Ok(Resumed {
-        drift: drift::since(&front_matter, &cwd),
+        drift: drift::since(&front_matter, &cwd, &app.settings.policy),
         warnings: [validation.problems, validation.warnings].concat(),
         handoff: handoff.source.clone(),
         link_error: link(app, original.unwrap_or(&path), &cwd).err(),

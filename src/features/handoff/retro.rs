@@ -18,6 +18,7 @@ use crate::timeline::{Session, active_ms, catalog};
 pub struct Retro {
     /// Oldest first.
     pub sessions: Vec<Summary>,
+    #[serde(serialize_with = "crate::util::os::lossy_paths")]
     pub handoffs: Vec<PathBuf>,
     pub missing_sessions: Vec<String>,
     pub broken_chain: Option<String>,
@@ -40,7 +41,7 @@ pub struct Totals {
 
 /// The chain that ends with this session.
 pub fn of_session(app: &App, session: Session) -> Retro {
-    let handoff = storage::latest_of(&app.paths, &session);
+    let handoff = storage::latest_of(app, &session);
     walk(app, Some(session), handoff.as_deref())
 }
 

@@ -42,13 +42,14 @@ impl NewHandoff {
         purpose: Option<&str>,
         previous: Option<&Path>,
     ) -> Result<Self> {
+        app.settings.policy.require_content()?;
         let previous = previous.map(std::path::absolute).transpose()?;
         let history = CheckHistory::of(session, &app.settings);
         let composer = Composer {
             session,
             history: &history,
             facts: &Facts::gather(app, session, &history, previous),
-            tree: &WorkingTree::of(session),
+            tree: &WorkingTree::of(session, &app.settings.policy),
             policy: &app.settings.policy,
         };
         Ok(Self {

@@ -1,6 +1,7 @@
 //! Finding stored handoffs: listing them, choosing one, and linking them to sessions.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -8,6 +9,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::document::{Document, Section};
+use super::working_tree;
 use crate::config::{App, Paths};
 use crate::model::{Event, EventKind, HandoffAction, SessionId};
 use crate::privacy::{Exclusions, FieldMasker, Masked, Sensitive};
@@ -27,6 +29,7 @@ string_enum! {
 /// One row of `handoff list`.
 #[derive(Debug, Serialize)]
 pub struct Entry {
+    #[serde(serialize_with = "crate::util::os::lossy_path")]
     pub path: PathBuf,
     pub status: HandoffStatus,
     pub created: Option<Time>,
@@ -146,18 +149,23 @@ fn find_by_name(app: &App, name: PathBuf) -> PathBuf {
     }
     let entries = list(app, Scope::AllRepositories);
     let stored = entries.iter().find(|entry| entry.path.ends_with(&name));
-    stored.map_or(name, |entry| entry.path.clone())
+    stored.map_or_else(
+        || handoffs::locate(&app.paths, &name),
+        |entry| entry.path.clone(),
+    )
 }
 
 /// The handoff that this session resumed or last saved. Never just the repository's newest.
-pub fn latest_of(paths: &Paths, session: &Session) -> Option<PathBuf> {
+pub fn latest_of(app: &App, session: &Session) -> Option<PathBuf> {
+    let paths = &app.paths;
     for event in session.events.iter().rev() {
         if let EventKind::Handoff { path, .. } = &event.kind {
             return Some(handoffs::locate(paths, Path::new(path)));
         }
     }
     // The log may have been pruned, but a handoff names its session.
-    entries_in(&handoffs::folder(paths, &session.repository()?), None)
+    let repository = working_tree::repository(session, &app.settings.policy)?;
+    entries_in(&handoffs::folder(paths, &repository), None)
         .into_iter()
         .find(|entry| entry.session_id.as_ref() == Some(&session.id))
         .map(|entry| entry.path)
@@ -204,7 +212,7 @@ fn entries_in(folder: &Path, since: Option<Time>) -> Vec<Entry> {
         .into_iter()
         .filter_map(|path| Some((Document::parse(&files::read_text(&path).ok()?), path)))
         .collect();
-    let superseded: Vec<_> = documents
+    let superseded: HashSet<_> = documents
         .iter()
         .filter_map(|(document, _)| document.front_matter.previous_handoff.as_deref())
         .map(files::name)

@@ -16,6 +16,7 @@ use crate::privacy::Masked;
 
 #[derive(Debug, Serialize)]
 pub struct Validation {
+    #[serde(serialize_with = "crate::util::os::lossy_path")]
     pub path: PathBuf,
     pub valid: bool,
     pub problems: Vec<String>,

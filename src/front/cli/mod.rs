@@ -161,8 +161,13 @@ fn dispatch(command: Command, app: &App, out: &mut Out) -> Result<()> {
         .as_ref()
         .filter(|_| !matches!(command, Command::Doctor(_) | Command::Demo(_)))
     {
+        let effect = if app.settings.policy.withholds_content() {
+            "recorded, shown or exported"
+        } else {
+            "recorded"
+        };
         out.notice(format!(
-            "the settings are broken, so only metadata is recorded: {why}"
+            "the settings are broken, so only metadata is {effect}: {why}"
         ))?;
     }
     match command {

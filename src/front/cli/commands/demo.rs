@@ -15,7 +15,8 @@ impl Args {
     pub fn run(self, out: &mut Out) -> Result<()> {
         let demo = Demo::play(self.dir)?;
         if out.json {
-            let json = serde_json::json!({ "dir": demo.root, "session_id": demo::SESSION });
+            let root = demo.root.to_string_lossy();
+            let json = serde_json::json!({ "dir": root, "session_id": demo::SESSION });
             return out.document(&json);
         }
         for (about, args) in demo::TOUR {

@@ -27,6 +27,7 @@ impl Args {
         let next = installation.next_steps();
         if out.json {
             let hosts: Vec<_> = targets.iter().map(|target| target.host.name()).collect();
+            let folder = folder.to_string_lossy();
             return out.document(&json!({ "plugin": folder, "hosts": hosts, "next": next }));
         }
         let version = env!("CARGO_PKG_VERSION");

@@ -92,14 +92,25 @@ impl Args {
                     .page
                     .write(app, out, &findings, &Shareable::default())?;
                 let mut json = serde_json::json!(findings);
-                json["report"] = serde_json::json!(path);
-                out.report(&json, |out, _| summarise(out, &findings, "Report", &path))
+                json["report"] = serde_json::json!(path.to_string_lossy());
+                out.report(&json, |out, _| {
+                    summarise(out, &findings, "Report", Some(&path))
+                })
             }
             Some(Step::Scan { out: file, scan }) => {
                 let findings = scan.run(app)?;
-                let path = files::write_findings(app, &findings, file)?;
+                let is_temporary = file.is_none();
+                let path = match files::write_findings(app, &findings, file) {
+                    Ok(path) => Some(path),
+                    // A sandbox may forbid the data folder, and the findings are still of use.
+                    Err(error) if is_temporary => {
+                        out.notice(format!("{error:#}; to keep the findings, use --out FILE"))?;
+                        None
+                    }
+                    Err(error) => return Err(error),
+                };
                 out.report(&findings, |out, findings| {
-                    summarise(out, findings, "Findings", &path)
+                    summarise(out, findings, "Findings", path.as_deref())
                 })
             }
             Some(Step::Report {
@@ -115,9 +126,8 @@ impl Args {
                 };
                 let path = page.write(app, out, &findings, &judgment)?;
                 files::remove_temporary_findings(app, file.as_deref())?;
-                out.report(&serde_json::json!({ "report": path }), |out, _| {
-                    say!(out, "{}", path.display())
-                })
+                let json = serde_json::json!({ "report": path.to_string_lossy() });
+                out.report(&json, |out, _| say!(out, "{}", path.display()))
             }
         }
     }
@@ -176,7 +186,7 @@ fn row(signal: &Signal) -> [String; 7] {
     ]
 }
 
-fn summarise(out: &mut Out, findings: &Findings, written: &str, path: &Path) -> Result<()> {
+fn summarise(out: &mut Out, findings: &Findings, written: &str, path: Option<&Path>) -> Result<()> {
     let sessions = &findings.sessions;
     let left_out = sessions.excluded.phrases();
     say!(
@@ -236,6 +246,8 @@ fn summarise(out: &mut Out, findings: &Findings, written: &str, path: &Path) -> 
             }),
         )?;
     }
-    say!(out, "\n{written}: {}", path.display())?;
+    if let Some(path) = path {
+        say!(out, "\n{written}: {}", path.display())?;
+    }
     out.losses(&findings.unread)
 }

@@ -12,7 +12,8 @@ impl Args {
         let removed = install::uninstall(&app.paths)?;
         if out.json {
             let hosts: Vec<_> = removed.iter().map(|host| host.name()).collect();
-            return out.document(&json!({ "hosts": hosts, "kept": app.paths.data }));
+            let kept = app.paths.data.to_string_lossy();
+            return out.document(&json!({ "hosts": hosts, "kept": kept }));
         }
         for host in &removed {
             say!(out, "Removed from {}", host.title())?;

@@ -52,15 +52,21 @@ impl Args {
         let prompt = handoff.resume_prompt(&saved.path);
         let unverified = handoff.unverified_claims();
         let report = json!({
-            "path": saved.path,
+            "path": saved.path.to_string_lossy(),
             "resume_prompt": prompt,
-            "copy": self.out,
+            "copy": self.out.as_deref().map(Path::to_string_lossy),
             "unverified": unverified,
         });
         out.report(&report, |out, _| {
             say!(out, "Saved {}", saved.path.display())?;
             for claim in &unverified {
                 say!(out, "  {claim}")?;
+            }
+            if saved.notice.is_some() {
+                return say!(
+                    out,
+                    "\nNo new session will find this copy, so paste:\n{prompt}"
+                );
             }
             say!(
                 out,
