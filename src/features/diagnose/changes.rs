@@ -250,6 +250,9 @@ impl Comparer<'_> {
     }
 
     fn diff(&self, then: &str, now: &str) -> String {
+        if self.app.settings.policy.withholds_content() {
+            return String::new();
+        }
         let [then, now] = [then, now].map(|text| {
             self.app.settings.policy.mask_within(text.trim(), 1 << 20)
                 + if text.is_empty() { "" } else { "\n" }
