@@ -26,6 +26,7 @@ pub fn summaries(app: &App, filter: &Filter) -> Result<(Vec<Summary>, ReadProble
 #[derive(Serialize)]
 pub struct Unread {
     pub session_id: String,
+    #[serde(serialize_with = "crate::util::os::lossy_option")]
     pub file: Option<PathBuf>,
     #[serde(flatten)]
     pub problems: ReadProblems,

@@ -266,6 +266,7 @@ impl<'a> Builder<'a> {
         for (mut event, context) in self.events.into_iter().flatten() {
             let line = event.origin.as_ref().map_or(0, |origin| origin.line);
             event.undone = contains(&undone, line);
+            let event = policy.load_from(event, context.cwd.as_deref());
             if !previous
                 .as_ref()
                 .is_some_and(|previous| Rc::ptr_eq(previous, &context))
@@ -273,7 +274,7 @@ impl<'a> Builder<'a> {
                 masked_context = policy.load(Context::clone(&context));
                 previous = Some(context);
             }
-            let (Some(context), Some(event)) = (&masked_context, policy.load(event)) else {
+            let (Some(context), Some(event)) = (&masked_context, event) else {
                 continue;
             };
             if is_copied(&event, self.copied_through) {

@@ -166,6 +166,7 @@ impl Skill {
 /// The file and line that an event was read from.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Origin {
+    #[serde(serialize_with = "crate::util::os::lossy_path")]
     pub file: Arc<Path>,
     pub line: u32,
 }

@@ -86,6 +86,22 @@ impl Policy {
         Some(Masked(value))
     }
 
+    /// Like [`Self::load`], for an event that happened in `folder`. Relative paths start there.
+    pub fn load_from(&self, event: Event, folder: Option<&str>) -> Option<Masked<Event>> {
+        if self.excludes_event(&event, folder) {
+            return None;
+        }
+        self.load(event)
+    }
+
+    /// Whether an event that happened in `folder` works in an excluded folder, or names one.
+    pub fn excludes_event(&self, event: &Event, folder: Option<&str>) -> bool {
+        folder.is_some_and(|folder| self.exclusions.covers(folder))
+            || event
+                .tool()
+                .is_some_and(|call| self.exclusions.covers_call(call, folder))
+    }
+
     /// Clears a value to be written to the data folder. `None` if it is excluded.
     pub fn store<T: Sensitive>(&self, value: T) -> Option<Storable<T>> {
         if value.is_excluded(&self.exclusions) {

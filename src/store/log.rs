@@ -1,49 +1,24 @@
 //! A session's log: one JSON object per line, each batch written by one locked append.
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context as _, Result};
-use serde::Serialize;
-use serde_json::Value;
-use strum::VariantNames;
 
+use super::log_decoder::Decoder;
+pub use super::log_decoder::Line;
 use crate::config::App;
-use crate::hosts;
 use crate::model::Context;
-use crate::model::{Event, EventKind, Origin, SessionId};
+use crate::model::{Event, EventKind, SessionId};
 use crate::privacy::{Masked, Policy};
-use crate::util::json::Json;
 use crate::util::jsonl::{self, ReadProblems};
 use crate::util::time::Time;
 use crate::util::{files, lock};
 
-pub const FORMAT: u32 = 1;
 const LONGEST_LINE: usize = 16 << 10;
-
-/// An event as a log line has it.
-#[derive(Serialize)]
-pub struct Line<'a> {
-    v: u32,
-    session_id: &'a str,
-    #[serde(flatten)]
-    event: &'a Event,
-}
-
-impl<'a> Line<'a> {
-    pub fn new(session_id: &'a str, event: &'a Event) -> Self {
-        Self {
-            v: FORMAT,
-            session_id,
-            event,
-        }
-    }
-}
 
 #[derive(Debug, PartialEq)]
 pub enum Appended {
@@ -163,103 +138,21 @@ pub struct Log {
 
 /// Lines from before `since` may be skipped.
 pub fn read(path: &Path, policy: &Policy, since: Option<Time>) -> Log {
-    let file = Arc::from(path);
-    let mut log = Log::default();
-    let mut known = KnownFields::default();
-    // Lines repeat the folder only when it changes, and the user may have excluded it since.
-    let mut main_is_excluded = false;
+    let mut decoder = Decoder::new(path.into());
+    let mut events: Masked<Vec<Event>> = Masked::default();
     let damage = jsonl::read_since(path, since, |record, line| {
-        let origin = Origin {
-            file: Arc::clone(&file),
-            line,
-        };
-        if let Some(event) = decode(record, origin, &mut log.problems) {
-            log.problems.unknown_fields += known.count_others(record, &event);
-            let is_excluded = event
-                .cwd()
-                .map_or(main_is_excluded, |cwd| policy.exclusions().covers(cwd));
-            if event.is_main() {
-                main_is_excluded = is_excluded;
-                log.note_context(&event);
-            }
-            if let Some(event) = policy.load(event).filter(|_| !is_excluded) {
-                log.events.push(event);
-            }
+        if let Some(event) = decoder.decode(record, line, policy) {
+            events.push(event);
         }
         ControlFlow::Continue(())
     });
-    log.problems.add(&damage);
-    log
-}
-
-impl Log {
-    fn note_context(&mut self, event: &Event) {
-        let Some(context) = &event.context else {
-            return;
-        };
-        self.context.fill(context);
-        if let Some(path) = &context.transcript_path {
-            self.transcript = Some(path.into());
-        }
+    decoder.problems.add(&damage);
+    Log {
+        events,
+        context: decoder.first_context,
+        transcript: decoder.transcript,
+        problems: decoder.problems,
     }
-}
-
-/// The field names that have been seen to reach an event.
-#[derive(Default)]
-struct KnownFields(HashSet<String>);
-
-impl KnownFields {
-    /// How many of a line's fields its event lacks. A field is known if writing the event back
-    /// gives it again, so there is no list of fields to keep in step with the types.
-    fn count_others(&mut self, line: Json, event: &Event) -> usize {
-        if self.others(line) == 0 {
-            return 0;
-        }
-        if let Ok(Value::Object(written)) = serde_json::to_value(Line::new("", event)) {
-            self.0.extend(written.into_iter().map(|(name, _)| name));
-        }
-        self.others(line)
-    }
-
-    /// A field that is null, false or empty says nothing, so nothing is lost with it.
-    fn others(&self, line: Json) -> usize {
-        let is_empty = |value: Json| matches!(value.raw(), b"null" | b"false" | b"[]" | b"{}");
-        line.fields()
-            .filter(|(name, value)| !self.0.contains(name.tag()) && !is_empty(*value))
-            .count()
-    }
-}
-
-fn decode(record: Json, origin: Origin, problems: &mut ReadProblems) -> Option<Event> {
-    let name = record.get("event").tag();
-    if !name.is_empty() && !EventKind::VARIANTS.contains(&name) {
-        problems.unknown(name);
-        return None;
-    }
-    // serde_json refuses invalid Unicode, which our own reader repairs.
-    let parsed = serde_json::from_slice::<Event>(record.raw())
-        .or_else(|_| serde_json::from_value(record.to_value()));
-    let Ok(mut event) = parsed else {
-        problems.damaged(&origin.file, origin.line);
-        return None;
-    };
-    if matches!(event.kind, EventKind::Lost { .. }) {
-        problems.hole(&origin.file, origin.line);
-    }
-    event.origin = Some(origin);
-    if let EventKind::Tool(call) = &mut event.kind {
-        call.kind = hosts::tool_kind(&call.name);
-    }
-    // Another program may have written one of a host's other names.
-    if let Some(id) = event
-        .context
-        .as_mut()
-        .and_then(|context| context.host.as_mut())
-        && let Some(host) = hosts::by_id(id)
-    {
-        *id = host.id();
-    }
-    Some(event)
 }
 
 /// Whether a file's first record is one of is_ours, not a transcript's.

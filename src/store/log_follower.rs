@@ -5,10 +5,11 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::hosts;
-use crate::model::{Event, EventKind, Origin};
+use super::log_decoder::Decoder;
+use crate::model::Event;
 use crate::privacy::{Masked, Policy};
 use crate::util::files;
+use crate::util::json::Parser;
 use crate::util::jsonl::LONGEST_LINE;
 
 pub struct LogFollower {
@@ -18,8 +19,7 @@ pub struct LogFollower {
     /// That line. While it is still in its place, this is the same log.
     last_line: Vec<u8>,
     line_number: u32,
-    /// Lines repeat the folder only when it changes.
-    main_is_excluded: bool,
+    decoder: Decoder,
 }
 
 #[derive(Default)]
@@ -34,11 +34,11 @@ pub struct NewLines {
 impl LogFollower {
     pub fn new(path: Arc<Path>) -> Self {
         Self {
+            decoder: Decoder::new(Arc::clone(&path)),
             path,
             offset: 0,
             last_line: Vec::new(),
             line_number: 0,
-            main_is_excluded: false,
         }
     }
 
@@ -85,25 +85,13 @@ impl LogFollower {
     }
 
     fn decode(&mut self, line: &[u8], policy: &Policy, new: &mut NewLines) {
-        let Ok(mut event) = serde_json::from_slice::<Event>(line) else {
-            new.has_damage = true;
-            return;
-        };
-        event.origin = Some(Origin {
-            file: Arc::clone(&self.path),
-            line: self.line_number,
-        });
-        if let EventKind::Tool(call) = &mut event.kind {
-            call.kind = hosts::tool_kind(&call.name);
-        }
-        let is_excluded = event
-            .cwd()
-            .map_or(self.main_is_excluded, |cwd| policy.exclusions().covers(cwd));
-        if event.is_main() {
-            self.main_is_excluded = is_excluded;
-        }
-        if let Some(event) = policy.load(event).filter(|_| !is_excluded) {
-            new.events.push(event);
+        match Parser::default().parse(line) {
+            Some(record) => {
+                if let Some(event) = self.decoder.decode(record, self.line_number, policy) {
+                    new.events.push(event);
+                }
+            }
+            None => new.has_damage = true,
         }
     }
 }

@@ -5,6 +5,7 @@ pub mod export_cursor;
 pub mod export_file;
 pub mod handoffs;
 pub mod log;
+mod log_decoder;
 pub mod log_follower;
 pub mod prune;
 pub mod raw_copy;

@@ -16,7 +16,9 @@ use crate::util::time::Time;
 pub struct Summary {
     pub session_id: String,
     pub host: Option<HostId>,
+    #[serde(serialize_with = "crate::util::os::lossy_option")]
     pub transcript: Option<PathBuf>,
+    #[serde(serialize_with = "crate::util::os::lossy_option")]
     pub log: Option<PathBuf>,
     /// Set on the row of a subagent, whose counts are also in that session's `subagents`.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -181,3 +181,48 @@ fn a_pass_in_a_long_session_gets_the_verdict_that_show_gives() {
         "contradicted"
     );
 }
+
+#[test]
+fn a_relative_path_into_an_excluded_folder_is_neither_recorded_nor_read() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("a");
+    session.bash("cat private/earlier.csv", 0, "");
+    let transcript = Transcript::new("a", sandbox.project.to_str().unwrap(), 1);
+    transcript
+        .bash("cat private/transcribed.csv", "")
+        .save(&sandbox);
+    sandbox.configure("exclude = ['~/project/private']");
+    session.send(
+        "PreToolUse",
+        call("Bash", json!({ "command": "cat private/later.csv" })),
+    );
+    session.bash("cat private/later.csv", 0, "");
+    session.bash("cat public/notes.txt", 0, "");
+    assert_lacks(sandbox.stored(), &["later.csv"]);
+    let shown = sandbox.run(&["show", "a"]).ok();
+    assert_lacks(&shown, &[".csv"]);
+    assert_has(shown, &["notes.txt"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_data_folder_whose_path_is_not_utf8_works() {
+    use std::os::unix::ffi::OsStrExt;
+    let mut sandbox = Sandbox::new();
+    sandbox.data = sandbox.home.join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
+    sandbox
+        .session("a")
+        .bash("make", 1, "make: command not found");
+    for line in [
+        "list",
+        "show a",
+        "search make",
+        "gaps a",
+        "diagnose a",
+        "retro a",
+        "prune --max-size 0",
+    ] {
+        let printed = sandbox.json(&line.split(' ').collect::<Vec<_>>());
+        assert!(!printed.is_null(), "{line}");
+    }
+}

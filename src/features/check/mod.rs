@@ -25,6 +25,7 @@ string_enum! {
 #[derive(Debug, Serialize)]
 pub struct Finding {
     pub rule: Rule,
+    #[serde(serialize_with = "crate::util::os::lossy_option")]
     pub file: Option<PathBuf>,
     pub line: Option<u32>,
     pub message: String,

@@ -168,11 +168,7 @@ fn describe_record(session: &Session) -> Vec<String> {
              from a thinned context."
         ));
     }
-    if session.problems.damaged_lines
-        + session.problems.oversized_lines
-        + session.problems.unreadable_files
-        > 0
-    {
+    if session.problems.lost_data() {
         lines.push(format!(
             "Not read: {}.",
             session.problems.phrases().join(", ")

@@ -14,7 +14,7 @@ use crate::config::{App, Paths};
 use crate::model::{Event, EventKind, HandoffAction, SessionId};
 use crate::privacy::{Exclusions, FieldMasker, Masked, Sensitive};
 use crate::store::{handoffs, log};
-use crate::timeline::{self, Session};
+use crate::timeline::Session;
 use crate::util::time::{DAY, Time};
 use crate::util::{files, string_enum, text};
 
@@ -99,7 +99,10 @@ pub enum Scope {
 /// The stored handoffs, newest first.
 pub fn list(app: &App, scope: Scope) -> Vec<Masked<Entry>> {
     let folders = match scope {
-        Scope::ThisRepository => vec![handoffs::folder(&app.paths, &current_repository())],
+        Scope::ThisRepository => vec![handoffs::folder(
+            &app.paths,
+            &working_tree::current_repository(),
+        )],
         Scope::AllRepositories => files::entries(&app.paths.handoffs()),
     };
     let mut entries: Vec<_> = folders
@@ -199,11 +202,6 @@ pub fn log_action(app: &App, session_id: &str, action: HandoffAction, path: &Pat
     });
     log::append(app, &id, vec![event], Instant::now() + LOG_TIMEOUT)?;
     Ok(())
-}
-
-pub fn current_repository() -> String {
-    let cwd = std::env::current_dir().unwrap_or_default();
-    timeline::repository_of(&cwd.to_string_lossy())
 }
 
 /// Newest first. They have not been through the policy, so only their paths may be shown.

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::storage;
 use crate::privacy::Policy;
 use crate::privacy::masker::MASK;
 use crate::timeline::{self, Session};
@@ -46,7 +45,7 @@ impl WorkingTree {
         match checkout {
             Some(checkout) => Self::at(checkout, policy),
             None => Self {
-                repository: repository(session, policy).unwrap_or_else(storage::current_repository),
+                repository: repository(session, policy).unwrap_or_else(current_repository),
                 ..Self::default()
             },
         }
@@ -168,4 +167,9 @@ pub fn combined_hash<'a>(files: impl Iterator<Item = (&'a String, &'a String)>) 
         listing.extend([file, "\0", hash, "\0"]);
     }
     digest::hex(listing)
+}
+
+pub fn current_repository() -> String {
+    let cwd = std::env::current_dir().unwrap_or_default();
+    timeline::repository_of(&cwd.to_string_lossy())
 }

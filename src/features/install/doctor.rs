@@ -94,7 +94,11 @@ fn settings(app: &App) -> Check {
             Status::Fail,
             "settings",
             why.clone(),
-            "correct the file; until then only metadata is recorded",
+            if app.settings.policy.withholds_content() {
+                "correct the file; until then only metadata is recorded or shown"
+            } else {
+                "correct the file; until then only metadata is recorded"
+            },
         ),
         None if app.paths.config.exists() => Check::ok("settings", path.to_string()),
         None => Check::ok("settings", format!("defaults ({path} does not exist)")),

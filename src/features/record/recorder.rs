@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use crate::config::App;
 use crate::model::{Context, DeniedBy, Event, EventKind, Outcome, SessionId, ToolCall};
-use crate::privacy::Sensitive;
 use crate::store::error_log::{self, or_note};
 use crate::store::log::{self, Appended};
 use crate::store::state::{OpenCall, State, StateFile};
@@ -67,7 +66,12 @@ impl<'a> Recorder<'a> {
             ..Event::new(kind)
         };
         // The log would drop it too, and with it the changes to the context that it carries.
-        if event.is_excluded(self.app.settings.policy.exclusions()) {
+        if self
+            .app
+            .settings
+            .policy
+            .excludes_event(&event, self.context.cwd.as_deref())
+        {
             return;
         }
         event.context = self.context_changes();
@@ -101,6 +105,8 @@ impl<'a> Recorder<'a> {
         {
             call.workdir.clone_from(&self.context.cwd);
         }
+        let exclusions = self.app.settings.policy.exclusions();
+        call.names_excluded = exclusions.covers_call(&call, self.context.cwd.as_deref());
         let command = call.command.as_deref().unwrap_or("");
         let runs_sesslog = text::head(command, 16 << 10).contains("sesslog");
         let Some(call) = self.app.settings.policy.store(call) else {

@@ -137,7 +137,7 @@ fn version() -> Option<String> {
 
 /// Keeps exactly one line of ours in the file that the client sources before each shell command.
 pub fn export_id(id: &SessionId) -> Result<()> {
-    let Some(path) = os::variable("CLAUDE_ENV_FILE") else {
+    let Some(path) = os::path_variable("CLAUDE_ENV_FILE") else {
         return Ok(());
     };
     let path = Path::new(&path);

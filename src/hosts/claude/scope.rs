@@ -49,7 +49,7 @@ pub fn skill_file(name: &str, home: &Path, cwd: &Path) -> Option<PathBuf> {
     let (name, folders) = match name.split_once(':') {
         None => (name, config_folders(home, cwd)),
         Some(("sesslog", name)) => {
-            let own_root = os::variable("CLAUDE_PLUGIN_ROOT").map(PathBuf::from);
+            let own_root = os::path_variable("CLAUDE_PLUGIN_ROOT");
             (name, Vec::from_iter(own_root))
         }
         Some((wanted, name)) => {

@@ -31,6 +31,7 @@ const HOOK_WAIT: Duration = Duration::from_secs(5);
 #[derive(Debug, Default, Serialize)]
 pub struct Summary {
     pub sessions: Vec<String>,
+    #[serde(serialize_with = "crate::util::os::lossy_paths")]
     pub files: Vec<PathBuf>,
     pub bytes: u64,
     pub kept_sessions: usize,

@@ -66,6 +66,7 @@ struct Report<'a> {
     timeline: Vec<Entry<'a>>,
     #[serde(flatten)]
     diagnosis: Diagnosis,
+    #[serde(serialize_with = "crate::util::os::lossy_paths")]
     saved: Vec<PathBuf>,
 }
 
