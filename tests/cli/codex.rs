@@ -1,5 +1,8 @@
 //! Codex's rollouts, in each generation, and its hooks.
 
+mod records;
+mod scripts;
+
 use std::path::PathBuf;
 
 use serde_json::{Value, json};

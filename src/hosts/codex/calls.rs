@@ -2,11 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::code_mode::Script;
+use super::script::Progress;
 use super::wire::{Item, McpInvocation, Poll, ResponseItem};
 use super::{results, skills, tools};
 use crate::hosts::builder::Builder;
 use crate::hosts::call;
-use crate::model::{Outcome, ToolCall};
+use crate::model::{Outcome, ToolCall, ToolKind};
 use crate::util::json::{Json, Parser};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,10 +26,16 @@ pub struct Calls {
     /// The command behind each process handle, and the handle that each `write_stdin` polls.
     processes: HashMap<String, String>,
     polls: HashMap<String, String>,
-    /// Code mode's running scripts, and whether each has made a call yet.
-    scripts: Vec<(String, bool)>,
-    /// The last script that ended with no call recorded. A slow command's item can still follow.
-    idle_script: Option<String>,
+    /// Code mode's running scripts, by the id of the call that will bring their next output.
+    scripts: HashMap<String, Script>,
+    /// Scripts that yielded, by the handle that a `wait` names.
+    yielded: HashMap<String, Script>,
+    /// The key, in either map, of the script that started or was continued last.
+    latest_script: String,
+    /// The last script that ended. A slow command's item can still follow.
+    ended_script: Option<Script>,
+    /// Whether the rollout has an item for each command, so that scripts need no reading.
+    pub has_command_items: bool,
 }
 
 impl Calls {
@@ -48,12 +56,34 @@ impl Calls {
         let given = item.arguments.or(item.input).or(item.action);
         let inner = given.text().unwrap_or_default();
         let input = self.arguments.parse(inner.as_bytes()).unwrap_or(given);
-        let mut tool = tools::describe(&name, id.clone(), input);
+        let cwd = builder.context().cwd.as_deref();
+        let mut tool = tools::describe(&name, id.clone(), input, cwd, builder.options);
+        if let Some(id) = &id {
+            // Some providers use an id again, for a new call.
+            self.settled.remove(id);
+            self.polls.remove(id);
+        }
+        let handle = |json: Json| String::from_utf8_lossy(json.raw()).replace('"', "");
         match (name.as_str(), id) {
-            ("exec", Some(id)) => self.scripts.push((id, false)),
+            ("exec", Some(id)) => {
+                builder.open_call(tool);
+                let mut script = Script::new(id.clone(), &inner);
+                if !self.has_command_items {
+                    script.open_calls(builder);
+                }
+                self.latest_script = id.clone();
+                self.scripts.insert(id, script);
+                return;
+            }
+            ("wait", Some(id)) => {
+                if let Some(script) = self.yielded.remove(&handle(input.read::<Poll>().cell_id)) {
+                    self.latest_script = id.clone();
+                    self.scripts.insert(id, script);
+                }
+            }
             ("write_stdin", Some(id)) => {
-                let handle = String::from_utf8_lossy(input.read::<Poll>().session_id.raw());
-                self.polls.insert(id, handle.replace('"', ""));
+                self.polls
+                    .insert(id, handle(input.read::<Poll>().session_id));
             }
             // Hosted tools have no output record.
             ("web_search_call" | "tool_search_call" | "image_generation_call", _) => {
@@ -85,7 +115,7 @@ impl Calls {
             return;
         };
         let running = results::from_output(tool, output, options);
-        if let Some(command) = command.filter(|_| tool.exit_code.is_some() || running.is_some()) {
+        if let Some(command) = command.filter(|_| !tool.failed() || tool.exit_code.is_some()) {
             *tool = ToolCall {
                 name: "write_stdin".into(),
                 tool_use_id: Some(id.into()),
@@ -98,16 +128,20 @@ impl Calls {
             {
                 results::from_output(command, output, options);
             }
-        } else if let Some(index) = self.scripts.iter().position(|(script, _)| script == id) {
-            match self.scripts.remove(index) {
-                _ if tool.failed() => {}
-                (_, true) => builder.drop_call(id),
-                (script, false) => self.idle_script = Some(script),
+        } else if let Some(mut script) = self.scripts.remove(id) {
+            if let Some(handle) = script.add_output(output) {
+                self.latest_script = handle.clone();
+                if let Some(mut abandoned) = self.yielded.insert(handle, script) {
+                    abandoned.settle(builder, &mut self.processes, Progress::Partial);
+                }
+            } else {
+                script.end(builder, &mut self.processes);
+                self.ended_script = Some(script);
             }
         } else {
             self.processes
                 .extend(running.map(|handle| (handle, id.to_owned())));
-            skills::note_printed(builder, id, output);
+            skills::note_printed(builder, id, || output.text().unwrap_or_default());
         }
     }
 
@@ -117,7 +151,10 @@ impl Calls {
         let adds_something = match builder.call(item.id.or(item.call_id).tag()) {
             // An MCP call's output does not show a failure.
             Some(tool) => kind == ItemKind::Mcp && tool.name.contains("__"),
-            None => !self.scripts.is_empty(),
+            None => {
+                let is_from_script = item.call_id.tag().starts_with("exec-");
+                item.source != "user_shell" && (is_from_script || !self.scripts.is_empty())
+            }
         };
         if adds_something {
             self.item(builder, kind, json);
@@ -132,10 +169,12 @@ impl Calls {
             return;
         }
         if builder.call(id).is_none() {
-            self.note_script_call(builder);
-            builder.open_call(describe_item(kind, id, &item, json));
+            let tool = describe_item(builder, kind, id, &item, json);
+            self.note_script_call(builder, tool.kind);
+            builder.open_call(tool);
         }
         let options = builder.options;
+        let workdir = tools::workdir(item.cwd, builder.context().cwd.as_deref());
         let in_background = builder.call(id).is_some_and(|tool| tool.background);
         let tool = if in_background {
             builder.call(id)
@@ -145,42 +184,55 @@ impl Calls {
         let Some(tool) = tool else {
             return;
         };
+        tool.workdir = workdir.or(tool.workdir.take());
         results::from_item(tool, &item, options);
         if tool.outcome != Outcome::Unknown {
             self.settled.insert(id.to_owned());
-            skills::note_printed(builder, id, item.aggregated_output);
+            skills::note_printed(builder, id, || {
+                item.aggregated_output.text().unwrap_or_default()
+            });
         }
     }
 
     /// A call that the model did not make itself came from the latest script.
-    fn note_script_call(&mut self, builder: &mut Builder) {
-        if let Some((_, called)) = self.scripts.last_mut() {
-            *called = true;
-        } else if let Some(script) = self.idle_script.take() {
-            builder.drop_call(&script);
+    fn note_script_call(&mut self, builder: &mut Builder, kind: ToolKind) {
+        self.has_command_items |= kind == ToolKind::Shell;
+        let key = &self.latest_script;
+        if let Some(script) = self.scripts.get_mut(key).or(self.yielded.get_mut(key)) {
+            script.note_recorded(builder, kind);
+        } else if let Some(script) = &mut self.ended_script {
+            script.note_recorded(builder, kind);
+            script.drop_if_replaced(builder);
         }
     }
 
-    pub fn finish(self, builder: &mut Builder) {
-        for (script, _) in self.scripts.iter().filter(|(_, called)| *called) {
-            builder.drop_call(script);
+    pub fn finish(mut self, builder: &mut Builder) {
+        let mut unfinished: Vec<_> = self.yielded.into_iter().chain(self.scripts).collect();
+        unfinished.sort_by(|a, b| a.0.cmp(&b.0));
+        for (_, mut script) in unfinished {
+            script.settle(builder, &mut self.processes, Progress::Partial);
         }
     }
 }
 
-fn describe_item(kind: ItemKind, id: &str, item: &Item, json: Json) -> ToolCall {
+fn describe_item(builder: &Builder, kind: ItemKind, id: &str, item: &Item, json: Json) -> ToolCall {
     let id = Some(id.to_owned());
+    let cwd = builder.context().cwd.as_deref();
+    let exclusions = builder.options.settings.policy.exclusions();
     match kind {
-        ItemKind::Command => tools::describe("exec_command", id, json),
+        ItemKind::Command => ToolCall {
+            names_excluded: exclusions.named_in_input(item.command),
+            ..call::describe("exec_command", ToolKind::Shell, id, json)
+        },
         ItemKind::Patch => {
             let paths = item.changes.fields().filter_map(|(path, _)| path.string());
-            let patch = tools::describe("apply_patch", id, Json::default());
+            let patch = tools::describe("apply_patch", id, item.changes, cwd, builder.options);
             call::with_files(patch, paths.collect())
         }
         ItemKind::Mcp => {
             let invocation: McpInvocation = item.invocation.or(json).read();
             let name = format!("mcp__{}__{}", invocation.server, invocation.tool);
-            tools::describe(&name, id, invocation.arguments)
+            tools::describe(&name, id, invocation.arguments, cwd, builder.options)
         }
     }
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::header::{Header, is_rollout, stem};
 use super::reader;
+use super::reverts::Revert;
 use crate::hosts::transcript::{ReadOptions, Transcript, TranscriptFiles};
 use crate::model::HostId;
 use crate::util::files;
@@ -148,16 +149,17 @@ impl TranscriptFiles for Files {
     }
 
     fn read(&self, options: ReadOptions) -> Transcript {
-        let own = self.rollouts.iter().map(|path| (&self.id, None, path));
+        let own = self.rollouts.iter().enumerate().map(|(index, path)| {
+            let revert = Revert::read(&self.rollouts[index + 1..]);
+            (&self.id, None, path, revert)
+        });
         let threads = self
             .threads
             .iter()
-            .map(|(id, path)| (id, Some(id.clone()), path));
-        let mut seen_turns = reader::SeenTurns::default();
-        Transcript::join(
-            own.chain(threads).map(|(id, agent_id, path)| {
-                reader::read(path, id, agent_id, &mut seen_turns, options)
-            }),
-        )
+            .map(|(id, path)| (id, Some(id.clone()), path, Revert::default()));
+        let mut earlier = reader::EarlierFiles::default();
+        Transcript::join(own.chain(threads).map(|(id, agent_id, path, revert)| {
+            reader::read(path, id, agent_id, &mut earlier, &revert, options)
+        }))
     }
 }

@@ -37,24 +37,25 @@ pub fn read<'a>(host: HostId, json: Json<'a>, options: ReadOptions) -> Result<Ho
     let payload = Payload::parse(json)?;
     let own: OwnFields = json.read();
     let rollout = own.transcript_path.as_deref().map(Path::new);
+    let cwd = json.get("cwd").text();
+    let cwd = cwd.as_deref();
     let event = match payload.hook_event_name {
         "UserPromptSubmit" => {
             let prompt = payload.prompt();
-            let typed = !messages::is_injected(&prompt);
-            HookEvent::Input(typed.then(|| hook_protocol::typed_prompt(&prompt)))
+            HookEvent::Input(messages::request(&prompt).map(hook_protocol::typed_prompt))
         }
         "PreToolUse" => {
             let fields: CallFields = json.read();
             HookEvent::CallStarting(StartingCall {
-                call: describe(&fields),
+                call: describe(&fields, cwd, options),
                 input: fields.tool_input,
                 to_our_plugin: false,
             })
         }
         "PostToolUse" => {
             let fields: CallFields = json.read();
-            let mut call = describe(&fields);
-            results::from_hook(&mut call, fields.tool_response, rollout, options);
+            let mut call = describe(&fields, cwd, options);
+            results::from_hook(&mut call, fields.tool_response, rollout, cwd, options);
             HookEvent::CallEnded(call)
         }
         _ => payload.common_event(),
@@ -67,7 +68,7 @@ pub fn read<'a>(host: HostId, json: Json<'a>, options: ReadOptions) -> Result<Ho
     Ok(input)
 }
 
-fn describe(fields: &CallFields) -> ToolCall {
+fn describe(fields: &CallFields, cwd: Option<&str>, options: ReadOptions) -> ToolCall {
     // Hooks join the agent tools' namespace to their names, and rollouts do not.
     let name = fields
         .name()
@@ -75,7 +76,13 @@ fn describe(fields: &CallFields) -> ToolCall {
         .unwrap_or(fields.name());
     ToolCall {
         duration_ms: fields.duration_ms,
-        ..tools::describe(name, fields.tool_use_id.clone(), fields.tool_input)
+        ..tools::describe(
+            name,
+            fields.tool_use_id.clone(),
+            fields.tool_input,
+            cwd,
+            options,
+        )
     }
 }
 

@@ -13,26 +13,62 @@ pub fn text_of(content: Json) -> String {
     texts.join("\n").trim().to_owned()
 }
 
-pub fn is_typed(message: &ResponseItem, text: &str) -> bool {
+/// Whether the host marks a message in the user's role as its own.
+pub fn is_marked_as_injected(message: &ResponseItem) -> bool {
     let kinds = message.metadata.content_item_kinds;
-    !is_injected(text)
-        && (!kinds.exists() || kinds.items().any(|kind| kind.tag().starts_with("user.")))
+    kinds.exists() && !kinds.items().any(|kind| kind.tag().starts_with("user."))
 }
 
-/// Whether a message in the user's role was written by the host.
-pub fn is_injected(text: &str) -> bool {
-    text::starts_with_any(
-        text.trim_start(),
-        &[
-            "<environment_context>",
-            "<user_instructions>",
-            "# AGENTS.md instructions",
-            "<turn_aborted>",
-            "<user_shell_command>",
-            "<subagent_notification>",
-            "<skill>",
-        ],
-    )
+/// The person's own words in a message in the user's role, if it has any.
+pub fn request(message: &str) -> Option<&str> {
+    const HEADINGS: &[&str] = &["\n## My request for Codex:", "\n## My request:"];
+    const PREAMBLES: &[&str] = &[
+        "# Context from my IDE setup:",
+        "# Files mentioned by the user:",
+    ];
+    let text = message.trim_start();
+    if is_injected(text) {
+        return None;
+    }
+    // The IDE extension and the app put their context first, under headings or in tags.
+    if text.starts_with(['#', '<'])
+        && let Some((_, request)) = HEADINGS
+            .iter()
+            .find_map(|heading| text.rsplit_once(heading))
+    {
+        return Some(request.trim());
+    }
+    (!text::starts_with_any(text, PREAMBLES)).then_some(message)
+}
+
+/// The line that the person ran in the shell themselves.
+pub fn shell_line(text: &str) -> Option<&str> {
+    let record = text.strip_prefix("<user_shell_command>")?;
+    between(record, "<command>", "</command>").map(str::trim)
+}
+
+fn is_injected(text: &str) -> bool {
+    const TAGS: &[&str] = &[
+        "environment_context",
+        "user_instructions",
+        "turn_aborted",
+        "user_shell_command",
+        "user_action",
+        "subagent_notification",
+        "skill",
+        "recommended_plugins",
+        "heartbeat",
+        "hook_prompt",
+        "goal_context",
+        "codex_internal_context",
+        "external_codex_apps_open_page",
+    ];
+    let tag = text
+        .strip_prefix('<')
+        .and_then(|rest| rest.split(['>', ' ', '\n']).next());
+    tag.is_some_and(|tag| TAGS.contains(&tag))
+        || text.starts_with("# AGENTS.md instructions")
+        || text.starts_with("Automation: ") && text.contains("\nAutomation ID: ")
 }
 
 /// Notes the skill, instructions or working folder in a message in the user's role.

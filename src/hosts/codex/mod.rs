@@ -1,6 +1,7 @@
 //! Codex. It calls a transcript a rollout, and keeps one for each thread.
 
 mod calls;
+mod code_mode;
 mod files;
 mod header;
 mod hook;
@@ -10,7 +11,9 @@ mod messages;
 mod prompts;
 mod reader;
 mod results;
+mod reverts;
 mod scope;
+mod script;
 mod skills;
 mod tools;
 mod usage;

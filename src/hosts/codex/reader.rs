@@ -7,6 +7,7 @@ use std::path::Path;
 use super::calls::{Calls, ItemKind};
 use super::header::Header;
 use super::prompts::{PromptRecord, Prompts};
+use super::reverts::Revert;
 use super::usage::TokenCounter;
 use super::wire::{
     ErrorMessage, EventMessage, Item, Record, ResponseItem, SessionMeta, TurnContext,
@@ -15,25 +16,28 @@ use super::{known, messages};
 use crate::hosts::builder::{Builder, LONGEST_REPLY};
 use crate::hosts::{ReadOptions, Transcript};
 use crate::model::{CompactTrigger, EventKind, HostId, StartSource};
+use crate::shell;
 use crate::util::json::Json;
 use crate::util::{digest, jsonl, text};
 
-/// The turns of the thread that was read last. A reverted thread's next file may repeat them.
+/// What is known of the thread that was read last. A reverted thread's next file may repeat it.
 #[derive(Default)]
-pub struct SeenTurns {
+pub struct EarlierFiles {
     thread: String,
     turns: HashSet<u64>,
+    tokens: TokenCounter,
 }
 
 struct Reader<'a> {
     builder: Builder<'a>,
     thread_id: &'a str,
-    /// The turns in this thread's earlier files, and those in this one.
+    /// The turns in this thread's earlier files, and those in this one with their lines.
     earlier_turns: &'a HashSet<u64>,
-    turns: Vec<u64>,
+    turns: Vec<(u64, u32)>,
     calls: Calls,
     prompts: Prompts,
-    tokens: TokenCounter,
+    tokens: &'a mut TokenCounter,
+    line: u32,
     records_read: usize,
     is_subagent: bool,
     has_parent: bool,
@@ -46,12 +50,15 @@ pub fn read(
     path: &Path,
     thread_id: &str,
     agent_id: Option<String>,
-    seen: &mut SeenTurns,
+    seen: &mut EarlierFiles,
+    revert: &Revert,
     options: ReadOptions,
 ) -> Transcript {
     if seen.thread != thread_id {
-        seen.thread = thread_id.to_owned();
-        seen.turns.clear();
+        *seen = EarlierFiles {
+            thread: thread_id.to_owned(),
+            ..Default::default()
+        };
     }
     let mut reader = Reader {
         is_subagent: agent_id.is_some(),
@@ -61,14 +68,21 @@ pub fn read(
         turns: Vec::new(),
         calls: Calls::default(),
         prompts: Prompts::default(),
-        tokens: TokenCounter::default(),
+        tokens: &mut seen.tokens,
+        line: 0,
         records_read: 0,
         has_parent: false,
         replaying: false,
         first_own_ordinal: None,
     };
+    let mut first_undone_line = None;
     let problems = jsonl::read_since(path, options.since, |json, line| {
-        reader.record(&Record::new(json), line);
+        let record = Record::new(json);
+        let ordinals = record.envelope.ordinal.zip(revert.first_undone_ordinal);
+        if ordinals.is_some_and(|(ordinal, first_undone)| ordinal >= first_undone) {
+            first_undone_line.get_or_insert(line);
+        }
+        reader.record(&record, line);
         ControlFlow::Continue(())
     });
     let Reader {
@@ -76,13 +90,21 @@ pub fn read(
         turns,
         calls,
         prompts,
+        tokens,
         ..
     } = reader;
     builder.transcript.problems.add(&problems);
+    for line in [first_undone_line, revert.first_undone_line(&turns)]
+        .into_iter()
+        .flatten()
+    {
+        builder.undo(line..u32::MAX);
+    }
+    tokens.end_file(&mut builder);
     prompts.finish(&mut builder);
     calls.finish(&mut builder);
     let transcript = builder.finish();
-    seen.turns.extend(turns);
+    seen.turns.extend(turns.iter().map(|(turn, _)| turn));
     transcript
 }
 
@@ -90,12 +112,13 @@ impl Reader<'_> {
     fn record(&mut self, record: &Record, line: u32) {
         let envelope = &record.envelope;
         self.builder.advance(line, envelope.timestamp);
+        self.line = line;
         self.records_read += 1;
         match envelope.kind.tag() {
             _ if record.is_header() => self.header(record.body()),
             "turn_context" => self.turn_context(&record.body()),
             "token_usage_record" => {
-                if let Some(tokens) = self.tokens.response(record.body(), self.records_read) {
+                if let Some(tokens) = self.tokens.response(record.body()) {
                     self.builder.add_usage(tokens);
                 }
             }
@@ -131,6 +154,7 @@ impl Reader<'_> {
         }
         self.is_subagent |= header.parent.is_some();
         self.has_parent = header.parent.is_some() || meta.forked_from_id.exists();
+        self.calls.has_command_items = meta.is_paginated();
         self.first_own_ordinal = meta.subagent_history_start_ordinal;
         self.builder
             .change_context(|context| context.fill(&header.context));
@@ -168,10 +192,12 @@ impl Reader<'_> {
                 self.prompt(text, PromptRecord::Event);
             }
             "token_count" => {
-                if let Some(tokens) = self.tokens.cumulative(&event.info.read(), self.has_parent) {
-                    self.builder.add_usage(tokens);
-                }
+                self.tokens
+                    .cumulative(&mut self.builder, &event.info.read(), self.has_parent);
             }
+            "thread_rolled_back" => self.roll_back(event.num_turns.unwrap_or(0) as usize),
+            "undo_completed" if event.success => self.roll_back(1),
+            "undo_completed" => {}
             "item_completed" => self.item(event.item),
             "exec_command_end" => self.end_event(ItemKind::Command, record),
             "patch_apply_end" => self.end_event(ItemKind::Patch, record),
@@ -195,8 +221,14 @@ impl Reader<'_> {
         let key = digest::number(turn_id);
         let is_repeated = !turn_id.is_empty() && self.earlier_turns.contains(&key);
         self.replaying = is_repeated || self.replaying && self.has_parent && is_older;
-        self.turns.push(key);
+        self.turns.push((key, self.line));
         self.prompts.start_turn();
+    }
+
+    fn roll_back(&mut self, turns: usize) {
+        if let Some(first) = self.prompts.roll_back(turns) {
+            self.builder.undo(first..self.line);
+        }
     }
 
     fn end_turn(&mut self, event: &EventMessage) {
@@ -224,7 +256,15 @@ impl Reader<'_> {
         let builder = &mut self.builder;
         match item.kind {
             "UserMessage" => self.prompt(messages::text_of(item.content), PromptRecord::Item),
-            "CommandExecution" if item.source == "user_shell" => {}
+            "CommandExecution" if item.source == "user_shell" => {
+                let argv: Vec<_> = item.command.items().filter_map(Json::string).collect();
+                let line = item
+                    .command
+                    .string()
+                    .unwrap_or_else(|| shell::from_argv(&argv));
+                self.prompts
+                    .add_shell_line(builder, &line, PromptRecord::Item);
+            }
             "CommandExecution" => self.calls.item(builder, ItemKind::Command, json),
             "FileChange" => self.calls.item(builder, ItemKind::Patch, json),
             "McpToolCall" => self.calls.item(builder, ItemKind::Mcp, json),
@@ -238,7 +278,12 @@ impl Reader<'_> {
             ("message", "user") => {
                 let text = messages::text_of(item.content);
                 messages::read_injected(builder, &text);
-                if messages::is_typed(item, &text) {
+                if let Some(line) = messages::shell_line(&text) {
+                    self.prompts
+                        .add_shell_line(builder, line, PromptRecord::Message);
+                } else if messages::is_marked_as_injected(item) {
+                    self.prompts.injected = Some(text);
+                } else {
                     self.prompt(text, PromptRecord::Message);
                 }
             }
@@ -255,7 +300,8 @@ impl Reader<'_> {
     /// A subagent's prompts come from its parent, not from a person.
     fn prompt(&mut self, text: String, record: PromptRecord) {
         if !self.is_subagent {
-            self.prompts.add(&mut self.builder, text, record);
+            self.prompts
+                .add(&mut self.builder, &text, record, self.line);
         }
     }
 

@@ -1,11 +1,13 @@
 //! How a Codex call ended. With no error flag, an item or the output's text has to show it.
 
+use std::borrow::Cow;
 use std::path::Path;
 
+use super::tools;
 use super::wire::{EventMessage, Item, McpResult, Record, ResponseItem, WrappedOutput};
 use crate::hosts::ReadOptions;
 use crate::hosts::call;
-use crate::model::{DeniedBy, Outcome, ToolCall};
+use crate::model::{DeniedBy, Outcome, ToolCall, ToolKind};
 use crate::util::json::{Json, Parser};
 use crate::util::{jsonl, text};
 
@@ -22,22 +24,57 @@ pub fn from_item(tool: &mut ToolCall, item: &Item, options: ReadOptions) {
     let failed = is_error || err.exists() || item.success.raw() == b"false";
     match (item.status, item.exit_code) {
         ("declined", _) => call::deny(tool, DeniedBy::Person),
-        (_, Some(code)) => call::exit(tool, code, options, text),
+        (_, Some(code)) => exit(tool, code, options, text),
         (status, None) if failed || status == "failed" => from_failure(tool, &text(), options),
         ("completed" | "", None) if !tool.is_shell() => tool.outcome = Outcome::Ok,
         _ => {}
     }
 }
 
+/// Settles a command by its exit code, unless the host ended it: then it has no verdict.
+pub fn exit<'a>(
+    tool: &mut ToolCall,
+    code: i32,
+    options: ReadOptions,
+    output: impl Fn() -> Cow<'a, str>,
+) {
+    // A shell's codes for SIGHUP, SIGKILL and SIGTERM.
+    let was_ended = code < 0 || tool.background && matches!(code, 129 | 137 | 143);
+    // Codex also gives -1 to a command that it could not start.
+    if !was_ended || text::starts_with_any(&output(), &["execution error", "failed "]) {
+        call::exit(tool, code, options, output);
+    } else {
+        call::summarise(tool, options, output);
+    }
+}
+
+/// The person's answers to `request_user_input`, one to a line.
+fn answers(output: Json) -> Option<String> {
+    let text = call::output(output);
+    let mut parser = Parser::default();
+    let reply = parser.parse(text.as_bytes()).unwrap_or(output);
+    let questions = reply.get("answers").fields();
+    let given = questions.flat_map(|(_, question)| question.get("answers").items());
+    let given: Vec<_> = given.filter_map(Json::text).collect();
+    let lines: Vec<_> = given
+        .iter()
+        .map(|line| line.trim_start_matches("user_note: "))
+        .collect();
+    Some(lines.join("\n")).filter(|words| !words.is_empty())
+}
+
 /// Settles a call from the text that the model saw. Returns the handle of a running process.
 pub fn from_output(tool: &mut ToolCall, output: Json, options: ReadOptions) -> Option<String> {
+    if tool.kind == ToolKind::Question {
+        tool.user_words = answers(output);
+    }
     let opening = output.start(600).unwrap_or_else(|| call::output(output));
     if opening.starts_with('{') && (tool.is_shell() || tool.is_editor()) {
         let whole = output.text().unwrap_or_default();
         let mut parser = Parser::default();
         let wrapped: WrappedOutput = parser.parse(whole.as_bytes()).unwrap_or_default().read();
         if let Some(code) = wrapped.metadata.exit_code {
-            call::exit(tool, code, options, || call::output(wrapped.output));
+            exit(tool, code, options, || call::output(wrapped.output));
             return None;
         }
     }
@@ -61,7 +98,7 @@ pub fn from_output(tool: &mut ToolCall, output: Json, options: ReadOptions) -> O
     if let Some(code) = field(&["Process exited with code ", "Exit code: "])
         .and_then(|code| code.trim().parse().ok())
     {
-        call::exit(tool, code, options, || body().into());
+        exit(tool, code, options, || body().into());
     } else if let Some(handle) = field(&["Process running with session ID "]) {
         tool.background = true;
         return Some(handle.trim().to_owned());
@@ -89,6 +126,7 @@ const FAILURES: &[&str] = &[
     "failed to parse function arguments",
     "exec command rejected",
     "patch rejected",
+    "rejected by user",
     "unsupported call",
 ];
 
@@ -96,6 +134,7 @@ fn from_failure(tool: &mut ToolCall, text: &str, options: ReadOptions) {
     let opening = text::head(text, 300);
     if opening.contains("rejected by user") {
         call::deny(tool, DeniedBy::Person);
+        tool.user_words = refusal_words(text);
     } else if text::contains_any(
         opening,
         &[
@@ -110,12 +149,23 @@ fn from_failure(tool: &mut ToolCall, text: &str, options: ReadOptions) {
     }
 }
 
+/// What follows the refusal, without the quotes and brackets of an error that wraps it.
+fn refusal_words(text: &str) -> Option<String> {
+    let (before, after) = text.split_once("rejected by user")?;
+    let mut words = after.strip_prefix(':')?.trim();
+    if before.ends_with('"') {
+        words = words.trim_end_matches(['"', '\\', ')', '}', ' ']);
+    }
+    (!words.is_empty()).then(|| words.to_owned())
+}
+
 /// A shell hook gets only the output, so the exit code is looked up in the rollout. Without it
 /// the outcome is unknown.
 pub fn from_hook(
     tool: &mut ToolCall,
     response: Json,
     rollout: Option<&Path>,
+    cwd: Option<&str>,
     options: ReadOptions,
 ) {
     if !tool.is_shell() {
@@ -132,6 +182,7 @@ pub fn from_hook(
             let record = Record::new(json);
             let item: Item = record.body::<EventMessage>().item.read();
             if item.id.is(&id) {
+                tool.workdir = tools::workdir(item.cwd, cwd).or(tool.workdir.take());
                 from_item(tool, &item, options);
                 return Some(());
             }

@@ -1,13 +1,14 @@
 //! The skills that a rollout shows to have been loaded.
 
+use std::borrow::Cow;
+
 use crate::hosts::builder::Builder;
 use crate::hosts::{LoadedFile, skill_version};
 use crate::model::{EventKind, FileRole, Skill};
 use crate::shell::{self, effects};
-use crate::util::json::Json;
 
 /// Codex has no skill tool: a model loads a skill by printing its file.
-pub fn note_printed(builder: &mut Builder, id: &str, output: Json) {
+pub fn note_printed<'a>(builder: &mut Builder, id: &str, output: impl Fn() -> Cow<'a, str>) {
     let Some(command) = builder
         .call(id)
         .filter(|tool| !tool.failed())
@@ -18,7 +19,7 @@ pub fn note_printed(builder: &mut Builder, id: &str, output: Json) {
     };
     let commands = shell::parse(command);
     for path in commands.iter().flat_map(effects::skills_read) {
-        let text = output.text().unwrap_or_default();
+        let text = output();
         let printed = text
             .split_once("\nOutput:\n")
             .map_or(&*text, |(_, printed)| printed);

@@ -1,9 +1,10 @@
 //! Token counts in a rollout.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::wire::{EventMessage, Record, TokenInfo, Usage, UsageRecord};
+use crate::hosts::builder::{Builder, UsageIndex};
 use crate::model::{ContextUsage, Tokens};
 use crate::util::jsonl;
 
@@ -12,29 +13,62 @@ use crate::util::jsonl;
 pub struct TokenCounter {
     /// The last cumulative count. Unused once the file shows usage for each response.
     total: Option<Tokens>,
+    /// Every cumulative count so far, by its sum.
+    totals: HashSet<u64>,
+    /// Where the count rose by more than one response: that usage and the whole rise, by the sum
+    /// before it.
+    jumps: HashMap<u64, (UsageIndex, Tokens)>,
     responses: HashSet<String>,
 }
 
 impl TokenCounter {
-    /// `None` for a response that was counted before. `position` stands in for a missing id.
-    pub fn response(&mut self, record: UsageRecord, position: usize) -> Option<Tokens> {
-        let id = record.response_id.unwrap_or_else(|| position.to_string());
+    /// `None` for a response that was counted before.
+    pub fn response(&mut self, record: UsageRecord) -> Option<Tokens> {
+        let id = record
+            .response_id
+            .unwrap_or_else(|| self.responses.len().to_string());
         let is_new = self.responses.insert(id);
         is_new.then(|| tokens(&record.usage))
     }
 
-    /// Counts can repeat, and start again from nothing when a thread is resumed.
-    pub fn cumulative(&mut self, info: &TokenInfo, has_parent: bool) -> Option<Tokens> {
+    /// Counts can repeat, start again on a resume, step back, or come from two writers in turn. So
+    /// each new count adds its own last response.
+    pub fn cumulative(&mut self, builder: &mut Builder, info: &TokenInfo, has_parent: bool) {
         if !info.total_token_usage.is_object() || !self.responses.is_empty() {
-            return None;
+            return;
         }
         let total = tokens(&info.total_token_usage.read());
+        let previous = self.total.replace(total);
+        let before = previous
+            .filter(|before| before.total() <= total.total())
+            .unwrap_or_default();
+        let rise = total.zip(before, u64::saturating_sub);
+        let is_new = self.totals.insert(total.total());
+        if !info.last_token_usage.is_object() {
+            builder.add_usage(rise);
+            return;
+        }
+        let last = tokens(&info.last_token_usage.read());
+        let base = total.total().saturating_sub(last.total());
+        let has_restarted = base == 0 && previous.is_some_and(|previous| previous != total);
+        if !is_new && !has_restarted {
+            return;
+        }
+        let usage = builder.add_usage(last.zip(total, u64::min));
+        // A count that goes on from before a jump shows that the jump was another writer's.
+        self.jumps.remove(&base);
         // A fork that copies no history still starts from its parent's count.
-        let inherited = (has_parent && info.last_token_usage.is_object())
-            .then(|| total.zip(tokens(&info.last_token_usage.read()), u64::saturating_sub));
-        let previous = self.total.replace(total).or(inherited);
-        let before = previous.filter(|before| before.total() <= total.total());
-        Some(total.zip(before.unwrap_or_default(), u64::saturating_sub))
+        let may_have_missed = previous.map_or(!has_parent, |previous| previous.total() < base);
+        if base > 0 && may_have_missed && !self.totals.contains(&base) {
+            self.jumps.insert(before.total(), (usage, rise));
+        }
+    }
+
+    /// Adds the responses that the file has no count of their own for.
+    pub fn end_file(&mut self, builder: &mut Builder) {
+        for (_, (usage, rise)) in self.jumps.drain() {
+            builder.raise_usage(usage, rise);
+        }
     }
 }
 

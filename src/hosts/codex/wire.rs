@@ -50,6 +50,13 @@ wire! {
         forked_from_id: Json<'a>,
         agent_role: Option<String>,
         subagent_history_start_ordinal: Option<u64>,
+        history_mode: &'a str,
+        history_base: HistoryBase,
+    }
+
+    /// The part of another file that this one goes on from.
+    pub struct HistoryBase {
+        end_ordinal_exclusive: Option<u64>,
     }
 
     pub struct Git {
@@ -102,6 +109,8 @@ wire! {
         /// An [`ErrorMessage`].
         error: Json<'a>,
         last_agent_message: Json<'a>,
+        num_turns: Option<u64>,
+        success: bool,
     }
 
     pub struct ErrorMessage<'a> {
@@ -147,6 +156,8 @@ wire! {
         id: Json<'a>,
         call_id: Json<'a>,
         source: &'a str,
+        command: Json<'a>,
+        cwd: Json<'a>,
         content: Json<'a>,
         status: &'a str,
         exit_code: Option<i32>,
@@ -181,10 +192,12 @@ wire! {
         is_error as "isError": bool,
     }
 
-    /// The input of `write_stdin`.
+    /// The input of `write_stdin` or `wait`.
     pub struct Poll<'a> {
         /// The process handle, as a number or a string.
         session_id: Json<'a>,
+        /// The handle of a script.
+        cell_id: Json<'a>,
     }
 
     /// The oldest form of a command's output: JSON inside a string.
@@ -195,6 +208,13 @@ wire! {
 
     pub struct OutputMetadata {
         exit_code: Option<i32>,
+    }
+}
+
+impl SessionMeta<'_> {
+    /// Whether each command has an item, even one that a script ran.
+    pub fn is_paginated(&self) -> bool {
+        self.history_mode == "paginated"
     }
 }
 

@@ -1,0 +1,132 @@
+//! Code mode with legacy history, where commands are only in the script.
+
+use super::*;
+
+fn script(id: &str, source: &str) -> Value {
+    response(
+        "custom_tool_call",
+        id,
+        json!({ "name": "exec", "input": source }),
+    )
+}
+
+fn printed(id: &str, status: &str, texts: &[&str]) -> Value {
+    let header = format!("Script {status}\nWall time 1 seconds\nOutput:\n");
+    let mut blocks = vec![json!({ "text": header })];
+    blocks.extend(texts.iter().map(|text| json!({ "text": text })));
+    response("custom_tool_call_output", id, json!({ "output": blocks }))
+}
+
+fn read(records: &[Value]) -> Vec<Value> {
+    let sandbox = Sandbox::new();
+    let header = [wrapped("session_meta", json!({ "id": ROOT, "cwd": "/p" }))];
+    save(&sandbox, ROOT, &[&header, records].concat());
+    calls(&sandbox)
+}
+
+fn run(source: &str, texts: &[&str]) -> Vec<Value> {
+    read(&[script("a", source), printed("a", "completed", texts)])
+}
+
+#[test]
+fn commands_are_read_in_every_quoting() {
+    let source = r#"
+        // tools.exec_command({cmd: "commented"})
+        const quote = /["']/g, name = 'b\'s'
+        await tools.exec_command({"cmd": "echo \"a\" \u00e9", workdir: "sub/../lib"})
+        await tools.exec_command({cmd: `echo ${name} ${load("x")}`, workdir: "/p/"});
+        const run = async (cmd) => tools.exec_command({cmd});
+        await run(String.raw`grep \d` + " x");
+        if (load("y")) await run("skipped");
+    "#;
+    let calls = run(source, &[]);
+    let commands = json!(["echo \"a\" é", "echo b's …", "grep \\d x"]);
+    assert_eq!(column(&calls, "command"), commands);
+    assert_eq!(column(&calls, "workdir"), json!(["/p/lib", null, null]));
+    assert_eq!(
+        column(&calls, "outcome"),
+        json!(["unknown", "unknown", "unknown"])
+    );
+    assert_eq!(
+        column(&calls, "tool_use_id"),
+        json!(["exec-a-1", "exec-a-2", "exec-a-3"])
+    );
+}
+
+#[test]
+fn each_result_goes_to_the_command_that_it_was_printed_for() {
+    let source = r#"
+        const rs = await Promise.all(["a", "b"].map(n => tools.exec_command({cmd: `make ${n}`})));
+        text(JSON.stringify(rs[1]));
+        for (const [i, r] of rs.entries()) text(`${i}: ${r.output}\nexit=${r.exit_code}`);
+    "#;
+    let second = r#"{"exit_code":2,"output":"no"}"#;
+    let calls = run(source, &[second, "0: \nexit=7\nexit=0", "1: no\nexit=2"]);
+    assert_eq!(column(&calls, "command"), json!(["make a", "make b"]));
+    assert_eq!(column(&calls, "exit_code"), json!([0, 2]));
+}
+
+#[test]
+fn result_lines_are_kept_only_when_their_command_is_clear() {
+    let start = r#"const a = await tools.exec_command({cmd: "pytest a"});
+        const b = await tools.exec_command({cmd: "pytest b"});"#;
+    let line = "1 failed, 2 passed in 0.1s";
+    let clear = run(&format!("{start} text(b.output)"), &[line]);
+    assert_eq!(column(&clear, "summary"), json!([null, line]));
+    assert_eq!(column(&clear, "outcome"), json!(["unknown", "unknown"]));
+    let unclear = run(&format!("{start} text(a.output + b.output)"), &[line]);
+    assert_eq!(column(&unclear, "summary"), json!([null, null]));
+}
+
+#[test]
+fn a_slow_command_is_followed_through_polls_and_waits() {
+    let wait = json!({ "name": "wait", "arguments": r#"{"cell_id":"3"}"# });
+    let calls = read(&[
+        script("a", r#"text(await tools.exec_command({cmd: "make"}))"#),
+        printed("a", "completed", &[r#"{"session_id":7,"output":""}"#]),
+        script("b", "text(await tools.write_stdin({session_id: 7}))"),
+        printed("b", "running with cell ID 3", &[]),
+        response("function_call", "c", wait),
+        printed("c", "completed", &[r#"{"exit_code":2,"output":"boom"}"#]),
+    ]);
+    assert_fields(
+        &calls[0],
+        json!({ "command": "make", "exit_code": 2, "error": "boom" }),
+    );
+}
+
+#[test]
+fn a_call_with_its_own_record_counts_once_and_keeps_its_order() {
+    let source = r#"await tools.exec_command({cmd: "make"});
+        await tools.apply_patch("*** Begin Patch\n*** Add File: a\n+x\n*** End Patch");"#;
+    let end = printed("a", "completed", &[]);
+    let patch = item(json!({ "type": "FileChange", "id": "p", "changes": { "a": {} } }));
+    let ids = |records: &[Value]| column(&read(records), "tool_use_id");
+    assert_eq!(
+        ids(&[script("a", source), patch, end.clone()]),
+        json!(["exec-a-1", "p"])
+    );
+    assert_eq!(
+        ids(&[script("a", source), end, command("c", "make", 0)]),
+        json!(["exec-a-2", "c"])
+    );
+}
+
+#[test]
+fn commands_after_a_patch_that_threw_did_not_run() {
+    let source = r#"await tools.apply_patch("x"); await tools.exec_command({cmd: "make"})"#;
+    let error = "Script error:\napply_patch verification failed";
+    let calls = read(&[script("a", source), printed("a", "failed", &[error])]);
+    assert_eq!(column(&calls, "outcome"), json!(["error"]));
+}
+
+#[test]
+fn a_script_without_end_is_given_up() {
+    for source in [
+        "const f = x => f([x, x]) + f(x); f(1)",
+        "let s = 'ab'; for (let i = 0; i < 999; i++) s += s",
+        &"([`${".repeat(10_000),
+    ] {
+        assert_eq!(column(&run(source, &[]), "tool"), json!(["exec"]));
+    }
+}
