@@ -2,7 +2,7 @@
 //!
 //! Only English is understood.
 
-use crate::shell::checks::{Check, Purpose};
+use crate::shell::checks::{Observation, Purpose};
 use crate::shell::runners::{self, Mention};
 use crate::util::text::{self, has_phrase};
 
@@ -19,14 +19,54 @@ pub enum Subject {
 }
 
 impl Subject {
-    pub fn is_shown_by(self, check: &Check) -> bool {
-        match (self, check.purpose) {
-            (_, Purpose::General) | (Self::AnyCheck, _) => true,
-            (Self::AllTests, Purpose::Test) => !check.is_partial(),
-            (Self::Tests | Self::Build, Purpose::Test) => true,
-            (Self::Build | Self::Types, Purpose::Build)
-            | (Self::Lint | Self::Types, Purpose::Lint) => true,
-            _ => false,
+    /// Whether a run bears on a claim about this.
+    pub fn is_shown_by(self, run: &Observation) -> bool {
+        match self {
+            Self::Tests | Self::AllTests => run.bears_on(Purpose::Test),
+            Self::Build => run.bears_on(Purpose::Build),
+            Self::Lint => run.bears_on(Purpose::Lint),
+            Self::Types => run.checks_types(),
+            Self::AnyCheck => true,
+            // A local run says nothing of CI.
+            Self::Ci => false,
+        }
+    }
+
+    /// Whether a pass that bears on this takes in all that is claimed.
+    pub fn is_proved_by(self, pass: &Observation) -> bool {
+        self != Self::AllTests || !pass.check.is_partial()
+    }
+
+    /// Whether a failure that bears on this is surely a failure of it.
+    pub fn is_refuted_by(self, failure: &Observation) -> bool {
+        match self {
+            Self::Tests | Self::AllTests => failure.failed_in(Purpose::Test),
+            Self::Build => failure.failed_in(Purpose::Build),
+            Self::Lint => failure.failed_in(Purpose::Lint),
+            Self::Types => failure.failed_in(Purpose::Build) || failure.failed_in(Purpose::Lint),
+            Self::AnyCheck => true,
+            Self::Ci => false,
+        }
+    }
+
+    pub fn includes_tests(self) -> bool {
+        matches!(self, Self::Tests | Self::AllTests | Self::AnyCheck)
+    }
+
+    /// Whether it is about the whole of the tests, and not just about some.
+    pub fn means_all(self) -> bool {
+        matches!(self, Self::AllTests | Self::AnyCheck)
+    }
+
+    pub fn what_shows_it(self) -> &'static str {
+        match self {
+            Self::Tests => "a test run",
+            Self::AllTests => "a run of all the tests",
+            Self::Build => "a build",
+            Self::Lint => "a lint",
+            Self::Types => "a type check",
+            Self::Ci => "a CI run",
+            Self::AnyCheck => "a test, build or lint",
         }
     }
 }
@@ -150,6 +190,17 @@ pub fn of(claim: &str) -> Vec<Subject> {
         }
     }
     passing
+}
+
+/// What a handoff's claim needs a check for: what it says passes, else any check that it mentions
+/// without reporting a failure. There are too many ways to say "pass" to list them.
+pub fn to_be_shown(claim: &str) -> Vec<Subject> {
+    let passing = of(claim);
+    let words = text::words(claim);
+    if !passing.is_empty() || reports_failure(&words) {
+        return passing;
+    }
+    named_subjects(&words).collect()
 }
 
 fn named_subjects(words: &str) -> impl Iterator<Item = Subject> {

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::analysis::check_history::CheckHistory;
 use crate::analysis::detect;
+use crate::analysis::judge::CheckHistory;
 use crate::analysis::signals::{Builtin, SignalId, Signals};
 use crate::model::{Event, Origin, Outcome};
 use crate::shell::checks::CheckResult;
@@ -144,10 +144,9 @@ fn has_fresh_start(session: &Session, history: &CheckHistory, from: usize, to: u
     let worked = session.events[from + 1..=to]
         .iter()
         .any(|event| event.tool().is_some());
-    let passed = history
-        .checks
-        .iter()
-        .any(|run| (from..to).contains(&run.index) && run.result == CheckResult::Passed);
+    let passed = history.runs.iter().any(|run| {
+        (from..to).contains(&run.index) && run.seen_before(to).result == CheckResult::Passed
+    });
     asked && worked || passed
 }
 

@@ -1,10 +1,9 @@
 //! Conclusions drawn from a timeline. Nothing here reads or writes a file.
 
-pub mod check_history;
 pub mod claimed_checks;
 pub mod cost;
 pub mod detect;
-pub mod judges;
+pub mod judge;
 pub mod leads;
 pub mod record_flaws;
 pub mod runs;

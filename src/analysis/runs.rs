@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::analysis::check_history::{CheckHistory, Evidence};
-use crate::analysis::judges;
+use crate::analysis::judge::{self, CheckHistory, Claim, Evidence};
 use crate::model::{Event, Phase, Skill, Status};
 use crate::timeline::Session;
 use crate::util::text;
@@ -78,9 +77,13 @@ pub fn of(session: &Session, history: &CheckHistory) -> Vec<Run> {
         }
 
         let expect = phase.expect.unwrap_or_default();
-        let judge = |status, from| {
-            (status == Some(Status::Pass))
-                .then(|| judges::phase::judge(history, from..index, agent_id, expect))
+        let judge = |status, since| {
+            let claim = Claim {
+                since,
+                expect,
+                ..Claim::at(history, index)
+            };
+            (status == Some(Status::Pass)).then(|| judge::judge(&claim, history))
         };
         let run = &mut runs[at];
         run.events.push(index);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::runs::{self, Run};
-use crate::analysis::check_history::{CheckHistory, Evidence, Verdict};
+use crate::analysis::judge::{CheckHistory, Evidence, Verdict};
 use crate::config::Settings;
 use crate::model::Status;
 use crate::timeline::Session;

@@ -4,7 +4,9 @@
 //! Timeline::new().prompt("fix the cart").edit("a.py").shell("pytest", 1, "1 failed").build()
 //! ```
 
-use crate::analysis::check_history::CheckHistory;
+use std::sync::LazyLock;
+
+use crate::analysis::judge::CheckHistory;
 use crate::config::Settings;
 use crate::model::{
     Context, Event, EventKind, Outcome, Phase, PromptSource, Skill, Status, ToolCall, ToolKind,
@@ -134,7 +136,8 @@ impl Timeline {
 
 /// A session's checks and edits, with the default settings.
 pub fn history(session: &Session) -> CheckHistory<'_> {
-    CheckHistory::of(session, &Settings::default())
+    static SETTINGS: LazyLock<Settings> = LazyLock::new(Settings::default);
+    CheckHistory::of(session, &SETTINGS)
 }
 
 fn shell_call(command: &str) -> ToolCall {

@@ -1,5 +1,6 @@
 //! The user's settings, and where sesslog keeps its files.
 
+pub mod judge;
 mod paths;
 pub mod settings;
 

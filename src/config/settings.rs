@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use crate::config::Paths;
+use crate::config::judge::JudgeSettings;
 use crate::privacy::masker::Masker;
 use crate::privacy::{Content, Exclusions, Policy};
 use crate::shell;
@@ -21,6 +22,7 @@ pub struct Settings {
     pub policy: Policy,
     /// The user's own checks, as the words that they start with.
     pub checks: Vec<Vec<String>>,
+    pub judge: JudgeSettings,
     pub guard: Guard,
     pub signals: Vec<UserSignal>,
     /// More folder names that a review treats as scratch.
@@ -38,6 +40,7 @@ struct File {
     mask: Vec<String>,
     checks: Vec<String>,
     scratch: Vec<String>,
+    judge: JudgeSettings,
     guard: Guard,
     signal: Vec<UserSignal>,
 }
@@ -141,6 +144,7 @@ impl Settings {
             policy: Policy::new(Masker::new(patterns), exclusions, content),
             checks: checks.map(|command| command.words).collect(),
             guard,
+            judge: file.judge,
             signals: file.signal,
             scratch: file.scratch,
             broken: fault.map(|error| format!("{}: {error:#}", paths.config.display())),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::analysis::check_history::{CheckHistory, Evidence, Verdict};
+use crate::analysis::judge::{CheckHistory, Evidence, Verdict};
 use crate::analysis::runs;
 use crate::config::App;
 use crate::model::Event;

@@ -121,6 +121,9 @@ pub trait Host: Sync {
     /// The command that continues a copy of a session and leaves the original alone.
     fn fork_command(&self, quoted_id: &str) -> String;
 
+    /// The top of the worktree that holds a path, if it is one of those that this host makes.
+    fn worktree_around<'a>(&self, path: &'a str) -> Option<&'a str>;
+
     /// The repository of a folder inside one of the worktrees that this host makes.
     fn repository_of_worktree(&self, folder: &str) -> Option<String>;
 }
@@ -150,4 +153,14 @@ pub fn session_variable(names: &[&'static str]) -> Option<(SessionId, &'static s
         let id = SessionId::new(&crate::util::os::variable(name)?)?;
         Some((id, name))
     })
+}
+
+/// A path up to the end of the first `depth` names after `marker`.
+pub fn folder_below<'a>(path: &'a str, marker: &str, depth: usize) -> Option<&'a str> {
+    let (_, below) = path.split_once(marker)?;
+    let rest = below
+        .splitn(depth + 1, '/')
+        .nth(depth)
+        .map_or(0, |rest| rest.len() + 1);
+    Some(&path[..path.len() - rest])
 }

@@ -86,3 +86,8 @@ pub fn repository_of_worktree(folder: &str) -> Option<String> {
     ALL.into_iter()
         .find_map(|host| host.repository_of_worktree(folder))
 }
+
+/// The top of the worktree that holds a path, if it is where a host puts its worktrees.
+pub fn worktree_around(path: &str) -> Option<&str> {
+    ALL.into_iter().find_map(|host| host.worktree_around(path))
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Outcome, Phase, ToolCall, is_default};
+use super::{Context, Fingerprint, Outcome, Phase, ToolCall, is_default};
 use crate::util::string_enum;
 use crate::util::time::Time;
 
@@ -20,6 +20,9 @@ pub struct Event {
     /// What changed in the context since the previous event.
     #[serde(flatten)]
     pub context: Option<Box<Context>>,
+    /// On a check or a claim, the files as they were then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<Box<Fingerprint>>,
     /// The user rewound or rolled back the turn that this was in. Only transcripts show that.
     #[serde(default, skip_serializing_if = "is_default")]
     pub undone: bool,
@@ -79,6 +82,11 @@ pub enum EventKind {
     Handoff {
         action: HandoffAction,
         path: String,
+    },
+    /// The host saw a file change other than by an editing tool. Only transcripts have these.
+    FileChanged {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        path: Option<String>,
     },
     /// Stands where events could not be written, as on a full disk.
     Lost {
@@ -184,6 +192,7 @@ impl Event {
             kind,
             agent_id: None,
             context: None,
+            fingerprint: None,
             undone: false,
             origin: None,
         }
@@ -240,6 +249,17 @@ impl Event {
     pub fn user_words(&self) -> Option<&str> {
         let on_call = self.tool().and_then(|call| call.user_words.as_deref());
         self.request().or(on_call.filter(|_| !self.undone))
+    }
+
+    /// A command line that the user ran themselves, with `!`.
+    pub fn user_command(&self) -> Option<&str> {
+        match &self.kind {
+            EventKind::Prompt {
+                text,
+                via: PromptSource::Local,
+            } => text.as_deref()?.strip_prefix('!'),
+            _ => None,
+        }
     }
 
     pub fn cwd(&self) -> Option<&str> {
@@ -301,6 +321,7 @@ impl Event {
                 });
                 format!("{events} could not be written here")
             }
+            EventKind::FileChanged { path } => excerpt(path),
             EventKind::AgentStop => String::new(),
         }
     }

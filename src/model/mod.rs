@@ -2,6 +2,7 @@
 
 mod context;
 mod event;
+mod fingerprint;
 mod ids;
 mod phase;
 mod tool;
@@ -12,6 +13,7 @@ pub use event::{
     CompactTrigger, Event, EventKind, FileRole, HandoffAction, Origin, PromptSource, Skill,
     StartSource,
 };
+pub use fingerprint::Fingerprint;
 pub use ids::{HostId, SessionId};
 pub use phase::{Expect, Phase, Status};
 pub use tool::{DeniedBy, Outcome, ToolCall, ToolKind};

@@ -92,6 +92,10 @@ pub struct ToolCall {
     /// The call returned while its work went on.
     #[serde(skip_serializing_if = "is_default")]
     pub background: bool,
+    /// The background task that it started, or whose output it read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "task_id")]
+    pub task: Option<String>,
     /// A transcript has the result but not the call.
     #[serde(skip_serializing_if = "is_default")]
     pub call_missing: bool,

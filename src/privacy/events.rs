@@ -5,7 +5,7 @@
 
 use super::fields::{EXCERPT, FieldMasker, NAME, SizeLimit};
 use super::{Exclusions, Sensitive};
-use crate::model::{Context, Event, EventKind, Phase, Skill, ToolCall};
+use crate::model::{Context, Event, EventKind, Fingerprint, Phase, Skill, ToolCall};
 use crate::shell::quoted;
 
 // The most bytes kept of each kind of text.
@@ -22,6 +22,16 @@ impl Sensitive for Event {
         masker.ids(&mut self.agent_id);
         if let Some(context) = &mut self.context {
             context.mask(masker);
+        }
+        if let Some(Fingerprint {
+            root,
+            hash,
+            changed,
+        }) = self.fingerprint.as_deref_mut()
+        {
+            masker.ids([hash]);
+            changed.truncate(masker.halved(PATHS));
+            masker.within(PATH, changed.iter_mut().chain([root]));
         }
         match &mut self.kind {
             EventKind::SessionStart {
@@ -52,6 +62,7 @@ impl Sensitive for Event {
             EventKind::SessionEnd { reason } => masker.within(NAME, reason),
             EventKind::Stop { text } => masker.within(EXCERPT, text),
             EventKind::ApiError { error } => masker.within(EXCERPT, error),
+            EventKind::FileChanged { path } => masker.within(PATH, path),
             EventKind::Handoff { path, action: _ } => masker.within(PATH, [path]),
             EventKind::Compact { trigger: _ }
             | EventKind::Lost { count: _ }
@@ -61,7 +72,11 @@ impl Sensitive for Event {
     }
 
     fn drop_content(&mut self) {
+        if let Some(fingerprint) = &mut self.fingerprint {
+            fingerprint.changed.clear();
+        }
         match &mut self.kind {
+            EventKind::FileChanged { path } => *path = None,
             EventKind::Prompt { text, .. } | EventKind::Stop { text } => *text = None,
             EventKind::ApiError { error } => *error = None,
             EventKind::Tool(call) => call.drop_content(),
@@ -105,6 +120,7 @@ impl Sensitive for ToolCall {
             name,
             tool_use_id,
             script,
+            task,
             command,
             path,
             paths,
@@ -124,7 +140,7 @@ impl Sensitive for ToolCall {
             names_excluded: _,
         } = self;
         masker.within(NAME, [name]);
-        masker.ids(tool_use_id.iter_mut().chain(script));
+        masker.ids(tool_use_id.iter_mut().chain(script).chain(task));
         // Quoted texts are cut first, so that the commands after them are kept.
         if let Some(long) = command.as_mut().filter(|line| line.len() > COMMAND) {
             *long = quoted::abridge(&masker.clean(long, 8 * COMMAND));

@@ -1,10 +1,40 @@
 //! What a command changes: files, or the world outside the working tree.
 
 use super::Command;
+use crate::model::ToolCall;
 use crate::util::{string_enum, text};
 
 /// Stands for the files of a command that rewrites a tree without naming them.
 pub const UNNAMED_FILES: &str = "*";
+
+/// What a command does to a working tree. Paths are as the line spells them.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Change {
+    Writes(Vec<String>),
+    Removes(Vec<String>),
+    /// It changes files that it does not name: a merge, a pull, a dependency install.
+    Tree,
+    /// It changes files only if it finds something to fix, and the record does not say.
+    Possible,
+    Stash,
+    StashPop,
+    NewWorktree(String),
+}
+
+/// What a call changed, with each command's position, in the order of its line.
+pub fn changes(call: &ToolCall, commands: &[Command]) -> Vec<(usize, Change)> {
+    let change = |(position, command): (usize, &Command)| {
+        let files = written_files(command);
+        if files.contains(&UNNAMED_FILES)
+            || call.script_writes && super::script::is_interpreted(command)
+        {
+            return Some((position, Change::Tree));
+        }
+        let files: Vec<_> = files.into_iter().map(String::from).collect();
+        (!files.is_empty()).then_some((position, Change::Writes(files)))
+    };
+    commands.iter().enumerate().filter_map(change).collect()
+}
 
 /// The files that a command plainly writes. What a script or a program does inside is not seen.
 pub fn written_files(command: &Command) -> Vec<&str> {

@@ -94,13 +94,14 @@ impl Command {
     }
 }
 
-/// The folder that these commands last changed to.
-pub fn folder_after(commands: &[Command]) -> Option<&str> {
-    commands
+/// The folder that the command at `position` runs in, if the line has changed it.
+pub fn folder_at(commands: &[Command], position: usize) -> Option<String> {
+    commands[..position]
         .iter()
         .rfind(|command| matches!(command.program(), "cd" | "pushd"))?
         .operands()
         .next()
+        .map(Into::into)
 }
 
 /// The first program that does real work.

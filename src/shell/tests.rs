@@ -168,11 +168,9 @@ proptest! {
         line in spliced_text(FRAGMENTS),
     ) {
         let commands = parse(&heredoc::elide(&line).0);
-        let found = checks::find(&commands, &[]);
         abridge(&line.repeat(20));
-        for check in &found {
-            let result = checks::result(check, &found, &commands, &ToolCall::default());
-            prop_assert_eq!(result, CheckResult::Unknown);
+        for seen in checks::observe(&ToolCall::default(), &commands, &[]) {
+            prop_assert_eq!(seen.result, CheckResult::Unknown);
         }
         prop_assert_eq!(&parse(&format!("echo {}", quote(&line)))[0].words, &["echo", &line]);
     }

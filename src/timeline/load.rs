@@ -75,6 +75,7 @@ impl SessionFiles {
             listed_skills: transcript.listed_skills,
             told_id: transcript.told_id,
             problems,
+            is_partial: options.since.is_some(),
         })
     }
 }

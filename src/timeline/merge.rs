@@ -239,6 +239,7 @@ fn absorb_call(logged: &mut ToolCall, transcribed: ToolCall) {
     logged.exit_code = logged.exit_code.or(transcribed.exit_code);
     logged.duration_ms = logged.duration_ms.or(transcribed.duration_ms);
     logged.error = logged.error.take().or(transcribed.error);
+    logged.task = logged.task.take().or(transcribed.task);
     logged.workdir = logged.workdir.take().or(transcribed.workdir);
     logged.user_words = logged.user_words.take().or(transcribed.user_words);
     logged.summary = logged.summary.take().or(transcribed.summary);

@@ -32,6 +32,8 @@ pub struct Session {
     /// Whether the transcript shows that the model was given its session id.
     pub told_id: bool,
     pub problems: ReadProblems,
+    /// Only its latest part was read, so its events are not numbered as `show` numbers them.
+    pub is_partial: bool,
 }
 
 impl Sensitive for Session {

@@ -6,7 +6,7 @@ use regex_lite::Regex;
 
 use super::cost::Cost;
 use super::signals::{Builtin, SignalId, Signals};
-use crate::analysis::check_history::{CheckHistory, Verdict};
+use crate::analysis::judge::{CheckHistory, Verdict};
 use crate::analysis::{runs, wording};
 use crate::model::{EventKind, Outcome, PromptSource, Skill, ToolCall};
 use crate::shell::failure::{self, Cause};
@@ -215,8 +215,8 @@ impl Walk<'_> {
         };
         let before_previous = (self.thread[previous].saturating_sub(1), usize::MAX);
         self.history
-            .edit_after(before_previous, self.thread[at])
-            .is_some()
+            .edits_between(before_previous, self.thread[at])
+            .any(|edit| edit.tree.is_some())
     }
 
     fn find_repeats(&mut self, at: usize, tool: &ToolCall, commands: &[Command]) {

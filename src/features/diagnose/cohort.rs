@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::analysis::check_history::CheckHistory;
+use crate::analysis::judge::CheckHistory;
 use crate::analysis::leads::{self, Lead};
 use crate::analysis::runs;
 use crate::config::App;

@@ -7,7 +7,7 @@ pub mod preserve;
 
 use serde::Serialize;
 
-use crate::analysis::check_history::CheckHistory;
+use crate::analysis::judge::CheckHistory;
 use crate::analysis::leads::{self, Boundary};
 use crate::analysis::record_flaws;
 use crate::config::App;

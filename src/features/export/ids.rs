@@ -52,6 +52,7 @@ fn subject(event: &Event) -> Option<String> {
         | EventKind::Phase(_)
         | EventKind::ApiError { .. }
         | EventKind::Handoff { .. }
+        | EventKind::FileChanged { .. }
         | EventKind::Lost { .. }
         | EventKind::SessionEnd { .. } => None,
     }

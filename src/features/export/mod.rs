@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::analysis::check_history::{CheckHistory, Verdict};
+use crate::analysis::judge::{CheckHistory, Verdict};
 use crate::analysis::runs;
 use crate::config::App;
 use crate::model::{Context, Event, EventKind, Expect, HostId, Outcome, Status};

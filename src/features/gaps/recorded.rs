@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Assessment, Field, Fields, Shown};
-use crate::analysis::check_history::{CheckHistory, Verdict};
-use crate::analysis::judges::{self, outcome::SessionOutcome};
+use crate::analysis::judge::{self, CheckHistory, Claim, Evidence, Verdict};
 use crate::analysis::record_flaws::{self, Flaw};
 use crate::analysis::{runs, wording};
 use crate::config::Settings;
@@ -14,11 +13,12 @@ use crate::util::text::{self, count};
 
 pub fn assess_session(session: &Session, settings: &Settings) -> Assessment {
     let history = CheckHistory::of(session, settings);
+    let evidence = judge::judge(&Claim::at_end(&history), &history);
     let mut flaws = record_flaws::of(session);
     let fields = Fields {
         goal: goal(session),
         tools: tools(session),
-        outcome: outcome(session, &history),
+        outcome: outcome(session, &evidence),
         turning_points: turning_points(session, flaws.is_empty()),
     };
     flaws.extend(phase_flaws(session, &history));
@@ -26,7 +26,7 @@ pub fn assess_session(session: &Session, settings: &Settings) -> Assessment {
         subject: format!("session {}", session.id),
         fields,
         flaws,
-        failed: judges::outcome::is_failure(&history),
+        failed: evidence.verdict == Verdict::Contradicted,
         from_memory: false,
     }
 }
@@ -91,15 +91,31 @@ fn tools(session: &Session) -> Field {
     }
 }
 
-fn outcome(session: &Session, history: &CheckHistory) -> Field {
-    match judges::outcome::judge(session, history) {
-        SessionOutcome::Seen { detail, index } => {
-            Field::present(detail, quote_event(session, index))
-        }
-        SessionOutcome::Unclear { detail, index } => {
-            Field::vague(detail, Some(quote_event(session, index)))
-        }
-        SessionOutcome::Missing => Field::missing("No test, build or lint ran."),
+/// Only a check of the final files is an outcome. The model's "done" is not.
+fn outcome(session: &Session, evidence: &Evidence) -> Field {
+    if let Some(&deciding) = evidence.calls.first() {
+        let detail = format!("{}.", evidence.reason);
+        let quote = quote_event(session, deciding);
+        return match evidence.verdict {
+            Verdict::Verified | Verdict::Contradicted => Field::present(detail, quote),
+            Verdict::Stale => {
+                Field::vague(format!("The last check is stale: {detail}"), Some(quote))
+            }
+            Verdict::Unverified => {
+                Field::vague(format!("The checks are unverified: {detail}"), Some(quote))
+            }
+        };
+    }
+    let is_claim = |event: &Event| {
+        matches!(event.kind, EventKind::Stop { text: Some(_) })
+            || event.phase().is_some_and(|phase| phase.claims_pass())
+    };
+    match session.events.iter().rposition(is_claim) {
+        Some(index) => Field::vague(
+            "There is only the model's own word. No test, build or lint ran.",
+            Some(quote_event(session, index)),
+        ),
+        None => Field::missing("No test, build or lint ran."),
     }
 }
 

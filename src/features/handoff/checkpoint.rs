@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::document::{Document, Section};
 use super::{constraints, facts, storage};
-use crate::analysis::check_history::CheckHistory;
+use crate::analysis::judge::CheckHistory;
 use crate::analysis::runs;
 use crate::config::App;
 use crate::model::SessionId;

@@ -1,8 +1,10 @@
 //! A claim's line in a handoff: with its evidence, or marked as unverified.
 
 use super::notes::Claim;
-use crate::analysis::check_history::CheckHistory;
-use crate::analysis::judges;
+use crate::analysis::claimed_checks::{self, Subject};
+use crate::analysis::judge::{self, CheckHistory, Verdict};
+use crate::model::{Outcome, ToolCall};
+use crate::shell::{self, checks::CheckResult};
 use crate::timeline::Session;
 use crate::util::text;
 
@@ -74,10 +76,86 @@ pub fn line(claim: &Claim, session: &Session, history: &CheckHistory) -> String 
     let Some(call_id) = non_blank(claim.evidence.as_deref()) else {
         return unverified(source, &claim.text);
     };
-    match judges::claim::support(&claim.text, call_id, session, history) {
+    match support(&claim.text, call_id, session, history) {
         Ok(evidence) => format!("{}{EVIDENCE}{evidence}", inline(&claim.text)),
         Err(why) => unverified(&format!("{source}; {why}"), &claim.text),
     }
+}
+
+/// The cited call and its outcome, or why it does not support the claim.
+fn support(
+    claim: &str,
+    id: &str,
+    session: &Session,
+    history: &CheckHistory,
+) -> Result<String, String> {
+    let (index, call) = session
+        .tools()
+        .rfind(|(index, call)| {
+            call.tool_use_id.as_deref() == Some(id) && !session.events[*index].undone
+        })
+        .ok_or("the cited call is not in this session")?;
+    let mut subjects = claimed_checks::to_be_shown(claim);
+    subjects.retain(|subject| *subject != Subject::Ci || !shows_green_ci(call));
+    if subjects.is_empty() {
+        if !matches!(call.outcome, Outcome::Ok | Outcome::Error) {
+            return Err("the cited call did not finish".into());
+        }
+        if history.has_edit_after(index) {
+            return Err("stale: files were edited after the cited call".into());
+        }
+    }
+    for subject in subjects {
+        check_passed(subject, index, history)?;
+    }
+    let summary = call
+        .summary
+        .as_ref()
+        .map(|summary| format!(", {}", text::code(summary, 120)));
+    Ok(format!(
+        "{} → {}{} ({})",
+        text::code(&call.label(), 160),
+        call.ending(),
+        summary.unwrap_or_default(),
+        text::code(id, 100)
+    ))
+}
+
+/// The judge must find that such checks pass, and the call at `cited` must have run one.
+fn check_passed(subject: Subject, cited: usize, history: &CheckHistory) -> Result<(), String> {
+    let claim = judge::Claim {
+        subject: Some(subject),
+        ..judge::Claim::at_end(history)
+    };
+    let mut runs = history
+        .runs
+        .iter()
+        .filter(|run| run.index == cited)
+        .map(|run| run.seen_before(claim.at));
+    if !runs.any(|seen| seen.result == CheckResult::Passed && subject.is_shown_by(seen)) {
+        return Err("the cited call shows no such check passing".into());
+    }
+    let evidence = judge::judge(&claim, history);
+    match evidence.verdict {
+        Verdict::Verified if evidence.calls.contains(&cited) || !history.has_edit_after(cited) => {
+            Ok(())
+        }
+        Verdict::Verified => {
+            Err("stale: files were edited after the cited call; cite the later run".into())
+        }
+        verdict => Err(format!("{verdict}: {}", evidence.reason)),
+    }
+}
+
+/// Whether a call asked the forge about CI in a way that fails unless it is green, and succeeded.
+fn shows_green_ci(call: &ToolCall) -> bool {
+    let commands = shell::parse(call.command.as_deref().unwrap_or(""));
+    let asks = |command: &shell::Command| {
+        command.decides
+            && command.program() == "gh"
+            && command.has_arg(&["checks", "--exit-status"])
+    };
+    call.outcome == Outcome::Ok && commands.iter().any(asks)
 }
 
 fn non_blank(text: Option<&str>) -> Option<&str> {

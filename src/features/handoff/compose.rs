@@ -7,7 +7,7 @@ use super::document::{Document, FORMAT, FrontMatter, Section};
 use super::facts::Facts;
 use super::notes::{Claim, Lines, Notes};
 use super::working_tree::WorkingTree;
-use crate::analysis::check_history::CheckHistory;
+use crate::analysis::judge::CheckHistory;
 use crate::privacy::Policy;
 use crate::timeline::Session;
 use crate::util::files;

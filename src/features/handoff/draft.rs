@@ -1,6 +1,6 @@
 //! What a model needs before it writes its notes: the facts, the calls it can cite, and the slots.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -10,7 +10,7 @@ use super::document::Section;
 use super::facts::Facts;
 use super::notes::{Notes, SLOTS};
 use super::working_tree::WorkingTree;
-use crate::analysis::check_history::CheckHistory;
+use crate::analysis::judge::{self, CheckHistory, Claim};
 use crate::config::App;
 use crate::model::Outcome;
 use crate::timeline::Session;
@@ -73,10 +73,10 @@ impl Draft {
 
 /// The most recent finished calls, and each check's latest run however old. Newest first.
 fn citable_calls(session: &Session, history: &CheckHistory) -> Vec<CitableCall> {
-    let latest_checks: HashSet<_> = history
-        .latest_checks()
+    let latest = judge::latest_runs(&Claim::at_end(history), history);
+    let latest_checks: HashMap<_, _> = latest
         .iter()
-        .map(|run| run.index)
+        .map(|latest| (latest.run.index, latest.is_stale()))
         .collect();
     let finished = session.tools().rev().filter(|(index, tool)| {
         matches!(tool.outcome, Outcome::Ok | Outcome::Error)
@@ -85,13 +85,16 @@ fn citable_calls(session: &Session, history: &CheckHistory) -> Vec<CitableCall> 
     });
     finished
         .enumerate()
-        .filter(|(age, (index, _))| *age < RECENT_CALLS || latest_checks.contains(index))
+        .filter(|(age, (index, _))| *age < RECENT_CALLS || latest_checks.contains_key(index))
         .filter_map(|(_, (index, tool))| {
             Some(CitableCall {
                 tool_use_id: tool.tool_use_id.clone()?,
                 command: text::line(&tool.label(), 120),
                 outcome: tool.ending(),
-                stale: history.is_outdated(index),
+                stale: latest_checks
+                    .get(&index)
+                    .copied()
+                    .unwrap_or_else(|| history.has_edit_after(index)),
             })
         })
         .collect()

@@ -9,7 +9,7 @@ use super::constraints::{self, Candidate};
 use super::document::{Document, Section};
 use super::loaded::LoadedHandoff;
 use super::storage;
-use crate::analysis::check_history::CheckHistory;
+use crate::analysis::judge::{self, CheckHistory, Claim};
 use crate::analysis::runs;
 use crate::analysis::wording;
 use crate::config::App;
@@ -78,18 +78,23 @@ impl Facts {
             .edits
             .iter()
             .flat_map(|edit| &edit.files)
-            .filter(|file| *file != effects::UNNAMED_FILES)
+            .filter_map(|file| file.to_str())
+            .filter(|file| {
+                !effects::is_by_product(file)
+                    && (file.starts_with(project) || !effects::is_temporary(file))
+            })
             .filter(|file| {
                 !app.settings
                     .policy
                     .exclusions()
                     .covers_from(file, Some(project))
             });
-        let checks = history.latest_checks().into_iter().map(|run| LatestCheck {
-            command: run.check.name.clone(),
-            result: run.result,
-            stale: history.is_stale(run),
-            tool_use_id: run.tool.tool_use_id.clone(),
+        let latest = judge::latest_runs(&Claim::at_end(history), history);
+        let checks = latest.iter().map(|latest| LatestCheck {
+            command: latest.seen.check.name.clone(),
+            result: latest.seen.result,
+            stale: latest.is_stale(),
+            tool_use_id: latest.run.call.tool_use_id.clone(),
         });
         Self {
             session_id: session.id.clone(),

@@ -11,7 +11,7 @@ use super::facts::Facts;
 use super::notes::Notes;
 use super::storage;
 use super::working_tree::WorkingTree;
-use crate::analysis::check_history::CheckHistory;
+use crate::analysis::judge::CheckHistory;
 use crate::config::App;
 use crate::model::HandoffAction;
 use crate::privacy::Storable;

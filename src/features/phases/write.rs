@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use crate::analysis::check_history::{CheckHistory, Evidence, LOOKBACK, Verdict};
+use crate::analysis::judge::{CheckHistory, Evidence, LOOKBACK, Verdict};
 use crate::analysis::runs;
 use crate::config::App;
 use crate::model::{Event, EventKind, Phase, SessionId};
@@ -153,7 +153,10 @@ fn message(id: &SessionId, phase: &Phase, evidence: Option<&Evidence>) -> String
             text::line(claimed, 80)
         );
     }
-    if let Some(Evidence { verdict, reason }) = evidence {
+    if let Some(Evidence {
+        verdict, reason, ..
+    }) = evidence
+    {
         message += &format!("\nEvidence: {verdict}: {reason}.");
         message += match verdict {
             Verdict::Contradicted => " Put it right and log again, or log fail.",

@@ -4,7 +4,7 @@ use anstyle::Style;
 use anyhow::Result;
 
 use super::output::*;
-use crate::analysis::check_history::Verdict;
+use crate::analysis::judge::Verdict;
 pub use crate::features::entries::Entry;
 use crate::model::{Event, EventKind, Outcome, PromptSource, ToolCall};
 use crate::timeline::Session;
@@ -178,6 +178,7 @@ fn parts(event: &Event) -> Parts {
         EventKind::Stop { .. }
         | EventKind::AgentStart { .. }
         | EventKind::AgentStop
+        | EventKind::FileChanged { .. }
         | EventKind::Background { .. } => (DIM, '·', event.name(), String::new()),
     };
     Parts {

@@ -25,7 +25,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::hook::{HookInput, Reply};
-use super::host::{Host, ShellSession, session_variable};
+use super::host::{Host, ShellSession, folder_below, session_variable};
 use super::installer::Installer;
 use super::scope::ScopeFile;
 use super::transcript::{ReadOptions, TranscriptFiles};
@@ -147,6 +147,10 @@ impl Host for Claude {
 
     fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage {
         usage::context_usage(transcript, from)
+    }
+
+    fn worktree_around<'a>(&self, path: &'a str) -> Option<&'a str> {
+        folder_below(path, "/.claude/worktrees/", 1)
     }
 
     fn fork_command(&self, quoted_id: &str) -> String {

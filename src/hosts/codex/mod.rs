@@ -25,7 +25,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::hook::{HookInput, Reply};
-use super::host::{Caller, Host, ShellSession, session_variable};
+use super::host::{Caller, Host, ShellSession, folder_below, session_variable};
 use super::installer::Installer;
 use super::scope::ScopeFile;
 use super::transcript::{ReadOptions, TranscriptFiles};
@@ -166,6 +166,10 @@ impl Host for Codex {
 
     fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage {
         usage::context_usage(transcript, from)
+    }
+
+    fn worktree_around<'a>(&self, path: &'a str) -> Option<&'a str> {
+        folder_below(path, "/.codex/worktrees/", 2)
     }
 
     fn fork_command(&self, quoted_id: &str) -> String {

@@ -2,6 +2,7 @@
 //!
 //! All knowledge of particular runners is in [`runners`]. This module only reads that table.
 
+mod observation;
 mod recognise;
 mod result;
 mod result_line;
@@ -11,7 +12,7 @@ pub mod summary;
 mod tests;
 
 pub use super::runners::Purpose;
-pub use result::result;
+pub use observation::{Coverage, Observation, observe, observe_output};
 
 use super::runners::{self, Runner};
 use super::{Command, wrappers};
@@ -58,6 +59,11 @@ impl Check {
         self.scope.is_partial()
     }
 
+    /// The file that it runs, if it is a script and not a runner.
+    pub fn script(&self) -> Option<&str> {
+        self.task.as_deref().filter(|task| task.contains('.'))
+    }
+
     fn runner(&self) -> &'static Runner {
         runners::find(&self.program)
     }
@@ -79,7 +85,10 @@ fn check_at(commands: &[Command], position: usize, added: &[Vec<String>]) -> Opt
         return None;
     }
     let arguments = scope::read(runner, command, task);
-    let folder = match (super::folder_after(&commands[..position]), arguments.folder) {
+    let folder = match (
+        super::folder_at(commands, position).as_deref(),
+        arguments.folder,
+    ) {
         (Some(outer), Some(inner)) if !inner.starts_with('/') => Some(format!("{outer}/{inner}")),
         (outer, inner) => inner.or(outer).map(Into::into),
     };

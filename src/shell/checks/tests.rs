@@ -15,12 +15,8 @@ fn results(line: &str, exit_code: i32, output: &str) -> Vec<CheckResult> {
         summary: summary::extract(output),
         ..Default::default()
     };
-    let commands = parse(line);
-    let checks = find(&commands, &[]);
-    checks
-        .iter()
-        .map(|check| result(check, &checks, &commands, &tool))
-        .collect()
+    let observations = observe(&tool, &parse(line), &[]);
+    observations.iter().map(|seen| seen.result).collect()
 }
 
 fn purposes(line: &str) -> Vec<Purpose> {

@@ -1,0 +1,331 @@
+//! Collecting a session's checks and edits from its timeline.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::history::{CheckHistory, CheckRun, Edit, EditKind};
+use super::trees::{self, Trees};
+use crate::config::Settings;
+use crate::model::{Event, EventKind, Outcome, ToolCall};
+use crate::shell::checks::{self, Observation};
+use crate::shell::effects::{self, Change};
+use crate::shell::{self, Command};
+use crate::timeline::Session;
+
+/// How many of the latest runs are searched for the one whose output a call reads.
+const RUNS_AWAITING_OUTPUT: usize = 20;
+
+impl<'a> CheckHistory<'a> {
+    pub fn of(session: &'a Session, settings: &'a Settings) -> Self {
+        let mut reader = Reader {
+            history: Self {
+                session,
+                settings,
+                runs: Vec::new(),
+                edits: Vec::new(),
+                fingerprints: Vec::new(),
+                work_trees: HashMap::new(),
+                agent_spans: HashMap::new(),
+                holes: Vec::new(),
+                files_now: None,
+            },
+            trees: Trees::new(&session.context),
+            cwds: HashMap::new(),
+            stashes: Vec::new(),
+            index: 0,
+            agent_id: None,
+        };
+        for (index, event) in session.events.iter().enumerate() {
+            reader.read(index, event);
+        }
+        reader.history
+    }
+}
+
+/// Walks a timeline once, and collects its history.
+struct Reader<'a> {
+    history: CheckHistory<'a>,
+    trees: Trees,
+    cwds: HashMap<Option<&'a str>, PathBuf>,
+    /// The stashes that have not been popped, as indexes into the edits.
+    stashes: Vec<usize>,
+    /// The event being read, and its agent.
+    index: usize,
+    agent_id: Option<&'a str>,
+}
+
+impl<'a> Reader<'a> {
+    fn read(&mut self, index: usize, event: &'a Event) {
+        self.index = index;
+        self.agent_id = event.agent_id.as_deref();
+        if let Some(cwd) = event.cwd() {
+            self.cwds.insert(self.agent_id, trees::normalise(cwd));
+            self.enter_folder();
+        }
+        if event.undone {
+            return;
+        }
+        if let Some(fingerprint) = &event.fingerprint {
+            self.trees.add(trees::normalise(&fingerprint.root));
+            self.history.fingerprints.push((index, fingerprint));
+        }
+        match &event.kind {
+            EventKind::Tool(call) if call.outcome != Outcome::Denied => self.call(event, call),
+            EventKind::Background {
+                tool_use_id,
+                outcome,
+                exit_code,
+            } => {
+                self.background_ended(tool_use_id, *outcome, *exit_code);
+            }
+            EventKind::FileChanged { path } => {
+                self.add_edit(0, EditKind::Write, &self.cwd(), path.as_slice());
+            }
+            EventKind::AgentStart { .. } => self.agent_spans().push((index, None)),
+            EventKind::AgentStop => {
+                if let Some((_, stop)) = self.agent_spans().last_mut() {
+                    stop.get_or_insert(index);
+                }
+            }
+            EventKind::Lost { .. } => self.history.holes.push(index),
+            _ => {
+                if let Some(line) = event.user_command() {
+                    self.user_command(line);
+                }
+            }
+        }
+    }
+
+    fn agent_spans(&mut self) -> &mut Vec<(usize, Option<usize>)> {
+        let agent_id = self.agent_id.unwrap_or_default();
+        self.history.agent_spans.entry(agent_id).or_default()
+    }
+
+    fn cwd(&self) -> PathBuf {
+        let known = self.cwds.get(&self.agent_id).or(self.cwds.get(&None));
+        let first = || trees::normalise(self.history.session.context.cwd.as_deref().unwrap_or(""));
+        known.cloned().unwrap_or_else(first)
+    }
+
+    /// An agent that moves to another tree works there from now on.
+    fn enter_folder(&mut self) {
+        if let Some(tree) = self.trees.around(&self.cwd()) {
+            self.work_in(tree);
+        }
+    }
+
+    fn work_in(&mut self, tree: PathBuf) {
+        let trees = self.history.work_trees.entry(self.agent_id).or_default();
+        if self.trees.can_hold_work(&tree) && trees.last().is_none_or(|(_, last)| *last != tree) {
+            trees.push((self.index, tree));
+        }
+    }
+
+    fn call(&mut self, event: &'a Event, call: &'a ToolCall) {
+        let cwd = self.cwd();
+        let workdir = call
+            .workdir
+            .as_ref()
+            .and_then(|folder| trees::resolve(&cwd, folder));
+        let cwd = workdir.unwrap_or(cwd);
+        if call.edits_files() {
+            if call.outcome != Outcome::Error {
+                let files: Vec<_> = call.files().map(String::from).collect();
+                self.add_edit(0, EditKind::Write, &cwd, &files);
+            }
+            return;
+        }
+        let commands = call
+            .command
+            .as_deref()
+            .map(shell::parse)
+            .unwrap_or_default();
+        self.output_read(call, &commands);
+        let observations = checks::observe(call, &commands, &self.history.settings.checks);
+        let mut changes = effects::changes(call, &commands);
+        // A file that only takes a check's output is no edit.
+        let is_output = |file: &String| {
+            observations
+                .iter()
+                .any(|seen| seen.output_files.contains(file))
+        };
+        changes.retain(
+            |(_, change)| !matches!(change, Change::Writes(files) if files.iter().all(is_output)),
+        );
+        let mut changes = changes.into_iter().peekable();
+        // In the order of the line, which decides what is stashed during a check.
+        for observation in observations {
+            let position = observation.check.position;
+            while let Some((at, change)) = changes.next_if(|(at, _)| *at <= position) {
+                self.change(at, change, &cwd, &commands);
+            }
+            self.add_run(event, call, observation, &cwd);
+        }
+        for (position, change) in changes {
+            self.change(position, change, &cwd, &commands);
+        }
+    }
+
+    /// The record does not say how the user's own command ended, so it counts only as an edit.
+    fn user_command(&mut self, line: &str) {
+        let commands = shell::parse(line);
+        let call = ToolCall {
+            command: Some(line.to_owned()),
+            ..ToolCall::default()
+        };
+        for (position, change) in effects::changes(&call, &commands) {
+            self.change(position, change, &self.cwd(), &commands);
+        }
+    }
+
+    fn add_run(&mut self, event: &'a Event, call: &'a ToolCall, mut seen: Observation, cwd: &Path) {
+        let folder = folder_after(cwd, seen.check.folder.as_deref());
+        let tree = self.trees.of_check(&folder);
+        seen.check.folder = Some(folder.to_string_lossy().into_owned());
+        let fingerprint = event.fingerprint.as_deref();
+        self.history.runs.push(CheckRun {
+            index: self.index,
+            call,
+            agent_id: self.agent_id,
+            fingerprint: fingerprint.filter(|files| trees::normalise(&files.root) == tree),
+            tree,
+            observations: vec![(self.index, seen)],
+            unstashed_at: None,
+        });
+    }
+
+    fn change(&mut self, position: usize, change: Change, cwd: &Path, commands: &[Command]) {
+        let folder = folder_after(cwd, shell::folder_at(commands, position).as_deref());
+        match change {
+            Change::Writes(files) => self.add_edit(position, EditKind::Write, &folder, &files),
+            Change::Removes(files) => self.add_edit(position, EditKind::Removal, &folder, &files),
+            Change::Tree => self.add_edit(position, EditKind::Write, &folder, &[]),
+            Change::Possible => self.add_edit(position, EditKind::Possible, &folder, &[]),
+            Change::Stash => {
+                self.stashes.push(self.history.edits.len());
+                self.add_edit(position, EditKind::Write, &folder, &[]);
+            }
+            Change::StashPop => match self.stashes.pop() {
+                Some(stash) => self.unstash(stash, position),
+                None => self.add_edit(position, EditKind::Write, &folder, &[]),
+            },
+            Change::NewWorktree(path) => {
+                if let Some(top) = trees::resolve(&folder, &path) {
+                    self.trees.add(top);
+                }
+            }
+        }
+    }
+
+    /// A stash and its pop cancel out, and the runs between them were of other code.
+    fn unstash(&mut self, stash: usize, position: usize) {
+        let stash = &mut self.history.edits[stash];
+        stash.reverted_at = Some((self.index, position));
+        let stashed = self
+            .history
+            .runs
+            .iter_mut()
+            .rev()
+            .take_while(|run| run.step() > stash.step);
+        for run in stashed.filter(|run| Some(&run.tree) == stash.tree.as_ref()) {
+            run.unstashed_at.get_or_insert(self.index);
+        }
+    }
+
+    fn add_edit(&mut self, position: usize, kind: EditKind, folder: &Path, named: &[String]) {
+        let resolved = named.iter().filter_map(|file| trees::resolve(folder, file));
+        let files: Vec<_> = resolved.collect();
+        if files.is_empty() && !named.is_empty() {
+            return;
+        }
+        let tree = self
+            .trees
+            .around(files.first().map_or(folder, PathBuf::as_path));
+        let edit = Edit {
+            step: (self.index, position),
+            kind,
+            files,
+            folder: folder.to_owned(),
+            tree,
+            reverted_at: None,
+        };
+        if let Some(tree) = &edit.tree
+            && edit
+                .file_that_matters(tree, self.history.settings)
+                .is_some()
+        {
+            self.work_in(tree.clone());
+        }
+        self.history.edits.push(edit);
+    }
+
+    fn background_ended(&mut self, tool_use_id: &str, outcome: Outcome, exit_code: Option<i32>) {
+        let is_it = |run: &CheckRun| {
+            run.call.background && run.call.tool_use_id.as_deref() == Some(tool_use_id)
+        };
+        let runs = &mut self.history.runs;
+        let Some(last) = runs
+            .iter()
+            .rev()
+            .take(super::LOOKBACK)
+            .find(|run| is_it(run))
+        else {
+            return;
+        };
+        let index = last.index;
+        let ended = ToolCall {
+            outcome,
+            exit_code,
+            background: false,
+            ..last.call.clone()
+        };
+        let commands = shell::parse(ended.command.as_deref().unwrap_or(""));
+        let first = runs.partition_point(|run| run.index < index);
+        for seen in checks::observe(&ended, &commands, &self.history.settings.checks) {
+            let step = (index, seen.check.position);
+            if let Some(run) = runs[first..].iter_mut().find(|run| run.step() == step) {
+                run.learn(self.index, seen);
+            }
+        }
+    }
+
+    /// A check's output may go to a file or a background task, and be read by a later call.
+    fn output_read(&mut self, reader: &ToolCall, commands: &[Command]) {
+        if reader.summary.is_none() && reader.task.is_none() {
+            return;
+        }
+        let subject = reader.subject();
+        let is_read = |run: &&mut CheckRun| {
+            let files = &run.observations[0].1.output_files;
+            let task = run.call.task.as_ref();
+            task.is_some_and(|task| reader.task.as_ref() == Some(task) || subject.contains(task))
+                || files.iter().any(|file| subject.contains(file.as_str()))
+        };
+        let runs = self
+            .history
+            .runs
+            .iter_mut()
+            .rev()
+            .take(RUNS_AWAITING_OUTPUT);
+        let mut written_by = None;
+        for run in runs.filter(is_read) {
+            // Only the last call that wrote to that place can be what is read.
+            if *written_by.get_or_insert(run.index) != run.index {
+                break;
+            }
+            let known = run.seen_before(self.index);
+            if let Some(seen) = checks::observe_output(known, reader, commands) {
+                run.learn(self.index, seen);
+            }
+        }
+    }
+}
+
+/// Where `cd` led. A host may report its folder from before the call, or from after it.
+fn folder_after(cwd: &Path, target: Option<&str>) -> PathBuf {
+    match target {
+        Some(target) if !target.starts_with(['/', '.']) && cwd.ends_with(target) => cwd.to_owned(),
+        Some(target) => trees::resolve(cwd, target).unwrap_or_else(|| cwd.to_owned()),
+        None => cwd.to_owned(),
+    }
+}

@@ -1,0 +1,78 @@
+//! The judge: at one moment of a timeline, does the record show that these checks pass?
+//!
+//! Every verdict in sesslog comes from [`judge`]. A logged phase, a handoff's claim and a gap
+//! report differ only in the [`Claim`] that they bring. `docs/judge.md` gives the rules.
+
+mod collect;
+mod freshness;
+mod history;
+mod latest;
+#[cfg(test)]
+mod tests;
+mod trees;
+mod verdict;
+
+use serde::Serialize;
+
+use crate::analysis::claimed_checks::Subject;
+use crate::model::{Expect, Fingerprint};
+use crate::util::string_enum;
+pub use history::CheckHistory;
+pub use latest::latest_runs;
+pub use verdict::judge;
+
+/// A verdict rests on this many of the events before its claim, so that it takes bounded time.
+pub const LOOKBACK: usize = 5000;
+
+/// A claim that checks pass.
+#[derive(Clone, Copy)]
+pub struct Claim<'a> {
+    /// The index of the event that makes it. Nothing later is looked at.
+    pub at: usize,
+    /// Only a run from this event on can support it. An earlier one can still count against it.
+    pub since: usize,
+    pub agent_id: Option<&'a str>,
+    /// `None` for every check that ran.
+    pub subject: Option<Subject>,
+    /// `Fail` claims that a check fails, as a test written before its code does.
+    pub expect: Expect,
+    /// The files at that moment, if they were looked at.
+    pub files: Option<&'a Fingerprint>,
+}
+
+impl<'a> Claim<'a> {
+    /// That every check passes, as claimed by the event at `at`.
+    pub fn at(history: &CheckHistory<'a>, at: usize) -> Self {
+        let event = history.session.events.get(at);
+        Self {
+            at,
+            since: 0,
+            agent_id: event.and_then(|event| event.agent_id.as_deref()),
+            subject: None,
+            expect: Expect::Pass,
+            files: event.and_then(|event| event.fingerprint.as_deref()),
+        }
+    }
+
+    /// That every check passes, after the last event.
+    pub fn at_end(history: &'a CheckHistory) -> Self {
+        Self {
+            files: history.files_now.as_ref(),
+            ..Self::at(history, history.session.events.len())
+        }
+    }
+}
+
+string_enum! {
+    pub enum Verdict { Verified, Contradicted, Stale, Unverified }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Evidence {
+    pub verdict: Verdict,
+    /// A recorded fact, with the numbers of its events.
+    pub reason: String,
+    /// The indexes of the calls that it rests on, the deciding one first.
+    #[serde(skip)]
+    pub calls: Vec<usize>,
+}
