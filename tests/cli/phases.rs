@@ -170,7 +170,10 @@ fn each_pass_is_held_against_the_latest_result_of_each_check() {
             "verified",
         ),
         (
-            &[("pytest || true", 0, "..."), ("ruff check", 0, "")],
+            &[
+                ("touch a.py; pytest || true", 0, "..."),
+                ("ruff check", 0, ""),
+            ],
             "unverified",
         ),
         (
@@ -250,6 +253,7 @@ fn red_phases_subagents_background_checks_and_whole_runs() {
     );
     assert_eq!(session.log("--skill s --final-status pass"), "verified");
 
+    agent.send("SubagentStart", json!({}));
     agent.bash("pytest", 0, "");
     assert_eq!(session.log("--skill s --final-status pass"), "unverified");
     session.bash("pytest", 0, "");

@@ -59,9 +59,9 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
             .filter(|run| self.needs_rerun(run, &support))
             .collect();
         // What is known to be wrong comes before what is only unknown.
-        let outdated = open
-            .iter()
-            .find(|run| run.is_stale() && !run.is(CheckResult::Unknown));
+        let outdated = open.iter().find(|run| {
+            run.is_stale() && !run.is(CheckResult::Unknown) && !self.was_run_unseen(run)
+        });
         if let Some(run) = outdated.or(open.first()) {
             return self.not_shown(run);
         }
@@ -146,6 +146,13 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
             && self.claim.subject.is_none_or(Subject::includes_tests)
             && (fresh_tests.peek().is_none()
                 || self.means_all() && (is_latest || fresh_tests.all(is_part)))
+    }
+
+    /// Whether it was run again on these files, with a result that was not seen.
+    fn was_run_unseen(&self, earlier: &LatestRun) -> bool {
+        self.with_result(CheckResult::Unknown).iter().any(|later| {
+            !later.is_stale() && later.seen.coverage_of(earlier.seen) == Coverage::Whole
+        })
     }
 
     fn means_all(&self) -> bool {
