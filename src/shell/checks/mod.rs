@@ -2,6 +2,7 @@
 //!
 //! All knowledge of particular runners is in [`runners`]. This module only reads that table.
 
+mod coverage;
 mod observation;
 mod recognise;
 mod result;
@@ -12,7 +13,8 @@ pub mod summary;
 mod tests;
 
 pub use super::runners::Purpose;
-pub use observation::{Coverage, Observation, observe, observe_output};
+pub use coverage::Coverage;
+pub use observation::{Observation, observe, observe_output};
 
 use super::runners::{self, Runner};
 use super::{Command, wrappers};
@@ -40,20 +42,6 @@ pub struct Check {
 }
 
 impl Check {
-    /// Whether running this also ran all of `other`: `pytest` covers `pytest tests/a.py`.
-    pub fn covers(&self, other: &Check) -> bool {
-        if self.program != other.program || self.folder != other.folder {
-            return false;
-        }
-        if self.task == other.task {
-            return self.scope.covers(&other.scope);
-        }
-        let (Some(task), Some(other_task)) = (&self.task, &other.task) else {
-            return false;
-        };
-        self.runner().compiles(task, other_task) && self.scope.compiled().covers(&other.scope)
-    }
-
     /// Whether it picks out single files or tests.
     pub fn is_partial(&self) -> bool {
         self.scope.is_partial()

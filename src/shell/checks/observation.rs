@@ -1,4 +1,4 @@
-//! What one call shows about each check that it ran, and how two runs relate.
+//! What one call shows about each check that it ran.
 
 use super::{Check, CheckResult, Purpose};
 use crate::model::ToolCall;
@@ -12,18 +12,8 @@ pub struct Observation {
     pub is_false_start: bool,
     /// The files that its output went to, as the command line spells them.
     pub output_files: Vec<String>,
-}
-
-/// How much of an earlier run a later one ran again.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Coverage {
-    /// All of it, however the two are spelt.
-    Whole,
-    /// Only a part, but every test that had failed.
-    Failures,
-    /// The record cannot tell.
-    Perhaps,
-    No,
+    /// Each test or file that failed, as the runner names it. `None` unless all of them are known.
+    pub failing: Option<Vec<String>>,
 }
 
 /// The checks that a call ran, in the order of its line. `added` holds the user's own checks.
@@ -34,6 +24,7 @@ pub fn observe(call: &ToolCall, commands: &[Command], added: &[Vec<String>]) -> 
         result: super::result::result(check, &checks, commands, call),
         is_false_start: false,
         output_files: commands[check.position].redirects.clone(),
+        failing: None,
     };
     checks.iter().map(observe).collect()
 }
@@ -48,15 +39,6 @@ pub fn observe_output(
 }
 
 impl Observation {
-    /// Both checks' folders are absolute here.
-    pub fn coverage_of(&self, earlier: &Observation) -> Coverage {
-        if self.check.covers(&earlier.check) {
-            Coverage::Whole
-        } else {
-            Coverage::No
-        }
-    }
-
     /// Whether this pass ran fewer tests than a failure that it covers, or skipped more of them.
     pub fn is_weaker_than(&self, _failure: &Observation) -> bool {
         false
