@@ -1,11 +1,17 @@
 //! Masking secrets, then cutting. Every recorded text passes through here before it is stored or
 //! shown.
 //!
+//! A token of a known shape is always masked. Any other value is judged by its look (`looks`)
+//! together with the cue that a name (`named`), a phrase (`spaced`) or a program (`commands`) gives.
+//!
 //! The built-in rules are a hand-written scanner, not regular expressions: a hook is a new process
 //! on each call and would compile them every time.
 
+mod commands;
+mod looks;
 mod named;
 mod names;
+mod patterns;
 mod spaced;
 mod tokens;
 mod values;
@@ -83,40 +89,38 @@ impl Masker {
                 from = latest.end;
                 continue;
             }
-            let secret = match bytes[at] {
-                byte if named::SEPARATORS.contains(&byte) => named::secret_at(text, at),
-                _ if bytes[at + 2] == b' ' => named::secret_at(text, at + 2),
-                _ => tokens::secret_at(bytes, at),
-            };
+            let known = secrets.len();
+            if named::SEPARATORS.contains(&bytes[at]) {
+                secrets.extend(named::secret_at(text, at));
+            } else if let Some(token) = tokens::secret_at(bytes, at) {
+                secrets.extend(tokens::beside_key_id(text, &token));
+                secrets.push(token);
+            } else if bytes[at].is_ascii() {
+                secrets.extend(spaced::secret_at(text, at));
+                commands::find_secrets(text, at, &mut secrets);
+            }
             from = at + 1;
-            if let Some(secret) = secret {
+            if let Some(secret) = secrets[known..].last_mut() {
+                secret.end = values::full_end(text, secret);
                 latest = secret.clone();
-                secrets.push(secret);
             }
         }
         for pattern in &self.patterns {
-            let found = pattern
-                .captures_iter(text)
-                .filter_map(|found| found.get(1).or(found.get(0)));
-            // Text is masked again each time that it is read, and a pattern may match the mask
-            // itself.
-            secrets.extend(
-                found
-                    .filter(|found| !found.is_empty() && !MASK.contains(found.as_str()))
-                    .map(|found| found.range()),
-            );
+            patterns::find_secrets(pattern, text, stop, &mut secrets);
         }
         secrets.sort_unstable_by_key(|secret| secret.start);
         secrets
     }
 }
 
-/// The next place to look for a secret: a separator, the end of a keyword or the start of a token.
+/// The next place to look for a secret: a separator, or the start of a keyword or a token.
 /// This sees every byte, so it only looks in two tables.
 fn next_candidate(bytes: &[u8], within: Range<usize>) -> Option<usize> {
     static FILTER: PrefixFilter = {
         let mut filter = tokens::FILTER;
-        filter.add(spaced::KEYWORD_ENDINGS);
+        filter.add(names::STEMS);
+        filter.add(spaced::KEYWORDS);
+        commands::add_programs(&mut filter);
         filter
     };
     static IS_SEPARATOR: [bool; 256] = {
@@ -142,7 +146,7 @@ fn next_candidate(bytes: &[u8], within: Range<usize>) -> Option<usize> {
 
 /// Whether a field of this name holds a secret, whatever its value looks like.
 pub fn is_secret_field(name: &str) -> bool {
-    names::secrecy(name).is_some()
+    names::cue(name).is_some_and(|cue| cue > looks::Cue::Weak)
 }
 
 /// Rewrites every string in a JSON value, given the name of the field that holds it.

@@ -93,6 +93,53 @@ fn masks_a_secret_in_each_context_and_only_once() {
     }
 }
 
+/// One text to a line, with `⏎` for a line break.
+fn table(lines: &str) -> impl Iterator<Item = String> {
+    lines.lines().map(|line| line.replace('⏎', "\n"))
+}
+
+/// `§` stands for a random key, `¶` for a password and `¤` for a plain word.
+#[test]
+fn masks_everyday_secrets_and_only_once() {
+    let leaks = |context: &String| {
+        let text = context.replace('§', SECRET).replace('¶', "Tr0ub4dor-x9");
+        let masked = mask(&text.replace('¤', "correcthorse"));
+        text::contains_any(&masked, &["Zq7", "Tr0", "-x9", "horse"]) || mask(&masked) != masked
+    };
+    let leaked: Vec<_> = table(include_str!("secrets.txt")).filter(leaks).collect();
+    assert!(leaked.is_empty(), "{leaked:#?}");
+}
+
+#[test]
+fn leaves_everyday_text_readable() {
+    let texts = table(include_str!("harmless.txt"));
+    let masked: Vec<_> = texts
+        .map(|text| mask(&text))
+        .filter(|text| text.contains(MASK))
+        .collect();
+    assert!(masked.is_empty(), "{masked:#?}");
+}
+
+#[test]
+fn no_mask_reaches_the_next_command() {
+    let contexts = table(include_str!("secrets.txt")).chain(table(include_str!("harmless.txt")));
+    for context in contexts {
+        for operator in [";", "&&", "|", " && ", " || ", "\n"] {
+            let check = format!("{operator}cargo test -p api2_core login");
+            let masked = mask(&(context.replace(['§', '¶', '¤'], SECRET) + &check));
+            assert!(masked.ends_with(&check), "{masked}");
+        }
+    }
+}
+
+#[test]
+fn what_a_slow_pattern_cannot_search_is_masked() {
+    let masker = Masker::new(vec![Regex::new("[0-9a-f]+-corp|[0-9a-f]{8}").unwrap()]);
+    let text = format!("start {} end", "0123456789abcdef".repeat(1000));
+    let masked = masker.mask(&text);
+    assert_eq!(masked.replace(MASK, ""), "start ");
+}
+
 #[test]
 fn masks_each_provider_token() {
     for (prefix, least) in tokens::PREFIXES {
@@ -108,6 +155,8 @@ fn masks_each_provider_token() {
 
 #[test]
 fn keeps_what_surrounds_a_secret() {
+    let long = format!("A_TOKEN={} make", SECRET.repeat(400));
+    assert_eq!(mask(&long), "A_TOKEN=[REDACTED] make");
     assert_eq!(
         mask("A_TOKEN=abc cargo test; x"),
         "A_TOKEN=[REDACTED] cargo test; x"

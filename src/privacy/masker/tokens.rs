@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use super::looks::{Look, look};
 use crate::util::phrases::PrefixFilter;
+use crate::util::text;
 
 /// A provider's prefix, and the least number of characters that follow it in a real token.
 /// Sorted, so that the entries for one first byte lie together.
@@ -133,6 +135,20 @@ pub fn secret_at(text: &[u8], at: usize) -> Option<Range<usize>> {
     };
     (body.len() >= min_length && (distinctive || !is_made_of_words()))
         .then_some(start..at + prefix.len() + body.len())
+}
+
+/// The 40 characters of an AWS secret key, shortly after its id.
+pub fn beside_key_id(text: &str, token: &Range<usize>) -> Option<Range<usize>> {
+    if !text::starts_with_any(&text[token.clone()], &["AKIA", "ASIA"]) {
+        return None;
+    }
+    let ahead = text::head(&text[token.end..], 200);
+    let mut runs = ahead.split(|c: char| !c.is_ascii_alphanumeric() && c != '/' && c != '+');
+    let key = runs.find(|run| {
+        run.len() >= 30 && run.contains(char::is_uppercase) && look(run) >= Look::Mixed
+    })?;
+    let start = token.end + ahead.find(key)?;
+    Some(start..start + key.len())
 }
 
 fn starts_word(before: &[u8]) -> bool {

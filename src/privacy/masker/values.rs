@@ -1,51 +1,30 @@
-//! Where a value ends, and what it looks like.
+//! Where a value ends. None goes past a shell operator, so a mask never hides the next command.
 
 use std::ops::Range;
 
+use super::looks::{Cue, is_among};
 use crate::util::text;
 
-/// The password in `user:password`.
-pub fn after_user(text: &str, pair: Range<usize>) -> Option<Range<usize>> {
-    let password = pair.start + text[pair.clone()].find(':')? + 1..pair.end;
-    // `-u key:` sends a key as the user.
-    Some(if password.is_empty() {
-        pair.start..pair.end - 1
-    } else {
-        password
-    })
-}
+pub const QUOTES: [char; 3] = ['"', '\'', '`'];
 
-/// Leaves "Bearer" or "Basic" readable.
-pub fn after_scheme(text: &str, header: Range<usize>) -> Range<usize> {
-    match text[header.clone()].split_once(' ') {
-        Some((scheme, _))
-            if ["bearer", "basic", "token", "digest"]
-                .contains(&scheme.to_ascii_lowercase().as_str()) =>
-        {
-            header.start + scheme.len() + 1..header.end
-        }
-        _ => header,
-    }
-}
+/// The longest value. Every search ahead has a bound, which keeps the scanner linear.
+const LONGEST: usize = 4096;
 
 /// The quoted string or the word that starts here.
 pub fn value(text: &str, start: usize) -> Range<usize> {
-    quoted(text, start).unwrap_or_else(|| word(text, start, false))
+    quoted(text, start).unwrap_or_else(|| word(text, start))
 }
 
 /// The inside of the quotes that open here, also when they are escaped because they are inside a
 /// string.
 pub fn quoted(text: &str, start: usize) -> Option<Range<usize>> {
-    let rest = &text[start..];
+    let rest = text::head(&text[start..], LONGEST);
     let slashes = rest.len() - rest.trim_start_matches('\\').len();
-    let quote = rest[slashes..]
-        .chars()
-        .next()
-        .filter(|c| "\"'`".contains(*c))?;
+    let inside = rest[slashes..].strip_prefix(QUOTES)?;
+    let quote = char::from(rest.as_bytes()[slashes]);
     let from = start + slashes + 1;
-    let inside = text::head(&text[from..], 4096);
     // In `grep "password=" file` the quote closes a string; it does not open a value.
-    if inside.starts_with([' ', '\n']) && text[..start].ends_with(['=', ':']) {
+    if inside.starts_with([' ', '\n', ';', '|', ')', ',']) || inside.starts_with("&&") {
         return Some(from..from);
     }
     let closes = |at: &usize| {
@@ -56,48 +35,132 @@ pub fn quoted(text: &str, start: usize) -> Option<Range<usize>> {
             escapes == slashes
         }
     };
-    let end = inside
-        .match_indices(quote)
-        .map(|(at, _)| at)
-        .find(closes)
-        .map(|at| from + at - slashes);
-    Some(from..end.unwrap_or_else(|| text[from..].find('\n').map_or(text.len(), |at| from + at)))
+    let mut ends = inside.match_indices(quote).map(|(at, _)| at);
+    let end = ends.find(closes);
+    let end = end.filter(|&end| !text::contains_any(&inside[..end], &["\n", " && "]));
+    Some(end.map_or_else(|| word(text, from), |end| from..from + end - slashes))
 }
 
-/// The unquoted value that starts here. In a URL's query, `&` ends it.
-pub fn word(text: &str, start: usize, in_query: bool) -> Range<usize> {
-    let rest = &text[start..];
-    let ends = |(at, c): &(usize, char)| match c {
+/// The unquoted value that starts here.
+pub fn word(text: &str, start: usize) -> Range<usize> {
+    let rest = text::head(&text[start..], LONGEST);
+    let ends = |&(at, c): &(usize, char)| match c {
         '"' | '\'' | '`' => !rest[at + 1..].starts_with(char::is_alphanumeric),
-        '&' => in_query || rest[at + 1..].starts_with('&'),
-        c => c.is_whitespace() && !rest[..*at].ends_with('\\'),
+        ';' | '|' | '>' => true,
+        '<' => rest[at + 1..].starts_with(['/', '<']),
+        '&' => at > 0 && is_operator(&rest[at + 1..]) || rest[at..].starts_with("&&"),
+        '\\' => rest[at + 1..].starts_with(['n', '\n']),
+        c => c.is_whitespace() && !rest[..at].ends_with('\\'),
     };
-    let word = &rest[..rest
+    let end = rest
         .char_indices()
         .find(ends)
-        .map_or(rest.len(), |(at, _)| at)];
-    let word = word.trim_end_matches([';', ',', ')', '}', '\\', '\n']);
+        .map_or(rest.len(), |(at, _)| at);
+    if rest[..end].ends_with("...") {
+        return start..start + end;
+    }
+    let mut word = rest[..end].trim_end_matches([',', '.', ')', '\\']);
+    if !word.contains(['{', '[']) {
+        word = word.trim_end_matches([',', ')', '}', ']']);
+    }
     start..start + word.len()
 }
 
-/// Long enough, and not a plain word, a number or a file name.
-pub fn looks_random(value: &str, min_length: usize) -> bool {
-    if value.len() < min_length {
-        return false;
+/// Where a secret ends that may be longer than the longest value that is judged.
+pub fn full_end(text: &str, secret: &Range<usize>) -> usize {
+    if secret.len() < LONGEST {
+        return secret.end;
     }
-    let has = |test: fn(&u8) -> bool| value.bytes().skip(1).any(|byte| test(&byte));
-    let file = value
-        .rsplit_once('.')
-        .is_some_and(|(_, extension)| (1..5).contains(&extension.len()));
-    let mixed = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic)
-        || value.len() >= 16 && has(u8::is_ascii_uppercase);
-    mixed && !file && !value.contains('(')
+    let in_blob = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=_-.%".contains(byte);
+    secret.end + text[secret.end..].bytes().take_while(in_blob).count()
 }
 
-/// `SSH_KEY=~/.ssh/id` says where a key is. A base64 secret can start with a slash, but has no dot.
-pub fn is_path(name: &str, value: &str) -> bool {
-    let rooted = value.starts_with('/')
-        && (value.contains('.') || !value.bytes().any(|byte| byte.is_ascii_uppercase()));
-    (rooted || text::starts_with_any(value, &["~/", "./", "../"]))
-        && !name.to_ascii_lowercase().contains("pass")
+/// Whether an `&` before this text starts a command or a parameter. A password can hold one too.
+fn is_operator(after: &str) -> bool {
+    let after = text::head(after, 40);
+    let rest = after.trim_start_matches(|c: char| c.is_ascii_alphabetic() || "_-./".contains(c));
+    rest.is_empty() || rest.starts_with([' ', '\n', '=', '&', '>', '"', '\''])
+}
+
+/// Where the text goes on after spaces and a continued line.
+pub fn skip_spaces(text: &str, at: usize) -> usize {
+    let ahead = text::head(&text[at..], 128);
+    let rest = ahead.trim_start_matches([' ', '\t']);
+    let rest = rest.strip_prefix("\\\n").map_or(rest, str::trim_start);
+    at + ahead.len() - rest.len()
+}
+
+/// Where the text goes on after a value and its closing quote.
+pub fn after_value(text: &str, value: &Range<usize>) -> usize {
+    let rest = text::head(&text[value.end..], 8).trim_start_matches('\\');
+    let slashes = text::head(&text[value.end..], 8).len() - rest.len();
+    if text[..value.start].ends_with(QUOTES) && rest.starts_with(QUOTES) {
+        value.end + slashes + 1
+    } else {
+        value.end
+    }
+}
+
+/// Whether nothing but a comment follows on the line.
+pub fn ends_line(text: &str, at: usize) -> bool {
+    let rest = &text[skip_spaces(text, at)..];
+    rest.is_empty() || rest.starts_with(['\n', '#'])
+}
+
+/// The value that stands alone on the next line, perhaps in a code block or a YAML block.
+pub fn on_next_line(text: &str, at: usize) -> Option<Range<usize>> {
+    let ahead = text::head(&text[at..], 128);
+    let rest = ahead.trim_start_matches([' ', '|', '>', '-']);
+    let mut rest = rest.strip_prefix('\n')?.trim_start();
+    if rest.starts_with("```") {
+        rest = rest.split_once('\n')?.1.trim_start();
+    }
+    let value = value(text, at + ahead.len() - rest.len());
+    let found = text[value.clone()].trim_end_matches('=');
+    let end = after_value(text, &value);
+    let alone = ends_line(text, end) || text[end..].starts_with([',', ';']);
+    (alone && !found.contains([':', '='])).then_some(value)
+}
+
+/// The password in `user:password`.
+pub fn after_user(text: &str, pair: Range<usize>) -> Option<Range<usize>> {
+    let password = pair.start + text[pair.clone()].find([':', '%'])? + 1..pair.end;
+    // `-u key:` sends a key as the user.
+    Some(if password.is_empty() {
+        pair.start..pair.end - 1
+    } else {
+        password
+    })
+}
+
+/// The credential of an Authorization header. Its scheme stays readable.
+pub fn authorization(text: &str, start: usize) -> Option<Range<usize>> {
+    let first = word(text, start);
+    let second = value(text, skip_spaces(text, first.end));
+    if is_among(&text[first.clone()], "bearer basic token apikey bot") {
+        let is_last = !text[second.end..].starts_with(' ');
+        let cue = if is_last { Cue::Certain } else { Cue::Likely };
+        return cue.judge(text, second);
+    }
+    let secret = Cue::Likely.judge(text, first);
+    secret.or_else(|| Cue::Weak.judge(text, second))
+}
+
+/// From the first to the last secret in `a=1; b=2`.
+pub fn cookies(text: &str, mut at: usize) -> Option<Range<usize>> {
+    let mut secrets: Option<Range<usize>> = None;
+    for _ in 0..64 {
+        let pair = word(text, at);
+        let Some(equals) = text[pair.clone()].find('=') else {
+            break;
+        };
+        if let Some(secret) = Cue::Likely.judge(text, pair.start + equals + 1..pair.end) {
+            secrets = Some(secrets.map_or(secret.start, |first| first.start)..secret.end);
+        }
+        if !text[pair.end..].starts_with(';') {
+            break;
+        }
+        at = skip_spaces(text, pair.end + 1);
+    }
+    secrets
 }

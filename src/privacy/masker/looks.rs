@@ -1,0 +1,218 @@
+//! What a value looks like, and whether that makes it a secret where it stands.
+
+use std::ops::Range;
+
+use super::MASK;
+use super::names::mentions_secret;
+use crate::util::text::{self, contains_any, starts_with_any};
+
+/// How strongly the words around a value say that it is a secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cue {
+    /// Only a random value is one: `key: …`.
+    Weak,
+    /// Anything but a plain word or a number is one: "the password for staging is …".
+    Likely,
+    /// Even a plain word is one: `DB_PASSWORD=…`.
+    Certain,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Look {
+    /// A variable, a placeholder, code, a type, a path, a port or a sentence.
+    Harmless,
+    /// Words or a number.
+    Plain,
+    /// Letters with digits or symbols, as people make passwords.
+    Mixed,
+    Random,
+}
+
+impl Cue {
+    pub fn accepts(self, look: Look) -> bool {
+        look >= match self {
+            Self::Weak => Look::Random,
+            Self::Likely => Look::Mixed,
+            Self::Certain => Look::Plain,
+        }
+    }
+
+    /// The value, if it is a secret after this cue.
+    pub fn judge(self, text: &str, value: Range<usize>) -> Option<Range<usize>> {
+        let found = &text[value.clone()];
+        let quoted = text[..value.start].ends_with(['"', '\'']);
+        (self.accepts(look(found)) && (quoted || !is_code(found))).then_some(value)
+    }
+}
+
+/// Words that report on a secret, give its type or carry a sentence.
+const ORDINARY: &str = "true false null none nil undefined yes no on off ok set unset empty \
+    missing required optional invalid valid wrong correct incorrect present found error fail \
+    failed passed skipped enabled disabled hidden masked redacted read write inherit include omit \
+    default auto todo tbd placeholder string str text int integer number bool boolean bytes any \
+    unknown object varchar await new async function lambda the a an is are was be to of in for \
+    from with and or not if must should can cannot will may only please your you it this that \
+    at as too enter flag option argument value field token tokens header key here below above \
+    same plaintext mandatory different necessary insecure sensitive mismatch";
+
+/// Algorithms, encodings and types, without their digits: `sha256`, `argon2id`, `uint32`.
+const TECHNICAL: &str = "sha oauth base baseurl utf argon argonid ed rs hs es aes aesgcm md \
+    pbkdf x uint int bytes u i v ipv http rsa auth scramsha bcrypt";
+
+/// Whether the word is in a list that is separated by spaces, in any case.
+pub fn is_among(word: &str, list: &str) -> bool {
+    let mut entries = list.as_bytes().split(|&byte| byte == b' ');
+    entries.any(|entry| entry.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+pub fn look(value: &str) -> Look {
+    // The start of a value says enough, and bounds the work.
+    let value = text::head(value, 256).trim();
+    if is_stand_in(value) {
+        return Look::Harmless;
+    }
+    if value.contains(' ') {
+        return phrase_look(value);
+    }
+    if is_among(value, ORDINARY) || is_location(value) || is_technical(value) {
+        return Look::Harmless;
+    }
+    if is_random(value) {
+        return Look::Random;
+    }
+    let has_letter = value.contains(char::is_alphabetic);
+    let inner = value.trim_end_matches(['!', '?']);
+    let has_more = inner.contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+".contains(c));
+    let run_together = value.len() >= 20 && value.bytes().all(|byte| byte.is_ascii_lowercase());
+    if has_letter && has_more && value.len() >= 6 || run_together {
+        Look::Mixed
+    } else if has_letter || value.bytes().filter(u8::is_ascii_digit).count() >= 4 {
+        Look::Plain
+    } else {
+        Look::Harmless
+    }
+}
+
+/// A passphrase has none of the small words of a sentence.
+fn phrase_look(phrase: &str) -> Look {
+    let mut words = phrase.split(' ');
+    if words.clone().any(|word| look(word) == Look::Random) {
+        Look::Mixed
+    } else if words.any(|word| is_among(word, ORDINARY) || word.eq_ignore_ascii_case("password")) {
+        Look::Harmless
+    } else {
+        Look::Plain
+    }
+}
+
+/// A variable, a format or a placeholder.
+fn is_stand_in(value: &str) -> bool {
+    const OPENINGS: &[&str] = &[MASK, "$(", "$env:", "#{", "%(", "%{", "\\(", "\\$", "\\n"];
+    const BLANKS: &[&str] = &[
+        "${",
+        "{{",
+        "***",
+        "...",
+        "…",
+        "xxxx",
+        "redacted",
+        "placeholder",
+    ];
+    let lower = value.to_ascii_lowercase();
+    let enclosed = |open, close| value.starts_with(open) && value.ends_with(close);
+    let variable = value.strip_prefix('$').is_some_and(|rest| {
+        let (name, after) = split_identifier(rest);
+        is_wordy(name) && (after.is_empty() || after.starts_with(['/', ':', '.', '-', '[', '\\']))
+    });
+    let format = value.starts_with('%') && value.trim_end_matches("\\n").len() <= 4;
+    let instruction = starts_with_any(&lower, &["your", "insert", "replace"])
+        || lower.ends_with("_here")
+        || lower.ends_with("-here");
+    variable
+        || format
+        || starts_with_any(value, OPENINGS)
+        || value.starts_with('<') && !is_random(value)
+        || enclosed('{', '}')
+        || enclosed('[', ']')
+        || enclosed('%', '%')
+        || (instruction || contains_any(&lower, BLANKS)) && !is_random(value)
+        || lower == "xxx"
+}
+
+/// A path, a file, a URL, a port mapping or a version.
+fn is_location(value: &str) -> bool {
+    const EXTENSIONS: &str = "rs py js ts tsx jsx go rb java php sh json yml yaml toml txt md \
+        pem key pub crt env conf html sql log com io org net dev";
+    // Base64 can start with a slash too, but has no dot.
+    let rooted = value.starts_with('/') && (value.contains(['.', '-', '_']) || !is_random(value));
+    let file = value
+        .split(':')
+        .next()
+        .and_then(|file| file.rsplit_once('.'));
+    let digits = value.trim_start_matches(['^', '~', 'v', '>', '=']);
+    let numbers = digits.contains([':', '.', '/'])
+        && digits.bytes().all(|byte| b"0123456789:./".contains(&byte));
+    rooted
+        || numbers
+        || starts_with_any(value, &["~/", "./", "../", "C:\\"])
+        || value.contains("://")
+        || file.is_some_and(|(_, extension)| is_among(extension, EXTENSIONS))
+}
+
+fn is_technical(value: &str) -> bool {
+    let letters = || value.replace(|c: char| c.is_ascii_digit() || c == '-', "");
+    value.len() <= 13
+        && (1..=5).contains(&value.bytes().filter(u8::is_ascii_digit).count())
+        && is_among(&letters(), TECHNICAL)
+}
+
+/// Long, and changing between digits and cases more often than words do.
+fn is_random(value: &str) -> bool {
+    let changes = |pair: &&[u8]| match (pair[0], pair[1]) {
+        (b'a'..=b'z', b'A'..=b'Z') => true,
+        (b'0'..=b'9', next) => next.is_ascii_alphabetic(),
+        (last, b'0'..=b'9') => last.is_ascii_alphabetic(),
+        _ => false,
+    };
+    let count = value.as_bytes().windows(2).filter(changes).count();
+    let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
+    let spacing = if has_digit { 5 } else { 4 };
+    value.len() >= 16 && count >= 5 && count * spacing >= value.len()
+}
+
+/// A call, an index, a generic type, a member access or a literal of a structure.
+fn is_code(value: &str) -> bool {
+    let value = text::head(value, 256);
+    let (name, after) = split_identifier(value.trim_start_matches(['&', '*', '!', '@', ':']));
+    let member = after.strip_prefix('.').is_some_and(|rest| {
+        let member = split_identifier(rest).0;
+        !member.is_empty() && is_wordy(member)
+    });
+    let continues = starts_with_any(after, &["(", "[", "{", "<", "::", "->", "?.", "!(", "!."]);
+    let borrowed = value.starts_with(['&', '*']) && after.is_empty();
+    is_wordy(name) && (member || continues || borrowed)
+}
+
+fn split_identifier(text: &str) -> (&str, &str) {
+    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    text.split_at(text.bytes().take_while(in_name).count())
+}
+
+/// Whether a programmer would choose this name: digits come only at the end of a word.
+fn is_wordy(name: &str) -> bool {
+    let digit_inside = |pair: &[u8]| pair[0].is_ascii_digit() && pair[1].is_ascii_lowercase();
+    !is_random(name) && (!name.as_bytes().windows(2).any(digit_inside) || name.contains("64"))
+}
+
+/// Whether a bare word may well be English, a type or a variable, and so not a weak password.
+pub fn may_be_language(word: &str) -> bool {
+    const ENDINGS: &[&str] = &[
+        "ed", "ing", "ion", "ble", "ly", "ent", "ive", "al", "ous", "ity",
+    ];
+    word.len() < 6
+        || word.starts_with(char::is_uppercase)
+        || word.contains('_')
+        || mentions_secret(word) && word.contains(char::is_uppercase)
+        || word == "password"
+        || ENDINGS.iter().any(|ending| word.ends_with(ending))
+}
