@@ -235,7 +235,9 @@ impl<'a> Command<'a> {
     /// `echo value | docker login --password-stdin`.
     fn piped(&self) -> Option<Range<usize>> {
         const READERS: &[&str] = &[
-            "-stdin",
+            "--password-stdin",
+            "--token-stdin",
+            "passwd --stdin",
             "--with-token",
             "sudo -S",
             "secret set",

@@ -57,7 +57,7 @@ const ORDINARY: &str = "true false null none nil undefined yes no on off ok set 
 
 /// Algorithms, encodings and types, without their digits: `sha256`, `argon2id`, `uint32`.
 const TECHNICAL: &str = "sha oauth base baseurl utf argon argonid ed rs hs es aes aesgcm md \
-    pbkdf x uint int bytes u i v ipv http rsa auth scramsha bcrypt";
+    pbkdf x uint int bytes u i v ipv http rsa auth scramsha bcrypt uintarray";
 
 /// Whether the word is in a list that is separated by spaces, in any case.
 pub fn is_among(word: &str, list: &str) -> bool {

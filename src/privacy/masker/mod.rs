@@ -2,7 +2,8 @@
 //! shown.
 //!
 //! A token of a known shape is always masked. Any other value is judged by its look (`looks`)
-//! together with the cue that a name (`named`), a phrase (`spaced`) or a program (`commands`) gives.
+//! together with the cue that a name (`named`), a phrase (`spaced`) or a program (`commands`)
+//! gives.
 //!
 //! The built-in rules are a hand-written scanner, not regular expressions: a hook is a new process
 //! on each call and would compile them every time.
@@ -93,7 +94,6 @@ impl Masker {
             if named::SEPARATORS.contains(&bytes[at]) {
                 secrets.extend(named::secret_at(text, at));
             } else if let Some(token) = tokens::secret_at(bytes, at) {
-                secrets.extend(tokens::beside_key_id(text, &token));
                 secrets.push(token);
             } else if bytes[at].is_ascii() {
                 secrets.extend(spaced::secret_at(text, at));
@@ -103,6 +103,7 @@ impl Masker {
             if let Some(secret) = secrets[known..].last_mut() {
                 secret.end = values::full_end(text, secret);
                 latest = secret.clone();
+                secrets.extend(tokens::beside_key_id(text, &latest));
             }
         }
         for pattern in &self.patterns {

@@ -195,9 +195,9 @@ impl<'a> Assignment<'a> {
         if self.style == Style::Colon
             && let Some(value) = after_type.strip_prefix('=')
         {
-            let is_padding = !value.starts_with([' ', '"']) || value.starts_with("\",");
-            if text[..offset(after_type)].ends_with(' ') || !is_padding && ahead.starts_with("str")
-            {
+            // Base64 ends in `=` too.
+            let spaced = text[..offset(after_type)].ends_with(' ');
+            if spaced || ahead.starts_with("str") && value.starts_with('"') {
                 return offset(value.trim_start());
             }
         }
