@@ -13,9 +13,10 @@ SELECT
     round((centre - spread) / (1 + z * z / n), 4) AS low,
     round((centre + spread) / (1 + z * z / n), 4) AS high,
     countIf(final_status = 'pass' AND evidence = 'verified') AS verified,
+    verified / nullIf(n, 0) AS verified_rate,
     countIf(final_status = 'pass' AND evidence = 'contradicted') AS contradicted,
     uniqExact(machine) AS machines
 FROM sesslog_events FINAL
-WHERE event = 'phase' AND final_status NOT IN ('', 'started')
+WHERE event = 'phase' AND final_status NOT IN ('', 'started') AND NOT undone AND NOT corrected
 GROUP BY skill
 ORDER BY skill

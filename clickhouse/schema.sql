@@ -33,7 +33,8 @@ CREATE TABLE IF NOT EXISTS sesslog_events
     task         String,
     note         String,
     text         String,
-    undone       Bool
+    undone       Bool,
+    corrected    Bool
 )
 ENGINE = ReplacingMergeTree
 ORDER BY event_id

@@ -33,6 +33,9 @@ pub struct Tally {
     pub n: usize,
     pub pass_rate: Option<f64>,
     pub interval: Option<[f64; 2]>,
+    /// Verified passes, as a share of `n`.
+    pub verified_rate: Option<f64>,
+    pub verified_interval: Option<[f64; 2]>,
     pub verified: usize,
     pub contradicted: usize,
     pub stale: usize,
@@ -54,6 +57,16 @@ pub struct PhaseStats {
     pub phase: String,
     #[serde(flatten)]
     pub tally: Tally,
+}
+
+impl SkillStats {
+    /// "debug", or "debug [GROUP]".
+    pub fn label(&self) -> String {
+        match &self.group {
+            Some(group) => format!("{} [{group}]", self.skill),
+            None => self.skill.clone(),
+        }
+    }
 }
 
 impl Tally {
@@ -80,10 +93,18 @@ impl Tally {
         self.n = rate.of;
         self.pass_rate = rate.rate;
         self.interval = rate.interval;
+        let verified = self.rate_verified();
+        self.verified_rate = verified.rate;
+        self.verified_interval = verified.interval;
     }
 
     pub fn rate(&self) -> Rate {
         Rate::new(self.pass, self.pass + self.fail)
+    }
+
+    /// The rate if only verified passes count as passes.
+    pub fn rate_verified(&self) -> Rate {
+        Rate::new(self.verified, self.pass + self.fail)
     }
 
     /// "stopped 6, open 1": what the rate leaves out.
@@ -132,6 +153,24 @@ pub fn runs_in(session: &Session, filter: &Filter, settings: &Settings) -> Vec<P
         .filter(wanted)
         .map(|run| (run, repository.clone()))
         .collect()
+}
+
+/// Each skill's latest version alone, which is that of its newest run with a known version.
+/// A skill with no known version has all its runs counted, and no group.
+pub fn count_latest_versions(mut runs: Vec<PlacedRun>) -> Vec<SkillStats> {
+    runs.sort_by_key(|(run, _)| run.ts);
+    let versions = Versions::of(runs.iter().filter_map(|(run, _)| run.load.as_ref()));
+    let version = |run: &Run| Some(versions.settle(run.load.as_ref()?)?.to_owned());
+    let latest: BTreeMap<_, _> = runs
+        .iter()
+        .filter_map(|(run, _)| Some((run.skill.clone(), version(run)?)))
+        .collect();
+    runs.retain(|(run, _)| version(run).as_ref() == latest.get(&run.skill));
+    let mut skills = count(runs, None);
+    for skill in &mut skills {
+        skill.group = latest.get(&skill.skill).cloned();
+    }
+    skills
 }
 
 /// By skill, and within a skill in the order in which the groups first appeared.

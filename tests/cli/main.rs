@@ -14,6 +14,7 @@ mod install;
 mod phases;
 mod privacy;
 mod prune;
+mod rates;
 mod record;
 mod review;
 mod snapshots;

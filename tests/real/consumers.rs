@@ -154,6 +154,7 @@ fn clickhouse_gives_the_pass_rates_that_stats_gives_on_the_union() {
         "n",
         "pass_rate",
         "verified",
+        "verified_rate",
         "contradicted",
     ] {
         assert_eq!(

@@ -1,5 +1,6 @@
 //! `sesslog check`: the gate for a skills repository. It reads files only, and needs no host.
 
+mod rates;
 mod skill_file;
 
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ use crate::timeline::SessionFiles;
 use crate::timeline::filter::Filter;
 use crate::util::files;
 use crate::util::string_enum;
+pub use rates::RateGate;
 
 string_enum! {
     pub enum Rule {
@@ -36,9 +38,11 @@ pub struct Report {
     pub skills: usize,
     pub logs: usize,
     pub findings: Vec<Finding>,
+    /// What a reader of the result should know. A note does not fail the gate.
+    pub notes: Vec<String>,
 }
 
-pub fn check(app: &App, paths: &[PathBuf], min_pass_rate: Option<f64>) -> Result<Report> {
+pub fn check(app: &App, paths: &[PathBuf], gate: Option<RateGate>) -> Result<Report> {
     let mut report = Report::default();
     let mut runs = Vec::new();
     for file in gather(paths)? {
@@ -57,9 +61,7 @@ pub fn check(app: &App, paths: &[PathBuf], min_pass_rate: Option<f64>) -> Result
         report.skills + report.logs > 0,
         "found no SKILL.md file and no log; name the folder that holds them"
     );
-    if let Some(minimum) = min_pass_rate {
-        report.check_rates(runs, minimum);
-    }
+    report.check_rates(runs, gate);
     Ok(report)
 }
 
@@ -151,31 +153,5 @@ impl Report {
             );
         }
         runs
-    }
-
-    fn check_rates(&mut self, runs: Vec<PlacedRun>, minimum: f64) {
-        let mut fail = |message| {
-            self.findings.push(Finding {
-                rule: Rule::PassRate,
-                file: None,
-                line: None,
-                message,
-            })
-        };
-        let skills = stats::count(runs, None);
-        if skills.iter().all(|skill| skill.tally.n == 0) {
-            fail("no run passed or failed, so there is no pass rate to hold to the minimum".into());
-        }
-        for skill in skills
-            .iter()
-            .filter(|skill| skill.tally.pass_rate.is_some_and(|rate| rate < minimum))
-        {
-            fail(format!(
-                "{} passed {}, below the minimum of {:.0}%",
-                skill.skill,
-                skill.tally.rate(),
-                minimum * 100.0
-            ));
-        }
     }
 }

@@ -58,6 +58,8 @@ struct Row<'a> {
     note: Option<&'a str>,
     text: Option<&'a str>,
     undone: Option<bool>,
+    /// A later event replaced this `final_status`.
+    corrected: Option<bool>,
 }
 
 pub struct Exporter<'a> {
@@ -128,6 +130,7 @@ impl Exporter<'_> {
             row.describe(&event.kind);
             if let Some(run) = run_of.get(&index) {
                 row.skill = Some(run.skill.as_str());
+                row.corrected = run.corrected.binary_search(&index).is_ok().then_some(true);
                 row.skill_hash = run.load.as_ref().and_then(|load| load.hash.as_deref());
             }
             if !self.include_prompts {

@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 
 use super::prelude::*;
-use crate::features::check::{self, Finding, Rule};
+use crate::features::check::{self, Finding, RateGate, Rule};
 
 const AFTER_HELP: &str = "Exits 1 if anything is found.
 
 Examples:
   sesslog check skills
-  sesslog check skills eval-logs --min-pass-rate 0.8";
+  sesslog check skills eval-logs --min-pass-rate 0.8
+  sesslog check eval-logs --min-pass-rate 0.8 --require-evidence --latest-version";
 
 /// Check SKILL.md files and logs; the gate for a skills repository's CI
 #[derive(clap::Args)]
@@ -19,6 +20,12 @@ pub struct Args {
     /// Fail if a skill's pass rate in those logs is lower, such as 0.8 or 80%
     #[arg(long, value_name = "RATE", value_parser = rate)]
     min_pass_rate: Option<f64>,
+    /// With --min-pass-rate, count only verified passes as passes
+    #[arg(long, requires = "min_pass_rate")]
+    require_evidence: bool,
+    /// With --min-pass-rate, count only the runs of each skill's latest version
+    #[arg(long, requires = "min_pass_rate")]
+    latest_version: bool,
     /// Report open runs, but do not fail for them
     #[arg(long)]
     allow_open: bool,
@@ -48,7 +55,12 @@ impl Args {
                 .filter(|path: &PathBuf| path.exists())
                 .collect();
         }
-        let report = check::check(app, &self.paths, self.min_pass_rate)?;
+        let gate = self.min_pass_rate.map(|minimum| RateGate {
+            minimum,
+            require_evidence: self.require_evidence,
+            latest_version: self.latest_version,
+        });
+        let report = check::check(app, &self.paths, gate)?;
         out.report(&report, |out, report| {
             for finding in &report.findings {
                 say!(
@@ -58,6 +70,9 @@ impl Args {
                     finding.rule,
                     finding.message
                 )?;
+            }
+            for note in &report.notes {
+                say!(out, "note: {note}")?;
             }
             say!(
                 out,

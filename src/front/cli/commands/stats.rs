@@ -2,7 +2,8 @@ use super::prelude::*;
 use crate::analysis::stats::{self, Grouping, SkillStats, Tally};
 use crate::timeline::catalog;
 
-const AFTER_HELP: &str = "The rate is pass / (pass + fail).
+const AFTER_HELP: &str = "\
+The pass rate is pass / (pass + fail). The verified rate is verified / (pass + fail).
 
 Examples:
   sesslog stats --skill debug --by version";
@@ -50,15 +51,13 @@ pub fn table(out: &mut Out, skills: &[SkillStats]) -> Result<()> {
             tally.rate().percent(),
             tally.n.to_string(),
             tally.rate().range(),
+            tally.rate_verified().percent(),
             tally.evidence(),
             tally.excluded(),
         ]
     };
     let rows = skills.iter().flat_map(|skill| {
-        let name = skill.group.as_ref().map_or(skill.skill.clone(), |group| {
-            format!("{} [{group}]", skill.skill)
-        });
-        std::iter::once(row(name, &skill.tally)).chain(
+        std::iter::once(row(skill.label(), &skill.tally)).chain(
             skill
                 .phases
                 .iter()
@@ -71,6 +70,7 @@ pub fn table(out: &mut Out, skills: &[SkillStats]) -> Result<()> {
             ">PASS RATE",
             ">N",
             "95% INTERVAL",
+            ">VERIFIED RATE",
             "PASSES",
             "NOT COUNTED",
         ],
