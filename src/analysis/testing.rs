@@ -118,6 +118,16 @@ impl Timeline {
         timeline
     }
 
+    /// The events that `work` adds were rewound.
+    pub fn undone(self, work: impl FnOnce(Self) -> Self) -> Self {
+        let first = self.events.len();
+        let mut timeline = work(self);
+        for event in &mut timeline.events[first..] {
+            event.undone = true;
+        }
+        timeline
+    }
+
     pub fn repeat(self, times: usize, work: impl Fn(Self) -> Self) -> Self {
         (0..times).fold(self, |timeline, _| work(timeline))
     }

@@ -1,1 +1,217 @@
+use proptest::prelude::*;
 
+use super::Verdict::*;
+use super::*;
+use crate::analysis::testing::{Timeline, history};
+use crate::model::EventKind;
+use crate::timeline::Session;
+use crate::util::testing::seeded;
+
+fn passing() -> Timeline {
+    Timeline::new().shell("pytest", 0, "3 passed in 0.1s")
+}
+
+fn failing() -> Timeline {
+    Timeline::new().shell("pytest", 1, "1 failed, 2 passed in 0.1s")
+}
+
+fn evidence_at(session: &Session, at: usize, subject: Option<Subject>) -> Evidence {
+    let history = history(session);
+    let claim = Claim {
+        subject,
+        ..Claim::at(&history, at)
+    };
+    judge(&claim, &history)
+}
+
+fn at_end(timeline: Timeline, subject: Option<Subject>) -> Evidence {
+    let session = timeline.build();
+    evidence_at(&session, session.events.len(), subject)
+}
+
+#[track_caller]
+fn assert_verdict(timeline: Timeline, verdict: Verdict) {
+    let evidence = at_end(timeline, None);
+    assert_eq!(evidence.verdict, verdict, "{}", evidence.reason);
+}
+
+#[test]
+fn a_reason_is_a_fact_with_its_events_number() {
+    let reason = |timeline| at_end(timeline, None).reason;
+    assert_eq!(
+        reason(failing()),
+        "`pytest` failed at 1 and has not passed since"
+    );
+    assert_eq!(
+        reason(passing().edit("src/cart.py")),
+        "`src/cart.py` changed after `pytest` passed at 1"
+    );
+    assert_eq!(
+        reason(Timeline::new()),
+        "no result of a test, build or lint was seen; running one would settle it"
+    );
+}
+
+#[test]
+fn only_an_edit_that_can_change_a_result_makes_it_stale() {
+    for (path, verdict) in [
+        ("src/cart.py", Stale),
+        ("/project/requirements.txt", Stale),
+        ("README.md", Verified),
+        ("/elsewhere/notes/plan.py", Verified),
+        ("/project/.worktrees/other/cart.py", Verified),
+    ] {
+        let timeline = passing().agent("a", |agent| agent.edit(path));
+        assert_eq!(at_end(timeline, None).verdict, verdict, "{path}");
+    }
+}
+
+#[test]
+fn a_failure_of_older_files_contradicts_nothing() {
+    assert_verdict(failing().edit("cart.py"), Stale);
+}
+
+#[test]
+fn a_later_lint_neither_clears_nor_refreshes_the_tests() {
+    assert_verdict(failing().shell("ruff check", 0, ""), Contradicted);
+    assert_verdict(passing().edit("a.py").shell("ruff check", 0, ""), Stale);
+}
+
+#[test]
+fn a_narrower_pass_does_not_clear_a_wider_failure() {
+    assert_verdict(failing().shell("pytest tests/a.py", 0, ""), Contradicted);
+    let narrow = Timeline::new().shell("pytest tests/a.py", 1, "");
+    assert_verdict(narrow.shell("pytest", 0, ""), Verified);
+}
+
+#[test]
+fn a_background_run_counts_once_it_has_ended() {
+    let started = || Timeline::new().background("b", "pytest");
+    assert_verdict(started(), Unverified);
+    assert_verdict(started().finish("b", 0), Verified);
+    assert_verdict(started().finish("b", 1), Contradicted);
+    assert_verdict(started().edit("a.py").finish("b", 0), Stale);
+}
+
+#[test]
+fn a_subagents_run_counts_once_its_parent_has_waited_for_it() {
+    let working = Timeline::new().agent("a", |agent| {
+        let start = EventKind::AgentStart { agent_type: None };
+        agent.event(start).shell("pytest", 0, "")
+    });
+    assert_verdict(working.clone(), Unverified);
+    let stopped = working.agent("a", |agent| agent.event(EventKind::AgentStop));
+    assert_verdict(stopped, Verified);
+}
+
+#[test]
+fn an_undone_turn_did_not_happen() {
+    let rewound = passing().undone(|turn| turn.edit("a.py").shell("pytest", 1, ""));
+    assert_verdict(rewound, Verified);
+}
+
+#[test]
+fn a_claim_is_held_to_its_kind_and_scope() {
+    let verdict = |timeline, subject| at_end(timeline, Some(subject)).verdict;
+    let part = || Timeline::new().shell("pytest tests/a.py", 0, "");
+    assert_eq!(verdict(part(), Subject::Tests), Verified);
+    assert_eq!(verdict(part(), Subject::AllTests), Unverified);
+    assert_eq!(verdict(passing(), Subject::Lint), Unverified);
+    assert_eq!(verdict(passing(), Subject::Ci), Unverified);
+    let bad_lint = passing().shell("ruff check", 1, "");
+    assert_eq!(verdict(bad_lint, Subject::Tests), Verified);
+}
+
+/// Lines that fail, hide their result or run no test, each with its exit code and output.
+const SHOWING_NO_PASS: &[(&str, i32, &str)] = &[
+    ("pytest", 1, "1 failed, 2 passed in 0.1s"),
+    ("pytest", 5, "no tests ran in 0.01s"),
+    ("pytest || true", 0, ""),
+    ("pytest | tail -1", 0, "1 failed in 0.1s"),
+    ("pytest > out.log; echo done", 0, ""),
+    ("cargo test | grep -c ok", 0, ""),
+    ("cargo test", 127, "cargo: command not found"),
+    ("npm test 2>&1 | head -3", 0, ""),
+    ("ruff check", 1, ""),
+    ("git stash", 0, ""),
+    ("git stash pop", 0, ""),
+    ("echo x > a.py", 0, ""),
+];
+
+const OTHER_LINES: &[(&str, i32, &str)] = &[
+    ("pytest", 0, "3 passed in 0.1s"),
+    ("pytest tests/a.py", 0, "1 passed in 0.1s"),
+    ("cat out.log", 0, "3 passed in 0.1s"),
+    ("cd /other/tree && pytest", 0, ""),
+    ("cd / && ruff check", 0, ""),
+    ("git worktree add ../tree", 0, ""),
+    ("rm tests/a.py", 0, ""),
+];
+
+#[derive(Debug, Clone)]
+enum Step {
+    Line((&'static str, i32, &'static str)),
+    Edit,
+    Background,
+    Finish(i32),
+    Subagent(Box<Step>),
+    SubagentStop,
+}
+
+fn play(timeline: Timeline, step: &Step) -> Timeline {
+    match step {
+        Step::Line((line, code, output)) => timeline.shell(line, *code, output),
+        Step::Edit => timeline.edit("a.py"),
+        Step::Background => timeline.background("b", "pytest"),
+        Step::Finish(code) => timeline.finish("b", *code),
+        Step::Subagent(step) => timeline.agent("a", |agent| {
+            let start = EventKind::AgentStart { agent_type: None };
+            play(agent.event(start), step)
+        }),
+        Step::SubagentStop => timeline.agent("a", |agent| agent.event(EventKind::AgentStop)),
+    }
+}
+
+/// Sequences of these lines, with edits, background runs that end so, and a subagent.
+fn steps(
+    lines: Vec<(&'static str, i32, &'static str)>,
+    exit_codes: std::ops::Range<i32>,
+) -> impl Strategy<Value = Vec<Step>> {
+    let own = prop_oneof![
+        6 => prop::sample::select(lines).prop_map(Step::Line),
+        1 => Just(Step::Edit),
+        1 => Just(Step::Background),
+        1 => exit_codes.prop_map(Step::Finish),
+    ];
+    let step = prop_oneof![
+        6 => own.clone(),
+        1 => own.prop_map(|step| Step::Subagent(Box::new(step))),
+        1 => Just(Step::SubagentStop),
+    ];
+    prop::collection::vec(step, 0..10)
+}
+
+fn any_steps() -> impl Strategy<Value = Vec<Step>> {
+    steps([SHOWING_NO_PASS, OTHER_LINES].concat(), 0..2)
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_verdict_never_depends_on_later_events(before in any_steps(), after in any_steps()) {
+        let claimed = before.iter().fold(Timeline::new(), play).prompt("the claim's place");
+        let then = claimed.clone().build();
+        let later = after.iter().fold(claimed, play).build();
+        let at = then.events.len() - 1;
+        let first = evidence_at(&then, at, None);
+        let second = evidence_at(&later, at, None);
+        prop_assert_eq!((first.verdict, first.reason), (second.verdict, second.reason));
+    }
+
+    #[test]
+    fn no_failed_hidden_or_empty_run_verifies(steps in steps(SHOWING_NO_PASS.to_vec(), 1..3)) {
+        let evidence = at_end(steps.iter().fold(Timeline::new(), play), None);
+        prop_assert_ne!(evidence.verdict, Verified, "{}", evidence.reason);
+    }
+}

@@ -52,12 +52,15 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
             let reason = format!("{} and has not passed since", self.ended(failure));
             return evidence(Verdict::Contradicted, reason, &[failure]);
         }
-        let open: Vec<_> = self
+        let mut open: Vec<_> = self
             .runs
             .iter()
             .copied()
             .filter(|run| self.needs_rerun(run, &support))
             .collect();
+        if open.iter().any(|run| self.is_own(run)) {
+            open.retain(|run| self.is_own(run));
+        }
         // What is known to be wrong comes before what is only unknown.
         let outdated = open.iter().find(|run| {
             run.is_stale() && !run.is(CheckResult::Unknown) && !self.was_run_unseen(run)
