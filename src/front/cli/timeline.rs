@@ -5,7 +5,7 @@ use anyhow::Result;
 
 use super::output::*;
 use crate::analysis::judge::Verdict;
-pub use crate::features::entries::Entry;
+use crate::features::entries::Entry;
 use crate::model::{Event, EventKind, Outcome, PromptSource, ToolCall};
 use crate::timeline::Session;
 use crate::timeline::summary::Summary;

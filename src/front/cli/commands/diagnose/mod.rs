@@ -6,7 +6,8 @@ use super::prelude::*;
 use crate::analysis::leads::{Boundary, Pointer};
 use crate::features::diagnose::changes::Change;
 use crate::features::diagnose::{self, Diagnosis, lifecycle, preserve};
-use crate::front::cli::timeline::{self, Entry, Printer};
+use crate::features::entries::Entry;
+use crate::front::cli::timeline::{self, Printer};
 use crate::timeline::summary::Summary;
 
 /// Find where a session went wrong, and what has changed since
