@@ -46,6 +46,7 @@ pub fn elide(line: &str) -> (String, Vec<&str>) {
 /// The delimiters that a line opens, each with whether it is surely one: `1 << n` is a shift.
 fn delimiters(line: &str) -> impl Iterator<Item = (&str, bool)> {
     line.split("<<").skip(1).filter_map(|after| {
+        let is_spaced = after.starts_with(' ');
         let after = after.trim_start_matches('-').trim_start();
         let bare = after.trim_start_matches(['\'', '"', '\\']);
         let quoted = bare.len() < after.len();
@@ -53,10 +54,10 @@ fn delimiters(line: &str) -> impl Iterator<Item = (&str, bool)> {
             "'\"\\\n".contains(c) || !quoted && (c.is_whitespace() || ";&|<>()".contains(c))
         };
         let word = bare.split(ends).next().filter(|word| !word.is_empty())?;
-        Some((
-            word,
-            quoted || word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase()),
-        ))
+        let is_upper_case = word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+        // `1 << BITS` is a shift too, unless a later line ends it.
+        let is_usual = word.contains("EO") || word.contains("END");
+        Some((word, quoted || is_upper_case && (!is_spaced || is_usual)))
     })
 }
 

@@ -7,9 +7,11 @@ pub mod effects;
 pub mod failure;
 pub mod heredoc;
 mod parser;
+mod path;
 pub mod quoted;
 pub mod runners;
 pub mod script;
+mod state;
 mod wrappers;
 
 pub use parser::parse;
@@ -27,6 +29,10 @@ pub struct Command {
     pub has_heredoc: bool,
     /// It reads the previous command's output.
     pub piped_into: bool,
+    /// The folder that it runs in, if the line has changed it. For `cd`, the new folder.
+    pub folder: Option<String>,
+    /// The workspace package that a wrapper runs it in: `pnpm --filter web exec`.
+    pub package: Option<String>,
 }
 
 impl Command {
@@ -82,6 +88,11 @@ impl Command {
             "" | "cd"
                 | "pushd"
                 | "popd"
+                | "Set-Location"
+                | "Push-Location"
+                | "Pop-Location"
+                | "Write-Host"
+                | "Write-Output"
                 | "export"
                 | "set"
                 | "echo"
@@ -96,12 +107,7 @@ impl Command {
 
 /// The folder that the command at `position` runs in, if the line has changed it.
 pub fn folder_at(commands: &[Command], position: usize) -> Option<String> {
-    commands[..position]
-        .iter()
-        .rfind(|command| matches!(command.program(), "cd" | "pushd"))?
-        .operands()
-        .next()
-        .map(Into::into)
+    commands.get(position).or(commands.last())?.folder.clone()
 }
 
 /// The first program that does real work.

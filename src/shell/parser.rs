@@ -1,8 +1,10 @@
-//! A parser for the shell that agents write. It accepts anything, and expands nothing.
+//! A parser for the shell that agents write. It accepts anything, and expands only the
+//! variables that the line itself sets. PowerShell is read by the same rules, where the two agree.
 
 use std::ops::Range;
 
-use super::{Command, heredoc, wrappers};
+use super::state::{Options, State};
+use super::{Command, heredoc, path, wrappers};
 use crate::util::text::ELLIPSIS;
 
 const MAX_DEPTH: usize = 16;
@@ -24,6 +26,13 @@ enum Block {
     Loop,
 }
 
+/// A command or group in a list, with the operator after it and the options then in force.
+struct Item {
+    commands: Range<usize>,
+    operator: Operator,
+    options: Options,
+}
+
 #[derive(Default)]
 struct Parser<'a> {
     rest: &'a str,
@@ -33,8 +42,7 @@ struct Parser<'a> {
     blocks: Vec<Block>,
     /// The delimiters of heredocs whose bodies start on the next line.
     heredocs: Vec<String>,
-    errexit: bool,
-    pipefail: bool,
+    state: State,
 }
 
 pub fn parse(line: &str) -> Vec<Command> {
@@ -77,7 +85,12 @@ impl Parser<'_> {
     }
 
     fn skip_blanks(&mut self) {
-        while self.eat(" ") || self.eat("\t") || self.eat("\r") || self.eat("\\\n") {}
+        while self.eat(" ")
+            || self.eat("\t")
+            || self.eat("\r")
+            || self.eat("\\\n")
+            || self.eat("`\n")
+        {}
         if self.rest.starts_with('#') {
             self.rest = &self.rest[self.rest.find('\n').unwrap_or(self.rest.len())..];
         }
@@ -90,52 +103,65 @@ impl Parser<'_> {
             return;
         }
         self.depth += 1;
-        let mut items: Vec<(Range<usize>, Operator)> = Vec::new();
+        let mut items: Vec<Item> = Vec::new();
         loop {
             let start = self.commands.len();
             let piped_into = items
                 .last()
-                .is_some_and(|(_, operator)| *operator == Operator::Pipe);
+                .is_some_and(|item| item.operator == Operator::Pipe);
             let found = self.element(closer, piped_into);
             let operator = self.operator(closer);
             if found {
-                items.push((start..self.commands.len(), operator));
+                items.push(Item {
+                    commands: start..self.commands.len(),
+                    operator,
+                    options: self.state.options,
+                });
             }
             if operator == Operator::End {
                 break;
             }
         }
-        if let Some((_, last @ Operator::Sequence)) = items.last_mut() {
-            *last = Operator::End;
+        if let Some(last) = items.last_mut()
+            && last.operator == Operator::Sequence
+        {
+            last.operator = Operator::End;
         }
-        for (index, (range, _)) in items.iter().enumerate() {
+        for (index, item) in items.iter().enumerate() {
             if !self.decides(&items, index) {
-                self.hide_exit_codes(range.clone());
+                self.hide_exit_codes(item.commands.clone());
             }
         }
         self.depth -= 1;
     }
 
+    /// A list up to `)`, whose folder, variables and options end with it.
+    fn subshell(&mut self) {
+        let outer = self.state.clone();
+        self.list(Some(")"));
+        self.state = outer;
+    }
+
     /// Whether a failure of the item at `index` makes the whole list fail.
-    fn decides(&self, items: &[(Range<usize>, Operator)], index: usize) -> bool {
-        let optional = index > 0 && items[index - 1].1 == Operator::Or;
-        if optional || items[index].1 == Operator::Pipe && !self.pipefail {
+    fn decides(&self, items: &[Item], index: usize) -> bool {
+        let optional = index > 0 && items[index - 1].operator == Operator::Or;
+        if optional || items[index].operator == Operator::Pipe && !items[index].options.pipefail {
             return false;
         }
         let mut chained = false;
-        for (at, (_, operator)) in items.iter().enumerate().skip(index) {
+        for (at, item) in items.iter().enumerate().skip(index) {
             let exits = || {
                 let next = items
                     .get(at + 1)
-                    .and_then(|(range, _)| self.commands[range.clone()].last());
+                    .and_then(|next| self.commands[next.commands.clone()].last());
                 next.is_some_and(|next| next.program() == "exit" && next.args() != ["0"])
             };
-            match operator {
+            match item.operator {
                 Operator::Pipe => {}
                 Operator::And => chained = true,
                 Operator::Or => return exits(),
                 // `set -e` does not stop for a failure in the middle of an `&&` chain.
-                Operator::Sequence => return self.errexit && !chained,
+                Operator::Sequence => return item.options.errexit && !chained,
                 Operator::Background => return false,
                 Operator::End => break,
             }
@@ -185,6 +211,7 @@ impl Parser<'_> {
         let mut negated = false;
         // The words after `for` and `case` are no command.
         let mut header = false;
+        let mut opened_block = false;
         loop {
             self.skip_blanks();
             let first = command.words.is_empty();
@@ -192,8 +219,20 @@ impl Parser<'_> {
                 found = true;
                 continue;
             }
+            if first && self.comparison(&mut command) {
+                found = true;
+                continue;
+            }
             if self.eat("(") {
-                self.list(Some(")"));
+                self.subshell();
+                // PowerShell's `if (…) { … }` has no `fi`.
+                if opened_block && self.rest.trim_start().starts_with('{') {
+                    self.skip_blanks();
+                    self.eat("{");
+                    self.list(Some("}"));
+                    self.blocks.pop();
+                    opened_block = false;
+                }
             } else if first && closer == Some("}") && self.rest.starts_with('}') {
                 break;
             } else if let Some(word) = self.word() {
@@ -202,6 +241,7 @@ impl Parser<'_> {
                     "{" => self.list(Some("}")),
                     "!" => negated = true,
                     "if" | "while" | "until" | "for" | "case" => {
+                        opened_block = true;
                         header = matches!(word.as_str(), "for" | "case");
                         self.blocks.push(match word.as_str() {
                             "if" | "case" => Block::Branch,
@@ -219,33 +259,50 @@ impl Parser<'_> {
             }
             found = true;
         }
+        if header && let Some(variable) = command.words.first() {
+            self.state.forget(variable);
+        }
         if !header && (!command.words.is_empty() || !command.redirects.is_empty()) {
             self.push(command, !negated && self.blocks.is_empty());
         }
         found
     }
 
-    fn push(&mut self, mut command: Command, decides: bool) {
-        command.words = wrappers::unwrap(&command.words).to_vec();
-        let start = self.commands.len();
-        let flag = |letter| {
-            command
-                .args()
-                .iter()
-                .any(|arg| arg.starts_with('-') && !arg.starts_with("--") && arg.contains(letter))
-        };
-        let errexit = flag('e');
-        let pipefail = flag('o') && command.has_arg(&["pipefail"]);
-        if command.program() == "set" {
-            self.errexit = (self.errexit || errexit) && !command.has_arg(&["+e"]);
-            self.pipefail = (self.pipefail || pipefail) && !command.has_arg(&["+o"]);
+    /// Reads `[[ … ]]` or `(( … ))`, in which `>` and `&&` are not the shell's operators.
+    fn comparison(&mut self, command: &mut Command) -> bool {
+        for (opener, closer) in [("[[ ", "]]"), ("(( ", "))")] {
+            if self.eat(opener) {
+                let (inside, rest) = self.rest.split_once(closer).unwrap_or((self.rest, ""));
+                command.words.push(opener.trim_end().into());
+                command
+                    .words
+                    .extend(inside.split_whitespace().map(String::from));
+                command.words.push(closer.into());
+                self.rest = rest;
+                return true;
+            }
         }
+        false
+    }
+
+    fn push(&mut self, mut command: Command, decides: bool) {
+        self.state.assign(&command.words, !self.blocks.is_empty());
+        let unwrapped = wrappers::unwrap(&command.words);
+        let wrapper_folder = unwrapped.folder.unwrap_or("").to_owned();
+        command.package = unwrapped.package.map(Into::into);
+        command.words = unwrapped.words.to_vec();
+        if let Some(program) = command.words.first_mut() {
+            *program = program.replace('\\', "/");
+        }
+        self.state.apply(&command);
+        let folder = path::join(&self.state.folder, &wrapper_folder);
+        command.folder = (!folder.is_empty()).then(|| folder.clone());
+        let start = self.commands.len();
         if let Some(script) = wrappers::inline_script(&command.words) {
             let inner = Parser {
                 rest: script,
                 depth: self.depth,
-                errexit,
-                pipefail,
+                state: State::of_new_shell(&folder, command.args()),
                 ..Default::default()
             };
             self.commands.extend(inner.script());
@@ -265,7 +322,9 @@ impl Parser<'_> {
 
     /// Reads a redirection, if one comes next.
     fn redirect(&mut self, command: &mut Command) -> bool {
-        let symbol = self.rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        let symbol = self
+            .rest
+            .trim_start_matches(|c: char| c.is_ascii_digit() || c == '*');
         let symbols = [
             "<<<", "<<-", "<<", "&>>", "&>", ">&", "<&", ">>", ">|", ">", "<",
         ];
@@ -278,6 +337,9 @@ impl Parser<'_> {
             ("<<" | "<<-", Some(delimiter)) => {
                 command.has_heredoc = true;
                 self.heredocs.push(delimiter);
+            }
+            (">" | ">>", Some(file)) if file == "$null" || file.eq_ignore_ascii_case("nul") => {
+                command.redirects.push("/dev/null".into());
             }
             ("&>>" | "&>" | ">>" | ">|" | ">", Some(file)) => command.redirects.push(file),
             _ => {}
@@ -295,6 +357,7 @@ impl Parser<'_> {
             match c {
                 '"' => quoted = !quoted,
                 '\'' if !quoted => word += &self.until('\''),
+                '\\' if !quoted && is_path_separator(&word, self.rest) => word.push(c),
                 '\\' if !quoted || self.rest.starts_with(['"', '\\', '$', '`', '\n']) => {
                     word.extend(self.next_char().filter(|c| *c != '\n'));
                 }
@@ -309,18 +372,35 @@ impl Parser<'_> {
     /// Reads what follows a `$`, and returns the text that stands for it in a word.
     fn expansion(&mut self) -> String {
         if self.eat("{") {
-            format!("${{{}}}", self.until('}'))
+            let name = self.until('}');
+            self.state
+                .variable(&name)
+                .map_or_else(|| format!("${{{name}}}"), Into::into)
         } else if self.eat("((") {
             let arithmetic = self.until(')');
             self.eat(")");
             format!("$(({arithmetic}))")
         } else if self.eat("(") {
             let start = self.commands.len();
-            self.list(Some(")"));
+            self.subshell();
             self.hide_exit_codes(start..self.commands.len());
             "$(…)".into()
         } else {
-            "$".into()
+            let rest = self
+                .rest
+                .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+            let name = &self.rest[..self.rest.len() - rest.len()];
+            self.rest = rest;
+            self.state
+                .variable(name)
+                .map_or_else(|| format!("${name}"), Into::into)
         }
     }
+}
+
+/// Whether a backslash between these two is part of a Windows path. No one escapes a letter.
+fn is_path_separator(before: &str, after: &str) -> bool {
+    let is_in_path = matches!(before.as_bytes(), b"." | b".." | [_, b':']);
+    let is_name = after.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+    !before.is_empty() && is_name || is_in_path && after.starts_with('.')
 }

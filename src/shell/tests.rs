@@ -130,6 +130,67 @@ fn elides_heredoc_bodies_but_not_shifts() {
     );
 }
 
+#[test]
+fn options_hold_from_where_they_are_set_to_the_end_of_their_shell() {
+    let decides = |line| {
+        parse(line)
+            .iter()
+            .any(|command| command.program() == "pytest" && command.decides)
+    };
+    assert!(decides("set -e; pytest; set +e; ls"));
+    assert!(decides("bash -eo pipefail -c 'pytest | tail; ls'"));
+    assert!(!decides("pytest; set -e; ls"));
+    assert!(!decides("(set -e); pytest; ls"));
+    assert!(!decides("pytest | tail && set -o pipefail"));
+}
+
+#[test]
+fn a_comparison_or_a_shift_redirects_nothing() {
+    assert!(
+        parse("[[ 2 > 1 ]] && (( 3 > 2 ))")
+            .iter()
+            .all(|command| command.redirects.is_empty())
+    );
+    let line = "python -c \"x = 1 << BITS\nprint(x)\" && pytest";
+    assert_eq!(heredoc::elide(line).0, line);
+}
+
+#[test]
+fn follows_the_folder_along_a_line() {
+    for (line, folder) in [
+        ("cd a && cd ../b/c && ls", Some("b/c")),
+        ("P=a; cd ${P}/b; ls", Some("a/b")),
+        ("(cd a; make); ls", None),
+        ("cd a; pushd b; popd; ls", Some("a")),
+        ("cd a; cd /b; cd -; ls", Some("a")),
+        ("cd a; env -C b ls", Some("a/b")),
+        (r"Set-Location C:\x\y; ls", Some("C:/x/y")),
+    ] {
+        let commands = parse(line);
+        assert_eq!(
+            folder_at(&commands, commands.len() - 1).as_deref(),
+            folder,
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn finds_the_program_behind_wrappers_and_in_powershell() {
+    for line in [
+        "mise x python@3 -- pytest",
+        "nix develop .#ci -c pytest",
+        "pnpm --filter web exec pytest",
+        "docker compose run --rm app rtk pytest",
+        r"& .venv\Scripts\python.exe -m pytest",
+        r#"$env:CI=1; $env:A = 'b'; & "C:\a b\pytest.exe" 2>&1 | Select-Object -Last 20"#,
+        "powershell -NoProfile -Command 'Set-Location a; pytest'",
+        r"cmd /c .\pytest.bat -q",
+    ] {
+        assert_eq!(main_program(&parse(line)), "pytest", "{line}");
+    }
+}
+
 const FRAGMENTS: &[&str] = &[
     "pytest",
     " ",

@@ -2,9 +2,80 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::coverage::is_package_manager;
 use super::recognise;
-use crate::shell::Command;
 use crate::shell::runners::{Effect, Flag, Runner, Selector, common};
+use crate::shell::{Command, path};
+use crate::util::text;
+
+type Words = &'static [&'static str];
+
+const RERUN_FLAGS: Words = &[
+    "--lf",
+    "--last-failed",
+    "--only-failures",
+    "--onlyFailures",
+    "--rerun-failed",
+    "--failed",
+];
+const EVERY_PACKAGE_FLAGS: Words = &["--workspace", "--workspaces", "-ws", "--recursive", "-r"];
+const WORKSPACE_FLAGS: Words = &["-w", "--workspace", "-F", "--filter"];
+const MANIFESTS: Words = &["Cargo.toml", "pom.xml"];
+const TEST_FOLDERS: Words = &["test", "tests", "spec", "__tests__", "src"];
+
+/// Words that show what a flag does when no runner's entry lists it.
+const NARROWING_WORDS: Words = &[
+    "only",
+    "skip",
+    "exclude",
+    "ignore",
+    "filter",
+    "changed",
+    "related",
+    "since",
+    "affected",
+    "shard",
+    "short",
+    "lib",
+    "doc",
+    "bins",
+    "tag",
+    "tags",
+    "group",
+    "pattern",
+    "match",
+    "name",
+    "testsuite",
+];
+const OUTPUT_WORDS: Words = &[
+    "report",
+    "reporter",
+    "reporters",
+    "color",
+    "colors",
+    "ansi",
+    "verbose",
+    "verbosity",
+    "quiet",
+    "silent",
+    "log",
+    "logs",
+    "loglevel",
+    "logger",
+    "output",
+    "format",
+    "progress",
+    "json",
+    "summary",
+    "capture",
+    "coverage",
+    "parallel",
+    "workers",
+    "threads",
+    "concurrency",
+    "timeout",
+    "cache",
+];
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Scope {
@@ -14,6 +85,11 @@ pub struct Scope {
     limits: BTreeSet<String>,
     /// The arguments that ask for more than a plain run does.
     extras: BTreeSet<String>,
+    /// The flags that may or may not leave something out.
+    unknown: BTreeSet<String>,
+    /// The packages of a workspace that it runs in, without their scope or folder.
+    workspaces: BTreeSet<String>,
+    every_package: bool,
 }
 
 impl Scope {
@@ -24,6 +100,111 @@ impl Scope {
                 let narrow = other.selections.get(selector);
                 narrow.is_some_and(|narrow| narrow.iter().all(|item| includes(wide, item)))
             })
+    }
+
+    /// Whether it is free of differences from `other` whose effect only the project knows.
+    pub fn is_surely_as_wide_as(&self, other: &Scope) -> bool {
+        self.unknown.is_subset(&other.unknown) && (self.every_package || !other.every_package)
+    }
+
+    /// Whether it is known to take in the packages below its folder.
+    pub fn reaches_into_packages(&self, runner: &Runner) -> bool {
+        self.every_package
+            || runner.whole_tree.is_some()
+            || self.selections.contains_key(&Selector::Paths)
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.selections.is_empty() && self.limits.is_empty() && self.workspaces.is_empty()
+    }
+
+    pub fn workspaces(&self) -> &BTreeSet<String> {
+        &self.workspaces
+    }
+
+    pub fn names_a_package(&self) -> bool {
+        !self.workspaces.is_empty()
+    }
+
+    /// Whether it runs this task beside its main one: `make lint test`.
+    pub fn has_task(&self, task: &str) -> bool {
+        self.extras.contains(task)
+    }
+
+    /// With its paths spelt from the root. To name the folder itself is to name nothing.
+    pub fn rooted(&self, folder: &str) -> Scope {
+        let mut rooted = self.clone();
+        if let Some(paths) = rooted.selections.remove(&Selector::Paths) {
+            let paths: BTreeSet<_> = paths.iter().map(|item| path::join(folder, item)).collect();
+            if !paths.contains(folder) {
+                rooted.selections.insert(Selector::Paths, paths);
+            }
+        }
+        rooted
+    }
+
+    /// Limited to the folder that it ran in, unless it names its own paths.
+    pub fn within(mut self, folder: &str) -> Scope {
+        self.selections
+            .entry(Selector::Paths)
+            .or_insert_with(|| [folder.to_owned()].into());
+        self
+    }
+
+    /// Without a selection of the folder that usually holds all the tests.
+    pub fn without_test_folder(mut self, folder: &str) -> Scope {
+        let is_selected = |name: &&str| {
+            let paths = self.selections.get(&Selector::Paths);
+            paths.is_some_and(|paths| paths.contains(&path::join(folder, name)))
+        };
+        if TEST_FOLDERS.iter().any(is_selected) {
+            self.selections.remove(&Selector::Paths);
+        }
+        self
+    }
+
+    /// Whether it is `other` again, limited to what failed last time: `pytest --lf`.
+    pub fn is_rerun_of_failures(&self, other: &Scope) -> bool {
+        let mut whole = self.clone();
+        whole
+            .limits
+            .retain(|flag| !RERUN_FLAGS.contains(&flag.as_str()));
+        whole.limits.len() < self.limits.len() && whole.covers(other)
+    }
+
+    /// Whether it ran a test that failed in `other`, which ran in `folder`. With `by_substring`, an
+    /// operand picks each file whose path contains it.
+    pub fn takes_in(&self, failure: &str, other: &Scope, folder: &str, by_substring: bool) -> bool {
+        let (file, name) = split_failure(failure);
+        let names = self.selections.get(&Selector::TestNames);
+        // A run that found the very test by its name was looking in the right place.
+        let is_named = file.is_empty()
+            && names.is_some_and(|names| alternatives(names).any(|picked| picked == name));
+        let selects = |(selector, items): (&Selector, &BTreeSet<String>)| match selector {
+            Selector::TestNames => alternatives(items).any(|picked| name.contains(picked)),
+            Selector::Paths if !file.is_empty() => {
+                let is_part = |item: &String| {
+                    let part = item
+                        .strip_prefix(folder)
+                        .unwrap_or(item)
+                        .trim_start_matches('/');
+                    !part.is_empty() && file.contains(part)
+                };
+                includes(items, &path::join(folder, failure))
+                    || by_substring && items.iter().any(is_part)
+            }
+            Selector::Paths => is_named || items.contains(folder),
+            _ => is_named,
+        };
+        let is_unchanged = |(selector, items): (&Selector, &BTreeSet<String>)| {
+            other.selections.get(selector) == Some(items)
+        };
+        self.extras.is_superset(&other.extras)
+            && self.limits.is_subset(&other.limits)
+            && self
+                .selections
+                .iter()
+                .all(|selection| is_unchanged(selection) || selects(selection))
     }
 
     /// What had to compile: picking tests by name leaves nothing out of that.
@@ -41,13 +222,43 @@ impl Scope {
     }
 
     fn select(&mut self, selector: Selector, value: &str) {
-        let item = value
-            .trim_start_matches("./")
-            .trim_end_matches("...")
-            .trim_end_matches('/');
-        let selection = self.selections.entry(selector).or_default();
-        selection.insert(item.into());
+        let item = if selector == Selector::Paths {
+            path::join("", value.trim_end_matches("..."))
+        } else {
+            value.into()
+        };
+        self.selections.entry(selector).or_default().insert(item);
     }
+
+    fn select_workspace(&mut self, package: &str) {
+        self.workspaces.insert(text::basename(package).into());
+    }
+}
+
+/// The file and the test's name in `tests/a.py::test_x`. Either may be empty.
+fn split_failure(failure: &str) -> (&str, &str) {
+    let (start, name) = failure.split_once([':', ' ']).unwrap_or((failure, ""));
+    let is_extension =
+        |end: &str| end.len() <= 4 && end.bytes().all(|byte| byte.is_ascii_lowercase());
+    if start
+        .rsplit_once('.')
+        .is_some_and(|(_, end)| is_extension(end))
+    {
+        (start, name)
+    } else {
+        ("", failure)
+    }
+}
+
+/// The names that patterns such as `a or b` and `^(A|B)$` pick. A negation picks none for sure.
+fn alternatives(patterns: &BTreeSet<String>) -> impl Iterator<Item = &str> {
+    patterns
+        .iter()
+        .filter(|pattern| !pattern.contains("not ") && !pattern.contains('!'))
+        .flat_map(|pattern| pattern.split('|'))
+        .flat_map(|pattern| pattern.split(" or "))
+        .map(|name| name.trim_matches(['^', '$', '(', ')']))
+        .filter(|name| !name.is_empty())
 }
 
 /// Whether a selection holds the item, or a folder, file or module that the item is in.
@@ -70,7 +281,9 @@ impl<'a> Arguments<'a> {
     /// Applies a flag or an operand. `next` is the word after a flag, if that is its value.
     fn apply(&mut self, effect: Effect, arg: &'a str, value: &'a str, next: Option<&'a str>) {
         let whole = next.map_or(arg.into(), |next| format!("{arg}={next}"));
+        let manifest = MANIFESTS.iter().find_map(|name| value.strip_suffix(name));
         match effect {
+            _ if manifest.is_some() => self.folder = manifest.filter(|folder| !folder.is_empty()),
             Effect::Cosmetic => return,
             Effect::Folder => self.folder = Some(value),
             Effect::Selects(selector) => self.scope.select(selector, value),
@@ -96,48 +309,96 @@ pub fn read<'a>(runner: &Runner, command: &'a Command, task: Option<&str>) -> Ar
         folder: None,
         significant: vec![command.program()],
     };
+    if let Some(package) = &command.package {
+        arguments.scope.select_workspace(package);
+    }
     let mut args = command.args().iter().map(String::as_str).peekable();
     let mut before_task = task.is_some();
+    let mut has_workspaces = is_package_manager(command.program()) || command.program() == "turbo";
     while let Some(arg) = args.next() {
+        // What follows `--` is for the script.
+        has_workspaces &= arg != "--";
+        let (name, attached) = arg
+            .split_once('=')
+            .map_or((arg, None), |(name, value)| (name, Some(value)));
         if before_task && Some(arg) == task {
             before_task = false;
             arguments.significant.push(arg);
+        } else if has_workspaces && (WORKSPACE_FLAGS.contains(&name) || arg == "workspace") {
+            let next =
+                args.next_if(|next| attached.is_none() && Some(*next) != task && *next != "run");
+            if let Some(package) = attached.or(next) {
+                arguments.scope.select_workspace(package);
+            }
+            arguments.significant.push(arg);
+            arguments.significant.extend(next);
+        } else if EVERY_PACKAGE_FLAGS.contains(&arg) && (has_workspaces || arg == "--workspace") {
+            arguments.scope.every_package = true;
+            arguments.significant.push(arg);
         } else if !arg.starts_with('-') {
             arguments.apply(operand_effect(runner, arg, before_task), arg, arg, None);
-        } else if let Some((name, value)) = arg.split_once('=') {
-            arguments.apply(flag_effect(runner, name).0, arg, value, None);
-        } else {
-            let (effect, takes_value) = flag_effect(runner, arg);
+        } else if let Some((effect, takes_value)) = flag_effect(runner, name) {
             let next = args.next_if(|next| {
-                let is_job_count = arg == "-j" && next.parse::<u32>().is_ok();
-                is_job_count || takes_value && !next.starts_with('-')
+                let is_count = matches!(effect, Effect::Cosmetic) && next.parse::<u32>().is_ok();
+                attached.is_none() && (is_count || takes_value && !next.starts_with('-'))
             });
-            arguments.apply(effect, arg, next.unwrap_or(""), next);
+            arguments.apply(effect, arg, attached.or(next).unwrap_or(""), next);
+        } else {
+            arguments.scope.unknown.insert(arg.into());
+            arguments.significant.push(arg);
         }
     }
-    let only_this_folder = runner
-        .whole_tree
-        .is_some_and(|operand| !command.has_arg(&[operand]));
-    if only_this_folder && !arguments.scope.selections.contains_key(&Selector::Paths) {
-        arguments.scope.select(Selector::Paths, ".");
+    if let Some(whole_tree) = runner.whole_tree {
+        select_single_folders(&mut arguments.scope, command, whole_tree);
     }
     arguments
 }
 
-/// A flag's effect, and whether it takes a value.
-fn flag_effect(runner: &Runner, name: &str) -> (Effect, bool) {
+/// Marks the paths that do not take in the folders below them, as `./pkg` beside `./pkg/...`.
+fn select_single_folders(scope: &mut Scope, command: &Command, whole_tree: &str) {
+    let paths = scope.selections.remove(&Selector::Paths);
+    if command.has_arg(&[whole_tree]) {
+        return;
+    }
+    let trees: Vec<_> = command
+        .operands()
+        .filter_map(|operand| operand.strip_suffix("..."))
+        .map(|tree| path::join("", tree))
+        .collect();
+    let mark = |folder: String| {
+        if trees.contains(&folder) {
+            folder
+        } else {
+            path::join(&folder, "*")
+        }
+    };
+    let paths = paths.unwrap_or_else(|| [String::new()].into());
+    scope
+        .selections
+        .insert(Selector::Paths, paths.into_iter().map(mark).collect());
+}
+
+/// A flag's effect, and whether it takes a value. `None` if that is not known.
+fn flag_effect(runner: &Runner, name: &str) -> Option<(Effect, bool)> {
+    if RERUN_FLAGS.contains(&name) {
+        return Some((Effect::Narrows, false));
+    }
     for flag in runner.flags.iter().chain(common::FLAGS) {
         match *flag {
-            Flag::Switch(names, effect) if names.contains(&name) => return (effect, false),
-            Flag::Valued(names, effect) if names.contains(&name) => return (effect, true),
+            Flag::Switch(names, effect) if names.contains(&name) => return Some((effect, false)),
+            Flag::Valued(names, effect) if names.contains(&name) => return Some((effect, true)),
             _ => {}
         }
     }
+    let words = text::snake_case(name);
+    let has_any = |list: Words| words.split('_').any(|word| list.contains(&word));
     // `-j4`, or short flags run together, such as `-xvs`.
-    if name.starts_with("-j") || name[1..].chars().all(|letter| "qvsx".contains(letter)) {
-        (Effect::Cosmetic, false)
+    let is_short =
+        name.starts_with("-j") || name[1..].chars().all(|letter| "qvsx".contains(letter));
+    if has_any(NARROWING_WORDS) {
+        Some((Effect::Narrows, false))
     } else {
-        (Effect::Narrows, false)
+        (is_short || has_any(OUTPUT_WORDS)).then_some((Effect::Cosmetic, false))
     }
 }
 
