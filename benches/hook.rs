@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde_json::{Value, json};
 use support::{SESSLOG, corpus, medians, row, sealed};
@@ -23,6 +23,8 @@ fn main() {
     let transcript = home.join(".claude/projects/p/long.jsonl");
     corpus::session(&transcript, 1, 20_000, 1);
     small_and_large(home, &transcript);
+    after_check(3_000, Some(2.0));
+    after_check(50_000, None);
     session_start(home);
     pre_compact(home, &transcript);
 }
@@ -153,6 +155,55 @@ fn small_and_large(home: &Path, transcript: &Path) {
         ("cat", times[9]),
         Some(3.0),
     );
+}
+
+/// A check's hook also takes the fingerprint, here of a repository with three changed files.
+fn after_check(files: usize, goal: Option<f64>) {
+    const ROUNDS: usize = 40;
+    let home = tempfile::tempdir().unwrap();
+    let home = home.path();
+    let project = home.join("project");
+    let write = |number: usize, content: &str| {
+        let folder = project.join(format!("src/module_{}", number / 20));
+        fs::create_dir_all(&folder).unwrap();
+        let mut file = File::create(folder.join(format!("file_{number}.py"))).unwrap();
+        writeln!(file, "{content} {number}").unwrap();
+        // Git reads a file again if it is as new as the index.
+        file.set_modified(SystemTime::now() - Duration::from_secs(60))
+            .unwrap();
+    };
+    let git = |args: &[&str]| {
+        let mut git = sealed("git", home);
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+        piped(
+            git.args(["-c", "gc.auto=0"])
+                .args(args)
+                .current_dir(&project),
+            b"",
+        )
+    };
+    (0..files).for_each(|number| write(number, "first"));
+    git(&["init", "-q"]);
+    git(&["add", "-A"]);
+    git(&["commit", "-qm", "first"]);
+    (0..3).for_each(|number| write(number, "second"));
+
+    let call = json!({
+        "tool_name": "Bash",
+        "tool_input": { "command": "pytest" },
+        "tool_response": { "stdout": "3 passed in 0.1s" },
+    });
+    let check = payload(&project, "PostToolUse", "f", call);
+    let times = medians(
+        ROUNDS,
+        &mut [&mut || git(&["status"]), &mut || {
+            piped(sealed(SESSLOG, home).arg("hook"), &check)
+        }],
+    );
+    let log = fs::read_to_string(home.join("data/sessions/f.jsonl")).unwrap();
+    assert_eq!(log.matches("\"fingerprint\"").count(), ROUNDS + 1);
+    let name = format!("A check, {files} files in the repository");
+    row(&name, times[1], ("git status", times[0]), goal);
 }
 
 fn session_start(home: &Path) {

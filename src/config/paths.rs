@@ -86,6 +86,10 @@ impl Paths {
         self.states().join(format!("{id}.lost"))
     }
 
+    pub fn checked_trees(&self, id: &SessionId) -> PathBuf {
+        self.states().join(format!("{id}.trees"))
+    }
+
     pub fn checkpoint(&self, id: &SessionId) -> PathBuf {
         self.data.join(format!("checkpoints/{id}.json"))
     }

@@ -5,6 +5,7 @@ pub mod demo;
 pub mod diagnose;
 pub mod entries;
 pub mod export;
+pub mod fingerprint;
 pub mod gaps;
 pub mod guard;
 pub mod handoff;

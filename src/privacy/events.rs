@@ -23,15 +23,8 @@ impl Sensitive for Event {
         if let Some(context) = &mut self.context {
             context.mask(masker);
         }
-        if let Some(Fingerprint {
-            root,
-            hash,
-            changed,
-        }) = self.fingerprint.as_deref_mut()
-        {
-            masker.ids([hash]);
-            changed.truncate(masker.halved(PATHS));
-            masker.within(PATH, changed.iter_mut().chain([root]));
+        if let Some(fingerprint) = &mut self.fingerprint {
+            fingerprint.mask(masker);
         }
         match &mut self.kind {
             EventKind::SessionStart {
@@ -73,7 +66,7 @@ impl Sensitive for Event {
 
     fn drop_content(&mut self) {
         if let Some(fingerprint) = &mut self.fingerprint {
-            fingerprint.changed.clear();
+            fingerprint.drop_content();
         }
         match &mut self.kind {
             EventKind::FileChanged { path } => *path = None,
@@ -94,6 +87,27 @@ impl Sensitive for Event {
             || self
                 .tool()
                 .is_some_and(|call| exclusions.covers_call(call, self.cwd()))
+    }
+}
+
+impl Sensitive for Fingerprint {
+    fn mask(&mut self, masker: &FieldMasker) {
+        let Fingerprint {
+            root,
+            hash,
+            changed,
+        } = self;
+        masker.ids([hash]);
+        changed.truncate(masker.halved(PATHS));
+        masker.within(PATH, changed.iter_mut().chain([root]));
+    }
+
+    fn drop_content(&mut self) {
+        self.changed.clear();
+    }
+
+    fn is_excluded(&self, exclusions: &Exclusions) -> bool {
+        exclusions.covers(&self.root)
     }
 }
 

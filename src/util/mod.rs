@@ -3,6 +3,7 @@
 pub mod digest;
 pub mod files;
 pub mod git;
+pub mod git_contents;
 pub mod json;
 pub mod jsonl;
 pub mod lock;
@@ -12,6 +13,7 @@ pub mod process;
 pub mod progress;
 pub mod rate;
 pub mod size;
+pub mod sketch;
 mod string_enum;
 #[cfg(test)]
 pub mod testing;

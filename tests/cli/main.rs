@@ -5,6 +5,7 @@ mod claude;
 mod codex;
 mod diagnose;
 mod export;
+mod fingerprint;
 mod formats;
 mod guard;
 mod handoff;

@@ -323,3 +323,23 @@ fn an_older_client_gets_its_id_and_records_calls() {
     );
     assert_lacks(rig.sandbox.run(&["doctor"]).ok(), &["fix:"]);
 }
+
+#[test]
+#[ignore = "needs .ci/real"]
+fn a_file_changed_from_outside_the_session_makes_a_logged_pass_stale() {
+    let rig = Rig::installed("claude");
+    let sandbox = &rig.sandbox;
+    sandbox.script("bin/pytest", "echo '3 passed in 0.1s'");
+    sandbox.write("project/cart.py", "total = 1\n");
+    let pass = || log(json!({ "skill": "fix", "phase": "test", "status": "pass" }));
+    let mut claude = rig.claude(&[]);
+    claude.turn("Run the tests.", [bash("pytest"), pass()]);
+    assert_has(rig.last_request(), &["Evidence: verified"]);
+
+    sandbox.write("project/cart.py", "total = 2\n");
+    claude.turn("Log it again.", [pass()]);
+    assert_has(
+        rig.last_request(),
+        &["Evidence: stale", "`cart.py` changed"],
+    );
+}

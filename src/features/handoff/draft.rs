@@ -12,6 +12,7 @@ use super::notes::{Notes, SLOTS};
 use super::working_tree::WorkingTree;
 use crate::analysis::judge::{self, CheckHistory, Claim};
 use crate::config::App;
+use crate::features::fingerprint;
 use crate::model::Outcome;
 use crate::timeline::Session;
 use crate::util::text;
@@ -40,7 +41,7 @@ pub struct CitableCall {
 
 impl Draft {
     pub fn of(app: &App, session: &Session) -> Self {
-        let history = CheckHistory::of(session, &app.settings);
+        let history = fingerprint::history_now(app, session);
         let facts = Facts::gather(app, session, &history, None);
         let tree = WorkingTree::of(session, &app.settings.policy);
         let composer = Composer {

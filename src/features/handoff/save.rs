@@ -11,8 +11,8 @@ use super::facts::Facts;
 use super::notes::Notes;
 use super::storage;
 use super::working_tree::WorkingTree;
-use crate::analysis::judge::CheckHistory;
 use crate::config::App;
+use crate::features::fingerprint;
 use crate::model::HandoffAction;
 use crate::privacy::Storable;
 use crate::shell;
@@ -44,7 +44,7 @@ impl NewHandoff {
     ) -> Result<Self> {
         app.settings.policy.require_content()?;
         let previous = previous.map(std::path::absolute).transpose()?;
-        let history = CheckHistory::of(session, &app.settings);
+        let history = fingerprint::history_now(app, session);
         let composer = Composer {
             session,
             history: &history,

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::analysis::judge::{CheckHistory, Evidence, LOOKBACK, Verdict};
 use crate::analysis::runs;
 use crate::config::App;
+use crate::features::fingerprint::Fingerprinter;
 use crate::model::{Event, EventKind, Phase, SessionId};
 use crate::store::log;
 use crate::timeline::catalog::{self, Excluded};
@@ -98,8 +99,17 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
         return unrecorded();
     }
 
+    let fingerprinter = Fingerprinter {
+        app,
+        id: &id,
+        agent_id: caller.agent_id.as_deref(),
+    };
+    let fingerprint = phase
+        .claims_pass()
+        .then(|| fingerprinter.for_logged_claim());
     let event = Event {
         agent_id: caller.agent_id,
+        fingerprint: fingerprint.flatten().map(Box::new),
         ..Event::new(EventKind::Phase(phase.into()))
     };
     log::append(

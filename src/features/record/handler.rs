@@ -6,12 +6,14 @@ use std::time::Instant;
 use super::messages;
 use super::recorder::Recorder;
 use crate::config::App;
+use crate::features::fingerprint::Fingerprinter;
 use crate::features::guard::{self, ContextLevel};
 use crate::features::handoff::{checkpoint, storage};
 use crate::features::phases::caller_tag::CallerTag;
 use crate::hosts::{BatchCall, HookEvent, HookInput, Host, ReadOptions, Reply, StartingCall};
 use crate::model::{
-    CompactTrigger, DeniedBy, EventKind, Outcome, PromptSource, SessionId, StartSource, ToolCall,
+    CompactTrigger, DeniedBy, EventKind, Fingerprint, Outcome, PromptSource, SessionId,
+    StartSource, ToolCall,
 };
 use crate::store::error_log::{self, or_note};
 use crate::store::snapshot::Snapshot;
@@ -39,7 +41,12 @@ pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: In
     let saves_checkpoint =
         matches!(input.event, HookEvent::PreCompact(_)) && input.agent_id.is_none();
     let transcript = input.context.transcript_path.clone();
-    let recorder = Recorder::open(app, id, input.agent_id, input.context, deadline);
+    // Git runs before any lock is taken, and uses none of the time for waiting on locks.
+    let started = Instant::now();
+    let fingerprint = fingerprint_after_check(app, &input);
+    let deadline = deadline + started.elapsed();
+    let mut recorder = Recorder::open(app, id, input.agent_id, input.context, deadline);
+    recorder.fingerprint = fingerprint;
     let mut handler = Handler {
         app,
         host,
@@ -55,6 +62,18 @@ pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: In
         return Reply::ToSummariser(messages::for_summariser(id, &saved.open_phases));
     }
     reply
+}
+
+fn fingerprint_after_check(app: &App, input: &HookInput) -> Option<Fingerprint> {
+    let HookEvent::CallEnded(call) = &input.event else {
+        return None;
+    };
+    let fingerprinter = Fingerprinter {
+        app,
+        id: &input.session_id,
+        agent_id: input.agent_id.as_deref(),
+    };
+    fingerprinter.after_call(call, input.context.cwd.as_deref()?)
 }
 
 fn note_unknown_event(app: &App, name: &str) {

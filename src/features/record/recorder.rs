@@ -3,7 +3,9 @@
 use std::time::Instant;
 
 use crate::config::App;
-use crate::model::{Context, DeniedBy, Event, EventKind, Outcome, SessionId, ToolCall};
+use crate::model::{
+    Context, DeniedBy, Event, EventKind, Fingerprint, Outcome, SessionId, ToolCall,
+};
 use crate::store::error_log::{self, or_note};
 use crate::store::log::{self, Appended};
 use crate::store::state::{OpenCall, State, StateFile};
@@ -17,6 +19,8 @@ pub struct Recorder<'a> {
     id: &'a SessionId,
     pub agent_id: Option<String>,
     pub state: State,
+    /// The files after the call that has ended, if it ran a check. It goes on that call's line.
+    pub fingerprint: Option<Fingerprint>,
     /// The context now. What this payload does not say comes from earlier ones.
     pub context: Context,
     /// The context as the log will have it once `events` are written.
@@ -43,6 +47,7 @@ impl<'a> Recorder<'a> {
             id,
             agent_id,
             state,
+            fingerprint: None,
             context,
             logged_context,
             file,
@@ -73,6 +78,9 @@ impl<'a> Recorder<'a> {
             .excludes_event(&event, self.context.cwd.as_deref())
         {
             return;
+        }
+        if event.tool().is_some() {
+            event.fingerprint = self.fingerprint.take().map(Box::new);
         }
         event.context = self.context_changes();
         if matches!(event.kind, EventKind::SessionStart { .. }) {

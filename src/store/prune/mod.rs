@@ -71,7 +71,11 @@ impl StoredSession {
         }
         let mut own = vec![paths.checkpoint(&id), paths.state(&id)];
         own.retain(|file| has_log || own_files::is_state_or_checkpoint(file));
-        own.extend([paths.lost_marker(&id), log.clone()]);
+        own.extend([
+            paths.lost_marker(&id),
+            paths.checked_trees(&id),
+            log.clone(),
+        ]);
         own.retain(|file| own_files::is_regular(file));
         let newest = own.iter().filter_map(|file| files::modified(file)).max()?;
         Some(Self {

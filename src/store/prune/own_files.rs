@@ -70,6 +70,7 @@ pub fn reports(paths: &Paths) -> Vec<PathBuf> {
 pub fn temporary(paths: &Paths) -> Vec<PathBuf> {
     let folders = [
         checkpoints(paths),
+        paths.states(),
         paths.snapshots(),
         paths.texts(),
         paths.reviews(),
