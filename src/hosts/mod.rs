@@ -10,6 +10,7 @@ mod hook;
 mod hook_protocol;
 mod host;
 pub mod installer;
+mod output;
 mod scope;
 pub mod skill_version;
 #[cfg(test)]

@@ -3,7 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Command, effects};
+use super::Command;
+use super::effects::{self, inline};
 use crate::util::{digest, text};
 
 /// A one-line expression is no script.
@@ -27,65 +28,20 @@ pub fn traces(commands: &[Command], heredocs: &[&str]) -> Traces {
         } else {
             None
         };
-        let script = if is_interpreted(command) {
-            let script = inline_code(command).or(heredoc);
-            traces.writes |= script.is_some_and(writes_files);
+        let script = if inline::is_interpreted(command) {
+            let script = inline::code(command).or(heredoc);
+            traces.writes |= script.is_some_and(inline::writes_files);
             script
         } else {
             heredoc.filter(|_| {
                 effects::written_files(command)
-                    .into_iter()
-                    .any(is_throwaway)
+                    .iter()
+                    .any(|file| is_throwaway(file))
             })
         };
         traces.fingerprint = traces.fingerprint.or_else(|| fingerprint(script?));
     }
     traces
-}
-
-/// Whether a command is an interpreter that is handed its script on the line.
-pub fn is_interpreted(command: &Command) -> bool {
-    matches!(
-        command.program(),
-        "python" | "node" | "ruby" | "perl" | "bun" | "php"
-    ) && (command.has_heredoc || inline_code(command).is_some())
-}
-
-fn inline_code(command: &Command) -> Option<&str> {
-    command
-        .args()
-        .iter()
-        .skip_while(|arg| !matches!(arg.as_str(), "-c" | "-e"))
-        .nth(1)
-        .map(String::as_str)
-}
-
-fn writes_files(script: &str) -> bool {
-    const CALLS: &[&str] = &[
-        ".write_text(",
-        ".write_bytes(",
-        "writeFileSync(",
-        "writeFile(",
-        "appendFileSync(",
-        "File.write",
-        "file_put_contents(",
-        "shutil.copy",
-        "shutil.move",
-        "os.rename(",
-        "os.remove(",
-        ".unlink(",
-    ];
-    const MODES: &[&str] = &[
-        "'w'", "\"w\"", "'wb'", "\"wb\"", "'a')", "\"a\")", "'r+'", "\"r+\"",
-    ];
-    text::head(script, 64 << 10)
-        .lines()
-        .filter(|line| !line.contains("/tmp/"))
-        .any(|line| {
-            line.contains('(')
-                && (text::contains_any(line, CALLS)
-                    || line.contains("open(") && text::contains_any(line, MODES))
-        })
 }
 
 /// Whether a path is that of a script in a scratch folder, or with a scratch name.

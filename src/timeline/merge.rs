@@ -78,6 +78,7 @@ fn pair(logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
         transcribed: transcribed.into_iter().map(Some).collect(),
     };
     merger.pair_by(exact_key);
+    merger.pair_by(script_call_key);
     merger.pair_by(loose_key);
     let only_transcribed = merger.transcribed.into_iter().flatten().collect();
     interleave(vec![merger.logged, only_transcribed])
@@ -150,6 +151,12 @@ fn exact_key(event: &Event) -> Option<String> {
         _ => String::new(),
     };
     Some(format!("{:?} {detail}", event.agent_id))
+}
+
+/// A call that was recovered from a script's text has another id than the hook saw.
+fn script_call_key(event: &Event) -> Option<String> {
+    let call = event.tool().filter(|call| hosts::is_made_by_script(call))?;
+    Some(format!("{:?} {}", event.agent_id, call.command.as_ref()?))
 }
 
 /// Pairs what is left: a prompt that was logged without its text, and a call made by a script
@@ -297,6 +304,32 @@ mod tests {
             let events = merged(vec![call(1, "a", logged)], vec![call(2, "a", transcribed)]);
             assert_eq!(events, [expected]);
         }
+    }
+
+    #[test]
+    fn a_command_from_a_script_is_paired_though_its_ids_differ() {
+        let run = |second, id: &str, command: &str, outcome| {
+            let call = ToolCall {
+                tool_use_id: Some(id.into()),
+                command: Some(command.into()),
+                outcome,
+                ..Default::default()
+            };
+            at(second, EventKind::Tool(call.into()))
+        };
+        let logged = vec![
+            run(1, "exec-5f", "ls", Outcome::Ok),
+            run(2, "exec-9c", "pytest", Outcome::Unknown),
+        ];
+        let transcribed = vec![
+            run(3, "exec-call-0", "ls", Outcome::Ok),
+            run(3, "exec-call-1", "pytest", Outcome::Error),
+            run(4, "exec-call-2", "pwd", Outcome::Ok),
+        ];
+        assert_eq!(
+            merged(logged, transcribed),
+            ["1 ls → ok", "2 pytest → error", "4 pwd → ok"]
+        );
     }
 
     #[test]

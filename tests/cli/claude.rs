@@ -274,3 +274,47 @@ fn a_pattern_or_heredoc_that_names_an_excluded_folder_hides_the_call() {
         .save(&sandbox);
     assert_lacks(sandbox.json(&["show", "a"])["events"].to_string(), &["pay"]);
 }
+
+#[test]
+fn a_changed_file_is_an_event_unless_the_agents_own_call_explains_it() {
+    let changed = |transcript: Transcript, file: &str| {
+        let attachment = json!({ "type": "edited_text_file", "filename": file });
+        transcript.record(json!({ "type": "attachment", "attachment": attachment }))
+    };
+    let transcript = changed(session().bash("cargo fmt", ""), "/p/formatted.rs");
+    let transcript = changed(transcript.bash("./gen && pytest", ""), "/p/tested.py");
+    let edit = json!({ "file_path": "/p/own.py" });
+    let transcript = changed(transcript.call("Edit", edit, false, ""), "/p/own.py");
+    let transcript = changed(transcript.says("Done.").user("next"), "/p/by_hand.py");
+    assert_eq!(
+        shown(&transcript, "file_changed", "path"),
+        json!(["/p/by_hand.py"])
+    );
+}
+
+#[test]
+fn output_that_is_read_later_keeps_its_result_lines_and_its_task() {
+    let result = "3 passed in 0.06s";
+    let task = json!({ "task_id": "b1" });
+    let output = |status| format!("<status>{status}</status>\n<output>\n{result}\n</output>");
+    let listing = format!("     1\t{result}");
+    let transcript = session()
+        .bash("pytest", "Command running in background with ID: b1. More")
+        .call("TaskOutput", task.clone(), false, &output("running"))
+        .call("TaskOutput", task, false, &output("completed"))
+        .call(
+            "Read",
+            json!({ "file_path": "/tmp/b1.output" }),
+            false,
+            &listing,
+        )
+        .call("Read", json!({ "file_path": "/p/a.py" }), false, &listing);
+    assert_eq!(
+        shown(&transcript, "tool", "task_id"),
+        json!(["b1", "b1", "b1", null, null])
+    );
+    assert_eq!(
+        shown(&transcript, "tool", "summary"),
+        json!([null, null, result, result, null])
+    );
+}

@@ -94,7 +94,6 @@ pub const ATTACHMENTS: &[&str] = &[
     "diagnostics",
     "directory",
     "dynamic_skill",
-    "edited_text_file",
     "environment",
     "file",
     "goal_status",

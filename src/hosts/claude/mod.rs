@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod attachments;
+mod file_changes;
 mod files;
 mod folder;
 mod forks;

@@ -3,7 +3,7 @@
 use super::user_words;
 use super::wire::{FailureDetails, ToolResponse};
 use crate::hosts::ReadOptions;
-use crate::hosts::call;
+use crate::hosts::{call, output};
 use crate::model::{DeniedBy, Outcome, ToolCall, ToolKind};
 use crate::util::json::Json;
 use crate::util::text::{self, contains_any, starts_with_any};
@@ -30,16 +30,53 @@ pub fn succeeded(tool: &mut ToolCall, response: Json, content: Json, options: Re
     } else {
         Outcome::Ok
     };
-    call::summarise(tool, options, || {
+    let printed = || {
         if content.exists() {
             call::output(content)
         } else if response.is_object() {
-            let streams = [fields.stdout, fields.stderr].map(call::output);
-            streams.join("\n").into()
+            let task_output = fields.task.get("output");
+            let streams = [fields.stdout.or(task_output).or(fields.file), fields.stderr];
+            streams.map(call::output).join("\n").into()
         } else {
             call::output(response)
         }
+    };
+    call::summarise(tool, options, printed);
+    output::keep_no_change_note(tool, options, printed);
+    if tool.background {
+        tool.task = fields
+            .background_task_id
+            .string()
+            .or_else(|| task_id(content));
+    } else if tool.task.is_some() && shows_ended_command(&fields, content) {
+        output::keep_results(tool, options, printed);
+    } else if tool.name == "Read" && tool.files().any(output::is_saved_output) {
+        output::keep_results(tool, options, || without_line_numbers(&printed()).into());
+    }
+}
+
+fn task_id(content: Json) -> Option<String> {
+    let opening = content.start(200)?;
+    let (_, rest) = opening.split_once("background with ID: ")?;
+    rest.split(['.', ' ', '\n']).next().map(Into::into)
+}
+
+/// A command that still runs has printed only some of its results, and an agent's report has none.
+fn shows_ended_command(fields: &ToolResponse, content: Json) -> bool {
+    let opening = content.start(300).unwrap_or_default();
+    fields.status != "running"
+        && !fields.task.get("status").is("running")
+        && !fields.task.get("task_type").is("local_agent")
+        && !contains_any(&opening, &["<status>running", "<task_type>local_agent"])
+}
+
+fn without_line_numbers(listing: &str) -> String {
+    let lines = listing.lines().map(|line| {
+        let numbered = line.split_once(['\t', '→']);
+        let numbered = numbered.filter(|(number, _)| number.trim().parse::<u32>().is_ok());
+        numbered.map_or(line, |(_, text)| text)
     });
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 pub fn failed(tool: &mut ToolCall, output: &str, details: &FailureDetails, options: ReadOptions) {

@@ -1,5 +1,6 @@
 //! Turning one agent's records into events.
 
+use super::file_changes::LatestCalls;
 use super::skills::SkillCalls;
 use super::usage::Replies;
 use super::wire::{self, Attachment, Block, Marks, Record, SystemDetails};
@@ -21,6 +22,7 @@ pub struct Thread<'a> {
     /// The slash command just before, whose text may come next.
     command: Option<EventIndex>,
     skill_calls: SkillCalls,
+    latest_calls: LatestCalls,
     /// A compaction's boundary has been seen, and its summary not yet.
     compacting: bool,
     last_start: Option<StartSource>,
@@ -52,6 +54,7 @@ impl<'a> Thread<'a> {
             pending_stop: None,
             command: None,
             skill_calls: SkillCalls::default(),
+            latest_calls: LatestCalls::default(),
             compacting: false,
             last_start: None,
         }
@@ -101,6 +104,7 @@ impl<'a> Thread<'a> {
             return;
         }
         self.last_start = None;
+        self.latest_calls.note_reply(message.id);
         self.builder
             .set_context(|context| &mut context.model, message.model);
         for block in message.blocks() {
@@ -122,6 +126,7 @@ impl<'a> Thread<'a> {
         if tools::kind(block.name) == ToolKind::Skill {
             self.skill_calls.started(&id, block.input.read());
         }
+        self.latest_calls.note_call(&id);
         let call = tools::describe(block.name, Some(id), block.input, self.builder.options);
         self.builder.open_call(call);
     }
@@ -298,6 +303,11 @@ impl<'a> Thread<'a> {
             "instructions" => {
                 for file in attachment.files.iter() {
                     attachments::load_instructions(builder, file);
+                }
+            }
+            "edited_text_file" => {
+                if let Some(path) = attachment.filename.string() {
+                    self.latest_calls.report_change(builder, path);
                 }
             }
             "nested_memory" => attachments::load_instructions(builder, attachment.content.read()),

@@ -39,6 +39,9 @@ wire! {
 pub fn describe(name: &str, id: Option<String>, input: Json, options: ReadOptions) -> ToolCall {
     let mut call = call::describe(name, kind(name), id, input);
     call.names_excluded = options.settings.policy.exclusions().named_in_input(input);
+    if matches!(name, "TaskOutput" | "BashOutput") {
+        call.task = input.first_of(&["task_id", "bash_id", "shell_id"]).string();
+    }
     if name == "SlashCommand" {
         call.target = call.command.take();
     }

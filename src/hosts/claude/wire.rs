@@ -86,6 +86,10 @@ wire! {
         interrupted: bool,
         status: &'a str,
         background_task_id as "backgroundTaskId": Json<'a>,
+        /// The background task whose output was asked for.
+        task: Json<'a>,
+        /// The file that was read.
+        file: Json<'a>,
         /// The person's answer to each question.
         answers: Json<'a>,
         /// For each question, an object with the person's `notes`.
@@ -121,6 +125,7 @@ wire! {
         content: Json<'a>,
         prompt: Json<'a>,
         command_mode as "commandMode": &'a str,
+        filename: Json<'a>,
         hook_name as "hookName": &'a str,
         files: List<'a, InstructionFile>,
         names: List<'a, Option<String>>,

@@ -7,7 +7,7 @@ use super::script::Progress;
 use super::wire::{Item, McpInvocation, Poll, ResponseItem};
 use super::{results, skills, tools};
 use crate::hosts::builder::Builder;
-use crate::hosts::call;
+use crate::hosts::{self, call};
 use crate::model::{Outcome, ToolCall, ToolKind};
 use crate::util::json::{Json, Parser};
 
@@ -116,12 +116,18 @@ impl Calls {
         };
         let running = results::from_output(tool, output, options);
         if let Some(command) = command.filter(|_| !tool.failed() || tool.exit_code.is_some()) {
+            let succeeded = tool.exit_code == Some(0);
             *tool = ToolCall {
                 name: "write_stdin".into(),
                 tool_use_id: Some(id.into()),
                 outcome: Outcome::Ok,
+                task: self.polls.get(id).cloned(),
                 ..Default::default()
             };
+            // Part of a command's results must not stand in for a failure, or an unknown end.
+            if succeeded {
+                hosts::output::keep_results(tool, options, || call::output(output));
+            }
             if running.is_none()
                 && !self.settled.contains(&command)
                 && let Some(command) = builder.call(&command).filter(|command| command.background)

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::tools;
 use super::wire::{EventMessage, Item, McpResult, Record, ResponseItem, WrappedOutput};
 use crate::hosts::ReadOptions;
-use crate::hosts::call;
+use crate::hosts::{self, call};
 use crate::model::{DeniedBy, Outcome, ToolCall, ToolKind};
 use crate::util::json::{Json, Parser};
 use crate::util::{jsonl, text};
@@ -42,7 +42,8 @@ pub fn exit<'a>(
     let was_ended = code < 0 || tool.background && matches!(code, 129 | 137 | 143);
     // Codex also gives -1 to a command that it could not start.
     if !was_ended || text::starts_with_any(&output(), &["execution error", "failed "]) {
-        call::exit(tool, code, options, output);
+        call::exit(tool, code, options, &output);
+        hosts::output::keep_no_change_note(tool, options, output);
     } else {
         call::summarise(tool, options, output);
     }
@@ -101,7 +102,8 @@ pub fn from_output(tool: &mut ToolCall, output: Json, options: ReadOptions) -> O
         exit(tool, code, options, || body().into());
     } else if let Some(handle) = field(&["Process running with session ID "]) {
         tool.background = true;
-        return Some(handle.trim().to_owned());
+        tool.task = Some(handle.trim().to_owned());
+        return tool.task.clone();
     } else if text::starts_with_any(first, FAILURES)
         || first.starts_with("Wall time") && opening.contains("MCP tool call cancelled")
     {

@@ -1,0 +1,42 @@
+//! The lines that are kept of the output of a call which is no check itself.
+
+use std::borrow::Cow;
+
+use super::{Detail, ReadOptions};
+use crate::model::ToolCall;
+use crate::shell::checks::summary;
+use crate::shell::{self, effects};
+use crate::util::text;
+
+/// Keeps a runner's result lines from output that a call read after the run.
+pub fn keep_results<'a>(
+    tool: &mut ToolCall,
+    options: ReadOptions,
+    output: impl FnOnce() -> Cow<'a, str>,
+) {
+    if options.detail >= Detail::Evidence {
+        tool.summary = summary::extract(&output());
+    }
+}
+
+/// Whether a file's name is that of saved output. Other files' text is never looked at.
+pub fn is_saved_output(path: &str) -> bool {
+    let extension = text::basename(path).rsplit_once('.');
+    extension.is_some_and(|(_, end)| matches!(end, "log" | "out" | "output" | "txt"))
+}
+
+/// Keeps the words by which a pull, a merge or an install says that it changed nothing.
+pub fn keep_no_change_note<'a>(
+    tool: &mut ToolCall,
+    options: ReadOptions,
+    output: impl FnOnce() -> Cow<'a, str>,
+) {
+    let line = text::head(tool.command.as_deref().unwrap_or(""), 1000);
+    if options.detail >= Detail::Evidence
+        && tool.summary.is_none()
+        && text::contains_any(line, &["git ", "npm ", "yarn "])
+        && shell::parse(line).iter().any(effects::can_be_up_to_date)
+    {
+        tool.summary = effects::no_change_note(&output()).map(Into::into);
+    }
+}

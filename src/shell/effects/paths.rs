@@ -1,0 +1,92 @@
+//! Paths that are not the work.
+
+use crate::util::text;
+
+/// Logs, caches and build output, which are not the work.
+pub fn is_by_product(path: &str) -> bool {
+    const FOLDERS: &[&str] = &[
+        "__pycache__",
+        ".pytest_cache",
+        ".mypy_cache",
+        ".ruff_cache",
+        ".cache",
+        ".coverage",
+        "htmlcov",
+        ".DS_Store",
+    ];
+    [".log", ".pyc"].iter().any(|ending| path.ends_with(ending))
+        || path.split('/').any(|part| FOLDERS.contains(&part))
+        || matches!(
+            path.trim_start_matches("./").trim_end_matches('/'),
+            "target" | "dist" | "build" | "coverage" | ".next"
+        )
+}
+
+/// Where a shell line leaves a report, a backup or build output. An editor that changes such a
+/// file is still at work on it, so this is wider than [`is_by_product`].
+pub fn is_command_output(path: &str) -> bool {
+    const FOLDERS: &[&str] = &[
+        "target",
+        "dist",
+        "build",
+        "out",
+        "coverage",
+        ".next",
+        "node_modules",
+        ".git",
+        "tmp",
+        "logs",
+    ];
+    const EXTENSIONS: &[&str] = &[
+        "out",
+        "output",
+        "err",
+        "diff",
+        "patch",
+        "bak",
+        "backup",
+        "orig",
+        "rej",
+        "tmp",
+        "pid",
+        "prof",
+        "lcov",
+        "tsbuildinfo",
+    ];
+    const REPORTS: &[&str] = &[
+        "out", "output", "log", "results", "report", "coverage", "junit",
+    ];
+    let top = path
+        .trim_start_matches("./")
+        .split('/')
+        .next()
+        .unwrap_or("");
+    let (stem, extension) = text::basename(path).rsplit_once('.').unwrap_or_default();
+    let is_report = matches!(extension, "txt" | "json" | "xml")
+        && stem
+            .split(['-', '_', '.'])
+            .any(|word| REPORTS.contains(&word));
+    is_by_product(path)
+        || is_report
+        || FOLDERS.contains(&top)
+        || EXTENSIONS.contains(&extension)
+        || path.starts_with("/dev/")
+        || path.eq_ignore_ascii_case("nul")
+}
+
+/// Whether a path is in a system folder for temporary files.
+pub fn is_temporary(path: &str) -> bool {
+    let folders = [
+        "/tmp",
+        "/var/tmp",
+        "/private/tmp",
+        "/var/folders",
+        "/private/var/folders",
+        "$TMPDIR",
+        "${TMPDIR}",
+    ];
+    folders.iter().any(|folder| {
+        path.strip_prefix(folder)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }) || path.contains(r"\AppData\Local\Temp")
+}
