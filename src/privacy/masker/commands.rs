@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::looks::{Cue, is_among};
-use super::names::{is_name_byte, mentions_secret, name_end};
+use super::names::{is_name_byte, name_end};
+use super::stems::mentions_secret;
 use super::values::{after_user, after_value, cookies, quoted, skip_spaces, value};
 use crate::util::phrases::PrefixFilter;
 use crate::util::text::{self, contains_any};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::MASK;
-use super::names::mentions_secret;
+use super::stems::mentions_secret;
 use crate::util::text::{self, contains_any, starts_with_any};
 
 /// How strongly the words around a value say that it is a secret.

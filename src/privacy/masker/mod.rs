@@ -14,6 +14,7 @@ mod named;
 mod names;
 mod patterns;
 mod spaced;
+mod stems;
 mod tokens;
 mod values;
 
@@ -119,7 +120,7 @@ impl Masker {
 fn next_candidate(bytes: &[u8], within: Range<usize>) -> Option<usize> {
     static FILTER: PrefixFilter = {
         let mut filter = tokens::FILTER;
-        filter.add(names::STEMS);
+        filter.add(stems::STEMS);
         filter.add(spaced::KEYWORDS);
         commands::add_programs(&mut filter);
         filter

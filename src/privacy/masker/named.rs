@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::looks::{Cue, Look, is_among, look, may_be_language};
 use super::names::{self, is_password, is_upper_case, last_name};
+use super::stems::mentions_secret;
 use super::values::{self, QUOTES, after_user, ends_line, quoted, skip_spaces, word};
 use crate::util::text;
 
@@ -117,7 +118,7 @@ impl<'a> Assignment<'a> {
         let found = &self.text[literal.clone()];
         // `apiKey: "OPENAI_API_KEY"` and `ACCESS_TOKEN = "access_token"` give a name.
         let is_name = found.contains(['_', '-'])
-            && (is_upper_case(found) && names::mentions_secret(found)
+            && (is_upper_case(found) && mentions_secret(found)
                 || text::snake_case(self.name).ends_with(&text::snake_case(found)));
         let is_name = is_name && look(found) == Look::Plain;
         self.cue.judge(self.text, literal).filter(|_| !is_name)

@@ -1,24 +1,8 @@
 //! Which names of variables, fields and flags hold a secret.
 
 use super::looks::{Cue, is_among};
-use crate::util::phrases::Phrases;
+use super::stems::mentions_secret;
 use crate::util::text;
-
-/// Every name of a secret holds one of these.
-pub const STEMS: &[&str] = &[
-    "pass",
-    "pwd",
-    "key",
-    "secret",
-    "token",
-    "cred",
-    "auth",
-    "cookie",
-    "_pw",
-    "_pat",
-    "sess",
-    "signature",
-];
 
 const PASSWORDS: &[&str] = &[
     "password",
@@ -54,11 +38,6 @@ const ABOUT_A_SECRET: &str = "file path dir url uri name id ids type count limit
     ttl expiry endpoint budget rate enabled required set env var header prefix field policy mode \
     min max minutes seconds days timeout regex pattern error stdin usage provider method arn ref";
 const PREDICATES: &str = "has is use no show hide require needs ask prompt skip allow persist";
-
-pub fn mentions_secret(name: &str) -> bool {
-    const PHRASES: Phrases = Phrases::new(&[STEMS]);
-    PHRASES.occur_in(name)
-}
 
 /// How surely a variable, field or flag of this name holds a secret.
 pub fn cue(name: &str) -> Option<Cue> {

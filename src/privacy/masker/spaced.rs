@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::looks::{Cue, is_among, may_be_language};
 use super::named::spoken_cue;
-use super::names::{self, is_password, is_upper_case, last_name, name_end};
+use super::names::{is_password, is_upper_case, last_name, name_end};
+use super::stems::STEMS;
 use super::values::{QUOTES, after_value, ends_line, on_next_line, quoted, skip_spaces, value};
 use crate::util::text;
 
@@ -18,7 +19,7 @@ pub fn secret_at(text: &str, at: usize) -> Option<Range<usize>> {
         let start = ahead.get(..stem.len());
         start.is_some_and(|start| start.eq_ignore_ascii_case(stem.as_bytes()))
     };
-    names::STEMS.iter().chain(KEYWORDS).copied().find(starts)?;
+    STEMS.iter().chain(KEYWORDS).copied().find(starts)?;
     let end = name_end(text, at);
     let (before, name) = last_name(&text[..end]);
     let quoted_name = text[end..].starts_with(QUOTES);
