@@ -93,6 +93,12 @@ impl Pair<'_> {
     }
 
     fn runs_earlier_task(&self) -> bool {
+        // `cargo test --no-run` names the task, and only builds it.
+        let ran_tests = matches!(self.earlier.purpose, Purpose::Test | Purpose::General);
+        let is_same_task = self.later.task_name() == self.earlier.task_name();
+        if self.later.purpose == Purpose::Build && ran_tests && is_same_task {
+            return false;
+        }
         let Some(task) = self.earlier.task_name() else {
             return self.later.task_name().is_none();
         };

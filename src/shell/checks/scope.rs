@@ -339,8 +339,9 @@ pub fn read<'a>(runner: &Runner, command: &'a Command, task: Option<&str>) -> Ar
             arguments.apply(operand_effect(runner, arg, before_task), arg, arg, None);
         } else if let Some((effect, takes_value)) = flag_effect(runner, name) {
             let next = args.next_if(|next| {
-                let is_count = matches!(effect, Effect::Cosmetic) && next.parse::<u32>().is_ok();
-                attached.is_none() && (is_count || takes_value && !next.starts_with('-'))
+                let is_optional =
+                    matches!(effect, Effect::Cosmetic) && is_optional_value(name, next);
+                attached.is_none() && (is_optional || takes_value && !next.starts_with('-'))
             });
             arguments.apply(effect, arg, attached.or(next).unwrap_or(""), next);
         } else {
@@ -352,6 +353,13 @@ pub fn read<'a>(runner: &Runner, command: &'a Command, task: Option<&str>) -> Ar
         select_single_folders(&mut arguments.scope, command, whole_tree);
     }
     arguments
+}
+
+/// Whether a word belongs to the switch before it: `-j 4`, `--color never`, `--cov src`.
+fn is_optional_value(flag: &str, word: &str) -> bool {
+    const SETTINGS: Words = &["true", "false", "yes", "no", "always", "never", "auto"];
+    let is_setting = word.parse::<u32>().is_ok() || SETTINGS.contains(&word);
+    flag != "--" && is_setting || flag == "--cov" && !word.starts_with('-')
 }
 
 /// Marks the paths that do not take in the folders below them, as `./pkg` beside `./pkg/...`.

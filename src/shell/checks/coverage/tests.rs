@@ -47,6 +47,7 @@ fn one_check_has_many_spellings() {
             ("cd a && pytest", "uv run --directory a pytest", Whole),
             ("cd pkg && go test", "go test ./pkg", Whole),
             ("go test ./pkg", "cd pkg && go test", Whole),
+            ("pytest", "pytest --cov src --color no", Whole),
             ("mvn test", "./mvnw verify", Whole),
             ("bash test.sh", "./test.sh", Whole),
             ("make lint", "make lint test", Whole),
@@ -86,6 +87,7 @@ fn a_narrower_run_must_take_in_every_failure() {
             ("pytest", "pytest tests", Perhaps),
             ("pytest", "pytest tests/unit", No),
             ("cargo test", "cargo test --lib", No),
+            ("cargo test", "cargo test --no-run", No),
             ("go test ./pkg/...", "go test ./pkg", No),
         ],
     );
