@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::hosts::{Detail, ReadOptions};
 use crate::model::{DeniedBy, Outcome, ToolCall, ToolKind};
-use crate::shell::checks::{self, summary};
+use crate::shell::checks::summary;
 use crate::shell::failure;
 use crate::shell::{self, heredoc, script};
 use crate::util::json::{Json, wire};
@@ -146,25 +146,21 @@ pub fn output(result: Json<'_>) -> Cow<'_, str> {
     texts.join("\n").into()
 }
 
-/// Keeps a check's summary lines. The output is decoded only if the call ran a check.
+/// Keeps a check's summary lines. The output is decoded only if the call can show a check's
+/// result: it ran one, or it read saved output.
 pub fn summarise<'a>(
     tool: &mut ToolCall,
     options: ReadOptions,
     output: impl FnOnce() -> Cow<'a, str>,
 ) {
-    let Some(command) = tool
-        .command
-        .as_ref()
-        .filter(|_| options.detail >= Detail::Evidence)
-    else {
+    if options.detail < Detail::Evidence {
         return;
-    };
-    if !checks::find(
-        &shell::parse(text::head(command, OUTPUT_ENDS)),
-        &options.settings.checks,
-    )
-    .is_empty()
-    {
+    }
+    let reads_log = !tool.edits_files() && tool.path.as_deref().is_some_and(summary::is_log);
+    if let Some(command) = &tool.command {
+        let line = text::head(command, OUTPUT_ENDS);
+        tool.summary = summary::of_command(line, &options.settings.checks, output);
+    } else if reads_log || tool.task.is_some() && tool.kind != ToolKind::Agent {
         tool.summary = summary::extract(&output());
     }
 }

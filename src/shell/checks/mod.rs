@@ -2,13 +2,17 @@
 //!
 //! All knowledge of particular runners is in [`runners`]. This module only reads that table.
 
+mod attribution;
 mod coverage;
+mod filters;
 mod observation;
+mod printed_status;
 mod recognise;
 mod result;
 mod result_line;
 mod scope;
 pub mod summary;
+mod tally;
 #[cfg(test)]
 mod tests;
 
@@ -34,6 +38,7 @@ pub struct Check {
     program: String,
     /// Its subcommand, script or target, if it has one.
     task: Option<String>,
+    script: Option<String>,
     scope: Scope,
     /// The folder that `cd` or a flag made it run in.
     pub folder: Option<String>,
@@ -49,7 +54,7 @@ impl Check {
 
     /// The file that it runs, if it is a script and not a runner.
     pub fn script(&self) -> Option<&str> {
-        self.task.as_deref().filter(|task| task.contains('.'))
+        self.script.as_deref()
     }
 
     fn runner(&self) -> &'static Runner {
@@ -67,12 +72,42 @@ pub fn find(commands: &[Command], added: &[Vec<String>]) -> Vec<Check> {
 fn check_at(commands: &[Command], position: usize, added: &[Vec<String>]) -> Option<Check> {
     let command = &commands[position];
     let runner = runners::find(command.program());
-    let (purpose, task) =
+    let recognised =
         user_check(command, added).or_else(|| recognise::recognise(runner, command))?;
+    build(commands, position, recognised)
+}
+
+/// The last task, script or commit on a line that is not a check by its name.
+fn find_unnamed(commands: &[Command], checks: &[Check]) -> Option<Check> {
+    let is_named = |position: &usize| checks.iter().any(|check| check.position == *position);
+    let mut others = (0..commands.len()).rev().filter(|at| !is_named(at));
+    others.find_map(|position| {
+        let command = &commands[position];
+        let recognised = recognise::unnamed(runners::find(command.program()), command)?;
+        build(commands, position, recognised)
+    })
+}
+
+fn build(commands: &[Command], position: usize, (purpose, task): Recognised) -> Option<Check> {
+    let command = &commands[position];
+    let runner = runners::find(command.program());
     if recognise::only_prints_info(runner, command) {
         return None;
     }
-    let arguments = scope::read(runner, command, task);
+    // A commit's message and flags say nothing about what its hooks check.
+    let bare = Command {
+        words: [command.program()]
+            .into_iter()
+            .chain(task)
+            .map(Into::into)
+            .collect(),
+        ..Command::default()
+    };
+    let arguments = scope::read(
+        runner,
+        if runner.runs_hooks() { &bare } else { command },
+        task,
+    );
     let folder = match (
         super::folder_at(commands, position).as_deref(),
         arguments.folder,
@@ -85,6 +120,7 @@ fn check_at(commands: &[Command], position: usize, added: &[Vec<String>]) -> Opt
         name: arguments.significant.join(" "),
         program: command.program().into(),
         task: task.map(|task| if task == "t" { "test" } else { task }.into()),
+        script: recognise::script(runner, command).map(Into::into),
         scope: arguments.scope,
         folder,
         position,

@@ -1,7 +1,7 @@
 //! Recognising a test, build or lint command by the rules of its runner.
 
-use crate::shell::Command;
 use crate::shell::runners::{self, Lifecycle, Purpose, Rule, Runner, common};
+use crate::shell::{Command, wrappers};
 use crate::util::text;
 
 /// A command's purpose, and its subcommand or task if it has one.
@@ -34,20 +34,74 @@ fn apply<'a>(rule: &Rule, command: &'a Command) -> Option<Recognised<'a>> {
             Some((purpose, Some(first)))
         }
         Rule::Task { except } if !except.contains(&first) => named_task(first),
-        Rule::TaskAfter(names) if names.contains(&first) => {
-            named_task(rest.find(|word| !word.starts_with('-'))?)
-        }
+        Rule::TaskAfter(names) if names.contains(&first) => named_task(task_after(command)?),
         Rule::PackageTaskAfter(name) if name == first => rest.skip(1).find_map(named_task),
+        Rule::Program if !first.is_empty() => {
+            let inner = Command {
+                words: command.words[command.words.len() - rest.len() - 1..].to_vec(),
+                ..Command::default()
+            };
+            let runner = runners::find(first);
+            let is_tool = !runner
+                .rules
+                .iter()
+                .any(|rule| matches!(rule, Rule::Program));
+            let (purpose, _) = is_tool.then(|| recognise(runner, &inner))??;
+            Some((purpose, Some(first)))
+        }
         Rule::Tasks(ref lifecycle) => main_task(lifecycle, command),
         Rule::TestsThrough(files) if files.contains(&text::basename(first)) => {
             (rest.next()? == "test").then_some((Purpose::Test, Some(first)))
         }
         Rule::ScriptOperand => Some((script_purpose(first)?, Some(first))),
-        Rule::ScriptPath if command.words.first()?.contains('/') => {
+        Rule::ScriptPath if is_path(command.words.first()?) => {
             Some((script_purpose(command.program())?, None))
         }
         _ => None,
     }
+}
+
+/// What a command runs of the project's own, whatever its name. Its output may show it is a check.
+pub fn unnamed<'a>(runner: &Runner, command: &'a Command) -> Option<Recognised<'a>> {
+    let (first, _) = command.subcommand();
+    let task = |rule: &Rule| match *rule {
+        Rule::TaskAfter(names) if names.contains(&first) => Some(task_after(command)),
+        Rule::Task { except } if !except.contains(&first) => Some(Some(first)),
+        Rule::Hooks(names) if names.contains(&first) => Some(Some(first)),
+        Rule::Tasks(_) => Some(command.operands().find(|word| *word != "run")),
+        Rule::ScriptOperand if is_script_file(first) => Some(Some(first)),
+        Rule::ScriptPath if is_path(command.words.first()?) => Some(None),
+        _ => None,
+    };
+    Some((Purpose::General, runner.rules.iter().find_map(task)?))
+}
+
+/// The file that a command runs as a script.
+pub fn script<'a>(runner: &Runner, command: &'a Command) -> Option<&'a str> {
+    let (first, _) = command.subcommand();
+    let program = command.words.first()?;
+    runner.rules.iter().find_map(|rule| match rule {
+        Rule::ScriptOperand if is_script_file(first) => Some(first),
+        Rule::ScriptPath if is_path(program) => Some(program.as_str()),
+        _ => None,
+    })
+}
+
+fn is_path(word: &str) -> bool {
+    word.contains(['/', '\\']) || word.ends_with(".ps1")
+}
+
+fn is_script_file(word: &str) -> bool {
+    const EXTENSIONS: &[&str] = &["sh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "ps1"];
+    let extension = word.rsplit_once('.').map(|(_, extension)| extension);
+    extension.is_some_and(|extension| EXTENSIONS.contains(&extension))
+}
+
+/// The task that follows the subcommand, past any flags.
+fn task_after(command: &Command) -> Option<&str> {
+    let (_, rest) = command.subcommand();
+    let rest = wrappers::skip_flags(rest, common::FLAGS_BEFORE_TASK);
+    rest.first().map(String::as_str)
 }
 
 fn named_task(task: &str) -> Option<Recognised<'_>> {
@@ -84,7 +138,8 @@ fn main_task<'a>(lifecycle: &Lifecycle, command: &'a Command) -> Option<Recognis
 pub fn task_purpose(task: &str) -> Option<Purpose> {
     const CHORES: &[&str] = &[
         "clean", "seed", "setup", "install", "gen", "generate", "update", "reset", "migrate",
-        "deploy", "start", "stop", "serve", "prepare", "init", "create", "up", "down", "publish",
+        "add", "remove", "watch", "deploy", "start", "stop", "serve", "prepare", "init", "create",
+        "up", "down", "publish",
     ];
     let snake = text::snake_case(task);
     let words: Vec<_> = snake.split('_').filter(|word| !word.is_empty()).collect();
@@ -93,6 +148,11 @@ pub fn task_purpose(task: &str) -> Option<Purpose> {
     }
     if task == "t" || task.contains("e2e") {
         return Some(Purpose::Test);
+    }
+    // `check-types` and `fmt:check` say what they check.
+    let is_lint = |word: &&str| matches!(*word, "fmt" | "format" | "type" | "types" | "lint");
+    if words.contains(&"check") && words.iter().any(is_lint) {
+        return Some(Purpose::Lint);
     }
     if words == ["all"] {
         return Some(Purpose::Build);
@@ -118,8 +178,8 @@ fn script_purpose(path: &str) -> Option<Purpose> {
     let stem = text::basename(path).split('.').next()?.replace('-', "_");
     match stem.trim_start_matches("run_") {
         "test" | "tests" | "runtests" => Some(Purpose::Test),
-        name if name.starts_with("test_") => Some(Purpose::Test),
-        name @ ("build" | "lint" | "check" | "ci") => task_purpose(name),
+        name if name.starts_with("test_") || name.ends_with("_test") => Some(Purpose::Test),
+        name @ ("build" | "lint" | "check" | "ci" | "verify") => task_purpose(name),
         _ => None,
     }
 }

@@ -1,5 +1,6 @@
 //! Matching one line of output against the result lines in the table of runners.
 
+use super::tally::{self, ERRORS, FAILURES, Tally, count};
 use crate::shell::runners::{self, Pattern, Purpose, ResultLine};
 use crate::util::phrases::PrefixFilter;
 use crate::util::text::{contains_any, starts_with_any};
@@ -12,21 +13,74 @@ pub enum Report {
     Failed,
 }
 
+/// What a result line is about.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Role {
+    /// A run, or one package of it.
+    Run,
+    /// Files of tests, and not tests.
+    Suites,
+    OneTest,
+    /// A command that did not get as far as the code.
+    FalseStart,
+}
+
 /// What a result line says.
-#[derive(Clone, Copy)]
-pub struct Finding {
+#[derive(Debug, Clone, Copy)]
+pub struct Finding<'a> {
+    /// The line, without a task runner's label.
+    pub line: &'a str,
     /// The programs of the runner that printed it, if the line tells.
     pub runner: Option<&'static [&'static str]>,
     pub purpose: Purpose,
     pub report: Report,
+    pub role: Role,
+    /// The run's other results, its failures among them, may be on other lines.
+    pub is_partial: bool,
+    /// The test or file that failed.
+    pub name: Option<&'a str>,
 }
 
-pub fn read(line: &str) -> Option<Finding> {
+impl Finding<'_> {
+    pub fn tally(&self) -> Tally {
+        match (self.purpose, self.role, self.report) {
+            (Purpose::Test, Role::Run, _) => Tally::of(self.line),
+            (_, Role::OneTest, Report::Passed | Report::RanNothing) => Tally {
+                passed: Some(u64::from(self.report == Report::Passed)),
+                skipped: u64::from(self.report == Report::RanNothing),
+                ..Tally::default()
+            },
+            _ => Tally::default(),
+        }
+    }
+}
+
+pub fn read(line: &str) -> Option<Finding<'_>> {
+    without_label(line)
+        .and_then(read_bare)
+        .or_else(|| read_bare(line))
+}
+
+fn read_bare(line: &str) -> Option<Finding<'_>> {
     if !FILTER.passes(line) {
         return None;
     }
     // A runner's fixed wording is surer than any reading of the numbers in a line.
     find_with(line, read_wording).or_else(|| find_with(line, read_counts))
+}
+
+/// Drops what task runners put before each line: `[test] `, `web:test: `, `packages/web test: `.
+fn without_label(line: &str) -> Option<&str> {
+    let (first, rest) = line.split_once(' ')?;
+    let is_bracketed = first.starts_with('[') && first.ends_with(']');
+    let is_task = first
+        .strip_suffix(':')
+        .is_some_and(|task| task.contains(':'));
+    if is_bracketed || is_task {
+        return Some(rest.trim_start());
+    }
+    let (second, rest) = rest.split_once(' ')?;
+    (first.contains('/') && second.ends_with(':')).then(|| rest.trim_start())
 }
 
 /// The two lines as one, if together they are a result.
@@ -44,17 +98,29 @@ pub fn join(first: &str, second: &str) -> Option<String> {
     is_result.then(|| format!("{first}: {second}"))
 }
 
-type Reader = fn(&ResultLine, &str) -> Option<(Purpose, Report)>;
+type Reading = (Purpose, Report, Role);
+type Reader = fn(&ResultLine, &str) -> Option<Reading>;
 
-fn find_with(line: &str, reader: Reader) -> Option<Finding> {
+fn find_with(line: &str, reader: Reader) -> Option<Finding<'_>> {
     for runner in runners::ALL {
         let own = (runner.own_lines, Some(runner.programs));
-        for (entries, runner) in [own, (runner.shared_lines, None)] {
-            if let Some((purpose, report)) = entries.iter().find_map(|entry| reader(entry, line)) {
+        for (entries, programs) in [own, (runner.shared_lines, None)] {
+            for entry in entries {
+                let Some((purpose, report, role)) = reader(entry, line) else {
+                    continue;
+                };
+                let omits_failures =
+                    matches!(entry, ResultLine::BareTestCounts) && count(line, FAILURES).is_none();
+                let per_package =
+                    runner.reports_per_package && programs.is_some() && purpose != Purpose::Build;
                 return Some(Finding {
-                    runner,
+                    line,
+                    runner: programs,
                     purpose,
                     report,
+                    role,
+                    is_partial: omits_failures || per_package,
+                    name: failed_test(entry, line),
                 });
             }
         }
@@ -62,75 +128,97 @@ fn find_with(line: &str, reader: Reader) -> Option<Finding> {
     None
 }
 
-fn read_wording(entry: &ResultLine, line: &str) -> Option<(Purpose, Report)> {
-    let (pattern, purpose, report) = match entry {
-        ResultLine::Pass(purpose, pattern) => (pattern, *purpose, Report::Passed),
-        ResultLine::Fail(purpose, pattern) => (pattern, *purpose, Report::Failed),
-        ResultLine::NoTests(pattern) => (pattern, Purpose::Test, Report::RanNothing),
+fn failed_test<'a>(entry: &ResultLine, line: &'a str) -> Option<&'a str> {
+    const BEFORE_DETAILS: [&str; 4] = [" - ", " > ", " (", " # "];
+    let ResultLine::FailedTest(before, after) = entry else {
+        return None;
+    };
+    let name = line.strip_prefix(before)?.strip_suffix(after)?;
+    let ends = BEFORE_DETAILS.iter().filter_map(|mark| name.find(mark));
+    Some(name[..ends.min().unwrap_or(name.len())].trim())
+}
+
+fn read_wording(entry: &ResultLine, line: &str) -> Option<Reading> {
+    use {Purpose::*, Report::*};
+    let reading = match entry {
+        ResultLine::Pass(purpose, _) => (*purpose, Passed, Role::Run),
+        ResultLine::Fail(purpose, _) => (*purpose, Failed, Role::Run),
+        ResultLine::NoTests(_) | ResultLine::MoreCounts(_) => (Test, RanNothing, Role::Run),
+        ResultLine::FalseStart(_) => (General, RanNothing, Role::FalseStart),
+        ResultLine::PassedTest(_) => (Test, Passed, Role::OneTest),
+        ResultLine::SkippedTest(_) => (Test, RanNothing, Role::OneTest),
+        ResultLine::FailedTest(..) => {
+            return failed_test(entry, line).map(|_| (Test, Failed, Role::OneTest));
+        }
         _ => return None,
     };
-    let fits = match pattern {
+    let fits = match pattern_of(entry)? {
         Pattern::Is(lines) => lines.contains(&line),
         Pattern::Starts(openings) => starts_with_any(without_rule(line), openings),
         Pattern::Contains(phrases) => contains_any(line, phrases),
         Pattern::ContainsBoth(one, two) => line.contains(one) && line.contains(two),
+        Pattern::ContainsWithout(one, two) => line.contains(one) && !line.contains(two),
+        Pattern::Diagnostic(ending, letters) => is_diagnostic(line, ending, letters),
         Pattern::TwoLines(one, two) => line.starts_with(one) && line.contains(&format!(": {two}")),
     };
-    fits.then_some((purpose, report))
+    fits.then_some(reading)
 }
 
-fn read_counts(entry: &ResultLine, line: &str) -> Option<(Purpose, Report)> {
+/// As in `a.py:6:2: E225 missing whitespace`.
+fn is_diagnostic(line: &str, ending: &str, letters: &[&str]) -> bool {
+    let (place, message) = line.split_once(": ").unwrap_or_default();
+    let mut numbers = letters
+        .iter()
+        .filter_map(|letter| message.strip_prefix(letter));
+    place.contains(ending) && numbers.any(|number| number.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+fn read_counts(entry: &ResultLine, line: &str) -> Option<Reading> {
     let line = without_rule(line);
-    let unlabelled = starts_with_digit(line);
-    let tests = || Some((Purpose::Test, test_report(line)?));
+    let unlabelled = starts_with_count(line);
+    let tests = |role| Some((Purpose::Test, test_report(line)?, role));
     match entry {
         ResultLine::ErrorCount(labels) if starts_with_any(line, labels) => {
-            match total(line, ERRORS)? {
-                0 => Some((Purpose::Lint, Report::Passed)),
-                _ => Some((Purpose::Lint, Report::Failed)),
+            match count(line, &["remaining"]).or_else(|| count(line, ERRORS))? {
+                0 => Some((Purpose::Lint, Report::Passed, Role::Run)),
+                _ => Some((Purpose::Lint, Report::Failed, Role::Run)),
             }
         }
-        ResultLine::TestCounts(labels) if starts_with_any(line, labels) => tests(),
-        ResultLine::TimedTestCounts if unlabelled && line.contains(" in ") => tests(),
+        ResultLine::IssueCount if unlabelled => match line.split_once(' ')? {
+            ("0", "issues.") => Some((Purpose::Lint, Report::Passed, Role::Run)),
+            (_, "issues:") => Some((Purpose::Lint, Report::Failed, Role::Run)),
+            _ => None,
+        },
+        ResultLine::SuiteCounts(labels) if starts_with_any(line, labels) => tests(Role::Suites),
+        ResultLine::TestCounts(labels) if starts_with_any(line, labels) => tests(Role::Run),
+        ResultLine::TimedTestCounts if unlabelled && line.contains(" in ") => tests(Role::Run),
         ResultLine::BareTestCounts if unlabelled => {
             // A bare "3 errors" is a linter's.
-            total(line, FAILURES).or_else(|| total(line, PASSES))?;
-            tests()
+            let only_skips = Tally::of(line).skipped > 0 && line.split(' ').count() == 2;
+            tests(Role::Run).filter(|_| only_skips || tally::counts_results(line))
         }
         _ => None,
     }
 }
 
-const PASSES: &[&str] = &["passed", "passing", "pass"];
-const FAILURES: &[&str] = &["failed", "failing", "fail", "failure", "failures"];
-const ERRORS: &[&str] = &["error", "errors"];
-const TESTS: &[&str] = &["examples", "example", "tests", "test", "runs"];
-const SKIPS: &[&str] = &["skipped", "deselected"];
-
 fn test_report(line: &str) -> Option<Report> {
-    let failures = total(line, FAILURES);
-    if failures.max(total(line, ERRORS)) > Some(0) {
+    let tally = Tally::of(line);
+    if tally.failures() > 0 {
         return Some(Report::Failed);
     }
-    // "3 examples, 0 failures" gives no count of passes.
-    match total(line, PASSES).or_else(|| failures.and_then(|_| total(line, TESTS))) {
+    match tally.passed.filter(|_| tally::counts_results(line)) {
         Some(0) => Some(Report::RanNothing),
         Some(_) => Some(Report::Passed),
-        None => total(line, SKIPS).map(|_| Report::RanNothing),
+        None if tally.skipped > 0 => Some(Report::RanNothing),
+        None => count(line, &["deselected"]).map(|_| Report::RanNothing),
     }
 }
 
-/// The sum of the numbers that come before one of these words.
-fn total(line: &str, nouns: &[&str]) -> Option<u64> {
-    let words = line
-        .split(|c: char| c.is_whitespace() || ",;.()".contains(c))
-        .filter(|word| !word.is_empty());
-    words
-        .clone()
-        .zip(words.skip(1))
-        .filter(|(_, noun)| nouns.contains(noun))
-        .filter_map(|(count, _)| count.parse::<u64>().ok())
-        .reduce(u64::saturating_add)
+/// A number and a word, unlike the time at the start of a line in a log.
+fn starts_with_count(line: &str) -> bool {
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let word = rest.strip_prefix(' ').filter(|_| rest.len() < line.len());
+    word.is_some_and(|word| word.starts_with(|c: char| c.is_ascii_lowercase()))
 }
 
 /// Drops the `=====` or `!!!!!` that is drawn before a result.
@@ -138,15 +226,15 @@ fn without_rule(line: &str) -> &str {
     line.trim_start_matches(['=', '!', ' '])
 }
 
-fn starts_with_digit(line: &str) -> bool {
-    line.starts_with(|c: char| c.is_ascii_digit())
-}
-
 const fn pattern_of(entry: &ResultLine) -> Option<&Pattern> {
     match entry {
         ResultLine::Pass(_, pattern)
         | ResultLine::Fail(_, pattern)
-        | ResultLine::NoTests(pattern) => Some(pattern),
+        | ResultLine::NoTests(pattern)
+        | ResultLine::MoreCounts(pattern)
+        | ResultLine::FalseStart(pattern)
+        | ResultLine::PassedTest(pattern)
+        | ResultLine::SkippedTest(pattern) => Some(pattern),
         _ => None,
     }
 }
@@ -174,14 +262,22 @@ static FILTER: Filter = {
 impl Filter {
     const fn add(&mut self, mut entries: &[ResultLine]) {
         while let [entry, rest @ ..] = entries {
-            if let ResultLine::ErrorCount(labels) | ResultLine::TestCounts(labels) = entry {
-                self.at_start.add(labels);
+            match entry {
+                ResultLine::ErrorCount(labels)
+                | ResultLine::TestCounts(labels)
+                | ResultLine::SuiteCounts(labels) => self.at_start.add(labels),
+                ResultLine::FailedTest(before, _) => self.at_start.add(&[*before]),
+                _ => {}
             }
             match pattern_of(entry) {
                 Some(Pattern::Is(texts) | Pattern::Starts(texts)) => self.at_start.add(texts),
                 Some(Pattern::TwoLines(first, _)) => self.at_start.add(&[*first]),
                 Some(Pattern::Contains(texts)) => self.anywhere.add(texts),
-                Some(Pattern::ContainsBoth(first, _)) => self.anywhere.add(&[*first]),
+                Some(
+                    Pattern::ContainsBoth(first, _)
+                    | Pattern::ContainsWithout(first, _)
+                    | Pattern::Diagnostic(first, _),
+                ) => self.anywhere.add(&[*first]),
                 None => {}
             }
             entries = rest;
@@ -191,7 +287,7 @@ impl Filter {
     fn passes(&self, line: &str) -> bool {
         let bare = without_rule(line);
         let mut windows = line.as_bytes().windows(3);
-        starts_with_digit(bare)
+        starts_with_count(bare)
             || self.passes_start(bare)
             || windows.any(|window| self.anywhere.may_start(window))
     }

@@ -10,7 +10,23 @@ pub const UNLISTED: Runner = Runner {
     programs: &[],
     rules: &[ScriptPath],
     shared_lines: &[
-        Fail(Test, Starts(&["FAIL ", "FAILED "])),
+        FailedTest("FAIL ", ""),
+        FailedTest("FAILED ", ""),
+        FailedTest("not ok ", ""),
+        FalseStart(Contains(&[
+            "command not found",
+            "is not recognized as",
+            ": unrecognized arguments",
+            ": unrecognized option",
+            "rror: unknown option",
+            "rror: unknown flag",
+            "rror: unexpected argument",
+            "flag provided but not defined",
+            "can't cd to",
+        ])),
+        FalseStart(ContainsBoth(": not found", "sh: ")),
+        FalseStart(ContainsBoth("o such file or directory", "sh: ")),
+        FalseStart(ContainsBoth("o such file or directory", "cd:")),
         ErrorCount(&["Found "]),
         BareTestCounts,
     ],
@@ -19,6 +35,12 @@ pub const UNLISTED: Runner = Runner {
         Check("./scripts/lint.sh", Lint),
         NotCheck("test -f x"),
         Fails("./test.sh", "FAIL login"),
+        Passes("./scripts/everything", "3 passed in 1s"),
+        NeverStarts(
+            "cd api && pytest",
+            "bash: cd: api: No such file or directory",
+        ),
+        NeverStarts("npm test", "sh: 1: jest: not found"),
     ],
     ..Runner::DEFAULT
 };
@@ -34,6 +56,7 @@ pub const INFO_FLAGS: &[&str] = &[
     "--listTests",
     "--dry-run",
     "--init",
+    "--fixtures",
 ];
 
 /// Flags that make a formatter report and change nothing.
@@ -50,6 +73,58 @@ pub const BUILD_ONLY_FLAGS: &[&str] = &["--no-run"];
 
 /// Flags of task runners whose value may look like a task, but is not one to run.
 pub const NON_TASK_FLAGS: &[&str] = &["-x", "--exclude-task", "-C", "-f", "-pl"];
+
+/// Flags that take a value, and may come between `run` and its task.
+pub const FLAGS_BEFORE_TASK: &[&str] = &[
+    "-w",
+    "--workspace",
+    "-F",
+    "--filter",
+    "-C",
+    "--cwd",
+    "--prefix",
+];
+
+/// Flags with which a run can fail and still end with a line of success.
+pub const FAILS_MIDWAY_FLAGS: &[&str] = &[
+    "--workspaces",
+    "-ws",
+    "--no-bail",
+    "--continue",
+    "--keep-going",
+    "--cov-fail-under",
+];
+
+/// The starts of flags that end a run at a failure, before it has seen every test.
+pub const STOP_EARLY_FLAGS: &[&str] = &[
+    "-x",
+    "-qx",
+    "-vx",
+    "--exitfirst",
+    "--maxfail",
+    "--bail",
+    "--fail-fast",
+];
+
+/// Flags with which a task that does not exist succeeds.
+pub const OPTIONAL_TASK_FLAGS: &[&str] = &["--if-present"];
+
+/// Words in the name of a lint that checks types.
+pub const TYPE_CHECKS: &[&str] = &[
+    "type",
+    "types",
+    "typecheck",
+    "mypy",
+    "pyright",
+    "basedpyright",
+    "ty",
+    "clippy",
+    "vet",
+    "phpstan",
+    "analyze",
+    "staticcheck",
+    "golangci",
+];
 
 /// Operands that select nothing.
 pub const COSMETIC_OPERANDS: &[&str] = &["run", "clean", ".", "./", "./..."];

@@ -63,6 +63,11 @@ impl Runner {
         self.rules.iter().any(|rule| matches!(rule, Rule::Tasks(_)))
     }
 
+    /// Whether its checks are the project's hooks, which it runs on the way to other work.
+    pub fn runs_hooks(&self) -> bool {
+        self.rules.iter().any(|rule| matches!(rule, Rule::Hooks(_)))
+    }
+
     /// Whether running `task` compiles all that `other` would.
     pub fn compiles(&self, task: &str, other: &str) -> bool {
         self.also_compiles
@@ -99,6 +104,10 @@ pub enum Rule {
     TaskAfter(Words),
     /// A package and a task follow this subcommand: `yarn workspace web lint`.
     PackageTaskAfter(&'static str),
+    /// The first operand is another runner: `yarn mocha`.
+    Program,
+    /// These subcommands run hooks, and are checks only if a result is printed: `git commit`.
+    Hooks(Words),
     /// Every operand is a task: `make lint test`.
     Tasks(Lifecycle),
     /// The first operand is one of these files, and the next word is `test`: `php artisan test`.
@@ -164,8 +173,22 @@ pub enum ResultLine {
     Pass(Purpose, Pattern),
     Fail(Purpose, Pattern),
     NoTests(Pattern),
+    /// The command never reached the code: no such script, a wrong folder, a bad flag.
+    FalseStart(Pattern),
+    /// One test or file failed. The line starts and ends with these, and its name is between them.
+    FailedTest(&'static str, &'static str),
+    /// One test passed, for a runner that gives no counts.
+    PassedTest(Pattern),
+    /// One test was skipped, for a runner that gives no counts.
+    SkippedTest(Pattern),
+    /// Counts of tests that are no result by themselves: "# pass 3".
+    MoreCounts(Pattern),
+    /// Counts of files after one of these labels: "Test Suites: 1 failed".
+    SuiteCounts(Words),
     /// A count of errors after one of these labels: "Found 2 errors".
     ErrorCount(Words),
+    /// A count of issues alone: "2 issues:".
+    IssueCount,
     /// Counts of tests after one of these labels: "Tests: 1 failed, 3 passed".
     TestCounts(Words),
     /// Counts of tests and a time, with no label: "3 passed in 0.2s".
@@ -181,6 +204,10 @@ pub enum Pattern {
     Starts(Words),
     Contains(Words),
     ContainsBoth(&'static str, &'static str),
+    /// Contains the first and not the second, which may be of any length.
+    ContainsWithout(&'static str, &'static str),
+    /// A file with this ending, a line, a column, and a rule's number after one of these letters.
+    Diagnostic(&'static str, Words),
     /// Two lines in a row start with these. They are stored as one, joined by a colon.
     TwoLines(&'static str, &'static str),
 }
@@ -211,4 +238,6 @@ pub enum Sample {
     Fails(&'static str, &'static str),
     /// A command and output that proves nothing, even with exit code 0.
     RunsNothing(&'static str, &'static str),
+    /// A command and the output with which it fails before it reaches the code.
+    NeverStarts(&'static str, &'static str),
 }

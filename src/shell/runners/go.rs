@@ -17,9 +17,18 @@ pub const RUNNERS: &[Runner] = &[
             NoTests(Contains(&["[no test files]", "[no tests to run]"])),
             Pass(Test, Starts(&["ok  \t"])),
             Pass(Test, Is(&["PASS"])),
+            PassedTest(Starts(&["--- PASS: "])),
+            SkippedTest(Starts(&["--- SKIP: "])),
             Fail(Test, Starts(&["--- FAIL", "FAIL\t"])),
+            FalseStart(Contains(&[
+                "does not contain main module",
+                "go.mod file not found",
+                "go: cannot find main module",
+                "matched no packages",
+            ])),
             Fail(Test, Is(&["FAIL"])),
         ],
+        shared_lines: &[Fail(Build, ContainsBoth(": undefined: ", ".go:"))],
         plugins: &["fmt"],
         reports_per_package: true,
         failure_notices: &["--- fail"],
@@ -30,6 +39,15 @@ pub const RUNNERS: &[Runner] = &[
             Check("go build", Build),
             Check("go vet", Lint),
             NotCheck("go test -list ."),
+            Fails("go build ./...", "api/a.go:3:35: undefined: c"),
+            RunsNothing(
+                "go test -v",
+                "--- SKIP: TestA (0.00s)\nPASS\nok  \tapp\t0.1s",
+            ),
+            NeverStarts(
+                "go test ./...",
+                "go: go.mod file not found in current directory",
+            ),
             Passes("go test ./...", "ok  \tapp\t0.1s"),
             Fails("go test ./...", "ok  \tapp\t0.1s\nFAIL"),
             RunsNothing("go test ./...", "?   \tapp\t[no test files]"),
@@ -46,7 +64,12 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["golangci-lint"],
         rules: &[Always(Lint)],
-        samples: &[Check("golangci-lint run", Lint)],
+        own_lines: &[IssueCount],
+        samples: &[
+            Check("golangci-lint run", Lint),
+            Passes("golangci-lint run", "0 issues."),
+            Fails("golangci-lint run", "2 issues:\n* errcheck: 2"),
+        ],
         ..Runner::DEFAULT
     },
     Runner {

@@ -12,18 +12,32 @@ const WORKSPACE_FLAGS: Flag = Valued(&["-w", "--workspace", "-F", "--filter"], D
 pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["npm"],
-        rules: &[TaskAfter(&["run", "task"]), Task { except: &["ci"] }],
+        rules: &[TaskAfter(&["run", "run-script"]), Task { except: &["ci"] }],
         flags: &[WORKSPACE_FLAGS],
-        shared_lines: &[Fail(
-            General,
-            Starts(&["npm error Lifecycle script", "npm ERR! Test failed"]),
-        )],
+        shared_lines: &[
+            Fail(
+                General,
+                Starts(&[
+                    "npm error Lifecycle script",
+                    "npm ERR! Test failed",
+                    "npm error command failed",
+                ]),
+            ),
+            FalseStart(Contains(&[
+                "Missing script: ",
+                "Could not read package.json",
+                "No workspaces found",
+                "could not determine executable to run",
+                "Error: no test specified",
+            ])),
+        ],
         failure_notices: &["lifecycle script", "npm err! code", "npm error code"],
         mentions: &[Mention::Command(r"npm \w+")],
         samples: &[
             Check("npm t", Test),
             Check("npm run lint", Lint),
             NotCheck("npm ci"),
+            NeverStarts("npm run lint", "npm error Missing script: \"lint\""),
             NotCheck("npm run seed-test-db"),
             Fails("npm test", "npm error Lifecycle script `test` failed"),
         ],
@@ -31,13 +45,29 @@ pub const RUNNERS: &[Runner] = &[
     },
     Runner {
         programs: &["pnpm"],
-        rules: &[TaskAfter(&["run", "task"]), Task { except: &["ci"] }],
+        rules: &[
+            TaskAfter(&["run", "exec"]),
+            Program,
+            Task { except: &["ci"] },
+        ],
         flags: &[WORKSPACE_FLAGS],
-        shared_lines: &[Fail(General, Starts(&["ELIFECYCLE"]))],
+        shared_lines: &[
+            FalseStart(Starts(&[
+                "ERR_PNPM_NO_",
+                "ERR_PNPM_RECURSIVE_RUN_NO_SCRIPT",
+                "No projects matched the filters",
+            ])),
+            FalseStart(ContainsBoth("Command \"", "\" not found")),
+            Fail(General, Starts(&["ELIFECYCLE", "ERR_PNPM_RECURSIVE_"])),
+        ],
         failure_notices: &["elifecycle"],
         mentions: &[Mention::Command(r"pnpm \w+")],
         samples: &[
             Check("pnpm --filter web run build", Build),
+            Check("pnpm biome check", Lint),
+            Check("pnpm --filter web exec vitest run", Test),
+            Passes("pnpm -r test", "packages/api test:   3 passing (34ms)"),
+            NeverStarts("pnpm lint", " ERR_PNPM_NO_SCRIPT  Missing script: lint"),
             Fails("pnpm test", " ELIFECYCLE  Test failed."),
         ],
         ..Runner::DEFAULT
@@ -46,10 +76,17 @@ pub const RUNNERS: &[Runner] = &[
         programs: &["yarn"],
         rules: &[
             PackageTaskAfter("workspace"),
-            TaskAfter(&["run", "task"]),
+            TaskAfter(&["run"]),
+            Program,
             Task { except: &["ci"] },
         ],
+        shared_lines: &[
+            Fail(General, Starts(&["error Command failed with exit code"])),
+            FalseStart(Contains(&["Couldn't find a script named"])),
+        ],
         samples: &[
+            Check("yarn mocha", Test),
+            Fails("yarn test", "error Command failed with exit code 1."),
             Check("yarn lint", Lint),
             Check("yarn workspace web test", Test),
         ],
@@ -57,21 +94,53 @@ pub const RUNNERS: &[Runner] = &[
     },
     Runner {
         programs: &["bun"],
-        rules: &[TaskAfter(&["run", "task"]), Task { except: &["ci"] }],
-        samples: &[Check("bun test", Test), Check("bun run build", Build)],
+        rules: &[TaskAfter(&["run", "x"]), Program, Task { except: &["ci"] }],
+        flags: &[WORKSPACE_FLAGS],
+        shared_lines: &[
+            FalseStart(Starts(&["error: Script not found"])),
+            Fail(General, ContainsBoth("error: script ", "exited with code")),
+        ],
+        samples: &[
+            Check("bun test", Test),
+            Check("bun run build", Build),
+            Check("bun run --filter web lint", Lint),
+            Check("bun tsc", Build),
+            Passes("bun test", " 3 pass\n 0 fail"),
+            Fails("bun test", " 2 pass\n 1 fail"),
+            NeverStarts("bun run lint", "error: Script not found \"lint\""),
+        ],
         ..Runner::DEFAULT
     },
     Runner {
         programs: &["turbo"],
         rules: &[Tasks(Lifecycle::NONE)],
         flags: &[WORKSPACE_FLAGS],
-        samples: &[Check("turbo run lint test", Test)],
+        shared_lines: &[
+            Fail(General, Contains(&["run failed: command"])),
+            FalseStart(Contains(&["Could not find task"])),
+        ],
+        samples: &[
+            Check("turbo run lint test", Test),
+            Passes("turbo test", "web:test:  Tests  3 passed (3)"),
+            Fails("turbo build", " ERROR  run failed: command  exited (1)"),
+        ],
         ..Runner::DEFAULT
     },
     Runner {
         programs: &["nx"],
         rules: &[Tasks(Lifecycle::NONE)],
-        samples: &[Check("nx build web", Build)],
+        shared_lines: &[
+            Pass(General, Contains(&["Successfully ran target"])),
+            Fail(General, Starts(&["Failed tasks:"])),
+        ],
+        samples: &[
+            Check("nx build web", Build),
+            Check("nx run-many -t test", Test),
+            Passes(
+                "nx build web",
+                " NX   Successfully ran target build for project web",
+            ),
+        ],
         ..Runner::DEFAULT
     },
     Runner {
@@ -80,11 +149,13 @@ pub const RUNNERS: &[Runner] = &[
         shared_lines: &[
             Pass(Test, Starts(&["# fail 0", "ℹ fail 0"])),
             Fail(Test, Starts(&["# fail ", "ℹ fail "])),
+            MoreCounts(Starts(&["# pass ", "ℹ pass ", "# skipped ", "ℹ skipped "])),
         ],
         samples: &[
             Check("node --test", Test),
             Check("node build.js", Build),
             NotCheck("node server.js"),
+            RunsNothing("node --test", "# pass 0\n# fail 0"),
             Passes("node --test", "# pass 3\n# fail 0"),
             Fails("node --test", "ℹ pass 2\nℹ fail 1"),
         ],
@@ -99,11 +170,17 @@ pub const RUNNERS: &[Runner] = &[
             SubcommandWithFlag(&["fmt", "format"], CHECK_ONLY_FLAGS, Lint),
             TaskAfter(&["run", "task"]),
         ],
+        shared_lines: &[
+            Pass(Test, Starts(&["ok | "])),
+            Fail(Test, Starts(&["FAILED | "])),
+        ],
         samples: &[
             Check("deno test", Test),
             Check("deno check", Build),
             Check("deno lint", Lint),
             Check("deno task test", Test),
+            Passes("deno test", "ok | 3 passed | 0 failed (4ms)"),
+            Fails("deno test", "FAILED | 2 passed | 1 failed (4ms)"),
         ],
         ..Runner::DEFAULT
     },
@@ -114,7 +191,8 @@ pub const RUNNERS: &[Runner] = &[
         shared_lines: &[
             NoTests(Starts(&["No tests found"])),
             Fail(Test, ContainsBoth("threshold", "not met")),
-            TestCounts(&["Tests:", "Test Suites:"]),
+            TestCounts(&["Tests:"]),
+            SuiteCounts(&["Test Suites:"]),
         ],
         task_words: &[("jest", Test)],
         mentions: &[Mention::Tests("jest"), Mention::Command("jest")],
@@ -140,7 +218,8 @@ pub const RUNNERS: &[Runner] = &[
         shared_lines: &[
             NoTests(Starts(&["No test files found"])),
             Fail(Test, ContainsBoth("threshold", "does not meet")),
-            TestCounts(&["Tests ", "Test Files ", "Errors  "]),
+            TestCounts(&["Tests ", "Errors  "]),
+            SuiteCounts(&["Test Files "]),
         ],
         task_words: &[("vitest", Test)],
         mentions: &[Mention::Tests("vitest"), Mention::Command("vitest")],
@@ -154,6 +233,8 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["mocha"],
         rules: &[Always(Test)],
+        shared_lines: &[NoTests(Starts(&["Error: No test files found"]))],
+        task_words: &[("mocha", Test)],
         mentions: &[Mention::Tests("mocha")],
         samples: &[
             Check("mocha", Test),
@@ -274,7 +355,34 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["prettier"],
         rules: &[WithFlag(CHECK_ONLY_FLAGS, Lint)],
-        samples: &[Check("prettier --check .", Lint), NotCheck("prettier .")],
+        shared_lines: &[
+            Pass(Lint, Starts(&["All matched files use Prettier"])),
+            Fail(Lint, Contains(&["Code style issues found"])),
+        ],
+        samples: &[
+            Check("prettier --check .", Lint),
+            NotCheck("prettier ."),
+            Passes(
+                "prettier --check .",
+                "All matched files use Prettier code style!",
+            ),
+            Fails(
+                "prettier --check .",
+                "[warn] Code style issues found in 2 files.",
+            ),
+        ],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["tsx", "ts-node"],
+        rules: &[WithFlag(&["--test"], Test), ScriptOperand],
+        samples: &[Check("tsx --test", Test), NotCheck("tsx seed.ts")],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["tsgo", "svelte-check"],
+        rules: &[Always(Build)],
+        samples: &[Check("tsgo --noEmit", Build)],
         ..Runner::DEFAULT
     },
 ];

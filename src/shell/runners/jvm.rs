@@ -10,7 +10,7 @@ const EXCLUDE_TASK: &[&str] = &["-x", "--exclude-task"];
 
 pub const RUNNERS: &[Runner] = &[
     Runner {
-        programs: &["mvn", "mvnw"],
+        programs: &["mvn", "mvnw", "mvn.cmd", "mvnw.cmd"],
         rules: &[Tasks(Lifecycle {
             tasks: &["install", "package", "verify"],
             skip_tests: SKIP_TESTS,
@@ -18,8 +18,15 @@ pub const RUNNERS: &[Runner] = &[
         })],
         also_compiles: &[(&["test", "verify", "install", "package"], "compile")],
         shared_lines: &[
-            Pass(General, Starts(&["[INFO] BUILD SUCCESS"])),
-            Fail(General, Starts(&["[INFO] BUILD FAILURE"])),
+            Fail(
+                General,
+                Starts(&["[ERROR] Failed to execute goal", "[ERROR] [Help 1]"]),
+            ),
+            Fail(General, Starts(&["BUILD FAILURE"])),
+            FalseStart(Contains(&[
+                "there is no POM in this directory",
+                "Unknown lifecycle phase",
+            ])),
         ],
         samples: &[
             Check("mvn clean install", General),
@@ -30,7 +37,7 @@ pub const RUNNERS: &[Runner] = &[
         ..Runner::DEFAULT
     },
     Runner {
-        programs: &["gradle", "gradlew"],
+        programs: &["gradle", "gradlew", "gradlew.bat"],
         rules: &[Tasks(Lifecycle {
             tasks: &["build", "check"],
             skip_tests: SKIP_TESTS,
@@ -40,10 +47,15 @@ pub const RUNNERS: &[Runner] = &[
         shared_lines: &[
             Pass(General, Starts(&["BUILD SUCCESS"])),
             Fail(General, Starts(&["BUILD FAILED"])),
+            FalseStart(Contains(&[
+                "' not found in root project",
+                "No tests found for given includes",
+            ])),
         ],
         samples: &[
             Check("./gradlew clean :app:test", Test),
             Check("./gradlew testDebugUnitTest", Test),
+            Check("./gradlew.bat test", Test),
             Check("./gradlew build -x test", Build),
             Passes("gradle test", "BUILD SUCCESSFUL in 2s"),
             Fails("gradle test", "BUILD FAILED in 2s"),

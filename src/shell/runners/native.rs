@@ -15,7 +15,14 @@ pub const RUNNERS: &[Runner] = &[
         shared_lines: &[
             NoTests(Starts(&["No tests were found"])),
             Pass(Test, Starts(&["100% tests passed"])),
-            Fail(Test, Starts(&["The following tests FAILED"])),
+            Fail(
+                Test,
+                Starts(&[
+                    "The following tests FAILED",
+                    "Errors while running CTest",
+                    "Use \"--rerun-failed",
+                ]),
+            ),
         ],
         samples: &[
             Check("ctest", Test),

@@ -15,6 +15,16 @@ pub const RUNNERS: &[Runner] = &[
         shared_lines: &[
             Pass(Test, Starts(&["Passed!"])),
             Fail(Test, Starts(&["Failed!"])),
+            FalseStart(Contains(&[
+                "error MSB1003",
+                "error MSB1009",
+                "error MSB1011",
+            ])),
+            NoTests(Starts(&[
+                "No test matches the given",
+                "No test is available",
+            ])),
+            TestCounts(&["Test summary: "]),
             Pass(Build, Starts(&["Build succeeded"])),
             Fail(General, Starts(&["Build FAILED"])),
         ],
@@ -23,6 +33,14 @@ pub const RUNNERS: &[Runner] = &[
             Check("dotnet build", Build),
             Passes("dotnet test", "Passed!  - Failed: 0, Passed: 3"),
             Fails("dotnet test", "Failed!  - Failed: 1, Passed: 2"),
+            Fails(
+                "dotnet test",
+                "Test summary: total: 3, failed: 1, succeeded: 2",
+            ),
+            Passes(
+                "dotnet test",
+                "Test summary: total: 3, failed: 0, succeeded: 3",
+            ),
             Passes("dotnet build", "Build succeeded."),
             Fails("dotnet build", "Build FAILED."),
         ],
@@ -104,6 +122,23 @@ pub const RUNNERS: &[Runner] = &[
         programs: &["terraform"],
         rules: &[Subcommand(&["validate"], Lint)],
         samples: &[Check("terraform validate", Lint)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["Invoke-Pester", "invoke-pester"],
+        rules: &[Always(Test)],
+        shared_lines: &[TestCounts(&["Tests Passed: "])],
+        samples: &[
+            Check("Invoke-Pester -Path tests", Test),
+            Passes("Invoke-Pester", "Tests Passed: 3, Failed: 0, Skipped: 0"),
+            Fails("Invoke-Pester", "Tests Passed: 2, Failed: 1, Skipped: 0"),
+        ],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["msbuild", "MSBuild"],
+        rules: &[Always(Build)],
+        samples: &[Check("msbuild.exe app.sln", Build)],
         ..Runner::DEFAULT
     },
 ];

@@ -13,14 +13,23 @@ pub const RUNNERS: &[Runner] = &[
         own_lines: &[
             NoTests(Starts(&["no tests ran"])),
             Fail(Test, Starts(&["KeyboardInterrupt", "Interrupted: "])),
+            Fail(Test, Starts(&["FAIL Required test coverage"])),
+            FalseStart(Starts(&[
+                "ERROR: file or directory not found",
+                "ERROR: not found: ",
+            ])),
             TimedTestCounts,
         ],
+        shared_lines: &[Fail(Test, ContainsBoth(" FAILED ", ".py::"))],
         failure_notices: &["=====", " failed in "],
         task_words: &[("pytest", Test)],
         mentions: &[Mention::Tests("pytest"), Mention::Command("pytest")],
         samples: &[
             Check("pytest -q", Test),
             NotCheck("pytest --co"),
+            Fails("pytest -v", "tests/a.py::test_a FAILED    [ 33%]"),
+            NeverStarts("pytest a.py", "ERROR: file or directory not found: a.py"),
+            NeverStarts("pytest -k x", "3 deselected in 0.03s"),
             Passes("pytest", "=== 3 passed, 1 warning in 0.12s ==="),
             Passes("pytest", "3 passed in 1s"),
             Fails("pytest", "1 failed, 2 passed in 0.1s"),
@@ -43,10 +52,13 @@ pub const RUNNERS: &[Runner] = &[
         shared_lines: &[
             NoTests(TwoLines("Ran 0 tests", "OK")),
             Pass(Test, TwoLines("Ran ", "OK")),
+            Fail(Test, TwoLines("Ran ", "FAILED")),
+            Fail(Test, Starts(&["FAILED (failures=", "FAILED (errors="])),
         ],
         mentions: &[Mention::Tests("unittest")],
         samples: &[
             Check("python -m unittest", Test),
+            RunsNothing("python -m unittest", "Ran 2 tests in 0.0s\nOK (skipped=2)"),
             Passes("python -m unittest", "Ran 2 tests in 0.0s\n\nOK"),
             Fails(
                 "python -m unittest",
@@ -59,7 +71,16 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["python"],
         rules: &[TestsThrough(&["manage.py"]), ScriptOperand],
+        shared_lines: &[
+            // A module that the project's code imports is named in quotes.
+            FalseStart(ContainsWithout(": No module named ", "'")),
+            FalseStart(Contains(&[
+                ": can't open file ",
+                "error: Failed to spawn: ",
+            ])),
+        ],
         samples: &[
+            NeverStarts("python -m pytest", "/bin/python3: No module named pytest"),
             Check("python manage.py test", Test),
             Check("python3 test_api.py", Test),
             NotCheck("python manage.py migrate"),
@@ -69,13 +90,25 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["tox"],
         rules: &[Always(Test)],
-        samples: &[Check("tox", Test)],
+        shared_lines: &[
+            Pass(General, Starts(&["congratulations :)"])),
+            Fail(General, Starts(&["evaluation failed :("])),
+        ],
+        samples: &[
+            Check("tox", Test),
+            Passes("tox", "  congratulations :) (2.1 seconds)"),
+            Fails("tox", "  evaluation failed :( (2.1 seconds)"),
+        ],
         ..Runner::DEFAULT
     },
     Runner {
         programs: &["nox"],
         rules: &[Always(Test)],
-        samples: &[Check("nox", Test)],
+        shared_lines: &[Fail(General, ContainsBoth("nox > Session ", " failed"))],
+        samples: &[
+            Check("nox", Test),
+            Fails("nox", "nox > Session tests failed."),
+        ],
         ..Runner::DEFAULT
     },
     Runner {
@@ -90,6 +123,8 @@ pub const RUNNERS: &[Runner] = &[
         samples: &[
             Check("ruff check", Lint),
             NotCheck("ruff format"),
+            Passes("ruff check --fix", "Found 1 error (1 fixed, 0 remaining)."),
+            Passes("ruff format --check", "2 files already formatted"),
             Passes("ruff check", "All checks passed!"),
             Fails("ruff check", "Found 1 error."),
         ],
@@ -111,7 +146,15 @@ pub const RUNNERS: &[Runner] = &[
         programs: &["pyright", "basedpyright"],
         rules: &[Always(Lint)],
         mentions: &[Mention::Types("pyright")],
-        samples: &[Check("pyright", Lint)],
+        own_lines: &[
+            Pass(Lint, Starts(&["0 errors, "])),
+            Fail(Lint, ContainsBoth(" - error: ", ".py:")),
+        ],
+        samples: &[
+            Check("pyright", Lint),
+            Passes("pyright", "0 errors, 0 warnings, 0 informations"),
+            Fails("pyright", "/app/a.py:1:5 - error: \"x\" is not defined"),
+        ],
         ..Runner::DEFAULT
     },
     Runner {
@@ -124,7 +167,11 @@ pub const RUNNERS: &[Runner] = &[
         programs: &["flake8"],
         rules: &[Always(Lint)],
         mentions: &[Mention::Lint("flake8")],
-        samples: &[Check("flake8", Lint)],
+        shared_lines: &[Fail(Lint, Diagnostic(".py:", &["E", "F", "W"]))],
+        samples: &[
+            Check("flake8", Lint),
+            Fails("flake8", "./a.py:6:2: E225 missing whitespace"),
+        ],
         ..Runner::DEFAULT
     },
     Runner {
@@ -137,7 +184,22 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["black"],
         rules: &[WithFlag(CHECK_ONLY_FLAGS, Lint)],
-        samples: &[Check("black --check .", Lint), NotCheck("black .")],
+        shared_lines: &[
+            Fail(Lint, Contains(&[" would be reformatted"])),
+            Pass(
+                Lint,
+                Contains(&[" would be left unchanged", " already formatted"]),
+            ),
+        ],
+        samples: &[
+            Check("black --check .", Lint),
+            NotCheck("black ."),
+            Passes("black --check .", "1 file would be left unchanged."),
+            Fails(
+                "black --check .",
+                "1 file would be reformatted, 2 files would be left unchanged.",
+            ),
+        ],
         ..Runner::DEFAULT
     },
     Runner {

@@ -8,6 +8,7 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["rspec"],
         rules: &[Always(Test)],
+        shared_lines: &[FailedTest("rspec ./", "")],
         mentions: &[Mention::Tests("rspec")],
         samples: &[
             Check("rspec", Test),
@@ -25,14 +26,29 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["rake"],
         rules: &[Tasks(Lifecycle::NONE)],
-        samples: &[Check("rake spec", Test)],
+        shared_lines: &[FalseStart(Starts(&["Don't know how to build task"]))],
+        samples: &[
+            Check("rake spec", Test),
+            Passes(
+                "rake",
+                "3 runs, 4 assertions, 0 failures, 0 errors, 0 skips",
+            ),
+        ],
         ..Runner::DEFAULT
     },
     Runner {
         programs: &["rubocop"],
         rules: &[Always(Lint)],
         mentions: &[Mention::Lint("rubocop")],
-        samples: &[Check("rubocop", Lint)],
+        own_lines: &[
+            Pass(Lint, Contains(&["inspected, no offenses detected"])),
+            Fail(Lint, ContainsWithout(" inspected, ", " corrected")),
+        ],
+        samples: &[
+            Check("rubocop", Lint),
+            Passes("rubocop", "2 files inspected, no offenses detected"),
+            Fails("rubocop", "2 files inspected, 1 offense detected"),
+        ],
         ..Runner::DEFAULT
     },
     Runner {
@@ -70,7 +86,7 @@ pub const RUNNERS: &[Runner] = &[
     },
     Runner {
         programs: &["composer"],
-        rules: &[TaskAfter(&["run", "task"]), Task { except: &["ci"] }],
+        rules: &[TaskAfter(&["run", "run-script"]), Task { except: &["ci"] }],
         samples: &[Check("composer test", Test)],
         ..Runner::DEFAULT
     },

@@ -32,6 +32,16 @@ pub const RUNNERS: &[Runner] = &[
         own_lines: &[
             NoTests(Starts(&["test result: ok. 0 passed"])),
             Pass(Test, Starts(&["test result: ok"])),
+            FailedTest("test ", " ... FAILED"),
+            Fail(Test, Contains(&[" target failed:", " targets failed:"])),
+            FalseStart(Starts(&[
+                "error: could not find `Cargo.toml`",
+                "error: no such command",
+                "error: no test target",
+                "error: no bin target",
+                "error: no library targets",
+                "error: package ID specification",
+            ])),
             Fail(
                 Test,
                 Starts(&[
@@ -74,6 +84,7 @@ pub const RUNNERS: &[Runner] = &[
             Check("cargo test --no-run", Build),
             Check("cargo fmt --check", Lint),
             NotCheck("cargo fmt"),
+            NeverStarts("cargo test", "error: could not find `Cargo.toml` in `/app`"),
             Passes("cargo test", "test result: ok. 2 passed; 0 failed"),
             Passes(
                 "cargo test",

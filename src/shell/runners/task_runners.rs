@@ -9,7 +9,12 @@ pub const RUNNERS: &[Runner] = &[
         programs: &["make"],
         rules: &[NoOperand(Build), Tasks(Lifecycle::NONE)],
         info_flags: &["-n", "-v"],
-        shared_lines: &[Fail(General, Starts(&["make: ***"]))],
+        shared_lines: &[
+            // A missing file that another target needs is the project's fault.
+            FalseStart(ContainsWithout("*** No rule to make target", "needed by")),
+            FalseStart(Contains(&["no makefile found"])),
+            Fail(General, Starts(&["make: ***"])),
+        ],
         failure_notices: &["make: ***", "]: ***"],
         mentions: &[Mention::AnyCheck("make check")],
         samples: &[
@@ -17,6 +22,10 @@ pub const RUNNERS: &[Runner] = &[
             Check("make -C test check", General),
             NotCheck("make clean-all"),
             NotCheck("make -n test"),
+            NeverStarts(
+                "make test",
+                "make: *** No rule to make target 'test'.  Stop.",
+            ),
             Fails("make test", "make: *** [test] Error 1"),
         ],
         ..Runner::DEFAULT
@@ -25,27 +34,121 @@ pub const RUNNERS: &[Runner] = &[
         programs: &["just"],
         rules: &[Tasks(Lifecycle::NONE)],
         info_flags: &["-n", "-v"],
-        samples: &[Check("just lint", Lint), NotCheck("just -n test")],
+        shared_lines: &[
+            FalseStart(Contains(&[
+                "ustfile does not contain recipe",
+                "No justfile found",
+            ])),
+            Fail(General, Starts(&["error: Recipe `", "error: recipe `"])),
+        ],
+        samples: &[
+            Check("just lint", Lint),
+            NotCheck("just -n test"),
+            Fails("just lint", "error: Recipe `lint` failed with exit code 1"),
+        ],
         ..Runner::DEFAULT
     },
     Runner {
         programs: &["task"],
         rules: &[Tasks(Lifecycle::NONE)],
-        samples: &[Check("task test", Test)],
+        shared_lines: &[
+            FalseStart(ContainsBoth("task: Task ", "does not exist")),
+            Fail(General, Starts(&["task: Failed to run task"])),
+        ],
+        samples: &[
+            Check("task test", Test),
+            NeverStarts("task test", "task: Task \"test\" does not exist"),
+        ],
         ..Runner::DEFAULT
     },
     Runner {
-        programs: &["pre-commit"],
+        programs: &["pre-commit", "prek"],
         rules: &[Subcommand(&["run"], Lint)],
-        samples: &[Check("pre-commit run", Lint)],
+        own_lines: &[
+            Pass(Lint, Contains(&["...Passed"])),
+            Fail(Lint, Contains(&["...Failed"])),
+        ],
+        reports_per_package: true,
+        samples: &[
+            Check("pre-commit run", Lint),
+            Passes("prek run -a", "ruff.......Passed"),
+            Fails("pre-commit run", "ruff.......Failed\nmypy.......Passed"),
+        ],
         ..Runner::DEFAULT
     },
     Runner {
-        programs: &["bash", "sh"],
+        programs: &["bash", "sh", "zsh", "pwsh", "powershell", "ruby"],
         rules: &[ScriptOperand],
         samples: &[
             Check("bash scripts/run_tests.sh", Test),
             NotCheck("sh deploy.sh"),
+        ],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["mise"],
+        rules: &[
+            TaskAfter(&["run", "r"]),
+            Task {
+                except: &["run", "r"],
+            },
+        ],
+        info_flags: &["-n"],
+        shared_lines: &[
+            FalseStart(Contains(&["mise ERROR no task", "are not trusted"])),
+            Fail(General, Contains(&["ERROR task failed"])),
+        ],
+        samples: &[
+            Check("mise run test:ci", Test),
+            Check("mise lint", Lint),
+            NotCheck("mise run fmt"),
+            NotCheck("mise tasks"),
+            Passes("mise run test", "[test] ok  \tapp\t0.1s"),
+            Fails("mise run lint", "[lint] ERROR task failed"),
+            NeverStarts("mise run test", "mise ERROR no task test found"),
+        ],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["poe", "invoke", "inv", "mage", "moon", "lerna", "gmake"],
+        rules: &[Tasks(Lifecycle::NONE)],
+        samples: &[
+            Check("poe test", Test),
+            Check("moon run web:lint", Lint),
+            NotCheck("inv deploy"),
+        ],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["lefthook"],
+        rules: &[Subcommand(&["run"], Lint)],
+        shared_lines: &[Fail(Lint, ContainsWithout("🥊 ", "lefthook"))],
+        samples: &[
+            Check("lefthook run pre-commit", Lint),
+            Fails("git commit", "🥊 lint (0.52 seconds)"),
+        ],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["git"],
+        rules: &[Hooks(&["commit", "push"])],
+        shared_lines: &[
+            Fail(Lint, Starts(&["husky - pre-commit", "husky - pre-push"])),
+            Pass(
+                Lint,
+                Starts(&[
+                    "✔ Running tasks for staged files",
+                    "[COMPLETED] Running tasks for staged files",
+                ]),
+            ),
+        ],
+        samples: &[
+            NotCheck("git commit -m test"),
+            Passes(
+                "git commit -am fix",
+                "3 passed in 0.05s\n[main cd5a798] fix",
+            ),
+            Fails("git push", "husky - pre-push script failed (code 1)"),
         ],
         ..Runner::DEFAULT
     },

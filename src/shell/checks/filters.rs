@@ -1,0 +1,140 @@
+//! What `head`, `tail` and `grep` can hide of a check's output.
+
+use crate::shell::Command;
+use crate::util::text;
+
+const HEADS: &[&str] = &["head"];
+const TAILS: &[&str] = &["tail"];
+const SEARCHES: &[&str] = &["grep", "egrep", "rg", "Select-String", "sls", "findstr"];
+const COPIES: &[&str] = &["cat", "tee", "Tee-Object", "Get-Content", "Out-String"];
+const EDITORS: &[&str] = &["sed", "awk"];
+
+/// The ways in which lines may be missing.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Losses {
+    pub start: bool,
+    pub end: bool,
+    /// Some lines were picked out, or passed through a program that is not known.
+    pub some: bool,
+    /// Lines that say "failed" may be among those dropped.
+    pub failures: bool,
+}
+
+impl Losses {
+    /// Adds what these commands lose. `is_uncut` says that none of them had enough lines to cut.
+    pub fn through<'a>(
+        mut self,
+        filters: impl Iterator<Item = &'a Command>,
+        is_uncut: bool,
+    ) -> Self {
+        for filter in filters {
+            let program = filter.program();
+            let selects = |flag| program == "Select-Object" && filter.has_arg(&[flag]);
+            if HEADS.contains(&program) || selects("-First") {
+                self.end |= !is_uncut;
+            } else if TAILS.contains(&program) || selects("-Last") || filter.has_arg(&["-Tail"]) {
+                self.start |= !is_uncut;
+            } else if !COPIES.contains(&program) {
+                self.some = true;
+                self.failures |= drops_failures(filter);
+            }
+        }
+        self
+    }
+
+    pub fn any(self) -> bool {
+        self.start || self.end || self.some
+    }
+}
+
+fn drops_failures(filter: &Command) -> bool {
+    if !SEARCHES.contains(&filter.program()) {
+        return filter.has_arg(&["-n"]) || filter.program() == "awk";
+    }
+    let line = filter.line().to_lowercase();
+    let names_failures = text::contains_any(&line, &["fail", "result"]);
+    let is_short_flag = |arg: &&String| arg.starts_with('-') && !arg.starts_with("--");
+    let inverts = filter
+        .args()
+        .iter()
+        .filter(is_short_flag)
+        .any(|arg| arg.contains('v'));
+    names_failures == inverts
+}
+
+/// The commands that the output of the one at `position` is piped through.
+pub fn pipe_after(commands: &[Command], position: usize) -> impl Iterator<Item = &Command> {
+    let later = commands[position + 1..].iter();
+    later.take_while(|command| command.piped_into)
+}
+
+/// Whether it prints a file.
+pub fn is_reader(command: &Command) -> bool {
+    let readers = [HEADS, TAILS, SEARCHES, COPIES, EDITORS];
+    !command.piped_into
+        && readers
+            .iter()
+            .any(|names| names.contains(&command.program()))
+}
+
+/// The commands that print one of these files, and those that they are piped through.
+pub fn readers_of<'a>(commands: &'a [Command], files: &[String]) -> Vec<&'a Command> {
+    let is_named = |word: &String| files.iter().any(|file| word.contains(file.as_str()));
+    let mut readers = Vec::new();
+    for (position, command) in commands.iter().enumerate() {
+        if is_reader(command) && command.args().iter().any(is_named) {
+            readers.push(command);
+            readers.extend(pipe_after(commands, position));
+        }
+    }
+    readers
+}
+
+/// The files that the output of the command at `position` is saved to.
+pub fn output_files(commands: &[Command], position: usize) -> Vec<String> {
+    let mut files = commands[position].redirects.clone();
+    for filter in pipe_after(commands, position) {
+        files.extend(filter.redirects.iter().cloned());
+        if matches!(filter.program(), "tee" | "Tee-Object" | "Out-File") {
+            files.extend(filter.operands().map(String::from));
+        }
+    }
+    files.retain(|file| !file.is_empty() && !file.starts_with("/dev/") && file != "$null");
+    files
+}
+
+/// Whether the line has a `head` or `tail`, and the output is too short for any to have cut it.
+pub fn cut_nothing(commands: &[Command], output: &str) -> bool {
+    // Hosts trim the blank lines at each end.
+    const BLANK_LINES: usize = 4;
+    let cuts = |command: &Command| [HEADS, TAILS].concat().contains(&command.program());
+    let is_filtered_later = |pair: &[Command]| cuts(&pair[0]) && pair[1].piped_into;
+    let limits = commands
+        .iter()
+        .filter(|command| cuts(command))
+        .map(line_limit);
+    let lines = output.trim().lines().count();
+    !commands.windows(2).any(is_filtered_later)
+        && limits
+            .min()
+            .is_some_and(|limit| lines + BLANK_LINES < limit)
+}
+
+/// How many lines `head` or `tail` lets through, or 0 if it does not count lines from its end.
+fn line_limit(command: &Command) -> usize {
+    const DEFAULT: usize = 10;
+    if command
+        .args()
+        .iter()
+        .any(|arg| text::starts_with_any(arg, &["-c", "+", "--"]))
+    {
+        return 0;
+    }
+    let mut numbers = command
+        .args()
+        .iter()
+        .map(|arg| arg.trim_start_matches(['-', 'n']));
+    numbers
+        .find_map(|number| number.parse().ok())
+        .unwrap_or(DEFAULT)
+}
