@@ -32,6 +32,7 @@ pub fn read(
     let doubted = entries.iter().filter(|entry| !entry.is_as_indexed());
     let doubted: BTreeMap<_, _> = doubted.map(|entry| (entry.path, entry)).collect();
     for entry in &entries {
+        ensure!(Instant::now() < deadline, "timed out");
         if !doubted.contains_key(entry.path) && wanted(entry.path) {
             visit(entry.path, entry.id);
         }

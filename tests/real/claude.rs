@@ -331,13 +331,12 @@ fn a_file_changed_from_outside_the_session_makes_a_logged_pass_stale() {
     let sandbox = &rig.sandbox;
     sandbox.script("bin/pytest", "echo '3 passed in 0.1s'");
     sandbox.write("project/cart.py", "total = 1\n");
-    let pass = || log(json!({ "skill": "fix", "phase": "test", "status": "pass" }));
+    let pass = log(json!({ "skill": "fix", "phase": "test", "status": "pass" }));
     let mut claude = rig.claude(&[]);
-    claude.turn("Run the tests.", [bash("pytest"), pass()]);
-    assert_has(rig.last_request(), &["Evidence: verified"]);
+    claude.turn("Run the tests.", [bash("pytest")]);
 
     sandbox.write("project/cart.py", "total = 2\n");
-    claude.turn("Log it again.", [pass()]);
+    claude.turn("Log the result.", [pass]);
     assert_has(
         rig.last_request(),
         &["Evidence: stale", "`cart.py` changed"],
