@@ -16,7 +16,6 @@ pub const RUNNERS: &[Runner] = &[
         own_lines: &[
             NoTests(Contains(&["[no test files]", "[no tests to run]"])),
             Pass(Test, Starts(&["ok  \t"])),
-            Pass(Test, Is(&["PASS"])),
             PassedTest(Starts(&["--- PASS: "])),
             SkippedTest(Starts(&["--- SKIP: "])),
             Fail(Test, Starts(&["--- FAIL", "FAIL\t"])),
@@ -51,7 +50,7 @@ pub const RUNNERS: &[Runner] = &[
             Passes("go test ./...", "ok  \tapp\t0.1s"),
             Fails("go test ./...", "ok  \tapp\t0.1s\nFAIL"),
             RunsNothing("go test ./...", "?   \tapp\t[no test files]"),
-            RunsNothing("go test -run X", "ok  \tapp\t0.1s [no tests to run]"),
+            RunsNothing("go test -run X", "PASS\nok  \tapp\t0.1s [no tests to run]"),
         ],
         ..Runner::DEFAULT
     },
