@@ -63,7 +63,8 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
         }
         // What is known to be wrong comes before what is only unknown.
         let outdated = open.iter().find(|run| {
-            run.is_stale() && !run.is(CheckResult::Unknown) && !self.was_run_unseen(run)
+            let was_run_again = run.perhaps_cleared || self.was_run_unseen(run);
+            run.is_stale() && !run.is(CheckResult::Unknown) && !was_run_again
         });
         if let Some(run) = outdated.or(open.first()) {
             return self.not_shown(run);
@@ -199,7 +200,7 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
                 Verdict::Unverified,
                 format!("{ended}; run it so that its exit code or its summary shows"),
             ),
-            (Freshness::Changed(files), _) => {
+            (Freshness::Changed(files), _) if !run.perhaps_cleared => {
                 (Verdict::Stale, format!("{files} changed after {ended}"))
             }
             (Freshness::InDoubt(index), _) => {
