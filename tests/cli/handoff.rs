@@ -21,6 +21,7 @@ fn save(session: &Hooks, notes: Value) -> (String, String) {
 #[test]
 fn only_a_finished_fresh_call_of_this_session_lets_a_claim_stand() {
     let sandbox = Sandbox::new();
+    sandbox.configure("judge.fingerprint = false");
     let (session, foreign) = (
         sandbox.session("a"),
         sandbox.session("b").bash("pytest", 0, ""),

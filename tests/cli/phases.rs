@@ -144,8 +144,7 @@ fn bad_requests_get_errors_and_the_server_stays_up() {
 #[test]
 fn each_pass_is_held_against_the_latest_result_of_each_check() {
     let sandbox = Sandbox::new();
-    sandbox.configure("checks = ['./verify-all --fast']");
-    let session = sandbox.session("a");
+    sandbox.configure("checks = ['./verify-all --fast']\njudge.fingerprint = false");
     let long = format!("echo '{}' && pytest", "word ".repeat(2000));
     type Case<'a> = (&'a [(&'a str, i32, &'a str)], &'a str);
     let cases: &[Case] = &[
@@ -170,10 +169,7 @@ fn each_pass_is_held_against_the_latest_result_of_each_check() {
             "verified",
         ),
         (
-            &[
-                ("touch a.py; pytest || true", 0, "..."),
-                ("ruff check", 0, ""),
-            ],
+            &[("pytest || true", 0, "..."), ("ruff check", 0, "")],
             "unverified",
         ),
         (
@@ -195,7 +191,7 @@ fn each_pass_is_held_against_the_latest_result_of_each_check() {
         (
             &[
                 ("cargo build", 1, ""),
-                ("touch a.rs", 0, ""),
+                ("echo x > a.rs", 0, ""),
                 ("cargo test", 0, ""),
             ],
             "verified",
@@ -216,29 +212,24 @@ fn each_pass_is_held_against_the_latest_result_of_each_check() {
         ),
         (&[("ruff check", 0, ""), (&long, 1, "")], "contradicted"),
     ];
-    for (calls, verdict) in cases {
-        calls
-            .iter()
-            .for_each(|(command, code, output)| drop(session.bash(command, *code, output)));
-        assert_eq!(
-            session.log("--skill s --phase p --status pass"),
-            *verdict,
-            "{calls:?}"
-        );
+    for (number, (calls, verdict)) in cases.iter().enumerate() {
+        let id = format!("case-{number}");
+        let session = sandbox.session(&id);
+        for (command, code, output) in *calls {
+            session.bash(command, *code, output);
+        }
+        let logged = session.log("--skill s --phase p --status pass");
+        assert_eq!(logged, *verdict, "{calls:?}");
+        let shown = sandbox.json(&["show", &id]);
+        let phase = items(&shown["events"]).last().unwrap();
+        assert_eq!(phase["evidence"], *verdict);
     }
-    let shown = sandbox.json(&["show", "a"]);
-    let phases = items(&shown["events"])
-        .iter()
-        .filter(|event| event["event"] == "phase");
-    assert_eq!(
-        column(phases, "evidence"),
-        cases.iter().map(|(_, verdict)| *verdict).collect::<Value>()
-    );
 }
 
 #[test]
 fn red_phases_subagents_background_checks_and_whole_runs() {
     let sandbox = Sandbox::new();
+    sandbox.configure("judge.fingerprint = false");
     let session = sandbox.session("a");
     let agent = session.with(json!({ "agent_id": "x" }));
     session.bash("pytest", 1, "");

@@ -37,7 +37,7 @@ fn a_corrected_pass_is_one_failure_in_stats_and_in_an_export() {
     assert_eq!(session.log(&pass), "contradicted");
     let export = || -> Vec<Value> {
         let rows = sandbox
-            .run(&["export", "--format", "jsonl", "--cursor", "cursor"])
+            .run(&["export", "--format", "jsonl", "--cursor", "../cursor"])
             .ok();
         let phases = rows.lines().filter(|row| row.contains("final_status"));
         phases
