@@ -213,14 +213,14 @@ fn each_pass_is_held_against_the_latest_result_of_each_check() {
         (&[("ruff check", 0, ""), (&long, 1, "")], "contradicted"),
     ];
     for (number, (calls, verdict)) in cases.iter().enumerate() {
-        let id = format!("case-{number}");
-        let session = sandbox.session(&id);
+        let id: &str = format!("case-{number}").leak();
+        let session = sandbox.session(id);
         for (command, code, output) in *calls {
             session.bash(command, *code, output);
         }
         let logged = session.log("--skill s --phase p --status pass");
         assert_eq!(logged, *verdict, "{calls:?}");
-        let shown = sandbox.json(&["show", &id]);
+        let shown = sandbox.json(&["show", id]);
         let phase = items(&shown["events"]).last().unwrap();
         assert_eq!(phase["evidence"], *verdict);
     }
