@@ -146,8 +146,8 @@ pub fn output(result: Json<'_>) -> Cow<'_, str> {
     texts.join("\n").into()
 }
 
-/// Keeps a check's summary lines. The output is decoded only if the call can show a check's
-/// result: it ran one, or it read saved output.
+/// Keeps a check's summary lines. The output is decoded only if the command can show a
+/// check's result: it ran one, or it read saved output.
 pub fn summarise<'a>(
     tool: &mut ToolCall,
     options: ReadOptions,
@@ -156,12 +156,9 @@ pub fn summarise<'a>(
     if options.detail < Detail::Evidence {
         return;
     }
-    let reads_log = !tool.edits_files() && tool.path.as_deref().is_some_and(summary::is_log);
     if let Some(command) = &tool.command {
         let line = text::head(command, OUTPUT_ENDS);
         tool.summary = summary::of_command(line, &options.settings.checks, output);
-    } else if reads_log || tool.task.is_some() && tool.kind != ToolKind::Agent {
-        tool.summary = summary::extract(&output());
     }
 }
 

@@ -19,12 +19,6 @@ pub fn keep_results<'a>(
     }
 }
 
-/// Whether a file's name is that of saved output. Other files' text is never looked at.
-pub fn is_saved_output(path: &str) -> bool {
-    let extension = text::basename(path).rsplit_once('.');
-    extension.is_some_and(|(_, end)| matches!(end, "log" | "out" | "output" | "txt"))
-}
-
 /// Keeps the words by which a pull, a merge or an install says that it changed nothing.
 pub fn keep_no_change_note<'a>(
     tool: &mut ToolCall,

@@ -58,6 +58,7 @@ fn only_an_edit_that_can_change_a_result_makes_it_stale() {
         ("src/cart.py", Stale),
         ("/project/requirements.txt", Stale),
         ("README.md", Verified),
+        (".git/info/exclude", Verified),
         ("/elsewhere/notes/plan.py", Verified),
         ("/project/.worktrees/other/cart.py", Verified),
     ] {

@@ -5,6 +5,7 @@ use super::wire::{FailureDetails, ToolResponse};
 use crate::hosts::ReadOptions;
 use crate::hosts::{call, output};
 use crate::model::{DeniedBy, Outcome, ToolCall, ToolKind};
+use crate::shell::checks::summary;
 use crate::util::json::Json;
 use crate::util::text::{self, contains_any, starts_with_any};
 
@@ -50,7 +51,7 @@ pub fn succeeded(tool: &mut ToolCall, response: Json, content: Json, options: Re
             .or_else(|| task_id(content));
     } else if tool.task.is_some() && shows_ended_command(&fields, content) {
         output::keep_results(tool, options, printed);
-    } else if tool.name == "Read" && tool.files().any(output::is_saved_output) {
+    } else if tool.name == "Read" && tool.files().any(summary::is_log) {
         output::keep_results(tool, options, || without_line_numbers(&printed()).into());
     }
 }

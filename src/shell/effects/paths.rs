@@ -5,6 +5,7 @@ use crate::util::text;
 /// Logs, caches and build output, which are not the work.
 pub fn is_by_product(path: &str) -> bool {
     const FOLDERS: &[&str] = &[
+        ".git",
         "__pycache__",
         ".pytest_cache",
         ".mypy_cache",
