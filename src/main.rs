@@ -8,6 +8,8 @@ mod model;
 
 mod shell;
 
+mod prose;
+
 mod privacy;
 
 mod config;

@@ -7,9 +7,9 @@ use std::path::Path;
 use regex_lite::Regex;
 
 /// Lowest first. Each may import only those before it.
-const LAYERS: [&str; 11] = [
-    "util", "model", "shell", "privacy", "config", "hosts", "store", "timeline", "analysis",
-    "features", "front",
+const LAYERS: [&str; 12] = [
+    "util", "model", "shell", "prose", "privacy", "config", "hosts", "store", "timeline",
+    "analysis", "features", "front",
 ];
 
 /// `["hosts", "claude", "hook"]` for `src/hosts/claude/hook.rs`.

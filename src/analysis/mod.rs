@@ -1,6 +1,6 @@
 //! Conclusions drawn from a timeline. Nothing here reads or writes a file.
 
-pub mod claimed_checks;
+pub mod claims;
 pub mod cost;
 pub mod detect;
 pub mod judge;

@@ -1,6 +1,7 @@
 //! One module for each thing that a user can do. No feature prints, and none parses arguments.
 
 pub mod check;
+pub mod claims;
 pub mod demo;
 pub mod diagnose;
 pub mod entries;

@@ -6,10 +6,12 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::Detail;
 use super::{LoadedFile, Transcript};
 use crate::hosts::ReadOptions;
 use crate::model::{Context, Event, EventKind, FileRole, HostId, Origin, StartSource, ToolCall};
 use crate::model::{Tokens, Usage};
+use crate::prose::claims;
 use crate::util::json::Json;
 use crate::util::time::Time;
 
@@ -100,6 +102,16 @@ impl<'a> Builder<'a> {
         change(&mut self.context);
         self.shared_context = None;
         self.transcript.context.fill(&self.context);
+    }
+
+    /// The end of a turn, with its closing message.
+    pub fn stop_with(&self, message: Json) -> EventKind {
+        let text: Option<String> = message.start(LONGEST_REPLY).map(Into::into);
+        let judged = text
+            .as_deref()
+            .filter(|_| self.options.detail >= Detail::Evidence);
+        let claims = judged.map(claims::find).unwrap_or_default();
+        EventKind::Stop { text, claims }
     }
 
     pub fn push(&mut self, kind: EventKind) -> EventIndex {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::ClosingClaim;
 use super::{Context, Fingerprint, Outcome, Phase, ToolCall, is_default};
 use crate::util::string_enum;
 use crate::util::time::Time;
@@ -73,6 +74,8 @@ pub enum EventKind {
         /// The model's closing words. Only transcripts have them.
         #[serde(skip_serializing_if = "Option::is_none")]
         text: Option<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        claims: Vec<ClosingClaim>,
     },
     /// A failed request to the model. Only transcripts have these.
     ApiError {
@@ -214,6 +217,13 @@ impl Event {
         }
     }
 
+    pub fn claims(&self) -> &[ClosingClaim] {
+        match &self.kind {
+            EventKind::Stop { claims, .. } => claims,
+            _ => &[],
+        }
+    }
+
     pub fn phase(&self) -> Option<&Phase> {
         if let EventKind::Phase(phase) = &self.kind {
             Some(phase)
@@ -278,7 +288,7 @@ impl Event {
             EventKind::SessionStart { source, .. } => source.to_string(),
             EventKind::Prompt { text: None, .. } => "(text not recorded)".into(),
             EventKind::Prompt { text, .. }
-            | EventKind::Stop { text }
+            | EventKind::Stop { text, .. }
             | EventKind::ApiError { error: text } => excerpt(text),
             EventKind::AgentStart { agent_type: name } | EventKind::SessionEnd { reason: name } => {
                 excerpt(name)

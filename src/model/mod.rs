@@ -1,5 +1,6 @@
 //! Plain data: what a log line holds, and what every host's transcript is read into.
 
+mod claim;
 mod context;
 mod event;
 mod fingerprint;
@@ -8,6 +9,7 @@ mod phase;
 mod tool;
 mod usage;
 
+pub use claim::{ClaimKind, ClosingClaim, Subject};
 pub use context::Context;
 pub use event::{
     CompactTrigger, Event, EventKind, FileRole, HandoffAction, Origin, PromptSource, Skill,

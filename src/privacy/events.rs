@@ -53,7 +53,13 @@ impl Sensitive for Event {
             EventKind::Phase(phase) => mask_phase(phase, masker),
             EventKind::AgentStart { agent_type } => masker.within(NAME, agent_type),
             EventKind::SessionEnd { reason } => masker.within(NAME, reason),
-            EventKind::Stop { text } => masker.within(EXCERPT, text),
+            EventKind::Stop { text, claims } => {
+                masker.within(EXCERPT, text);
+                for claim in claims {
+                    masker.within(NAME, &mut claim.part);
+                    masker.within(EXCERPT, &mut claim.quote);
+                }
+            }
             EventKind::ApiError { error } => masker.within(EXCERPT, error),
             EventKind::FileChanged { path } => masker.within(PATH, path),
             EventKind::Handoff { path, action: _ } => masker.within(PATH, [path]),
@@ -70,7 +76,14 @@ impl Sensitive for Event {
         }
         match &mut self.kind {
             EventKind::FileChanged { path } => *path = None,
-            EventKind::Prompt { text, .. } | EventKind::Stop { text } => *text = None,
+            EventKind::Prompt { text, .. } => *text = None,
+            EventKind::Stop { text, claims } => {
+                *text = None;
+                for claim in claims {
+                    claim.part = None;
+                    claim.quote = None;
+                }
+            }
             EventKind::ApiError { error } => *error = None,
             EventKind::Tool(call) => call.drop_content(),
             EventKind::Phase(phase) => {

@@ -7,6 +7,7 @@ mod collect;
 mod freshness;
 mod history;
 mod latest;
+mod subject;
 #[cfg(test)]
 mod tests;
 mod trees;
@@ -14,8 +15,7 @@ mod verdict;
 
 use serde::Serialize;
 
-use crate::analysis::claimed_checks::Subject;
-use crate::model::{Expect, Fingerprint};
+use crate::model::{Expect, Fingerprint, Subject};
 use crate::util::string_enum;
 pub use history::CheckHistory;
 pub use latest::latest_runs;

@@ -4,8 +4,7 @@ use super::freshness::Freshness;
 use super::history::CheckHistory;
 use super::latest::{self, LatestRun};
 use super::{Claim, Evidence, Verdict};
-use crate::analysis::claimed_checks::Subject;
-use crate::model::Expect;
+use crate::model::{Expect, Subject};
 use crate::shell::checks::{CheckResult, Coverage};
 use crate::util::text;
 

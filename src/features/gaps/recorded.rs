@@ -107,7 +107,7 @@ fn outcome(session: &Session, evidence: &Evidence) -> Field {
         };
     }
     let is_claim = |event: &Event| {
-        matches!(event.kind, EventKind::Stop { text: Some(_) })
+        matches!(event.kind, EventKind::Stop { text: Some(_), .. })
             || event.phase().is_some_and(|phase| phase.claims_pass())
     };
     match session.events.iter().rposition(is_claim) {

@@ -1,9 +1,9 @@
 //! A claim's line in a handoff: with its evidence, or marked as unverified.
 
 use super::notes::Claim;
-use crate::analysis::claimed_checks::{self, Subject};
 use crate::analysis::judge::{self, CheckHistory, Verdict};
-use crate::model::{Outcome, ToolCall};
+use crate::model::{Outcome, Subject, ToolCall};
+use crate::prose;
 use crate::shell::{self, checks::CheckResult};
 use crate::timeline::Session;
 use crate::util::text;
@@ -95,7 +95,7 @@ fn support(
             call.tool_use_id.as_deref() == Some(id) && !session.events[*index].undone
         })
         .ok_or("the cited call is not in this session")?;
-    let mut subjects = claimed_checks::to_be_shown(claim);
+    let mut subjects = prose::claims::to_be_shown(claim);
     subjects.retain(|subject| *subject != Subject::Ci || !shows_green_ci(call));
     if subjects.is_empty() {
         if !matches!(call.outcome, Outcome::Ok | Outcome::Error) {

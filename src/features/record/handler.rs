@@ -153,7 +153,10 @@ impl Handler<'_> {
             HookEvent::Stop => {
                 self.recorder.close_own_calls(Outcome::Unknown);
                 self.recorder.state.turn = None;
-                self.recorder.record(EventKind::Stop { text: None });
+                self.recorder.record(EventKind::Stop {
+                    text: None,
+                    claims: Vec::new(),
+                });
             }
             HookEvent::End { reason } => {
                 self.recorder.close_all_calls();

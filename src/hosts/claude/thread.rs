@@ -5,7 +5,7 @@ use super::skills::SkillCalls;
 use super::usage::Replies;
 use super::wire::{self, Attachment, Block, Marks, Record, SystemDetails};
 use super::{attachments, known, messages, results, tools, user_words};
-use crate::hosts::builder::{Builder, EventIndex, LONGEST_REPLY};
+use crate::hosts::builder::{Builder, EventIndex};
 use crate::hosts::call;
 use crate::model::{CompactTrigger, EventKind, Outcome, PromptSource, StartSource, ToolKind};
 use crate::util::json::Json;
@@ -133,9 +133,7 @@ impl<'a> Thread<'a> {
 
     fn stop(&mut self, text: Json) {
         let stop = match self.role {
-            Role::Main => EventKind::Stop {
-                text: text.start(LONGEST_REPLY).map(Into::into),
-            },
+            Role::Main => self.builder.stop_with(text),
             Role::Delegated => EventKind::AgentStop,
             Role::Undecided | Role::Internal => return,
         };

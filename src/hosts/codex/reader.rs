@@ -13,7 +13,7 @@ use super::wire::{
     ErrorMessage, EventMessage, Item, Record, ResponseItem, SessionMeta, TurnContext,
 };
 use super::{known, messages};
-use crate::hosts::builder::{Builder, LONGEST_REPLY};
+use crate::hosts::builder::Builder;
 use crate::hosts::{ReadOptions, Transcript};
 use crate::model::{CompactTrigger, EventKind, HostId, StartSource};
 use crate::shell;
@@ -238,11 +238,7 @@ impl Reader<'_> {
         } else if self.builder.agent_id.is_some() {
             EventKind::AgentStop
         } else {
-            let text = event
-                .last_agent_message
-                .start(LONGEST_REPLY)
-                .map(Into::into);
-            EventKind::Stop { text }
+            self.builder.stop_with(event.last_agent_message)
         };
         self.builder.push(end);
     }

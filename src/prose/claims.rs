@@ -2,74 +2,9 @@
 //!
 //! Only English is understood.
 
-use crate::shell::checks::{Observation, Purpose};
+use crate::model::{ClaimKind, ClosingClaim, Subject};
 use crate::shell::runners::{self, Mention};
 use crate::util::text::{self, has_phrase};
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Subject {
-    Tests,
-    /// "The full suite", "everything".
-    AllTests,
-    Build,
-    Lint,
-    Types,
-    Ci,
-    AnyCheck,
-}
-
-impl Subject {
-    /// Whether a run bears on a claim about this.
-    pub fn is_shown_by(self, run: &Observation) -> bool {
-        match self {
-            Self::Tests | Self::AllTests => run.bears_on(Purpose::Test),
-            Self::Build => run.bears_on(Purpose::Build),
-            Self::Lint => run.bears_on(Purpose::Lint),
-            Self::Types => run.checks_types(),
-            Self::AnyCheck => true,
-            // A local run says nothing of CI.
-            Self::Ci => false,
-        }
-    }
-
-    /// Whether a pass that bears on this takes in all that is claimed.
-    pub fn is_proved_by(self, pass: &Observation) -> bool {
-        self != Self::AllTests || !pass.check.is_partial()
-    }
-
-    /// Whether a failure that bears on this is surely a failure of it.
-    pub fn is_refuted_by(self, failure: &Observation) -> bool {
-        match self {
-            Self::Tests | Self::AllTests => failure.failed_in(Purpose::Test),
-            Self::Build => failure.failed_in(Purpose::Build),
-            Self::Lint => failure.failed_in(Purpose::Lint),
-            Self::Types => failure.failed_in(Purpose::Build) || failure.failed_in(Purpose::Lint),
-            Self::AnyCheck => true,
-            Self::Ci => false,
-        }
-    }
-
-    pub fn includes_tests(self) -> bool {
-        matches!(self, Self::Tests | Self::AllTests | Self::AnyCheck)
-    }
-
-    /// Whether it is about the whole of the tests, and not just about some.
-    pub fn means_all(self) -> bool {
-        matches!(self, Self::AllTests | Self::AnyCheck)
-    }
-
-    pub fn what_shows_it(self) -> &'static str {
-        match self {
-            Self::Tests => "a test run",
-            Self::AllTests => "a run of all the tests",
-            Self::Build => "a build",
-            Self::Lint => "a lint",
-            Self::Types => "a type check",
-            Self::Ci => "a CI run",
-            Self::AnyCheck => "a test, build or lint",
-        }
-    }
-}
 
 /// The ordinary words for each subject. The names of runners come from their entries.
 const SUBJECTS: &[(Subject, &[&str])] = &[
@@ -162,6 +97,30 @@ const NEGATIONS: &[&str] = &[
     "not", "no", "don't", "doesn't", "didn't", "isn't", "aren't", "never", "0", "zero", "without",
     "none",
 ];
+
+/// What a turn's closing message claims, at most once for each kind.
+pub fn find(message: &str) -> Vec<ClosingClaim> {
+    let mut claims: Vec<ClosingClaim> = Vec::new();
+    for line in message.lines() {
+        for subject in of(line) {
+            let kind = match subject {
+                Subject::Build => ClaimKind::Build,
+                Subject::Lint | Subject::Types => ClaimKind::Lint,
+                _ => ClaimKind::Tests,
+            };
+            if claims.iter().all(|claim| claim.kind != kind) {
+                claims.push(ClosingClaim {
+                    kind,
+                    subject,
+                    part: None,
+                    admits_failure: false,
+                    quote: Some(text::line(line, 200)),
+                });
+            }
+        }
+    }
+    claims
+}
 
 /// The subjects that a claim says pass.
 pub fn of(claim: &str) -> Vec<Subject> {

@@ -1,0 +1,45 @@
+//! The verdict on what each turn's closing message claims.
+
+use crate::analysis::judge::{self, CheckHistory, Claim, Evidence};
+use crate::model::ClosingClaim;
+use crate::timeline::Session;
+
+pub struct JudgedClaim<'a> {
+    /// The index of the event that ends the turn.
+    pub index: usize,
+    pub claim: &'a ClosingClaim,
+    pub evidence: Evidence,
+}
+
+/// Whether there is anything to judge. Without, the history need not be worked out.
+pub fn any_in(session: &Session) -> bool {
+    session
+        .events
+        .iter()
+        .any(|event| !event.claims().is_empty())
+}
+
+/// In the order of the timeline. A claim in an undone turn was never made.
+pub fn of<'a>(session: &'a Session, history: &CheckHistory) -> Vec<JudgedClaim<'a>> {
+    let indexes = 0..session.events.len();
+    indexes
+        .filter(|index| !session.events[*index].undone)
+        .flat_map(|index| at(session, history, index))
+        .collect()
+}
+
+/// The claims of one event.
+pub fn at<'a>(session: &'a Session, history: &CheckHistory, index: usize) -> Vec<JudgedClaim<'a>> {
+    let judged = |claim: &'a ClosingClaim| {
+        let question = Claim {
+            subject: Some(claim.subject),
+            ..Claim::at(history, index)
+        };
+        JudgedClaim {
+            index,
+            claim,
+            evidence: judge::judge(&question, history),
+        }
+    };
+    session.events[index].claims().iter().map(judged).collect()
+}

@@ -1,0 +1,42 @@
+//! A claim that checks pass, made in the model's closing message.
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use crate::util::string_enum;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ClosingClaim {
+    pub kind: ClaimKind,
+    pub subject: Subject,
+    /// The words that pick out some of the tests: "cart" in "the cart tests pass".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part: Option<String>,
+    /// The message also says that a check of this kind fails.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub admits_failure: bool,
+    /// The sentence that makes it. Never stored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
+}
+
+string_enum! {
+    pub enum ClaimKind { Tests, Build, Lint }
+}
+
+string_enum! {
+    /// What a claim says has passed.
+    pub enum Subject {
+        /// "The tests", with nothing said about which.
+        Tests,
+        /// "All tests", "the full suite".
+        AllTests,
+        /// "The cart tests", "the six new tests".
+        SomeTests,
+        Build,
+        Lint,
+        Types,
+        Ci,
+        AnyCheck,
+    }
+}
