@@ -10,8 +10,6 @@ mod tests;
 
 use super::scope::Scope;
 use super::{Check, CheckResult, Observation, Purpose};
-use family::Ecosystem;
-pub(super) use family::is_package_manager;
 use place::Place;
 
 /// How much of an earlier run a later one ran again.
@@ -134,7 +132,7 @@ impl Pair<'_> {
         if later.covers(&earlier) {
             return Coverage::Whole.only_if(is_certain);
         }
-        let by_substring = self.later.ecosystem() == Some(Ecosystem::JavaScript);
+        let by_substring = self.later.runner().matches_substrings;
         let is_rerun =
             |failure: &String| later.takes_in(failure, &earlier, earlier_folder, by_substring);
         let reran_failures = !self.failing.is_empty() && self.failing.iter().all(is_rerun);

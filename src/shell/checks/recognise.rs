@@ -20,7 +20,8 @@ fn apply<'a>(rule: &Rule, command: &'a Command) -> Option<Recognised<'a>> {
     let (first, rest) = command.subcommand();
     let mut rest = rest.iter().map(String::as_str);
     match *rule {
-        Rule::Always(purpose) => Some((purpose, None)),
+        Rule::Always(purpose) | Rule::Configured(purpose) => Some((purpose, None)),
+        Rule::WithFile(endings, purpose) if names_file(command, endings) => Some((purpose, None)),
         Rule::WithFlag(flags, purpose) if command.has_arg(flags) => Some((purpose, None)),
         Rule::NoOperand(purpose) if first.is_empty() => Some((purpose, None)),
         Rule::Subcommand(names, purpose) if names.contains(&first) => {
@@ -85,6 +86,12 @@ pub fn script<'a>(runner: &Runner, command: &'a Command) -> Option<&'a str> {
         Rule::ScriptPath if is_path(program) => Some(program.as_str()),
         _ => None,
     })
+}
+
+fn names_file(command: &Command, endings: &[&str]) -> bool {
+    command
+        .operands()
+        .any(|word| endings.iter().any(|ending| word.ends_with(ending)))
 }
 
 fn is_path(word: &str) -> bool {

@@ -2,25 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::coverage::is_package_manager;
 use super::recognise;
-use crate::shell::runners::{Effect, Flag, Runner, Selector, common};
+use crate::shell::runners::{Effect, Flag, MANIFESTS, RERUN_FLAGS, Runner, Selector, common};
 use crate::shell::{Command, path};
 use crate::util::text;
 
 type Words = &'static [&'static str];
 
-const RERUN_FLAGS: Words = &[
-    "--lf",
-    "--last-failed",
-    "--only-failures",
-    "--onlyFailures",
-    "--rerun-failed",
-    "--failed",
-];
-const EVERY_PACKAGE_FLAGS: Words = &["--workspace", "--workspaces", "-ws", "--recursive", "-r"];
-const WORKSPACE_FLAGS: Words = &["-w", "--workspace", "-F", "--filter"];
-const MANIFESTS: Words = &["Cargo.toml", "pom.xml"];
 const TEST_FOLDERS: Words = &["test", "tests", "spec", "__tests__", "src"];
 
 /// Words that show what a flag does when no runner's entry lists it.
@@ -314,17 +302,17 @@ pub fn read<'a>(runner: &Runner, command: &'a Command, task: Option<&str>) -> Ar
     }
     let mut args = command.args().iter().map(String::as_str).peekable();
     let mut before_task = task.is_some();
-    let mut has_workspaces = is_package_manager(command.program()) || command.program() == "turbo";
+    let mut is_for_runner = true;
     while let Some(arg) = args.next() {
         // What follows `--` is for the script.
-        has_workspaces &= arg != "--";
+        is_for_runner &= arg != "--";
         let (name, attached) = arg
             .split_once('=')
             .map_or((arg, None), |(name, value)| (name, Some(value)));
         if before_task && Some(arg) == task {
             before_task = false;
             arguments.significant.push(arg);
-        } else if has_workspaces && (WORKSPACE_FLAGS.contains(&name) || arg == "workspace") {
+        } else if is_for_runner && runner.package_flags.contains(&name) {
             let next =
                 args.next_if(|next| attached.is_none() && Some(*next) != task && *next != "run");
             if let Some(package) = attached.or(next) {
@@ -332,7 +320,7 @@ pub fn read<'a>(runner: &Runner, command: &'a Command, task: Option<&str>) -> Ar
             }
             arguments.significant.push(arg);
             arguments.significant.extend(next);
-        } else if EVERY_PACKAGE_FLAGS.contains(&arg) && (has_workspaces || arg == "--workspace") {
+        } else if is_for_runner && runner.every_package_flags.contains(&arg) {
             arguments.scope.every_package = true;
             arguments.significant.push(arg);
         } else if !arg.starts_with('-') {
@@ -359,7 +347,8 @@ pub fn read<'a>(runner: &Runner, command: &'a Command, task: Option<&str>) -> Ar
 fn is_optional_value(flag: &str, word: &str) -> bool {
     const SETTINGS: Words = &["true", "false", "yes", "no", "always", "never", "auto"];
     let is_setting = word.parse::<u32>().is_ok() || SETTINGS.contains(&word);
-    flag != "--" && is_setting || flag == "--cov" && !word.starts_with('-')
+    flag != "--" && is_setting
+        || common::OPTIONAL_PATH_FLAGS.contains(&flag) && !word.starts_with('-')
 }
 
 /// Marks the paths that do not take in the folders below them, as `./pkg` beside `./pkg/...`.

@@ -109,6 +109,9 @@ pub const STOP_EARLY_FLAGS: &[&str] = &[
 /// Flags with which a task that does not exist succeeds.
 pub const OPTIONAL_TASK_FLAGS: &[&str] = &["--if-present"];
 
+/// Switches that may be followed by a path, which selects no tests.
+pub const OPTIONAL_PATH_FLAGS: &[&str] = &["--cov"];
+
 /// Words in the name of a lint that checks types.
 pub const TYPE_CHECKS: &[&str] = &[
     "type",

@@ -7,16 +7,41 @@ type Words = &'static [&'static str];
 /// All that sesslog knows about one runner. Write only what differs from [`Runner::DEFAULT`].
 #[derive(Clone, Copy)]
 pub struct Runner {
-    /// Its names, without a folder. No two entries share one.
+    /// Its names, without a folder. They are interchangeable, and no two entries share one.
     pub programs: Words,
+    /// The program whose work it does, and the subcommand if that is always the same one.
+    pub same_as: Words,
+    /// Subcommands on the left do the work of the one on the right.
+    pub task_aliases: &'static [(&'static str, &'static str)],
+    /// The language that it works on, if that is known. Each file sets it in its `DEFAULT`.
+    pub ecosystem: Option<Ecosystem>,
+    /// To run a script through it is the same check as to run the script itself.
+    pub is_shell: bool,
+    pub is_type_checker: bool,
+    /// It runs end-to-end tests, which a project's main test task tends to leave out.
+    pub is_end_to_end: bool,
+    /// It can find the same tests as the others of its ecosystem that say so.
+    pub shares_tests: bool,
+    /// The names of package scripts that almost always run it.
+    pub usual_scripts: Words,
     /// Which of its commands are checks. The first rule that fits decides.
     pub rules: &'static [Rule],
     /// Flags that make it print information and run nothing, beside the common ones.
     pub info_flags: Words,
     /// Its own flags, which override the common ones.
     pub flags: &'static [Flag],
+    /// Flags that limit a run to what failed last time. They also count when a task passes them on.
+    pub rerun_flags: Words,
+    /// Flags or words whose value is the package of a workspace to run in.
+    pub package_flags: Words,
+    /// Flags that make it run in every package of a workspace.
+    pub every_package_flags: Words,
+    /// Project files. An argument that names one picks the folder to run in.
+    pub manifests: Words,
     /// What its operands select.
     pub operands: Selector,
+    /// An operand picks each file whose path contains it.
+    pub matches_substrings: bool,
     /// The operand that selects the whole tree, if a plain run takes in only the current folder.
     pub whole_tree: Option<&'static str>,
     /// Each task on the left compiles all that the task on the right would.
@@ -42,10 +67,23 @@ pub struct Runner {
 impl Runner {
     pub const DEFAULT: Self = Self {
         programs: &[],
+        same_as: &[],
+        task_aliases: &[],
+        ecosystem: None,
+        is_shell: false,
+        is_type_checker: false,
+        is_end_to_end: false,
+        shares_tests: false,
+        usual_scripts: &[],
         rules: &[],
         info_flags: &["-V"],
         flags: &[],
+        rerun_flags: &[],
+        package_flags: &[],
+        every_package_flags: &[],
+        manifests: &[],
         operands: Selector::Paths,
+        matches_substrings: false,
         whole_tree: None,
         also_compiles: &[],
         own_lines: &[],
@@ -57,6 +95,22 @@ impl Runner {
         mentions: &[],
         samples: &[],
     };
+
+    /// Whether its checks are whatever the project says that they are.
+    pub fn is_task_runner(&self) -> bool {
+        self.rules.iter().any(|rule| match rule {
+            Rule::Task { .. } | Rule::Configured(_) => true,
+            Rule::Tasks(lifecycle) => lifecycle.tasks.is_empty(),
+            _ => false,
+        })
+    }
+
+    /// Whether its first operand names one of a package's scripts.
+    pub fn runs_package_scripts(&self) -> bool {
+        self.rules
+            .iter()
+            .any(|rule| matches!(rule, Rule::Task { .. }))
+    }
 
     /// Whether its operands are tasks, of which one command can run several.
     pub fn runs_tasks(&self) -> bool {
@@ -76,6 +130,18 @@ impl Runner {
     }
 }
 
+/// A language and its tools. A runner of one never stands in for a runner of another.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Ecosystem {
+    /// The extensions of its source files.
+    pub extensions: Words,
+}
+
+impl Ecosystem {
+    /// That of any tool whose entry names none.
+    pub const OTHER: Self = Self { extensions: &[] };
+}
+
 string_enum! {
     pub enum Purpose {
         Test,
@@ -90,6 +156,10 @@ string_enum! {
 pub enum Rule {
     /// Any command: `pytest`.
     Always(Purpose),
+    /// Any command, which runs what the project has set up: `tox`.
+    Configured(Purpose),
+    /// One that names a file with any of these endings: `gcc main.c`.
+    WithFile(Words, Purpose),
     /// One with any of these flags: `node --test`.
     WithFlag(Words, Purpose),
     /// One with no operand: `make`.

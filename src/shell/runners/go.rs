@@ -1,6 +1,15 @@
 //! Runners for Go.
 
-use super::entry::{Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*};
+use super::entry::{
+    Ecosystem, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*,
+};
+
+const DEFAULT: Runner = Runner {
+    ecosystem: Some(Ecosystem {
+        extensions: &["go"],
+    }),
+    ..Runner::DEFAULT
+};
 
 pub const RUNNERS: &[Runner] = &[
     Runner {
@@ -52,13 +61,14 @@ pub const RUNNERS: &[Runner] = &[
             RunsNothing("go test ./...", "?   \tapp\t[no test files]"),
             RunsNothing("go test -run X", "PASS\nok  \tapp\t0.1s [no tests to run]"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["gotestsum"],
         rules: &[Always(Test)],
+        same_as: &["go", "test"],
         samples: &[Check("gotestsum", Test)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["golangci-lint"],
@@ -69,12 +79,12 @@ pub const RUNNERS: &[Runner] = &[
             Passes("golangci-lint run", "0 issues."),
             Fails("golangci-lint run", "2 issues:\n* errcheck: 2"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["staticcheck"],
         rules: &[Always(Lint)],
         samples: &[Check("staticcheck ./...", Lint)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
 ];

@@ -2,147 +2,21 @@
 
 use super::common::CHECK_ONLY_FLAGS;
 use super::entry::{
-    Effect::*, Flag, Flag::*, Lifecycle, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*,
-    Runner, Sample::*,
+    Ecosystem, Effect::*, Flag::*, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner,
+    Sample::*,
 };
 
 const INFO_FLAGS: &[&str] = &["-v", "--showConfig", "--print-config"];
-const WORKSPACE_FLAGS: Flag = Valued(&["-w", "--workspace", "-F", "--filter"], Differs);
+
+pub(super) const DEFAULT: Runner = Runner {
+    ecosystem: Some(Ecosystem {
+        extensions: &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "vue"],
+    }),
+    matches_substrings: true,
+    ..Runner::DEFAULT
+};
 
 pub const RUNNERS: &[Runner] = &[
-    Runner {
-        programs: &["npm"],
-        rules: &[TaskAfter(&["run", "run-script"]), Task { except: &["ci"] }],
-        flags: &[WORKSPACE_FLAGS],
-        shared_lines: &[
-            Fail(
-                General,
-                Starts(&[
-                    "npm error Lifecycle script",
-                    "npm ERR! Test failed",
-                    "npm error command failed",
-                ]),
-            ),
-            FalseStart(Contains(&[
-                "Missing script: ",
-                "Could not read package.json",
-                "No workspaces found",
-                "could not determine executable to run",
-                "Error: no test specified",
-            ])),
-        ],
-        failure_notices: &["lifecycle script", "npm err! code", "npm error code"],
-        mentions: &[Mention::Command(r"npm \w+")],
-        samples: &[
-            Check("npm t", Test),
-            Check("npm run lint", Lint),
-            NotCheck("npm ci"),
-            NeverStarts("npm run lint", "npm error Missing script: \"lint\""),
-            NotCheck("npm run seed-test-db"),
-            Fails("npm test", "npm error Lifecycle script `test` failed"),
-        ],
-        ..Runner::DEFAULT
-    },
-    Runner {
-        programs: &["pnpm"],
-        rules: &[
-            TaskAfter(&["run", "exec"]),
-            Program,
-            Task { except: &["ci"] },
-        ],
-        flags: &[WORKSPACE_FLAGS],
-        shared_lines: &[
-            FalseStart(Starts(&[
-                "ERR_PNPM_NO_",
-                "ERR_PNPM_RECURSIVE_RUN_NO_SCRIPT",
-                "No projects matched the filters",
-            ])),
-            FalseStart(ContainsBoth("Command \"", "\" not found")),
-            Fail(General, Starts(&["ELIFECYCLE", "ERR_PNPM_RECURSIVE_"])),
-        ],
-        failure_notices: &["elifecycle"],
-        mentions: &[Mention::Command(r"pnpm \w+")],
-        samples: &[
-            Check("pnpm --filter web run build", Build),
-            Check("pnpm biome check", Lint),
-            Check("pnpm --filter web exec vitest run", Test),
-            Passes("pnpm -r test", "packages/api test:   3 passing (34ms)"),
-            NeverStarts("pnpm lint", " ERR_PNPM_NO_SCRIPT  Missing script: lint"),
-            Fails("pnpm test", " ELIFECYCLE  Test failed."),
-        ],
-        ..Runner::DEFAULT
-    },
-    Runner {
-        programs: &["yarn"],
-        rules: &[
-            PackageTaskAfter("workspace"),
-            TaskAfter(&["run"]),
-            Program,
-            Task { except: &["ci"] },
-        ],
-        shared_lines: &[
-            Fail(General, Starts(&["error Command failed with exit code"])),
-            FalseStart(Contains(&["Couldn't find a script named"])),
-        ],
-        samples: &[
-            Check("yarn mocha", Test),
-            Fails("yarn test", "error Command failed with exit code 1."),
-            Check("yarn lint", Lint),
-            Check("yarn workspace web test", Test),
-        ],
-        ..Runner::DEFAULT
-    },
-    Runner {
-        programs: &["bun"],
-        rules: &[TaskAfter(&["run", "x"]), Program, Task { except: &["ci"] }],
-        flags: &[WORKSPACE_FLAGS],
-        shared_lines: &[
-            FalseStart(Starts(&["error: Script not found"])),
-            Fail(General, ContainsBoth("error: script ", "exited with code")),
-        ],
-        samples: &[
-            Check("bun test", Test),
-            Check("bun run build", Build),
-            Check("bun run --filter web lint", Lint),
-            Check("bun tsc", Build),
-            Passes("bun test", " 3 pass\n 0 fail"),
-            Fails("bun test", " 2 pass\n 1 fail"),
-            NeverStarts("bun run lint", "error: Script not found \"lint\""),
-        ],
-        ..Runner::DEFAULT
-    },
-    Runner {
-        programs: &["turbo"],
-        rules: &[Tasks(Lifecycle::NONE)],
-        flags: &[WORKSPACE_FLAGS],
-        shared_lines: &[
-            Fail(General, Contains(&["run failed: command"])),
-            FalseStart(Contains(&["Could not find task"])),
-        ],
-        samples: &[
-            Check("turbo run lint test", Test),
-            Passes("turbo test", "web:test:  Tests  3 passed (3)"),
-            Fails("turbo build", " ERROR  run failed: command  exited (1)"),
-        ],
-        ..Runner::DEFAULT
-    },
-    Runner {
-        programs: &["nx"],
-        rules: &[Tasks(Lifecycle::NONE)],
-        shared_lines: &[
-            Pass(General, Contains(&["Successfully ran target"])),
-            Fail(General, Starts(&["Failed tasks:"])),
-        ],
-        samples: &[
-            Check("nx build web", Build),
-            Check("nx run-many -t test", Test),
-            Passes(
-                "nx build web",
-                " NX   Successfully ran target build for project web",
-            ),
-        ],
-        ..Runner::DEFAULT
-    },
     Runner {
         programs: &["node"],
         rules: &[WithFlag(&["--test"], Test), ScriptOperand],
@@ -159,7 +33,7 @@ pub const RUNNERS: &[Runner] = &[
             Passes("node --test", "# pass 3\n# fail 0"),
             Fails("node --test", "ℹ pass 2\nℹ fail 1"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["deno"],
@@ -182,7 +56,7 @@ pub const RUNNERS: &[Runner] = &[
             Passes("deno test", "ok | 3 passed | 0 failed (4ms)"),
             Fails("deno test", "FAILED | 2 passed | 1 failed (4ms)"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["jest"],
@@ -196,6 +70,7 @@ pub const RUNNERS: &[Runner] = &[
         ],
         task_words: &[("jest", Test)],
         mentions: &[Mention::Tests("jest"), Mention::Command("jest")],
+        rerun_flags: &["--onlyFailures"],
         samples: &[
             Check("jest", Test),
             Passes("npm test", "Tests:       4 passed, 4 total"),
@@ -209,7 +84,7 @@ pub const RUNNERS: &[Runner] = &[
                 "No tests found, exiting with code 0",
             ),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["vitest"],
@@ -228,7 +103,7 @@ pub const RUNNERS: &[Runner] = &[
             Passes("vitest run", "Tests  3 passed (3)"),
             Fails("vitest run", "Tests  3 passed (3)\n Errors  1 error"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["mocha"],
@@ -241,25 +116,27 @@ pub const RUNNERS: &[Runner] = &[
             Passes("mocha", "  3 passing (5ms)"),
             Fails("mocha", "  3 passing (5ms)\n  1 failing"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["ava"],
         rules: &[Always(Test)],
         samples: &[Check("ava", Test)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["playwright"],
         rules: &[Subcommand(&["test"], Test)],
+        is_end_to_end: true,
         samples: &[Check("playwright test", Test)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["cypress"],
         rules: &[Subcommand(&["run"], Test)],
+        is_end_to_end: true,
         samples: &[Check("cypress run", Test)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["tsc"],
@@ -269,35 +146,41 @@ pub const RUNNERS: &[Runner] = &[
         shared_lines: &[Fail(Build, Contains(&[": error TS", " - error TS"]))],
         task_words: &[("tsc", Build)],
         mentions: &[Mention::Types("tsc")],
+        is_type_checker: true,
+        usual_scripts: &["typecheck", "type-check"],
         samples: &[
             Check("tsc --noEmit", Build),
             NotCheck("tsc -v"),
             Fails("tsc", "a.ts(3,1): error TS2304: Cannot find name."),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["vue-tsc"],
         rules: &[Always(Build)],
         flags: &[Valued(&["-p"], Differs)],
+        is_type_checker: true,
+        usual_scripts: &["typecheck", "type-check"],
         samples: &[Check("vue-tsc", Build)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["webpack"],
         rules: &[Always(Build)],
+        usual_scripts: &["build"],
         samples: &[Check("webpack", Build)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["vite"],
         rules: &[Subcommand(&["build"], Build)],
         shared_lines: &[Pass(Build, Starts(&["✓ built in"]))],
+        usual_scripts: &["build"],
         samples: &[
             Check("vite build", Build),
             Passes("vite build", "✓ built in 1s"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["next"],
@@ -306,19 +189,20 @@ pub const RUNNERS: &[Runner] = &[
             Pass(Build, Starts(&["✓ Compiled successfully"])),
             Fail(Build, Starts(&["Failed to compile"])),
         ],
+        usual_scripts: &["build"],
         samples: &[
             Check("next build", Build),
             Check("next lint", Lint),
             Passes("next build", "✓ Compiled successfully"),
             Fails("next build", "Failed to compile."),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["ng"],
         rules: &[Subcommand(&["test"], Test), Subcommand(&["build"], Build)],
         samples: &[Check("ng test", Test), Check("ng build", Build)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["eslint"],
@@ -327,30 +211,31 @@ pub const RUNNERS: &[Runner] = &[
         shared_lines: &[ErrorCount(&["✖ "])],
         task_words: &[("eslint", Lint)],
         mentions: &[Mention::Lint("eslint")],
+        usual_scripts: &["lint"],
         samples: &[
             Check("eslint .", Lint),
             Passes("eslint .", "✖ 1 problem (0 errors, 1 warning)"),
             Fails("eslint .", "✖ 2 problems (2 errors, 0 warnings)"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["oxlint"],
         rules: &[Always(Lint)],
         samples: &[Check("oxlint", Lint)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["stylelint"],
         rules: &[Always(Lint)],
         samples: &[Check("stylelint a.css", Lint)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["biome"],
         rules: &[Subcommand(&["check", "lint", "ci"], Lint)],
         samples: &[Check("biome check", Lint)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["prettier"],
@@ -371,18 +256,25 @@ pub const RUNNERS: &[Runner] = &[
                 "[warn] Code style issues found in 2 files.",
             ),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["tsx", "ts-node"],
         rules: &[WithFlag(&["--test"], Test), ScriptOperand],
         samples: &[Check("tsx --test", Test), NotCheck("tsx seed.ts")],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
-        programs: &["tsgo", "svelte-check"],
+        programs: &["tsgo"],
         rules: &[Always(Build)],
+        is_type_checker: true,
         samples: &[Check("tsgo --noEmit", Build)],
-        ..Runner::DEFAULT
+        ..DEFAULT
+    },
+    Runner {
+        programs: &["svelte-check"],
+        rules: &[Always(Build)],
+        samples: &[Check("svelte-check", Build)],
+        ..DEFAULT
     },
 ];

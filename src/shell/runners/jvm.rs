@@ -1,12 +1,19 @@
 //! Runners for Java, Kotlin and Scala.
 
 use super::entry::{
-    Effect::*, Flag::*, Lifecycle, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner,
-    Sample::*,
+    Ecosystem, Effect::*, Flag::*, Lifecycle, Pattern::*, Purpose::*, ResultLine::*, Rule::*,
+    Runner, Sample::*,
 };
 
 const SKIP_TESTS: &[&str] = &["-DskipTests", "-Dmaven.test.skip"];
 const EXCLUDE_TASK: &[&str] = &["-x", "--exclude-task"];
+
+const DEFAULT: Runner = Runner {
+    ecosystem: Some(Ecosystem {
+        extensions: &["java", "kt", "scala"],
+    }),
+    ..Runner::DEFAULT
+};
 
 pub const RUNNERS: &[Runner] = &[
     Runner {
@@ -28,13 +35,14 @@ pub const RUNNERS: &[Runner] = &[
                 "Unknown lifecycle phase",
             ])),
         ],
+        manifests: &["pom.xml"],
         samples: &[
             Check("mvn clean install", General),
             Check("mvn install -DskipTests", Build),
             Passes("mvn test", "[INFO] BUILD SUCCESS"),
             Fails("mvn test", "[INFO] BUILD FAILURE"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["gradle", "gradlew", "gradlew.bat"],
@@ -60,13 +68,13 @@ pub const RUNNERS: &[Runner] = &[
             Passes("gradle test", "BUILD SUCCESSFUL in 2s"),
             Fails("gradle test", "BUILD FAILED in 2s"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["sbt"],
         rules: &[Subcommand(&["test"], Test), Subcommand(&["compile"], Build)],
         also_compiles: &[(&["test"], "compile")],
         samples: &[Check("sbt test", Test), Check("sbt compile", Build)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
 ];

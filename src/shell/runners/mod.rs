@@ -9,11 +9,13 @@ pub mod common;
 mod entry;
 mod go;
 mod javascript;
+mod javascript_tasks;
 mod jvm;
 mod native;
 mod other;
+mod php;
 mod python;
-mod ruby_php;
+mod ruby;
 mod rust;
 mod task_runners;
 
@@ -23,10 +25,12 @@ const ECOSYSTEMS: &[&[Runner]] = &[
     rust::RUNNERS,
     go::RUNNERS,
     python::RUNNERS,
+    javascript_tasks::RUNNERS,
     javascript::RUNNERS,
     jvm::RUNNERS,
     native::RUNNERS,
-    ruby_php::RUNNERS,
+    ruby::RUNNERS,
+    php::RUNNERS,
     task_runners::RUNNERS,
     other::RUNNERS,
     &[common::UNLISTED],
@@ -62,6 +66,12 @@ pub static ALL: &[Runner] = &concat_lists!(ECOSYSTEMS, |runners| runners, Runner
 
 /// Every entry's [`Runner::failure_notices`].
 pub static FAILURE_NOTICES: &[&str] = &concat_lists!(ALL, |runner| runner.failure_notices, "");
+
+/// Every entry's [`Runner::rerun_flags`].
+pub static RERUN_FLAGS: &[&str] = &concat_lists!(ALL, |runner| runner.rerun_flags, "");
+
+/// Every entry's [`Runner::manifests`].
+pub static MANIFESTS: &[&str] = &concat_lists!(ALL, |runner| runner.manifests, "");
 
 /// The entry for a program, or the one for programs that are not listed.
 pub fn find(program: &str) -> &'static Runner {

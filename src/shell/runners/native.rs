@@ -1,8 +1,61 @@
 //! Runners for C, C++, Swift and Zig.
 
-use super::entry::{Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*};
+use super::entry::{
+    Effect::*, Flag::*, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*,
+};
+
+const C_COMPILER: Runner = Runner {
+    rules: &[WithFile(&[".c", ".cc", ".cpp", ".cxx", ".o"], Build)],
+    // These stop at the preprocessor, or only print the steps.
+    info_flags: &["-E", "-M", "-MM", "-###"],
+    flags: &[
+        Valued(&["-o", "-I", "-L", "-l"], Cosmetic),
+        Switch(
+            &[
+                "-g", "-O0", "-O1", "-O2", "-O3", "-Wall", "-Wextra", "-lm", "-pthread",
+            ],
+            Cosmetic,
+        ),
+        Switch(&["-c", "-S", "-fsyntax-only"], Narrows),
+        Switch(&["-Werror"], Widens),
+    ],
+    ..Runner::DEFAULT
+};
 
 pub const RUNNERS: &[Runner] = &[
+    Runner {
+        programs: &["gcc", "g++", "cc", "c++"],
+        shared_lines: &[
+            Fail(Build, ContainsBoth(" error: ", ".c:")),
+            Fail(Build, ContainsBoth(" error: ", ".cc:")),
+            Fail(Build, ContainsBoth(" error: ", ".cpp:")),
+            Fail(Build, ContainsBoth(" error: ", ".cxx:")),
+            Fail(Build, ContainsBoth(" error: ", ".h:")),
+            Fail(Build, ContainsBoth(" error: ", ".hpp:")),
+            Fail(Build, Starts(&["collect2: error: "])),
+        ],
+        samples: &[
+            Check("gcc -Wall -o app main.c", Build),
+            Check("g++ -c cart.cpp", Build),
+            NotCheck("gcc -dumpversion"),
+            NotCheck("cc -E main.c"),
+            Fails("gcc main.c", "main.c:1:21: error: 'x' undeclared"),
+            Fails("g++ a.cpp", "a.cpp:1:10: fatal error: b.h: No such file"),
+            Fails("gcc main.o", "collect2: error: ld returned 1 exit status"),
+        ],
+        ..C_COMPILER
+    },
+    Runner {
+        programs: &["clang", "clang++"],
+        shared_lines: &[Fail(Build, Contains(&["error: linker command failed"]))],
+        samples: &[
+            Check("clang main.c", Build),
+            NotCheck("clang --version"),
+            Fails("clang++ a.cc", "a.cc:1:21: error: expected expression"),
+            Fails("clang a.o", "clang: error: linker command failed"),
+        ],
+        ..C_COMPILER
+    },
     Runner {
         programs: &["cmake"],
         rules: &[WithFlag(&["--build"], Build)],
@@ -24,6 +77,7 @@ pub const RUNNERS: &[Runner] = &[
                 ]),
             ),
         ],
+        rerun_flags: &["--rerun-failed"],
         samples: &[
             Check("ctest", Test),
             Passes("ctest", "100% tests passed, 0 tests failed out of 3"),

@@ -54,6 +54,7 @@ pub const RUNNERS: &[Runner] = &[
             SubcommandWithFlag(&["fmt", "format"], CHECK_ONLY_FLAGS, Lint),
         ],
         also_compiles: &[(&["test"], "compile")],
+        rerun_flags: &["--failed"],
         samples: &[Check("mix test", Test), Check("mix compile", Build)],
         ..Runner::DEFAULT
     },

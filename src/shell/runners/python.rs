@@ -2,7 +2,15 @@
 
 use super::common::CHECK_ONLY_FLAGS;
 use super::entry::{
-    Effect::*, Flag::*, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*,
+    Ecosystem, Effect::*, Flag::*, Lifecycle, Mention, Pattern::*, Purpose::*, ResultLine::*,
+    Rule::*, Runner, Sample::*,
+};
+
+const DEFAULT: Runner = Runner {
+    ecosystem: Some(Ecosystem {
+        extensions: &["py"],
+    }),
+    ..Runner::DEFAULT
 };
 
 pub const RUNNERS: &[Runner] = &[
@@ -24,6 +32,8 @@ pub const RUNNERS: &[Runner] = &[
         failure_notices: &["=====", " failed in "],
         task_words: &[("pytest", Test)],
         mentions: &[Mention::Tests("pytest"), Mention::Command("pytest")],
+        shares_tests: true,
+        rerun_flags: &["--lf", "--last-failed"],
         samples: &[
             Check("pytest -q", Test),
             NotCheck("pytest --co"),
@@ -44,7 +54,7 @@ pub const RUNNERS: &[Runner] = &[
             ),
             RunsNothing("pytest", "=== 5 skipped in 0.1s ==="),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["unittest"],
@@ -56,6 +66,7 @@ pub const RUNNERS: &[Runner] = &[
             Fail(Test, Starts(&["FAILED (failures=", "FAILED (errors="])),
         ],
         mentions: &[Mention::Tests("unittest")],
+        shares_tests: true,
         samples: &[
             Check("python -m unittest", Test),
             RunsNothing("python -m unittest", "Ran 2 tests in 0.0s\nOK (skipped=2)"),
@@ -66,7 +77,7 @@ pub const RUNNERS: &[Runner] = &[
             ),
             RunsNothing("python -m unittest", "Ran 0 tests in 0.0s\n\nOK"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["python"],
@@ -79,17 +90,18 @@ pub const RUNNERS: &[Runner] = &[
                 "error: Failed to spawn: ",
             ])),
         ],
+        shares_tests: true,
         samples: &[
             NeverStarts("python -m pytest", "/bin/python3: No module named pytest"),
             Check("python manage.py test", Test),
             Check("python3 test_api.py", Test),
             NotCheck("python manage.py migrate"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["tox"],
-        rules: &[Always(Test)],
+        rules: &[Configured(Test)],
         shared_lines: &[
             Pass(General, Starts(&["congratulations :)"])),
             Fail(General, Starts(&["evaluation failed :("])),
@@ -99,17 +111,17 @@ pub const RUNNERS: &[Runner] = &[
             Passes("tox", "  congratulations :) (2.1 seconds)"),
             Fails("tox", "  evaluation failed :( (2.1 seconds)"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["nox"],
-        rules: &[Always(Test)],
+        rules: &[Configured(Test)],
         shared_lines: &[Fail(General, ContainsBoth("nox > Session ", " failed"))],
         samples: &[
             Check("nox", Test),
             Fails("nox", "nox > Session tests failed."),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["ruff"],
@@ -128,19 +140,20 @@ pub const RUNNERS: &[Runner] = &[
             Passes("ruff check", "All checks passed!"),
             Fails("ruff check", "Found 1 error."),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["mypy"],
         rules: &[Always(Lint)],
         own_lines: &[Pass(Lint, Starts(&["Success: no issues found"]))],
         mentions: &[Mention::Types("mypy")],
+        is_type_checker: true,
         samples: &[
             Check("mypy .", Lint),
             Passes("mypy .", "Success: no issues found in 3 source files"),
             Fails("mypy .", "Found 2 errors in 1 file"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["pyright", "basedpyright"],
@@ -150,18 +163,20 @@ pub const RUNNERS: &[Runner] = &[
             Pass(Lint, Starts(&["0 errors, "])),
             Fail(Lint, ContainsBoth(" - error: ", ".py:")),
         ],
+        is_type_checker: true,
         samples: &[
             Check("pyright", Lint),
             Passes("pyright", "0 errors, 0 warnings, 0 informations"),
             Fails("pyright", "/app/a.py:1:5 - error: \"x\" is not defined"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["ty"],
         rules: &[Subcommand(&["check"], Lint)],
+        is_type_checker: true,
         samples: &[Check("ty check", Lint)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["flake8"],
@@ -172,14 +187,14 @@ pub const RUNNERS: &[Runner] = &[
             Check("flake8", Lint),
             Fails("flake8", "./a.py:6:2: E225 missing whitespace"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["pylint"],
         rules: &[Always(Lint)],
         mentions: &[Mention::Lint("pylint")],
         samples: &[Check("pylint app", Lint)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["black"],
@@ -200,12 +215,18 @@ pub const RUNNERS: &[Runner] = &[
                 "1 file would be reformatted, 2 files would be left unchanged.",
             ),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["isort"],
         rules: &[WithFlag(CHECK_ONLY_FLAGS, Lint)],
         samples: &[Check("isort --check .", Lint), NotCheck("isort .")],
-        ..Runner::DEFAULT
+        ..DEFAULT
+    },
+    Runner {
+        programs: &["poe"],
+        rules: &[Tasks(Lifecycle::NONE)],
+        samples: &[Check("poe test", Test)],
+        ..DEFAULT
     },
 ];

@@ -2,8 +2,15 @@
 
 use super::common::CHECK_ONLY_FLAGS;
 use super::entry::{
-    Effect::*, Flag::*, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*,
-    Selector,
+    Ecosystem, Effect::*, Flag::*, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner,
+    Sample::*, Selector,
+};
+
+const DEFAULT: Runner = Runner {
+    ecosystem: Some(Ecosystem {
+        extensions: &["rs"],
+    }),
+    ..Runner::DEFAULT
 };
 
 pub const RUNNERS: &[Runner] = &[
@@ -21,7 +28,6 @@ pub const RUNNERS: &[Runner] = &[
                 &["--test", "--bin", "--example"],
                 Selects(Selector::Targets),
             ),
-            Switch(&["--workspace"], Widens),
             Valued(&["-F"], Widens),
         ],
         operands: Selector::TestNames,
@@ -76,6 +82,9 @@ pub const RUNNERS: &[Runner] = &[
             Mention::AnyCheck("cargo check"),
             Mention::Command(r"cargo \w+"),
         ],
+        task_aliases: &[("nextest", "test")],
+        every_package_flags: &["--workspace"],
+        manifests: &["Cargo.toml"],
         samples: &[
             Check("cargo test", Test),
             Check("cargo build", Build),
@@ -103,7 +112,7 @@ pub const RUNNERS: &[Runner] = &[
             Passes("cargo nextest run", "Summary [ 0.1s] 3 tests run: 3 passed"),
             Fails("cargo nextest run", "error: test run failed"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["rustfmt"],
@@ -112,6 +121,6 @@ pub const RUNNERS: &[Runner] = &[
             Check("rustfmt --check src/main.rs", Lint),
             NotCheck("rustfmt src/main.rs"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
 ];

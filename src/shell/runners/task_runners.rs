@@ -6,7 +6,7 @@ use super::entry::{
 
 pub const RUNNERS: &[Runner] = &[
     Runner {
-        programs: &["make"],
+        programs: &["make", "gmake"],
         rules: &[NoOperand(Build), Tasks(Lifecycle::NONE)],
         info_flags: &["-n", "-v"],
         shared_lines: &[
@@ -77,8 +77,9 @@ pub const RUNNERS: &[Runner] = &[
         ..Runner::DEFAULT
     },
     Runner {
-        programs: &["bash", "sh", "zsh", "pwsh", "powershell", "ruby"],
+        programs: &["bash", "sh", "zsh"],
         rules: &[ScriptOperand],
+        is_shell: true,
         samples: &[
             Check("bash scripts/run_tests.sh", Test),
             NotCheck("sh deploy.sh"),
@@ -106,16 +107,6 @@ pub const RUNNERS: &[Runner] = &[
             Passes("mise run test", "[test] ok  \tapp\t0.1s"),
             Fails("mise run lint", "[lint] ERROR task failed"),
             NeverStarts("mise run test", "mise ERROR no task test found"),
-        ],
-        ..Runner::DEFAULT
-    },
-    Runner {
-        programs: &["poe", "invoke", "inv", "mage", "moon", "lerna", "gmake"],
-        rules: &[Tasks(Lifecycle::NONE)],
-        samples: &[
-            Check("poe test", Test),
-            Check("moon run web:lint", Lint),
-            NotCheck("inv deploy"),
         ],
         ..Runner::DEFAULT
     },
@@ -150,6 +141,30 @@ pub const RUNNERS: &[Runner] = &[
             ),
             Fails("git push", "husky - pre-push script failed (code 1)"),
         ],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["pwsh", "powershell"],
+        rules: &[ScriptOperand],
+        samples: &[Check("pwsh test.ps1", Test)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["invoke", "inv"],
+        rules: &[Tasks(Lifecycle::NONE)],
+        samples: &[Check("invoke test", Test), NotCheck("inv deploy")],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["mage"],
+        rules: &[Tasks(Lifecycle::NONE)],
+        samples: &[Check("mage test", Test)],
+        ..Runner::DEFAULT
+    },
+    Runner {
+        programs: &["moon"],
+        rules: &[Tasks(Lifecycle::NONE)],
+        samples: &[Check("moon run web:lint", Lint)],
         ..Runner::DEFAULT
     },
 ];

@@ -1,90 +1,19 @@
-//! Which programs are interchangeable, and which only run a project's own tasks.
+//! What the table of runners says about which checks are interchangeable.
 
 use crate::shell::checks::{Check, Purpose};
-use crate::shell::runners::Rule;
+use crate::shell::runners::{self, Ecosystem, Rule};
 use crate::util::text;
 
 type Words = &'static [&'static str];
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Ecosystem {
-    JavaScript,
-    Python,
-    Rust,
-    Go,
-    Jvm,
-    Ruby,
-    Php,
-    /// That of any other tool.
-    Other,
-}
-
-/// Each ecosystem's file extensions, and its programs.
-#[rustfmt::skip]
-const ECOSYSTEMS: &[(Ecosystem, Words, Words)] = &[
-    (Ecosystem::JavaScript, &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "vue"], &[
-        "npm", "turbo", "nx", "lerna", "node", "deno", "tsx", "jest", "vitest", "mocha", "ava",
-        "jasmine", "karma", "tap", "playwright", "cypress", "tsc", "tsgo", "vue-tsc", "webpack",
-        "vite", "next", "ng", "eslint", "oxlint", "stylelint", "biome", "prettier",
-    ]),
-    (Ecosystem::Python, &["py"], &[
-        "pytest", "unittest", "python", "tox", "nox", "poe", "hatch", "pdm", "ruff", "mypy",
-        "pyright", "basedpyright", "ty", "flake8", "pylint", "black", "isort",
-    ]),
-    (Ecosystem::Rust, &["rs"], &["cargo", "rustfmt"]),
-    (Ecosystem::Go, &["go"], &["go", "gofmt", "golangci-lint", "staticcheck"]),
-    (Ecosystem::Jvm, &["java", "kt", "scala"], &["mvn", "gradle", "sbt"]),
-    (Ecosystem::Ruby, &["rb"], &["ruby", "rake", "rails", "rspec", "rubocop"]),
-    (Ecosystem::Php, &["php"], &["php", "composer", "phpunit", "pest", "phpstan"]),
-];
-
-const PACKAGE_MANAGERS: Words = &["npm", "pnpm", "yarn", "bun"];
-
-/// Programs that do the same work. The first name stands for all.
-const ALIASES: &[Words] = &[
-    PACKAGE_MANAGERS,
-    &["pytest", "py.test"],
-    &["go", "gotestsum"],
-    &["mvn", "mvnw"],
-    &["gradle", "gradlew"],
-    &["make", "gmake"],
-];
-
-/// Programs whose checks are whatever the project says that they are.
-const TASK_RUNNERS: Words = &[
-    "npm", "turbo", "nx", "lerna", "make", "just", "task", "mise", "moon", "tox", "nox", "poe",
-    "hatch", "pdm", "rake", "composer",
-];
-
-/// Test runners that can find each other's tests.
-const SHARED_TESTS: &[Words] = &[
-    &["pytest", "unittest", "python"],
-    &["phpunit", "pest", "php"],
-];
-
-const TYPE_CHECKERS: Words = &["tsc", "tsgo", "vue-tsc", "mypy", "pyright", "ty"];
-
-/// What a package's script of this name almost always runs.
-const USUAL_TOOLS: &[(Words, Words)] = &[
-    (&["lint"], &["eslint"]),
-    (&["typecheck", "type-check"], &["tsc", "vue-tsc"]),
-    (&["build"], &["vite", "next", "webpack"]),
-];
-
 /// Words for tests that a project's main test task tends to leave out.
-const SEPARATE_SUITES: Words = &["e2e", "integration", "smoke", "playwright", "cypress"];
-
-pub fn is_package_manager(program: &str) -> bool {
-    PACKAGE_MANAGERS.contains(&program)
-}
+const SEPARATE_SUITES: Words = &["e2e", "integration", "smoke"];
 
 /// The ecosystem of a failing test, if its name starts with a file.
 pub fn of_file(failure: &str) -> Option<Ecosystem> {
     let (_, extension) = failure.split([':', ' ']).next()?.rsplit_once('.')?;
-    let (ecosystem, ..) = ECOSYSTEMS
-        .iter()
-        .find(|(_, extensions, _)| extensions.contains(&extension))?;
-    Some(*ecosystem)
+    let mut ecosystems = runners::ALL.iter().filter_map(|runner| runner.ecosystem);
+    ecosystems.find(|ecosystem| ecosystem.extensions.contains(&extension))
 }
 
 impl Check {
@@ -93,37 +22,36 @@ impl Check {
         if let Some(script) = self.shell_script() {
             return script;
         }
-        let program = self.program.as_str();
-        let aliases = ALIASES.iter().find(|names| names.contains(&program));
-        aliases.map_or(program, |names| names[0])
+        let runner = self.runner();
+        let name = runner.same_as.first().or(runner.programs.first());
+        name.copied().unwrap_or(&self.program)
     }
 
     /// The script of `bash test.sh`, which is the same check as `./test.sh`.
     fn shell_script(&self) -> Option<&str> {
         let script = self.task.as_deref().map(text::basename);
-        script.filter(|_| matches!(self.program.as_str(), "bash" | "sh" | "zsh"))
+        script.filter(|_| self.runner().is_shell)
     }
 
     pub(super) fn task_name(&self) -> Option<&str> {
-        match (self.program.as_str(), self.task.as_deref()) {
-            ("cargo", Some("nextest")) | ("gotestsum", _) => Some("test"),
-            _ if self.shell_script().is_some() => None,
-            (_, task) => task.map(|task| task.trim_start_matches("./")),
+        let runner = self.runner();
+        if let [_, task] = runner.same_as {
+            return Some(task);
         }
+        let task = self.task.as_deref().filter(|_| !runner.is_shell)?;
+        let alias = runner.task_aliases.iter().find(|(alias, _)| *alias == task);
+        Some(alias.map_or(task.trim_start_matches("./"), |(_, name)| name))
     }
 
     /// `None` for a task that may run anything.
     pub(super) fn ecosystem(&self) -> Option<Ecosystem> {
-        let tool = self.tool();
-        match ECOSYSTEMS.iter().find(|(.., tools)| tools.contains(&tool)) {
-            Some((ecosystem, ..)) => Some(*ecosystem),
-            None => (!self.is_task()).then_some(Ecosystem::Other),
-        }
+        let fallback = (!self.is_task()).then_some(Ecosystem::OTHER);
+        self.runner().ecosystem.or(fallback)
     }
 
     pub(super) fn is_task(&self) -> bool {
         let is_script = self.shell_script().is_some() || self.runner().programs.is_empty();
-        is_script || TASK_RUNNERS.contains(&self.tool())
+        is_script || self.runner().is_task_runner()
     }
 
     /// Whether its name claims all checks of its kind, as `test` does and `test:unit` does not.
@@ -135,12 +63,16 @@ impl Check {
     }
 
     pub(super) fn is_separate_suite(&self) -> bool {
-        SEPARATE_SUITES.iter().any(|word| self.name.contains(word))
+        let end_to_end = runners::ALL.iter().filter(|runner| runner.is_end_to_end);
+        let programs = end_to_end.flat_map(|runner| runner.programs);
+        programs
+            .chain(SEPARATE_SUITES)
+            .any(|word| self.name.contains(word))
     }
 
     pub(super) fn is_type_check(&self) -> bool {
         let names_types = |task: &str| task.contains("type") || task.contains("tsc");
-        TYPE_CHECKERS.contains(&self.tool()) || self.task_name().is_some_and(names_types)
+        self.runner().is_type_checker || self.task_name().is_some_and(names_types)
     }
 
     /// Whether it is a step of a build tool that comes after the tests: `mvn verify`.
@@ -151,19 +83,18 @@ impl Check {
     }
 
     pub(super) fn finds_same_tests_as(&self, other: &Check) -> bool {
-        let has_both =
-            |tools: &Words| tools.contains(&self.tool()) && tools.contains(&other.tool());
-        self.purpose == Purpose::Test
-            && other.purpose == Purpose::Test
+        let shares_tests =
+            |check: &Check| check.purpose == Purpose::Test && check.runner().shares_tests;
+        shares_tests(self)
+            && shares_tests(other)
             && self.script().is_none()
-            && SHARED_TESTS.iter().any(has_both)
+            && self.ecosystem() == other.ecosystem()
     }
 
     pub(super) fn usually_runs(&self, other: &Check) -> bool {
         let task = self.task_name().unwrap_or("");
-        let is_usual = |(tasks, tools): &(Words, Words)| {
-            tasks.contains(&task) && tools.contains(&other.tool())
-        };
-        is_package_manager(&self.program) && USUAL_TOOLS.iter().any(is_usual)
+        self.runner().runs_package_scripts()
+            && self.ecosystem() == other.ecosystem()
+            && other.runner().usual_scripts.contains(&task)
     }
 }

@@ -51,6 +51,13 @@ fn one_check_has_many_spellings() {
             ("mvn test", "./mvnw verify", Whole),
             ("bash test.sh", "./test.sh", Whole),
             ("make lint", "make lint test", Whole),
+            ("gmake test", "make test", Whole),
+            ("go test", "gotestsum", Whole),
+            ("cargo nextest run", "cargo test", Whole),
+            ("mage test", "moon run lint", No),
+            ("gcc -c a.c", "cc -g -o app a.c b.c", Whole),
+            ("gcc a.c", "gcc -c a.c", No),
+            ("gcc a.c", "gcc b.c", No),
             ("pytest", "pytest --frobnicate", Perhaps),
         ],
     );

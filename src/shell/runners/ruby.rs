@@ -1,7 +1,15 @@
-//! Runners for Ruby and PHP.
+//! Runners for Ruby.
 
 use super::entry::{
-    Lifecycle, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*,
+    Ecosystem, Lifecycle, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner,
+    Sample::*,
+};
+
+const DEFAULT: Runner = Runner {
+    ecosystem: Some(Ecosystem {
+        extensions: &["rb"],
+    }),
+    ..Runner::DEFAULT
 };
 
 pub const RUNNERS: &[Runner] = &[
@@ -10,18 +18,19 @@ pub const RUNNERS: &[Runner] = &[
         rules: &[Always(Test)],
         shared_lines: &[FailedTest("rspec ./", "")],
         mentions: &[Mention::Tests("rspec")],
+        rerun_flags: &["--only-failures"],
         samples: &[
             Check("rspec", Test),
             Passes("rspec", "3 examples, 0 failures"),
             Fails("rspec", "3 examples, 1 failure"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["rails"],
         rules: &[Subcommand(&["test"], Test)],
         samples: &[Check("rails test", Test)],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["rake"],
@@ -34,7 +43,7 @@ pub const RUNNERS: &[Runner] = &[
                 "3 runs, 4 assertions, 0 failures, 0 errors, 0 skips",
             ),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
         programs: &["rubocop"],
@@ -49,45 +58,12 @@ pub const RUNNERS: &[Runner] = &[
             Passes("rubocop", "2 files inspected, no offenses detected"),
             Fails("rubocop", "2 files inspected, 1 offense detected"),
         ],
-        ..Runner::DEFAULT
+        ..DEFAULT
     },
     Runner {
-        programs: &["phpunit"],
-        rules: &[Always(Test)],
-        shared_lines: &[
-            Pass(Test, Starts(&["OK ("])),
-            Fail(Test, Starts(&["FAILURES"])),
-        ],
-        mentions: &[Mention::Tests("phpunit")],
-        samples: &[
-            Check("phpunit", Test),
-            Passes("phpunit", "OK (3 tests, 5 assertions)"),
-            Fails("phpunit", "FAILURES!"),
-        ],
-        ..Runner::DEFAULT
-    },
-    Runner {
-        programs: &["pest"],
-        rules: &[Always(Test)],
-        samples: &[Check("pest", Test)],
-        ..Runner::DEFAULT
-    },
-    Runner {
-        programs: &["phpstan"],
-        rules: &[Always(Lint)],
-        samples: &[Check("phpstan analyse", Lint)],
-        ..Runner::DEFAULT
-    },
-    Runner {
-        programs: &["php"],
-        rules: &[TestsThrough(&["artisan"])],
-        samples: &[Check("php artisan test", Test)],
-        ..Runner::DEFAULT
-    },
-    Runner {
-        programs: &["composer"],
-        rules: &[TaskAfter(&["run", "run-script"]), Task { except: &["ci"] }],
-        samples: &[Check("composer test", Test)],
-        ..Runner::DEFAULT
+        programs: &["ruby"],
+        rules: &[ScriptOperand],
+        samples: &[Check("ruby test/cart_test.rb", Test)],
+        ..DEFAULT
     },
 ];
