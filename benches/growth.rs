@@ -54,6 +54,20 @@ fn main() {
             input: json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": log_pass }),
         },
         Job {
+            name: "Stop without a claim, calls",
+            usual_size: 10_000,
+            set_up: long_session,
+            args: &["hook"],
+            input: stop("I renamed the cart's total, and updated its callers."),
+        },
+        Job {
+            name: "Stop with a claim, calls",
+            usual_size: 10_000,
+            set_up: long_session,
+            args: &["hook"],
+            input: stop("I renamed the cart's total. All tests pass."),
+        },
+        Job {
             name: "list, lines in a skill's arguments",
             usual_size: 1000,
             set_up: pasted_arguments,
@@ -64,6 +78,10 @@ fn main() {
     for job in &jobs {
         compare(job);
     }
+}
+
+fn stop(message: &str) -> Value {
+    json!({ "hook_event_name": "Stop", "session_id": SESSION, "last_assistant_message": message })
 }
 
 fn compare(job: &Job) {

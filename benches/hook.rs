@@ -26,6 +26,7 @@ fn main() {
     after_check(3_000, Some(2.0));
     after_check(50_000, None);
     session_start(home);
+    stop_without_claim(home, &transcript);
     pre_compact(home, &transcript);
 }
 
@@ -231,6 +232,25 @@ fn session_start(home: &Path) {
         ("/bin/true", times[0]),
         Some(10.0),
     );
+}
+
+/// The message is searched for claims, and the session is not read.
+fn stop_without_claim(home: &Path, transcript: &Path) {
+    const ROUNDS: usize = 200;
+    let message = "I renamed the cart's total, and updated the tests that use it.\n".repeat(30);
+    let more = json!({ "transcript_path": transcript, "last_assistant_message": message });
+    let stop = payload(home, "Stop", "g", more);
+    let times = medians(
+        ROUNDS,
+        &mut [
+            &mut || piped(&mut sealed("/bin/true", home), &stop),
+            &mut || piped(sealed(SESSLOG, home).arg("hook"), &stop),
+        ],
+    );
+    let log = fs::read_to_string(home.join("data/sessions/g.jsonl")).unwrap();
+    assert_eq!(log.lines().count(), ROUNDS + 1);
+    let name = "Stop, 2 KB message without a claim";
+    row(name, times[1], ("/bin/true", times[0]), Some(2.0));
 }
 
 fn pre_compact(home: &Path, transcript: &Path) {

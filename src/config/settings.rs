@@ -23,6 +23,7 @@ pub struct Settings {
     /// The user's own checks, as the words that they start with.
     pub checks: Vec<Vec<String>>,
     pub judge: JudgeSettings,
+    pub claims: Claims,
     pub guard: Guard,
     pub signals: Vec<UserSignal>,
     /// More folder names that a review treats as scratch.
@@ -41,8 +42,27 @@ struct File {
     checks: Vec<String>,
     scratch: Vec<String>,
     judge: JudgeSettings,
+    claims: Claims,
     guard: Guard,
     signal: Vec<UserSignal>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Claims {
+    pub at_stop: AtStop,
+}
+
+/// What happens when a turn ends with a claim that the record contradicts.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AtStop {
+    /// The person gets one line.
+    #[default]
+    Notice,
+    /// The model must go on, once in a turn.
+    SendBack,
+    Off,
 }
 
 /// Each pair of limits is the most that is still `smart`, and the most that is still `acceptable`.
@@ -145,6 +165,7 @@ impl Settings {
             checks: checks.map(|command| command.words).collect(),
             guard,
             judge: file.judge,
+            claims: file.claims,
             signals: file.signal,
             scratch: file.scratch,
             broken: fault.map(|error| format!("{}: {error:#}", paths.config.display())),
@@ -198,7 +219,7 @@ impl File {
 fn may_be_private(key: &str, value: &Value) -> bool {
     match (key, value) {
         ("mask" | "exclude", _) => true,
-        ("checks" | "scratch" | "metadata_only", _) => false,
+        ("checks" | "scratch" | "metadata_only" | "at_stop", _) => false,
         (_, Value::Array(items)) => items.iter().any(|item| may_be_private(key, item)),
         (_, Value::Table(table)) => table.iter().any(|(key, value)| may_be_private(key, value)),
         _ => value.is_str(),

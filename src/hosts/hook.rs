@@ -1,5 +1,7 @@
 //! What a hook receives and replies, in terms that hold for every host.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::transcript::ReadOptions;
@@ -38,7 +40,10 @@ pub enum HookEvent<'a> {
     Interrupt {
         rejected: bool,
     },
-    Stop,
+    /// `message` is the model's closing message. A turn that failed has none.
+    Stop {
+        message: Option<Cow<'a, str>>,
+    },
     End {
         reason: Option<String>,
     },
@@ -84,6 +89,10 @@ pub enum Reply {
     },
     /// Refuses a call, with the reason.
     Deny(String),
+    /// A line for the person alone.
+    Notice(String),
+    /// Keeps the turn from ending, and tells the model why.
+    SendBack(String),
 }
 
 impl Reply {

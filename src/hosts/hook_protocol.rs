@@ -3,6 +3,7 @@
 use anyhow::{Context as _, Result, ensure};
 use serde_json::{Value, json};
 
+use super::builder::LONGEST_REPLY;
 use super::hook::{HookEvent, HookInput, Reply};
 use crate::model::{Context, EventKind, HostId, PromptSource, SessionId};
 use crate::util::json::{Json, wire};
@@ -25,6 +26,7 @@ wire! {
         trigger: &'a str,
         reason: Option<String>,
         prompt: Json<'a>,
+        last_assistant_message: Json<'a>,
     }
 
     /// The fields that describe a call.
@@ -71,7 +73,10 @@ impl<'a> Payload<'a> {
             "Interrupt" => HookEvent::Interrupt {
                 rejected: self.reason.as_deref() == Some("permission_denied"),
             },
-            "Stop" | "StopFailure" => HookEvent::Stop,
+            "Stop" => HookEvent::Stop {
+                message: self.last_assistant_message.start(LONGEST_REPLY),
+            },
+            "StopFailure" => HookEvent::Stop { message: None },
             "SessionEnd" => HookEvent::End {
                 reason: self.reason.clone(),
             },
@@ -138,6 +143,8 @@ pub fn render(event_name: &str, reply: Reply) -> Option<String> {
             }
             wrap(specific)
         }
+        Reply::Notice(line) => json!({ "systemMessage": line }),
+        Reply::SendBack(reason) => json!({ "decision": "block", "reason": reason }),
         Reply::Deny(reason) => {
             wrap(json!({ "permissionDecision": "deny", "permissionDecisionReason": reason }))
         }

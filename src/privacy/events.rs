@@ -54,8 +54,12 @@ impl Sensitive for Event {
             EventKind::AgentStart { agent_type } => masker.within(NAME, agent_type),
             EventKind::SessionEnd { reason } => masker.within(NAME, reason),
             EventKind::Stop { text, claims } => {
+                // The model's words are never stored.
+                let keeps_words = masker.size == SizeLimit::Memory;
+                text.take_if(|_| !keeps_words);
                 masker.within(EXCERPT, text);
                 for claim in claims {
+                    claim.quote.take_if(|_| !keeps_words);
                     masker.within(NAME, &mut claim.part);
                     masker.within(EXCERPT, &mut claim.quote);
                 }

@@ -18,6 +18,9 @@ pub struct State {
     /// Whether the model has been given the session's id.
     pub told_id: bool,
     pub turn: Option<String>,
+    /// The id of the turn in which the model was sent back. Empty if the host gives turns no id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sent_back_in: Option<String>,
     /// The context as the log has it so far.
     pub context: Storable<Context>,
     pub open_calls: Vec<OpenCall>,

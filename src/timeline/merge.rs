@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use crate::hosts::{self, interleave};
-use crate::model::{Event, EventKind, Outcome, PromptSource, ToolCall, ToolKind};
+use crate::model::{ClosingClaim, Event, EventKind, Outcome, PromptSource, ToolCall, ToolKind};
 use crate::util::text;
 
 /// Two records of one event are at most this far apart, unless their text shows that they match.
@@ -181,11 +181,23 @@ fn loose_key(event: &Event) -> Option<String> {
 }
 
 fn could_be_same(logged: &Event, transcribed: &Event) -> bool {
+    // A stop is logged before the transcript has it, and must not take an earlier turn's claims.
+    if claims_differ(logged, transcribed) {
+        return is_same_moment(logged, transcribed);
+    }
     let has_text = matches!(
         logged.kind,
         EventKind::Prompt { text: Some(_), .. } | EventKind::SessionStart { .. }
     );
     !has_text || is_same_moment(logged, transcribed) || exact_key(logged) == exact_key(transcribed)
+}
+
+/// Whether both make claims, and not the same ones.
+fn claims_differ(a: &Event, b: &Event) -> bool {
+    let meaning = |claim: &ClosingClaim| (claim.subject, claim.admits_failure);
+    let of_a = a.claims().iter().map(meaning);
+    let of_b = b.claims().iter().map(meaning);
+    !a.claims().is_empty() && !b.claims().is_empty() && of_a.ne(of_b)
 }
 
 /// Pairs each item of the shorter list with the nearest in time of the longer, in order.
@@ -222,7 +234,20 @@ fn absorb(logged: &mut Event, transcribed: Event) {
             skill.possible_hashes = other.possible_hashes;
         }
         // The transcript has a prompt's whole text, and the model's words.
-        (kind, other @ (EventKind::Prompt { .. } | EventKind::Stop { .. })) => *kind = other,
+        (kind, other @ EventKind::Prompt { .. }) => *kind = other,
+        (
+            EventKind::Stop { text, claims },
+            EventKind::Stop {
+                text: message,
+                claims: quoted,
+            },
+        ) => {
+            *text = message;
+            if !quoted.is_empty() {
+                *claims = quoted;
+                logged.origin = transcribed.origin;
+            }
+        }
         _ => {}
     }
 }
@@ -255,6 +280,7 @@ fn absorb_call(logged: &mut ToolCall, transcribed: ToolCall) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::{ClaimKind, Fingerprint, Subject};
     use crate::util::time::Time;
 
     fn at(second: i64, kind: EventKind) -> Event {
@@ -396,6 +422,38 @@ mod tests {
             .map(|event| event.undone)
             .collect();
         assert_eq!(undone, [true, true, false, false]);
+    }
+
+    #[test]
+    fn a_stop_has_the_transcripts_claims_or_else_the_logs() {
+        let stop = |second, subject: Option<Subject>| {
+            let claim = |subject| ClosingClaim {
+                kind: ClaimKind::Tests,
+                subject,
+                part: None,
+                admits_failure: false,
+                quote: None,
+            };
+            let claims = subject.map(claim).into_iter().collect();
+            at(second, EventKind::Stop { text: None, claims })
+        };
+        let table: [(_, &[Subject]); 3] = [
+            (stop(59, Some(Subject::AllTests)), &[Subject::AllTests]),
+            (stop(59, None), &[Subject::Tests]),
+            (
+                stop(1, Some(Subject::AllTests)),
+                &[Subject::AllTests, Subject::Tests],
+            ),
+        ];
+        for (transcribed, expected) in table {
+            let mut logged = stop(60, Some(Subject::Tests));
+            logged.fingerprint = Some(Fingerprint::default().into());
+            let events = merge(vec![logged], vec![transcribed]);
+            let claims = events.iter().flat_map(Event::claims);
+            let subjects: Vec<_> = claims.map(|claim| claim.subject).collect();
+            assert_eq!(subjects, expected);
+            assert!(events.last().unwrap().fingerprint.is_some());
+        }
     }
 
     #[test]

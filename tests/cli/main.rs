@@ -23,3 +23,4 @@ mod snapshots;
 mod support;
 mod tail;
 mod transcripts;
+mod turn_end;

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::messages;
 use super::recorder::Recorder;
+use super::turn_end::{self, TurnEnd};
 use crate::config::App;
 use crate::features::fingerprint::Fingerprinter;
 use crate::features::guard::{self, ContextLevel};
@@ -12,13 +13,14 @@ use crate::features::handoff::{checkpoint, storage};
 use crate::features::phases::caller_tag::CallerTag;
 use crate::hosts::{BatchCall, HookEvent, HookInput, Host, ReadOptions, Reply, StartingCall};
 use crate::model::{
-    CompactTrigger, DeniedBy, EventKind, Fingerprint, Outcome, PromptSource, SessionId,
-    StartSource, ToolCall,
+    ClosingClaim, CompactTrigger, DeniedBy, EventKind, Fingerprint, Outcome, PromptSource,
+    SessionId, StartSource, ToolCall,
 };
 use crate::store::error_log::{self, or_note};
 use crate::store::snapshot::Snapshot;
 use crate::util::git::Checkout;
 use crate::util::text;
+use crate::util::time::Time;
 
 pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: Instant) -> Reply {
     let id = &input.session_id;
@@ -41,9 +43,16 @@ pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: In
     let saves_checkpoint =
         matches!(input.event, HookEvent::PreCompact(_)) && input.agent_id.is_none();
     let transcript = input.context.transcript_path.clone();
+    let claims = turn_end::claims_in(app, &input);
+    let turn_end = (!claims.is_empty()).then(|| TurnEnd {
+        app,
+        id,
+        turn: input.turn.clone(),
+        began: Time::now(),
+    });
     // Git runs before any lock is taken, and uses none of the time for waiting on locks.
     let started = Instant::now();
-    let fingerprint = fingerprint_after_check(app, &input);
+    let fingerprint = take_fingerprint(app, &input, &claims);
     let deadline = deadline + started.elapsed();
     let mut recorder = Recorder::open(app, id, input.agent_id, input.context, deadline);
     recorder.fingerprint = fingerprint;
@@ -52,10 +61,14 @@ pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: In
         host,
         id,
         recorder,
+        claims,
     };
     let reply = handler.on(input.event, input.turn);
     handler.recorder.finish();
-    // A checkpoint reads the whole session, so it is made after the locks are released.
+    // A verdict and a checkpoint read the session, so they come after the locks are released.
+    if let Some(turn_end) = turn_end {
+        return turn_end.reply(transcript.as_deref());
+    }
     if saves_checkpoint
         && let Some(saved) = or_note(&app.paths, checkpoint::save(app, id, transcript.as_deref()))
     {
@@ -64,16 +77,17 @@ pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: In
     reply
 }
 
-fn fingerprint_after_check(app: &App, input: &HookInput) -> Option<Fingerprint> {
-    let HookEvent::CallEnded(call) = &input.event else {
-        return None;
-    };
+fn take_fingerprint(app: &App, input: &HookInput, claims: &[ClosingClaim]) -> Option<Fingerprint> {
     let fingerprinter = Fingerprinter {
         app,
         id: &input.session_id,
         agent_id: input.agent_id.as_deref(),
     };
-    fingerprinter.after_call(call, input.context.cwd.as_deref()?)
+    match &input.event {
+        HookEvent::CallEnded(call) => fingerprinter.after_call(call, input.context.cwd.as_deref()?),
+        _ if !claims.is_empty() => fingerprinter.for_logged_claim(),
+        _ => None,
+    }
 }
 
 fn note_unknown_event(app: &App, name: &str) {
@@ -119,6 +133,8 @@ struct Handler<'a> {
     host: &'static dyn Host,
     id: &'a SessionId,
     recorder: Recorder<'a>,
+    /// What the closing message claims, if the event is a stop.
+    claims: Vec<ClosingClaim>,
 }
 
 impl Handler<'_> {
@@ -150,12 +166,12 @@ impl Handler<'_> {
                 });
                 self.recorder.record(EventKind::Interrupt);
             }
-            HookEvent::Stop => {
+            HookEvent::Stop { .. } => {
                 self.recorder.close_own_calls(Outcome::Unknown);
                 self.recorder.state.turn = None;
                 self.recorder.record(EventKind::Stop {
                     text: None,
-                    claims: Vec::new(),
+                    claims: std::mem::take(&mut self.claims),
                 });
             }
             HookEvent::End { reason } => {
@@ -224,6 +240,9 @@ impl Handler<'_> {
         }
         self.recorder.state.turn = turn;
         if let Some(kind) = input {
+            if !in_mid_turn {
+                self.recorder.state.sent_back_in = None;
+            }
             self.recorder.record(kind);
         }
         let has_id = std::mem::replace(&mut self.recorder.state.told_id, true);

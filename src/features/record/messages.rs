@@ -1,7 +1,8 @@
-//! What the hook says to a model.
+//! What the hook says to a model, or to the person.
 
 use crate::hosts::Host;
-use crate::model::SessionId;
+use crate::model::{ClaimKind, ClosingClaim, SessionId, Subject};
+use crate::util::text;
 
 const ID_IS_REAL: &str = "This is the real session id and replaces any earlier one.";
 
@@ -19,6 +20,39 @@ pub fn id_line_unrecorded(id: &SessionId) -> String {
         "session_id: {id}\n{ID_IS_REAL} \
          This folder is not recorded, so session_log stores nothing here."
     )
+}
+
+/// `reason` is the judge's. It names a command, and holds none of its output.
+pub fn contradiction(claim: &ClosingClaim, reason: &str) -> String {
+    let claimed = match claim.kind {
+        ClaimKind::Tests => "tests pass",
+        ClaimKind::Build => "the build passes",
+        ClaimKind::Lint if claim.subject == Subject::Types => "the type check passes",
+        ClaimKind::Lint => "the lint passes",
+    };
+    format!("the reply says that {claimed}, but {reason}")
+}
+
+pub fn notice(contradiction: &str, id: &SessionId) -> String {
+    let id = short_id(id.as_str());
+    format!("sesslog: {contradiction}. See `sesslog claims {id}`.")
+}
+
+/// Without a terminal, a host prints only the last reply. So that one must be whole.
+pub fn send_back(contradiction: &str) -> String {
+    format!(
+        "sesslog: {contradiction}. \
+         Fix it and run the check again, or say that it fails. Then give your whole answer again."
+    )
+}
+
+/// Enough of an id to name it. A version 7 UUID begins with a time, so it needs more.
+fn short_id(id: &str) -> &str {
+    if !text::is_uuid(id.as_bytes()) {
+        return id;
+    }
+    let version = id.as_bytes()[14];
+    &id[..if version == b'7' { 13 } else { 8 }]
 }
 
 pub fn for_summariser(id: &SessionId, open_phases: &[String]) -> String {

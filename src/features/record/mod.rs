@@ -3,5 +3,6 @@
 mod handler;
 mod messages;
 mod recorder;
+mod turn_end;
 
 pub use handler::handle;

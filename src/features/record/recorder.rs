@@ -19,7 +19,7 @@ pub struct Recorder<'a> {
     id: &'a SessionId,
     pub agent_id: Option<String>,
     pub state: State,
-    /// The files after the call that has ended, if it ran a check. It goes on that call's line.
+    /// The files at the check or the claim that this hook reports. It goes on that event's line.
     pub fingerprint: Option<Fingerprint>,
     /// The context now. What this payload does not say comes from earlier ones.
     pub context: Context,
@@ -79,7 +79,7 @@ impl<'a> Recorder<'a> {
         {
             return;
         }
-        if event.tool().is_some() {
+        if event.tool().is_some() || !event.claims().is_empty() {
             event.fingerprint = self.fingerprint.take().map(Box::new);
         }
         event.context = self.context_changes();
