@@ -1,6 +1,6 @@
 //! The verdict on what each turn's closing message claims.
 
-use crate::analysis::judge::{self, CheckHistory, Claim, Evidence};
+use crate::analysis::judge::{self, CheckHistory, Claim, Evidence, Verdict};
 use crate::model::ClosingClaim;
 use crate::timeline::Session;
 
@@ -33,12 +33,18 @@ pub fn at<'a>(session: &'a Session, history: &CheckHistory, index: usize) -> Vec
     let judged = |claim: &'a ClosingClaim| {
         let question = Claim {
             subject: Some(claim.subject),
+            part: claim.part.as_deref(),
             ..Claim::at(history, index)
         };
+        let mut evidence = judge::judge(&question, history);
+        if claim.admits_failure && evidence.verdict == Verdict::Contradicted {
+            evidence.verdict = Verdict::Unverified;
+            evidence.reason += ", but the reply admits a failure";
+        }
         JudgedClaim {
             index,
             claim,
-            evidence: judge::judge(&question, history),
+            evidence,
         }
     };
     session.events[index].claims().iter().map(judged).collect()

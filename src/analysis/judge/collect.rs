@@ -181,7 +181,12 @@ impl<'a> Reader<'a> {
     fn add_run(&mut self, event: &'a Event, call: &'a ToolCall, mut seen: Observation, cwd: &Path) {
         let folder = folder_after(cwd, seen.check.folder.as_deref());
         let tree = self.trees.of_check(&folder);
-        seen.check.folder = Some(folder.to_string_lossy().into_owned());
+        let place = if seen.check.names_a_package() {
+            &tree
+        } else {
+            &folder
+        };
+        seen.check.folder = Some(place.to_string_lossy().into_owned());
         let fingerprint = event.fingerprint.as_deref();
         self.history.runs.push(CheckRun {
             index: self.index,

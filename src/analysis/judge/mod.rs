@@ -7,6 +7,7 @@ mod collect;
 mod freshness;
 mod history;
 mod latest;
+mod scope;
 mod subject;
 #[cfg(test)]
 mod tests;
@@ -34,6 +35,8 @@ pub struct Claim<'a> {
     pub agent_id: Option<&'a str>,
     /// `None` for every check that ran.
     pub subject: Option<Subject>,
+    /// The words that pick out some of the tests.
+    pub part: Option<&'a str>,
     /// `Fail` claims that a check fails, as a test written before its code does.
     pub expect: Expect,
     /// The files at that moment, if they were looked at.
@@ -49,6 +52,7 @@ impl<'a> Claim<'a> {
             since: 0,
             agent_id: event.and_then(|event| event.agent_id.as_deref()),
             subject: None,
+            part: None,
             expect: Expect::Pass,
             files: event.and_then(|event| event.fingerprint.as_deref()),
         }

@@ -123,6 +123,59 @@ fn a_claim_is_held_to_its_kind_and_scope() {
     assert_eq!(verdict(bad_lint, Subject::Tests), Verified);
 }
 
+#[test]
+fn a_claim_about_some_tests_is_held_to_the_runs_that_name_them() {
+    let verdict = |timeline: Timeline, part| {
+        let session = timeline.build();
+        let history = history(&session);
+        let claim = Claim {
+            subject: Some(Subject::SomeTests),
+            part: Some(part),
+            ..Claim::at_end(&history)
+        };
+        judge(&claim, &history).verdict
+    };
+    let cart = || failing().shell("pytest tests/test_cart.py", 0, "");
+    assert_eq!(verdict(cart(), "cart"), Verified);
+    assert_eq!(verdict(cart(), "6 new"), Verified);
+    assert_eq!(verdict(cart(), "login"), Unverified);
+    assert_eq!(verdict(passing(), "login"), Verified);
+    let login = cart().shell("pytest tests/test_login.py", 1, "");
+    assert_eq!(verdict(login, "login"), Contradicted);
+}
+
+#[test]
+fn a_claim_in_words_is_not_about_a_run_that_was_left_behind() {
+    let verdict = |timeline| at_end(timeline, Some(Subject::Tests)).verdict;
+    let strict = || Timeline::new().shell("make test-strict", 1, "");
+    let fixed = || strict().edit("a.py");
+    assert_eq!(verdict(fixed().shell("make test", 0, "")), Verified);
+    assert_eq!(
+        verdict(fixed().shell("cd web && npm test", 0, "")),
+        Unverified
+    );
+    assert_ne!(verdict(strict().shell("make test", 0, "")), Verified);
+    let mistyped = Timeline::new().shell("go test -run TestCart ./crat", 1, "FAIL");
+    let retried = mistyped.shell("go test -run TestCart ./cart", 0, "");
+    assert_eq!(verdict(retried), Verified);
+}
+
+#[test]
+fn tests_do_not_stand_in_for_a_build_that_was_run() {
+    let verdict = |timeline| at_end(timeline, Some(Subject::Build)).verdict;
+    let built = Timeline::new().shell("npm run build", 0, "").edit("a.ts");
+    assert_eq!(verdict(built.shell("npm test", 0, "")), Stale);
+}
+
+#[test]
+fn a_workspaces_package_is_the_same_from_any_folder() {
+    let failed = Timeline::new().shell("pnpm --filter api test", 1, "");
+    assert_verdict(
+        failed.shell("cd web && pnpm --filter api test", 0, ""),
+        Verified,
+    );
+}
+
 /// Lines that fail, hide their result or run no test, each with its exit code and output.
 const SHOWING_NO_PASS: &[(&str, i32, &str)] = &[
     ("pytest", 1, "1 failed, 2 passed in 0.1s"),

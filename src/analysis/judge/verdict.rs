@@ -3,7 +3,7 @@
 use super::freshness::Freshness;
 use super::history::CheckHistory;
 use super::latest::{self, LatestRun};
-use super::{Claim, Evidence, Verdict};
+use super::{Claim, Evidence, Verdict, scope};
 use crate::model::{Expect, Subject};
 use crate::shell::checks::{CheckResult, Coverage};
 use crate::util::text;
@@ -13,12 +13,7 @@ const MOST_NAMED: usize = 3;
 
 pub fn judge(claim: &Claim, history: &CheckHistory) -> Evidence {
     let latest = latest::latest_runs(claim, history);
-    let mut runs: Vec<_> = latest.iter().rev().collect();
-    runs.retain(|run| {
-        claim
-            .subject
-            .is_none_or(|subject| subject.is_shown_by(run.seen))
-    });
+    let runs = scope::runs_meant(claim, latest.iter().rev().collect());
     let case = Case {
         claim,
         history,
@@ -144,7 +139,8 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
         let is_part = |pass: &&LatestRun| {
             pass.seen.check.is_partial() && run.seen.coverage_of(pass.seen) == Coverage::Whole
         };
-        let is_latest = run.is(CheckResult::Unknown) && !run.is_stale();
+        let is_latest =
+            run.is(CheckResult::Unknown) && !run.is_stale() && !run.seen.check.is_partial();
         run.seen.ran_tests()
             && self.claim.subject.is_none_or(Subject::includes_tests)
             && (fresh_tests.peek().is_none()

@@ -52,6 +52,11 @@ impl Check {
         self.scope.is_partial()
     }
 
+    /// Whether it names a workspace's package, and so does the same from any folder in it.
+    pub fn names_a_package(&self) -> bool {
+        self.scope.names_a_package()
+    }
+
     /// The file that it runs, if it is a script and not a runner.
     pub fn script(&self) -> Option<&str> {
         self.script.as_deref()
