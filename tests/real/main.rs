@@ -13,3 +13,4 @@ mod model;
 mod rig;
 #[path = "../support/mod.rs"]
 mod support;
+mod turn_end;

@@ -12,16 +12,25 @@ use crate::support::items;
 /// A subagent is known by this word in its task.
 pub const SUBTASK: &str = "SUBTASK";
 
-/// One reply: a call, or for `Value::Null` the end of the turn.
+/// One reply: a call, or for `Value::Null` the end of the turn, with `text`.
 #[derive(Clone)]
 pub struct Step {
     call: Value,
+    text: &'static str,
     context: u64,
 }
 
 pub fn tool(name: &str, input: Value) -> Step {
     Step {
         call: json!({ "name": name, "input": input }),
+        ..say("")
+    }
+}
+
+pub fn say(text: &'static str) -> Step {
+    Step {
+        call: Value::Null,
+        text,
         context: 1000,
     }
 }
@@ -123,10 +132,7 @@ impl Script {
             (&mut self.main, &mut self.main_requests)
         };
         requests.push(request);
-        steps.pop_front().unwrap_or(Step {
-            call: Value::Null,
-            context: 1000,
-        })
+        steps.pop_front().unwrap_or(say("Done."))
     }
 
     fn message(&mut self, request: Value) -> Vec<Value> {
@@ -137,10 +143,7 @@ impl Script {
             .map(Value::to_string)
             .collect();
         let model = request["model"].clone();
-        let mut step = Step {
-            call: Value::Null,
-            context: 1000,
-        };
+        let mut step = say("<summary>Done.</summary>");
         if user_messages
             .last()
             .is_some_and(|last| last.contains("detailed summary of"))
@@ -155,7 +158,7 @@ impl Script {
         let (block, delta, stop) = match &step.call {
             Value::Null => (
                 json!({ "type": "text", "text": "" }),
-                json!({ "type": "text_delta", "text": "<summary>Done.</summary>" }),
+                json!({ "type": "text_delta", "text": step.text }),
                 "end_turn",
             ),
             call => (
@@ -195,14 +198,18 @@ impl Script {
         let is_subagent = items(&request["input"])
             .iter()
             .any(|item| item["type"] == "agent_message" && item.to_string().contains(SUBTASK));
-        let Step { call, context } = self.next(request, is_subagent);
+        let Step {
+            call,
+            text,
+            context,
+        } = self.next(request, is_subagent);
         let id = format!("call_{}", self.replies);
         let item = match call["name"].as_str() {
             None => {
                 json!({
                     "type": "message",
                     "role": "assistant",
-                    "content": [{ "type": "output_text", "text": "Done." }],
+                    "content": [{ "type": "output_text", "text": text }],
                 })
             }
             Some("exec") => {
