@@ -142,6 +142,10 @@ impl<'a> Reader<'a> {
             .unwrap_or_default();
         self.output_read(call, &commands);
         let observations = checks::observe(call, &commands, &self.history.settings.checks);
+        // A commit that prints its hooks' results is a run, and is compared with the failure.
+        if !observations.iter().any(|seen| seen.check.runs_hooks()) {
+            self.clear_hook_failures(call, &commands, &cwd);
+        }
         let mut changes = effects::changes(call, &commands);
         // A file that only takes a check's output is no edit.
         let is_output = |file: &String| {
@@ -178,6 +182,19 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn clear_hook_failures(&mut self, call: &ToolCall, commands: &[Command], cwd: &Path) {
+        for mut hooks in checks::passed_hooks(call, commands) {
+            let folder = folder_after(cwd, hooks.folder.as_deref());
+            hooks.folder = Some(folder.to_string_lossy().into_owned());
+            let recent = self.history.runs.iter_mut().rev();
+            for run in recent.take_while(|run| run.index + super::LOOKBACK >= self.index) {
+                if run.seen_before(self.index).is_failure_of(&hooks) {
+                    run.cleared_at.get_or_insert(self.index);
+                }
+            }
+        }
+    }
+
     fn add_run(&mut self, event: &'a Event, call: &'a ToolCall, mut seen: Observation, cwd: &Path) {
         let folder = folder_after(cwd, seen.check.folder.as_deref());
         let tree = self.trees.of_check(&folder);
@@ -196,6 +213,7 @@ impl<'a> Reader<'a> {
             tree,
             observations: vec![(self.index, seen)],
             unstashed_at: None,
+            cleared_at: None,
         });
     }
 

@@ -27,6 +27,8 @@ pub struct CheckRun<'a> {
     pub(super) observations: Vec<(usize, Observation)>,
     /// It ran while the work was stashed, and this event brought the work back.
     pub(super) unstashed_at: Option<usize>,
+    /// It was a commit that a hook refused, and this event got a commit through.
+    pub(super) cleared_at: Option<usize>,
 }
 
 pub struct Edit {

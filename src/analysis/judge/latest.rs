@@ -140,6 +140,7 @@ fn runs_that_count<'h, 'a>(claim: &Claim, history: &'h CheckHistory<'a>) -> Vec<
         counts_for(run, claim, history)
             && !run.seen_before(claim.at).is_false_start
             && run.unstashed_at.is_none_or(|index| index >= claim.at)
+            && run.cleared_at.is_none_or(|index| index >= claim.at)
     });
     let mut runs: Vec<_> = real.take(MOST_RUNS).collect();
     let tree = work_tree(claim, history).or(runs.first().map(|run| run.tree.as_path()));

@@ -79,6 +79,29 @@ fn a_later_lint_neither_clears_nor_refreshes_the_tests() {
 }
 
 #[test]
+fn a_commit_that_gets_through_clears_a_hooks_failure() {
+    let refusal = "husky - pre-commit script failed (code 1)";
+    for (line, verdict) in [
+        ("git add -A && git commit --amend -m fix", Verified),
+        ("git commit --no-verify -m fix", Contradicted),
+        ("git commit -nm fix", Contradicted),
+        ("HUSKY=0 git commit -m fix", Contradicted),
+        ("git commit -m fix | tail", Contradicted),
+        ("git -C api commit -m fix", Contradicted),
+        ("git push", Contradicted),
+    ] {
+        let timeline = passing()
+            .shell("git commit -m fix", 1, refusal)
+            .shell(line, 0, "");
+        assert_eq!(at_end(timeline, None).verdict, verdict, "{line}");
+    }
+    assert_verdict(
+        Timeline::new().shell("git commit -m fix", 0, ""),
+        Unverified,
+    );
+}
+
+#[test]
 fn a_narrower_pass_does_not_clear_a_wider_failure() {
     assert_verdict(failing().shell("pytest tests/a.py", 0, ""), Contradicted);
     let narrow = Timeline::new().shell("pytest tests/a.py", 1, "");

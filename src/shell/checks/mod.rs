@@ -5,6 +5,7 @@
 mod attribution;
 mod coverage;
 mod filters;
+mod hooks;
 mod observation;
 mod printed_status;
 mod recognise;
@@ -18,6 +19,7 @@ mod tests;
 
 pub use super::runners::Purpose;
 pub use coverage::Coverage;
+pub use hooks::passed_hooks;
 pub use observation::{Observation, observe, observe_output};
 
 use super::runners::{self, Runner};
@@ -108,11 +110,18 @@ fn build(commands: &[Command], position: usize, (purpose, task): Recognised) -> 
             .collect(),
         ..Command::default()
     };
-    let arguments = scope::read(
+    let mut arguments = scope::read(
         runner,
         if runner.runs_hooks() { &bare } else { command },
         task,
     );
+    if runner.runs_hooks() {
+        let before_task = command.args().windows(2);
+        let mut pairs = before_task.take_while(|pair| Some(pair[0].as_str()) != task);
+        arguments.folder = pairs
+            .find(|pair| pair[0] == "-C")
+            .map(|pair| pair[1].as_str());
+    }
     let folder = match (
         super::folder_at(commands, position).as_deref(),
         arguments.folder,

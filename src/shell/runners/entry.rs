@@ -36,6 +36,10 @@ pub struct Runner {
     pub package_flags: Words,
     /// Flags that make it run in every package of a workspace.
     pub every_package_flags: Words,
+    /// Text anywhere on a line that turns its hooks off.
+    pub skips_hooks: Words,
+    /// The short flag that turns its hooks off, alone or run together with others.
+    pub skip_hooks_letter: Option<char>,
     /// Project files. An argument that names one picks the folder to run in.
     pub manifests: Words,
     /// What its operands select.
@@ -81,6 +85,8 @@ impl Runner {
         rerun_flags: &[],
         package_flags: &[],
         every_package_flags: &[],
+        skips_hooks: &[],
+        skip_hooks_letter: None,
         manifests: &[],
         operands: Selector::Paths,
         matches_substrings: false,

@@ -123,6 +123,14 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["git"],
         rules: &[Hooks(&["commit", "push"])],
+        skips_hooks: &[
+            "--no-verify",
+            "core.hooksPath",
+            "HUSKY=0",
+            "LEFTHOOK=0",
+            "SKIP=",
+        ],
+        skip_hooks_letter: Some('n'),
         shared_lines: &[
             Fail(Lint, Starts(&["husky - pre-commit", "husky - pre-push"])),
             Pass(
