@@ -1,13 +1,16 @@
 //! Conclusions drawn from a timeline. Nothing here reads or writes a file.
 
 pub mod claims;
+pub mod comparison;
 pub mod cost;
 pub mod detect;
 pub mod judge;
 pub mod leads;
+pub mod observed;
 pub mod record_flaws;
 pub mod runs;
 pub mod signals;
+pub mod skill_uses;
 pub mod stats;
 #[cfg(test)]
 pub mod testing;

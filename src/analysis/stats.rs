@@ -13,6 +13,7 @@ use crate::timeline::filter::Filter;
 use crate::timeline::versions::Versions;
 use crate::util::rate::Rate;
 use crate::util::string_enum;
+use crate::util::time::Time;
 
 string_enum! {
     #[derive(clap::ValueEnum)]
@@ -60,13 +61,21 @@ pub struct PhaseStats {
 }
 
 impl SkillStats {
-    /// "debug", or "debug [GROUP]".
     pub fn label(&self) -> String {
-        match &self.group {
-            Some(group) => format!("{} [{group}]", self.skill),
-            None => self.skill.clone(),
-        }
+        label(&self.skill, self.group.as_deref())
     }
+}
+
+/// "debug", or "debug [GROUP]".
+pub(super) fn label(skill: &str, group: Option<&str>) -> String {
+    match group {
+        Some(group) => format!("{skill} [{group}]"),
+        None => skill.into(),
+    }
+}
+
+pub(super) fn week(ts: Time) -> String {
+    ts.local("%G-W%V")
 }
 
 impl Tally {
@@ -129,7 +138,7 @@ impl Tally {
     }
 }
 
-fn nonzero_counts(counts: &[(&str, usize)]) -> String {
+pub(super) fn nonzero_counts(counts: &[(&str, usize)]) -> String {
     counts
         .iter()
         .filter(|(_, count)| *count > 0)
@@ -189,7 +198,7 @@ pub fn count(mut runs: Vec<PlacedRun>, by: Option<Grouping>) -> Vec<SkillStats> 
                 Grouping::Task => run.task.clone(),
                 Grouping::Project => repository.clone(),
                 Grouping::Model => run.model.clone(),
-                Grouping::Week => run.ts.map(|ts| ts.local("%G-W%V")),
+                Grouping::Week => run.ts.map(week),
             };
             known.unwrap_or("unknown".into())
         });

@@ -12,6 +12,7 @@ mod handoff;
 mod hook;
 mod hostile;
 mod install;
+mod observed;
 mod phases;
 mod privacy;
 mod prune;

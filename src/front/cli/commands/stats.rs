@@ -1,14 +1,20 @@
 use super::prelude::*;
+use crate::analysis::comparison::{self, Answer, Comparison};
+use crate::analysis::observed::{self, Observed};
+use crate::analysis::skill_uses;
 use crate::analysis::stats::{self, Grouping, SkillStats, Tally};
 use crate::timeline::catalog;
+use crate::util::time;
 
 const AFTER_HELP: &str = "\
 The pass rate is pass / (pass + fail). The verified rate is verified / (pass + fail).
+What is observed of each use needs no logging, and never enters those rates.
+`--by version` also says whether each latest version is better than the one before.
 
 Examples:
   sesslog stats --skill debug --by version";
 
-/// Pass rates for each skill and phase, with the evidence behind them
+/// Pass rates for each skill and phase, and what was observed of each use
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
@@ -19,29 +25,115 @@ pub struct Args {
     filters: Filters,
 }
 
+#[derive(serde::Serialize)]
+struct Report {
+    /// Only the skills that logged a run.
+    skills: Vec<SkillStats>,
+    observed: Vec<Observed>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comparisons: Option<Vec<Comparison>>,
+}
+
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
-        let filter = crate::timeline::filter::Filter {
-            logged_only: true,
-            ..self.filters.resolve(None)?
-        };
-        let (runs, problems) = catalog::collect(app, &filter, |session| {
-            stats::runs_in(&session, &filter, &app.settings)
+        let filter = self.filters.resolve(None)?;
+        let mut runs = Vec::new();
+        let mut uses = Vec::new();
+        let (sessions, problems) = catalog::collect(app, &filter, |session| {
+            (
+                stats::runs_in(&session, &filter, &app.settings),
+                skill_uses::uses_in(&session, &filter, &app.settings),
+            )
         })?;
-        let skills = stats::count(runs.into_iter().flatten().collect(), self.by);
-        if out.json {
-            out.document(&serde_json::json!({ "skills": skills }))?;
-        } else if skills.is_empty() {
+        for (its_runs, its_uses) in sessions {
+            runs.extend(its_runs);
+            uses.extend(its_uses);
+        }
+        let by_version = self.by == Some(Grouping::Version);
+        let report = Report {
+            comparisons: by_version.then(|| comparison::of(&runs, &uses)),
+            observed: observed::count(&uses, self.by),
+            skills: stats::count(runs, self.by),
+        };
+        out.report(&report, print)?;
+        if !out.json && report.skills.is_empty() {
             out.notice(format!(
                 "no skill has logged a run, {}; \
                  a skill does so with the session_log tool or `sesslog log`",
                 filter.period
             ))?;
-        } else {
-            table(out, &skills)?;
         }
         out.losses(&problems)
     }
+}
+
+fn print(out: &mut Out, report: &Report) -> Result<()> {
+    if !report.skills.is_empty() {
+        table(out, &report.skills)?;
+    }
+    if !report.skills.is_empty() && !report.observed.is_empty() {
+        say!(out)?;
+    }
+    if !report.observed.is_empty() {
+        print_observed(out, &report.observed)?;
+    }
+    match report.comparisons.as_deref() {
+        None | Some([]) => Ok(()),
+        Some(comparisons) => print_comparisons(out, comparisons),
+    }
+}
+
+fn print_observed(out: &mut Out, skills: &[Observed]) -> Result<()> {
+    let title = "Observed from each load to the end of its turn (time and tokens are medians)";
+    out.line(paint(BOLD, title))?;
+    let share = |count, of| or_dash((of > 0).then(|| format!("{count} of {of}")));
+    let row = |skill: &Observed| {
+        [
+            skill.label(),
+            skill.uses.to_string(),
+            share(skill.failed_calls, skill.calls),
+            skill.interrupts.to_string(),
+            skill.refusals.to_string(),
+            share(skill.corrections, skill.next_prompts),
+            or_dash(skill.median_ms.map(time::duration)),
+            or_dash(skill.median_tokens.map(text::amount)),
+            or_dash((skill.no_check < skill.uses).then(|| skill.checks())),
+        ]
+    };
+    out.table(
+        [
+            "SKILL",
+            ">USES",
+            ">FAILED CALLS",
+            ">INTERRUPTS",
+            ">REFUSALS",
+            ">CORRECTED",
+            ">TIME",
+            ">TOKENS",
+            "CHECKS ENDED",
+        ],
+        skills.iter().map(row),
+    )
+}
+
+fn print_comparisons(out: &mut Out, comparisons: &[Comparison]) -> Result<()> {
+    out.heading("The latest version against the one before")?;
+    let mut uncompared = Vec::new();
+    for comparison in comparisons {
+        if comparison.answer == Answer::NothingToCompare {
+            uncompared.push(text::line(&comparison.skill, 100));
+        } else {
+            say!(out, "{comparison}")?;
+        }
+    }
+    if !uncompared.is_empty() {
+        say!(
+            out,
+            "No two versions to compare: {}.",
+            uncompared.join(", ")
+        )?;
+    }
+    Ok(())
 }
 
 pub fn table(out: &mut Out, skills: &[SkillStats]) -> Result<()> {

@@ -1,0 +1,352 @@
+//! Each use of a skill, and what the record shows from its load to the end of that turn.
+//!
+//! The skill need not log anything. In return, nothing here says that it reached its aim.
+
+use std::collections::HashSet;
+
+use super::judge::{self, CheckHistory, Claim, Verdict};
+use super::wording;
+use crate::config::Settings;
+use crate::model::{Event, EventKind, PromptSource, Skill};
+use crate::shell::failure::{self, FailureKind};
+use crate::timeline::filter::Filter;
+use crate::timeline::{Session, active_ms};
+use crate::util::time::Time;
+
+#[derive(Debug)]
+pub struct SkillUse {
+    pub load: Skill,
+    pub ts: Option<Time>,
+    pub repository: Option<String>,
+    pub model: Option<String>,
+    pub checks: Checks,
+    pub work: Work,
+    /// `None` if no next prompt is recorded.
+    pub corrected: Option<bool>,
+}
+
+/// How the checks stood at the end of the turn.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Checks {
+    Green,
+    Red,
+    /// Files changed after they ran.
+    Stale,
+    /// They ran, but the record does not settle their result.
+    Unclear,
+    NotRun,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Work {
+    pub calls: usize,
+    /// Without the calls that the user refused or interrupted.
+    pub failed_calls: usize,
+    pub refusals: usize,
+    pub interrupted: bool,
+    pub ms: Option<u64>,
+    /// Without cache reads.
+    pub tokens: Option<u64>,
+}
+
+/// The uses in one session that pass a filter.
+pub fn uses_in(session: &Session, filter: &Filter, settings: &Settings) -> Vec<SkillUse> {
+    if session.skills().next().is_none() {
+        return Vec::new();
+    }
+    let mut uses = of(session, &CheckHistory::of(session, settings));
+    uses.retain(|used| filter.period.holds(used.ts) && filter.passes_skill(&used.load.skill));
+    uses
+}
+
+fn of(session: &Session, history: &CheckHistory) -> Vec<SkillUse> {
+    let repository = session.repository();
+    let models = models(session);
+    let mut uses = Vec::new();
+    for turn in turns(session) {
+        // Each use runs to the end of the turn, so going backwards counts each event once.
+        let mut work = Work::default();
+        let mut end = turn.events.len() - 1;
+        for (position, load) in turn.loads(session).into_iter().rev() {
+            work.add(session, &turn.events[position..=end], turn.agent_id);
+            end = position;
+            let index = turn.events[position];
+            uses.push(SkillUse {
+                load: load.clone(),
+                ts: session.events[index].ts,
+                repository: repository.clone(),
+                model: models[index].cloned(),
+                checks: turn.checks_since(index, session, history),
+                work,
+                corrected: turn.is_corrected_after(index),
+            });
+        }
+    }
+    uses
+}
+
+/// The main agent's model at each event.
+fn models(session: &Session) -> Vec<Option<&String>> {
+    let mut model = session.context.model.as_ref();
+    let mut models = Vec::new();
+    for event in &session.events {
+        if let Some(context) = event.context.as_ref().filter(|_| event.is_main()) {
+            model = context.model.as_ref().or(model);
+        }
+        models.push(model);
+    }
+    models
+}
+
+/// The work on one request, that of subagents included, or all the work of one subagent.
+#[derive(Default)]
+struct Turn<'a> {
+    agent_id: Option<&'a str>,
+    events: Vec<usize>,
+    /// The prompts typed during it and the one after it: the index, and whether it corrects.
+    prompts: Vec<(usize, bool)>,
+}
+
+fn turns(session: &Session) -> Vec<Turn<'_>> {
+    let mut turns = Vec::new();
+    let mut turn = Turn::default();
+    let mut latest_own: Option<&Event> = None;
+    for (index, event) in session.events.iter().enumerate() {
+        if let Some(text) = event
+            .request()
+            .filter(|_| !is_own_command(event, latest_own))
+        {
+            turn.prompts.push((index, wording::is_correction(text)));
+        }
+        if starts_turn(event, latest_own) {
+            turns.push(std::mem::take(&mut turn));
+        }
+        if is_work(event) {
+            turn.events.push(index);
+        }
+        if event.is_request() || event.is_main() && is_work(event) {
+            latest_own = Some(event);
+        }
+    }
+    turns.push(turn);
+    for mut events in session.by_agent().into_iter().skip(1) {
+        let agent_id = session.events[events[0]].agent_id.as_deref();
+        events.retain(|&index| is_work(&session.events[index]));
+        turns.push(Turn {
+            agent_id,
+            events,
+            prompts: Vec::new(),
+        });
+    }
+    turns.retain(|turn| !turn.events.is_empty());
+    turns
+}
+
+/// `previous` is the main agent's latest request or work.
+fn starts_turn(event: &Event, previous: Option<&Event>) -> bool {
+    let is_queued = matches!(
+        event.kind,
+        EventKind::Prompt {
+            via: PromptSource::Queued,
+            ..
+        }
+    );
+    let joins_work = is_queued && !previous.is_some_and(ends_work);
+    event.is_request() && !joins_work && !is_own_command(event, previous)
+}
+
+/// A log has the load of a typed skill before the prompt that asked for it.
+fn is_own_command(event: &Event, previous: Option<&Event>) -> bool {
+    let Some(load) = previous.and_then(Event::skill) else {
+        return false;
+    };
+    event.request().is_none_or(|text| {
+        let command = text.split_whitespace().next().unwrap_or("");
+        Skill::same_name(command.trim_start_matches('/'), &load.skill)
+    })
+}
+
+fn ends_work(event: &Event) -> bool {
+    matches!(event.kind, EventKind::Stop { .. } | EventKind::Interrupt)
+}
+
+/// What happens while the agent waits for the user is no part of a turn.
+fn is_work(event: &Event) -> bool {
+    let is_action = matches!(
+        event.kind,
+        EventKind::Tool(_) | EventKind::Skill(_) | EventKind::Phase(_) | EventKind::ApiError { .. }
+    );
+    !event.undone && (is_action || ends_work(event))
+}
+
+impl Turn<'_> {
+    /// Each skill's first load by the turn's own agent, with its position in `events`.
+    fn loads<'s>(&self, session: &'s Session) -> Vec<(usize, &'s Skill)> {
+        let mut seen = HashSet::new();
+        let mut loads = Vec::new();
+        for (position, &index) in self.events.iter().enumerate() {
+            let event = &session.events[index];
+            if let Some(load) = event.skill()
+                && event.agent_id.as_deref() == self.agent_id
+                && seen.insert(&load.skill)
+            {
+                loads.push((position, load));
+            }
+        }
+        loads
+    }
+
+    fn checks_since(&self, load: usize, session: &Session, history: &CheckHistory) -> Checks {
+        let last = self.events.last().copied().unwrap_or(load);
+        let event = &session.events[last];
+        let claim = Claim {
+            at: last + 1,
+            since: load,
+            agent_id: self.agent_id,
+            files: event.fingerprint.as_deref().filter(|_| ends_work(event)),
+            ..Claim::at(history, last)
+        };
+        let evidence = judge::judge(&claim, history);
+        match evidence.verdict {
+            Verdict::Verified => Checks::Green,
+            Verdict::Contradicted => Checks::Red,
+            Verdict::Stale => Checks::Stale,
+            Verdict::Unverified if evidence.calls.is_empty() => Checks::NotRun,
+            Verdict::Unverified => Checks::Unclear,
+        }
+    }
+
+    fn is_corrected_after(&self, load: usize) -> Option<bool> {
+        let next = self.prompts.partition_point(|(index, _)| *index < load);
+        self.prompts.get(next).map(|(_, corrects)| *corrects)
+    }
+}
+
+impl Work {
+    /// Adds what came after the first of these events, up to the last.
+    fn add(&mut self, session: &Session, indexes: &[usize], agent_id: Option<&str>) {
+        let events: Vec<_> = indexes.iter().map(|&at| &session.events[at]).collect();
+        for event in &events[1..] {
+            self.count(event);
+        }
+        let times = || events.iter().filter_map(|event| event.ts);
+        let Some((from, to)) = times().min().zip(times().max()) else {
+            return;
+        };
+        if events.len() > 1 {
+            self.ms = Some(self.ms.unwrap_or(0) + active_ms(events.iter().copied()));
+        }
+        let first = session.usage.partition_point(|used| used.ts <= Some(from));
+        let spent = session.usage[first..]
+            .iter()
+            .take_while(|used| used.ts <= Some(to))
+            .filter(|used| agent_id.is_none() || used.agent_id.as_deref() == agent_id)
+            .map(|used| used.tokens.fresh());
+        self.tokens = spent.chain(self.tokens).reduce(u64::saturating_add);
+    }
+
+    fn count(&mut self, event: &Event) {
+        self.interrupted |= matches!(event.kind, EventKind::Interrupt);
+        let Some(call) = event.tool() else {
+            return;
+        };
+        self.calls += 1;
+        match failure::cause(call).map(|cause| cause.kind) {
+            Some(FailureKind::Interrupted) => self.interrupted = true,
+            Some(FailureKind::RejectedByUser) => self.refusals += 1,
+            _ => self.failed_calls += usize::from(call.failed()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::testing::{Timeline, history};
+    use crate::model::{DeniedBy, Outcome, ToolCall};
+
+    fn uses(timeline: Timeline) -> Vec<SkillUse> {
+        let session = timeline.build();
+        of(&session, &history(&session))
+    }
+
+    fn loaded() -> Timeline {
+        Timeline::new().prompt("fix the cart").skill("debug")
+    }
+
+    fn pass(timeline: Timeline) -> Timeline {
+        timeline.shell("pytest", 0, "1 passed in 0.1s")
+    }
+
+    fn fail(timeline: Timeline) -> Timeline {
+        timeline.shell("pytest", 1, "1 failed in 0.1s")
+    }
+
+    #[test]
+    fn judges_the_checks_between_the_load_and_the_end_of_the_turn() {
+        let queued = EventKind::Prompt {
+            text: Some("and the docs".into()),
+            via: PromptSource::Queued,
+        };
+        let typed = Timeline::new().skill("debug").prompt("/debug the cart");
+        for (timeline, expected) in [
+            (pass(fail(loaded())), Checks::Green),
+            (pass(fail(loaded()).prompt("go on")), Checks::Red),
+            (pass(fail(loaded()).event(queued)), Checks::Green),
+            (pass(typed), Checks::Green),
+            (pass(loaded()).edit("cart.py"), Checks::Stale),
+            (loaded().background("a", "pytest"), Checks::Unclear),
+            (pass(Timeline::new()).skill("debug"), Checks::NotRun),
+            (fail(Timeline::new()).skill("debug"), Checks::NotRun),
+        ] {
+            assert_eq!(uses(timeline)[0].checks, expected);
+        }
+    }
+
+    #[test]
+    fn counts_a_skill_once_in_a_turn_and_never_in_an_undone_one() {
+        let timeline = loaded()
+            .skill("debug")
+            .undone(|turn| turn.prompt("again").skill("debug"));
+        assert_eq!(uses(timeline).len(), 1);
+    }
+
+    #[test]
+    fn gives_each_skill_the_work_after_its_own_load() {
+        let refused = ToolCall {
+            outcome: Outcome::Denied,
+            denied_by: Some(DeniedBy::Person),
+            ..ToolCall::default()
+        };
+        let timeline = fail(loaded()).skill("ship").call(refused).interrupt();
+        let uses = uses(timeline.prompt("No, that's not it."));
+        let ship = Work {
+            calls: 1,
+            failed_calls: 0,
+            refusals: 1,
+            interrupted: true,
+            ms: Some(2000),
+            tokens: None,
+        };
+        let debug = Work {
+            calls: 2,
+            failed_calls: 1,
+            ms: Some(4000),
+            ..ship
+        };
+        assert_eq!([uses[0].work, uses[1].work], [ship, debug]);
+        assert_eq!(uses[0].corrected, Some(true));
+    }
+
+    #[test]
+    fn a_subagents_use_holds_only_its_own_work() {
+        let timeline = Timeline::new()
+            .prompt("fix the cart")
+            .agent("a", |agent| pass(agent.skill("debug")));
+        let uses = uses(fail(timeline).prompt("wrong"));
+        assert_eq!(uses.len(), 1);
+        assert_eq!(uses[0].checks, Checks::Green);
+        assert_eq!(uses[0].work.failed_calls, 0);
+        assert_eq!(uses[0].corrected, None);
+    }
+}
