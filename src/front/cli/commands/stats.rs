@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::analysis::comparison::{self, Answer, Comparison};
+use crate::analysis::comparison::{self, Answer, Basis, Comparison};
 use crate::analysis::observed::{self, Observed};
 use crate::analysis::skill_uses;
 use crate::analysis::stats::{self, Grouping, SkillStats, Tally};
@@ -121,7 +121,12 @@ fn print_comparisons(out: &mut Out, comparisons: &[Comparison]) -> Result<()> {
     let mut uncompared = Vec::new();
     for comparison in comparisons {
         if comparison.answer == Answer::NothingToCompare {
-            uncompared.push(text::line(&comparison.skill, 100));
+            // The table above may show other versions, which logged no run.
+            let scope = match comparison.basis {
+                Basis::Logged => " (in its logged runs)",
+                Basis::Observed => "",
+            };
+            uncompared.push(text::line(&comparison.skill, 100) + scope);
         } else {
             say!(out, "{comparison}")?;
         }
