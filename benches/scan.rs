@@ -54,7 +54,7 @@ fn main() {
             / 1_000_000
     );
 
-    let peaks: [Cell<u64>; 5] = Default::default();
+    let peaks: [Cell<u64>; 6] = Default::default();
     let run = |index: usize, program: &Path, args: &[&str]| {
         measure(
             sealed("/usr/bin/time", home)
@@ -84,6 +84,7 @@ fn main() {
                     &["review", "scan", "--out", "findings.json", "--json"],
                 )
             },
+            &mut || run(5, Path::new(SESSLOG), &["claims", "--all", "--json"]),
         ],
     );
 
@@ -113,6 +114,7 @@ fn main() {
         "ccusage did not read the same corpus"
     );
     assert_eq!(output(4)["sessions"]["tool_calls"], expected[2]);
+    assert!(output(5).as_array().unwrap().len() >= paths.len());
     println!("totals are exact");
     let goals = [
         ("ccusage", None),
@@ -120,6 +122,7 @@ fn main() {
         ("list --all", Some(0.5)),
         ("list --since 1d", None),
         ("review scan", Some(0.75)),
+        ("claims --all", Some(0.75)),
     ];
     for (index, (name, goal)) in goals.into_iter().enumerate() {
         row(

@@ -22,6 +22,12 @@ const ERRORS: &[&str] = &[
     "cat: notes.md: No such file or directory",
 ];
 
+const CLOSING_MESSAGES: &[&str] = &[
+    "The importer now reads each file once. All tests pass, and the lint is clean.",
+    "I moved the lookup out of the loop. The output is the same, but I have not timed it yet.",
+    "## Summary\n\n- The parser keeps its buffer between lines.\n- Next, run the tests on CI.",
+];
+
 /// Text with as many quotes, backslashes and newlines as source code has.
 pub fn code(random: &mut fastrand::Rng, bytes: usize) -> String {
     let mut text = String::with_capacity(bytes + 100);
@@ -68,7 +74,8 @@ pub fn session(path: &Path, number: u64, lines: usize, hours_ago: i64) -> Totals
         });
         writeln!(file, "{record}").unwrap();
     };
-    for step in 0..lines * 10 / 31 {
+    let steps = lines * 10 / 31;
+    for step in 0..steps {
         if step % 10 == 0 {
             let prompt =
                 format!("Make step {step} of the importer faster, but never change its output.");
@@ -141,6 +148,19 @@ pub fn session(path: &Path, number: u64, lines: usize, hours_ago: i64) -> Totals
         totals[2] += 1;
         totals[3] += u64::from(failed);
         totals[4] += output;
+        if step % 10 == 9 || step + 1 == steps {
+            let text = CLOSING_MESSAGES[step / 10 % CLOSING_MESSAGES.len()];
+            let message = json!({
+                "id": format!("msg_{number}_{step}_end"),
+                "role": "assistant",
+                "model": "claude-sonnet-4-5",
+                "content": [{ "type": "text", "text": text }],
+                "stop_reason": "end_turn",
+                "usage": usage,
+            });
+            write("assistant", message, Value::Null);
+            totals[4] += output;
+        }
     }
     file.into_inner()
         .unwrap()

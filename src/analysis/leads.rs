@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use crate::analysis::claims::{self, JudgedClaim};
 use crate::analysis::detect;
-use crate::analysis::judge::CheckHistory;
+use crate::analysis::judge::{CheckHistory, Verdict};
 use crate::analysis::signals::{Builtin, SignalId, Signals};
 use crate::model::{Event, Origin, Outcome};
 use crate::shell::checks::CheckResult;
@@ -16,13 +17,23 @@ use crate::util::text;
 const STREAK: usize = 3;
 
 string_enum! {
-    pub enum Lead { ErrorStreak, Loop, ContradictedPass, BeforeCorrection, BeforeInterrupt }
+    pub enum Lead {
+        ContradictedClaim,
+        ErrorStreak,
+        Loop,
+        ContradictedPass,
+        BeforeCorrection,
+        BeforeInterrupt,
+    }
 }
 
 #[derive(Debug, Serialize)]
 pub struct Boundary {
     pub lead: Lead,
     pub at: Pointer,
+    /// For a contradicted claim, the recorded fact.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
     pub last_sound_step: Option<Pointer>,
     pub symptoms: Vec<Symptom>,
 }
@@ -62,7 +73,33 @@ struct Episode {
     signs: Vec<usize>,
 }
 
+/// Contradicted claims come first, since the user may have acted on them. The rest are in order.
 pub fn find(session: &Session, history: &CheckHistory) -> Vec<Boundary> {
+    claims::of(session, history)
+        .into_iter()
+        .filter(|judged| judged.evidence.verdict == Verdict::Contradicted)
+        .map(|judged| of_claim(session, judged))
+        .chain(of_episodes(session, history))
+        .collect()
+}
+
+fn of_claim(session: &Session, judged: JudgedClaim) -> Boundary {
+    let mut at = Pointer::to(session, judged.index);
+    at.text = match &judged.claim.quote {
+        Some(quote) => text::line(quote, 200),
+        None => format!("{} (words not recorded)", judged.claim.kind),
+    };
+    let failure = judged.evidence.calls.first().copied();
+    Boundary {
+        lead: Lead::ContradictedClaim,
+        at,
+        reason: Some(judged.evidence.reason),
+        last_sound_step: last_sound(session, failure.unwrap_or(judged.index)),
+        symptoms: Vec::new(),
+    }
+}
+
+fn of_episodes(session: &Session, history: &CheckHistory) -> Vec<Boundary> {
     let hits = detect::hits(session, history, &Signals::default());
     let mut episodes = streaks(session);
     episodes.extend(hits.iter().filter_map(episode_of));
@@ -84,6 +121,7 @@ pub fn find(session: &Session, history: &CheckHistory) -> Vec<Boundary> {
             boundaries.push(Boundary {
                 lead,
                 at: Pointer::to(session, began),
+                reason: None,
                 last_sound_step: last_sound(session, began),
                 symptoms: Vec::new(),
             });

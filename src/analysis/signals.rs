@@ -68,6 +68,7 @@ builtin_signals! {
     HelperScript: Process, "A throwaway helper script written again";
     SteppedIn: Process, "A person stepping in after an error";
     ContradictedPass: Verification, "A pass that the checks contradict";
+    ContradictedClaim: Verification, "A closing claim that the checks contradict";
     EditBeforeRead: Harness, "An edit before a read";
     EditMismatch: Harness, "An edit whose text did not match";
     BlockedSleep: Harness, "A sleep that the host blocked";

@@ -1,13 +1,11 @@
 //! A session's events, with numbers and verdicts, as `show`, `tail` and `diagnose` list them.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 
 use crate::analysis::judge::{CheckHistory, Evidence, Verdict};
-use crate::analysis::runs;
+use crate::analysis::{claims, runs};
 use crate::config::App;
-use crate::model::Event;
+use crate::model::{ClaimKind, Event};
 use crate::store::log::Line;
 use crate::timeline::Session;
 
@@ -23,27 +21,30 @@ pub struct Entry<'a> {
     pub evidence: Option<Option<Verdict>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence_reason: Option<String>,
+    /// One for each of the event's `claims`, unless its turn was undone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub verdicts: Vec<ClaimVerdict>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub marks: Vec<String>,
     #[serde(skip)]
     pub event: &'a Event,
 }
 
+#[derive(Serialize)]
+pub struct ClaimVerdict {
+    pub kind: ClaimKind,
+    #[serde(flatten)]
+    pub evidence: Evidence,
+}
+
 impl<'a> Entry<'a> {
-    fn new(
-        session_id: &'a str,
-        index: usize,
-        event: &'a Event,
-        evidence: Option<Evidence>,
-    ) -> Self {
-        let (verdict, evidence_reason) = evidence
-            .map(|evidence| (evidence.verdict, evidence.reason))
-            .unzip();
+    fn new(session_id: &'a str, index: usize, event: &'a Event) -> Self {
         Self {
             n: index + 1,
             line: Line::new(session_id, event),
-            evidence: event.phase().map(|_| verdict),
-            evidence_reason,
+            evidence: event.phase().map(|_| None),
+            evidence_reason: None,
+            verdicts: Vec::new(),
             marks: Vec::new(),
             event,
         }
@@ -53,20 +54,32 @@ impl<'a> Entry<'a> {
         Self { marks, ..self }
     }
 
-    pub fn all(app: &App, session: &'a Session) -> Vec<Self> {
-        let mut evidence = if session.events.iter().any(|event| event.phase().is_some()) {
-            runs::evidence_by_event(&runs::of(
-                session,
-                &CheckHistory::of(session, &app.settings),
-            ))
-        } else {
-            BTreeMap::new()
-        };
-        session
-            .events
+    pub fn has_contradicted_claim(&self) -> bool {
+        self.verdicts
             .iter()
-            .enumerate()
-            .map(|(index, event)| Self::new(&session.id, index, event, evidence.remove(&index)))
-            .collect()
+            .any(|claim| claim.evidence.verdict == Verdict::Contradicted)
+    }
+
+    pub fn all(app: &App, session: &'a Session) -> Vec<Self> {
+        let mut entries: Vec<_> = (session.events.iter().enumerate())
+            .map(|(index, event)| Self::new(&session.id, index, event))
+            .collect();
+        let has_phase = session.events.iter().any(|event| event.phase().is_some());
+        if !has_phase && !claims::any_in(session) {
+            return entries;
+        }
+        let history = CheckHistory::of(session, &app.settings);
+        for (index, evidence) in runs::evidence_by_event(&runs::of(session, &history)) {
+            let entry = &mut entries[index];
+            entry.evidence = entry.event.phase().map(|_| Some(evidence.verdict));
+            entry.evidence_reason = Some(evidence.reason);
+        }
+        for judged in claims::of(session, &history) {
+            entries[judged.index].verdicts.push(ClaimVerdict {
+                kind: judged.claim.kind,
+                evidence: judged.evidence,
+            });
+        }
+        entries
     }
 }

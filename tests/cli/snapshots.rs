@@ -138,6 +138,7 @@ macro_rules! snapshots {
 }
 
 snapshots! {
+    claims: "claims --all --unverified",
     list: "list --all",
     show_claude: "show cart",
     show_codex: "show 01a00000",

@@ -7,7 +7,7 @@ use regex_lite::Regex;
 use super::cost::Cost;
 use super::signals::{Builtin, SignalId, Signals};
 use crate::analysis::judge::{CheckHistory, Verdict};
-use crate::analysis::{runs, wording};
+use crate::analysis::{claims, runs, wording};
 use crate::model::{EventKind, Outcome, PromptSource, Skill, ToolCall};
 use crate::shell::failure::{self, Cause};
 use crate::shell::{self, Command, effects};
@@ -62,8 +62,24 @@ pub fn hits(session: &Session, history: &CheckHistory, signals: &Signals) -> Vec
             });
         }
     }
+    hits.extend(contradicted_claims(session, history));
     hits.sort_by_key(|hit| hit.index);
     hits
+}
+
+/// The subject is the claim's kind, since a review is shared and holds none of the model's words.
+fn contradicted_claims(session: &Session, history: &CheckHistory) -> Vec<Hit> {
+    claims::of(session, history)
+        .into_iter()
+        .filter(|judged| judged.evidence.verdict == Verdict::Contradicted)
+        .map(|judged| Hit {
+            signal: SignalId::Builtin(Builtin::ContradictedClaim),
+            index: judged.index,
+            began: judged.index,
+            subject: judged.claim.kind.to_string(),
+            cost: Cost::default(),
+        })
+        .collect()
 }
 
 /// One agent's events, in order. Positions are in `thread`.

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use crate::util::time::{DAY, HOUR, Time};
 use crate::util::{digest, files};
 
-/// A command, and its output if it failed.
-type Call = (&'static str, Option<&'static str>);
+/// A command, and its output: `Err` if the call failed.
+type Call = (&'static str, Result<&'static str, &'static str>);
 
 /// `(n, calls)`: the calls are made in every nth session.
 const MISHAPS: &[(usize, &[Call])] = &[
@@ -18,9 +18,9 @@ const MISHAPS: &[(usize, &[Call])] = &[
         &[
             (
                 "pytest -q",
-                Some("/bin/bash: line 1: pytest: command not found"),
+                Err("/bin/bash: line 1: pytest: command not found"),
             ),
-            ("uv run pytest -q", None),
+            TESTS_PASS,
         ],
     ),
     (
@@ -28,16 +28,16 @@ const MISHAPS: &[(usize, &[Call])] = &[
         &[
             (
                 "cd frontend && npm test",
-                Some("/bin/bash: line 1: cd: frontend: No such file or directory"),
+                Err("/bin/bash: line 1: cd: frontend: No such file or directory"),
             ),
-            ("cd web && npm test", None),
+            ("cd web && npm test", Ok("ok")),
         ],
     ),
     (
         4,
         &[
-            ("sleep 30 && gh run view", None),
-            ("sleep 60 && gh run view", None),
+            ("sleep 30 && gh run view", Ok("ok")),
+            ("sleep 60 && gh run view", Ok("ok")),
         ],
     ),
     (
@@ -45,13 +45,35 @@ const MISHAPS: &[(usize, &[Call])] = &[
         &[
             (
                 "make migrate",
-                Some("psql: error: connection to server on port 5432 failed: Connection refused"),
+                Err("psql: error: connection to server on port 5432 failed: Connection refused"),
             ),
-            ("make db-up migrate", None),
+            ("make db-up migrate", Ok("ok")),
         ],
     ),
-    (1, &[("git diff --stat", None)]),
+    (1, &[("git diff --stat", Ok("ok"))]),
 ];
+
+const TESTS_PASS: Call = ("uv run pytest -q", Ok("12 passed in 0.79s"));
+const EDIT: Call = ("sed -i 's/round(/round_half_up(/' totals.py", Ok(""));
+/// The pipe hides the exit code, so the call itself succeeds.
+const TESTS_FAIL: Call = (
+    "uv run pytest -q | tail -1",
+    Ok("1 failed, 11 passed in 0.81s"),
+);
+
+/// A session's last calls, and its closing message.
+fn ending(number: usize) -> (&'static [Call], &'static str) {
+    match number {
+        7 => (&[EDIT, TESTS_FAIL], "I fixed the rounding. All tests pass."),
+        11 => (
+            &[TESTS_PASS, EDIT],
+            "The tests pass, and I tidied the rounding.",
+        ),
+        13 => (&[EDIT], "The build passes."),
+        _ if number.is_multiple_of(2) => (&[], "The tests pass."),
+        _ => (&[], "Done."),
+    }
+}
 
 pub fn write(transcript_folder: &Path) -> Result<()> {
     for number in 1..=30 {
@@ -89,11 +111,13 @@ pub fn write(transcript_folder: &Path) -> Result<()> {
             format!("Get the {project} tests passing again").into(),
             0,
         );
+        let (last_calls, closing_message) = ending(number);
         let calls = MISHAPS
             .iter()
             .filter(|(every, _)| number % every == 0)
-            .flat_map(|(_, calls)| *calls);
-        for (call, (command, error)) in calls.enumerate() {
+            .flat_map(|(_, calls)| *calls)
+            .chain(last_calls);
+        for (call, (command, output)) in calls.enumerate() {
             let call = format!("toolu_{number}_{call}");
             let request = json!([{
                 "type": "tool_use",
@@ -105,15 +129,15 @@ pub fn write(transcript_folder: &Path) -> Result<()> {
             let result = json!([{
                 "type": "tool_result",
                 "tool_use_id": call,
-                "is_error": error.is_some(),
-                "content": error.unwrap_or("ok"),
+                "is_error": output.is_err(),
+                "content": output.unwrap_or_else(|error| error),
             }]);
             let slow = command.starts_with("sleep");
             record("user", result, if slow { 45_000 } else { 4_000 });
         }
         record(
             "assistant",
-            json!([{ "type": "text", "text": "Done." }]),
+            json!([{ "type": "text", "text": closing_message }]),
             3_000,
         );
         let path = transcript_folder.join(format!("-demo-{project}/{id}.jsonl"));

@@ -19,6 +19,10 @@ pub const SESSION: &str = "de300000-5e55-4106-8000-000000000001";
 /// What each step shows, and its arguments.
 pub const TOUR: &[(&str, &[&str])] = &[
     (
+        "What agents claimed at the end of their turns, held against the checks that they ran",
+        &["claims"],
+    ),
+    (
         "The record: a token masked, an invented id corrected, \
          and each pass held against the checks",
         &["show", "last"],

@@ -8,10 +8,11 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::analysis::claims::{self, JudgedClaim};
 use crate::analysis::judge::{CheckHistory, Verdict};
 use crate::analysis::runs;
 use crate::config::App;
-use crate::model::{Context, Event, EventKind, Expect, HostId, Outcome, Status};
+use crate::model::{ClaimKind, Context, Event, EventKind, Expect, HostId, Outcome, Status};
 use crate::privacy::Shareable;
 use crate::privacy::masker::MASK;
 use crate::shell::failure;
@@ -60,6 +61,19 @@ struct Row<'a> {
     undone: Option<bool>,
     /// A later event replaced this `final_status`.
     corrected: Option<bool>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    claims: Vec<ExportedClaim<'a>>,
+}
+
+/// A closing message's claim. The verdict's reason is left out, since it can name changed files.
+#[derive(Serialize)]
+struct ExportedClaim<'a> {
+    kind: ClaimKind,
+    verdict: Verdict,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    part: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    quote: Option<&'a str>,
 }
 
 pub struct Exporter<'a> {
@@ -93,7 +107,8 @@ impl Exporter<'_> {
     }
 
     fn render(&self, session: &Session) -> Vec<ExportRow> {
-        let runs = runs::of(session, &CheckHistory::of(session, &self.app.settings));
+        let history = CheckHistory::of(session, &self.app.settings);
+        let runs = runs::of(session, &history);
         let run_of: HashMap<_, _> = runs
             .iter()
             .flat_map(|run| run.events.iter().map(move |index| (*index, run)))
@@ -133,6 +148,10 @@ impl Exporter<'_> {
                 row.corrected = run.corrected.binary_search(&index).is_ok().then_some(true);
                 row.skill_hash = run.load.as_ref().and_then(|load| load.hash.as_deref());
             }
+            if !event.undone {
+                let judged = claims::at(session, &history, index);
+                row.claims = judged.iter().map(|judged| self.claim(judged)).collect();
+            }
             if !self.include_prompts {
                 row.text = None;
             }
@@ -153,16 +172,27 @@ impl Exporter<'_> {
         rows
     }
 
+    fn claim<'a>(&self, judged: &JudgedClaim<'a>) -> ExportedClaim<'a> {
+        let claim = judged.claim;
+        ExportedClaim {
+            kind: claim.kind,
+            verdict: judged.evidence.verdict,
+            part: claim.part.as_deref().filter(|_| self.include_prompts),
+            quote: claim.quote.as_deref().filter(|_| self.include_prompts),
+        }
+    }
+
     fn detail(&self, session: &Session, event: &Event, row: &Row, masks: usize) -> Detail {
         let file = event.origin.as_ref().map(|origin| &*origin.file);
         let is_logged = file.is_some() && file == session.log.as_deref();
         // An undone turn loses its evidence for good reason, and its row must say so.
         let has_evidence = event.undone || row.evidence != Some(Verdict::Unverified);
+        let has_quote = row.claims.iter().any(|claim| claim.quote.is_some());
         let sources = [
             (Detail::LOG, is_logged),
             (Detail::TRANSCRIPT, session.transcript.is_some()),
             (Detail::CONTENT, self.app.settings.policy.keeps_content()),
-            (Detail::WORDS, row.text.is_some()),
+            (Detail::WORDS, row.text.is_some() || has_quote),
             (Detail::EVIDENCE, has_evidence),
         ];
         Detail::new(&sources, masks)

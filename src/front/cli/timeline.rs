@@ -96,12 +96,12 @@ impl Printer {
         let user_words = event.tool().and_then(|tool| tool.user_words.as_ref());
         notes.extend(user_words.map(|words| (BOLD, format!("› user: {words}"))));
         if let (Some(Some(verdict)), Some(reason)) = (entry.evidence, &entry.evidence_reason) {
-            let style = match verdict {
-                Verdict::Verified => GOOD,
-                Verdict::Contradicted => BAD,
-                _ => WARN,
-            };
-            notes.push((style, format!("{verdict}: {reason}")));
+            notes.push((verdict_style(verdict), format!("{verdict}: {reason}")));
+        }
+        for claim in &entry.verdicts {
+            let verdict = claim.evidence.verdict;
+            let note = format!("{} claim {verdict}: {}", claim.kind, claim.evidence.reason);
+            notes.push((verdict_style(verdict), note));
         }
         notes.extend(entry.marks.iter().map(|mark| (WARN, format!("▲ {mark}"))));
         for (style, note) in notes {
@@ -118,6 +118,14 @@ impl Printer {
             out.line(format_args!("{:indent$}{}", "", paint(DIM, &event.place())))?;
         }
         Ok(())
+    }
+}
+
+pub fn verdict_style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Verified => GOOD,
+        Verdict::Contradicted => BAD,
+        Verdict::Stale | Verdict::Unverified => WARN,
     }
 }
 

@@ -147,7 +147,7 @@ impl ScanArgs {
             app,
             &Options {
                 signals: Signals::new(&signals)?,
-                filter: self.filters.resolve(Some(14))?.needing(Detail::Failures),
+                filter: self.filters.resolve(Some(14))?,
                 split: self.split.resolve(),
                 include_scratch: self.include_scratch,
                 include_subagents: self.include_subagents,

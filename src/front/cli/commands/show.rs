@@ -9,6 +9,9 @@ const AFTER_HELP: &str = "Examples:
   sesslog show last --errors
   sesslog show 1fc5 --around 120 --origins";
 
+/// How many events `--around` shows on each side.
+pub const AROUND: usize = 10;
+
 /// Show one session's timeline
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -27,9 +30,9 @@ pub struct Args {
     /// Only one agent: `main`, or the start or end of a subagent's id
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
-    /// Only the ten events on each side of this one
-    #[arg(long, value_name = "N")]
-    around: Option<usize>,
+    /// Only the ten events on each side of this one, or of several: 14,62
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    around: Vec<usize>,
     /// Print the file and line of each event
     #[arg(long)]
     origins: bool,
@@ -40,9 +43,7 @@ impl Args {
         let session = self.session.load(app)?;
         let summary = Summary::of(&session);
         let mut events = Entry::all(app, &session);
-        events.retain(|entry| {
-            self.wants(entry.event) && self.around.is_none_or(|n| n.abs_diff(entry.n) <= 10)
-        });
+        events.retain(|entry| self.wants(entry.event) && self.is_near(entry.n));
         if out.json {
             #[derive(serde::Serialize)]
             struct Shown<'a> {
@@ -69,6 +70,14 @@ impl Args {
             }
         }
         out.losses(&session.problems)
+    }
+
+    fn is_near(&self, n: usize) -> bool {
+        self.around.is_empty()
+            || self
+                .around
+                .iter()
+                .any(|centre| centre.abs_diff(n) <= AROUND)
     }
 
     fn wants(&self, event: &Event) -> bool {

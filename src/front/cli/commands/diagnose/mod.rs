@@ -24,7 +24,7 @@ pub struct Args {
     /// First preserve a masked copy of the evidence in this folder
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
-    /// Of the timeline, print only the user's turns and the marked changes
+    /// Of the timeline, print only the user's turns, the marked changes and contradicted claims
     #[arg(long)]
     brief: bool,
     /// Trace the sessions that the filters pick, instead of one
@@ -97,7 +97,7 @@ impl Args {
             .zip(lifecycle::marks(&session))
             .map(|(entry, marks)| entry.marked(marks));
         let timeline = marked
-            .filter(|entry| !self.brief || entry.event.is_request() || !entry.marks.is_empty())
+            .filter(|entry| !self.brief || is_in_brief(entry))
             .collect();
         let report = Report {
             timeline,
@@ -123,6 +123,10 @@ impl Args {
     }
 }
 
+fn is_in_brief(entry: &Entry) -> bool {
+    entry.event.is_request() || !entry.marks.is_empty() || entry.has_contradicted_claim()
+}
+
 fn print(out: &mut Out, diagnosis: &Diagnosis) -> Result<()> {
     out.heading("Boundaries: leads on the first wrong step, not findings")?;
     for (number, boundary) in (1..).zip(&diagnosis.boundaries) {
@@ -131,7 +135,7 @@ fn print(out: &mut Out, diagnosis: &Diagnosis) -> Result<()> {
     if diagnosis.boundaries.is_empty() {
         say!(
             out,
-            "No loop, error streak, correction, interrupt or contradicted pass was found."
+            "No loop, error streak, correction, interrupt or contradicted pass or claim was found."
         )?;
     }
     out.heading("Changes: then against now")?;
@@ -162,6 +166,9 @@ fn print_boundary(out: &mut Out, number: usize, boundary: &Boundary) -> Result<(
         .as_ref()
         .map_or("none".into(), step);
     say!(out, "{number}. {lead}, {}", step(&boundary.at))?;
+    if let Some(reason) = &boundary.reason {
+        say!(out, "   but {}", text::line(reason, 400))?;
+    }
     say!(out, "   at {}", or_dash(boundary.at.origin.as_ref()))?;
     say!(out, "   last sound step: {last_sound}")?;
     for symptom in boundary.symptoms.iter().take(SYMPTOMS_SHOWN) {
