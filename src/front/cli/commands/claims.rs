@@ -138,7 +138,7 @@ impl Listing<'_> {
             paint(DIM, &about.join(" · "))
         ))?;
         let quote = match &row.quote {
-            Some(quote) => format!("\"{}\"", text::line(quote, 200)),
+            Some(quote) => format!("\"{}\"", text::line(quote, 400)),
             None => "(words not recorded)".into(),
         };
         say!(out, "  claim   {quote}")?;
