@@ -146,3 +146,19 @@ fn export_holds_the_quote_only_with_prompts() {
     sandbox.configure("metadata_only = true");
     assert_lacks(with_prompts(), &["tests pass"]);
 }
+
+#[test]
+fn a_contradicted_claim_leads_earlier_trouble() {
+    let sandbox = Sandbox::new();
+    (0..3)
+        .fold(asked("streak", 0), |session, _| {
+            session.fails("pytest", "1 failed in 0.8s")
+        })
+        .says(FALSE_CLAIM)
+        .save(&sandbox);
+    let diagnosis = sandbox.json(&["diagnose", "streak"]);
+    assert_eq!(
+        column(items(&diagnosis["boundaries"]), "lead"),
+        json!(["contradicted_claim", "error_streak"])
+    );
+}

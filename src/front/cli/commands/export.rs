@@ -21,7 +21,7 @@ pub struct Args {
     /// Go on from where the last export with this file stopped
     #[arg(long, value_name = "FILE")]
     cursor: Option<PathBuf>,
-    /// Export the user's words too: prompts, refusals and answers
+    /// Export words too: the user's prompts, refusals and answers, and each claim's quote
     #[arg(long)]
     include_prompts: bool,
     /// This machine's name in the rows [default: an anonymous hash]
