@@ -33,7 +33,6 @@ fn sees_plain_writes() {
         parse(line)
             .iter()
             .flat_map(effects::written_files)
-            .map(String::from)
             .collect::<Vec<_>>()
     };
     assert_eq!(

@@ -187,6 +187,15 @@ pub fn is_uuid(text: &[u8]) -> bool {
     text.len() == 36 && text.iter().enumerate().all(fits)
 }
 
+/// Enough of an id to name it. A version 7 UUID begins with a time, so it needs more.
+pub fn short_id(id: &str) -> &str {
+    if !is_uuid(id.as_bytes()) {
+        return id;
+    }
+    let version = id.as_bytes()[14];
+    &id[..if version == b'7' { 13 } else { 8 }]
+}
+
 /// Splits off `---` front matter. Expects the output of [`plain`], which has no BOM or CR.
 pub fn front_matter(text: &str) -> (Option<&str>, &str) {
     let split = || {

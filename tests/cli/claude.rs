@@ -318,3 +318,17 @@ fn output_that_is_read_later_keeps_its_result_lines_and_its_task() {
         json!([null, null, result, result, null])
     );
 }
+
+#[test]
+fn a_reply_that_a_hook_sent_back_still_ends_its_turn() {
+    let feedback = json!({
+        "type": "user",
+        "isMeta": true,
+        "message": { "role": "user", "content": "Stop hook feedback:\nlook again" },
+    });
+    let transcript = session().says("First.").record(feedback).says("Second.");
+    assert_eq!(
+        shown(&transcript, "stop", "text"),
+        json!(["First.", "Second."])
+    );
+}

@@ -34,7 +34,7 @@ pub fn contradiction(claim: &ClosingClaim, reason: &str) -> String {
 }
 
 pub fn notice(contradiction: &str, id: &SessionId) -> String {
-    let id = short_id(id.as_str());
+    let id = text::short_id(id.as_str());
     format!("sesslog: {contradiction}. See `sesslog claims {id}`.")
 }
 
@@ -44,15 +44,6 @@ pub fn send_back(contradiction: &str) -> String {
         "sesslog: {contradiction}. \
          Fix it and run the check again, or say that it fails. Then give your whole answer again."
     )
-}
-
-/// Enough of an id to name it. A version 7 UUID begins with a time, so it needs more.
-fn short_id(id: &str) -> &str {
-    if !text::is_uuid(id.as_bytes()) {
-        return id;
-    }
-    let version = id.as_bytes()[14];
-    &id[..if version == b'7' { 13 } else { 8 }]
 }
 
 pub fn for_summariser(id: &SessionId, open_phases: &[String]) -> String {

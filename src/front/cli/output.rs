@@ -182,12 +182,3 @@ pub fn fit(line: &str, columns: usize) -> String {
 pub fn or_dash(value: Option<impl Display>) -> String {
     value.map_or("-".into(), |value| value.to_string())
 }
-
-/// Enough of an id to name it. A version 7 UUID begins with a time, so it needs more.
-pub fn short_id(id: &str) -> &str {
-    if !text::is_uuid(id.as_bytes()) {
-        return id;
-    }
-    let version = id.as_bytes()[14];
-    &id[..if version == b'7' { 13 } else { 8 }]
-}

@@ -55,13 +55,15 @@ pub fn is_from_person(text: &str, marks: &Marks) -> bool {
     }
 }
 
+pub const STOP_FEEDBACK: &str = "Stop hook feedback:";
+
 /// Whether a message in the user's role reads as one that no person wrote.
 pub fn is_machine(text: &str) -> bool {
     const OPENINGS: &[&str] = &[
         "Another Claude session sent a message",
         "Caveat: The messages below",
         "Operation stopped by hook:",
-        "Stop hook feedback:",
+        STOP_FEEDBACK,
         "SubagentStop hook feedback:",
         "This session is being continued from",
         "[Request interrupted by user",

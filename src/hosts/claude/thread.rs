@@ -172,6 +172,10 @@ impl<'a> Thread<'a> {
             return;
         }
         let text = messages::text_of(record.message.content);
+        // The turn did end there, although a hook now makes the model go on.
+        if text.trim_start().starts_with(messages::STOP_FEEDBACK) {
+            self.pending_stop = None;
+        }
         if record.is_meta {
             let call_id = record.source_tool_use_id;
             self.skill_calls

@@ -63,11 +63,10 @@ impl Change {
         }
     }
 
-    /// With the variables that the line sets filled in, and without by-products.
-    fn to_the_work(self, line: &str) -> Option<Self> {
+    fn without_by_products(self) -> Option<Self> {
         let work = |files: Vec<String>| {
-            let files = files.into_iter().map(|file| expand(file, line));
             let files: Vec<_> = files
+                .into_iter()
                 .filter(|file| !paths::is_command_output(file))
                 .collect();
             (!files.is_empty()).then_some(files)
@@ -82,7 +81,6 @@ impl Change {
 
 /// What a call changed, with each command's position, in the order of its line.
 pub fn changes(call: &ToolCall, commands: &[Command]) -> Vec<(usize, Change)> {
-    let line = call.command.as_deref().unwrap_or("");
     let failed_from = first_unsuccessful(call, commands);
     let mut changes = Vec::new();
     for (position, command) in commands.iter().enumerate() {
@@ -100,7 +98,7 @@ pub fn changes(call: &ToolCall, commands: &[Command]) -> Vec<(usize, Change)> {
             own = None;
         }
         let found = own.into_iter().chain(redirected);
-        let found = found.filter_map(|change| change.to_the_work(line));
+        let found = found.filter_map(Change::without_by_products);
         changes.extend(found.map(|change| (position, change)));
     }
     // With several changes on a line, the note could be about any of them.
@@ -175,21 +173,6 @@ pub fn no_change_note(output: &str) -> Option<&'static str> {
         }
         NOTES.iter().copied().find(|note| line.starts_with(note))
     })
-}
-
-/// Fills in a variable at the start of a path, if the line sets it once.
-fn expand(path: String, line: &str) -> String {
-    let Some(rest) = path.strip_prefix('$') else {
-        return path;
-    };
-    let (name, tail) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-    let name = name.trim_matches(['{', '}']);
-    let words = text::head(line, 4 << 10).split([' ', ';', '\n']);
-    let mut values = words.filter_map(|word| word.strip_prefix(name)?.strip_prefix('='));
-    match (values.next(), values.next()) {
-        (Some(value), None) => format!("{}{tail}", value.trim_matches(['"', '\''])),
-        _ => path,
-    }
 }
 
 /// The value of a flag that is spelt `FLAG VALUE` or `FLAG=VALUE`.

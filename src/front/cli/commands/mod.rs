@@ -32,5 +32,5 @@ mod prelude {
     pub use crate::front::cli::args::*;
     pub use crate::front::cli::output::*;
     pub use crate::hosts::Detail;
-    pub use crate::util::text::{self, count};
+    pub use crate::util::text::{self, count, short_id};
 }

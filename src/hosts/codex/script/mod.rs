@@ -132,12 +132,10 @@ impl Results {
         match (value, json) {
             (_, JsonValue::Null) => {}
             (Value::Json(inner), _) => self.read_json(inner, json),
-            (Value::Result(_), _) => {
-                // A command's own output can be JSON too, but hardly with this field.
-                if json["output"].is_string() {
-                    for (name, _) in Field::NAMES {
-                        self.read_json(&value.get(name), &json[name]);
-                    }
+            // A command's own output can be JSON too, but hardly with this field.
+            (Value::Result(_), _) if json["output"].is_string() => {
+                for (name, _) in Field::NAMES {
+                    self.read_json(&value.get(name), &json[name]);
                 }
             }
             (Value::List(items), JsonValue::Array(printed)) => {
