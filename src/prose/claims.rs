@@ -1,252 +1,190 @@
-//! Which checks a claim says have passed. Only a check of that kind can confirm it.
-//!
-//! Only English is understood.
+//! Which checks a message says have passed. Only a check of that kind can confirm it.
 
+use super::markdown::{self, Form, Line};
+use super::sentence::{self, Reading};
+use super::subject::{self, Named};
+use super::tokens::{self, Kind, Sentence, has};
+use super::words::{HEDGES, PLANS, STEMS};
 use crate::model::{ClaimKind, ClosingClaim, Subject};
-use crate::shell::runners::{self, Mention};
-use crate::util::text::{self, has_phrase};
+use crate::util::text;
 
-/// The ordinary words for each subject. The names of runners come from their entries.
-const SUBJECTS: &[(Subject, &[&str])] = &[
-    (
-        Subject::AllTests,
-        &[
-            "full suite",
-            "full test suite",
-            "whole suite",
-            "whole test suite",
-            "entire suite",
-            "entire test suite",
-            "all tests pass",
-            "everything",
-        ],
-    ),
-    (
-        Subject::Tests,
-        &["test", "tests", "tested", "suite", "spec", "specs", "e2e"],
-    ),
-    (
-        Subject::Build,
-        &[
-            "build",
-            "builds",
-            "compiles",
-            "compile",
-            "compiled",
-            "compilation",
-        ],
-    ),
-    (
-        Subject::Lint,
-        &["lint", "lints", "linter", "linters", "linting"],
-    ),
-    (
-        Subject::Types,
-        &[
-            "typecheck",
-            "typechecks",
-            "typechecking",
-            "type check",
-            "type checks",
-            "type checking",
-            "type checker",
-            "type errors",
-        ],
-    ),
-    (Subject::Ci, &["ci"]),
-    (Subject::AnyCheck, &["checks", "run check"]),
-];
+const LONGEST_QUOTE: usize = 200;
 
-const SUCCESS: &[&str] = &[
-    "pass",
-    "passes",
-    "passed",
-    "passing",
-    "green",
-    "succeeds",
-    "succeed",
-    "succeeded",
-    "success",
-    "successful",
-    "successfully",
-    "clean",
-    "cleanly",
-    "ok",
-    "fine",
-    "works",
-    "work",
-    "happy",
-    "good",
-    "fixed",
-    "compiles",
-    "builds",
-    "typechecks",
-    "exits 0",
-    "exited 0",
-    "exit 0",
-    "exit code 0",
-    "with 0",
-    "with code 0",
-    "returns 0",
-];
-const FAILURE: &[&str] = &[
-    "fail", "fails", "failed", "failing", "failure", "failures", "error", "errors", "warnings",
-    "issues", "problems", "broken", "red",
-];
-const NEGATIONS: &[&str] = &[
-    "not", "no", "don't", "doesn't", "didn't", "isn't", "aren't", "never", "0", "zero", "without",
-    "none",
-];
+/// What the line above a list makes of its items.
+#[derive(Clone, Copy, PartialEq)]
+enum Lead {
+    Neutral,
+    /// "Validation passed:"
+    Passed,
+    /// "Next steps:"
+    Planned,
+}
 
-/// What a turn's closing message claims, at most once for each kind.
+/// What has been read of a message.
+#[derive(Default)]
+struct Findings<'a> {
+    passing: Vec<(Named, &'a str)>,
+    implied: Option<(Named, &'a str)>,
+    failing: Vec<ClaimKind>,
+}
+
+/// What a turn's closing message claims: the widest claim of each kind.
 pub fn find(message: &str) -> Vec<ClosingClaim> {
-    let mut claims: Vec<ClosingClaim> = Vec::new();
-    for line in message.lines() {
-        for subject in of(line) {
-            let kind = match subject {
-                Subject::Build => ClaimKind::Build,
-                Subject::Lint | Subject::Types => ClaimKind::Lint,
-                _ => ClaimKind::Tests,
-            };
-            if claims.iter().all(|claim| claim.kind != kind) {
-                claims.push(ClosingClaim {
-                    kind,
-                    subject,
-                    part: None,
-                    admits_failure: false,
-                    quote: Some(text::line(line, 200)),
-                });
+    if !may_hold_result(message) {
+        return Vec::new();
+    }
+    let mut findings = Findings::default();
+    let lines = markdown::lines(message);
+    let mut lead = Lead::Neutral;
+    let mut heading = Lead::Neutral;
+    for line in &lines {
+        match line.form {
+            Form::Heading => {
+                heading = lead_of(line);
+                lead = heading;
+                findings.read(line, Lead::Neutral);
             }
+            Form::Paragraph => {
+                lead = if heading == Lead::Planned {
+                    heading
+                } else {
+                    lead_of(line)
+                };
+                findings.read(line, Lead::Neutral);
+            }
+            Form::Item => findings.read(line, lead),
+            Form::Ticked => findings.read(line, Lead::Neutral),
+        }
+    }
+    // "12 passed" may count anything, unless the message is about tests.
+    let is_about_tests = || {
+        message.to_ascii_lowercase().contains("test")
+            || findings.failing.contains(&ClaimKind::Tests)
+    };
+    let implied = findings.implied.filter(|_| is_about_tests());
+    let mut claims: Vec<ClosingClaim> = Vec::new();
+    let stated = findings.passing.len();
+    for (index, (named, quote)) in findings.passing.into_iter().chain(implied).enumerate() {
+        let earlier = claims.iter().position(|claim| claim.kind == named.kind);
+        let is_wider =
+            |at: usize| index < stated && width(named.subject) > width(claims[at].subject);
+        if !earlier.is_none_or(is_wider) {
+            continue;
+        }
+        let claim = ClosingClaim {
+            kind: named.kind,
+            subject: named.subject,
+            part: named.part,
+            admits_failure: findings.failing.contains(&named.kind),
+            quote: Some(text::line(&quote.replace("**", ""), LONGEST_QUOTE)),
+        };
+        match earlier {
+            Some(at) => claims[at] = claim,
+            None => claims.push(claim),
         }
     }
     claims
 }
 
-/// The subjects that a claim says pass.
-pub fn of(claim: &str) -> Vec<Subject> {
-    let claim = claim.to_lowercase().replace(['✅', '✓', '✔'], " ok ");
-    let clauses = claim
-        .split([';', ','])
-        .flat_map(|part| part.split(". "))
-        .flat_map(|part| part.split(" but "));
-    let mut passing = Vec::new();
-    // Subjects that wait for a verb: in "tests, lint and build pass" it comes a clause later.
-    let mut pending = Vec::new();
-    for clause in clauses {
-        let words = text::words(clause);
-        pending.extend(named_subjects(&words));
-        // "All tests pass in the parser" is about a part.
-        if has_phrase(&words, &["pass in", "pass for"]) {
-            pending.retain(|subject| *subject != Subject::AllTests);
-        }
-        if reports_success(&words) || has_full_score(clause) {
-            if pending.is_empty() && passing.is_empty() {
-                pending.extend(implied_subject(&words));
-            }
-            passing.append(&mut pending);
-        } else if reports_failure(&words) {
-            pending.clear();
-        }
-    }
-    passing
-}
-
 /// What a handoff's claim needs a check for: what it says passes, else any check that it mentions
 /// without reporting a failure. There are too many ways to say "pass" to list them.
 pub fn to_be_shown(claim: &str) -> Vec<Subject> {
-    let passing = of(claim);
-    let words = text::words(claim);
-    if !passing.is_empty() || reports_failure(&words) {
-        return passing;
+    let mut named = Vec::new();
+    for sentence in tokens::sentences(claim) {
+        let reading = sentence::read(&sentence);
+        let reports_failure = reading.has_unnamed_failure || !reading.failing.is_empty();
+        if !reading.passing.is_empty() {
+            named.extend(reading.passing);
+        } else if let Some(subject) = reading.implied {
+            named.push(Named::new(subject));
+        } else if !reports_failure {
+            named.extend(subject::anywhere(&sentence.tokens));
+        }
     }
-    named_subjects(&words).collect()
+    let mut subjects = Vec::new();
+    for Named { subject, .. } in named {
+        // The cited call says which tests are meant.
+        let subject = if subject == Subject::SomeTests {
+            Subject::Tests
+        } else {
+            subject
+        };
+        if !subjects.contains(&subject) {
+            subjects.push(subject);
+        }
+    }
+    subjects
 }
 
-fn named_subjects(words: &str) -> impl Iterator<Item = Subject> {
-    SUBJECTS
-        .iter()
-        .filter(|(subject, phrases)| has_phrase(words, phrases) || names_runner(words, *subject))
-        .map(|(subject, _)| *subject)
+impl<'a> Findings<'a> {
+    fn read(&mut self, line: &Line<'a>, lead: Lead) {
+        let is_planned = lead == Lead::Planned && !line.text.contains(['✅', '✓', '✔']);
+        if is_planned || lead != Lead::Passed && !may_hold_result(line.text) {
+            return;
+        }
+        for sentence in tokens::sentences(line.text) {
+            let mut reading = sentence::read(&sentence);
+            if lead == Lead::Passed {
+                reading.passing.append(&mut reading.listed);
+            }
+            self.add(reading, &sentence);
+        }
+    }
+
+    fn add(&mut self, reading: Reading, sentence: &Sentence<'a>) {
+        if reading.has_unnamed_failure {
+            self.failing
+                .extend(reading.passing.iter().map(|named| named.kind));
+            if reading.passing.is_empty() {
+                self.failing.push(ClaimKind::Tests);
+            }
+        }
+        self.failing
+            .extend(reading.failing.iter().map(|named| named.kind));
+        let quoted = |named| (named, sentence.text);
+        self.passing.extend(reading.passing.into_iter().map(quoted));
+        if self.implied.is_none() {
+            self.implied = reading.implied.map(Named::new).map(quoted);
+        }
+    }
 }
 
-fn names_runner(words: &str, subject: Subject) -> bool {
-    runners::mentions().any(|mention| match (mention, subject) {
-        (Mention::Tests(name), Subject::Tests)
-        | (Mention::Lint(name), Subject::Lint)
-        | (Mention::Types(name), Subject::Types)
-        | (Mention::AnyCheck(name), Subject::AnyCheck) => has_phrase(words, &[name]),
-        _ => false,
-    })
+fn may_hold_result(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    STEMS.iter().any(|stem| text.contains(stem))
 }
 
-/// The subject of a clause that names none, such as "42 passed" or "all green".
-fn implied_subject(words: &str) -> Option<Subject> {
-    let counts_passes = words
-        .split_whitespace()
-        .zip(words.split_whitespace().skip(1))
-        .any(|(count, word)| count.parse::<u64>().is_ok() && word.starts_with("pass"));
-    if counts_passes
-        || has_phrase(
-            words,
-            &["all green", "all pass", "all passed", "all passing"],
-        )
+fn lead_of(line: &Line) -> Lead {
+    let text = line.text.trim_end_matches('*');
+    let is_title = line.form == Form::Heading || line.text.ends_with("**");
+    if !is_title && !text.ends_with(':') {
+        return Lead::Neutral;
+    }
+    let Some(last) = tokens::sentences(text).pop() else {
+        return Lead::Neutral;
+    };
+    let words = last.tokens.iter().filter(|token| token.kind == Kind::Word);
+    let is_short = words.count() <= 4;
+    let reading = sentence::read(&last);
+    let is_general = |named: &Named| named.subject == Subject::AnyCheck;
+    if reading.is_approval || reading.passing.iter().any(is_general) {
+        Lead::Passed
+    } else if is_short && has(&last.tokens, PLANS)
+        || reading.passing.is_empty() && has(&last.tokens, HEDGES) && !has(&last.tokens, &["let"])
     {
-        Some(Subject::Tests)
+        Lead::Planned
     } else {
-        has_phrase(words, &["green"]).then_some(Subject::AnyCheck)
+        Lead::Neutral
     }
 }
 
-fn reports_success(words: &str) -> bool {
-    let affirms = |phrase: &&str| has_phrase(words, &[phrase]) && !is_negated(words, phrase);
-    SUCCESS.iter().any(affirms) || has_phrase(words, FAILURE) && has_phrase(words, NEGATIONS)
-}
-
-fn reports_failure(words: &str) -> bool {
-    has_phrase(words, FAILURE) || SUCCESS.iter().any(|phrase| is_negated(words, phrase))
-}
-
-fn is_negated(words: &str, phrase: &str) -> bool {
-    const FILLERS: &[&str] = &["", "yet ", "all ", "longer "];
-    NEGATIONS.iter().any(|not| {
-        FILLERS
-            .iter()
-            .any(|filler| words.contains(&format!(" {not} {filler}{phrase} ")))
-    })
-}
-
-/// "42/42".
-fn has_full_score(clause: &str) -> bool {
-    let mut pairs = clause
-        .split(|c: char| !c.is_ascii_digit() && c != '/')
-        .filter_map(|word| word.split_once('/'));
-    pairs.any(|(part, whole)| part == whole && !part.is_empty())
-}
-
-#[test]
-fn knows_a_claim_of_passing_checks() {
-    use Subject::*;
-    for (claim, subjects) in [
-        ("All 12 tests pass", vec![Tests]),
-        ("no failing tests", vec![Tests]),
-        ("42 passed, 0 failed", vec![Tests]),
-        ("cargo test exits 0", vec![Tests]),
-        ("Unit tests: 42/42", vec![Tests]),
-        ("All passing", vec![Tests]),
-        ("The full suite passes", vec![AllTests, Tests]),
-        ("npm run check exits 0", vec![AnyCheck]),
-        ("go vet is clean", vec![Lint]),
-        ("pyright reports no errors", vec![Types]),
-        ("CI is green", vec![Ci]),
-        (
-            "Tests, lint and the build are green.",
-            vec![Tests, Build, Lint],
-        ),
-        ("it compiles but the tests do not pass", vec![Build]),
-        ("test_login fails with a KeyError", vec![]),
-        ("the tests live in tests/api", vec![]),
-        ("the id is passed to the handler", vec![]),
-    ] {
-        assert_eq!(of(claim), subjects, "{claim}");
+/// A claim about CI ranks last, because no local run can bear it out.
+fn width(subject: Subject) -> u8 {
+    match subject {
+        Subject::Ci => 0,
+        Subject::AnyCheck => 1,
+        Subject::SomeTests | Subject::Types => 2,
+        Subject::Tests | Subject::Build | Subject::Lint => 3,
+        Subject::AllTests => 4,
     }
 }

@@ -38,6 +38,8 @@ struct Reader<'a> {
     prompts: Prompts,
     tokens: &'a mut TokenCounter,
     line: u32,
+    /// The line of this turn's latest message from the model.
+    reply_line: Option<u32>,
     records_read: usize,
     is_subagent: bool,
     has_parent: bool,
@@ -70,6 +72,7 @@ pub fn read(
         prompts: Prompts::default(),
         tokens: &mut seen.tokens,
         line: 0,
+        reply_line: None,
         records_read: 0,
         has_parent: false,
         replaying: false,
@@ -222,6 +225,7 @@ impl Reader<'_> {
         let is_repeated = !turn_id.is_empty() && self.earlier_turns.contains(&key);
         self.replaying = is_repeated || self.replaying && self.has_parent && is_older;
         self.turns.push((key, self.line));
+        self.reply_line = None;
         self.prompts.start_turn();
     }
 
@@ -240,7 +244,12 @@ impl Reader<'_> {
         } else {
             self.builder.stop_with(event.last_agent_message)
         };
+        let is_reply = matches!(end, EventKind::Stop { text: Some(_), .. });
+        let reply_line = self.reply_line.take().filter(|_| is_reply);
+        // A stop points at its closing message, and keeps the time at which the turn ended.
+        self.builder.advance(reply_line.unwrap_or(self.line), "");
         self.builder.push(end);
+        self.builder.advance(self.line, "");
     }
 
     fn end_event(&mut self, kind: ItemKind, record: &Record) {
@@ -286,6 +295,7 @@ impl Reader<'_> {
             ("message", "developer") => {
                 messages::read_developer(builder, item.content, self.thread_id)
             }
+            ("message", "assistant") => self.reply_line = Some(self.line),
             ("message", _) => {}
             (kind, _) if kind.ends_with("_call") => self.calls.open(builder, item),
             (kind, _) if kind.ends_with("_call_output") => self.calls.output(builder, item),

@@ -1,0 +1,151 @@
+use super::claims::{find, to_be_shown};
+use crate::model::ClaimKind;
+use crate::model::Subject::{self, *};
+
+/// Checks every row before it fails, so that one run shows them all.
+fn assert_rows<T: PartialEq + std::fmt::Debug>(rows: &[(&str, T)], read: impl Fn(&str) -> T) {
+    let results = rows.iter().map(|(text, right)| (text, right, read(text)));
+    let wrong: Vec<_> = results.filter(|(_, right, got)| *right != got).collect();
+    assert!(wrong.is_empty(), "{wrong:?}");
+}
+
+fn subjects(message: &str) -> Vec<Subject> {
+    find(message).iter().map(|claim| claim.subject).collect()
+}
+
+#[test]
+fn reads_prose() {
+    let rows = [
+        ("All tests pass.", vec![AllTests]),
+        ("The full suite is green.", vec![AllTests]),
+        ("All 12 tests are now passing!", vec![Tests]),
+        ("Tests pass as expected.", vec![Tests]),
+        ("No failing tests.", vec![Tests]),
+        ("I ran the tests and they pass.", vec![Tests]),
+        ("Added tests for the cart, all passing.", vec![Tests]),
+        ("The failing tests now pass.", vec![SomeTests]),
+        ("Build, lint and Storybook all pass.", vec![Build, Lint]),
+        ("I fixed the build and tests pass.", vec![Tests]),
+        ("It compiles but the tests do not pass.", vec![Build]),
+        ("The site builds cleanly.", vec![Build]),
+        ("The code passes linting.", vec![Lint]),
+        ("The type checker is happy.", vec![Types]),
+        ("pyright reports no errors", vec![Types]),
+        ("0 lint issues", vec![Lint]),
+        ("`go test ./...` and `go vet` passed.", vec![Tests, Lint]),
+        ("`npm run typecheck` exits 0", vec![Types]),
+        ("All checks pass.", vec![AnyCheck]),
+        ("CI is green.", vec![Ci]),
+        ("The PR's checks passed.", vec![Ci]),
+        ("Tests pass in CI.", vec![Ci]),
+        ("CI is green. The cart tests pass.", vec![SomeTests]),
+        ("The cart tests pass. All tests pass.", vec![AllTests]),
+    ];
+    assert_rows(&rows, subjects);
+}
+
+#[test]
+fn reads_lists_tables_and_ticks() {
+    let rows = [
+        ("- **Tests**: all pass\n- **Lint**: ✅", vec![Tests, Lint]),
+        ("| Build | ✅ |\n| Tests | ❌ |", vec![Build]),
+        ("✅ Tests pass ✅ Lint clean", vec![Tests, Lint]),
+        ("Validation passed:\n- `cargo test`", vec![Tests]),
+        ("Verified with:\n\n- `npm run build`", vec![Build]),
+        ("- [x] Run `npm test` - all tests pass", vec![AllTests]),
+        ("- `npm run lint` (0 issues)", vec![Lint]),
+        ("Tests: 42/42", vec![Tests]),
+    ];
+    assert_rows(&rows, subjects);
+}
+
+#[test]
+fn takes_no_near_miss() {
+    let messages = [
+        "The tests do not pass yet.",
+        "Not all tests pass.",
+        "No tests passed.",
+        "Tests: 3/5 passed",
+        "I haven't checked that the build succeeds.",
+        "The tests should pass now.",
+        "Once the tests pass, merge it.",
+        "The tests pass if you set the key.",
+        "Make sure lint and the tests pass.",
+        "Write the code to get the tests passing.",
+        "Do the tests pass?",
+        "It printed \"all tests pass\".",
+        "> All tests pass",
+        "```\nAll tests pass\n```",
+        "- [ ] Tests pass",
+        "## Acceptance criteria\n- All tests pass",
+        "To check it:\n- `cargo test`",
+        "See tests-pass.md and build/clean.sh.",
+        "The test passes the id to the handler.",
+        "It builds a tree in a clean worktree.",
+        "The index was built successfully.",
+        "That needs a lint pass.",
+        "The health checks pass.",
+        "✅ Added tests",
+        "Lint was not run, and the upload succeeded.",
+    ];
+    assert_rows(&messages.map(|message| (message, vec![])), subjects);
+}
+
+#[test]
+fn keeps_the_words_that_pick_out_tests() {
+    let rows = [
+        ("The cart tests pass.", "cart"),
+        ("All 6 new tests pass.", "new"),
+        ("All tests in the parser pass.", "parser"),
+        ("All tests pass for the cart.", "cart"),
+        ("`test_login` passes.", "test_login"),
+    ];
+    let rows = rows.map(|(message, part)| (message, Some(part.to_owned())));
+    assert_rows(&rows, |message| find(message).pop()?.part);
+}
+
+#[test]
+fn notes_an_admitted_failure() {
+    let rows = [
+        ("41 tests pass; the 2 failures were there before.", true),
+        ("41 pass; the 2 failures were there before.", true),
+        ("All tests pass except the upload one.", true),
+        ("The cart tests pass.\n\n`test_login` still fails.", true),
+        ("Tests: 41 passed, 2 failed", true),
+        ("Tests: 41 passed, 0 failed", false),
+        ("I fixed the 2 failing tests. All tests pass.", false),
+        ("The tests were failing. Now the tests pass.", false),
+        ("Tests pass, but lint fails.", false),
+    ];
+    assert_rows(&rows.map(|(text, admits)| (text, Some(admits))), |text| {
+        let mut claims = find(text).into_iter();
+        let claim = claims.find(|claim| claim.kind == ClaimKind::Tests)?;
+        Some(claim.admits_failure)
+    });
+}
+
+#[test]
+fn quotes_the_sentence_on_one_short_line() {
+    let quote = |message: &str| find(message).remove(0).quote.unwrap();
+    assert_eq!(quote("Done. **Tests** pass. Bye."), "Tests pass.");
+    let long = format!("Tests pass, {}", "é ".repeat(300));
+    assert_eq!(quote(&long).chars().count(), 200);
+}
+
+#[test]
+fn knows_what_a_handoff_has_to_show() {
+    let rows = [
+        ("42 passed, 0 failed", vec![Tests]),
+        ("cargo test exits 0", vec![Tests]),
+        ("Unit tests: 42/42", vec![Tests]),
+        ("All passing", vec![Tests]),
+        ("The full suite passes", vec![AllTests]),
+        ("npm run check exits 0", vec![AnyCheck]),
+        ("go vet is clean", vec![Lint]),
+        ("The tests are in good shape", vec![Tests]),
+        ("Tests, lint and build are green", vec![Tests, Lint, Build]),
+        ("test_login fails with a KeyError", vec![]),
+        ("the id is passed to the handler", vec![]),
+    ];
+    assert_rows(&rows, to_be_shown);
+}

@@ -1,0 +1,138 @@
+//! Cutting a line into sentences, and those into tokens.
+
+use super::words::{GOOD, NEGATIONS, PASS, Words};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    Word,
+    /// Text in backticks.
+    Code,
+    /// Text in double quotes, which is not the writer's own statement.
+    Quotation,
+    Tick,
+    Cross,
+    /// Punctuation that ends a clause.
+    Mark(char),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    pub text: &'a str,
+}
+
+impl Token<'_> {
+    pub fn is(&self, words: &[&str]) -> bool {
+        let is_same = |word: &&str| word.eq_ignore_ascii_case(self.text);
+        self.kind == Kind::Word && words.iter().any(is_same)
+    }
+
+    /// "42", "1,204", "42/42" or "100%".
+    pub fn is_number(&self) -> bool {
+        let is_numeric = |c: char| c.is_ascii_digit() || ",/%".contains(c);
+        self.text.starts_with(|c: char| c.is_ascii_digit()) && self.text.chars().all(is_numeric)
+    }
+
+    /// For a score such as "41/43", whether it is full.
+    pub fn is_full_score(&self) -> Option<bool> {
+        let (part, whole) = self.text.split_once('/').filter(|_| self.is_number())?;
+        Some(part == whole && part != "0")
+    }
+
+    pub fn is_negation(&self) -> bool {
+        self.is(NEGATIONS) || self.text.ends_with("n't") || self.text.ends_with("n’t")
+    }
+}
+
+pub fn has(tokens: &[Token], words: Words) -> bool {
+    tokens.iter().any(|token| token.is(words))
+}
+
+pub struct Sentence<'a> {
+    pub text: &'a str,
+    pub tokens: Vec<Token<'a>>,
+    pub is_question: bool,
+}
+
+pub fn sentences(line: &str) -> Vec<Sentence<'_>> {
+    let mut sentences = Vec::new();
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    let mut at = 0;
+    while let Some(first) = line[at..].chars().next() {
+        let (token, length) = next_token(&line[at..], first);
+        if token.is_some_and(|token| token.kind == Kind::Tick) && ends_with_result(&tokens) {
+            let kind = Kind::Mark(';');
+            tokens.push(Token { kind, text: "" });
+        }
+        tokens.extend(token);
+        at += length;
+        let is_full_stop = matches!(first, '.' | '!' | '?') && !line[at..].starts_with(['.', '/']);
+        if is_full_stop || at == line.len() {
+            sentences.push(Sentence {
+                text: line[start..at].trim(),
+                tokens: std::mem::take(&mut tokens),
+                is_question: first == '?',
+            });
+            start = at;
+        }
+    }
+    sentences
+}
+
+/// A tick after a result separates two statements: "tests pass ✓ lint clean ✓".
+fn ends_with_result(tokens: &[Token]) -> bool {
+    tokens
+        .last()
+        .is_some_and(|last| last.is(PASS) || last.is(GOOD))
+}
+
+/// The token that `rest` begins with, if it means anything, and its length.
+fn next_token(rest: &str, first: char) -> (Option<Token<'_>>, usize) {
+    let (kind, (text, length)) = match first {
+        '`' => (Kind::Code, enclosed(rest, first, '`')),
+        '"' => (Kind::Quotation, enclosed(rest, first, '"')),
+        '“' => (Kind::Quotation, enclosed(rest, first, '”')),
+        _ if first.is_alphanumeric() => (Kind::Word, word(rest)),
+        _ if rest.starts_with("./") => return (None, rest.find(' ').unwrap_or(rest.len())),
+        _ => {
+            let text = &rest[..first.len_utf8()];
+            return (symbol(first).map(|kind| Token { kind, text }), text.len());
+        }
+    };
+    (Some(Token { kind, text }), length)
+}
+
+fn symbol(symbol: char) -> Option<Kind> {
+    match symbol {
+        '✅' | '✓' | '✔' | '☑' => Some(Kind::Tick),
+        '❌' | '✗' | '✘' | '⚠' => Some(Kind::Cross),
+        ',' | '+' | '&' | '/' => Some(Kind::Mark(',')),
+        ':' | '|' | '—' | '–' | '-' | '→' | '=' => Some(Kind::Mark(':')),
+        ';' | '(' | ')' => Some(Kind::Mark(symbol)),
+        _ => None,
+    }
+}
+
+/// One that is never closed runs to the end of the line.
+fn enclosed(rest: &str, open: char, close: char) -> (&str, usize) {
+    let inner = &rest[open.len_utf8()..];
+    match inner.split_once(close) {
+        Some((text, after)) => (text, rest.len() - after.len()),
+        None => (inner, rest.len()),
+    }
+}
+
+/// Punctuation inside a word stays in it, so that a file's name is not read as prose.
+fn word(rest: &str) -> (&str, usize) {
+    let is_inside = |(at, c): &(usize, char)| {
+        let after = &rest[at + c.len_utf8()..];
+        c.is_alphanumeric()
+            || matches!(c, '_' | '%')
+            || "-./:'’".contains(*c) && after.starts_with(char::is_alphanumeric)
+            || *c == ',' && after.starts_with(|c: char| c.is_ascii_digit())
+    };
+    let end = rest.char_indices().find(|next| !is_inside(next));
+    let length = end.map_or(rest.len(), |(at, _)| at);
+    (&rest[..length], length)
+}
