@@ -49,7 +49,8 @@ fn reports_failure(tokens: &[Token]) -> bool {
             let denies = |token: &Token| token.is_negation() && !token.is(&["no"]);
             return tokens[..at].iter().any(denies)
                 || has(before, &["longer"])
-                || tokens.iter().any(is_partial);
+                || tokens.iter().any(is_partial)
+                || tokens.windows(3).any(is_share);
         }
         // In "the failing tests now pass" the word only says which tests.
         let is_overcome = token.is(&["failing", "flaky", "broken"]) && has(&tokens[at..], PASS);
@@ -57,6 +58,12 @@ fn reports_failure(tokens: &[Token]) -> bool {
         let is_fault = token.is(FAIL) && !is_overcome || token.is(FAULTS) && is_counted;
         token.kind == Kind::Cross || is_fault && !is_denied
     })
+}
+
+/// "6 of 7".
+fn is_share(words: &[Token]) -> bool {
+    let are_numbers = words[0].is_number() && words[2].is_number();
+    are_numbers && words[1].is(&["of"]) && words[0].text != words[2].text
 }
 
 fn success_at(tokens: &[Token], at: usize) -> Option<Clause> {
@@ -69,7 +76,7 @@ fn success_at(tokens: &[Token], at: usize) -> Option<Clause> {
     if token.is(NONE) {
         return no_faults(before, after);
     }
-    if token.kind == Kind::Tick && at == 0 {
+    if token.kind == Kind::Tick && at == 0 && !after.is_empty() {
         // "✅ Tests" reports a result, and "✅ Added tests" or "✅ Cart tests" a piece of work.
         let named = subject::at_end(after);
         let is_plain = named
@@ -162,6 +169,11 @@ fn self_evident(verb: &Token, before: &[Token], after: &[Token]) -> Option<Claus
     let is_of_code = doer.map_or(verb.is(&["compiles"]), |doer| doer.is(CODE));
     let is_complete = after.iter().all(|token| token.is(&["now", "again"]));
     let is_present = !verb.is(&["built", "compiled"]);
+    // Anything can be built, such as an index or an image.
+    let is_other_work = verb.is(&["built"]) && doer.is_some() && !is_of_code;
+    if is_other_work || has(before, &["what"]) {
+        return None;
+    }
     let subject = if verb.is(TYPES) {
         Subject::Types
     } else if verb.is(LINT) {
@@ -187,7 +199,8 @@ fn no_faults(before: &[Token], after: &[Token]) -> Option<Clause> {
     }
     let named = match modifiers {
         [.., last] if last.is(&["type", "typescript"]) => vec![Named::new(Subject::Types)],
-        [] if after[at].is(&["failing", "failed"]) => subject::at_end(after),
+        [] if after[at].is(&["failing", "failed"]) => subject::at_end(&after[1..]),
+        [.., last] if last.is(&["compile", "compiler"]) => vec![Named::new(Subject::Build)],
         _ => subject::at_end(modifiers),
     };
     if named.is_empty() {

@@ -53,7 +53,8 @@ pub fn read(sentence: &Sentence) -> Reading {
         opens_statement = end.is_some_and(|end| end.kind == Kind::Mark(';') || end.is(&["but"]));
         if opens_statement {
             reader.is_hedged = false;
-            reader.reading.listed.clear();
+            // "Ran the tests and lint; both passed."
+            reader.mentioned.append(&mut reader.reading.listed);
         }
         match end.map(|end| end.kind) {
             Some(Kind::Mark('(')) => reader.is_in_brackets = true,
@@ -114,6 +115,8 @@ impl Reader {
         let reading = &mut self.reading;
         match clause {
             Clause::Passes(mut named) => {
+                // "All checks pass: lint, tests" goes on to name them.
+                self.is_approved |= named.iter().any(|named| named.subject == Subject::AnyCheck);
                 reading.passing.append(&mut reading.listed);
                 reading.passing.append(&mut named);
                 self.mentioned.clear();

@@ -99,6 +99,9 @@ pub fn at_end(tokens: &[Token]) -> Vec<Named> {
     }
     let start = before.iter().rposition(ends_phrase).map_or(0, |at| at + 1);
     let modifiers = &before[start..];
+    if head.is(&["check"]) && before.last().is_some_and(|last| last.is(&["run"])) {
+        return vec![Named::new(Subject::AnyCheck)];
+    }
     if head.is(CHECKS) {
         return compound(head, modifiers);
     }
@@ -141,11 +144,8 @@ fn compound(head: &Token, modifiers: &[Token]) -> Vec<Named> {
     vec![Named::new(subject)]
 }
 
-/// "make check" or "npm run check", written without backticks.
+/// "make check", written without backticks.
 fn is_general_command(program: &Token, task: &Token) -> bool {
-    if program.is(&["run"]) && task.is(&["check"]) {
-        return true;
-    }
     let command = format!("{} {}", program.text, task.text);
     runners::mentions().any(|mention| matches!(mention, Mention::AnyCheck(name) if name == command))
 }
@@ -199,7 +199,8 @@ fn tests(head: &Token, modifiers: &[Token]) -> Named {
     if !part.is_empty() {
         return Named::some_tests(&part);
     }
-    let is_qualified = |token: &Token| token.is_number() || token.is(&["other", "remaining"]);
+    let is_qualified =
+        |token: &Token| token.is_number() || token.is(&["other", "remaining", "existing"]);
     let is_all = has(modifiers, &["all", "every"]) && !modifiers.iter().any(is_qualified);
     if is_all || has(modifiers, WHOLE) {
         Named::new(Subject::AllTests)

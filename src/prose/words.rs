@@ -7,7 +7,7 @@ pub const TESTS: Words = &[
     "test", "tests", "suite", "suites", "spec", "specs", "e2e", "subtests", "doctests", "testsuite",
 ];
 
-pub const BUILD: Words = &["build", "builds", "compilation", "compile"];
+pub const BUILD: Words = &["build", "builds", "compilation"];
 
 pub const LINT: Words = &["lint", "lints", "linter", "linters", "linting"];
 
@@ -25,11 +25,21 @@ pub const CHECKS: Words = &[
     "command", "commands",
 ];
 
-pub const CI: Words = &["ci", "github", "pr", "actions", "buildkite", "circleci"];
+pub const CI: Words = &[
+    "ci",
+    "github",
+    "pr",
+    "prs",
+    "mergeable",
+    "actions",
+    "buildkite",
+    "circleci",
+];
 
 /// Words before "checks" that leave it meaning the project's own.
 #[rustfmt::skip]
 pub const GENERAL: Words = &[
+    "visible",
     "local", "quality", "pre-commit", "pre-push", "repo", "project", "verification", "validation",
     "final", "required",
 ];
