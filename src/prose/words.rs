@@ -25,23 +25,16 @@ pub const CHECKS: Words = &[
     "command", "commands",
 ];
 
+#[rustfmt::skip]
 pub const CI: Words = &[
-    "ci",
-    "github",
-    "pr",
-    "prs",
-    "mergeable",
-    "actions",
-    "buildkite",
-    "circleci",
+    "ci", "github", "pr", "prs", "mergeable", "actions", "buildkite", "circleci",
 ];
 
 /// Words before "checks" that leave it meaning the project's own.
 #[rustfmt::skip]
 pub const GENERAL: Words = &[
-    "visible",
-    "local", "quality", "pre-commit", "pre-push", "repo", "project", "verification", "validation",
-    "final", "required",
+    "visible", "local", "quality", "pre-commit", "pre-push", "repo", "project", "verification",
+    "validation", "final", "required",
 ];
 
 #[rustfmt::skip]
@@ -83,6 +76,7 @@ pub const FAULTS: Words = &[
 
 pub const NONE: Words = &["no", "0", "zero", "without"];
 
+#[rustfmt::skip]
 pub const NEGATIONS: Words = &[
     "not", "never", "cannot", "neither", "nor", "none", "no", "unable",
 ];
