@@ -148,10 +148,12 @@ impl Reader {
                 // A short name such as "Storybook" may be one more item of a list of checks.
                 let is_denial =
                     tokens.iter().any(Token::is_negation) || has(tokens, &["skipped", "pending"]);
+                let shares_pass =
+                    tokens.len() <= 4 && tokens.last().is_some_and(|last| last.is(PASS));
                 if is_denial {
                     reading.listed.clear();
                     self.mentioned.clear();
-                } else if tokens.len() <= 4 && tokens.last().is_some_and(|last| last.is(PASS)) {
+                } else if self.is_approved || shares_pass {
                     reading.passing.append(&mut reading.listed);
                 } else if tokens.len() > 2 || !named.is_empty() {
                     reading.listed.clear();

@@ -38,6 +38,7 @@ fn reads_prose() {
         ("All checks pass: lint and the tests.", vec![Tests, Lint]),
         ("Ran the tests and lint; both passed.", vec![Tests, Lint]),
         ("All tests compile and pass.", vec![AllTests]),
+        ("Verified with `npm test` and a look at it.", vec![Tests]),
         ("CI is green.", vec![Ci]),
         ("The PR's checks passed.", vec![Ci]),
         ("Tests pass in CI.", vec![Ci]),
