@@ -34,7 +34,8 @@ CREATE TABLE IF NOT EXISTS sesslog_events
     note         String,
     text         String,
     undone       Bool,
-    corrected    Bool
+    corrected    Bool,
+    claims       Array(Tuple(kind String, verdict String, part String, quote String))
 )
 ENGINE = ReplacingMergeTree
 ORDER BY event_id

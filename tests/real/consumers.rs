@@ -53,7 +53,7 @@ fn the_report_fits_phone_and_desktop_in_light_and_dark_and_fetches_nothing() {
                 .command(SESSLOG)
                 .args(args)
                 .env("SESSLOG_DIR", demo.join("data"))
-                .env("CLAUDE_CONFIG_DIR", demo.join("claude")),
+                .env("CLAUDE_CONFIG_DIR", demo.join(".claude")),
             input,
         )
         .ok()
