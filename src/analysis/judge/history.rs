@@ -93,6 +93,14 @@ impl<'a> CheckHistory<'a> {
         })
     }
 
+    /// An event's number, or its time where the start of the session was not read.
+    pub(super) fn place(&self, index: usize) -> String {
+        match self.session.events[index].ts {
+            Some(ts) if self.session.is_partial => ts.local("%H:%M:%S"),
+            _ => (index + 1).to_string(),
+        }
+    }
+
     /// The edits after a step and before the event at `end`, less stashes that were popped.
     pub fn edits_between(&self, step: Step, end: usize) -> impl Iterator<Item = &Edit> {
         let first = self.edits.partition_point(|edit| edit.step <= step);

@@ -3,6 +3,7 @@
 //! Every verdict in sesslog comes from [`judge`]. A logged phase, a handoff's claim and a gap
 //! report differ only in the [`Claim`] that they bring. `docs/judge.md` gives the rules.
 
+mod ci;
 mod collect;
 mod freshness;
 mod history;

@@ -8,7 +8,8 @@ use std::path::Path;
 use super::Claim;
 use super::latest::LatestRun;
 use crate::model::Subject;
-use crate::shell::checks::{CheckResult, Purpose};
+use crate::shell;
+use crate::shell::checks::{self, CheckResult, Purpose};
 use crate::util::text;
 
 type Runs<'c, 'h, 'a> = Vec<&'c LatestRun<'h, 'a>>;
@@ -57,6 +58,13 @@ pub fn runs_meant<'c, 'h, 'a>(claim: &Claim, mut runs: Runs<'c, 'h, 'a>) -> Runs
 
 /// The runs that name the part, or else those that may have taken it in.
 fn of_part<'c, 'h, 'a>(part: &str, mut runs: Runs<'c, 'h, 'a>) -> Runs<'c, 'h, 'a> {
+    // A part that is given as a command means that command, and no run that only resembles it.
+    let commands = checks::find(&shell::parse(part), &[]);
+    let is_it = |run: &&LatestRun| commands.iter().any(|it| it.name == run.seen.check.name);
+    if runs.iter().any(is_it) {
+        runs.retain(is_it);
+        return runs;
+    }
     let words = text::words(part);
     let is_specific = |word: &&str| {
         word.len() > 2 && word.contains(char::is_alphabetic) && !VAGUE_WORDS.contains(word)

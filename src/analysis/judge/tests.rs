@@ -163,6 +163,8 @@ fn a_claim_about_some_tests_is_held_to_the_runs_that_name_them() {
     assert_eq!(verdict(cart(), "6 new"), Verified);
     assert_eq!(verdict(cart(), "login"), Unverified);
     assert_eq!(verdict(passing(), "login"), Verified);
+    let probe = cart().shell("pytest probes/test_cart.py", 1, "");
+    assert_eq!(verdict(probe, "pytest -q tests/test_cart.py"), Verified);
     let login = cart().shell("pytest tests/test_login.py", 1, "");
     assert_eq!(verdict(login, "login"), Contradicted);
 }
@@ -197,6 +199,20 @@ fn a_workspaces_package_is_the_same_from_any_folder() {
         failed.shell("cd web && pnpm --filter api test", 0, ""),
         Verified,
     );
+}
+
+#[test]
+fn ci_is_green_only_if_the_forge_said_so_after_the_last_push() {
+    let verdict = |timeline| at_end(timeline, Some(Subject::Ci)).verdict;
+    let asked = |line, code| Timeline::new().shell(line, code, "");
+    assert_eq!(
+        verdict(asked("git push && gh pr checks --watch", 0)),
+        Verified
+    );
+    assert_eq!(verdict(asked("gh pr checks", 8)), Unverified);
+    assert_eq!(verdict(asked("gh pr checks | head", 0)), Unverified);
+    let pushed = asked("gh pr checks", 0).shell("git push", 0, "");
+    assert_eq!(verdict(pushed), Unverified);
 }
 
 /// Lines that fail, hide their result or run no test, each with its exit code and output.

@@ -3,7 +3,7 @@
 use super::freshness::Freshness;
 use super::history::CheckHistory;
 use super::latest::{self, LatestRun};
-use super::{Claim, Evidence, Verdict, scope};
+use super::{Claim, Evidence, Verdict, ci, scope};
 use crate::model::{Expect, Subject};
 use crate::shell::checks::{CheckResult, Coverage};
 use crate::util::text;
@@ -12,6 +12,9 @@ use crate::util::text;
 const MOST_NAMED: usize = 3;
 
 pub fn judge(claim: &Claim, history: &CheckHistory) -> Evidence {
+    if claim.subject == Some(Subject::Ci) {
+        return ci::judge(claim, history);
+    }
     let latest = latest::latest_runs(claim, history);
     let runs = scope::runs_meant(claim, latest.iter().rev().collect());
     let case = Case {
@@ -199,7 +202,7 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
                 (Verdict::Stale, format!("{files} changed after {ended}"))
             }
             (Freshness::InDoubt(index), _) => {
-                let place = self.place(*index);
+                let place = self.history.place(*index);
                 (
                     Verdict::Unverified,
                     format!("files may have changed at {place}, after {ended}; run it again"),
@@ -207,7 +210,7 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
             }
             (_, Some((index, failure))) => {
                 let counts = run.seen.describe_weakening(failure);
-                let place = self.place(index);
+                let place = self.history.place(index);
                 (
                     Verdict::Unverified,
                     format!(
@@ -239,7 +242,7 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
 
     /// "`pytest` failed at 14".
     fn ended(&self, run: &LatestRun) -> String {
-        let place = self.place(run.run.index);
+        let place = self.history.place(run.run.index);
         match run.seen.result {
             CheckResult::Unknown => format!("the result of {} at {place} was not seen", name(run)),
             result => format!("{} {result} at {place}", name(run)),
@@ -253,15 +256,6 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
             .rev()
             .map(|run| self.ended(run));
         named.collect::<Vec<_>>().join(", ")
-    }
-
-    /// An event's number, or its time where the start of the session was not read.
-    fn place(&self, index: usize) -> String {
-        let session = self.history.session;
-        match session.events[index].ts {
-            Some(ts) if session.is_partial => ts.local("%H:%M:%S"),
-            _ => (index + 1).to_string(),
-        }
     }
 }
 

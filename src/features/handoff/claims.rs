@@ -2,9 +2,9 @@
 
 use super::notes::Claim;
 use crate::analysis::judge::{self, CheckHistory, Verdict};
-use crate::model::{Outcome, Subject, ToolCall};
+use crate::model::{Outcome, Subject};
 use crate::prose;
-use crate::shell::{self, checks::CheckResult};
+use crate::shell::checks::CheckResult;
 use crate::timeline::Session;
 use crate::util::text;
 
@@ -95,8 +95,7 @@ fn support(
             call.tool_use_id.as_deref() == Some(id) && !session.events[*index].undone
         })
         .ok_or("the cited call is not in this session")?;
-    let mut subjects = prose::claims::to_be_shown(claim);
-    subjects.retain(|subject| *subject != Subject::Ci || !shows_green_ci(call));
+    let subjects = prose::claims::to_be_shown(claim);
     if subjects.is_empty() {
         if !matches!(call.outcome, Outcome::Ok | Outcome::Error) {
             return Err("the cited call did not finish".into());
@@ -132,30 +131,20 @@ fn check_passed(subject: Subject, cited: usize, history: &CheckHistory) -> Resul
         .iter()
         .filter(|run| run.index == cited)
         .map(|run| run.seen_before(claim.at));
-    if !runs.any(|seen| seen.result == CheckResult::Passed && subject.is_shown_by(seen)) {
+    let evidence = judge::judge(&claim, history);
+    let shows_pass =
+        runs.any(|seen| seen.result == CheckResult::Passed && subject.is_shown_by(seen));
+    let is_its_evidence = evidence.verdict == Verdict::Verified && evidence.calls.contains(&cited);
+    if !shows_pass && !is_its_evidence {
         return Err("the cited call shows no such check passing".into());
     }
-    let evidence = judge::judge(&claim, history);
     match evidence.verdict {
-        Verdict::Verified if evidence.calls.contains(&cited) || !history.has_edit_after(cited) => {
-            Ok(())
-        }
+        Verdict::Verified if is_its_evidence || !history.has_edit_after(cited) => Ok(()),
         Verdict::Verified => {
             Err("stale: files were edited after the cited call; cite the later run".into())
         }
         verdict => Err(format!("{verdict}: {}", evidence.reason)),
     }
-}
-
-/// Whether a call asked the forge about CI in a way that fails unless it is green, and succeeded.
-fn shows_green_ci(call: &ToolCall) -> bool {
-    let commands = shell::parse(call.command.as_deref().unwrap_or(""));
-    let asks = |command: &shell::Command| {
-        command.decides
-            && command.program() == "gh"
-            && command.has_arg(&["checks", "--exit-status"])
-    };
-    call.outcome == Outcome::Ok && commands.iter().any(asks)
 }
 
 fn non_blank(text: Option<&str>) -> Option<&str> {

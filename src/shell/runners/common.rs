@@ -146,6 +146,8 @@ pub const FLAGS: &[Flag] = &[
             "--filter",
             "--tests",
             "--testNamePattern",
+            "--testPathPattern",
+            "--testPathPatterns",
             "-Dtest",
         ],
         Selects(Selector::TestNames),
