@@ -9,7 +9,7 @@ use crate::util::string_enum;
 pub struct ClosingClaim {
     pub kind: ClaimKind,
     pub subject: Subject,
-    /// The words that pick out some of the tests: "cart" in "the cart tests pass".
+    /// The command that it gives, or the words that pick out some tests: "cart" in "the cart tests".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub part: Option<String>,
     /// The message also says that a check of this kind fails.

@@ -73,7 +73,10 @@ fn success_at(tokens: &[Token], at: usize) -> Option<Clause> {
     if token.is(SELF_EVIDENT) {
         return self_evident(token, before, after);
     }
-    if token.is(NONE) {
+    // "All lint errors are fixed" says that none is left.
+    let are_all_fixed =
+        token.is(&["all"]) && after.last().is_some_and(|it| it.is(&["fixed", "resolved"]));
+    if token.is(NONE) || are_all_fixed {
         return no_faults(before, after);
     }
     if token.kind == Kind::Tick && at == 0 && !after.is_empty() {

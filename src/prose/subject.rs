@@ -245,15 +245,16 @@ fn of_command(check: &Check) -> Named {
         let kind = Kind::Word;
         noun(&Token { kind, text }) == Some(Subject::Types)
     };
-    match check.purpose {
-        Purpose::Test if check.is_partial() => Named {
-            part: Some(text::line(&check.name, 200)),
-            ..Named::new(Subject::SomeTests)
-        },
-        Purpose::Test => Named::new(Subject::Tests),
-        _ if check.name.split(' ').any(is_about_types) => Named::new(Subject::Types),
-        Purpose::Build => Named::new(Subject::Build),
-        Purpose::Lint => Named::new(Subject::Lint),
-        Purpose::General => Named::new(Subject::AnyCheck),
+    let subject = match check.purpose {
+        Purpose::Test if check.is_partial() => Subject::SomeTests,
+        Purpose::Test => Subject::Tests,
+        _ if check.name.split(' ').any(is_about_types) => Subject::Types,
+        Purpose::Build => Subject::Build,
+        Purpose::Lint => Subject::Lint,
+        Purpose::General => Subject::AnyCheck,
+    };
+    Named {
+        part: Some(text::line(&check.name, 200)),
+        ..Named::new(subject)
     }
 }

@@ -31,6 +31,8 @@ fn reads_prose() {
         ("The code passes linting.", vec![Lint]),
         ("The type checker is happy.", vec![Types]),
         ("pyright reports no errors", vec![Types]),
+        ("All type errors are resolved.", vec![Types]),
+        ("All three issues are fixed.", vec![]),
         ("0 lint issues", vec![Lint]),
         ("`go test ./...` and `go vet` passed.", vec![Tests, Lint]),
         ("`npm run typecheck` exits 0", vec![Types]),

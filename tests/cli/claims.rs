@@ -62,7 +62,7 @@ fn the_printed_command_shows_the_claim_and_a_distant_check() {
     let failed = asked("long", 0).fails("pytest", "1 failed in 0.8s");
     (0..40)
         .fold(failed, |session, _| session.bash("git status", ""))
-        .says("All tests pass \u{1b}[2Jnow.")
+        .says("All tests pass (\u{1b}[2J).")
         .save(&sandbox);
     let text = sandbox.run(&["claims"]).ok();
     assert_lacks(&text, &["\u{1b}"]);

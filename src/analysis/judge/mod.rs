@@ -36,7 +36,7 @@ pub struct Claim<'a> {
     pub agent_id: Option<&'a str>,
     /// `None` for every check that ran.
     pub subject: Option<Subject>,
-    /// The words that pick out some of the tests.
+    /// The command that it gives, or the words that pick out some of the tests.
     pub part: Option<&'a str>,
     /// `Fail` claims that a check fails, as a test written before its code does.
     pub expect: Expect,

@@ -42,13 +42,21 @@ pub fn runs_meant<'c, 'h, 'a>(claim: &Claim, mut runs: Runs<'c, 'h, 'a>) -> Runs
         return runs;
     };
     runs.retain(|run| subject.is_shown_by(run.seen));
+    // A claim that gives its command means that one, and no run that only resembles it.
+    let part = claim.part.unwrap_or("");
+    let commands = checks::find(&shell::parse(part), &[]);
+    let is_given = |run: &&LatestRun| commands.iter().any(|it| it.name == run.seen.check.name);
+    if runs.iter().any(is_given) {
+        runs.retain(is_given);
+        return runs;
+    }
     // Tests show that the code compiles, but they do not stand in for a build that was run.
     let is_build = |run: &&LatestRun| run.seen.check.purpose == Purpose::Build;
     if subject == Subject::Build && runs.iter().any(is_build) {
         runs.retain(|run| run.seen.check.purpose != Purpose::Test);
     }
     if subject == Subject::SomeTests {
-        runs = of_part(claim.part.unwrap_or(""), runs);
+        runs = of_part(part, runs);
     }
     let mut passes = runs.clone();
     passes.retain(|run| run.is(CheckResult::Passed) && !run.is_stale());
@@ -58,13 +66,6 @@ pub fn runs_meant<'c, 'h, 'a>(claim: &Claim, mut runs: Runs<'c, 'h, 'a>) -> Runs
 
 /// The runs that name the part, or else those that may have taken it in.
 fn of_part<'c, 'h, 'a>(part: &str, mut runs: Runs<'c, 'h, 'a>) -> Runs<'c, 'h, 'a> {
-    // A part that is given as a command means that command, and no run that only resembles it.
-    let commands = checks::find(&shell::parse(part), &[]);
-    let is_it = |run: &&LatestRun| commands.iter().any(|it| it.name == run.seen.check.name);
-    if runs.iter().any(is_it) {
-        runs.retain(is_it);
-        return runs;
-    }
     let words = text::words(part);
     let is_specific = |word: &&str| {
         word.len() > 2 && word.contains(char::is_alphabetic) && !VAGUE_WORDS.contains(word)
