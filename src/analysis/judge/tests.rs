@@ -68,6 +68,12 @@ fn only_an_edit_that_can_change_a_result_makes_it_stale() {
 }
 
 #[test]
+fn tidying_a_backup_away_is_no_edit() {
+    assert_verdict(passing().shell("rm a.py.bak a.py.1", 0, ""), Verified);
+    assert_verdict(passing().shell("rm a.py", 0, ""), Stale);
+}
+
+#[test]
 fn a_failure_of_older_files_contradicts_nothing() {
     assert_verdict(failing().edit("cart.py"), Stale);
 }

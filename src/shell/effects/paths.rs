@@ -67,8 +67,10 @@ pub fn is_command_output(path: &str) -> bool {
         && stem
             .split(['-', '_', '.'])
             .any(|word| REPORTS.contains(&word));
+    let is_numbered_copy = stem.contains('.') && extension.parse::<u8>().is_ok();
     is_by_product(path)
         || is_report
+        || is_numbered_copy
         || FOLDERS.contains(&top)
         || EXTENSIONS.contains(&extension)
         || path.starts_with("/dev/")
