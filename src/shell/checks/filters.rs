@@ -104,9 +104,8 @@ pub fn output_files(commands: &[Command], position: usize) -> Vec<String> {
 }
 
 /// Whether the line has a `head` or `tail`, and the output is too short for any to have cut it.
-pub fn cut_nothing(commands: &[Command], output: &str) -> bool {
-    // Hosts trim the blank lines at each end.
-    const BLANK_LINES: usize = 4;
+/// Hosts trim the blank lines at each end, and `blank_lines` is how many there may have been.
+pub fn cut_nothing(commands: &[Command], output: &str, blank_lines: usize) -> bool {
     let cuts = |command: &Command| [HEADS, TAILS].concat().contains(&command.program());
     let is_filtered_later = |pair: &[Command]| cuts(&pair[0]) && pair[1].piped_into;
     let limits = commands
@@ -117,7 +116,7 @@ pub fn cut_nothing(commands: &[Command], output: &str) -> bool {
     !commands.windows(2).any(is_filtered_later)
         && limits
             .min()
-            .is_some_and(|limit| lines + BLANK_LINES < limit)
+            .is_some_and(|limit| lines + blank_lines < limit)
 }
 
 /// How many lines `head` or `tail` lets through, or 0 if it does not count lines from its end.

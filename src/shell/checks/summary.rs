@@ -26,6 +26,10 @@ const PRINTED: &str = "(printed) ";
 const UNCUT: &str = "(uncut)";
 const NO_OUTPUT: &str = "(no output)";
 
+/// The blank lines that may surround any output, and those around a package manager's echo.
+const MOST_BLANK_LINES: usize = 4;
+const ECHO_BLANK_LINES: usize = 2;
+
 /// A stored summary, read back.
 #[derive(Default)]
 pub(super) struct Summary<'a> {
@@ -97,7 +101,7 @@ pub fn of_command<T: AsRef<str>>(
     let output = output();
     let output = text::plain(output.as_ref());
     let mut lines = result_lines(&output);
-    if !lines.is_empty() && filters::cut_nothing(&commands, &output) {
+    if !lines.is_empty() && filters::cut_nothing(&commands, &output, MOST_BLANK_LINES) {
         lines.push(UNCUT.into());
     }
     let hidden = || {
@@ -147,7 +151,8 @@ fn without_number(line: &str) -> &str {
 fn is_silent(commands: &[Command], output: &str) -> bool {
     let is_echo = |line: &str| line.is_empty() || text::starts_with_any(line, &["> ", "$ "]);
     let lacks_text = matches!(output.trim(), "" | "(Bash completed with no output)");
-    lacks_text || output.lines().all(is_echo) && filters::cut_nothing(commands, output)
+    lacks_text
+        || output.lines().all(is_echo) && filters::cut_nothing(commands, output, ECHO_BLANK_LINES)
 }
 
 /// For each runner and purpose, the last of the weightiest lines. Then the notes about tests.
