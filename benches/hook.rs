@@ -66,7 +66,7 @@ fn small_and_large(home: &Path, transcript: &Path) {
     const ROUNDS: usize = 400;
     let call = |session: &str, bytes: usize, transcript: Option<&Path>| {
         let input =
-            json!({ "command": "API_TOKEN=a1b2c3d4e5f6 cargo test --workspace 2>&1 | tail -40" });
+            json!({ "command": "API_TOKEN=a1b2c3d4e5f6 cargo tree --workspace 2>&1 | tail -40" });
         let response = json!({ "stdout": corpus::code(&mut fastrand::Rng::with_seed(1), bytes) });
         let more = json!({
             "transcript_path": transcript,

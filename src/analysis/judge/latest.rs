@@ -10,6 +10,9 @@ use crate::shell::checks::{CheckResult, Coverage, Observation};
 /// The most runs that are compared with each other for one claim.
 const MOST_RUNS: usize = 300;
 
+/// The most passes of single files or tests that are kept. Every run is compared with each.
+const MOST_PARTIAL_PASSES: usize = 12;
+
 /// A run that no later one has superseded.
 pub struct LatestRun<'h, 'a> {
     pub run: &'h CheckRun<'a>,
@@ -51,12 +54,26 @@ pub fn latest_runs<'h, 'a>(claim: &Claim, history: &'h CheckHistory<'a>) -> Vec<
             supersede(&mut latest, &mut new, history);
         }
         latest.push(new);
+        forget_old_partial_pass(&mut latest);
     }
     latest.retain(|latest| !was_deleted(latest, claim, history));
     for latest in &mut latest {
         latest.freshness = freshness::of(latest.run, claim, history);
     }
     latest
+}
+
+/// Such a pass could only support a claim about those very tests.
+fn forget_old_partial_pass(latest: &mut Vec<LatestRun>) {
+    let is_partial_pass = |run: &LatestRun| {
+        run.is(CheckResult::Passed) && run.seen.check.is_partial() && run.weaker_than.is_none()
+    };
+    let mut newest_first = (0..latest.len())
+        .rev()
+        .filter(|at| is_partial_pass(&latest[*at]));
+    if let Some(oldest) = newest_first.nth(MOST_PARTIAL_PASSES) {
+        latest.remove(oldest);
+    }
 }
 
 fn covers(new: &LatestRun, earlier: &LatestRun) -> bool {

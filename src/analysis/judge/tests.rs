@@ -115,6 +115,12 @@ fn a_narrower_pass_does_not_clear_a_wider_failure() {
 }
 
 #[test]
+fn many_narrow_passes_do_not_bury_a_failure() {
+    let pass = |timeline: Timeline, n| timeline.shell(&format!("pytest t/{n}.py"), 0, "");
+    assert_verdict((0..50).fold(failing(), pass), Contradicted);
+}
+
+#[test]
 fn a_background_run_counts_once_it_has_ended() {
     let started = || Timeline::new().background("b", "pytest");
     assert_verdict(started(), Unverified);
