@@ -99,6 +99,10 @@ pub fn to_be_shown(claim: &str) -> Vec<Subject> {
             named.push(Named::new(subject));
         } else if !reports_failure {
             named.extend(subject::anywhere(&sentence.tokens));
+            // "It is tested" names no check, but only a test run can show it.
+            if sentence.tokens.iter().any(|token| token.is(&["tested"])) {
+                named.push(Named::new(Subject::Tests));
+            }
         }
     }
     let mut subjects = Vec::new();

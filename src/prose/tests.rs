@@ -150,6 +150,7 @@ fn knows_what_a_handoff_has_to_show() {
         ("The full suite passes", vec![AllTests]),
         ("npm run check exits 0", vec![AnyCheck]),
         ("go vet is clean", vec![Lint]),
+        ("The export is tested and merged", vec![Tests]),
         ("The tests are in good shape", vec![Tests]),
         ("Tests, lint and build are green", vec![Tests, Lint, Build]),
         ("test_login fails with a KeyError", vec![]),
