@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::document::{Document, Section};
-use super::{constraints, facts, storage};
+use super::{constraints, facts, goal, storage};
 use crate::analysis::judge::CheckHistory;
 use crate::analysis::runs;
 use crate::config::App;
@@ -66,7 +66,7 @@ pub fn save(app: &App, id: &SessionId, transcript: Option<&str>) -> Result<Check
         .rev();
     let checkpoint = Checkpoint {
         open_phases: newest_phases.take(MAX_PHASES).collect(),
-        goal: facts::goal(&session, previous.as_ref()).into_iter().next(),
+        goal: goal::of(&session, previous.as_ref()).into_iter().next(),
         constraints_found: constraints.len(),
         constraints: constraints.into_iter().take(MAX_CONSTRAINTS).collect(),
         cwd: session.context.cwd.clone(),

@@ -16,8 +16,7 @@ use crate::util::time::Time;
 
 const MAX_ITEM_BYTES: usize = 2000;
 const MAX_QUOTES: usize = 25;
-const MAX_LISTED: usize = 50;
-const OVERFLOW_PREFIX: &str = "… and ";
+pub const OVERFLOW_PREFIX: &str = "… and ";
 
 pub struct Composer<'a> {
     pub session: &'a Session,
@@ -40,7 +39,6 @@ impl Composer<'_> {
             goal.push(format!("In the model's words: {restated}"));
         }
         let focus = purpose.map(|purpose| self.prose(purpose));
-        let files = facts.files_changed.iter().map(|file| code(file, 200));
         let rewritten = [
             (Section::Goal, goal),
             (Section::Focus, focus.into_iter().collect()),
@@ -50,7 +48,7 @@ impl Composer<'_> {
             (Section::Blockers, from_notes(&notes.blockers)),
             (Section::Checks, self.check_lines()),
             (Section::OpenPhases, self.items(&facts.open_phases)),
-            (Section::Files, at_most(MAX_LISTED, files)),
+            (Section::Files, self.file_lines()),
             (Section::WorkingTree, self.tree_lines()),
             (Section::Record, self.items(&facts.record)),
         ];
@@ -112,25 +110,6 @@ impl Composer<'_> {
         at_most(MAX_QUOTES, quotes)
     }
 
-    fn side_effect_lines(&self) -> Vec<String> {
-        let lines = self.facts.side_effects.iter().map(|effect| {
-            let command = code(&effect.command, 200);
-            format!("{}: {command} → {}", effect.kind, effect.outcome)
-        });
-        lines.collect()
-    }
-
-    fn check_lines(&self) -> Vec<String> {
-        let lines = self.facts.checks.iter().rev().map(|check| {
-            let mut line = format!("{} → {}", code(&check.command, 160), check.result);
-            if check.stale {
-                line += ", stale: files were edited afterwards";
-            }
-            line
-        });
-        at_most(MAX_LISTED, lines)
-    }
-
     fn items(&self, lines: &[String]) -> Vec<String> {
         lines.iter().map(|line| self.prose(line)).collect()
     }
@@ -190,48 +169,9 @@ impl Composer<'_> {
             .chain(unverified)
             .collect()
     }
-
-    fn tree_lines(&self) -> Vec<String> {
-        let WorkingTree {
-            checkout: Some(checkout),
-            branch,
-            commit,
-            dirty,
-            ..
-        } = self.tree
-        else {
-            return vec![
-                "No git checkout was found, so branch, commit and uncommitted files are unknown."
-                    .into(),
-            ];
-        };
-        let named = |name: &str| code(&self.policy.mask(name), 200);
-        let branch = branch.as_deref().map_or("a detached HEAD".into(), named);
-        let commit = commit.as_ref().map_or("no commit".into(), |commit| {
-            code(text::head(commit, 12), 12)
-        });
-        let dirty = match dirty {
-            None => "Uncommitted files are unknown: git could not be run.".into(),
-            Some(dirty) if dirty.is_empty() => "Nothing is uncommitted.".into(),
-            Some(dirty) => {
-                let mut names: Vec<_> = dirty.keys().take(MAX_LISTED).map(|f| named(f)).collect();
-                if let more @ 1.. = self.tree.dirty_count.saturating_sub(MAX_LISTED) {
-                    names.push(format!("{OVERFLOW_PREFIX}{more} more"));
-                }
-                format!("Uncommitted: {}", names.join(", "))
-            }
-        };
-        vec![
-            format!(
-                "{branch} at {commit}, in {}",
-                named(&checkout.to_string_lossy())
-            ),
-            dirty,
-        ]
-    }
 }
 
-fn at_most(limit: usize, items: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+pub fn at_most(limit: usize, items: impl ExactSizeIterator<Item = String>) -> Vec<String> {
     let more = items
         .len()
         .checked_sub(limit)

@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::constraints::{self, Candidate};
-use super::document::{Document, Section};
+use super::document::Document;
 use super::loaded::LoadedHandoff;
-use super::storage;
+use super::{goal, storage};
 use crate::analysis::judge::{self, CheckHistory, Claim};
 use crate::analysis::runs;
-use crate::analysis::wording;
 use crate::config::App;
 use crate::model::Outcome;
 use crate::shell;
@@ -98,7 +97,7 @@ impl Facts {
         });
         Self {
             session_id: session.id.clone(),
-            goal: goal(session, previous.as_ref()),
+            goal: goal::of(session, previous.as_ref()),
             record,
             compacted: session.compactions() > 0,
             constraint_candidates: constraints::scan(session),
@@ -123,31 +122,6 @@ impl Facts {
 pub fn read_previous(app: &App, path: &Path) -> Option<Document> {
     let handoff = LoadedHandoff::read(&app.settings.policy, path).ok()?;
     Some(handoff.document.clone())
-}
-
-/// The goal of the previous handoff, else this session's.
-pub fn goal(session: &Session, previous: Option<&Document>) -> Vec<String> {
-    match previous.map(|previous| previous.items(Section::Goal)) {
-        None | Some([]) => first_request(session).into_iter().collect(),
-        Some(inherited) => inherited.to_vec(),
-    }
-}
-
-fn first_request(session: &Session) -> Option<String> {
-    let requests = || {
-        session
-            .requests()
-            .map(|(_, request)| request)
-            .filter(|request| !request.starts_with("/sesslog:"))
-    };
-    let request = requests()
-        .take(5)
-        .find(|request| wording::is_specific(request))
-        .or_else(|| requests().next())?;
-    Some(format!(
-        "\"{}\"",
-        text::line(text::head(request, 8000), 1200)
-    ))
 }
 
 fn describe_record(session: &Session) -> Vec<String> {
