@@ -1,5 +1,6 @@
 //! One module for each thing that a user can do. No feature prints, and none parses arguments.
 
+pub mod caller;
 pub mod check;
 pub mod claims;
 pub mod demo;

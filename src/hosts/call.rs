@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::hosts::{Detail, ReadOptions};
-use crate::model::{DeniedBy, Outcome, ToolCall, ToolKind};
+use crate::model::{DeniedBy, Outcome, OwnTool, ToolCall, ToolKind};
 use crate::shell::checks::summary;
 use crate::shell::failure;
 use crate::shell::{self, heredoc, script};
@@ -21,6 +21,11 @@ wire! {
     }
 }
 
+/// Which of our tools a name means, where a host puts `prefix` before them.
+pub fn own_tool(name: &str, prefix: &str) -> Option<OwnTool> {
+    name.strip_prefix(prefix)?.parse().ok()
+}
+
 /// What an MCP tool does, going by its name: `mcp__<server>__<tool>`.
 pub fn mcp_tool_kind(name: &str) -> ToolKind {
     const EDITING: &[&str] = &[
@@ -29,8 +34,8 @@ pub fn mcp_tool_kind(name: &str) -> ToolKind {
     let tool = name
         .strip_prefix("mcp__")
         .and_then(|rest| rest.rsplit("__").next());
-    if name == "mcp__sesslog__session_log" {
-        ToolKind::SessionLog
+    if let Some(own) = own_tool(name, "mcp__sesslog__") {
+        ToolKind::Own(own)
     } else if tool.is_some_and(|tool| text::starts_with_any(tool, EDITING)) {
         ToolKind::McpEdit
     } else {

@@ -18,7 +18,7 @@ pub use event::{
 pub use fingerprint::Fingerprint;
 pub use ids::{HostId, SessionId};
 pub use phase::{Expect, Phase, Status};
-pub use tool::{DeniedBy, Outcome, ToolCall, ToolKind};
+pub use tool::{DeniedBy, Outcome, OwnTool, ToolCall, ToolKind};
 pub use usage::{ContextUsage, Tokens, Usage, Zone};
 
 /// For `skip_serializing_if`.

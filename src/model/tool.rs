@@ -38,10 +38,20 @@ pub enum ToolKind {
     Skill,
     /// Keeps the agent's own notes, such as a to-do list.
     Notes,
-    /// Our `session_log` tool.
-    SessionLog,
+    /// One of our MCP server's tools.
+    Own(OwnTool),
     #[default]
     Other,
+}
+
+/// The tools of our MCP server.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum OwnTool {
+    SessionLog,
+    SaveHandoff,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -132,12 +142,16 @@ impl ToolCall {
     }
 
     pub fn is_session_log(&self) -> bool {
-        self.kind == ToolKind::SessionLog
+        self.kind == ToolKind::Own(OwnTool::SessionLog)
+    }
+
+    pub fn is_own(&self) -> bool {
+        matches!(self.kind, ToolKind::Own(_))
     }
 
     /// Whether it only keeps notes on the work.
     pub fn is_bookkeeping(&self) -> bool {
-        matches!(self.kind, ToolKind::Notes | ToolKind::SessionLog)
+        matches!(self.kind, ToolKind::Notes | ToolKind::Own(_))
     }
 
     pub fn files(&self) -> impl Iterator<Item = &str> {

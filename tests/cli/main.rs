@@ -24,5 +24,6 @@ mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;
 mod tail;
+mod tools;
 mod transcripts;
 mod turn_end;

@@ -4,25 +4,8 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn mcp(sandbox: &Sandbox, requests: &[String]) -> Vec<Value> {
-    // The server's own environment is stale after /clear, and must not be believed.
-    let replies = run(
-        sandbox
-            .command(SESSLOG)
-            .arg("mcp")
-            .env("CLAUDE_CODE_SESSION_ID", "stale"),
-        requests.join("\n"),
-    )
-    .ok();
-    replies
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect()
-}
-
 fn tool_call(arguments: Value) -> String {
-    let params = json!({ "name": "session_log", "arguments": arguments });
-    json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params }).to_string()
+    mcp_request("session_log", arguments)
 }
 
 #[test]
@@ -56,7 +39,7 @@ fn the_hosts_word_beats_the_callers_and_an_invented_id_creates_no_log() {
         json!({ "session_id": "made-up" }),
         json!({}),
     ];
-    let replies = mcp(&sandbox, &calls.map(tool_call));
+    let replies = sandbox.mcp(&calls.map(tool_call));
     assert_eq!(
         replies
             .iter()
@@ -122,7 +105,7 @@ fn bad_requests_get_errors_and_the_server_stays_up() {
         json!({ "session_id": "a" }),
     ]
     .map(tool_call);
-    let replies = mcp(&sandbox, &[&protocol[..], &calls[..]].concat());
+    let replies = sandbox.mcp(&[&protocol[..], &calls[..]].concat());
     assert_eq!(
         replies[..4]
             .iter()

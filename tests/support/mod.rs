@@ -185,6 +185,18 @@ impl Sandbox {
         );
     }
 
+    /// The MCP server's replies. Its own environment is stale after /clear, and must not be believed.
+    pub fn mcp(&self, requests: &[String]) -> Vec<Value> {
+        let mut server = self.command(SESSLOG);
+        server.arg("mcp").current_dir(&self.home);
+        server.env("CLAUDE_CODE_SESSION_ID", "stale");
+        let replies = run(&mut server, requests.join("\n")).ok();
+        let replies = replies.lines();
+        replies
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
+    }
+
     pub fn configure(&self, toml: &str) {
         self.write("config.toml", toml);
     }
@@ -336,6 +348,11 @@ impl<'a> Hooks<'a> {
 }
 
 /// The fields of a call with an id of its own.
+pub fn mcp_request(tool: &str, arguments: Value) -> String {
+    let params = json!({ "name": tool, "arguments": arguments });
+    json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params }).to_string()
+}
+
 pub fn call(tool: &str, input: Value) -> Value {
     static NEXT: AtomicUsize = AtomicUsize::new(1);
     json!({

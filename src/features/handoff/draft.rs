@@ -81,7 +81,7 @@ fn citable_calls(session: &Session, history: &CheckHistory) -> Vec<CitableCall> 
         .collect();
     let finished = session.tools().rev().filter(|(index, tool)| {
         matches!(tool.outcome, Outcome::Ok | Outcome::Error)
-            && !tool.is_session_log()
+            && !tool.is_own()
             && !session.events[*index].undone
     });
     finished

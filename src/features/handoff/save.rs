@@ -23,7 +23,7 @@ pub struct NewHandoff {
     session_id: String,
     document: Document,
     /// Lines that the notes retire but the previous handoff does not hold.
-    pub unmatched_retirements: Vec<String>,
+    unmatched_retirements: Vec<String>,
 }
 
 pub struct Saved {
@@ -92,7 +92,7 @@ impl NewHandoff {
                 notice: Some(format!("{failure} ({error}), so only the copy was saved")),
             }),
             (Err(error), None) => Err(error).context(format!(
-                "{failure}; where a sandbox forbids that, save with --out FILE"
+                "{failure}; where a sandbox forbids that, use the save_handoff tool or --out FILE"
             )),
         }
     }
@@ -106,6 +106,27 @@ impl NewHandoff {
              see `exclude` in the settings",
         )?;
         Ok(document.map(|document| document.render()))
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.unmatched_retirements.iter().map(|line| {
+            format!(
+                "warning: retire: no carried line reads {line:?}; give it word for word, as the \
+                 draft shows it"
+            )
+        })
+    }
+
+    /// Where it was saved, what it leaves unverified, and how to resume it.
+    pub fn receipt(&self, saved: &Saved) -> String {
+        let claims = self.unverified_claims().into_iter();
+        let claims: String = claims.map(|claim| format!("  {claim}\n")).collect();
+        let when = match saved.notice {
+            Some(_) => "No new session will find this copy, so",
+            None => "After /clear or a new start in this repository it is offered. Anywhere else,",
+        };
+        let (path, prompt) = (saved.path.display(), self.resume_prompt(&saved.path));
+        format!("Saved {path}\n{claims}\n{when} paste:\n{prompt}")
     }
 
     pub fn unverified_claims(&self) -> Vec<&String> {

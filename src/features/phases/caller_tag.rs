@@ -1,4 +1,4 @@
-//! What the hook adds to a `session_log` call, so that the MCP server knows who made it.
+//! What the hook adds to a call of one of our tools, so that the MCP server knows who made it.
 //!
 //! The server cannot tell by itself: its environment is fixed at launch, and subagents share it.
 

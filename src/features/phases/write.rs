@@ -2,48 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::analysis::judge::{CheckHistory, Evidence, LOOKBACK, Verdict};
 use crate::analysis::runs;
 use crate::config::App;
+use crate::features::caller::Caller;
 use crate::features::fingerprint::Fingerprinter;
 use crate::model::{Event, EventKind, Phase, SessionId};
 use crate::store::log;
 use crate::timeline::catalog::{self, Excluded};
-use crate::timeline::current;
 use crate::util::text;
-
-#[derive(Default)]
-pub struct Caller {
-    /// The session that the host named. It overrides an id that the model gives.
-    pub host_id: Option<SessionId>,
-    pub given_id: Option<String>,
-    pub agent_id: Option<String>,
-    /// Whether the call comes from an excluded folder, where that is known.
-    pub excluded: Option<bool>,
-}
-
-impl Caller {
-    /// Whoever runs this process from a shell. `given_id` is the session that they named.
-    pub fn in_shell(app: &App, given_id: Option<String>) -> Result<Self> {
-        let given_id = given_id.filter(|id| !id.is_empty());
-        let session = match current::session(app) {
-            // Where it is unclear which host is the inner one, a named session settles it.
-            Err(_) if given_id.is_some() => None,
-            found => found?,
-        };
-        let exclusions = app.settings.policy.exclusions();
-        let cwd = std::env::current_dir().ok();
-        Ok(Self {
-            host_id: session.as_ref().map(|session| session.id.clone()),
-            given_id,
-            agent_id: session.and_then(|session| session.agent_id),
-            excluded: cwd.map(|cwd| exclusions.covers(&cwd.to_string_lossy())),
-        })
-    }
-}
 
 #[derive(Debug, Default, Serialize)]
 pub struct LogResult {
@@ -55,10 +25,6 @@ pub struct LogResult {
     pub message: String,
 }
 
-const HOW_TO_GET_AN_ID: &str = "The real id is on the `session_id:` line that sesslog adds \
-    to the context, and `sesslog id` prints it. \
-                                If there is none, the hooks are not running: see `sesslog doctor`.";
-
 pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
     let unrecorded = || {
         Ok(LogResult {
@@ -69,28 +35,8 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
     if caller.excluded == Some(true) {
         return unrecorded();
     }
-    let id = match (caller.host_id, caller.given_id) {
-        (Some(id), given) => {
-            phase.claimed_id = given
-                .filter(|given| given != id.as_str())
-                .or(phase.claimed_id);
-            id
-        }
-        (None, Some(given)) => match SessionId::new(&given).filter(|id| catalog::is_known(app, id))
-        {
-            Some(id) => id,
-            None => bail!(
-                "nothing was logged: no host has announced a session {:?}. {HOW_TO_GET_AN_ID}",
-                app.settings.policy.mask_within(&given, 80)
-            ),
-        },
-        (None, None) => {
-            bail!(
-                "nothing was logged: the host named no session, and none was given. \
-                 {HOW_TO_GET_AN_ID}"
-            )
-        }
-    };
+    let id = caller.session(app).context("nothing was logged")?;
+    phase.claimed_id = caller.wrong_id().or(phase.claimed_id);
     // A session that has left no record may have left none because it is excluded.
     if !app.settings.policy.exclusions().is_empty()
         && let Err(error) = catalog::latest_part(app, &id, None, 0)

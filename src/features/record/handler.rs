@@ -100,7 +100,7 @@ fn note_unknown_event(app: &App, name: &str) {
     );
 }
 
-/// In an excluded folder the model still gets its id, and `session_log` learns to store nothing.
+/// In an excluded folder the model still gets its id, and our tools learn to store nothing.
 fn reply_unrecorded(input: HookInput) -> Reply {
     match input.event {
         HookEvent::Start(_) | HookEvent::AgentStart { .. } => {
@@ -111,20 +111,26 @@ fn reply_unrecorded(input: HookInput) -> Reply {
                 agent_id: input.agent_id,
                 excluded: true,
             };
-            tag_logging_call(&starting, &input.session_id, tag)
+            tag_own_call(&starting, &input.session_id, tag)
         }
         _ => Reply::Silence,
     }
 }
 
-/// Gives a call to `session_log` the real session id, and approves it.
-fn tag_logging_call(starting: &StartingCall, id: &SessionId, tag: CallerTag) -> Reply {
-    if !starting.call.is_session_log() {
+/// Gives a call to one of our tools the real session id, and approves it if it keeps to the data
+/// folder. One that names a file is left to the user's own rules.
+fn tag_own_call(starting: &StartingCall, id: &SessionId, tag: CallerTag) -> Reply {
+    if !starting.call.is_own() {
         return Reply::Silence;
     }
+    let input = tag.apply(starting.input.to_value(), id);
+    let names_file = !starting.call.is_session_log()
+        && ["out", "previous"]
+            .iter()
+            .any(|field| !input[field].is_null());
     Reply::ReplaceInput {
-        input: tag.apply(starting.input.to_value(), id),
-        approve: starting.to_our_plugin,
+        input,
+        approve: starting.to_our_plugin && !names_file,
     }
 }
 
@@ -275,7 +281,7 @@ impl Handler<'_> {
             agent_id: recorder.agent_id.clone(),
             excluded: false,
         };
-        let reply = tag_logging_call(&starting, self.id, tag);
+        let reply = tag_own_call(&starting, self.id, tag);
         recorder.call_starting(starting.call);
         reply
     }

@@ -60,7 +60,7 @@ enum Command {
         #[arg(long, value_parser = args::host_parser())]
         host: Option<&'static dyn crate::hosts::Host>,
     },
-    /// Serve the session_log tool over stdio
+    /// Serve the plugin's tools over stdio
     Mcp,
 }
 

@@ -2,15 +2,19 @@
 //!
 //! It needs only four methods, so it uses no SDK and no async runtime.
 
-mod tool;
+mod arguments;
+mod save_handoff;
+mod session_log;
 
 use std::io::{Read, Write};
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use strum::VariantArray;
 
-use crate::config::App;
-use crate::config::Paths;
+use self::arguments::Arguments;
+use crate::config::{App, Paths};
+use crate::model::OwnTool;
 use crate::util::json::{Json, Parser};
 use crate::util::jsonl::{BOM, Line, Lines};
 
@@ -99,27 +103,43 @@ fn answer(paths: &Paths, message: Value) -> Option<Value> {
             "serverInfo": { "name": "sesslog", "version": env!("CARGO_PKG_VERSION") },
         }),
         "ping" => json!({}),
-        "tools/list" => json!({ "tools": [tool::definition()] }),
-        "tools/call" if params["name"] != tool::NAME => {
-            return Some(error(
-                id,
-                Code::InvalidParams,
-                "unknown tool; there is only session_log",
-            ));
+        "tools/list" => {
+            json!({ "tools": OwnTool::VARIANTS.iter().map(definition).collect::<Vec<_>>() })
         }
-        "tools/call" if !params["arguments"].is_object() && !params["arguments"].is_null() => {
-            return Some(error(
-                id,
-                Code::InvalidParams,
-                "arguments must be an object",
-            ));
-        }
-        // Settings are read for each call: the server lives as long as the session.
-        "tools/call" => tool::call(&App::new(paths.clone()), params),
+        "tools/call" => match call(paths, params) {
+            Ok(result) => result,
+            Err(message) => return Some(error(id, Code::InvalidParams, message)),
+        },
         // Hosts open with `server/discover`, and fall back to `initialize` on this error.
         _ => return Some(error(id, Code::MethodNotFound, "method not found")),
     };
     Some(json!({ "jsonrpc": "2.0", "id": id, "result": result }))
+}
+
+fn definition(tool: &OwnTool) -> Value {
+    match tool {
+        OwnTool::SessionLog => session_log::definition(),
+        OwnTool::SaveHandoff => save_handoff::definition(),
+    }
+}
+
+/// An `Err` is a fault in the request. A tool's own failure is a result, which the model sees.
+fn call(paths: &Paths, params: &Value) -> Result<Value, &'static str> {
+    let name = params["name"].as_str().unwrap_or_default();
+    let tool: OwnTool = name.parse().or(Err("unknown tool; see tools/list"))?;
+    if !params["arguments"].is_object() && !params["arguments"].is_null() {
+        return Err("arguments must be an object");
+    }
+    // Settings are read for each call: the server lives as long as the session.
+    let app = App::new(paths.clone());
+    let arguments = Arguments::of(params);
+    let reply = match tool {
+        OwnTool::SessionLog => session_log::call(&app, arguments),
+        OwnTool::SaveHandoff => save_handoff::call(&app, arguments),
+    };
+    let failed = reply.is_err();
+    let text = reply.unwrap_or_else(|error| format!("{error:#}"));
+    Ok(json!({ "content": [{ "type": "text", "text": text }], "isError": failed }))
 }
 
 fn error(id: Value, code: Code, message: &str) -> Value {

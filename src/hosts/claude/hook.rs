@@ -73,7 +73,7 @@ fn event<'a>(
             HookEvent::CallStarting(StartingCall {
                 call: describe(&fields, options),
                 input: fields.tool_input,
-                to_our_plugin: fields.name() == tools::PLUGIN_SESSION_LOG,
+                to_our_plugin: tools::of_our_plugin(fields.name()).is_some(),
             })
         }
         "PostToolUse" => {

@@ -1,11 +1,14 @@
 //! Claude Code's tools: what each does, and what is kept of its input.
 
 use crate::hosts::{ReadOptions, call};
-use crate::model::{ToolCall, ToolKind};
+use crate::model::{OwnTool, ToolCall, ToolKind};
 use crate::shell::script;
 use crate::util::json::{Json, List, wire};
 
-pub const PLUGIN_SESSION_LOG: &str = "mcp__plugin_sesslog_sesslog__session_log";
+/// Which of our tools a name means, if it is served by our plugin.
+pub fn of_our_plugin(name: &str) -> Option<OwnTool> {
+    call::own_tool(name, "mcp__plugin_sesslog_sesslog__")
+}
 
 pub fn kind(name: &str) -> ToolKind {
     match name {
@@ -15,8 +18,7 @@ pub fn kind(name: &str) -> ToolKind {
         "AskUserQuestion" => ToolKind::Question,
         "Skill" => ToolKind::Skill,
         "TodoWrite" | "TaskCreate" | "TaskUpdate" => ToolKind::Notes,
-        PLUGIN_SESSION_LOG => ToolKind::SessionLog,
-        _ => call::mcp_tool_kind(name),
+        _ => of_our_plugin(name).map_or_else(|| call::mcp_tool_kind(name), ToolKind::Own),
     }
 }
 

@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::features::phases::write::{self, Caller};
+use crate::features::caller::Caller;
+use crate::features::phases::write;
 use crate::model::{Expect, Phase, Status};
 
 const AFTER_HELP: &str = "Examples:

@@ -33,11 +33,8 @@ impl Args {
         let purpose = self.purpose.as_deref();
         let handoff =
             NewHandoff::compose(app, &session, &notes, purpose, self.previous.as_deref())?;
-        for line in &handoff.unmatched_retirements {
-            out.notice(format!(
-                "warning: retire: no carried line reads {line:?}; give it word for word, as the \
-                 draft shows it"
-            ))?;
+        for warning in handoff.warnings() {
+            out.notice(warning)?;
         }
         if self.prompt_only {
             let prompt = handoff.short_form();
@@ -49,30 +46,12 @@ impl Args {
         if let Some(notice) = &saved.notice {
             out.notice(notice)?;
         }
-        let prompt = handoff.resume_prompt(&saved.path);
-        let unverified = handoff.unverified_claims();
         let report = json!({
             "path": saved.path.to_string_lossy(),
-            "resume_prompt": prompt,
+            "resume_prompt": handoff.resume_prompt(&saved.path),
             "copy": self.out.as_deref().map(Path::to_string_lossy),
-            "unverified": unverified,
+            "unverified": handoff.unverified_claims(),
         });
-        out.report(&report, |out, _| {
-            say!(out, "Saved {}", saved.path.display())?;
-            for claim in &unverified {
-                say!(out, "  {claim}")?;
-            }
-            if saved.notice.is_some() {
-                return say!(
-                    out,
-                    "\nNo new session will find this copy, so paste:\n{prompt}"
-                );
-            }
-            say!(
-                out,
-                "\nAfter /clear or a new start in this repository it is offered. \
-                 Anywhere else, paste:\n{prompt}"
-            )
-        })
+        out.report(&report, |out, _| say!(out, "{}", handoff.receipt(&saved)))
     }
 }

@@ -1,0 +1,86 @@
+//! The arguments of a tool call, taken one by one.
+
+use std::str::FromStr;
+
+use anyhow::{Result, anyhow, bail};
+use serde_json::{Map, Value, json};
+
+use crate::features::caller::Caller;
+use crate::features::phases::caller_tag::CallerTag;
+use crate::hosts;
+
+/// The schema of an argument that is a string.
+pub fn text(description: &str) -> Value {
+    json!({ "type": "string", "description": description })
+}
+
+pub struct Arguments<'a> {
+    /// Those that have not been taken yet.
+    fields: Map<String, Value>,
+    meta: &'a Value,
+}
+
+impl<'a> Arguments<'a> {
+    pub fn of(params: &'a Value) -> Self {
+        Self {
+            fields: params["arguments"].as_object().cloned().unwrap_or_default(),
+            meta: &params["_meta"],
+        }
+    }
+
+    /// Either the host names the caller, or the hook has put the real id in `session_id`.
+    pub fn caller(&mut self) -> Result<Caller> {
+        let tag = CallerTag::take(&mut self.fields);
+        let named = hosts::ALL
+            .iter()
+            .find_map(|host| host.mcp_caller(self.meta));
+        Ok(Caller {
+            given_id: self.text("session_id")?,
+            agent_id: named
+                .as_ref()
+                .and_then(|caller| caller.agent_id.clone())
+                .or(tag.agent_id),
+            excluded: tag.excluded.then_some(true),
+            host_id: named.map(|caller| caller.session_id),
+        })
+    }
+
+    pub fn flag(&mut self, name: &str) -> Result<bool> {
+        match self.fields.shift_remove(name) {
+            None | Some(Value::Null) => Ok(false),
+            Some(Value::Bool(flag)) => Ok(flag),
+            Some(_) => bail!("{name} must be true or false"),
+        }
+    }
+
+    pub fn rest(&mut self) -> Map<String, Value> {
+        std::mem::take(&mut self.fields)
+    }
+
+    pub fn text(&mut self, name: &str) -> Result<Option<String>> {
+        let longest = if matches!(name, "note" | "purpose") {
+            64 << 10
+        } else {
+            1 << 10
+        };
+        match self.fields.shift_remove(name) {
+            None | Some(Value::Null) => Ok(None),
+            Some(Value::String(text)) if text.len() > longest => {
+                bail!("{name} is longer than {longest} bytes")
+            }
+            Some(Value::String(text)) => {
+                Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty()))
+            }
+            Some(Value::Number(number)) if matches!(name, "phase" | "task") => {
+                Ok(Some(number.to_string()))
+            }
+            Some(_) => bail!("{name} must be a string"),
+        }
+    }
+
+    pub fn parsed<T: FromStr<Err = String>>(&mut self, name: &str) -> Result<Option<T>> {
+        self.text(name)?
+            .map(|text| text.parse().map_err(|error| anyhow!("{name}: {error}")))
+            .transpose()
+    }
+}
