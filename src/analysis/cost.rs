@@ -72,7 +72,7 @@ impl Cost {
                 EventKind::Stop { .. } | EventKind::AgentStop | EventKind::Interrupt
             ) || event
                 .tool()
-                .is_some_and(|tool| tool.failed() || recovers(tool))
+                .is_some_and(|tool| failure::is_failure(tool) || recovers(tool))
         };
         let turn = thread[1..]
             .iter()

@@ -4,6 +4,7 @@ pub mod claims;
 pub mod comparison;
 pub mod cost;
 pub mod detect;
+pub mod failures;
 pub mod judge;
 pub mod leads;
 pub mod observed;

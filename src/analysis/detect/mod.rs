@@ -157,7 +157,6 @@ impl Walk<'_> {
         if let Some(previous) = previous
             && let Some(tool) = self.session.events[self.thread[previous]].tool()
             && tool.outcome == Outcome::Error
-            && !is_negative_answer(tool)
             && !self.session.is_unattended()
             && let Some(cause) = failure::cause(tool)
         {
@@ -349,22 +348,6 @@ fn polled_program(commands: &[Command]) -> Option<String> {
         .cloned()
         .collect();
     Some(shell::main_program(&others).to_owned())
-}
-
-/// A search that finds nothing, or a test of a condition, exits 1 without anything being wrong.
-fn is_negative_answer(tool: &ToolCall) -> bool {
-    let last = tool
-        .command
-        .as_deref()
-        .and_then(|line| shell::parse(line).pop());
-    tool.exit_code == Some(1)
-        && tool.error.is_none()
-        && last.is_some_and(|last| {
-            matches!(
-                last.program(),
-                "grep" | "rg" | "test" | "[" | "pgrep" | "cmp"
-            )
-        })
 }
 
 #[cfg(test)]

@@ -6,9 +6,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::cost::{Cost, Occurrences, SessionInfo};
+use crate::analysis::failures;
 use crate::analysis::signals::{SignalId, Signals};
 use crate::config::App;
-use crate::shell::failure::{self, Cause};
+use crate::shell::failure::Cause;
 use crate::timeline::filter::Filter;
 use crate::timeline::{Session, catalog};
 use crate::util::jsonl::ReadProblems;
@@ -40,26 +41,18 @@ pub struct Failure {
 
 /// The failures of a session that a filter takes in.
 pub fn failures(session: &Session, filter: &Filter, signals: &Signals) -> Vec<Failure> {
-    let of_thread = |thread: Vec<usize>| {
-        let failure = |at: usize| {
-            let event = &session.events[thread[at]];
-            let tool = event.tool().filter(|tool| {
-                tool.failed()
-                    && filter.period.holds(event.ts.or(session.modified))
-                    && filter.passes_call(tool)
-            })?;
-            let cause = failure::cause(tool)?;
-            let call = text::line(&tool.label(), 120);
-            Some(Failure {
-                signal: signals.of_failure(tool, &cause),
-                cause,
-                cost: Cost::of_recovery(session, &thread[at..]),
-                call,
-            })
-        };
-        (0..thread.len()).filter_map(failure).collect::<Vec<_>>()
+    let selected = |failure: &failures::Failure| {
+        let time = session.events[failure.index].ts.or(session.modified);
+        filter.period.holds(time) && filter.passes_call(failure.call)
     };
-    session.by_agent().into_iter().flat_map(of_thread).collect()
+    let describe = |failure: failures::Failure| Failure {
+        signal: signals.of_failure(failure.call, &failure.cause),
+        call: text::line(&failure.call.label(), 120),
+        cause: failure.cause,
+        cost: failure.cost,
+    };
+    let all = failures::of(session).into_iter();
+    all.filter(selected).map(describe).collect()
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

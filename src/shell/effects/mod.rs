@@ -8,7 +8,7 @@ mod paths;
 mod tools;
 
 pub use outside::{SideEffect, side_effect};
-pub use paths::{is_by_product, is_temporary};
+pub use paths::{is_by_product, is_temporary, is_test_file};
 pub use tools::may_reformat;
 
 use super::Command;

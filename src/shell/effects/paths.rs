@@ -77,6 +77,20 @@ pub fn is_command_output(path: &str) -> bool {
         || path.eq_ignore_ascii_case("nul")
 }
 
+/// Whether a file is a test or a test's data, by its name or its folder's.
+pub fn is_test_file(path: &str) -> bool {
+    const FOLDERS: &[&str] = &["test", "tests", "__tests__", "spec", "testdata", "fixtures"];
+    let mut parts = path.rsplit(['/', '\\']);
+    let name = parts.next().unwrap_or("");
+    let is_test = |word: &str| {
+        matches!(word, "test" | "tests" | "spec")
+            || word.ends_with("Test")
+            || word.ends_with("Tests")
+    };
+    // A folder far above the file may hold the whole project.
+    name.split(['_', '.', '-']).any(is_test) || parts.take(3).any(|part| FOLDERS.contains(&part))
+}
+
 /// Whether a path is in a system folder for temporary files.
 pub fn is_temporary(path: &str) -> bool {
     let folders = [

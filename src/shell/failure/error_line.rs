@@ -1,12 +1,13 @@
 //! Picking the line that says what went wrong.
 
+use super::lines::lines_of;
 use crate::shell::runners;
 use crate::util::phrases::Phrases;
 use crate::util::text::{self, contains_any, starts_with_any};
 
 /// How much a line says about the cause, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Weight {
+pub enum Weight {
     /// Frames, warnings, banners and advice.
     Noise,
     Plain,
@@ -53,6 +54,10 @@ const NOISE: &[&str] = &[
     "✓",
     "ok ",
     "pass ",
+    "(pass)",
+    "--- pass",
+    "$ ",
+    "finished in ",
     "compiling ",
     "downloading ",
     "during handling",
@@ -81,8 +86,16 @@ const NOTICES: &[&str] = &[
     "failed to push some refs",
     "exit status",
     "usage:",
+    "errors were emitted",
 ];
-const NOTICE_OPENINGS: &[&str] = &["fail ", "fail\t", "failed (", "tests:"];
+const NOTICE_OPENINGS: &[&str] = &[
+    "fail ",
+    "fail\t",
+    "failed (",
+    "(fail)",
+    "tests:",
+    "error: found ",
+];
 const CAUSES: &[&str] = &[
     "command not found",
     "no module named",
@@ -105,6 +118,7 @@ const CAUSES: &[&str] = &[
     "is not recognized as",
     "unable to locate package",
     "no matching distribution",
+    "sibling tool call errored",
 ];
 const LABELS: &[&str] = &[
     "error:",
@@ -116,6 +130,8 @@ const LABELS: &[&str] = &[
     "err!",
     "exception",
 ];
+/// What pytest and Biome put before an error.
+const MARKS: &[&str] = &["E ", "× "];
 const HINTS: &[&str] = &[
     "error:",
     "fail",
@@ -175,9 +191,12 @@ fn weigh(line: &str) -> Weight {
     if is_noise(line) {
         return Weight::Noise;
     }
+    if is_from_the_shell(line) {
+        return Weight::Specific;
+    }
     // Most lines hold no keyword, and one pass rules them out.
     let head = text::head(line, 400);
-    if !KEYWORDS.occur_in(head) && !line.starts_with("E ") && !is_located(line) {
+    if !KEYWORDS.occur_in(head) && !starts_with_any(line, MARKS) && !is_located(line) {
         return Weight::Plain;
     }
     let lower = head.to_ascii_lowercase();
@@ -196,17 +215,36 @@ fn weigh_wording(line: &str, lower: &str) -> Weight {
         Weight::Hint
     } else if is_notice(line, lower) {
         Weight::Notice
-    } else if line.starts_with("E ") || is_labelled(lower) {
+    } else if starts_with_any(line, MARKS) || is_labelled(lower) {
         Weight::Labelled
     } else if contains_any(lower, HINTS) {
         Weight::Hint
     } else if !is_located(line) {
         Weight::Plain
-    } else if line.contains("_test.go:") {
+    } else if line.contains("_test.go:") && !has_column(line) {
         Weight::Logged
     } else {
         Weight::Hint
     }
+}
+
+/// The shell's own complaint about the command line.
+fn is_from_the_shell(line: &str) -> bool {
+    starts_with_any(line, &["(eval):", "zsh:", "bash: ", "/bin/bash: "])
+        && !line.contains("warning")
+}
+
+/// A compiler or a linter gives a column, and a test's log does not.
+fn has_column(line: &str) -> bool {
+    line.split(' ').next().unwrap_or("").matches(':').count() > 2
+}
+
+/// The rule in a linter's `a.go:7:2: message (errcheck)`.
+pub fn lint_rule(line: &str) -> Option<&str> {
+    let rule = line.strip_suffix(')')?.rsplit_once(" (")?.1;
+    // Under `typecheck` come all of the compiler's errors.
+    let is_rule = rule.bytes().all(|byte| byte.is_ascii_lowercase()) && rule != "typecheck";
+    (is_rule && has_column(line)).then_some(rule)
 }
 
 fn is_notice(line: &str, lower: &str) -> bool {
@@ -229,7 +267,14 @@ fn is_noise(line: &str) -> bool {
         .starts_with(['|', '│']);
     let banner = starts_with_any(line, &["===", "___", "!!!"]) && !line.contains(" in ");
     let source = line.ends_with('{') && !is_exception(line) && !opens(&"error");
-    gutter || banner || source || !line.contains(char::is_alphabetic) || NOISE.iter().any(opens)
+    // A linter repeats the Go compiler's heading for a package.
+    let heading = line.contains(": : # ");
+    gutter
+        || banner
+        || heading
+        || source
+        || !line.contains(char::is_alphabetic)
+        || NOISE.iter().any(opens)
 }
 
 /// The reason in pytest's `FAILED tests/a.py::test_b - KeyError: 'c'`.
@@ -257,7 +302,7 @@ fn is_labelled(lower: &str) -> bool {
         .any(|at| {
             let before = lower[..at].trim_end_matches([' ', '-']);
             at == 0
-                || before == "npm"
+                || matches!(before, "npm" | "mise")
                 || before.ends_with(|c: char| !c.is_alphabetic() && !"_./\"'(".contains(c))
                 || before.ends_with('z')
         })
@@ -306,29 +351,6 @@ fn traceback_before(lines: &[&str], index: usize) -> bool {
         .any(|line| line.starts_with("File \""))
 }
 
-fn lines_of(output: &str) -> Vec<&str> {
-    // Terraform draws a frame around its errors.
-    let unframed = output.lines().map(str::trim).map(|line| {
-        line.strip_prefix("│ ")
-            .filter(|rest| rest.starts_with("Error"))
-            .unwrap_or(line)
-    });
-    // Jest repeats what any test logged, from `console.error` to the place of that call.
-    let mut in_console_log = false;
-    let mut lines = Vec::new();
-    for line in unframed {
-        if matches!(line, "console.error" | "console.warn" | "console.log") {
-            in_console_log = true;
-        } else if starts_with_any(line, &["at ", "FAIL", "●"]) {
-            in_console_log = false;
-        }
-        if !in_console_log && !line.is_empty() {
-            lines.push(line);
-        }
-    }
-    lines
-}
-
 /// The part of a failure's output that is worth storing: the error line, its neighbours and the
 /// last line. Expects masked text.
 pub fn excerpt(output: &str) -> Option<String> {
@@ -350,20 +372,22 @@ pub fn excerpt(output: &str) -> Option<String> {
     )
 }
 
-/// The line that names the error, and whether it looks like an error at all.
-pub fn line(output: &str) -> Option<(String, bool)> {
+/// The line that names the error, and how much it says.
+pub fn line(output: &str) -> Option<(String, Weight)> {
     let lines = lines_of(output);
     let (index, weight) = pick(&lines)?;
     let line = match (lines[index], lines.get(index + 1)) {
         (line, Some(next)) if line.contains("panicked at") && line.ends_with(':') => {
             format!("panicked: {next}")
         }
-        (line, Some(next)) if line.ends_with(':') => format!("{line} {next}"),
+        (line, Some(next)) if line.ends_with(':') && !line.starts_with('×') => {
+            format!("{line} {next}")
+        }
         (line, _) => failed_test_reason(line)
             .unwrap_or(line)
             .trim_matches('=')
             .trim()
             .to_owned(),
     };
-    Some((line, weight > Weight::Plain))
+    Some((line, weight))
 }

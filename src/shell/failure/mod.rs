@@ -1,7 +1,9 @@
 //! Finding the cause in a failure's output, and classing it.
 
+mod answer;
 mod error_line;
 mod kind;
+mod lines;
 mod signature;
 #[cfg(test)]
 mod tests;
@@ -9,6 +11,8 @@ mod tests;
 use crate::model::{DeniedBy, Outcome, ToolCall};
 use crate::shell;
 use crate::util::text;
+use answer::is_negative_answer;
+use error_line::Weight;
 pub use error_line::excerpt;
 pub use kind::FailureKind;
 pub use signature::{diagnostic_code, missing_name};
@@ -17,38 +21,63 @@ pub use signature::{diagnostic_code, missing_name};
 pub struct Cause {
     /// The line that names the error, with placeholders for what varies.
     pub signature: String,
-    /// Equal for failures of one cause. A compiler's error code says more than its wording does.
+    /// Equal for failures of one cause. An error code or a linter's rule says more than the wording.
     pub key: String,
     pub kind: FailureKind,
 }
 
+/// Whether a call did not succeed. A search with no match did.
+pub fn is_failure(tool: &ToolCall) -> bool {
+    tool.failed() && !is_negative_answer(tool)
+}
+
 /// Why a call failed, or `None` if it did not.
 pub fn cause(tool: &ToolCall) -> Option<Cause> {
+    if !is_failure(tool) {
+        return None;
+    }
     let line = tool.error.as_deref().and_then(error_line::line);
-    let signature = match (tool.outcome, line) {
+    let signature = match (tool.outcome, &line) {
         (Outcome::Ok | Outcome::Unknown, _) => return None,
         (Outcome::Interrupted, _) => "interrupted by the user".into(),
         (Outcome::Denied, _) if tool.denied_by == Some(DeniedBy::Person) => {
             "rejected by the user".into()
         }
         (Outcome::Denied, _) => format!("permission denied for {}", actor(tool)),
-        (Outcome::Error, Some((line, looks_like_error)))
-            if looks_like_error || !tool.is_shell() =>
-        {
-            signature::signature(&line)
-        }
-        // Output with no sign of an error in it: alone it would group unrelated programs.
-        (Outcome::Error, Some((line, _))) => {
-            format!("{}: {}", actor(tool), signature::signature(&line))
+        (Outcome::Error, Some((line, weight))) => {
+            let signature = signature::signature(line);
+            // Output with no sign of an error in it: alone it would group unrelated programs.
+            if tool.is_shell() && (*weight <= Weight::Plain || !has_words(&signature)) {
+                format!("{}: {signature}", actor(tool))
+            } else {
+                signature
+            }
         }
         (Outcome::Error, None) => format!("{} failed with no message", actor(tool)),
     };
     let signature = text::line(&signature, 200);
+    let kind = kind::classify(tool, &signature);
+    let rule = || error_line::lint_rule(&line.as_ref()?.0);
+    let key = match kind {
+        // A host words these in several ways.
+        FailureKind::SiblingCancelled | FailureKind::ReadTooLarge => format!("{kind:?}"),
+        _ => diagnostic_code(&signature)
+            .or_else(rule)
+            .unwrap_or(signature.trim_end_matches('.'))
+            .to_owned(),
+    };
     Some(Cause {
-        kind: kind::classify(tool, &signature),
-        key: diagnostic_code(&signature).unwrap_or(&signature).to_owned(),
         signature,
+        key,
+        kind,
     })
+}
+
+/// Whether a signature holds more than placeholders.
+fn has_words(signature: &str) -> bool {
+    signature
+        .split(' ')
+        .any(|word| !word.contains('<') && word.contains(char::is_alphabetic))
 }
 
 /// The program of a shell call, else the tool.

@@ -102,6 +102,10 @@ pub fn signature(line: &str) -> String {
     }
     let missing = missing_name(line);
     let (line, located) = without_prefixes(line);
+    // zsh takes a word that starts with `=`, as in `echo =====`, for the name of a command.
+    if line.starts_with('=') && line.ends_with(" not found") {
+        return "== not found".into();
+    }
     // One failed assertion may be printed with or without the name of its exception.
     let line = line
         .strip_prefix("AssertionError: ")
@@ -121,6 +125,8 @@ fn without_details(mut line: &str) -> &str {
         ". Note: your current",
         " Did you mean",
         " imported from ",
+        " (os error ",
+        " (typecheck)",
     ];
     const CUT_AFTER: &[&str] = &["Merge conflict", "on a directory"];
     for phrase in CUT_BEFORE {
@@ -144,16 +150,24 @@ fn fold_operand(line: &str, located: bool) -> Option<String> {
     ];
     for error in FILE_ERRORS {
         if let Some(start) = line.strip_suffix(error)
-            && let Some((program, operand)) = start.rsplit_once(": ")
-            && !operand.contains(' ')
+            && let Some((program, operand)) = start.split_once(": ")
         {
-            return Some(format!("{program}: <path>{error}"));
+            // GNU's `sed: can't read a` is BSD's `sed: a`.
+            let is_program = !program.contains(' ') && !matches!(program, "fatal" | "error");
+            if is_program && (operand.contains("<path>") || !operand.contains(": ")) {
+                return Some(format!("{program}: <path>{error}"));
+            }
+            let (program, operand) = start.rsplit_once(": ")?;
+            if !operand.contains(' ') {
+                return Some(format!("{program}: <path>{error}"));
+            }
         }
     }
     // Go leaves identifiers unquoted, and zsh puts the operand last.
     let (message, name) = line.rsplit_once(": ")?;
-    let ends_with_name =
-        located && !message.ends_with("rror") || message.ends_with("no such file or directory");
+    let is_chosen_name = name.starts_with(char::is_alphabetic) && name.contains('-');
+    let ends_with_name = (located || is_chosen_name) && !message.ends_with("rror")
+        || message.ends_with("no such file or directory");
     (ends_with_name && !name.contains(' ')).then(|| format!("{message}: <name>"))
 }
 
@@ -169,7 +183,7 @@ fn without_prefixes(mut line: &str) -> (&str, bool) {
                     .chars()
                     .all(|c| c.is_ascii_digit() || "-:.,/TZ+".contains(c))
         };
-        let time = numeric(bare) && (bare.len() > 5 || first.ends_with(':'));
+        let time = numeric(bare) && (bare.len() > 5 || first.contains(':'));
         let shell = first.ends_with(':')
             && matches!(
                 text::basename(bare.split(':').next().unwrap_or("")),

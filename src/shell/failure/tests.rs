@@ -166,3 +166,91 @@ fn a_code_groups_diagnostics_unless_a_module_is_missing() {
         of("error[E0432]: unresolved import `b`").key
     );
 }
+
+#[test]
+fn a_task_runner_is_looked_through() {
+    for (output, signature) in [
+        (
+            "[vet] $ check\n[vet] ERROR task failed\na_test.go:3:9: too long (lll)\n1 issues:",
+            "too long (lll)",
+        ),
+        (
+            "[vet:go] $ check\n[vet:go] a.go:3:9: undefined: cart\n[vet:go] ERROR task failed",
+            "undefined: <name>",
+        ),
+        (
+            "@shop/web build: a.ts(1,2): error TS2322: wrong type\n@shop/web build: Exited with code 2",
+            "error TS2322: wrong type",
+        ),
+        (
+            "$ biome check\n× Formatter would differ\nerror: script \"lint\" exited with code 1",
+            "× Formatter would differ",
+        ),
+        (
+            "[vet] $ check\n[vet] ERROR task failed",
+            "ERROR task failed",
+        ),
+    ] {
+        assert_eq!(of(output).signature, signature);
+    }
+}
+
+#[test]
+fn wordings_of_one_cause_share_a_key() {
+    for (one, other) in [
+        ("(eval):1: == not found", "zsh:3: =====NEXT== not found"),
+        (
+            "a.go:1:2: `a` is unused (unused)",
+            "b.go:3:4: field b is idle (unused)",
+        ),
+        (
+            "sed: can't read a/b: No such file or directory",
+            "sed: c: No such file or directory",
+        ),
+        (
+            "File does not exist.",
+            "File does not exist. Note: your current folder is /a.",
+        ),
+        (
+            "Sibling tool call errored",
+            "Cancelled: parallel tool call Bash(ls) errored",
+        ),
+        ("4:7  error  Too long", "500:15  error  Too long"),
+        ("cannot find pane: left-one", "cannot find pane: right-two"),
+    ] {
+        assert_eq!(of(one).key, of(other).key);
+    }
+    assert_ne!(
+        of("a.go:1:2: bad (noctx)").key,
+        of("a.go:1:2: bad (dupl)").key
+    );
+}
+
+#[test]
+fn an_answer_of_no_is_not_a_failure() {
+    for (command, code, output, failed) in [
+        ("rg total src", 1, "", false),
+        ("cd a && git config --get user.name", 1, "", false),
+        ("cat a.py; grep total b.py", 1, "return 'invalid'", false),
+        ("command -v jq", 1, "", false),
+        (
+            "rg total nowhere",
+            2,
+            "rg: nowhere: No such file or directory",
+            true,
+        ),
+        ("lister | grep a", 1, "sh: lister: command not found", true),
+        ("make && grep a b", 1, "cannot link", true),
+        ("echo ===; grep a b", 1, "(eval):1: == not found", true),
+        ("git push", 1, "", true),
+    ] {
+        let tool = ToolCall {
+            command: Some(command.into()),
+            outcome: Outcome::Error,
+            exit_code: Some(code),
+            error: excerpt(output),
+            ..Default::default()
+        };
+        assert_eq!(cause(&tool).is_some(), failed, "{command}");
+    }
+}

@@ -99,6 +99,11 @@ pub const RUNNERS: &[Runner] = &[
             FalseStart(Contains(&["mise ERROR no task", "are not trusted"])),
             Fail(General, Contains(&["ERROR task failed"])),
         ],
+        failure_notices: &[
+            "error task failed",
+            "mise error run with",
+            "mise error version",
+        ],
         samples: &[
             Check("mise run test:ci", Test),
             Check("mise lint", Lint),
