@@ -1,18 +1,23 @@
 //! Totals for one piece of work, over the chain of sessions that it took.
 
-use std::collections::{BTreeMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::chain::Chain;
 use super::storage;
+use crate::analysis::cost::Cost;
+use crate::analysis::failures;
 use crate::analysis::stats::{self, SkillStats};
 use crate::config::App;
-use crate::model::Tokens;
+use crate::model::{Origin, Tokens};
+use crate::shell::failure::Cause;
 use crate::timeline::filter::Filter;
 use crate::timeline::summary::{Counts, Summary};
 use crate::timeline::{Session, active_ms, catalog};
+use crate::util::text;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Retro {
@@ -23,7 +28,29 @@ pub struct Retro {
     pub missing_sessions: Vec<String>,
     pub broken_chain: Option<String>,
     pub totals: Totals,
+    /// One for each cause, the one that took longest first.
+    pub costly_failures: Vec<CostlyFailure>,
     pub skills: Vec<SkillStats>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CostlyFailure {
+    pub signature: String,
+    pub events: usize,
+    /// What was spent until the agent recovered, over all of its events.
+    pub cost: Cost,
+    pub costliest: Place,
+}
+
+/// One failed call.
+#[derive(Debug, Clone, Serialize)]
+pub struct Place {
+    pub session_id: String,
+    /// Its number in `sesslog show`.
+    pub event: usize,
+    pub origin: Option<Origin>,
+    pub call: String,
+    pub cost: Cost,
 }
 
 /// Subagents included.
@@ -71,6 +98,7 @@ fn walk(app: &App, mut last: Option<Session>, handoff: Option<&Path>) -> Retro {
     ids.extend(last.as_ref().map(|session| session.id.clone()));
     let mut seen = HashSet::new();
     let mut runs = Vec::new();
+    let mut causes = HashMap::new();
     for id in ids {
         if !seen.insert(id.clone()) {
             continue;
@@ -79,13 +107,18 @@ fn walk(app: &App, mut last: Option<Session>, handoff: Option<&Path>) -> Retro {
         match loaded.or_else(|| catalog::by_id(app, &id, None).ok()) {
             Some(session) => {
                 retro.totals.add(&session);
+                retro.add_failures(&session, &mut causes);
                 retro.sessions.push(Summary::of(&session));
                 runs.extend(stats::runs_in(&session, &Filter::default(), &app.settings));
             }
             None => retro.missing_sessions.push(id),
         }
     }
+    let mut costly_failures: Vec<_> = causes.into_values().collect();
+    costly_failures
+        .sort_by_cached_key(|cause| (Reverse((cause.cost, cause.events)), cause.signature.clone()));
     Retro {
+        costly_failures,
         skills: stats::count(runs, None),
         ..retro
     }
@@ -106,8 +139,32 @@ impl Totals {
         self.active_ms += active_ms(&session.events);
         for (_, tool) in session.tools() {
             *self.tools.entry(tool.name.clone()).or_default() += 1;
-            if let Some(cause) = crate::shell::failure::cause(tool) {
-                *self.failures.entry(cause.signature).or_default() += 1;
+        }
+    }
+}
+
+impl Retro {
+    fn add_failures(&mut self, session: &Session, causes: &mut HashMap<String, CostlyFailure>) {
+        for failure in failures::of(session) {
+            let Cause { key, signature, .. } = failure.cause;
+            *self.totals.failures.entry(signature.clone()).or_default() += 1;
+            let place = Place {
+                session_id: session.id.clone(),
+                event: failure.index + 1,
+                origin: session.events[failure.index].origin.clone(),
+                call: text::line(&failure.call.label(), 120),
+                cost: failure.cost,
+            };
+            let cause = causes.entry(key).or_insert_with(|| CostlyFailure {
+                signature,
+                events: 0,
+                cost: Cost::default(),
+                costliest: place.clone(),
+            });
+            cause.events += 1;
+            cause.cost += failure.cost;
+            if place.cost > cause.costliest.cost {
+                cause.costliest = place;
             }
         }
     }

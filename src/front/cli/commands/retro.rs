@@ -1,9 +1,11 @@
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::prelude::*;
-use crate::features::handoff::retro::{self, Retro};
+use crate::features::handoff::retro::{self, CostlyFailure, Retro};
 use crate::util::time;
+
+/// How many tools and causes of failure the text lists.
+const MOST_LISTED: usize = 8;
 
 /// Total the time, tokens and failures along a chain of handoffs
 #[derive(clap::Args)]
@@ -31,11 +33,6 @@ impl Args {
 
 fn print(out: &mut Out, retro: &Retro) -> Result<()> {
     let totals = &retro.totals;
-    let commonest = |counts: &BTreeMap<String, usize>| {
-        let mut counts = Vec::from_iter(counts.clone());
-        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        counts.into_iter().take(8)
-    };
     super::list::table(out, &retro.sessions)?;
     for id in &retro.missing_sessions {
         say!(
@@ -70,7 +67,11 @@ fn print(out: &mut Out, retro: &Retro) -> Result<()> {
         totals.prompts,
         totals.compactions
     )?;
-    let tools: Vec<_> = commonest(&totals.tools)
+    let mut tools = Vec::from_iter(&totals.tools);
+    tools.sort_by_key(|(_, calls)| std::cmp::Reverse(**calls));
+    let tools: Vec<_> = tools
+        .into_iter()
+        .take(MOST_LISTED)
         .map(|(tool, calls)| format!("{tool} {calls}"))
         .collect();
     say!(
@@ -80,11 +81,49 @@ fn print(out: &mut Out, retro: &Retro) -> Result<()> {
         tools.join(", "),
         totals.tool_errors
     )?;
-    commonest(&totals.failures)
-        .try_for_each(|(cause, events)| say!(out, "  {events:>4}  {cause}"))?;
+    let meant = totals
+        .tool_errors
+        .saturating_sub(totals.failures.values().sum());
+    if meant > 0 {
+        say!(
+            out,
+            "             {meant} of them by design: a search with no match, or a test meant to fail"
+        )?;
+    }
+    print_failures(out, &retro.costly_failures)?;
     if !retro.skills.is_empty() {
         say!(out)?;
         super::stats::table(out, &retro.skills)?;
     }
     Ok(())
+}
+
+fn print_failures(out: &mut Out, failures: &[CostlyFailure]) -> Result<()> {
+    let Some(first) = failures.first() else {
+        return Ok(());
+    };
+    out.heading("Costliest failures, each with the place where it cost most")?;
+    let row = |failure: &CostlyFailure| {
+        [
+            failure.cost.time(),
+            failure.cost.token_amount(),
+            failure.events.to_string(),
+            text::short_id(&failure.costliest.session_id).into(),
+            failure.costliest.event.to_string(),
+            failure.signature.clone(),
+        ]
+    };
+    out.table(
+        [">TIME", ">TOKENS", ">COUNT", "SESSION", ">EVENT", "CAUSE"],
+        failures.iter().take(MOST_LISTED).map(row),
+    )?;
+    if failures.len() > MOST_LISTED {
+        say!(out, "--json has all {} causes.", failures.len())?;
+    }
+    say!(
+        out,
+        "To see the first: sesslog show {} --around {}",
+        crate::shell::quote(text::short_id(&first.costliest.session_id)),
+        first.costliest.event
+    )
 }
