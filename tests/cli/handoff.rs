@@ -272,10 +272,7 @@ fn a_rule_stated_once_survives_compaction_among_noise() {
          this\n```",
         );
     let noisy = (0..200).fold(start, |all, n| {
-        all.user(format!(
-            "Looks fine but make row {} a bit wider",
-            "x".repeat(n % 50 + 1)
-        ))
+        all.user(format!("Keep row {} a bit wider", "x".repeat(n % 50 + 1)))
     });
     let session = sandbox
         .session("a")
@@ -289,7 +286,8 @@ fn a_rule_stated_once_survives_compaction_among_noise() {
     assert_has(
         said,
         &[
-            "Goal: \"Migrate the billing tables\"\n- turn 2: \"The exception is invoices",
+            "Goal: \"Migrate the billing tables\"\n",
+            "\n- turn 2: \"The exception is invoices",
             "Later turns override",
             "left out: ",
         ],

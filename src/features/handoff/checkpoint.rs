@@ -4,6 +4,8 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::document::{Document, Section};
+use super::goal::Label;
+use super::lifting::Liftings;
 use super::{constraints, facts, goal, storage};
 use crate::analysis::judge::CheckHistory;
 use crate::analysis::runs;
@@ -19,7 +21,7 @@ const RECALL_CHARACTERS: usize = 2000;
 /// Room kept for the line that counts the constraints left out.
 const LAST_LINE_CHARACTERS: usize = 90;
 const MAX_PHASES: usize = 8;
-const MAX_CONSTRAINTS: usize = 40;
+const MAX_GOAL_CONTEXT: usize = 3;
 const MAX_CONSTRAINT_BYTES: usize = 1500;
 /// This many of the user's quotes rank above the constraints of a resumed handoff.
 const TOP_QUOTES: usize = 5;
@@ -29,6 +31,8 @@ const TOP_QUOTES: usize = 5;
 pub struct Checkpoint {
     pub open_phases: Vec<String>,
     goal: Option<String>,
+    /// What followed that request, and the requests before it.
+    goal_context: Vec<String>,
     /// The likeliest rules first.
     constraints: Vec<String>,
     constraints_found: usize,
@@ -39,11 +43,13 @@ pub struct Checkpoint {
 impl Sensitive for Checkpoint {
     fn mask(&mut self, masker: &FieldMasker) {
         masker.whole(self.open_phases.iter_mut().chain(&mut self.goal));
+        masker.whole(&mut self.goal_context);
         masker.within(MAX_CONSTRAINT_BYTES, &mut self.constraints);
     }
 
     fn drop_content(&mut self) {
         self.goal = None;
+        self.goal_context.clear();
         self.constraints.clear();
         self.constraints_found = 0;
     }
@@ -64,11 +70,22 @@ pub fn save(app: &App, id: &SessionId, transcript: Option<&str>) -> Result<Check
     let newest_phases = runs::open_phases(&runs::of(&session, &no_checks))
         .into_iter()
         .rev();
+    let mut goal = goal::of(&session, previous.as_ref()).into_iter();
+    let lead = goal.next();
+    // The model's reply may repeat a tool's output.
+    let mut goal_context: Vec<_> = goal
+        .filter(|line| goal::parse(line).0 != Some(Label::Proposal))
+        .collect();
+    goal_context.drain(..goal_context.len().saturating_sub(MAX_GOAL_CONTEXT));
     let checkpoint = Checkpoint {
         open_phases: newest_phases.take(MAX_PHASES).collect(),
-        goal: goal::of(&session, previous.as_ref()).into_iter().next(),
+        goal: lead,
+        goal_context,
         constraints_found: constraints.len(),
-        constraints: constraints.into_iter().take(MAX_CONSTRAINTS).collect(),
+        constraints: constraints
+            .into_iter()
+            .take(constraints::MAX_SHOWN)
+            .collect(),
         cwd: session.context.cwd.clone(),
     };
     let storable = app.settings.policy.store(checkpoint);
@@ -81,13 +98,19 @@ pub fn save(app: &App, id: &SessionId, transcript: Option<&str>) -> Result<Check
 
 fn ranked_constraints(session: &Session, previous: Option<&Document>) -> Vec<String> {
     let candidates = constraints::scan(session);
-    let quotes = candidates
-        .iter()
-        .map(|found| format!("turn {}: \"{}\"", found.turn, found.quote));
+    let quotes = candidates.iter().map(|found| {
+        format!(
+            "turn {}: \"{}\"{}",
+            found.turn,
+            found.quote,
+            found.lifting_note()
+        )
+    });
+    let liftings = Liftings::of(session, previous);
     let resumed = previous
         .into_iter()
         .flat_map(|previous| previous.items(Section::Constraints))
-        .map(|rule| format!("from the handoff: {rule}"));
+        .map(|rule| format!("from the handoff: {}", liftings.annotate(rule)));
     let top = quotes.clone().take(TOP_QUOTES);
     top.chain(resumed).chain(quotes.skip(TOP_QUOTES)).collect()
 }
@@ -108,6 +131,8 @@ pub fn recall(app: &App, id: &SessionId, used: usize) -> Option<String> {
                        Later turns override them.";
         lines.push(heading.into());
         lines.push(format!("Goal: {}", text::line(goal, 350)));
+        let context = checkpoint.goal_context.iter();
+        lines.extend(context.map(|line| text::line(text::head(line, 200), 160)));
         let spent = used + lines.iter().map(|line| line.len() + 1).sum::<usize>();
         let room = RECALL_CHARACTERS.saturating_sub(spent + LAST_LINE_CHARACTERS);
         lines.extend(constraint_lines(&checkpoint, room));
@@ -119,7 +144,7 @@ pub fn recall(app: &App, id: &SessionId, used: usize) -> Option<String> {
 fn constraint_lines(checkpoint: &Checkpoint, mut room: usize) -> Vec<String> {
     let mut lines = Vec::new();
     for rule in &checkpoint.constraints {
-        let line = format!("- {}", text::line(rule, 330));
+        let line = format!("- {}", text::line(rule, 560));
         if let Some(rest) = room.checked_sub(line.len() + 1) {
             room = rest;
             lines.push(line);

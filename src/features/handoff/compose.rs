@@ -5,8 +5,10 @@ use std::collections::HashSet;
 use super::claims::{self, Line};
 use super::document::{Document, FORMAT, FrontMatter, Section};
 use super::facts::Facts;
+use super::lifting::{self, Liftings};
 use super::notes::{Claim, Lines, Notes};
 use super::working_tree::WorkingTree;
+use super::{constraints, goal};
 use crate::analysis::judge::CheckHistory;
 use crate::privacy::Policy;
 use crate::timeline::Session;
@@ -33,14 +35,15 @@ impl Composer<'_> {
         let retired: HashSet<_> = retired.iter().map(|line| comparison_key(line)).collect();
         let after_carried = |section, new| [self.carried(section, &retired), new].concat();
         let from_notes = |lines: &Lines| self.items(&lines.0);
+        let holding = |mut lines: Vec<String>| {
+            lines.retain(|line| !retired.contains(&comparison_key(line)));
+            lines
+        };
 
-        let mut goal = self.items(&facts.goal);
-        for restated in from_notes(&notes.goal) {
-            goal.push(format!("In the model's words: {restated}"));
-        }
+        let goal = goal::restated(self.items(&facts.goal), &from_notes(&notes.goal));
         let focus = purpose.map(|purpose| self.prose(purpose));
         let rewritten = [
-            (Section::Goal, goal),
+            (Section::Goal, holding(goal)),
             (Section::Focus, focus.into_iter().collect()),
             (Section::Claims, self.claims(notes, &retired)),
             (Section::Remaining, from_notes(&notes.remaining_actions)),
@@ -56,7 +59,7 @@ impl Composer<'_> {
         let cumulative = [
             (Section::Criteria, from_notes(&notes.completion_criteria)),
             (Section::Constraints, from_notes(&notes.constraints)),
-            (Section::Candidates, self.quote_lines()),
+            (Section::Candidates, holding(self.quote_lines())),
             (Section::Decisions, from_notes(&notes.decisions)),
             (Section::Added, Vec::new()),
             (Section::Abandoned, from_notes(&notes.abandoned_approaches)),
@@ -98,6 +101,12 @@ impl Composer<'_> {
         items.retain(|item| {
             !retired.contains(&comparison_key(item)) && !item.starts_with(OVERFLOW_PREFIX)
         });
+        if matches!(section, Section::Constraints | Section::Candidates) {
+            let liftings = Liftings::of(self.session, Some(previous));
+            for rule in items.iter_mut().take(constraints::MAX_SHOWN) {
+                *rule = self.prose(&liftings.annotate(rule));
+            }
+        }
         items
     }
 
@@ -105,7 +114,9 @@ impl Composer<'_> {
         let quotes = self.facts.constraint_candidates.iter().map(|found| {
             let quote = self.prose(&found.quote);
             let place = code(text::basename(&found.place), 200);
-            format!("\"{quote}\" (turn {}, {place})", found.turn)
+            let lifting = markdown(&found.lifting_note());
+            let line = format!("\"{quote}\" (turn {}, {place}) {lifting}", found.turn);
+            line.trim_end().to_owned()
         });
         at_most(MAX_QUOTES, quotes)
     }
@@ -119,14 +130,18 @@ impl Composer<'_> {
         markdown(&self.policy.mask_within(line, MAX_ITEM_BYTES))
     }
 
-    /// The lines that the notes retire and that the previous handoff does not hold.
+    /// The lines that the notes retire and that the draft does not hold.
     pub fn unmatched_retirements(&self, notes: &Notes) -> Vec<String> {
         let earlier = self
             .facts
             .previous
             .iter()
             .flat_map(|previous| previous.sections.values().flatten());
-        let held: HashSet<_> = earlier.map(|item| comparison_key(item)).collect();
+        let own = [self.items(&self.facts.goal), self.quote_lines()].concat();
+        let held: HashSet<_> = earlier
+            .chain(&own)
+            .map(|item| comparison_key(item))
+            .collect();
         notes
             .retire
             .0
@@ -182,7 +197,7 @@ pub fn at_most(limit: usize, items: impl ExactSizeIterator<Item = String>) -> Ve
 
 /// Two items are the same if their words are, whatever their markers, quotes and turn numbers.
 pub fn comparison_key(item: &str) -> String {
-    let text = Line::parse(item).text();
+    let text = Line::parse(lifting::without_note(goal::parse(item).1)).text();
     let text = text
         .rsplit_once("\" (turn ")
         .map_or(text, |(quote, _)| quote);

@@ -2,141 +2,85 @@
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use super::asks;
+use super::lifting::{Lifting, Liftings};
+use super::rules::{self, Force};
 use crate::analysis::wording;
 use crate::timeline::Session;
-use crate::util::text::{self, has_phrase};
-
-/// Cues, by how surely they mark a rule.
-const CUES: &[(i32, &[&str])] = &[
-    (
-        6,
-        &[
-            "exception is",
-            "one exception",
-            "an exception for",
-            "exception of",
-            "corner case",
-            "edge case",
-            "special case",
-            "except",
-            "unless",
-            "under no circumstances",
-        ],
-    ),
-    (
-        5,
-        &[
-            "never",
-            "must",
-            "mustn't",
-            "always",
-            "not allowed",
-            "forbidden",
-            "off limits",
-        ],
-    ),
-    (
-        4,
-        &[
-            "don't",
-            "do not",
-            "shouldn't",
-            "should not",
-            "make sure",
-            "has to",
-            "have to",
-            "needs to stay",
-            "caveat",
-            "important",
-            "only if",
-            "only when",
-        ],
-    ),
-    (
-        3,
-        &[
-            "only",
-            "avoid",
-            "other than",
-            "apart from",
-            "at most",
-            "no more than",
-            "as long as",
-            "remember",
-        ],
-    ),
-    (
-        2,
-        &["but", "however", "instead", "without", "keep", "leave"],
-    ),
-];
-
-/// The same words where they state no rule.
-const IDIOMS: &[&str] = &[
-    "never mind",
-    "i don't know",
-    "i don't think",
-    "i don't see",
-    "i don't understand",
-    "i don't get",
-    "don't worry",
-    "not only",
-    "i've never",
-    "i never",
-    "must have been",
-    "keep going",
-    "but anyway",
-    "nothing but",
-    "try except",
-];
-
-/// Openings with "no" that forbid nothing.
-const HARMLESS_NO: &[&str] = &[
-    " no problem",
-    " no worries",
-    " no thank",
-    " no idea",
-    " no rush",
-    " no i ",
-    " no that",
-    " no it",
-    " no the ",
-    " no such",
-];
+use crate::util::text;
 
 const MAX_QUOTE_BYTES: usize = 300;
+/// A longer message is mostly a brief or something pasted, even where nothing marks it so.
+const TYPED_BYTES: usize = 1000;
+/// No handoff or checkpoint shows more rules than this.
+pub const MAX_SHOWN: usize = 40;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Candidate {
     pub quote: String,
     /// Counts the user's turns from 1.
     pub turn: usize,
     pub place: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifted: Option<Lifting>,
+}
+
+impl Candidate {
+    /// What follows the quote wherever it is shown.
+    pub fn lifting_note(&self) -> String {
+        self.lifted.as_ref().map(Lifting::note).unwrap_or_default()
+    }
 }
 
 /// The likeliest rules first. Among equals, later turns first: they override earlier ones.
 pub fn scan(session: &Session) -> Vec<Candidate> {
     let mut found = Vec::new();
-    for (turn, (event, prompt)) in (1..).zip(session.user_words()) {
-        let sentences = wording::sentences(prompt);
-        // A very long turn is mostly pasted, even where nothing marks it so.
-        let paste_penalty = i32::from(sentences.len() > 40) * 2;
-        for sentence in sentences {
-            if let Some((score, cue)) = score_sentence(sentence) {
-                found.push((
-                    score - paste_penalty,
-                    Candidate {
-                        quote: quote(sentence, cue),
-                        turn,
-                        place: event.place(),
-                    },
-                ));
-            }
+    for (turn, (event, message)) in (1..).zip(session.user_words()) {
+        for (sentence, force, cue) in rules_in(message) {
+            let candidate = Candidate {
+                quote: quote(sentence, cue),
+                turn,
+                place: event.place(),
+                lifted: None,
+            };
+            found.push((force, candidate));
         }
     }
-    found.sort_by_key(|(score, candidate)| std::cmp::Reverse((*score, candidate.turn)));
+    found.sort_by_key(|(force, candidate)| std::cmp::Reverse((*force, candidate.turn)));
+    let mut candidates = without_repeats(found);
+    let liftings = Liftings::of(session, None);
+    for candidate in candidates.iter_mut().take(MAX_SHOWN) {
+        candidate.lifted = liftings.of_rule(&candidate.quote, candidate.turn);
+    }
+    candidates
+}
+
+/// Past its opening, a long message describes more than it prescribes. There, only plain orders
+/// count, and in a brief its requirements too. A page that the user asks about holds none.
+fn rules_in(message: &str) -> Vec<(&str, Force, &'static str)> {
+    let sentences = wording::sentences(message);
+    let opening = message.trim_start().lines().next().unwrap_or("").trim();
+    let typed = match message.len() {
+        ..=TYPED_BYTES => sentences.len(),
+        _ => wording::sentences(opening).len(),
+    };
+    let words = text::words(opening);
+    let is_brief = opening.starts_with('#') || asks::says(&words, "plan|task|implement|build");
+    let asks_about_it = opening.ends_with('?') && !asks::is_order(opening)
+        || opening.ends_with(':') && asks::says(&words, "example|log|logs|output|page|docs");
+    let rules = sentences.into_iter().enumerate().filter_map(|(at, line)| {
+        let (force, cue) = rules::read(line)?;
+        let binds = || {
+            rules::is_firm(line) || is_brief && matches!(force, Force::Order | Force::Requirement)
+        };
+        (at < typed || !asks_about_it && binds()).then_some((line, force, cue))
+    });
+    rules.collect()
+}
+
+fn without_repeats(found: Vec<(Force, Candidate)>) -> Vec<Candidate> {
     // Sentences that differ only in a number go last, so they cannot crowd out other rules.
     let mut seen_shapes = HashSet::new();
     let shape = |quote: &str| text::words(quote).replace(|c: char| c.is_ascii_digit(), "");
@@ -157,36 +101,6 @@ pub fn scan(session: &Session) -> Vec<Candidate> {
     first
 }
 
-/// How likely the sentence is to state a rule, and its strongest cue.
-fn score_sentence(sentence: &str) -> Option<(i32, &'static str)> {
-    let words = IDIOMS.iter().fold(text::words(sentence), |words, idiom| {
-        if words.contains(idiom) {
-            words.replace(idiom, "")
-        } else {
-            words
-        }
-    });
-    let mut cues = CUES.iter().filter_map(|(score, cues)| {
-        Some((*score, *cues.iter().find(|cue| has_phrase(&words, &[cue]))?))
-    });
-    // "No new dependencies." forbids, and "No, the other one" does not.
-    let forbids = text::starts_with_any(sentence, &["No ", "no "])
-        && !text::starts_with_any(&words, HARMLESS_NO);
-    let (score, cue) = cues
-        .next()
-        .filter(|(score, _)| *score > 3 || !forbids)
-        .or(forbids.then_some((4, "no")))?;
-    let min_words = if score > 3 { 2 } else { 3 };
-    if words.split_whitespace().count() < min_words {
-        return None;
-    }
-    let has_second_cue = cues.next().is_some();
-    let names_code = sentence.contains(['`', '/', '_']);
-    let question_penalty = if sentence.ends_with('?') { 5 } else { 0 };
-    let bonus = i32::from(has_second_cue) + i32::from(names_code);
-    Some((2 * score + bonus - question_penalty, cue))
-}
-
 /// A long sentence is cut around its cue, not before it.
 fn quote(sentence: &str, cue: &str) -> String {
     let at = sentence
@@ -201,34 +115,5 @@ fn quote(sentence: &str, cue: &str) -> String {
             text::ELLIPSIS,
             text::line(&sentence[start..], MAX_QUOTE_BYTES)
         ),
-    }
-}
-
-#[test]
-fn finds_a_rule_however_it_is_written_and_none_in_pasted_output() {
-    let finds = |prompt| {
-        wording::sentences(prompt)
-            .into_iter()
-            .any(|sentence| score_sentence(sentence).is_some())
-    };
-    for prompt in [
-        "Never deploy.",
-        "No new dependencies.",
-        "Cache every route except /users/{id}",
-        "PROJ-1234 must stay open",
-        "INFO logs must never hold an address",
-        "1. Export\n    1. Totals must be in cents",
-        "Docstrings open with \"\"\" here.\nNever edit the schema.",
-        "Run ```make``` but never as root.",
-    ] {
-        assert!(finds(prompt), "{prompt}");
-    }
-    for prompt in [
-        "npm error peer must be installed",
-        "fatal: you must specify a repository",
-        "No worries, go on",
-        "INFO lock must be held",
-    ] {
-        assert!(!finds(prompt), "{prompt}");
     }
 }

@@ -5,12 +5,14 @@ use std::collections::HashMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::asks::Ask;
 use super::compose::Composer;
 use super::document::Section;
 use super::facts::Facts;
 use super::notes::{Notes, SLOTS};
 use super::working_tree::WorkingTree;
 use crate::analysis::judge::{self, CheckHistory, Claim};
+use crate::analysis::wording;
 use crate::config::App;
 use crate::features::fingerprint;
 use crate::model::Outcome;
@@ -18,6 +20,9 @@ use crate::timeline::Session;
 use crate::util::text;
 
 const RECENT_CALLS: usize = 30;
+/// The user's messages share this many characters, so that the draft fits one shell result.
+const MESSAGE_CHARACTERS: usize = 9000;
+const MAX_MESSAGES: usize = 60;
 
 #[derive(Serialize)]
 pub struct Draft {
@@ -25,6 +30,8 @@ pub struct Draft {
     pub facts: Facts,
     git: WorkingTree,
     pub calls: Vec<CitableCall>,
+    pub messages: Vec<Message>,
+    pub messages_left_out: usize,
     slots: Map<String, Value>,
     /// The handoff's body as it would be saved without notes.
     #[serde(skip)]
@@ -39,6 +46,15 @@ pub struct CitableCall {
     pub stale: bool,
 }
 
+/// What the user typed, for the model to find the rules that no cue word marks.
+#[derive(Serialize)]
+pub struct Message {
+    pub turn: usize,
+    pub text: String,
+    /// The call that it refused or answered.
+    pub in_reply_to: Option<String>,
+}
+
 impl Draft {
     pub fn of(app: &App, session: &Session) -> Self {
         let history = fingerprint::history_now(app, session);
@@ -51,7 +67,10 @@ impl Draft {
             tree: &tree,
             policy: &app.settings.policy,
         };
+        let (messages, messages_left_out) = messages(session);
         Self {
+            messages,
+            messages_left_out,
             preview: composer.compose(&Notes::default(), None).body(|_| true),
             calls: citable_calls(session, &history),
             slots: SLOTS
@@ -70,6 +89,33 @@ impl Draft {
         let body = previous.body(|section| sections.contains(&section));
         (!body.is_empty()).then_some(body)
     }
+}
+
+/// Without code, logs and bare assent. Of too many, the middle ones are left out and counted.
+fn messages(session: &Session) -> (Vec<Message>, usize) {
+    let mut typed: Vec<_> = (1..)
+        .zip(session.user_words())
+        .map(|(turn, (event, words))| {
+            let own = wording::sentences(text::head(words, 8000)).join(" ");
+            (turn, event.tool(), own)
+        })
+        .filter(|(_, call, own)| !own.is_empty() && (call.is_some() || Ask::of(own) != Ask::Assent))
+        .collect();
+    let left_out = typed.len().saturating_sub(MAX_MESSAGES);
+    if left_out > 0 {
+        typed.drain(MAX_MESSAGES / 2..MAX_MESSAGES / 2 + left_out);
+    }
+    // Short messages leave their share to the long ones.
+    let total =
+        |limit: &usize| -> usize { typed.iter().map(|(.., own)| own.len().min(*limit)).sum() };
+    let mut limits = (MESSAGE_CHARACTERS / MAX_MESSAGES..=1000).rev();
+    let limit = limits.find(|limit| total(limit) <= MESSAGE_CHARACTERS);
+    let messages = typed.iter().map(|(turn, call, own)| Message {
+        turn: *turn,
+        text: text::line(own, limit.unwrap_or(0)),
+        in_reply_to: call.map(|call| text::line(&call.label(), 80)),
+    });
+    (messages.collect(), left_out)
 }
 
 /// The most recent finished calls, and each check's latest run however old. Newest first.

@@ -1,31 +1,159 @@
-//! What the session is working on, in the user's words.
+//! What the session is working on, in the user's words. The first line is the work in hand, and
+//! each other line has a label that says how it bears on that.
 
+use strum::IntoEnumIterator;
+
+use super::asks::{self, Ask};
 use super::document::{Document, Section};
-use crate::analysis::wording;
+use super::turns::{self, Turn};
 use crate::timeline::Session;
 use crate::util::text;
 
-/// The goal of the previous handoff, else this session's.
-pub fn of(session: &Session, previous: Option<&Document>) -> Vec<String> {
-    match previous.map(|previous| previous.items(Section::Goal)) {
-        None | Some([]) => first_request(session).into_iter().collect(),
-        Some(inherited) => inherited.to_vec(),
-    }
+const LEAD_CHARACTERS: usize = 1200;
+const CONTEXT_CHARACTERS: usize = 600;
+const FOLLOW_UP_CHARACTERS: usize = 200;
+/// A request this short is often a step of the one before it.
+const SHORT_BYTES: usize = 80;
+const MAX_FOLLOW_UPS: usize = 4;
+/// A request that names no more than this takes its subject from the reply before it.
+const FEW_WORDS: usize = 5;
+
+#[derive(Debug, Clone, Copy, PartialEq, strum::Display, strum::EnumIter)]
+pub enum Label {
+    #[strum(to_string = "In the model's words: ")]
+    Restated,
+    #[strum(to_string = "In reply to the model's: ")]
+    Proposal,
+    #[strum(to_string = "Then: ")]
+    FollowUp,
+    #[strum(to_string = "Earlier request: ")]
+    Earlier,
+    #[strum(to_string = "Opening request: ")]
+    Opening,
 }
 
-fn first_request(session: &Session) -> Option<String> {
-    let requests = || {
-        session
-            .requests()
-            .map(|(_, request)| request)
-            .filter(|request| !request.starts_with("/sesslog:"))
+/// A line's label, and the rest of it.
+pub fn parse(line: &str) -> (Option<Label>, &str) {
+    Label::iter()
+        .find_map(|label| Some((Some(label), line.strip_prefix(&label.to_string())?)))
+        .unwrap_or((None, line))
+}
+
+/// The previous handoff's goal holds until the user starts other work.
+pub fn of(session: &Session, previous: Option<&Document>) -> Vec<String> {
+    let inherited = previous.map_or(&[][..], |previous| previous.items(Section::Goal));
+    let mut turns = turns::of(session);
+    turns.retain(|turn| !turns::is_covered(turn.event, session, previous));
+    let names_something = |turn: &Turn| turn.ask != Ask::Assent;
+    let first = turns.iter().position(names_something);
+    let first = first.or((!turns.is_empty()).then_some(0));
+    let fallback = first.filter(|_| inherited.is_empty());
+    let Some(lead) = latest_work(&turns).or(fallback) else {
+        return inherited.to_vec();
     };
-    let request = requests()
-        .take(5)
-        .find(|request| wording::is_specific(request))
-        .or_else(|| requests().next())?;
-    Some(format!(
-        "\"{}\"",
-        text::line(text::head(request, 8000), 1200)
-    ))
+
+    let turn = &turns[lead];
+    let mut lines = vec![quote(turn.request, LEAD_CHARACTERS)];
+    let points_back = asks::points_back(turn.request);
+    if points_back && asks::subject(turn.request).len() <= FEW_WORDS {
+        lines.extend(proposal(turn));
+    }
+    lines.extend(follow_ups(&turns[lead + 1..]));
+    let opening = match fallback {
+        Some(first) => (first < lead).then(|| quote(turns[first].request, LEAD_CHARACTERS)),
+        None => opening_of(inherited).map(str::to_owned),
+    };
+    if (points_back || turn.request.len() < SHORT_BYTES)
+        && let Some(earlier) = latest_work(&turns[..lead]).filter(|at| Some(*at) != fallback)
+    {
+        let request = quote(turns[earlier].request, CONTEXT_CHARACTERS);
+        lines.push(format!("{}{request}", Label::Earlier));
+    }
+    let opening = opening.filter(|opening| *opening != lines[0]);
+    lines.extend(opening.map(|opening| format!("{}{opening}", Label::Opening)));
+    lines.extend(added_by_hand(inherited));
+    lines
+}
+
+/// The goal with the model's own statement in place of the work in hand.
+pub fn restated(lines: Vec<String>, statements: &[String]) -> Vec<String> {
+    if statements.is_empty() {
+        return lines;
+    }
+    let opening = opening_of(&lines).map(|opening| format!("{}{opening}", Label::Opening));
+    let statements = statements.iter();
+    statements
+        .map(|statement| format!("{}{statement}", Label::Restated))
+        .chain(opening)
+        .chain(added_by_hand(&lines))
+        .collect()
+}
+
+/// A goal that names no opening request leads with it.
+fn opening_of(lines: &[String]) -> Option<&str> {
+    let with = |lines: &[String], label| lines.iter().position(|line| parse(line).0 == label);
+    let at = with(lines, Some(Label::Opening)).or(with(lines.get(..1)?, None))?;
+    Some(parse(&lines[at]).1)
+}
+
+fn added_by_hand(lines: &[String]) -> impl Iterator<Item = String> {
+    let rest = lines.iter().skip(1);
+    rest.filter(|line| parse(line).0.is_none()).cloned()
+}
+
+/// The latest request that started work. A question or a remark did so if work followed it, at
+/// once or after a "yes".
+fn latest_work(turns: &[Turn]) -> Option<usize> {
+    let mut agreed_work = false;
+    for (at, turn) in turns.iter().enumerate().rev() {
+        let worked = turn.did_work() || agreed_work;
+        let starts_work = match turn.ask {
+            Ask::Task if !turn.edited && !agreed_work && asks::is_errand(turn.request) => false,
+            // A task that got only words in reply was a topic of talk.
+            Ask::Task => worked || turn.calls > 0 || at + 1 == turns.len(),
+            Ask::Question | Ask::Remark => worked,
+            Ask::Assent | Ask::Chore | Ask::Feedback => false,
+        };
+        if starts_work {
+            return Some(at);
+        }
+        agreed_work = turn.ask == Ask::Assent && worked;
+    }
+    turns.iter().rposition(|turn| turn.ask == Ask::Task)
+}
+
+/// The latest few. A bare "yes" is kept only with what it agreed to.
+fn follow_ups(turns: &[Turn]) -> Vec<String> {
+    let agreed = turns
+        .iter()
+        .rposition(|turn| turn.ask == Ask::Assent && turn.did_work());
+    let shown = turns.iter().enumerate().filter(|(at, turn)| {
+        Some(*at) == agreed || turn.ask != Ask::Assent && at + MAX_FOLLOW_UPS >= turns.len()
+    });
+    let lines = shown.flat_map(|(at, turn)| {
+        let request = quote(turn.request, FOLLOW_UP_CHARACTERS);
+        let line = format!("{}{request}", Label::FollowUp);
+        std::iter::once(line).chain(proposal(turn).filter(|_| Some(at) == agreed))
+    });
+    lines.collect()
+}
+
+/// What the model had just said. A plan opens with its subject, and a reply ends with its offer.
+fn proposal(turn: &Turn) -> Option<String> {
+    let reply = turn.answers?;
+    let words = text::words(text::head(turn.request, 400));
+    let excerpt = if asks::says(&words, "plan") {
+        quote(reply, LEAD_CHARACTERS)
+    } else {
+        let start = reply.floor_char_boundary(reply.len().saturating_sub(CONTEXT_CHARACTERS));
+        match reply[start..].split_once(char::is_whitespace) {
+            Some((_, end)) if start > 0 => quote(&format!("{}{end}", text::ELLIPSIS), usize::MAX),
+            _ => quote(&reply[start..], usize::MAX),
+        }
+    };
+    Some(format!("{}{excerpt}", Label::Proposal))
+}
+
+fn quote(words: &str, characters: usize) -> String {
+    format!("\"{}\"", text::line(text::head(words, 8000), characters))
 }

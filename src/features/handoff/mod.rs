@@ -1,5 +1,6 @@
 //! Handoffs: what the record shows, kept apart from what the model says.
 
+mod asks;
 mod chain;
 pub mod checkpoint;
 mod claims;
@@ -11,11 +12,14 @@ mod drift;
 mod fact_lines;
 mod facts;
 mod goal;
+mod lifting;
 mod loaded;
 pub mod notes;
 pub mod resume;
 pub mod retro;
+mod rules;
 pub mod save;
 pub mod storage;
+mod turns;
 pub mod validate;
 mod working_tree;

@@ -8,12 +8,16 @@ use crate::util::files;
 /// Each slot, and what belongs in it.
 pub const SLOTS: &[(&str, &str)] = &[
     (
+        "goal",
+        "the work in hand, in a sentence, if the Goal's first line does not say it; replaces that line",
+    ),
+    (
         "completion_criteria",
         "how the next session will know that the work is done",
     ),
     (
         "constraints",
-        "the user's rules and exceptions that still hold; go through the candidates",
+        "the user's rules and exceptions that still hold; go through the candidates and the messages",
     ),
     ("decisions", "what was chosen, and why"),
     ("abandoned_approaches", "what was tried, and why it failed"),
@@ -30,14 +34,14 @@ pub const SLOTS: &[(&str, &str)] = &[
     ("blockers", "what stops the work"),
     (
         "retire",
-        "any carried line that no longer holds, word for word",
+        "any carried line, goal or possible constraint that no longer holds, word for word",
     ),
 ];
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Notes {
-    /// Added to the user's words, which it never replaces.
+    /// Replaces the work in hand. The opening request stays.
     pub goal: Lines,
     pub completion_criteria: Lines,
     pub constraints: Lines,
@@ -50,7 +54,7 @@ pub struct Notes {
     pub remaining_actions: Lines,
     pub open_questions: Lines,
     pub blockers: Lines,
-    /// Lines of the previous handoff that no longer hold.
+    /// Lines of the draft that no longer hold.
     pub retire: Lines,
 }
 

@@ -39,6 +39,8 @@ fn print(out: &mut Out, draft: &Draft) -> Result<()> {
         )?;
     }
 
+    print_messages(out, draft)?;
+
     say!(out, "# Calls that a claim can cite, newest first\n")?;
     let fresh: Vec<_> = draft.calls.iter().filter(|call| !call.stale).collect();
     for call in &fresh {
@@ -60,5 +62,32 @@ fn print(out: &mut Out, draft: &Draft) -> Result<()> {
     for (name, about) in SLOTS {
         say!(out, "- {name}: {about}")?;
     }
+    Ok(())
+}
+
+fn print_messages(out: &mut Out, draft: &Draft) -> Result<()> {
+    if draft.messages.is_empty() {
+        return Ok(());
+    }
+    say!(
+        out,
+        "# The user's messages, which are not saved: put any rule that still holds in `constraints`\n"
+    )?;
+    for message in &draft.messages {
+        let call = message.in_reply_to.as_ref();
+        let call = call.map_or(String::new(), |call| {
+            format!(", on {}", text::code(call, 80))
+        });
+        let words = text::markdown(&message.text);
+        say!(out, "- turn {}{call}: {words}", message.turn)?;
+    }
+    if draft.messages_left_out > 0 {
+        let left_out = text::count(draft.messages_left_out, "message");
+        say!(
+            out,
+            "- Left out from the middle: {left_out}. `sesslog show` has them."
+        )?;
+    }
+    say!(out, "")?;
     Ok(())
 }

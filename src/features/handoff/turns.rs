@@ -1,0 +1,73 @@
+//! The user's requests, each with what the agent did about it.
+
+use super::asks::Ask;
+use super::document::Document;
+use crate::model::{Event, EventKind};
+use crate::timeline::Session;
+use crate::util::text;
+
+/// This many calls are work, even if no file was edited.
+const CALLS_OF_WORK: usize = 15;
+
+pub struct Turn<'a> {
+    pub event: &'a Event,
+    pub request: &'a str,
+    pub ask: Ask,
+    /// The model's closing words that it answers.
+    pub answers: Option<&'a str>,
+    pub calls: usize,
+    pub edited: bool,
+}
+
+impl Turn<'_> {
+    pub fn did_work(&self) -> bool {
+        self.edited || self.calls >= CALLS_OF_WORK
+    }
+
+    /// Asking for a handoff, or to resume one, is no part of the work that is handed off.
+    fn is_about_the_handoff(&self) -> bool {
+        let opening = text::head(self.request, 300).to_lowercase();
+        let names = ["handoff", "hand off", "hand-off", "hand this off"];
+        let resumes = opening.contains("handoff resume")
+            || text::starts_with_any(&opening, &["resume", "pick up", "continue", "# handoff"]);
+        opening.starts_with("/sesslog:")
+            || text::contains_any(&opening, &names)
+                && (resumes || self.request.len() < 200 && !self.edited)
+    }
+}
+
+/// Those from before a fork included.
+pub fn of(session: &Session) -> Vec<Turn<'_>> {
+    let mut turns: Vec<Turn> = Vec::new();
+    let mut reply = None;
+    let events = session.inherited.iter().chain(&session.events);
+    for event in events.filter(|event| !event.undone) {
+        if let Some(request) = event.request() {
+            turns.push(Turn {
+                event,
+                request,
+                ask: Ask::of(request),
+                answers: reply.take(),
+                calls: 0,
+                edited: false,
+            });
+        } else if let (Some(call), Some(turn)) = (event.tool(), turns.last_mut()) {
+            turn.calls += usize::from(!call.is_bookkeeping());
+            turn.edited |= call.edits_files();
+        } else if let (EventKind::Stop { text, .. }, true) = (&event.kind, event.is_main()) {
+            reply = text.as_deref().or(reply);
+        }
+    }
+    turns.retain(|turn| !turn.is_about_the_handoff());
+    turns
+}
+
+/// Whether the session's own earlier handoff already took account of this event.
+pub fn is_covered(event: &Event, session: &Session, previous: Option<&Document>) -> bool {
+    previous.is_some_and(|previous| {
+        let front = &previous.front_matter;
+        front.session_id.as_ref() == Some(&session.id)
+            && event.ts.is_some()
+            && event.ts <= front.created
+    })
+}

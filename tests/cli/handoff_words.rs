@@ -1,0 +1,164 @@
+//! What a handoff takes from the user's words: the goal and the rules.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::transcript::Transcript;
+use crate::support::*;
+
+/// Returns the handoff's path and text.
+fn save(session: &Hooks, notes: Value) -> (String, String) {
+    let saved = session.run(&["handoff", "save", "--json"], &notes.to_string());
+    assert_lacks(&saved.stderr, &["warning"]);
+    let path = saved.json()["path"].as_str().unwrap().to_owned();
+    let text = fs::read_to_string(&path).unwrap();
+    (path, text)
+}
+
+fn goal(handoff: &str) -> Vec<&str> {
+    let section = handoff.split("## Goal\n\n").nth(1).unwrap_or("");
+    let lines = section.lines();
+    lines.map_while(|line| line.strip_prefix("- ")).collect()
+}
+
+fn draft(transcript: Transcript) -> Value {
+    let sandbox = Sandbox::new();
+    transcript.save(&sandbox);
+    sandbox.json(&["handoff", "draft", "a"])
+}
+
+fn edit(transcript: Transcript) -> Transcript {
+    transcript.call("Edit", json!({ "file_path": "/p/a.py" }), false, "")
+}
+
+#[test]
+fn the_goal_leads_with_the_work_in_hand_in_a_handoff_and_after_a_compaction() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("a");
+    session.prompt("What does the mailer do?");
+    for request in [
+        "Add retries to the mailer",
+        "error: connection refused",
+        "continue",
+    ] {
+        session.prompt(request);
+        session.edit();
+    }
+    for request in ["why three attempts?", "commit it", "write a handoff"] {
+        session.prompt(request);
+    }
+
+    session.send("PreCompact", json!({}));
+    let reply = session.send("SessionStart", json!({ "source": "compact" }));
+    assert_has(
+        reply["hookSpecificOutput"]["additionalContext"]
+            .as_str()
+            .unwrap(),
+        &[
+            "Goal: \"Add retries to the mailer\"",
+            "Opening request: \"What does the mailer do?\"",
+        ],
+    );
+    assert_eq!(
+        goal(&save(&session, json!({})).1),
+        [
+            "\"Add retries to the mailer\"",
+            "Then: \"error: connection refused\"",
+            "Then: \"continue\"",
+            "Then: \"why three attempts?\"",
+            "Then: \"commit it\"",
+            "Opening request: \"What does the mailer do?\"",
+        ]
+    );
+}
+
+#[test]
+fn an_accepted_plan_is_shown_with_the_request_that_led_to_it() {
+    let planned = edit(Transcript::new("a", "/p", 0).user("Rename the mailer module"))
+        .user("Why is the import so slow?")
+        .says("Plan: read the rows in batches.")
+        .user("Implement the plan.");
+    assert_eq!(
+        draft(edit(planned))["goal"],
+        json!([
+            "\"Why is the import so slow?\"",
+            "Then: \"Implement the plan.\"",
+            "In reply to the model's: \"Plan: read the rows in batches.\"",
+            "Opening request: \"Rename the mailer module\"",
+        ])
+    );
+}
+
+#[test]
+fn the_notes_goal_holds_along_the_chain_until_other_work_starts() {
+    let sandbox = Sandbox::new();
+    let first = sandbox.session("first");
+    first.prompt("Add retries to the mailer");
+    let opening = "Opening request: \"Add retries to the mailer\"";
+    let restated = ["In the model's words: Retry bounced mail", opening];
+    let (_, text) = save(&first, json!({ "goal": "Retry bounced mail" }));
+    assert_eq!(goal(&text), restated);
+    let (path, text) = save(&first, json!({}));
+    assert_eq!(goal(&text), restated);
+
+    let second = sandbox.session("second");
+    second.prompt(&format!("Resume this: run `sesslog handoff resume {path}`"));
+    second.run(&["handoff", "resume", &path], "").ok();
+    second.edit();
+    assert_eq!(goal(&save(&second, json!({})).1), restated);
+    second.prompt("Now build the unsubscribe page");
+    let lead = "\"Now build the unsubscribe page\"";
+    assert_eq!(goal(&save(&second, json!({})).1), [lead, opening]);
+    let retire = json!({ "retire": ["Add retries to the mailer"] });
+    assert_eq!(goal(&save(&second, retire).1), [lead]);
+    assert_eq!(goal(&save(&second, json!({})).1), [lead]);
+}
+
+#[test]
+fn rules_come_from_what_the_user_typed_and_the_rest_is_left_to_the_model() {
+    let page = "Never run two servers. A port is ignored unless it is free.\n".repeat(30);
+    let refusal = "The user doesn't want to proceed with this tool use. The user said: \
+                   don't install globally";
+    let draft = draft(
+        Transcript::new("a", "/p", 0)
+            .user("Set up the server. British spelling throughout.")
+            .call("Bash", json!({ "command": "npm i -g x" }), true, refusal)
+            .user("why does it always restart")
+            .user(format!("Is this page any use?\n\n{page}")),
+    );
+    assert_eq!(
+        column(items(&draft["constraint_candidates"]), "quote"),
+        json!(["don't install globally"])
+    );
+    assert_has(&draft["messages"][0]["text"], &["British spelling"]);
+    assert_eq!(draft["messages"][1]["in_reply_to"], "npm i -g x");
+}
+
+#[test]
+fn a_rule_is_shown_with_its_lifting_even_from_a_later_session() {
+    let sandbox = Sandbox::new();
+    let first = sandbox.session("first");
+    first.prompt("Tidy the mailer. Don't push yet. Never edit the schema. Never log addresses.");
+    first.prompt("Good, push it. You can rename the module too.");
+    let (path, text) = save(&first, json!({}));
+    let line = |text: &str, rule: &str| {
+        let mut lines = text.lines();
+        lines
+            .find(|line| line.starts_with(rule))
+            .unwrap()
+            .to_owned()
+    };
+    assert_has(
+        line(&text, "- \"Don't push yet."),
+        &["possibly lifted in turn 2: \"Good, push it.\""],
+    );
+    assert_lacks(line(&text, "- \"Never edit"), &["lifted"]);
+
+    let second = sandbox.session("second");
+    second.run(&["handoff", "resume", &path], "").ok();
+    second.prompt("Editing the schema is fine now.");
+    let (_, text) = save(&second, json!({}));
+    assert_has(line(&text, "- \"Never edit"), &["lifted", "is fine now"]);
+    assert_lacks(line(&text, "- \"Never log"), &["lifted"]);
+}
