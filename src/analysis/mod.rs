@@ -1,6 +1,8 @@
 //! Conclusions drawn from a timeline. Nothing here reads or writes a file.
 
 pub mod claims;
+pub mod command_lines;
+pub mod commits;
 pub mod comparison;
 pub mod cost;
 pub mod detect;

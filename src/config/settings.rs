@@ -74,6 +74,8 @@ pub struct Guard {
     pub grace_calls: u32,
     /// For hosts that do not report the size of the context window.
     pub window: Option<u64>,
+    /// The window at which the host compacts, where that is not the host's default.
+    pub compacts_at: Option<u64>,
     pub percent: [u64; 2],
     pub tokens: [u64; 2],
     pub tokens_1m: [u64; 2],
@@ -86,6 +88,7 @@ impl Default for Guard {
             block: false,
             grace_calls: 20,
             window: None,
+            compacts_at: None,
             percent: [50, 75],
             tokens: [100_000, 160_000],
             tokens_1m: [200_000, 400_000],

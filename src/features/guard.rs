@@ -14,7 +14,11 @@ use crate::util::text::amount;
 pub struct ContextLevel {
     pub zone: Zone,
     pub tokens: Option<u64>,
+    /// The window that the host lets the context fill before it compacts.
     pub window: Option<u64>,
+    /// The model's own window, if that is larger.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model_window: Option<u64>,
 }
 
 impl ContextLevel {
@@ -24,11 +28,22 @@ impl ContextLevel {
             .zip(context.transcript_path.as_ref())
             .map(|(host, path)| host.context_usage(Path::new(path), memory.floor))
             .unwrap_or_default();
-        let window = context.context_window.or(reading.window).or(limits.window);
+        let model_window = context.context_window.or(reading.window).or(limits.window);
+        let window = model_window.map(|whole| {
+            let by_default = host.map(|host| host.compaction_window(whole));
+            // A context that has grown past that point shows that the host does not compact there.
+            let holds = |window: &u64| *window < whole && reading.tokens <= Some(*window);
+            limits
+                .compacts_at
+                .or(by_default)
+                .filter(holds)
+                .unwrap_or(whole)
+        });
         Self {
-            zone: zone(reading.tokens, window, limits),
+            zone: zone(reading.tokens, window, model_window, limits),
             tokens: reading.tokens,
             window,
+            model_window: model_window.filter(|_| model_window != window),
         }
     }
 
@@ -49,7 +64,12 @@ impl ContextLevel {
 
 /// Goes by the share of the window or by the count itself, whichever is worse. Quality falls with
 /// length even in a large window.
-fn zone(tokens: Option<u64>, window: Option<u64>, limits: &Guard) -> Zone {
+fn zone(
+    tokens: Option<u64>,
+    window: Option<u64>,
+    model_window: Option<u64>,
+    limits: &Guard,
+) -> Zone {
     let plausible = |&(tokens, window): &(u64, u64)| {
         (1..=window).contains(&tokens) && (1_000..=1_000_000_000).contains(&window)
     };
@@ -61,7 +81,7 @@ fn zone(tokens: Option<u64>, window: Option<u64>, limits: &Guard) -> Zone {
         _ if tokens <= acceptable => Zone::Acceptable,
         _ => Zone::Dumb,
     };
-    let by_count = match window {
+    let by_count = match model_window.unwrap_or(window) {
         1_000_000.. => by(limits.tokens_1m),
         200_000.. => by(limits.tokens),
         _ => Zone::Smart,
@@ -163,10 +183,10 @@ fn the_zone_is_the_worse_of_share_and_count() {
         (250_000, 200_000, Unknown),
     ] {
         assert_eq!(
-            zone(Some(tokens), Some(window), &Guard::default()),
+            zone(Some(tokens), Some(window), None, &Guard::default()),
             expected,
             "{tokens} of {window}"
         );
     }
-    assert_eq!(zone(Some(5), None, &Guard::default()), Unknown);
+    assert_eq!(zone(Some(5), None, None, &Guard::default()), Unknown);
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::guard::ContextLevel;
 use crate::config::App;
-use crate::model::SessionId;
+use crate::model::{SessionId, Zone};
 use crate::store::state::State;
 use crate::timeline::Session;
 
@@ -24,8 +24,11 @@ pub fn report(app: &App, session: &Session) -> Report {
         .transcript
         .as_ref()
         .map(|path| path.to_string_lossy().into_owned());
-    Report {
-        compacted: session.compactions() > 0,
-        level: ContextLevel::read(&context, &state.guard, &app.settings.guard),
+    let compacted = session.compactions() > 0;
+    let mut level = ContextLevel::read(&context, &state.guard, &app.settings.guard);
+    // A compaction frees room, but the model is left with a summary of what it knew.
+    if compacted && level.zone == Zone::Smart {
+        level.zone = Zone::Acceptable;
     }
+    Report { level, compacted }
 }

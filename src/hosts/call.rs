@@ -1,10 +1,12 @@
 //! What is kept of a tool's input and output, on either host. Never file contents.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use crate::hosts::{Detail, ReadOptions};
 use crate::model::{DeniedBy, Outcome, OwnTool, ToolCall, ToolKind};
 use crate::shell::checks::summary;
+use crate::shell::effects::receipts;
 use crate::shell::failure;
 use crate::shell::{self, heredoc, script};
 use crate::util::json::{Json, wire};
@@ -113,7 +115,9 @@ fn describe_command(tool: &mut ToolCall, command: Json) {
     };
     let (kept, heredocs) = heredoc::elide(line);
     if !heredocs.is_empty() || text::contains_any(text::head(&kept, 1000), &[" -c ", " -e "]) {
-        let traces = script::traces(&shell::parse(text::head(&kept, OUTPUT_ENDS)), &heredocs);
+        let commands = shell::parse(text::head(&kept, OUTPUT_ENDS));
+        let traces = script::traces(&commands, &heredocs);
+        tool.commit_subjects = receipts::heredoc_subjects(&commands, &heredocs);
         tool.script = traces.fingerprint;
         tool.script_writes = traces.writes;
     }
@@ -151,8 +155,8 @@ pub fn output(result: Json<'_>) -> Cow<'_, str> {
     texts.join("\n").into()
 }
 
-/// Keeps a check's summary lines. The output is decoded only if the command can show a
-/// check's result: it ran one, or it read saved output.
+/// Keeps a check's summary lines, and those that name a new commit or pull request. The output is
+/// decoded only if the command can show one of these.
 pub fn summarise<'a>(
     tool: &mut ToolCall,
     options: ReadOptions,
@@ -163,7 +167,10 @@ pub fn summarise<'a>(
     }
     if let Some(command) = &tool.command {
         let line = text::head(command, OUTPUT_ENDS);
+        let output = LazyCell::new(output);
+        let output = || Cow::Borrowed(&**output);
         tool.summary = summary::of_command(line, &options.settings.checks, output);
+        tool.receipts = receipts::extract(line, &tool.commit_subjects, output);
     }
 }
 

@@ -118,6 +118,11 @@ pub trait Host: Sync {
     /// Reads a bounded part of a transcript's end, and nothing before the byte `from`.
     fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage;
 
+    /// How much of a model's window it uses before it compacts.
+    fn compaction_window(&self, model_window: u64) -> u64 {
+        model_window
+    }
+
     /// The command that continues a copy of a session and leaves the original alone.
     fn fork_command(&self, quoted_id: &str) -> String;
 

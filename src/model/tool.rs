@@ -91,6 +91,12 @@ pub struct ToolCall {
     /// A test, build or lint runner's own summary lines.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub summary: Option<String>,
+    /// For each commit on the command line, the subject that a heredoc gave it, if one did.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commit_subjects: Vec<String>,
+    /// The lines of the output that name the commits and pull requests that it made.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub receipts: Vec<String>,
     /// A fingerprint of a helper script that the call wrote, the same for near copies.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub script: Option<String>,

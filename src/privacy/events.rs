@@ -16,6 +16,8 @@ const LOGGED_PROMPT: usize = 8 << 10;
 const PROMPT: usize = 256 << 10;
 /// The most paths kept of one call.
 const PATHS: usize = 100;
+const SUBJECT: usize = 300;
+const SUBJECTS: usize = 20;
 
 impl Sensitive for Event {
     fn mask(&mut self, masker: &FieldMasker) {
@@ -160,6 +162,8 @@ impl Sensitive for ToolCall {
             user_words,
             error,
             summary,
+            commit_subjects,
+            receipts,
             kind: _,
             outcome: _,
             exit_code: _,
@@ -184,6 +188,8 @@ impl Sensitive for ToolCall {
         );
         masker.within(NOTE, user_words);
         masker.within(EXCERPT, error.iter_mut().chain(summary));
+        commit_subjects.truncate(masker.halved(SUBJECTS));
+        masker.within(SUBJECT, commit_subjects.iter_mut().chain(receipts));
     }
 
     fn drop_content(&mut self) {
@@ -194,6 +200,8 @@ impl Sensitive for ToolCall {
         self.user_words = None;
         self.error = None;
         self.summary = None;
+        self.commit_subjects.clear();
+        self.receipts.clear();
         self.script = None;
     }
 

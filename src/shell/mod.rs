@@ -21,6 +21,8 @@ pub use parser::parse;
 pub struct Command {
     /// Without quotes, variable prefixes, or wrappers such as `timeout` and `uv run`.
     pub words: Vec<String>,
+    /// As the line spells it, with its wrappers and its input file. Known variables are filled in.
+    pub written: String,
     /// The files that its output is redirected to.
     pub redirects: Vec<String>,
     /// The line's exit code is 0 only if this command ran and succeeded.
@@ -31,6 +33,8 @@ pub struct Command {
     pub piped_into: bool,
     /// The folder that it runs in, if the line has changed it. For `cd`, the new folder.
     pub folder: Option<String>,
+    /// Like `folder`, but before a wrapper's flag changes it.
+    pub shell_folder: Option<String>,
     /// The workspace package that a wrapper runs it in: `pnpm --filter web exec`.
     pub package: Option<String>,
 }

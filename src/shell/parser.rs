@@ -215,6 +215,7 @@ impl Parser<'_> {
         loop {
             self.skip_blanks();
             let first = command.words.is_empty();
+            let start = self.rest;
             if self.redirect(&mut command) {
                 found = true;
                 continue;
@@ -237,7 +238,7 @@ impl Parser<'_> {
                 break;
             } else if let Some(word) = self.word() {
                 match word.as_str() {
-                    _ if !first => command.words.push(word),
+                    _ if !first => self.add_word(&mut command, word, start),
                     "{" => self.list(Some("}")),
                     "!" => negated = true,
                     "if" | "while" | "until" | "for" | "case" => {
@@ -252,7 +253,7 @@ impl Parser<'_> {
                         self.blocks.pop();
                     }
                     "then" | "do" | "else" | "elif" => {}
-                    _ => command.words.push(word),
+                    _ => self.add_word(&mut command, word, start),
                 }
             } else {
                 break;
@@ -266,6 +267,20 @@ impl Parser<'_> {
             self.push(command, !negated && self.blocks.is_empty());
         }
         found
+    }
+
+    /// Adds the word that has just been read from the beginning of `start`.
+    fn add_word(&self, command: &mut Command, word: String, start: &str) {
+        let spelt = &start[..start.len() - self.rest.len()];
+        if !command.written.is_empty() {
+            command.written.push(' ');
+        }
+        if spelt.contains('$') && !word.contains('$') {
+            command.written += &super::quote(&word);
+        } else {
+            command.written += spelt;
+        }
+        command.words.push(word);
     }
 
     /// Reads `[[ … ]]` or `(( … ))`, in which `>` and `&&` are not the shell's operators.
@@ -297,6 +312,7 @@ impl Parser<'_> {
         self.state.apply(&command);
         let folder = path::join(&self.state.folder, &wrapper_folder);
         command.folder = (!folder.is_empty()).then(|| folder.clone());
+        command.shell_folder = Some(self.state.folder.clone()).filter(|name| !name.is_empty());
         let start = self.commands.len();
         if let Some(script) = wrappers::inline_script(&command.words) {
             let inner = Parser {
@@ -338,6 +354,7 @@ impl Parser<'_> {
                 command.has_heredoc = true;
                 self.heredocs.push(delimiter);
             }
+            ("<", Some(file)) => command.written += &format!(" < {}", super::quote(&file)),
             (">" | ">>", Some(file)) if file == "$null" || file.eq_ignore_ascii_case("nul") => {
                 command.redirects.push("/dev/null".into());
             }

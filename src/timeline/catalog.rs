@@ -12,6 +12,7 @@ use crate::config::App;
 use crate::hosts::{self, ReadOptions};
 use crate::model::SessionId;
 use crate::store::log;
+use crate::util::git::Checkout;
 use crate::util::jsonl::{self, ReadProblems};
 use crate::util::progress::Progress;
 use crate::util::time::Time;
@@ -142,7 +143,8 @@ pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
             .context(Excluded);
     }
     if name == "last" {
-        return latest(app, |_| true)
+        return latest_here(app)
+            .or_else(|| latest(app, |_| true))
             .with_context(|| format!("there are no sessions yet; {}", looked_in(app)));
     }
     let is_named = |id: &str| {
@@ -211,10 +213,29 @@ fn at_path(app: &App, path: &Path) -> SessionFiles {
 
 /// The session with the latest event. File times only say which need not be read.
 pub fn latest(app: &App, wanted: impl Fn(&Session) -> bool) -> Option<Session> {
+    latest_among(app, usize::MAX, wanted)
+}
+
+/// The latest session of the current worktree. Only recent ones are searched, since each is read.
+fn latest_here(app: &App) -> Option<Session> {
+    const RECENT: usize = 30;
+    let top = |folder: &Path| Some(Checkout::find(&folder.canonicalize().ok()?)?.root);
+    let here = top(&std::env::current_dir().ok()?)?;
+    latest_among(app, RECENT, |session| {
+        let folders = [session.latest_context().cwd, session.context.cwd.clone()];
+        let own = folders
+            .iter()
+            .flatten()
+            .find_map(|folder| top(Path::new(folder)));
+        own.as_ref() == Some(&here)
+    })
+}
+
+fn latest_among(app: &App, newest: usize, wanted: impl Fn(&Session) -> bool) -> Option<Session> {
     let mut all = list(app, None, &mut ReadProblems::default());
     all.sort_by_cached_key(|found| std::cmp::Reverse(found.modified()));
     let mut latest: Option<Session> = None;
-    for found in all {
+    for found in all.into_iter().take(newest) {
         if latest
             .as_ref()
             .is_some_and(|latest| latest.ended() > found.modified())

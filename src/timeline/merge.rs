@@ -267,6 +267,12 @@ fn absorb_call(logged: &mut ToolCall, transcribed: ToolCall) {
         logged.denied_by = transcribed.denied_by;
         logged.background = transcribed.background;
     }
+    if logged.commit_subjects.is_empty() {
+        logged.commit_subjects = transcribed.commit_subjects;
+    }
+    if logged.receipts.is_empty() {
+        logged.receipts = transcribed.receipts;
+    }
     logged.script_writes |= transcribed.script_writes;
     logged.exit_code = logged.exit_code.or(transcribed.exit_code);
     logged.duration_ms = logged.duration_ms.or(transcribed.duration_ms);

@@ -148,6 +148,14 @@ impl Checkout {
     }
 }
 
+/// The top of the working tree that holds a folder, else the folder itself, with links resolved.
+pub fn worktree_of(folder: &Path) -> PathBuf {
+    let Ok(real) = folder.canonicalize() else {
+        return folder.to_owned();
+    };
+    Checkout::find(&real).map_or(real, |checkout| checkout.root)
+}
+
 fn first_line(path: &Path) -> Option<String> {
     Some(
         files::read_text(path)

@@ -83,3 +83,41 @@ fn blocking_counts_parallel_calls_exactly_and_fails_open() {
     std::fs::remove_dir_all(sandbox.home.join(".claude")).unwrap();
     assert!(!denied("Write"));
 }
+
+#[test]
+fn it_counts_against_the_window_at_which_the_host_compacts() {
+    let sandbox = Sandbox::new();
+    let (session, mut transcript) = watched(&sandbox);
+    let session = session.with(json!({ "context_window": { "context_window_size": 1_000_000 } }));
+    for (tokens, zone, window) in [
+        (180_000, "smart", 400_000),
+        (210_000, "acceptable", 400_000),
+        (310_000, "dumb", 400_000),
+        (450_000, "dumb", 1_000_000),
+    ] {
+        transcript = grow(&sandbox, transcript, tokens);
+        session.edit();
+        assert_fields(
+            &sandbox.json(&["zone", "a"]),
+            json!({ "zone": zone, "window": window }),
+        );
+    }
+    sandbox.configure("guard.compacts_at = 500000");
+    assert_fields(
+        &sandbox.json(&["zone", "a"]),
+        json!({ "window": 500_000, "model_window": 1_000_000 }),
+    );
+}
+
+#[test]
+fn a_compacted_session_is_acceptable_at_best_and_gets_no_warning_for_that() {
+    let sandbox = Sandbox::new();
+    let (session, transcript) = watched(&sandbox);
+    session.send("PostCompact", json!({}));
+    grow(&sandbox, transcript, 20_000);
+    assert_eq!(session.edit(), Value::Null);
+    assert_has(
+        sandbox.run(&["zone", "a"]).ok(),
+        &["acceptable: 20", "compacted"],
+    );
+}

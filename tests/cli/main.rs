@@ -10,6 +10,7 @@ mod fingerprint;
 mod formats;
 mod guard;
 mod handoff;
+mod handoff_facts;
 mod handoff_words;
 mod hook;
 mod hostile;

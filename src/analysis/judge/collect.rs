@@ -345,7 +345,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Where `cd` led. A host may report its folder from before the call, or from after it.
-fn folder_after(cwd: &Path, target: Option<&str>) -> PathBuf {
+pub fn folder_after(cwd: &Path, target: Option<&str>) -> PathBuf {
     match target {
         Some(target) if !target.starts_with(['/', '.']) && cwd.ends_with(target) => cwd.to_owned(),
         Some(target) => trees::resolve(cwd, target).unwrap_or_else(|| cwd.to_owned()),

@@ -19,8 +19,10 @@ use serde::Serialize;
 
 use crate::model::{Expect, Fingerprint, Subject};
 use crate::util::string_enum;
+pub use collect::folder_after;
 pub use history::CheckHistory;
 pub use latest::latest_runs;
+pub use trees::normalise;
 pub use verdict::judge;
 
 /// A verdict rests on this many of the events before its claim, so that it takes bounded time.

@@ -1,5 +1,6 @@
 //! A claim's line in a handoff: with its evidence, or marked as unverified.
 
+use super::deeds;
 use super::notes::Claim;
 use crate::analysis::judge::{self, CheckHistory, Verdict};
 use crate::model::{Outcome, Subject};
@@ -95,6 +96,9 @@ fn support(
             call.tool_use_id.as_deref() == Some(id) && !session.events[*index].undone
         })
         .ok_or("the cited call is not in this session")?;
+    if let Some(why) = deeds::mismatch(claim, call) {
+        return Err(why);
+    }
     let subjects = prose::claims::to_be_shown(claim);
     if subjects.is_empty() {
         if !matches!(call.outcome, Outcome::Ok | Outcome::Error) {

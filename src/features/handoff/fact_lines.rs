@@ -1,7 +1,9 @@
 //! How a handoff prints the facts.
 
 use super::compose::{Composer, OVERFLOW_PREFIX, at_most};
+use super::side_effects::{CommitName, SideEffectCall};
 use super::working_tree::WorkingTree;
+use crate::analysis::commits::PullRequest;
 use crate::util::text::{self, code};
 
 const MAX_LISTED: usize = 50;
@@ -13,16 +15,17 @@ impl Composer<'_> {
     }
 
     pub fn side_effect_lines(&self) -> Vec<String> {
-        let lines = self.facts.side_effects.iter().map(|effect| {
-            let command = code(&effect.command, 200);
-            format!("{}: {command} → {}", effect.kind, effect.outcome)
-        });
-        lines.collect()
+        self.facts
+            .side_effects
+            .iter()
+            .map(side_effect_line)
+            .collect()
     }
 
     pub fn check_lines(&self) -> Vec<String> {
         let lines = self.facts.checks.iter().rev().map(|check| {
-            let mut line = format!("{} → {}", code(&check.command, 160), check.result);
+            let hooks = if check.hooks { "the hooks of " } else { "" };
+            let mut line = format!("{hooks}{} → {}", code(&check.command, 1000), check.result);
             if check.stale {
                 line += ", stale: files were edited afterwards";
             }
@@ -69,4 +72,37 @@ impl Composer<'_> {
             dirty,
         ]
     }
+}
+
+fn side_effect_line(effect: &SideEffectCall) -> String {
+    let commit = effect.commit.as_ref().and_then(commit_name);
+    let named = commit.or_else(|| effect.pull_request.as_ref().and_then(pull_request_name));
+    let what = named.unwrap_or_else(|| format!("{}: {}", effect.kind, code(&effect.command, 240)));
+    format!("{what} → {}", effect.outcome)
+}
+
+fn commit_name(commit: &CommitName) -> Option<String> {
+    let id = commit.id.iter().map(|id| text::head(id, 12).to_owned());
+    let subject = commit.subject.iter().map(|subject| code(subject, 200));
+    let mut parts: Vec<_> = id.chain(subject).collect();
+    if parts.is_empty() {
+        return None;
+    }
+    parts.extend(
+        commit
+            .folder
+            .iter()
+            .map(|folder| format!("in {}", code(folder, 200))),
+    );
+    if commit.amends {
+        parts.push("(amends the commit before it)".into());
+    }
+    Some(format!("commit: {}", parts.join(" ")))
+}
+
+fn pull_request_name(request: &PullRequest) -> Option<String> {
+    let number = request.number.iter().map(|number| format!("#{number}"));
+    let texts = request.title.iter().chain(&request.url);
+    let parts: Vec<_> = number.chain(texts.map(|text| code(text, 200))).collect();
+    (!parts.is_empty()).then(|| format!("pull request: {} {}", request.action, parts.join(" ")))
 }

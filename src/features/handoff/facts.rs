@@ -8,14 +8,15 @@ use serde::Serialize;
 use super::constraints::{self, Candidate};
 use super::document::Document;
 use super::loaded::LoadedHandoff;
+use super::scratch::Scratch;
+use super::side_effects::{self, SideEffectCall};
 use super::{goal, storage};
+use crate::analysis::command_lines::{self, CommandLine};
 use crate::analysis::judge::{self, CheckHistory, Claim};
 use crate::analysis::runs;
 use crate::config::App;
-use crate::model::Outcome;
-use crate::shell;
 use crate::shell::checks::CheckResult;
-use crate::shell::effects::{self, SideEffect};
+use crate::shell::effects;
 use crate::timeline::Session;
 use crate::util::text;
 
@@ -39,15 +40,13 @@ pub struct Facts {
 }
 
 #[derive(Debug, Serialize)]
-pub struct SideEffectCall {
-    pub kind: SideEffect,
-    pub command: String,
-    pub outcome: Outcome,
-}
-
-#[derive(Debug, Serialize)]
 pub struct LatestCheck {
+    /// As it can be run from the session's folder.
     pub command: String,
+    /// As verdicts name it.
+    pub name: String,
+    /// It is the git hooks that the command set off.
+    pub hooks: bool,
     pub result: CheckResult,
     pub stale: bool,
     pub tool_use_id: Option<String>,
@@ -72,46 +71,18 @@ impl Facts {
                 path.display()
             ));
         }
-        let project = session.context.cwd.as_deref().unwrap_or("");
-        let changed = history
-            .edits
-            .iter()
-            .flat_map(|edit| &edit.files)
-            .filter_map(|file| file.to_str())
-            .filter(|file| {
-                !effects::is_by_product(file)
-                    && (file.starts_with(project) || !effects::is_temporary(file))
-            })
-            .filter(|file| {
-                !app.settings
-                    .policy
-                    .exclusions()
-                    .covers_from(file, Some(project))
-            });
-        let latest = judge::latest_runs(&Claim::at_end(history), history);
-        let checks = latest.iter().map(|latest| LatestCheck {
-            command: latest.seen.check.name.clone(),
-            result: latest.seen.result,
-            stale: latest.is_stale(),
-            tool_use_id: latest.run.call.tool_use_id.clone(),
-        });
+        let project = judge::normalise(session.context.cwd.as_deref().unwrap_or(""));
+        let lines = command_lines::of(session);
+        let scratch = Scratch::of(session, &lines);
         Self {
             session_id: session.id.clone(),
             goal: goal::of(session, previous.as_ref()),
             record,
             compacted: session.compactions() > 0,
             constraint_candidates: constraints::scan(session),
-            files_changed: changed
-                .map(|file| {
-                    Path::new(file)
-                        .strip_prefix(project)
-                        .unwrap_or(Path::new(file))
-                        .display()
-                        .to_string()
-                })
-                .collect(),
-            side_effects: side_effects(session),
-            checks: checks.collect(),
+            files_changed: files_changed(app, history, &scratch, &project),
+            side_effects: side_effects::of(&lines, &scratch, &project),
+            checks: latest_checks(history, &lines, &project),
             open_phases: runs::open_phases(&runs::of(session, history)),
             previous_handoff,
             previous,
@@ -156,34 +127,52 @@ fn describe_record(session: &Session) -> Vec<String> {
     lines
 }
 
-/// When a command line with several commands fails, it is unknown which of them took effect.
-fn side_effects(session: &Session) -> Vec<SideEffectCall> {
-    let mut found = Vec::new();
-    for (_, tool) in session
-        .tools()
-        .filter(|(index, tool)| tool.outcome != Outcome::Denied && !session.events[*index].undone)
-    {
-        let commands = shell::parse(tool.command.as_deref().unwrap_or(""));
-        let deciding_commands = commands
-            .iter()
-            .filter(|command| command.decides && !command.is_glue())
-            .count();
-        for command in &commands {
-            let Some(kind) = effects::side_effect(command) else {
-                continue;
-            };
-            let known = command.decides && (!tool.failed() || deciding_commands == 1);
-            let outcome = if known {
-                tool.outcome
-            } else {
-                Outcome::Unknown
-            };
-            found.push(SideEffectCall {
-                kind,
-                command: text::line(&command.line(), 160),
-                outcome,
-            });
+fn files_changed(
+    app: &App,
+    history: &CheckHistory,
+    scratch: &Scratch,
+    project: &Path,
+) -> BTreeSet<String> {
+    let exclusions = app.settings.policy.exclusions();
+    let files = history.edits.iter().flat_map(|edit| &edit.files);
+    files
+        .filter(|file| !scratch.holds(file))
+        .filter(|file| {
+            let name = file.to_string_lossy();
+            !effects::is_by_product(&name) && !exclusions.covers_from(&name, project.to_str())
+        })
+        .map(|file| {
+            file.strip_prefix(project)
+                .unwrap_or(file)
+                .display()
+                .to_string()
+        })
+        .filter(|name| !name.is_empty())
+        .collect()
+}
+
+fn latest_checks(
+    history: &CheckHistory,
+    lines: &[CommandLine],
+    project: &Path,
+) -> Vec<LatestCheck> {
+    let latest = judge::latest_runs(&Claim::at_end(history), history);
+    let checks = latest.iter().map(|latest| {
+        let check = &latest.seen.check;
+        let at = lines.binary_search_by_key(&latest.run.index, |line| line.index);
+        // A commit's hooks are a check, but the commit is not to be run again.
+        let line = at.ok().filter(|_| !check.runs_hooks()).map(|at| &lines[at]);
+        let runnable = line
+            .filter(|line| check.position < line.commands.len())
+            .map(|line| line.runnable(check.position, project));
+        LatestCheck {
+            command: runnable.unwrap_or_else(|| check.name.clone()),
+            name: check.name.clone(),
+            hooks: check.runs_hooks(),
+            result: latest.seen.result,
+            stale: latest.is_stale(),
+            tool_use_id: latest.run.call.tool_use_id.clone(),
         }
-    }
-    found
+    });
+    checks.collect()
 }

@@ -10,13 +10,13 @@ use serde::Serialize;
 
 use super::document::{Document, Section};
 use super::working_tree;
-use crate::config::{App, Paths};
+use crate::config::App;
 use crate::model::{Event, EventKind, HandoffAction, SessionId};
 use crate::privacy::{Exclusions, FieldMasker, Masked, Sensitive};
 use crate::store::{handoffs, log};
 use crate::timeline::Session;
 use crate::util::time::{DAY, Time};
-use crate::util::{files, string_enum, text};
+use crate::util::{files, git, string_enum, text};
 
 /// How long a handoff is offered to new sessions.
 const OFFER_PERIOD: i64 = 7 * DAY;
@@ -66,6 +66,12 @@ impl Entry {
             about: focus.or(document.items(Section::Goal).first()).cloned(),
             checkout: front.checkout,
         }
+    }
+
+    fn is_from(&self, worktree: &Path) -> bool {
+        self.checkout
+            .as_deref()
+            .is_some_and(|own| git::worktree_of(own) == worktree)
     }
 
     fn is_waiting(&self) -> bool {
@@ -120,7 +126,8 @@ pub struct Choice {
     pub notice: Option<String>,
 }
 
-/// The named handoff, else the newest that waits in this repository, else its newest.
+/// The named handoff, else the newest that waits in this repository, else its newest. Among those,
+/// this worktree's come first.
 pub fn choose(app: &App, named: Option<PathBuf>) -> Result<Choice> {
     if let Some(name) = named {
         return Ok(Choice {
@@ -128,15 +135,22 @@ pub fn choose(app: &App, named: Option<PathBuf>) -> Result<Choice> {
             notice: None,
         });
     }
-    let entries = list(app, Scope::ThisRepository);
+    let here = git::worktree_of(&std::env::current_dir()?);
+    let mut entries = list(app, Scope::ThisRepository);
+    entries.sort_by_cached_key(|entry| !entry.is_from(&here));
     let waiting: Vec<_> = entries.iter().filter(|entry| entry.is_waiting()).collect();
     let entry = waiting.first().copied().or(entries.first()).context(
         "this repository has no handoff; `sesslog handoff list --all` shows those of the others",
     )?;
     let notice = (waiting.len() != 1).then(|| {
         format!(
-            "{} waiting here, so this is the newest; `sesslog handoff list` shows them all",
-            text::count(waiting.len(), "handoff")
+            "{} waiting here, so this is the newest{}; `sesslog handoff list` shows them all",
+            text::count(waiting.len(), "handoff"),
+            if entry.is_from(&here) {
+                " of this worktree"
+            } else {
+                ""
+            }
         )
     });
     Ok(Choice {
@@ -174,21 +188,47 @@ pub fn latest_of(app: &App, session: &Session) -> Option<PathBuf> {
         .map(|entry| entry.path)
 }
 
-/// One line for a new session. It does not start the work, since the user may want something else.
-pub fn offer(paths: &Paths, repository: &str) -> Option<String> {
+pub struct Offer {
+    pub to_model: String,
+    pub to_person: String,
+}
+
+/// One line for a new session in `cwd`, and one for its user. It does not start the work, since
+/// the user may want something else.
+pub fn offer(app: &App, repository: &str, cwd: &Path) -> Option<Offer> {
     let since = Time::now().plus(-OFFER_PERIOD);
-    let mut waiting = entries_in(&handoffs::folder(paths, repository), Some(since));
+    let mut waiting = entries_in(&handoffs::folder(&app.paths, repository), Some(since));
     waiting.retain(Entry::is_waiting);
-    let (newest, older) = waiting.split_first()?;
-    let others = match older.len() {
+    let others = match waiting.len().checked_sub(1)? {
         0 => String::new(),
         more => format!(" (and {more} more)"),
     };
-    let path = text::line(&newest.path.to_string_lossy(), 400);
-    Some(format!(
-        "A handoff is waiting for this repository{others}: {path}. Do not start on it unless the \
-         user asks; the resume-handoff skill picks it up."
-    ))
+    let here = git::worktree_of(cwd);
+    waiting.sort_by_cached_key(|entry| !entry.is_from(&here));
+    let policy = &app.settings.policy;
+    let entry = waiting.into_iter().find_map(|entry| policy.load(entry))?;
+    let elsewhere = match entry.checkout {
+        Some(_) if !entry.is_from(&here) => ", from another worktree",
+        _ => "",
+    };
+    let path = text::line(&entry.path.to_string_lossy(), 400);
+    let about = entry
+        .about
+        .as_ref()
+        .filter(|_| policy.require_content().is_ok());
+    let about = about.map_or(String::new(), |about| {
+        format!(": {}", about.trim_end_matches('.'))
+    });
+    Some(Offer {
+        to_model: format!(
+            "A handoff is waiting for this repository{others}{elsewhere}: {path}. Do not start on \
+             it unless the user asks; the resume-handoff skill picks it up."
+        ),
+        to_person: format!(
+            "sesslog: a handoff is waiting{others}{elsewhere}{about}. Say \"resume the handoff\" \
+             to pick it up."
+        ),
+    })
 }
 
 /// Records in a session's log that it saved or resumed a handoff. This is what links the chain.

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::scratch::Scratch;
+use crate::analysis::command_lines;
+use crate::analysis::judge::normalise;
 use crate::privacy::Policy;
 use crate::privacy::masker::MASK;
 use crate::timeline::{self, Session};
@@ -36,16 +39,20 @@ impl WorkingTree {
     /// Where the session last worked. A worktree that is gone still belongs to its repository.
     pub fn of(session: &Session, policy: &Policy) -> Self {
         let folders = [session.latest_context().cwd, session.context.cwd.clone()];
+        let scratch = Scratch::of(session, &command_lines::of(session));
         let checkout = folders
             .iter()
             .flatten()
+            .filter(|folder| !scratch.holds_repository(&normalise(folder)))
             .filter_map(|folder| unmask(folder, policy))
             .filter(|folder| folder.is_dir())
             .find_map(|folder| Checkout::find(&folder));
         match checkout {
             Some(checkout) => Self::at(checkout, policy),
             None => Self {
-                repository: repository(session, policy).unwrap_or_else(current_repository),
+                repository: repository(session, policy)
+                    .or_else(|| session.repository())
+                    .unwrap_or_else(current_repository),
                 ..Self::default()
             },
         }

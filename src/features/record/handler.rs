@@ -193,6 +193,7 @@ impl Handler<'_> {
         let mut lines = vec![messages::id_line(self.id, self.host)];
         let mut commit = None;
         let mut snapshot = None;
+        let mut person = None;
         if self.recorder.is_main() {
             self.recorder.state.told_id = true;
             if let Some(cwd) = self.recorder.context.cwd.clone() {
@@ -201,7 +202,10 @@ impl Handler<'_> {
                 snapshot = or_note(&self.app.paths, in_scope.store(self.app));
                 if matches!(source, StartSource::Startup | StartSource::Clear) {
                     let repository = self.recorder.context.repository.as_ref().unwrap_or(&cwd);
-                    lines.extend(storage::offer(&self.app.paths, repository));
+                    if let Some(offer) = storage::offer(self.app, repository, Path::new(&cwd)) {
+                        lines.push(offer.to_model);
+                        person = Some(offer.to_person);
+                    }
                 }
             }
             if source == StartSource::Compact {
@@ -217,7 +221,10 @@ impl Handler<'_> {
             commit,
             snapshot,
         });
-        Reply::to_model(lines.join("\n"))
+        Reply::Context {
+            model: lines.join("\n"),
+            person,
+        }
     }
 
     /// Adds the repository and branch to the context, and returns the commit.

@@ -150,6 +150,10 @@ impl Host for Claude {
         usage::context_usage(transcript, from)
     }
 
+    fn compaction_window(&self, model_window: u64) -> u64 {
+        model_window.min(400_000)
+    }
+
     fn worktree_around<'a>(&self, path: &'a str) -> Option<&'a str> {
         folder_below(path, "/.claude/worktrees/", 1)
     }

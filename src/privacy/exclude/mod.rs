@@ -104,7 +104,8 @@ impl Exclusions {
         }
         let workdir = workdir.and_then(|workdir| self.absolute(workdir, folder));
         let folder = workdir.as_deref().or(folder);
-        let mut texts = call.target.iter().chain(&call.error).chain(&call.summary);
+        let texts = call.target.iter().chain(&call.error).chain(&call.summary);
+        let mut texts = texts.chain(&call.commit_subjects).chain(&call.receipts);
         let command = call.command.as_deref().unwrap_or("");
         call.files().any(|file| self.covers_from(file, folder))
             || self.search(command, folder, Syntax::Command)

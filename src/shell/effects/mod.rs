@@ -5,6 +5,7 @@ mod git;
 pub mod inline;
 mod outside;
 mod paths;
+pub mod receipts;
 mod tools;
 
 pub use outside::{SideEffect, side_effect};
@@ -109,7 +110,7 @@ pub fn changes(call: &ToolCall, commands: &[Command]) -> Vec<(usize, Change)> {
 }
 
 /// What a command's program does when it succeeds, apart from its redirections.
-fn change(command: &Command) -> Option<Change> {
+pub fn change(command: &Command) -> Option<Change> {
     if command.has_arg(&["--help", "--dry-run", "-WhatIf"]) {
         return None;
     }
@@ -187,7 +188,7 @@ fn flag_value<'a>(args: &'a [String], flags: &[&str]) -> Option<&'a str> {
 }
 
 /// The arguments that are neither flags nor the values of the flags in `with_value`.
-fn operands(args: &[String], with_value: &[&str]) -> Vec<String> {
+pub fn operands(args: &[String], with_value: &[&str]) -> Vec<String> {
     let mut found = Vec::new();
     let mut args = args.iter();
     while let Some(arg) = args.next() {

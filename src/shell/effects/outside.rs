@@ -30,6 +30,7 @@ pub fn side_effect(command: &Command) -> Option<SideEffect> {
         | ("gem", "push", _)
         | ("gh", "release", "create" | "upload") => Publish,
         ("gh" | "glab", "pr" | "mr" | "issue", "create" | "merge" | "comment" | "close") => Post,
+        ("curl", ..) if command.operands().any(is_on_this_machine) => return None,
         ("curl", ..) | ("gh", "api", _) if sends_change(command) => Post,
         ("vercel", ..) if command.has_arg(&["--prod"]) => Deploy,
         ("kubectl", "rollout", "restart" | "undo") | ("gh", "workflow", "run") => Deploy,
@@ -52,6 +53,13 @@ pub fn side_effect(command: &Command) -> Option<SideEffect> {
         (_, "deploy", _) | (_, "run", "deploy") => Deploy,
         _ => return None,
     })
+}
+
+/// A request to a development server is a trial.
+fn is_on_this_machine(url: &str) -> bool {
+    let address = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let host = address.split([':', '/']).next();
+    matches!(host, Some("localhost" | "127.0.0.1" | "0.0.0.0"))
 }
 
 /// Whether an HTTP client's request is one that changes something.

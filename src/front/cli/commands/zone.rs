@@ -23,11 +23,18 @@ impl Args {
             report.level.zone,
             reason(&report.level, &session)
         )?;
+        if let Some(whole) = report.level.model_window {
+            let whole = text::amount(whole);
+            say!(
+                out,
+                "The model holds {whole} tokens, but the host compacts before that."
+            )?;
+        }
         if report.compacted {
             say!(
                 out,
                 "The session was compacted, so its evidence is degraded: \
-                 the model no longer holds all of it."
+                 the model no longer holds all of it, and the zone is acceptable at best."
             )?;
         }
         Ok(())

@@ -7,7 +7,7 @@ use crate::front::cli::commands::prelude::*;
 #[derive(clap::Args)]
 #[group(id = "resume")]
 pub struct Args {
-    /// The handoff [default: the newest that waits in this repository]
+    /// The handoff [default: the newest that waits in this worktree, else in this repository]
     path: Option<PathBuf>,
 }
 

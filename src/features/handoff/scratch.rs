@@ -1,0 +1,77 @@
+//! Telling the work from what was only tried out in a temporary folder.
+
+use std::path::{Path, PathBuf};
+
+use crate::analysis::command_lines::{self, CommandLine};
+use crate::analysis::judge::normalise;
+use crate::shell::effects::{self, Change};
+use crate::timeline::Session;
+use crate::util::text;
+
+pub struct Scratch {
+    /// The project and its worktrees, which hold work even in a temporary folder.
+    work: Vec<PathBuf>,
+    /// The repositories that the session started from nothing.
+    created: Vec<PathBuf>,
+}
+
+impl Scratch {
+    pub fn of(session: &Session, lines: &[CommandLine]) -> Self {
+        let project = session
+            .context
+            .cwd
+            .clone()
+            .into_iter()
+            .chain(session.repository());
+        let mut scratch = Self {
+            work: project.map(|folder| normalise(&folder)).collect(),
+            created: Vec::new(),
+        };
+        for line in lines {
+            for (position, command) in line.commands.iter().enumerate() {
+                let folder = || line.folder(position);
+                match (command.program(), command.subcommand()) {
+                    ("git", ("init", args)) => {
+                        let named = effects::operands(args, &["-b", "--initial-branch"]).pop();
+                        scratch
+                            .created
+                            .push(command_lines::enter(&folder(), named.as_deref()));
+                    }
+                    ("git", ("worktree", _)) if !scratch.holds(&folder()) => {
+                        if let Some(Change::NewWorktree(path)) = effects::change(command) {
+                            scratch
+                                .work
+                                .push(command_lines::enter(&folder(), Some(&path)));
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        scratch
+    }
+
+    pub fn holds(&self, path: &Path) -> bool {
+        let name = path.to_string_lossy();
+        let variable = name
+            .strip_prefix('$')
+            .and_then(|rest| rest.split('/').next());
+        let is_temporary = match variable {
+            Some(variable) => {
+                text::contains_any(&variable.to_lowercase(), &["tmp", "temp", "scratch"])
+                    || self.was_created(path)
+            }
+            None => effects::is_temporary(&name),
+        };
+        is_temporary && !self.work.iter().any(|top| path.starts_with(top))
+    }
+
+    /// Whether it is in a throwaway repository. A clone in a temporary folder has a real remote.
+    pub fn holds_repository(&self, path: &Path) -> bool {
+        self.holds(path) && self.was_created(path)
+    }
+
+    fn was_created(&self, path: &Path) -> bool {
+        self.created.iter().any(|top| path.starts_with(top))
+    }
+}
