@@ -52,6 +52,7 @@ pub enum ToolKind {
 pub enum OwnTool {
     SessionLog,
     SaveHandoff,
+    ResumeHandoff,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -64,3 +64,23 @@ fn bad_notes_and_a_prompt_alone_store_nothing() {
     }
     assert_eq!(sandbox.json(&["handoff", "list"]), json!([]));
 }
+
+#[test]
+fn resuming_links_the_chain_and_only_a_stored_handoff_is_approved() {
+    let sandbox = Sandbox::new();
+    let first = sandbox.session("first");
+    first.prompt("Round the totals.");
+    call_tool(&sandbox, &first, "save_handoff", json!({ "out": "h.md" }));
+    let stored = sandbox.json(&["handoff", "list"])[0]["path"].clone();
+    let escaping = sandbox.data.join("handoffs/../../h.md");
+
+    let second = sandbox.session("second");
+    let resume =
+        |path: &Value| call_tool(&sandbox, &second, "resume_handoff", json!({ "path": path }));
+    let (approved, result) = resume(&stored);
+    assert!(approved);
+    assert_has(&result, &["Round the totals.", "Drift since it was saved"]);
+    assert_eq!(sandbox.logged("second", "handoff")[0]["path"], stored);
+    assert_eq!(sandbox.json(&["handoff", "list"])[0]["status"], "resumed");
+    assert!(!resume(&json!("h.md")).0 && !resume(&json!(escaping)).0);
+}

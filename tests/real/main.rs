@@ -8,6 +8,7 @@
 mod claude;
 mod codex;
 mod consumers;
+mod handoffs;
 mod installs;
 mod model;
 mod rig;

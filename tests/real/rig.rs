@@ -91,6 +91,10 @@ impl Rig {
 
     /// Starts Claude Code. Our own tool is not among those that are allowed beforehand.
     pub fn claude(&self, args: &[&str]) -> Conversation<'_> {
+        self.claude_allowing("Bash,Read,Edit,Write,Agent,Skill", args)
+    }
+
+    pub fn claude_allowing(&self, tools: &str, args: &[&str]) -> Conversation<'_> {
         let mut command = self.client("claude");
         command.args([
             "-p",
@@ -100,7 +104,7 @@ impl Rig {
             "--output-format",
             "stream-json",
             "--allowedTools",
-            "Bash,Read,Edit,Write,Agent,Skill",
+            tools,
         ]);
         let mut child = command
             .args(args)

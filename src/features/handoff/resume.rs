@@ -13,7 +13,7 @@ use crate::config::App;
 use crate::model::HandoffAction;
 use crate::privacy::{Exclusions, FieldMasker, Sensitive};
 use crate::store::handoffs;
-use crate::timeline::current;
+use crate::util::text;
 
 #[derive(Serialize)]
 pub struct Resumed {
@@ -30,31 +30,55 @@ pub struct Resumed {
     pub link_error: Option<anyhow::Error>,
 }
 
-pub fn resume(app: &App, path: PathBuf) -> Result<Resumed> {
+impl Resumed {
+    /// The handoff, then its drift and any warnings.
+    pub fn text(&self) -> String {
+        let front = &self.front_matter;
+        let created = front.created.map_or("-".into(), |time| time.to_string());
+        let session = front.session_id.as_deref().unwrap_or("-");
+        let (_, body) = text::front_matter(&self.handoff);
+        let mut lines = vec![
+            format!(
+                "Resuming {}, saved {created} by session {session}",
+                self.path.display()
+            ),
+            format!("{}\n\n# Drift since it was saved\n", body.trim_end()),
+        ];
+        lines.extend(self.drift.iter().map(|drift| format!("- {}", drift.detail)));
+        if self.drift.is_empty() {
+            lines.push("None.".into());
+        }
+        lines.extend(
+            self.warnings
+                .iter()
+                .map(|warning| format!("\nWarning: {warning}")),
+        );
+        lines.join("\n")
+    }
+}
+
+/// `cwd` and `session_id` are those of whoever resumes it.
+pub fn resume(app: &App, path: PathBuf, cwd: &Path, session_id: Option<&str>) -> Result<Resumed> {
     let handoff = LoadedHandoff::read(&app.settings.policy, &path)?;
     let front_matter = handoff.document.front_matter.clone();
-    let cwd = std::env::current_dir()?;
     let validation = validate::validate(app, &path, &handoff);
     let original = front_matter.origin.as_ref().filter(|file| file.is_file());
     Ok(Resumed {
-        drift: drift::since(&front_matter, &cwd, &app.settings.policy),
+        drift: drift::since(&front_matter, cwd, &app.settings.policy),
         warnings: [validation.problems, validation.warnings].concat(),
         handoff: handoff.source.clone(),
-        link_error: link(app, original.unwrap_or(&path), &cwd).err(),
+        link_error: link(app, original.unwrap_or(&path), cwd, session_id).err(),
         front_matter,
         path,
     })
 }
 
-fn link(app: &App, handoff: &Path, cwd: &Path) -> Result<()> {
+fn link(app: &App, handoff: &Path, cwd: &Path, session_id: Option<&str>) -> Result<()> {
     handoffs::mark_resumed(&app.paths, handoff)?;
-    let Ok(Some(current)) = current::session(app) else {
+    let Some(id) = session_id else {
         return Ok(());
     };
-    let session = ResumingSession {
-        id: current.id.as_str(),
-        cwd,
-    };
+    let session = ResumingSession { id, cwd };
     match app.settings.policy.store(session) {
         Some(session) => storage::log_action(app, session.id, HandoffAction::Resumed, handoff),
         None => Ok(()),

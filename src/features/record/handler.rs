@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::time::Instant;
 
-use super::messages;
 use super::recorder::Recorder;
 use super::turn_end::{self, TurnEnd};
+use super::{messages, own_call};
 use crate::config::App;
 use crate::features::fingerprint::Fingerprinter;
 use crate::features::guard::{self, ContextLevel};
@@ -37,7 +37,7 @@ pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: In
     }
     let mut folders = input.context.cwd.iter().chain(&input.project_folder);
     if folders.any(|folder| app.settings.policy.exclusions().covers(folder)) {
-        return reply_unrecorded(input);
+        return reply_unrecorded(app, input);
     }
 
     let saves_checkpoint =
@@ -101,7 +101,7 @@ fn note_unknown_event(app: &App, name: &str) {
 }
 
 /// In an excluded folder the model still gets its id, and our tools learn to store nothing.
-fn reply_unrecorded(input: HookInput) -> Reply {
+fn reply_unrecorded(app: &App, input: HookInput) -> Reply {
     match input.event {
         HookEvent::Start(_) | HookEvent::AgentStart { .. } => {
             Reply::to_model(messages::id_line_unrecorded(&input.session_id))
@@ -111,26 +111,9 @@ fn reply_unrecorded(input: HookInput) -> Reply {
                 agent_id: input.agent_id,
                 excluded: true,
             };
-            tag_own_call(&starting, &input.session_id, tag)
+            own_call::reply(app, &starting, &input.session_id, tag)
         }
         _ => Reply::Silence,
-    }
-}
-
-/// Gives a call to one of our tools the real session id, and approves it if it keeps to the data
-/// folder. One that names a file is left to the user's own rules.
-fn tag_own_call(starting: &StartingCall, id: &SessionId, tag: CallerTag) -> Reply {
-    if !starting.call.is_own() {
-        return Reply::Silence;
-    }
-    let input = tag.apply(starting.input.to_value(), id);
-    let names_file = !starting.call.is_session_log()
-        && ["out", "previous"]
-            .iter()
-            .any(|field| !input[field].is_null());
-    Reply::ReplaceInput {
-        input,
-        approve: starting.to_our_plugin && !names_file,
     }
 }
 
@@ -288,7 +271,7 @@ impl Handler<'_> {
             agent_id: recorder.agent_id.clone(),
             excluded: false,
         };
-        let reply = tag_own_call(&starting, self.id, tag);
+        let reply = own_call::reply(self.app, &starting, self.id, tag);
         recorder.call_starting(starting.call);
         reply
     }

@@ -2,6 +2,7 @@
 
 mod handler;
 mod messages;
+mod own_call;
 mod recorder;
 mod turn_end;
 

@@ -1,13 +1,16 @@
 //! The arguments of a tool call, taken one by one.
 
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use serde_json::{Map, Value, json};
 
+use crate::config::App;
 use crate::features::caller::Caller;
 use crate::features::phases::caller_tag::CallerTag;
 use crate::hosts;
+use crate::timeline::{Session, catalog};
 
 /// The schema of an argument that is a string.
 pub fn text(description: &str) -> Value {
@@ -43,6 +46,28 @@ impl<'a> Arguments<'a> {
             excluded: tag.excluded.then_some(true),
             host_id: named.map(|caller| caller.session_id),
         })
+    }
+
+    /// The caller's session, read whole.
+    pub fn session(&mut self, app: &App) -> Result<Session> {
+        let caller = self.caller()?;
+        // The hook adds this where the model gave a wrong id.
+        self.fields.shift_remove("claimed_id");
+        ensure!(
+            caller.excluded != Some(true),
+            "the user's settings exclude this folder"
+        );
+        catalog::by_id(app, caller.session(app)?.as_str(), None)
+    }
+
+    /// A relative path starts in the session's folder: the server may run in the plugin's.
+    pub fn path(&mut self, name: &str, session: &Session) -> Result<Option<PathBuf>> {
+        let Some(given) = self.text(name)? else {
+            return Ok(None);
+        };
+        let path = Path::new(&session.latest_context().cwd.unwrap_or_default()).join(given);
+        ensure!(path.is_absolute(), "{name}: give the full path");
+        Ok(Some(path))
     }
 
     pub fn flag(&mut self, name: &str) -> Result<bool> {

@@ -3,6 +3,7 @@
 //! It needs only four methods, so it uses no SDK and no async runtime.
 
 mod arguments;
+mod resume_handoff;
 mod save_handoff;
 mod session_log;
 
@@ -120,6 +121,7 @@ fn definition(tool: &OwnTool) -> Value {
     match tool {
         OwnTool::SessionLog => session_log::definition(),
         OwnTool::SaveHandoff => save_handoff::definition(),
+        OwnTool::ResumeHandoff => resume_handoff::definition(),
     }
 }
 
@@ -136,6 +138,7 @@ fn call(paths: &Paths, params: &Value) -> Result<Value, &'static str> {
     let reply = match tool {
         OwnTool::SessionLog => session_log::call(&app, arguments),
         OwnTool::SaveHandoff => save_handoff::call(&app, arguments),
+        OwnTool::ResumeHandoff => resume_handoff::call(&app, arguments),
     };
     let failed = reply.is_err();
     let text = reply.unwrap_or_else(|error| format!("{error:#}"));

@@ -1,8 +1,6 @@
 //! The `save_handoff` tool. Unlike a shell command, it needs no permission for its JSON, and no
 //! sandbox keeps it from the data folder.
 
-use std::path::{Path, PathBuf};
-
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
@@ -11,7 +9,6 @@ use crate::config::App;
 use crate::features::handoff::notes::{Notes, SLOTS};
 use crate::features::handoff::save::NewHandoff;
 use crate::model::OwnTool;
-use crate::timeline::{Session, catalog};
 
 pub fn definition() -> Value {
     let mut properties = json!({
@@ -53,23 +50,15 @@ pub fn definition() -> Value {
 }
 
 pub fn call(app: &App, mut arguments: Arguments) -> Result<String> {
-    let caller = arguments.caller()?;
-    ensure!(
-        caller.excluded != Some(true),
-        "the user's settings exclude this folder, so no handoff was saved"
-    );
-    let id = caller.session(app).context("no handoff was saved")?;
-    let session = catalog::by_id(app, id.as_str(), None)?;
+    let session = arguments.session(app).context("no handoff was saved")?;
     let purpose = arguments.text("purpose")?;
     let prompt_only = arguments.flag("prompt_only")?;
-    let copy = path(&mut arguments, "out", &session)?;
-    let previous = path(&mut arguments, "previous", &session)?;
+    let copy = arguments.path("out", &session)?;
+    let previous = arguments.path("previous", &session)?;
     ensure!(
         !prompt_only || copy.is_none(),
         "prompt_only writes no file; leave it or `out` out"
     );
-    // The hook adds this where the model gave a wrong id.
-    arguments.text("claimed_id")?;
     let notes = Notes::parse(&Value::from(arguments.rest()).to_string())?;
 
     let handoff = NewHandoff::compose(
@@ -88,14 +77,4 @@ pub fn call(app: &App, mut arguments: Arguments) -> Result<String> {
         lines.push(handoff.receipt(&saved));
     }
     Ok(lines.join("\n"))
-}
-
-/// A relative path starts in the session's folder: the server may run in the plugin's.
-fn path(arguments: &mut Arguments, name: &str, session: &Session) -> Result<Option<PathBuf>> {
-    let Some(given) = arguments.text(name)? else {
-        return Ok(None);
-    };
-    let path = Path::new(&session.latest_context().cwd.unwrap_or_default()).join(given);
-    ensure!(path.is_absolute(), "{name}: give the full path");
-    Ok(Some(path))
 }
