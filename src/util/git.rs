@@ -100,6 +100,8 @@ impl Checkout {
             "-z",
             "--no-renames",
             "--untracked-files=all",
+            // The repository's settings may hide a submodule's changes.
+            "--ignore-submodules=none",
         ])?;
         Some(
             status

@@ -170,3 +170,21 @@ fn the_offer_resume_and_last_prefer_the_current_worktree() {
         &["from another worktree: rename the tables"],
     );
 }
+
+#[test]
+fn drift_is_seen_in_a_submodule_that_git_is_told_to_ignore() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["init", "lib"]);
+    sandbox.git(&["-C", "lib", "commit", "--allow-empty", "-qm", "one"]);
+    sandbox.write("project/.gitmodules", "[submodule \"lib\"]\npath = lib\n");
+    sandbox.git(&["add", "."]);
+    sandbox.git(&["commit", "-qm", "one"]);
+    sandbox.git(&["config", "submodule.lib.ignore", "all"]);
+    sandbox.session("a").run(&["handoff", "save"], "{}").ok();
+    sandbox.write("project/lib/a.py", "1");
+    let resumed = sandbox.json(&["handoff", "resume"]);
+    assert_fields(
+        &resumed["drift"][0],
+        json!({ "detail": "1 file changed: lib" }),
+    );
+}
