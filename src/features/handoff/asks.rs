@@ -40,10 +40,19 @@ const WANTS_AN_ANSWER: &str = "explain|tell me|summarize|summarise|remind me|an 
 const CHORES: &str = "amend branch changes ci commit commits create description draft everything \
     git latest lint main master merge merged message new open origin pr pull push pushed rebase \
     remote request run stage test tests";
-const CHORE_VERBS: &str = "amend commit merge pr push rebase run";
+const CHORE_VERBS: &str = "amend commit main merge pr pull push rebase run";
 const COMPLAINTS: &str = "still|doesn't work|didn't work|not working|same error|same issue|\
     same problem|now i get|now i'm getting";
-const OBJECTIONS: &[&str] = &[" hm ", " hmm ", " but ", " ok but ", " wait ", " i meant "];
+const OBJECTIONS: &[&str] = &[
+    " hm ",
+    " hmm ",
+    " but ",
+    " ok but ",
+    " wait ",
+    " i meant ",
+    " no ",
+    " nope ",
+];
 const ERRANDS: &str = "branch|commit|push|merge|pr|clean up|again|restart|deploy";
 const POINTERS: &str = "above again also both instead it other rest same that them these this \
     those too";
@@ -71,6 +80,10 @@ pub fn says(words: &str, phrases: &str) -> bool {
 
 /// The words of each clause, without its lead-in, in the form of [`text::words`].
 pub fn clauses(sentence: &str) -> Vec<String> {
+    let command = sentence
+        .split_once(' ')
+        .filter(|(name, _)| name.starts_with('/'));
+    let sentence = command.map_or(sentence, |(_, arguments)| arguments);
     let joints = [", ", "; ", ": ", " - ", "—", " (", " but ", " and ", " so "];
     let parts = joints.iter().fold(vec![sentence], |parts, joint| {
         parts.iter().flat_map(|part| part.split(joint)).collect()

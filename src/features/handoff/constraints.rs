@@ -57,25 +57,35 @@ pub fn scan(session: &Session) -> Vec<Candidate> {
     candidates
 }
 
-/// Past its opening, a long message describes more than it prescribes. There, only plain orders
-/// count, and in a brief its requirements too. A page that the user asks about holds none.
+/// A message's sentences, without a long page that its first line only asks about or introduces.
+pub fn own_sentences(message: &str) -> Vec<&str> {
+    let opening = first_line(message);
+    let introduces = || asks::says(&text::words(opening), "example|log|logs|output|page|docs");
+    let is_pasted = message.len() > TYPED_BYTES
+        && (opening.ends_with('?') && !asks::is_order(opening)
+            || opening.ends_with([':', '?']) && introduces());
+    wording::sentences(if is_pasted { opening } else { message })
+}
+
+fn first_line(message: &str) -> &str {
+    message.trim_start().lines().next().unwrap_or("").trim()
+}
+
+/// Past its first line, a long message describes more than it prescribes. There, only plain orders
+/// count, and in a brief its requirements too.
 fn rules_in(message: &str) -> Vec<(&str, Force, &'static str)> {
-    let sentences = wording::sentences(message);
-    let opening = message.trim_start().lines().next().unwrap_or("").trim();
+    let opening = first_line(message);
     let typed = match message.len() {
-        ..=TYPED_BYTES => sentences.len(),
+        ..=TYPED_BYTES => usize::MAX,
         _ => wording::sentences(opening).len(),
     };
-    let words = text::words(opening);
-    let is_brief = opening.starts_with('#') || asks::says(&words, "plan|task|implement|build");
-    let asks_about_it = opening.ends_with('?') && !asks::is_order(opening)
-        || opening.ends_with(':') && asks::says(&words, "example|log|logs|output|page|docs");
-    let rules = sentences.into_iter().enumerate().filter_map(|(at, line)| {
+    let is_brief =
+        opening.starts_with('#') || asks::says(&text::words(opening), "plan|task|implement");
+    let sentences = own_sentences(message).into_iter().enumerate();
+    let rules = sentences.filter_map(|(at, line)| {
         let (force, cue) = rules::read(line)?;
-        let binds = || {
-            rules::is_firm(line) || is_brief && matches!(force, Force::Order | Force::Requirement)
-        };
-        (at < typed || !asks_about_it && binds()).then_some((line, force, cue))
+        let is_required = is_brief && matches!(force, Force::Order | Force::Requirement);
+        (at < typed || is_required || rules::is_firm(line)).then_some((line, force, cue))
     });
     rules.collect()
 }

@@ -7,12 +7,12 @@ use serde_json::{Map, Value};
 
 use super::asks::Ask;
 use super::compose::Composer;
+use super::constraints;
 use super::document::Section;
 use super::facts::Facts;
 use super::notes::{Notes, SLOTS};
 use super::working_tree::WorkingTree;
 use crate::analysis::judge::{self, CheckHistory, Claim};
-use crate::analysis::wording;
 use crate::config::App;
 use crate::features::fingerprint;
 use crate::model::Outcome;
@@ -96,7 +96,7 @@ fn messages(session: &Session) -> (Vec<Message>, usize) {
     let mut typed: Vec<_> = (1..)
         .zip(session.user_words())
         .map(|(turn, (event, words))| {
-            let own = wording::sentences(text::head(words, 8000)).join(" ");
+            let own = constraints::own_sentences(text::head(words, 8000)).join(" ");
             (turn, event.tool(), own)
         })
         .filter(|(_, call, own)| !own.is_empty() && (call.is_some() || Ask::of(own) != Ask::Assent))

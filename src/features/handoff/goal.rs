@@ -15,6 +15,7 @@ const FOLLOW_UP_CHARACTERS: usize = 200;
 /// A request this short is often a step of the one before it.
 const SHORT_BYTES: usize = 80;
 const MAX_FOLLOW_UPS: usize = 4;
+const CALLS_OF_A_TWEAK: usize = 5;
 /// A request that names no more than this takes its subject from the reply before it.
 const FEW_WORDS: usize = 5;
 
@@ -65,6 +66,7 @@ pub fn of(session: &Session, previous: Option<&Document>) -> Vec<String> {
     };
     if (points_back || turn.request.len() < SHORT_BYTES)
         && let Some(earlier) = latest_work(&turns[..lead]).filter(|at| Some(*at) != fallback)
+        && turns[earlier].request != turn.request
     {
         let request = quote(turns[earlier].request, CONTEXT_CHARACTERS);
         lines.push(format!("{}{request}", Label::Earlier));
@@ -111,6 +113,10 @@ fn latest_work(turns: &[Turn]) -> Option<usize> {
             Ask::Task if !turn.edited && !agreed_work && asks::is_errand(turn.request) => false,
             // A task that got only words in reply was a topic of talk.
             Ask::Task => worked || turn.calls > 0 || at + 1 == turns.len(),
+            // "Could it be the padding?" and one small edit only adjust the work in hand.
+            Ask::Question | Ask::Remark if asks::points_back(turn.request) => {
+                agreed_work || worked && turn.calls > CALLS_OF_A_TWEAK
+            }
             Ask::Question | Ask::Remark => worked,
             Ask::Assent | Ask::Chore | Ask::Feedback => false,
         };

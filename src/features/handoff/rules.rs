@@ -20,35 +20,44 @@ pub enum Force {
 }
 
 const EXCEPTIONS: &str = "exception is|one exception|an exception for|exception of|except|unless";
-const ORDERS: &str = "never|always|don't|dont|do not|avoid|under no circumstances|from now on|\
+const ORDERS: &str = "never|always|don't|dont|do not|under no circumstances|from now on|\
     going forward|in future|in the future|stay away|stick to|stick with";
 const REQUIREMENTS: &str = "must|mustn't|not allowed|off limits|should not|shouldn't|\
     should never|should always|should only|should stay|should remain|has to stay|have to stay|\
     needs to stay|may only|you can't|you cannot";
-const PREFERENCES: &str = "keep|leave|remember to|prefer|not use|not add|not change|not touch";
+const PREFERENCES: &str = "keep|leave|avoid|remember to|prefer";
 const WISHES: &str = "i don't want|we don't want|i do not want|we don't need|we do not need|\
-    no need for|no need to|i prefer|i'd prefer|i would prefer|i'd rather|like to keep|\
+    no need for|no need to|i prefer|i'd prefer|i would prefer|i'd rather|better not|let's not|lets not|like to keep|\
     want to keep|should keep|without changing|without touching|without breaking|without adding|\
     without modifying|without asking";
+/// An order beside one of these binds only the next reply.
+const FOR_ONE_REPLY: &str = "just let me know|just tell me|just answer|just explain|just reply";
 /// What stands before an order without changing it.
 const SUBJECTS: &[&str] = &[" let's ", " lets ", " make sure you ", " make sure to "];
 /// The same words where they state no rule.
 const IDIOMS: &str = "never mind|don't know|dont know|don't think|don't see|don't understand|\
     don't get|don't worry|don't care|don't have|don't remember|must have been|must be a|\
     must be something|shouldn't be hard|shouldn't we|keep going|keep working|keep it up|\
-    keep getting|keep seeing|leave a|try except|no problem|no worries|no thanks|no idea|no rush|\
+    keep it under|keep getting|keep seeing|leave a|try except|no problem|no worries|no thanks|no idea|no rush|\
     no such|no longer|no luck|no wait|no i|no it|no it's|no that|no that's|no the|no this|no we|\
-    no you|no let's|no just|no use";
+    no you|no let's|no just|no use|there should|unless i am|unless i'm|don't need to|not worry";
 
 /// How the sentence binds the agent, and the words that show it.
 pub fn read(sentence: &str) -> Option<(Force, &'static str)> {
     let words = text::words(sentence);
     let mut clauses = asks::clauses(sentence);
+    // In "places where we read but don't write", the rest shares that subject.
+    if let Some(at) = clauses
+        .iter()
+        .position(|part| says(part, "where we|where they|which we"))
+    {
+        clauses.truncate(at + 1);
+    }
     if asks::is_question(sentence) {
         // "Can you tidy it, but don't rename anything?" holds an order.
         return opening(clauses.get(1..)?, ORDERS).map(|cue| (Force::Order, cue));
     }
-    if words.split_whitespace().count() < 2 {
+    if words.split_whitespace().count() < 2 || says(&words, FOR_ONE_REPLY) {
         return None;
     }
     clauses.retain(|clause| !says(clause, IDIOMS));
@@ -61,7 +70,11 @@ pub fn read(sentence: &str) -> Option<(Force, &'static str)> {
         (Force::Exception, anywhere(EXCEPTIONS)),
         (Force::Order, order),
         (Force::Requirement, anywhere(REQUIREMENTS)),
-        (Force::Preference, opening(&clauses, PREFERENCES)),
+        // Deep in a long sentence, "keep" is a detail of one task.
+        (
+            Force::Preference,
+            opening(&clauses[..clauses.len().min(2)], PREFERENCES),
+        ),
         (Force::Preference, anywhere(WISHES)),
     ];
     let mut found = found.into_iter();
@@ -72,7 +85,9 @@ pub fn read(sentence: &str) -> Option<(Force, &'static str)> {
 pub fn is_firm(sentence: &str) -> bool {
     let clauses = asks::clauses(sentence);
     let first = clauses.get(..1).unwrap_or(&[]);
-    opening(first, ORDERS).is_some() || limit(sentence, first).is_some_and(|cue| cue != "no")
+    opening(first, ORDERS).is_some()
+        || opening(first, "avoid").is_some()
+        || limit(sentence, first).is_some_and(|cue| cue != "no")
 }
 
 /// The cue that opens one of the clauses, and is followed by something.
@@ -100,20 +115,22 @@ fn limit(sentence: &str, clauses: &[String]) -> Option<&'static str> {
     let forbids = text::starts_with_any(sentence, &["No ", "no "])
         && first.starts_with(" no ")
         && !first.starts_with(" no need ")
+        && !first.split_whitespace().nth(1).is_some_and(asks::is_verb)
         && !first.ends_with("ed ")
         && !says(first, "found|is|are|was");
     if forbids && is_short {
         return Some("no");
     }
+    let rejects_another = says(&clauses.concat(), "not|instead of|rather than");
     clauses.iter().find_map(|clause| {
         let (opener, rest) = clause.trim_start().split_once(' ')?;
         let second = rest.split(' ').next()?;
-        let negates = says(&text::words(sentence), "not|don't|never|no|only|always");
+        let negates = says(clause, "not|don't|never|no|only|always");
         match opener {
             "only" if asks::is_verb(second) => Some("only"),
             "stop" if second.ends_with("ing") => Some("stop"),
             "make" if second == "sure" && negates => Some("make sure"),
-            "use" if negates || says(rest, "instead of|rather than") => Some("use"),
+            "use" if rejects_another => Some("use"),
             _ if asks::is_verb(opener) && (second == "only" || rest.ends_with(" only ")) => {
                 Some("only")
             }
@@ -140,6 +157,7 @@ fn finds_a_rule_however_it_is_written_and_none_in_other_uses_of_its_words() {
         "Can you tidy it, but don't rename anything?",
         "Only change the parser",
         "use yarn, not npm",
+        "/build keep the tests green",
         "Leave the push to me.",
     ] {
         assert!(finds(prompt), "{prompt}");
@@ -155,6 +173,9 @@ fn finds_a_rule_however_it_is_written_and_none_in_other_uses_of_its_words() {
         "I don't see the button",
         "No matches found",
         "Keep going",
+        "Don't edit, just tell me",
+        "no revert that",
+        "There should always be a row",
     ] {
         assert!(!finds(prompt), "{prompt}");
     }

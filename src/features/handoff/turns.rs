@@ -2,7 +2,7 @@
 
 use super::asks::Ask;
 use super::document::Document;
-use crate::model::{Event, EventKind};
+use crate::model::{Event, EventKind, PromptSource};
 use crate::timeline::Session;
 use crate::util::text;
 
@@ -40,18 +40,31 @@ impl Turn<'_> {
 pub fn of(session: &Session) -> Vec<Turn<'_>> {
     let mut turns: Vec<Turn> = Vec::new();
     let mut reply = None;
+    let mut working = 0;
     let events = session.inherited.iter().chain(&session.events);
     for event in events.filter(|event| !event.undone) {
         if let Some(request) = event.request() {
+            let ask = Ask::of(request);
+            // A remark typed in the middle of a turn does not take over that turn's work.
+            let is_queued = matches!(
+                event.kind,
+                EventKind::Prompt {
+                    via: PromptSource::Queued,
+                    ..
+                }
+            );
+            if ask == Ask::Task || !is_queued {
+                working = turns.len();
+            }
             turns.push(Turn {
                 event,
                 request,
-                ask: Ask::of(request),
+                ask,
                 answers: reply.take(),
                 calls: 0,
                 edited: false,
             });
-        } else if let (Some(call), Some(turn)) = (event.tool(), turns.last_mut()) {
+        } else if let (Some(call), Some(turn)) = (event.tool(), turns.get_mut(working)) {
             turn.calls += usize::from(!call.is_bookkeeping());
             turn.edited |= call.edits_files();
         } else if let (EventKind::Stop { text, .. }, true) = (&event.kind, event.is_main()) {
