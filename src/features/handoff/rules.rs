@@ -104,7 +104,8 @@ fn opening(clauses: &[String], cues: &'static str) -> Option<&'static str> {
 }
 
 fn is_inflected(verb: &str) -> bool {
-    verb.ends_with('s') && !verb.ends_with("ss") || verb.ends_with("ed") && !verb.ends_with("eed")
+    let ends = |ending, unless| verb.ends_with(ending) && !verb.ends_with(unless);
+    verb.len() > 2 && (ends("s", "ss") || ends("ed", "eed"))
 }
 
 /// Orders that are put without "never" or "don't".
