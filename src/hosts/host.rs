@@ -126,6 +126,11 @@ pub trait Host: Sync {
     /// The command that continues a copy of a session and leaves the original alone.
     fn fork_command(&self, quoted_id: &str) -> String;
 
+    /// The program and arguments that start a session in the background and return at once.
+    fn background_command(&self, _prompt: &str) -> Option<Vec<String>> {
+        None
+    }
+
     /// The top of the worktree that holds a path, if it is one of those that this host makes.
     fn worktree_around<'a>(&self, path: &'a str) -> Option<&'a str>;
 

@@ -7,7 +7,7 @@ pub mod effects;
 pub mod failure;
 pub mod heredoc;
 mod parser;
-mod path;
+pub mod path;
 pub mod quoted;
 pub mod runners;
 pub mod script;

@@ -137,7 +137,7 @@ impl Checkout {
         .is_some()
     }
 
-    fn run(&self, args: &[&str]) -> Option<String> {
+    pub(super) fn run(&self, args: &[&str]) -> Option<String> {
         self.run_within(TIMEOUT, args)
     }
 

@@ -102,6 +102,6 @@ fn the_launcher_finds_the_binary_or_says_once_that_it_is_missing() {
             String::new(),
         )
         .ok(),
-        &["8 skills"],
+        &["10 skills"],
     );
 }

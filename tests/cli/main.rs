@@ -1,6 +1,7 @@
 //! sesslog as its users and hosts meet it: the built binary, in a sealed sandbox. No client is needed.
 #![cfg(unix)]
 
+mod carry_on;
 mod claims;
 mod claude;
 mod codex;

@@ -1,6 +1,7 @@
 //! Handoffs: what the record shows, kept apart from what the model says.
 
 mod asks;
+pub mod background;
 mod chain;
 pub mod checkpoint;
 mod claims;
@@ -12,9 +13,11 @@ pub mod draft;
 mod drift;
 mod fact_lines;
 mod facts;
+pub mod find;
 mod goal;
 mod lifting;
 mod loaded;
+pub mod loose_ends;
 pub mod notes;
 pub mod resume;
 pub mod retro;
@@ -24,5 +27,6 @@ mod scratch;
 mod side_effects;
 pub mod storage;
 mod turns;
+mod touched;
 pub mod validate;
 mod working_tree;

@@ -102,7 +102,7 @@ pub fn repository(session: &Session, policy: &Policy) -> Option<String> {
 
 /// The real folder behind a recorded one: the current folder or one above it, if that is masked
 /// the same, else the only folder that is.
-fn unmask(recorded: &str, policy: &Policy) -> Option<PathBuf> {
+pub fn unmask(recorded: &str, policy: &Policy) -> Option<PathBuf> {
     if !recorded.contains(MASK) {
         return Some(recorded.into());
     }

@@ -14,6 +14,8 @@ use crate::util::files;
 fn common_files() -> Vec<PluginFile> {
     vec![
         bundled!("bin/check-session-log"),
+        bundled!("skills/clean-stop/SKILL.md"),
+        bundled!("skills/continue-in-background/SKILL.md"),
         bundled!("skills/diagnose-session/SKILL.md"),
         bundled!("skills/handoff/SKILL.md"),
         bundled!("skills/next-step/SKILL.md"),

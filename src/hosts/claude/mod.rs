@@ -162,6 +162,10 @@ impl Host for Claude {
         format!("claude --resume {quoted_id} --fork-session")
     }
 
+    fn background_command(&self, prompt: &str) -> Option<Vec<String>> {
+        Some([NAME, "--bg", prompt].map(String::from).into())
+    }
+
     fn repository_of_worktree(&self, folder: &str) -> Option<String> {
         let (repository, _) = folder.split_once("/.claude/worktrees/")?;
         Some(repository.to_owned())

@@ -1,4 +1,7 @@
+mod background;
 mod draft;
+mod find;
+mod loose_ends;
 mod resume;
 mod save;
 
@@ -12,7 +15,9 @@ const EXAMPLES: &str = "\
 Examples:
   sesslog handoff draft
   echo '{}' | sesslog handoff save --purpose 'finish the migration'
-  sesslog handoff resume";
+  sesslog handoff resume
+  sesslog handoff find refund webhook
+  sesslog handoff loose-ends last";
 
 /// Pass work to another session, with facts kept apart from claims
 #[derive(clap::Args)]
@@ -33,11 +38,14 @@ enum Step {
         #[arg(long)]
         all: bool,
     },
+    Find(find::Args),
     /// Validate a handoff; exits 1 if it has a problem
     Check {
         /// The handoff [default: the one that `resume` would take]
         path: Option<PathBuf>,
     },
+    LooseEnds(loose_ends::Args),
+    Background(background::Args),
 }
 
 impl Args {
@@ -46,6 +54,9 @@ impl Args {
             Step::Draft(args) => args.run(app, out),
             Step::Save(args) => args.run(app, out),
             Step::Resume(args) => args.run(app, out),
+            Step::Find(args) => args.run(app, out),
+            Step::LooseEnds(args) => args.run(app, out),
+            Step::Background(args) => args.run(app, out),
             Step::List { all: true } => list(app, out, Scope::AllRepositories),
             Step::List { all: false } => list(app, out, Scope::ThisRepository),
             Step::Check { path } => check(app, out, path),
