@@ -47,6 +47,7 @@ fn loose_ends_of_every_kind_are_listed_for_each_repository_and_nothing_changes()
     let sandbox = pushed_project();
     let session = sandbox.session("a");
     let text = || session.run(&["handoff", "loose-ends"], "").ok();
+    session.bash("tmp=$(mktemp -d); echo x > $tmp/probe.py", 0, "");
     assert!(text().ends_with("  nothing\n\nclean\n"), "{}", text());
 
     sandbox.git(&["switch", "-qc", "side"]);
@@ -247,7 +248,7 @@ fn handoffs_that_were_never_saved_are_found_in_transcripts() {
     let command = "echo '{}' | sesslog handoff save --prompt-only";
     let plain = short_form("Ship the ledger", &[]).replace("Ship", SECRET);
     let tool = "mcp__plugin_sesslog_sesslog__save_handoff";
-    let reply = "The ledger is half done. ".repeat(20);
+    let reply = "The ledger is half done. ".repeat(100) + "Mind the rounding.";
     let start = |id, days_ago| Transcript::new(id, "/work/shop", days_ago).user("Go on");
     let transcripts = [
         start("plain", 1).bash(command, &plain).says(&plain),
@@ -258,6 +259,7 @@ fn handoffs_that_were_never_saved_are_found_in_transcripts() {
             .says(&reply)
             .user("Thanks"),
         start("talk", 0)
+            .user("I started a new session, and the handoff was not offered")
             .says(&reply.replace("half", "all"))
             .user("Thanks"),
     ];
@@ -269,6 +271,7 @@ fn handoffs_that_were_never_saved_are_found_in_transcripts() {
     let place = json!({ "form": "prompt_only", "path": paths[0], "line": 3 });
     assert_fields(&found[0], place);
     assert_eq!(found[1]["excerpt"], "Audit the \"ledger\"");
+    assert_eq!(found[3]["text"], reply);
     assert_lacks(found, &[SECRET]);
     assert_eq!(sandbox.json(&["handoff", "find", SECRET]), json!([]));
     let full = sandbox.run(&["handoff", "find", "shop", "close", "--full"]);

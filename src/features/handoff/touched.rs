@@ -8,6 +8,7 @@ use crate::config::App;
 use crate::model::Outcome;
 use crate::shell::{self, Command, effects};
 use crate::timeline::Session;
+use crate::util::text;
 
 #[derive(Default)]
 pub struct Touched {
@@ -98,7 +99,7 @@ impl Touched {
         let has_variable = path.contains(['$', '`']);
         let found = unmask(&path, policy)
             .filter(|path| path.is_absolute() && (!has_variable || path.exists()));
-        if found.is_none() && matters && !effects::is_temporary(&recorded) {
+        if found.is_none() && matters && !is_scratch(&recorded) {
             self.unresolved.insert(recorded);
         }
         found
@@ -111,4 +112,14 @@ fn git_folder(command: &Command) -> Option<&str> {
         [flag, folder, ..] if command.program() == "git" && flag == "-C" => Some(folder),
         _ => None,
     }
+}
+
+/// In a temporary folder, or in one that a variable such as `$tmp_dir` calls so.
+fn is_scratch(path: &str) -> bool {
+    let variable = path
+        .strip_prefix('$')
+        .and_then(|rest| rest.split('/').next());
+    let name = text::snake_case(variable.unwrap_or(""));
+    let says_so = |word: &str| word.starts_with("tmp") || matches!(word, "temp" | "tempdir");
+    effects::is_temporary(path) || name.split('_').any(says_so)
 }
