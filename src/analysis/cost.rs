@@ -147,6 +147,19 @@ pub struct Occurrences {
 }
 
 impl Occurrences {
+    /// "9 events in 4 sessions (1 unattended) and 2 repositories; 3m 5s, 12.0k tokens".
+    pub fn describe(&self) -> String {
+        format!(
+            "{} in {} ({} unattended) and {}; {}, {} tokens",
+            text::count(self.events, "event"),
+            text::count(self.sessions, "session"),
+            self.unattended,
+            text::count(self.repositories, "repository"),
+            time::duration(self.cost.ms),
+            text::amount(self.cost.tokens)
+        )
+    }
+
     /// Expects one session's events together. Returns whether this is that session's first.
     pub fn add(&mut self, session: &SessionInfo, cost: Cost) -> bool {
         self.events += 1;

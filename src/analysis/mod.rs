@@ -11,6 +11,7 @@ pub mod judge;
 pub mod leads;
 pub mod observed;
 pub mod record_flaws;
+pub mod remedy;
 pub mod runs;
 pub mod signals;
 pub mod skill_uses;

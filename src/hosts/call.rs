@@ -119,6 +119,7 @@ fn describe_command(tool: &mut ToolCall, command: Json) {
         let traces = script::traces(&commands, &heredocs);
         tool.commit_subjects = receipts::heredoc_subjects(&commands, &heredocs);
         tool.script = traces.fingerprint;
+        tool.script_calls = traces.calls;
         tool.script_writes = traces.writes;
     }
     tool.command = Some(kept).filter(|line| !line.is_empty());

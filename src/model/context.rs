@@ -51,4 +51,6 @@ context! {
     context_window: u64,
     /// Headless or scheduled: nobody was watching.
     unattended: bool,
+    /// A member of a team of agents, which gets its work from another agent.
+    teammate: bool,
 }

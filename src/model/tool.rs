@@ -53,6 +53,7 @@ pub enum OwnTool {
     SessionLog,
     SaveHandoff,
     ResumeHandoff,
+    ReviewReport,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -101,6 +102,9 @@ pub struct ToolCall {
     /// A fingerprint of a helper script that the call wrote, the same for near copies.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub script: Option<String>,
+    /// The library functions that it calls. Not stored, so only a transcript gives them.
+    #[serde(skip)]
+    pub script_calls: Option<String>,
     /// A script on the command line writes files.
     #[serde(skip_serializing_if = "is_default")]
     pub script_writes: bool,

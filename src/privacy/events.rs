@@ -164,6 +164,7 @@ impl Sensitive for ToolCall {
             summary,
             commit_subjects,
             receipts,
+            script_calls,
             kind: _,
             outcome: _,
             exit_code: _,
@@ -186,7 +187,7 @@ impl Sensitive for ToolCall {
             PATH,
             path.iter_mut().chain(paths).chain(target).chain(workdir),
         );
-        masker.within(NOTE, user_words);
+        masker.within(NOTE, user_words.iter_mut().chain(script_calls));
         masker.within(EXCERPT, error.iter_mut().chain(summary));
         commit_subjects.truncate(masker.halved(SUBJECTS));
         masker.within(SUBJECT, commit_subjects.iter_mut().chain(receipts));
@@ -203,6 +204,7 @@ impl Sensitive for ToolCall {
         self.commit_subjects.clear();
         self.receipts.clear();
         self.script = None;
+        self.script_calls = None;
     }
 
     fn is_excluded(&self, exclusions: &Exclusions) -> bool {
@@ -223,6 +225,7 @@ impl Sensitive for Context {
             host: _,
             context_window: _,
             unattended: _,
+            teammate: _,
         } = self;
         masker.within(
             NAME,

@@ -15,6 +15,8 @@ const MIN_SCRIPT_BYTES: usize = 40;
 pub struct Traces {
     /// Of the first script that is passed to an interpreter or written to a scratch file.
     pub fingerprint: Option<String>,
+    /// The [`library_calls`] of that script.
+    pub calls: Option<String>,
     /// Whether a script that is passed to an interpreter writes files.
     pub writes: bool,
 }
@@ -39,7 +41,10 @@ pub fn traces(commands: &[Command], heredocs: &[&str]) -> Traces {
                     .any(|file| is_throwaway(file))
             })
         };
-        traces.fingerprint = traces.fingerprint.or_else(|| fingerprint(script?));
+        if let Some(script) = script.filter(|_| traces.fingerprint.is_none()) {
+            traces.fingerprint = fingerprint(script);
+            traces.calls = library_calls(script);
+        }
     }
     traces
 }
@@ -60,6 +65,24 @@ pub fn is_throwaway(path: &str) -> bool {
                 "py" | "js" | "mjs" | "cjs" | "ts" | "sh" | "rb" | "pl"
             )
         })
+}
+
+/// The first few dotted names that a script calls, which say what it does: "json.load, re.sub".
+pub fn library_calls(script: &str) -> Option<String> {
+    let script = text::head(script, 8 << 10);
+    let in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.');
+    let mut names = Vec::new();
+    for (at, _) in script.match_indices('(') {
+        let name = script[..at].rsplit(|c| !in_name(c)).next().unwrap_or("");
+        // A short name before the dot is a variable of the script's own.
+        let is_of_library = name
+            .split_once('.')
+            .is_some_and(|(owner, _)| owner.len() > 2 || matches!(owner, "re" | "os" | "fs"));
+        if is_of_library && names.len() < 5 && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    (!names.is_empty()).then(|| names.join(", "))
 }
 
 /// Hashes the set of functions that a script calls, so that new paths, variable names and layout

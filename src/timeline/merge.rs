@@ -253,6 +253,7 @@ fn absorb(logged: &mut Event, transcribed: Event) {
 }
 
 fn absorb_call(logged: &mut ToolCall, transcribed: ToolCall) {
+    logged.script_calls = transcribed.script_calls;
     if logged.subject().is_empty() {
         logged.command = transcribed.command;
         logged.path = transcribed.path;

@@ -1,16 +1,19 @@
 //! Finding the signals in one session.
 
+mod polling;
+
 use std::collections::HashMap;
 
 use regex_lite::Regex;
 
 use super::cost::Cost;
+use super::remedy::only_looks;
 use super::signals::{Builtin, SignalId, Signals};
 use crate::analysis::judge::{CheckHistory, Verdict};
 use crate::analysis::{claims, runs, wording};
-use crate::model::{EventKind, Outcome, PromptSource, Skill, ToolCall};
-use crate::shell::failure::{self, Cause};
-use crate::shell::{self, Command, effects};
+use crate::model::{EventKind, Outcome, PromptSource, Skill, ToolCall, ToolKind};
+use crate::shell::failure::{self, Cause, FailureKind};
+use crate::shell::{self, Command};
 use crate::timeline::Session;
 use crate::util::text;
 
@@ -207,18 +210,25 @@ impl Walk<'_> {
         {
             return;
         }
-        if let Some(script) = &tool.script {
+        if tool.script.is_some() {
             self.hit(
                 Builtin::HelperScript,
                 at,
                 at,
-                script,
+                &describe_script(tool, &commands),
                 self.cost(at.saturating_sub(1), at),
             );
         }
-        if let Some(program) = polled_program(&commands) {
+        if let Some(program) = polling::polled_by_sleep(&commands) {
+            self.repeats.clear();
             let cost = self.cost(at.saturating_sub(1), at);
             self.hit(Builtin::SleepPolling, at, at, &program, cost);
+            return;
+        }
+        // What is waited for changes by itself, so looking again after it is no loop.
+        let waits = tool.background || tool.task.is_some() || tool.kind == ToolKind::Agent;
+        if waits || commands.iter().any(polling::watches) && !is_mistake(cause.as_ref()) {
+            self.repeats.clear();
             return;
         }
         self.find_repeats(at, tool, &commands);
@@ -262,12 +272,8 @@ impl Walk<'_> {
         if tool.outcome == Outcome::Error && !operation.is_empty() {
             self.failed.push((at, operation));
         }
-        // After a commit or a push, looking again shows something new.
-        if tool.outcome == Outcome::Ok
-            && commands
-                .iter()
-                .any(|command| effects::side_effect(command).is_some())
-        {
+        // After a command that may have changed something, looking again shows something new.
+        if tool.outcome == Outcome::Ok && !commands.iter().all(only_looks) {
             self.repeats.retain(|label, _| *label == tool.label());
         }
         // Reads of one file differ in a range that is not recorded.
@@ -317,6 +323,33 @@ impl Walk<'_> {
     }
 }
 
+/// Whether a call was wrong in itself, so that waiting cannot help.
+fn is_mistake(cause: Option<&Cause>) -> bool {
+    cause.is_some_and(|cause| cause.kind != FailureKind::Other)
+}
+
+/// "python3 script on the output of gh: json.load, re.sub".
+fn describe_script(tool: &ToolCall, commands: &[Command]) -> String {
+    let interpreter = commands.iter().position(shell::effects::inline::is_interpreted);
+    let mut words = match (interpreter, &tool.path) {
+        (Some(at), _) => format!("{} script", commands[at].program()),
+        (None, Some(path)) => format!("script {}", text::basename(path)),
+        (None, None) => "scratch script".into(),
+    };
+    if let Some(at) = interpreter.filter(|&at| commands[at].piped_into)
+        && let Some(source) = commands[..at].iter().rfind(|command| !command.piped_into)
+    {
+        words += &format!(" on the output of {}", source.program());
+    }
+    if tool.script_writes {
+        words += " that writes files";
+    }
+    if let Some(calls) = &tool.script_calls {
+        words += &format!(": {calls}");
+    }
+    words
+}
+
 /// A pattern must match from the start, so that an argument is not mistaken for a command.
 fn starts_with(command: &Command, pattern: &Regex) -> bool {
     let unwrapped = format!("{} {}", command.program(), command.args().join(" "));
@@ -325,29 +358,6 @@ fn starts_with(command: &Command, pattern: &Regex) -> bool {
             .find(line)
             .is_some_and(|found| line[..found.start()].trim().is_empty())
     })
-}
-
-/// If a line sleeps in order to wait for something, the program that it checks with.
-fn polled_program(commands: &[Command]) -> Option<String> {
-    let sleep = commands.iter().position(|command| {
-        command.program() == "sleep"
-            && (command.in_loop || !command.operands().all(|length| length.starts_with('0')))
-    })?;
-    let before = &commands[..sleep];
-    // A pause after a kill gives the process time to end; it watches nothing.
-    let after_kill = before
-        .iter()
-        .any(|command| command.program().contains("kill"));
-    if after_kill && !commands[sleep].in_loop {
-        return None;
-    }
-    let others: Vec<_> = commands[sleep + 1..]
-        .iter()
-        .chain(before)
-        .filter(|command| command.program() != "sleep")
-        .cloned()
-        .collect();
-    Some(shell::main_program(&others).to_owned())
 }
 
 #[cfg(test)]

@@ -24,9 +24,13 @@ pub struct Judgment {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(
     deny_unknown_fields,
-    expecting = "a candidate: an object with a signal"
+    expecting = "a candidate: an object with a cause or a signal"
 )]
 pub struct Candidate {
+    /// The id of one of the findings' causes. Without it, the candidate is a whole signal.
+    #[serde(default)]
+    pub cause: String,
+    #[serde(default)]
     pub signal: String,
     #[serde(default)]
     pub title: String,
@@ -44,6 +48,13 @@ pub struct Candidate {
     pub judgment: Prose,
     #[serde(default)]
     pub remeasure: Prose,
+}
+
+impl Candidate {
+    /// The cause or signal that it judges.
+    pub fn name(&self) -> &str {
+        if self.cause.is_empty() { &self.signal } else { &self.cause }
+    }
 }
 
 /// Paragraphs. A model may write a string, a list, or objects such as `{session_id, note}`.

@@ -52,10 +52,22 @@ pub fn parse_judgment(app: &App, json: &str) -> Result<Shareable<Judgment>> {
 
 /// Writes to `file`, or else to today's folder of reviews. Returns where it wrote.
 pub fn write_report(app: &App, html: &Shareable<String>, file: Option<PathBuf>) -> Result<PathBuf> {
-    let today = app.paths.reviews().join(Time::now().local("%Y-%m-%d"));
-    let path = file.unwrap_or_else(|| today.join("report.html"));
+    let path = file.unwrap_or_else(|| today(app).join("report.html"));
     store::write(&path, html)?;
     Ok(path)
+}
+
+/// Writes to today's folder of reviews, beside any report that is there. Returns where it wrote.
+pub fn add_report(app: &App, html: &Shareable<String>) -> Result<PathBuf> {
+    let names = (2..).map(|n| format!("report-{n}.html"));
+    let mut paths = std::iter::once("report.html".into())
+        .chain(names)
+        .map(|name| today(app).join(name));
+    write_report(app, html, paths.find(|path| !path.exists()))
+}
+
+fn today(app: &App) -> PathBuf {
+    app.paths.reviews().join(Time::now().local("%Y-%m-%d"))
 }
 
 fn temporary_findings(app: &App) -> PathBuf {

@@ -15,6 +15,9 @@ use crate::util::time::{Period, Time};
 pub struct Findings {
     pub period: Period,
     pub sessions: Sessions,
+    /// The candidates: causes that recur, those of unattended sessions first.
+    #[serde(default)]
+    pub causes: Vec<Cause>,
     /// Candidates first, and among them those that hit unattended sessions.
     pub signals: Vec<Signal>,
     pub unclassified_errors: Vec<Unclassified>,
@@ -29,6 +32,18 @@ pub struct Findings {
     pub split: Option<SplitCounts>,
     #[serde(default)]
     pub unread: ReadProblems,
+}
+
+impl Findings {
+    /// Each cause and then each signal, with its share of the sessions on both sides of the split.
+    pub fn comparisons(&self) -> Vec<(&str, &BeforeAndAfter)> {
+        let causes = self.causes.iter().map(|one| (&one.cause, &one.split));
+        let signals = self.signals.iter().map(|one| (&one.signal, &one.split));
+        causes
+            .chain(signals)
+            .filter_map(|(name, split)| Some((name.as_str(), split.as_ref()?)))
+            .collect()
+    }
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -71,6 +86,60 @@ impl LeftOutCounts {
             .into_iter()
             .filter(|(n, ..)| *n > 0)
             .map(|(n, noun, why)| crate::util::text::count(n, noun) + why)
+            .collect()
+    }
+}
+
+/// One thing that goes wrong again and again, and that one change would put right.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Cause {
+    /// The same in every scan.
+    pub id: String,
+    pub cause: String,
+    pub signal: Option<String>,
+    /// If no signal names it, a `[[signal]]` table that does.
+    pub proposed_signal: Option<String>,
+    /// Agents mostly answered it by changing the files, as they do for any failing check.
+    pub routine: bool,
+    #[serde(flatten)]
+    pub occurrences: Occurrences,
+    /// Some of the repositories that it hit. If there is only one, that is where the fix belongs.
+    pub projects: Vec<String>,
+    /// The skills that were loaded in the sessions that it hit.
+    pub skills: Vec<String>,
+    pub cases: Vec<Example>,
+    /// Sessions hit, for each bin.
+    pub trend: Vec<usize>,
+    pub split: Option<BeforeAndAfter>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Example {
+    pub session_id: String,
+    /// The event's number in `sesslog show`.
+    pub event: usize,
+    pub call: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// The first later call that did the same job and succeeded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worked_next: Option<String>,
+    /// If that was the same call again, what the agent did first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worked_after: Option<String>,
+}
+
+impl Example {
+    /// What is known of it, in the order that it happened.
+    pub fn rows(&self) -> Vec<(&'static str, &str)> {
+        let rows = [
+            ("Ran", &self.call),
+            ("Error", &self.error),
+            ("Then", &self.worked_after),
+            ("Worked next", &self.worked_next),
+        ];
+        rows.into_iter()
+            .filter_map(|(name, text)| Some((name, text.as_deref()?)))
             .collect()
     }
 }
@@ -181,6 +250,14 @@ pub struct SampledSession {
 
 impl Sensitive for Findings {
     fn mask(&mut self, masker: &FieldMasker) {
+        for cause in &mut self.causes {
+            masker.whole([&mut cause.cause]);
+            masker.whole(cause.projects.iter_mut().chain(&mut cause.proposed_signal));
+            for case in &mut cause.cases {
+                masker.whole(case.call.iter_mut().chain(&mut case.error));
+                masker.whole(case.worked_next.iter_mut().chain(&mut case.worked_after));
+            }
+        }
         for signal in &mut self.signals {
             masker.whole(signal.subjects.iter_mut().map(|top| &mut top.subject));
             masker.whole(signal.steps_mut().map(|step| &mut step.text));
@@ -195,6 +272,7 @@ impl Sensitive for Findings {
     }
 
     fn drop_content(&mut self) {
+        self.causes.clear();
         self.unclassified_errors.clear();
         for signal in &mut self.signals {
             signal.subjects.clear();

@@ -1,11 +1,17 @@
 //! What agents keep getting wrong. sesslog counts, and a model judges only what sesslog selected.
 
+pub mod brief;
 pub mod candidates;
+mod card;
+mod causes;
 pub mod errors;
 pub mod files;
 pub mod findings;
 pub mod options;
+mod population;
+mod proposal;
 pub mod report;
 pub mod scan;
 mod session_scan;
+mod sightings;
 mod window;

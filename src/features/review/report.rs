@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use askama::Template;
 
-use super::candidates::{Candidate, Judgment, Prose};
+use super::candidates::Judgment;
+use super::card::{Card, Focus};
 use super::findings::{Findings, Signal};
 use crate::analysis::signals::Bucket;
 use crate::analysis::stats::SkillStats;
-use crate::model::Skill;
 use crate::privacy::Shareable;
 use crate::util::text::{self, count};
 
@@ -17,15 +17,12 @@ use crate::util::text::{self, count};
 struct Page<'a> {
     findings: &'a Findings,
     judged: &'a Judgment,
+    /// The causes, and the signals that were judged as a whole.
     cards: Vec<Card<'a>>,
+    /// The other signals that reached the threshold.
+    patterns: Vec<Card<'a>>,
     folds: Vec<Fold<'a>>,
     skills: Vec<&'a SkillStats>,
-}
-
-struct Card<'a> {
-    signal: &'a Signal,
-    judged: Option<&'a Candidate>,
-    focused: bool,
 }
 
 struct Fold<'a> {
@@ -42,8 +39,15 @@ struct Bar {
 
 pub struct Report {
     pub html: Shareable<String>,
-    /// What was left off the page, and why.
-    pub warnings: Vec<String>,
+    /// Each of the model's candidates that was left off the page, and why.
+    pub dropped: Vec<String>,
+    unmatched_focus: Option<String>,
+}
+
+impl Report {
+    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.dropped.iter().chain(&self.unmatched_focus)
+    }
 }
 
 pub fn render(
@@ -51,76 +55,45 @@ pub fn render(
     judged: &Shareable<Judgment>,
     focus: Option<&str>,
 ) -> Report {
-    let mut warnings = Vec::new();
-    let html = findings
-        .as_ref()
-        .map(|findings| lay_out(findings, judged, focus, &mut warnings).to_string());
-    Report { html, warnings }
+    let (mut dropped, mut unmatched_focus) = (Vec::new(), None);
+    let html = findings.as_ref().map(|findings| {
+        let page = lay_out(findings, judged, Focus(focus), &mut dropped);
+        unmatched_focus = focus
+            .filter(|_| !page.has(Focus(focus)))
+            .map(|focus| format!("--focus {focus:?} matches no signal and no skill"));
+        page.to_string()
+    });
+    Report { html, dropped, unmatched_focus }
 }
 
 fn lay_out<'a>(
     findings: &'a Findings,
     judged: &'a Judgment,
-    focus: Option<&str>,
-    warnings: &mut Vec<String>,
+    focus: Focus,
+    dropped: &mut Vec<String>,
 ) -> Page<'a> {
-    let is_skill = |skill: &str| focus.is_some_and(|focus| Skill::same_name(skill, focus));
-    let focused = |signal: &Signal| {
-        focus == Some(&signal.signal) || signal.skills.iter().any(|skill| is_skill(skill))
-    };
     let mut cards = Vec::new();
     for (index, candidate) in judged.candidates.iter().enumerate() {
-        let why = match findings
-            .signals
-            .iter()
-            .find(|signal| signal.signal == candidate.signal)
-        {
-            Some(signal) if signal.candidate => {
-                cards.push(Card {
-                    signal,
-                    judged: Some(candidate),
-                    focused: focused(signal),
-                });
-                continue;
-            }
-            Some(signal) if signal.bucket.can_be_candidate() => "it is below the threshold".into(),
-            Some(signal) => format!("{} signals are never candidates", signal.bucket),
-            None => {
-                let names = findings
-                    .signals
-                    .iter()
-                    .filter(|signal| signal.candidate)
-                    .map(|signal| signal.signal.as_str());
-                format!(
-                    "the findings have no such signal; their candidates are: {}",
-                    names.collect::<Vec<_>>().join(", ")
-                )
-            }
-        };
-        warnings.push(format!(
-            "dropped candidates[{index}], for {:?}: {why}",
-            text::line(&candidate.signal, 80)
-        ));
+        match Card::judged(candidate, findings, focus) {
+            Ok(card) => cards.push(card),
+            Err(why) => dropped.push(format!(
+                "dropped candidates[{index}], for {:?}: {why}",
+                text::line(candidate.name(), 80)
+            )),
+        }
     }
-    let unjudged = findings.signals.iter().filter(|signal| {
-        signal.candidate
-            && !judged
-                .candidates
-                .iter()
-                .any(|one| one.signal == signal.signal)
-    });
-    cards.extend(unjudged.map(|signal| Card {
-        signal,
-        judged: None,
-        focused: focused(signal),
-    }));
-    cards.sort_by_key(|card| {
-        Reverse((
-            card.focused,
-            card.signal.occurrences.cost,
-            card.signal.occurrences.events,
-        ))
-    });
+    let is_unjudged = |card: &Card| !judged.candidates.iter().any(|one| one.name() == card.name);
+    let causes = findings.causes.iter();
+    cards.extend(causes.map(|cause| Card::of_cause(cause, focus)).filter(is_unjudged));
+    let signals = findings.signals.iter().filter(|signal| signal.candidate);
+    let mut patterns: Vec<_> = signals
+        .map(|signal| Card::of_signal(signal, focus))
+        .filter(is_unjudged)
+        .collect();
+    // Otherwise they keep the model's order, and then that of the findings.
+    for cards in [&mut cards, &mut patterns] {
+        cards.sort_by_key(|card| Reverse((card.focused, card.counts.unattended > 0)));
+    }
 
     let fold = |title, about, wanted: fn(Bucket) -> bool| {
         let mut signals: Vec<_> = findings
@@ -128,7 +101,7 @@ fn lay_out<'a>(
             .iter()
             .filter(|signal| !signal.candidate && wanted(signal.bucket))
             .collect();
-        signals.sort_by_key(|signal| !focused(signal));
+        signals.sort_by_key(|signal| !focus.is_on(signal));
         Fold {
             title,
             about,
@@ -154,25 +127,27 @@ fn lay_out<'a>(
     ];
     folds.retain(|fold| !fold.signals.is_empty());
     let mut skills: Vec<_> = findings.skills.iter().collect();
-    skills.sort_by_key(|skill| !is_skill(&skill.skill));
-    if let Some(focus) = focus.filter(|_| {
-        !findings.signals.iter().any(focused) && !skills.iter().any(|skill| is_skill(&skill.skill))
-    }) {
-        warnings.push(format!("--focus {focus:?} matches no signal and no skill"));
-    }
+    skills.sort_by_key(|skill| !focus.is_skill(&skill.skill));
     Page {
         findings,
         judged,
         cards,
+        patterns,
         folds,
         skills,
     }
 }
 
 impl Page<'_> {
-    fn bars(&self, signal: &Signal) -> Vec<Bar> {
-        let tallest = signal.trend.iter().copied().max().unwrap_or(0).max(1);
-        let bins = self.findings.trend_bins.iter().zip(&signal.trend);
+    fn has(&self, focus: Focus) -> bool {
+        self.cards.iter().any(|card| card.focused)
+            || self.findings.signals.iter().any(|signal| focus.is_on(signal))
+            || self.skills.iter().any(|skill| focus.is_skill(&skill.skill))
+    }
+
+    fn bars(&self, card: &Card) -> Vec<Bar> {
+        let tallest = card.peak().max(1);
+        let bins = self.findings.trend_bins.iter().zip(card.trend);
         bins.map(|(start, &n)| Bar {
             height: n.saturating_mul(100) / tallest,
             label: format!("{}: {}", start.utc("%b %-d"), count(n, "session")),
@@ -186,13 +161,13 @@ impl Page<'_> {
             .map(|time| time.map(|time| time.utc("%b %-d")).unwrap_or_default())
     }
 
-    fn share(&self, signal: &Signal) -> String {
+    fn share(&self, card: &Card) -> String {
         crate::util::rate::Rate::new(
-            signal.occurrences.sessions,
+            card.counts.sessions,
             self.findings
                 .sessions
                 .scanned
-                .max(signal.occurrences.sessions),
+                .max(card.counts.sessions),
         )
         .to_string()
     }
@@ -203,29 +178,3 @@ impl Page<'_> {
     }
 }
 
-impl Card<'_> {
-    fn title(&self) -> &str {
-        self.judged
-            .map(|judged| judged.title.as_str())
-            .filter(|title| !title.is_empty())
-            .unwrap_or(&self.signal.title)
-    }
-
-    fn judgment(&self) -> Vec<(&'static str, &Prose)> {
-        let Some(judged) = self.judged else {
-            return Vec::new();
-        };
-        let rows = [
-            ("Verdict", &judged.verdict),
-            ("Owner", &judged.owner),
-            ("Form", &judged.form),
-            ("Change", &judged.form_detail),
-            ("Evidence", &judged.evidence),
-            ("Stays with the agent", &judged.judgment),
-            ("Re-measure", &judged.remeasure),
-        ];
-        rows.into_iter()
-            .filter(|(_, prose)| !prose.0.is_empty())
-            .collect()
-    }
-}

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::errors::{self, Failure};
 use super::findings::{SampledSession, Window};
 use super::options::Options;
+use super::sightings::{self, Sighting};
 use super::window;
 use crate::analysis::cost::SessionInfo;
 use crate::analysis::detect::{self, Hit};
@@ -25,14 +26,22 @@ pub enum LeftOut {
     NoUserTurn,
 }
 
+pub struct Found {
+    pub hit: Hit,
+    /// The fingerprint of a helper script.
+    pub script: Option<String>,
+    /// Each signal's first hit has one.
+    pub window: Option<Window>,
+}
+
 pub struct SessionScan {
     pub info: SessionInfo,
     pub split_key: SplitKey,
     pub subagents_left_out: usize,
     pub tool_calls: usize,
     pub tool_errors: usize,
-    /// Each signal's first hit comes with a window.
-    pub hits: Vec<(Hit, Option<Window>)>,
+    pub hits: Vec<Found>,
+    pub sightings: Vec<Sighting>,
     pub unclassified: Vec<Failure>,
     pub runs: Vec<PlacedRun>,
     /// For an interactive session.
@@ -56,19 +65,21 @@ impl SessionScan {
                 && filter.period.holds(event.ts.or(session.modified))
         };
         // Uncounted subagents stay in the timeline, since their edits make evidence stale.
+        let mut hits = detect::hits(&session, &history, signals);
+        hits.retain(|hit| is_counted(&session.events[hit.index]));
+        let sightings = sightings::of(&session, &history, &hits, signals, is_counted);
         let mut seen = HashSet::new();
-        let hits = detect::hits(&session, &history, signals)
-            .into_iter()
-            .filter(|hit| is_counted(&session.events[hit.index]))
-            .map(|hit| {
-                let script = (hit.signal == SignalId::Builtin(Builtin::HelperScript))
-                    .then(|| hit.subject.clone());
-                let window = seen
-                    .insert((hit.signal, script))
-                    .then(|| window::around(&session, hit.index));
-                (hit, window)
-            });
-        let hits = hits.collect();
+        let with_window = |hit: Hit| {
+            let script = session.events[hit.index]
+                .tool()
+                .filter(|_| hit.signal == SignalId::Builtin(Builtin::HelperScript))
+                .and_then(|tool| tool.script.clone());
+            let window = seen
+                .insert((hit.signal, script.clone()))
+                .then(|| window::around(&session, hit.index));
+            Found { hit, script, window }
+        };
+        let hits = hits.into_iter().map(with_window).collect();
         let calls: Vec<_> = session
             .events
             .iter()
@@ -78,7 +89,7 @@ impl SessionScan {
         let tool_calls = calls.len();
         let tool_errors = calls.iter().filter(|tool| tool.failed()).count();
         let runs = stats::runs_in(&session, filter, settings);
-        let sample = (!session.is_unattended() && session.parent.is_none())
+        let sample = (!session.is_unattended() && !is_delegated(&session))
             .then(|| window::sample(&session));
         let mut subagents_left_out = 0;
         if !options.include_subagents {
@@ -94,11 +105,18 @@ impl SessionScan {
             tool_calls,
             tool_errors,
             hits,
+            sightings,
             unclassified,
             runs,
             sample,
         })
     }
+}
+
+/// Whether another agent gave it its work: it is a subagent, or a teammate that nobody spoke to.
+fn is_delegated(session: &Session) -> bool {
+    session.parent.is_some()
+        || session.context.teammate == Some(true) && !session.events.iter().any(Event::is_request)
 }
 
 fn left_out(session: &Session, options: &Options, settings: &Settings) -> Option<LeftOut> {
@@ -110,7 +128,7 @@ fn left_out(session: &Session, options: &Options, settings: &Settings) -> Option
         session.context.cwd.as_deref().is_some_and(|cwd| {
             effects::is_temporary(cwd) || cwd.split(['/', '\\']).any(scratch_name)
         });
-    let is_subagent = session.parent.is_some();
+    let is_subagent = is_delegated(session);
     let is_live = session.modified > Some(Time::now().plus(-10 * MINUTE));
     if is_subagent && !options.include_subagents {
         Some(LeftOut::Subagent)

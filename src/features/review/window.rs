@@ -1,7 +1,7 @@
-//! Excerpts of a session that are safe to share: what the agent did, never what a person request.
+//! Excerpts of a session that are safe to share: what the agent did, never what a person said.
 
 use super::findings::{SampledSession, Step, Window};
-use crate::model::{Event, EventKind, PromptSource};
+use crate::model::{Event, EventKind, PromptSource, ToolCall};
 use crate::shell::quoted;
 use crate::timeline::Session;
 use crate::util::text;
@@ -32,22 +32,24 @@ pub fn around(session: &Session, index: usize) -> Window {
     }
 }
 
+/// A search or a delegated task may repeat the user's words, so only its tool is named.
+pub fn label(tool: &ToolCall) -> String {
+    match tool.target {
+        Some(_) => tool.name.clone(),
+        None => text::line(&quoted::without_prose(&tool.label()), 240),
+    }
+}
+
 fn describe(event: &Event) -> String {
     match &event.kind {
         EventKind::Prompt { .. } => "(the user spoke)".into(),
         EventKind::Tool(tool) => {
-            // A search or a delegated task may repeat the user's words.
-            let label = if tool.target.is_some() {
-                tool.name.clone()
-            } else {
-                text::line(&quoted::without_prose(&tool.label()), 160)
-            };
             let error = tool
                 .error
                 .as_ref()
                 .map(|error| format!(": {}", text::line(error, 200)))
                 .unwrap_or_default();
-            format!("{label} → {}{error}", tool.ending())
+            format!("{} → {}{error}", label(tool), tool.ending())
         }
         EventKind::Skill(skill) => format!("skill {}", skill.skill),
         EventKind::Phase(phase) => format!("phase {}", phase.describe()),

@@ -1,6 +1,5 @@
 //! The command line. Each file in `commands/` parses, calls a feature and prints.
 
-mod args;
 #[macro_use]
 mod output;
 mod commands;
@@ -57,7 +56,7 @@ enum Command {
     /// Record one hook event from stdin; always exits 0
     Hook {
         /// The host that sent it [default: recognised from the event]
-        #[arg(long, value_parser = args::host_parser())]
+        #[arg(long, value_parser = super::args::host_parser())]
         host: Option<&'static dyn crate::hosts::Host>,
     },
     /// Serve the plugin's tools over stdio

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod resume_handoff;
+mod review_report;
 mod save_handoff;
 mod session_log;
 
@@ -122,6 +123,7 @@ fn definition(tool: &OwnTool) -> Value {
         OwnTool::SessionLog => session_log::definition(),
         OwnTool::SaveHandoff => save_handoff::definition(),
         OwnTool::ResumeHandoff => resume_handoff::definition(),
+        OwnTool::ReviewReport => review_report::definition(),
     }
 }
 
@@ -139,6 +141,7 @@ fn call(paths: &Paths, params: &Value) -> Result<Value, &'static str> {
         OwnTool::SessionLog => session_log::call(&app, arguments),
         OwnTool::SaveHandoff => save_handoff::call(&app, arguments),
         OwnTool::ResumeHandoff => resume_handoff::call(&app, arguments),
+        OwnTool::ReviewReport => review_report::call(&app, arguments),
     };
     let failed = reply.is_err();
     let text = reply.unwrap_or_else(|error| format!("{error:#}"));

@@ -88,6 +88,9 @@ impl<'a> Thread<'a> {
         if !record.git_branch.is("HEAD") {
             builder.set_context(|context| &mut context.branch, record.git_branch);
         }
+        if record.team_name.exists() && record.agent_name.exists() {
+            builder.transcript.context.teammate = Some(true);
+        }
         if builder.context().unattended.is_none() && record.entrypoint.exists() {
             let headless = wire::is_headless(record.entrypoint.tag());
             builder.change_context(|context| context.unattended = Some(headless));

@@ -57,6 +57,7 @@ pub fn describe(name: &str, id: Option<String>, input: Json, options: ReadOption
     }
     if name == "Write" && call.path.as_deref().is_some_and(script::is_throwaway) {
         let content = input.read::<Input>().content.start(16 << 10);
+        call.script_calls = content.as_deref().and_then(script::library_calls);
         call.script = content.and_then(|content| script::fingerprint(&content));
     }
     call

@@ -17,6 +17,8 @@ wire! {
         version: Json<'a>,
         git_branch as "gitBranch": Json<'a>,
         entrypoint: Json<'a>,
+        team_name as "teamName": Json<'a>,
+        agent_name as "agentName": Json<'a>,
         permission_mode as "permissionMode": Json<'a>,
         message: Message<'a>,
         /// A [`ToolResponse`], or text.

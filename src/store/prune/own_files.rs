@@ -60,8 +60,11 @@ pub fn reports(paths: &Paths) -> Vec<PathBuf> {
     let is_day = |folder: &Path| files::name(folder).parse::<jiff::civil::Date>().is_ok();
     let is_report = |path: &PathBuf| match files::name(path) {
         "findings.json" => files::parent(path) == paths.reviews(),
-        "report.html" => is_day(files::parent(path)),
-        _ => false,
+        name => {
+            let number = name.strip_prefix("report-").and_then(|rest| rest.strip_suffix(".html"));
+            let is_numbered = number.is_some_and(|number| number.parse::<u32>().is_ok());
+            (name == "report.html" || is_numbered) && is_day(files::parent(path))
+        }
     };
     regular_files(&paths.reviews()).filter(is_report).collect()
 }

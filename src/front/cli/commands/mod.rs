@@ -29,7 +29,7 @@ mod prelude {
     pub use anyhow::Result;
 
     pub use crate::config::App;
-    pub use crate::front::cli::args::*;
+    pub use crate::front::args::*;
     pub use crate::front::cli::output::*;
     pub use crate::hosts::Detail;
     pub use crate::util::text::{self, count, short_id};

@@ -3,12 +3,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::prelude::*;
-use crate::analysis::signals::Signals;
 use crate::features::review::candidates::Judgment;
-use crate::features::review::findings::{Findings, Signal};
-use crate::features::review::options::{self, Options};
-use crate::features::review::{files, report, scan};
+use crate::features::review::findings::{Cause, Findings, Signal};
+use crate::features::review::{brief, files, options, report, scan};
 use crate::privacy::Shareable;
+use crate::util::text;
 
 const AFTER_HELP: &str = "\
 With no subcommand it scans the last 14 days and writes the report.
@@ -37,6 +36,9 @@ enum Step {
         /// Where to write them [default: a temporary file that `review report` uses and removes]
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
+        /// Print only what a model needs to judge the candidates, as JSON under 30,000 characters
+        #[arg(long)]
+        brief: bool,
         #[command(flatten)]
         scan: Box<ScanArgs>,
     },
@@ -55,22 +57,11 @@ enum Step {
 
 #[derive(clap::Args)]
 struct ScanArgs {
-    /// Let in scratch and eval folders
-    #[arg(long)]
-    include_scratch: bool,
-    /// Let in subagent threads
-    #[arg(long)]
-    include_subagents: bool,
-    /// Let in sessions that changed in the last ten minutes
-    #[arg(long)]
-    include_live: bool,
     /// More `[[signal]]` tables, beside those in the settings
     #[arg(long, value_name = "FILE")]
     signals: Option<PathBuf>,
     #[command(flatten)]
-    split: SplitArgs,
-    #[command(flatten)]
-    filters: Filters,
+    scope: ReviewScope,
 }
 
 #[derive(clap::Args)]
@@ -88,7 +79,7 @@ impl Args {
         match self.step {
             None => {
                 let findings = self.scan.run(app)?;
-                let path = self
+                let (path, _) = self
                     .page
                     .write(app, out, &findings, &Shareable::default())?;
                 let mut json = serde_json::json!(findings);
@@ -97,7 +88,7 @@ impl Args {
                     summarise(out, &findings, "Report", Some(&path))
                 })
             }
-            Some(Step::Scan { out: file, scan }) => {
+            Some(Step::Scan { out: file, brief, scan }) => {
                 let findings = scan.run(app)?;
                 let is_temporary = file.is_none();
                 let path = match files::write_findings(app, &findings, file) {
@@ -109,6 +100,10 @@ impl Args {
                     }
                     Err(error) => return Err(error),
                 };
+                if brief {
+                    out.document(&findings.as_ref().map(brief::of))?;
+                    return out.losses(&findings.unread);
+                }
                 out.report(&findings, |out, findings| {
                     summarise(out, findings, "Findings", path.as_deref())
                 })
@@ -124,9 +119,13 @@ impl Args {
                         .with_context(|| format!("bad candidates in {}", path.display()))?,
                     None => Shareable::default(),
                 };
-                let path = page.write(app, out, &findings, &judgment)?;
-                files::remove_temporary_findings(app, file.as_deref())?;
-                let json = serde_json::json!({ "report": path.to_string_lossy() });
+                let (path, dropped) = page.write(app, out, &findings, &judgment)?;
+                if dropped.is_empty() {
+                    files::remove_temporary_findings(app, file.as_deref())?;
+                } else {
+                    out.notice("the findings are kept: correct those, and send all candidates again")?;
+                }
+                let json = serde_json::json!({ "report": path.to_string_lossy(), "dropped": dropped });
                 out.report(&json, |out, _| say!(out, "{}", path.display()))
             }
         }
@@ -135,42 +134,42 @@ impl Args {
 
 impl ScanArgs {
     fn run(self, app: &App) -> Result<Shareable<Findings>> {
-        if let Some(why) = &app.settings.broken {
-            anyhow::bail!("a review needs the signals and masks in the settings: {why}");
-        }
-        let mut signals = app.settings.signals.clone();
-        if let Some(path) = &self.signals {
-            let more = options::parse_signals(&read_input(path)?);
-            signals.extend(more.with_context(|| path.display().to_string())?);
-        }
-        scan::scan(
-            app,
-            &Options {
-                signals: Signals::new(&signals)?,
-                filter: self.filters.resolve(Some(14))?,
-                split: self.split.resolve(),
-                include_scratch: self.include_scratch,
-                include_subagents: self.include_subagents,
-                include_live: self.include_live,
-            },
-        )
+        let more = match &self.signals {
+            Some(path) => options::parse_signals(&read_input(path)?)
+                .with_context(|| path.display().to_string())?,
+            None => Vec::new(),
+        };
+        scan::scan(app, &self.scope.resolve(app, more)?)
     }
 }
 
 impl PageArgs {
+    /// Returns where it wrote, and what was dropped.
     fn write(
         self,
         app: &App,
         out: &mut Out,
         findings: &Shareable<Findings>,
         judgment: &Shareable<Judgment>,
-    ) -> Result<PathBuf> {
+    ) -> Result<(PathBuf, Vec<String>)> {
         let report = report::render(findings, judgment, self.focus.as_deref());
-        for warning in &report.warnings {
+        for warning in report.warnings() {
             out.notice(format!("warning: {warning}"))?;
         }
-        files::write_report(app, &report.html, self.out)
+        Ok((files::write_report(app, &report.html, self.out)?, report.dropped))
     }
+}
+
+fn list_causes(out: &mut Out, causes: &[Cause]) -> Result<()> {
+    for (rank, cause) in (1..=10).zip(causes) {
+        let kind = cause.signal.as_deref().unwrap_or("proposed signal");
+        say!(out, "{rank:>2}. {} ({kind})", text::line(&cause.cause, 120))?;
+        say!(out, "    {}", cause.occurrences.describe())?;
+        for (name, text) in cause.cases.iter().take(1).flat_map(|case| case.rows()) {
+            say!(out, "    {name}: {}", text::line(text, 120))?;
+        }
+    }
+    Ok(())
 }
 
 fn row(signal: &Signal) -> [String; 7] {
@@ -206,6 +205,10 @@ fn summarise(out: &mut Out, findings: &Findings, written: &str, path: Option<&Pa
         .take(10)
         .collect();
     say!(out)?;
+    if !findings.causes.is_empty() {
+        list_causes(out, &findings.causes)?;
+        say!(out)?;
+    }
     if top.is_empty() {
         say!(
             out,
@@ -214,7 +217,7 @@ fn summarise(out: &mut Out, findings: &Findings, written: &str, path: Option<&Pa
     } else {
         out.table(
             [
-                "CANDIDATE",
+                "SIGNAL",
                 ">SESSIONS",
                 ">UNATTENDED",
                 ">EVENTS",
@@ -230,15 +233,12 @@ fn summarise(out: &mut Out, findings: &Findings, written: &str, path: Option<&Pa
             "Sessions hit before and after {} ({} unclassified)",
             split.at, split.unclassified
         ))?;
-        let rows = findings
-            .signals
-            .iter()
-            .filter_map(|signal| Some((&signal.signal, signal.split.as_ref()?)));
+        let rows = findings.comparisons().into_iter();
         out.table(
-            ["SIGNAL", "BEFORE", "AFTER", "READING"],
+            ["PROBLEM", "BEFORE", "AFTER", "READING"],
             rows.map(|(name, rates)| {
                 [
-                    name.clone(),
+                    text::line(name, 40),
                     rates.before.to_string(),
                     rates.after.to_string(),
                     rates.reading().into(),

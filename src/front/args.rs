@@ -5,7 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::analysis::signals::Signals;
 use crate::config::App;
+use crate::config::settings::UserSignal;
+use crate::features::review::options::Options;
 use crate::hosts::{self, Host};
 use crate::timeline::filter::Filter;
 use crate::timeline::project::Project;
@@ -107,6 +110,46 @@ impl SplitArgs {
         self.split
             .map(|when| Split::Date(when.start))
             .or(self.split_hash.map(Split::Version))
+    }
+}
+
+// Which sessions a review takes in.
+#[derive(clap::Args)]
+pub struct ReviewScope {
+    /// Let in scratch and eval folders
+    #[arg(long)]
+    include_scratch: bool,
+    /// Let in subagent threads, and the members of agent teams
+    #[arg(long)]
+    include_subagents: bool,
+    /// Let in sessions that changed in the last ten minutes
+    #[arg(long)]
+    include_live: bool,
+    #[command(flatten)]
+    split: SplitArgs,
+    #[command(flatten)]
+    filters: Filters,
+}
+
+impl ReviewScope {
+    /// `more` are signals beside those in the settings.
+    pub fn resolve(self, app: &App, more: Vec<UserSignal>) -> Result<Options> {
+        if let Some(why) = &app.settings.broken {
+            anyhow::bail!("a review needs the signals and masks in the settings: {why}");
+        }
+        Ok(Options {
+            signals: Signals::new(&[app.settings.signals.clone(), more].concat())?,
+            filter: self.filters.resolve(Some(14))?,
+            split: self.split.resolve(),
+            include_scratch: self.include_scratch,
+            include_subagents: self.include_subagents,
+            include_live: self.include_live,
+        })
+    }
+
+    pub fn has_relative_project(&self) -> bool {
+        let project = self.filters.project.as_deref().map(Path::new);
+        project.is_some_and(|path| path.starts_with(".") || path.starts_with(".."))
     }
 }
 
