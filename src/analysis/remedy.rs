@@ -31,11 +31,17 @@ pub fn of(session: &Session, history: &CheckHistory, index: usize) -> Remedy {
         .filter(|&at| session.events[at].agent_id == session.events[index].agent_id)
         .filter_map(|at| Some((at, session.events[at].tool()?)))
         .collect();
+    let name = file_name(failed);
     let does_the_job = |call: &ToolCall| match &failed.command {
-        Some(_) => commands_of(call)
-            .iter()
-            .any(|command| suspects.iter().any(|failed| is_same_job(failed, command))),
-        None => call.name == failed.name && file_name(call) == file_name(failed),
+        Some(_) if call.label() == failed.label() => true,
+        // Behind a pipe, a command may have failed again unseen.
+        Some(_) => {
+            let mut ran = commands_of(call);
+            ran.retain(|command| command.decides);
+            let is_done = |failed: &&Command| ran.iter().any(|later| is_same_job(failed, later));
+            !suspects.is_empty() && suspects.iter().all(is_done)
+        }
+        None => call.name == failed.name && name.is_some() && file_name(call) == name,
     };
     let worked = later
         .iter()
@@ -71,7 +77,7 @@ fn file_name(call: &ToolCall) -> Option<&str> {
     call.path.as_deref().map(text::basename)
 }
 
-/// The commands of a line that its error names, or else all that do its work.
+/// The last command of a line that its error names, or else all that do its work.
 fn suspects<'a>(call: &ToolCall, commands: &'a [Command]) -> Vec<&'a Command> {
     let error = call.error.as_deref().unwrap_or("");
     let is_named = |word: &String| {
@@ -82,7 +88,7 @@ fn suspects<'a>(call: &ToolCall, commands: &'a [Command]) -> Vec<&'a Command> {
         .iter()
         .filter(|command| !command.is_glue() && !command.piped_into)
         .partition(|command| command.words.iter().any(is_named));
-    if named.is_empty() { others } else { named }
+    named.last().map_or(others, |last| vec![*last])
 }
 
 /// The same program and subcommand with most of the same operands, wherever they are kept, or
@@ -170,6 +176,7 @@ mod tests {
                 &["cat a.py", "python3 a.py"],
                 Some(2),
             ),
+            ("tix sync --all", "no token", &["tix sync | tail"], None),
             ("cat a/x.md", "No such file", &["cat a/y.md"], None),
         ] {
             let start = Timeline::new().shell(failed, 1, error);

@@ -23,6 +23,7 @@ mod prune;
 mod rates;
 mod record;
 mod review;
+mod review_causes;
 mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;

@@ -317,5 +317,6 @@ fn the_report_escapes_markup_and_drops_what_is_below_the_threshold() {
     let page = fs::read_to_string(ran.ok().trim()).unwrap();
     assert_has(&page, &["onerror=alert(1)"]);
     assert_lacks(page, &["<img", "dropped title"]);
+    report(json!({ "candidates": [{ "signal": "missing-command" }] })).ok();
     assert!(!sandbox.data.join("reviews/findings.json").exists());
 }

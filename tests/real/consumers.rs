@@ -29,7 +29,7 @@ fn the_official_mcp_client_lists_and_calls_the_tool() {
     let seen = run(node(&sandbox, "mcp-client.cjs").arg(SESSLOG), "").json();
     assert_eq!(
         seen,
-        json!({ "server": "sesslog", "tools": ["session_log", "save_handoff", "resume_handoff"], "known": false, "invented": true })
+        json!({ "server": "sesslog", "tools": ["session_log", "save_handoff", "resume_handoff", "review_report"], "known": false, "invented": true })
     );
     assert_fields(
         &sandbox.logged("known", "phase")[0],

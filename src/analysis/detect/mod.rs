@@ -330,7 +330,9 @@ fn is_mistake(cause: Option<&Cause>) -> bool {
 
 /// "python3 script on the output of gh: json.load, re.sub".
 fn describe_script(tool: &ToolCall, commands: &[Command]) -> String {
-    let interpreter = commands.iter().position(shell::effects::inline::is_interpreted);
+    let interpreter = commands
+        .iter()
+        .position(shell::effects::inline::is_interpreted);
     let mut words = match (interpreter, &tool.path) {
         (Some(at), _) => format!("{} script", commands[at].program()),
         (None, Some(path)) => format!("script {}", text::basename(path)),

@@ -21,8 +21,14 @@ fn finds_each_signal_and_spares_ordinary_work() {
         ),
         (new().repeat(2, look), vec![]),
         (new().repeat(4, look), vec![Loop]),
-        (new().repeat(4, |t| t.shell("gh pr checks 7", 0, "")), vec![]),
-        (new().repeat(3, |t| look(t).shell("tmux capture-pane", 0, "")), vec![]),
+        (
+            new().repeat(4, |t| t.shell("gh pr checks 7", 0, "")),
+            vec![],
+        ),
+        (
+            new().repeat(3, |t| look(t).shell("tmux capture-pane", 0, "")),
+            vec![],
+        ),
         (
             look(look(look(new()).shell("git add a", 0, "")).shell("git add b", 0, "")),
             vec![],

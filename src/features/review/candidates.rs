@@ -53,7 +53,11 @@ pub struct Candidate {
 impl Candidate {
     /// The cause or signal that it judges.
     pub fn name(&self) -> &str {
-        if self.cause.is_empty() { &self.signal } else { &self.cause }
+        if self.cause.is_empty() {
+            &self.signal
+        } else {
+            &self.cause
+        }
     }
 }
 

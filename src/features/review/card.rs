@@ -48,7 +48,11 @@ impl<'a> Card<'a> {
         Self {
             name: &cause.id,
             wording: &cause.cause,
-            tags: [signal].into_iter().chain(routine).map(Into::into).collect(),
+            tags: [signal]
+                .into_iter()
+                .chain(routine)
+                .map(Into::into)
+                .collect(),
             counts: &cause.occurrences,
             trend: &cause.trend,
             projects: &cause.projects,
@@ -79,7 +83,11 @@ impl<'a> Card<'a> {
     }
 
     /// The card for one of the model's candidates, or why there can be none.
-    pub fn judged(judged: &'a Candidate, findings: &'a Findings, focus: Focus) -> Result<Self, String> {
+    pub fn judged(
+        judged: &'a Candidate,
+        findings: &'a Findings,
+        focus: Focus,
+    ) -> Result<Self, String> {
         let name = judged.name();
         let cause = findings.causes.iter().find(|cause| cause.id == name);
         let signal = findings.signals.iter().find(|signal| signal.signal == name);
@@ -95,14 +103,19 @@ impl<'a> Card<'a> {
             (None, None) => {
                 let causes = findings.causes.iter().map(|cause| cause.id.as_str());
                 let signals = findings.signals.iter().filter(|signal| signal.candidate);
-                let names: Vec<_> = causes.chain(signals.map(|one| one.signal.as_str())).collect();
+                let names: Vec<_> = causes
+                    .chain(signals.map(|one| one.signal.as_str()))
+                    .collect();
                 return Err(format!(
                     "the findings have no such signal or cause; their candidates are: {}",
                     names.join(", ")
                 ));
             }
         };
-        Ok(Self { judged: Some(judged), ..card })
+        Ok(Self {
+            judged: Some(judged),
+            ..card
+        })
     }
 
     pub fn title(&self) -> &str {

@@ -128,4 +128,3 @@ fn skill_versions(sessions: &[&SplitKey], versions: &Versions) -> Vec<SkillVersi
     all.sort_by(|a, b| (&a.skill, a.first_seen).cmp(&(&b.skill, b.first_seen)));
     all
 }
-

@@ -63,7 +63,11 @@ pub fn render(
             .map(|focus| format!("--focus {focus:?} matches no signal and no skill"));
         page.to_string()
     });
-    Report { html, dropped, unmatched_focus }
+    Report {
+        html,
+        dropped,
+        unmatched_focus,
+    }
 }
 
 fn lay_out<'a>(
@@ -84,7 +88,11 @@ fn lay_out<'a>(
     }
     let is_unjudged = |card: &Card| !judged.candidates.iter().any(|one| one.name() == card.name);
     let causes = findings.causes.iter();
-    cards.extend(causes.map(|cause| Card::of_cause(cause, focus)).filter(is_unjudged));
+    cards.extend(
+        causes
+            .map(|cause| Card::of_cause(cause, focus))
+            .filter(is_unjudged),
+    );
     let signals = findings.signals.iter().filter(|signal| signal.candidate);
     let mut patterns: Vec<_> = signals
         .map(|signal| Card::of_signal(signal, focus))
@@ -141,7 +149,11 @@ fn lay_out<'a>(
 impl Page<'_> {
     fn has(&self, focus: Focus) -> bool {
         self.cards.iter().any(|card| card.focused)
-            || self.findings.signals.iter().any(|signal| focus.is_on(signal))
+            || self
+                .findings
+                .signals
+                .iter()
+                .any(|signal| focus.is_on(signal))
             || self.skills.iter().any(|skill| focus.is_skill(&skill.skill))
     }
 
@@ -164,10 +176,7 @@ impl Page<'_> {
     fn share(&self, card: &Card) -> String {
         crate::util::rate::Rate::new(
             card.counts.sessions,
-            self.findings
-                .sessions
-                .scanned
-                .max(card.counts.sessions),
+            self.findings.sessions.scanned.max(card.counts.sessions),
         )
         .to_string()
     }
@@ -177,4 +186,3 @@ impl Page<'_> {
         count(*n.borrow(), noun)
     }
 }
-

@@ -77,7 +77,11 @@ impl SessionScan {
             let window = seen
                 .insert((hit.signal, script.clone()))
                 .then(|| window::around(&session, hit.index));
-            Found { hit, script, window }
+            Found {
+                hit,
+                script,
+                window,
+            }
         };
         let hits = hits.into_iter().map(with_window).collect();
         let calls: Vec<_> = session
@@ -89,8 +93,8 @@ impl SessionScan {
         let tool_calls = calls.len();
         let tool_errors = calls.iter().filter(|tool| tool.failed()).count();
         let runs = stats::runs_in(&session, filter, settings);
-        let sample = (!session.is_unattended() && !is_delegated(&session))
-            .then(|| window::sample(&session));
+        let sample =
+            (!session.is_unattended() && !is_delegated(&session)).then(|| window::sample(&session));
         let mut subagents_left_out = 0;
         if !options.include_subagents {
             subagents_left_out = session.by_agent().len() - 1;

@@ -11,8 +11,8 @@ use crate::analysis::judge::CheckHistory;
 use crate::analysis::remedy::{self, Remedy};
 use crate::analysis::signals::{Builtin, SignalId, Signals};
 use crate::model::{Event, ToolCall};
-use crate::shell::failure::{self, FailureKind};
 use crate::shell;
+use crate::shell::failure::{self, FailureKind};
 use crate::timeline::Session;
 use crate::util::text;
 
@@ -48,7 +48,7 @@ pub fn of(
         .filter_map(|failure| of_failure(session, history, &repository, failure));
     let habits = hits
         .iter()
-        .filter_map(|hit| of_hit(session, history, signals, hit));
+        .filter_map(|hit| of_hit(session, history, signals, &repository, hit));
     let can_be_candidate = |sighting: &Sighting| {
         let bucket = sighting.signal.map(|id| signals.describe(id).2);
         bucket.is_none_or(|bucket| bucket.can_be_candidate())
@@ -77,7 +77,10 @@ fn of_failure(
                 format!("{repository} {path}"),
                 format!("{path} is not where it is looked for"),
             ),
-            None => (format!("{repository} {}", cause.key), cause.signature.clone()),
+            None => (
+                format!("{repository} {}", cause.key),
+                cause.signature.clone(),
+            ),
         },
         FailureKind::UsageError | FailureKind::RejectedArguments => {
             let wording = format!("{}: {}", failure::actor(call), cause.signature);
@@ -110,7 +113,10 @@ fn missing_path(call: &ToolCall) -> Option<String> {
         .filter(|part| !matches!(*part, "" | "."))
         .collect();
     // The folder above may be a home folder, which is a person's name.
-    let is_in_home = parts.iter().take(3).any(|part| ["home", "Users"].contains(part));
+    let is_in_home = parts
+        .iter()
+        .take(3)
+        .any(|part| ["home", "Users"].contains(part));
     parts.truncate(if is_in_home { 1 } else { 2 });
     parts.reverse();
     Some(parts.join("/"))
@@ -121,6 +127,7 @@ fn of_hit(
     session: &Session,
     history: &CheckHistory,
     signals: &Signals,
+    repository: &str,
     hit: &Hit,
 ) -> Option<Sighting> {
     let (name, title, _) = signals.describe(hit.signal);
@@ -128,17 +135,23 @@ fn of_hit(
     let subject = &hit.subject;
     let (key, wording) = match hit.signal {
         SignalId::User(_) => (String::new(), title),
-        SignalId::Builtin(Builtin::SleepPolling) if !subject.is_empty() => {
-            (subject.clone(), format!("sleeping, then checking with {subject}"))
-        }
-        SignalId::Builtin(Builtin::HelperScript) => (call?.script.clone()?, subject.clone()),
+        SignalId::Builtin(Builtin::SleepPolling) if !subject.is_empty() => (
+            subject.clone(),
+            format!("sleeping, then checking with {subject}"),
+        ),
+        // Scripts that call the same functions are one job only if they are given the same input.
+        SignalId::Builtin(Builtin::HelperScript) => (
+            format!("{repository} {subject} {}", call?.script.as_ref()?),
+            subject.clone(),
+        ),
         SignalId::Builtin(Builtin::Loop) if !call?.failed() => {
             let wording = format!("repeated with nothing changed: {}", window::label(call?));
             (call?.label(), wording)
         }
-        SignalId::Builtin(Builtin::ContradictedPass | Builtin::ContradictedClaim) => {
-            (subject.clone(), format!("{subject}: said to pass while a check failed"))
-        }
+        SignalId::Builtin(Builtin::ContradictedPass | Builtin::ContradictedClaim) => (
+            subject.clone(),
+            format!("{subject}: said to pass while a check failed"),
+        ),
         SignalId::Builtin(_) => return None,
     };
     let remedy = match call {

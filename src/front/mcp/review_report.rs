@@ -80,7 +80,11 @@ pub fn call(app: &App, mut arguments: Arguments) -> Result<String> {
     let report = report::render(&findings, &judgment, focus.as_deref());
     let path = files::add_report(app, &report.html)?;
     let mut lines = vec![format!("Report: {}", path.display())];
-    lines.extend(report.warnings().map(|warning| format!("warning: {warning}")));
+    lines.extend(
+        report
+            .warnings()
+            .map(|warning| format!("warning: {warning}")),
+    );
     if !report.dropped.is_empty() {
         lines.push("To include what was dropped, correct it and send everything again.".into());
     }

@@ -61,7 +61,9 @@ pub fn reports(paths: &Paths) -> Vec<PathBuf> {
     let is_report = |path: &PathBuf| match files::name(path) {
         "findings.json" => files::parent(path) == paths.reviews(),
         name => {
-            let number = name.strip_prefix("report-").and_then(|rest| rest.strip_suffix(".html"));
+            let number = name
+                .strip_prefix("report-")
+                .and_then(|rest| rest.strip_suffix(".html"));
             let is_numbered = number.is_some_and(|number| number.parse::<u32>().is_ok());
             (name == "report.html" || is_numbered) && is_day(files::parent(path))
         }

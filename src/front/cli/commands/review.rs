@@ -88,7 +88,11 @@ impl Args {
                     summarise(out, &findings, "Report", Some(&path))
                 })
             }
-            Some(Step::Scan { out: file, brief, scan }) => {
+            Some(Step::Scan {
+                out: file,
+                brief,
+                scan,
+            }) => {
                 let findings = scan.run(app)?;
                 let is_temporary = file.is_none();
                 let path = match files::write_findings(app, &findings, file) {
@@ -123,9 +127,12 @@ impl Args {
                 if dropped.is_empty() {
                     files::remove_temporary_findings(app, file.as_deref())?;
                 } else {
-                    out.notice("the findings are kept: correct those, and send all candidates again")?;
+                    out.notice(
+                        "the findings are kept: correct those, and send all candidates again",
+                    )?;
                 }
-                let json = serde_json::json!({ "report": path.to_string_lossy(), "dropped": dropped });
+                let json =
+                    serde_json::json!({ "report": path.to_string_lossy(), "dropped": dropped });
                 out.report(&json, |out, _| say!(out, "{}", path.display()))
             }
         }
@@ -156,7 +163,10 @@ impl PageArgs {
         for warning in report.warnings() {
             out.notice(format!("warning: {warning}"))?;
         }
-        Ok((files::write_report(app, &report.html, self.out)?, report.dropped))
+        Ok((
+            files::write_report(app, &report.html, self.out)?,
+            report.dropped,
+        ))
     }
 }
 
