@@ -99,6 +99,10 @@ fn is_same_job(failed: &Command, later: &Command) -> bool {
             && failed.args() == later.args()
             && !only_looks(later);
     }
+    // The program itself was found somewhere else.
+    if failed.words.first() != later.words.first() {
+        return true;
+    }
     let is_verb = |word: &&str| word.chars().all(|c| c.is_ascii_lowercase() || c == '-');
     let verbs: Vec<_> = failed.operands().take_while(is_verb).take(2).collect();
     let kept = failed.operands().filter(|operand| {

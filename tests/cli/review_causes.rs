@@ -36,8 +36,9 @@ fn a_candidate_is_one_cause_with_what_worked_next() {
     let sandbox = Sandbox::new();
     with_a_lost_script(&sandbox);
     for id in ["d", "e"] {
-        session(id, id)
+        Transcript::new(id, "/w/nightly", 1)
             .with(json!({ "entrypoint": "sdk-cli" }))
+            .user("go")
             .fails("tix sync", "Error: the vault is locked")
             .bash("vault open", "")
             .bash("tix sync", "")

@@ -104,8 +104,11 @@ fn missing_path(call: &ToolCall) -> Option<String> {
     let error = call.error.as_deref().unwrap_or("");
     let commands = shell::parse(call.command.as_deref().unwrap_or(""));
     let words = commands.iter().flat_map(|command| &command.words);
-    let named = words
-        .filter(|word| word.contains(['/', '.']) && word.len() > 2 && error.contains(*word))
+    let paths = words.filter(|word| word.contains(['/', '.']) && error.contains(*word));
+    let args = commands.iter().flat_map(|command| command.args());
+    let named = paths
+        .chain(args.filter(|arg| error.contains(&format!(": {arg}"))))
+        .filter(|word| word.len() > 2)
         .max_by_key(|word| word.len());
     let path = call.path.as_ref().or(named)?;
     let mut parts: Vec<_> = path
