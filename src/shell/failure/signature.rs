@@ -106,6 +106,10 @@ pub fn signature(line: &str) -> String {
     if line.starts_with('=') && line.ends_with(" not found") {
         return "== not found".into();
     }
+    // Go spells out the expression and both types, unquoted.
+    if located && line.starts_with("cannot use ") && line.contains(") as ") {
+        return "cannot use <name> as <type>".into();
+    }
     // One failed assertion may be printed with or without the name of its exception.
     let line = line
         .strip_prefix("AssertionError: ")

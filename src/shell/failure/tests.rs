@@ -215,6 +215,10 @@ fn wordings_of_one_cause_share_a_key() {
             "Sibling tool call errored",
             "Cancelled: parallel tool call Bash(ls) errored",
         ),
+        (
+            "a.go:1:2: cannot use n (variable of type int) as string value in return",
+            "a.go:3:4: cannot use f(s) (value of type Cart) as int value in assignment",
+        ),
         ("4:7  error  Too long", "500:15  error  Too long"),
         ("cannot find pane: left-one", "cannot find pane: right-two"),
     ] {
