@@ -62,6 +62,46 @@ fn a_stub_is_present_only_where_it_can_be_quoted() {
 }
 
 #[test]
+fn an_outcome_rests_on_what_ran_on_the_final_files() {
+    let sandbox = Sandbox::new();
+    let start = |id| Transcript::new(id, "/p", 1).user("Fix the login redirect");
+    let edit = |work: Transcript| work.call("Edit", json!({ "file_path": "a.py" }), false, "");
+    let gaps = |id, intent| sandbox.json(&["gaps", id, "--intent", intent]);
+
+    let failed_once = |id| edit(start(id).fails("npm run test:e2e", "1 failed"));
+    failed_once("suite")
+        .bash("pytest", "9 passed in 0.1s")
+        .save(&sandbox);
+    assert_eq!(gaps("suite", "score")["decision"], "PROCEED");
+    assert_has(
+        &gaps("suite", "package")["reasons"],
+        &["not run again", "test:e2e"],
+    );
+    failed_once("part")
+        .bash("pytest a_test.py", "1 passed in 0.1s")
+        .save(&sandbox);
+    assert_eq!(gaps("part", "score")["decision"], "STOP_AND_REQUEST");
+
+    let hooks = "[COMPLETED] Running tasks for staged files...";
+    edit(start("hooks"))
+        .bash("git commit -m a", hooks)
+        .save(&sandbox);
+    assert_has(
+        &gaps("hooks", "score"),
+        &["STOP_AND_REQUEST", "Only a commit's hooks"],
+    );
+
+    start("read")
+        .bash("cat a.py", "")
+        .says("It is fine.")
+        .save(&sandbox);
+    assert_has(
+        &gaps("read", "score")["questions"],
+        &["No change to code is recorded"],
+    );
+}
+
+#[test]
 fn only_a_check_after_the_last_edit_is_an_outcome() {
     let sandbox = Sandbox::new();
     let work = |id| {

@@ -8,6 +8,8 @@ const ASK_GOAL: &str =
     "What was the goal: what exactly was asked, and what counts as done? (user-only)";
 const ASK_OUTCOME: &str = "What was the outcome: which test, build or other check ran after the \
                            last edit, and what did it print?";
+const ASK_PRODUCT: &str = "No change to code is recorded, so what was the outcome: which reply, \
+                           document or other result answers the request?";
 const ASK_TOOLS: &str = "Which tools, skills and commands were used?";
 const ASK_TURNING_POINTS: &str =
     "Did anything fail or change course, and what was the exact error text?";
@@ -61,12 +63,17 @@ impl Assessment {
         let fields = &self.fields;
         let user_only = if self.from_memory { " (user-only)" } else { "" };
         let ask = |question| format!("{question}{user_only}");
+        let ask_outcome = if self.changed_code {
+            ASK_OUTCOME
+        } else {
+            ASK_PRODUCT
+        };
         let needs_goal = intent != Intent::Debug || fields.goal.state == State::Missing;
         let needs_outcome = matches!(intent, Intent::Score | Intent::Package);
         let needs_turning_points = matches!(intent, Intent::Package | Intent::Debug);
         [
             ("goal", &fields.goal, needs_goal, ASK_GOAL.into()),
-            ("outcome", &fields.outcome, needs_outcome, ask(ASK_OUTCOME)),
+            ("outcome", &fields.outcome, needs_outcome, ask(ask_outcome)),
             ("tools", &fields.tools, true, ask(ASK_TOOLS)),
             (
                 "turning points",

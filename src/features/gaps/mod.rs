@@ -2,8 +2,10 @@
 
 mod decision;
 mod markdown;
+mod outcome;
 mod recorded;
 mod sharing;
+mod stated_result;
 mod stub;
 
 use serde::Serialize;
@@ -69,6 +71,8 @@ pub struct Assessment {
     failed: bool,
     /// Nothing was recorded, so only the user can say what happened.
     from_memory: bool,
+    /// The work may have changed something that a check could show.
+    changed_code: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]

@@ -2,36 +2,39 @@
 
 use std::collections::BTreeSet;
 
-use super::{Assessment, Field, Fields, Shown};
-use crate::analysis::judge::{self, CheckHistory, Claim, Evidence, Verdict};
+use super::{Assessment, Field, Fields, Shown, outcome};
+use crate::analysis::judge::{CheckHistory, Verdict};
 use crate::analysis::record_flaws::{self, Flaw};
 use crate::analysis::{runs, wording};
 use crate::config::Settings;
 use crate::model::{Event, EventKind, Outcome};
+use crate::shell::failure;
 use crate::timeline::Session;
 use crate::util::text::{self, count};
 
 pub fn assess_session(session: &Session, settings: &Settings) -> Assessment {
     let history = CheckHistory::of(session, settings);
-    let evidence = judge::judge(&Claim::at_end(&history), &history);
+    let outcome = outcome::assess(session, &history);
     let mut flaws = record_flaws::of(session);
     let fields = Fields {
         goal: goal(session),
         tools: tools(session),
-        outcome: outcome(session, &evidence),
+        outcome: outcome.field,
         turning_points: turning_points(session, flaws.is_empty()),
     };
+    flaws.extend(outcome.loose_end);
     flaws.extend(phase_flaws(session, &history));
     Assessment {
         subject: format!("session {}", session.id),
         fields,
         flaws,
-        failed: evidence.verdict == Verdict::Contradicted,
+        failed: outcome.failed,
         from_memory: false,
+        changed_code: history.has_edit_after(0) || !history.runs.is_empty(),
     }
 }
 
-fn quote_event(session: &Session, index: usize) -> Shown {
+pub fn quote_event(session: &Session, index: usize) -> Shown {
     let event = &session.events[index];
     Shown {
         quote: text::line(&event.describe(), 240),
@@ -91,37 +94,11 @@ fn tools(session: &Session) -> Field {
     }
 }
 
-/// Only a check of the final files is an outcome. The model's "done" is not.
-fn outcome(session: &Session, evidence: &Evidence) -> Field {
-    if let Some(&deciding) = evidence.calls.first() {
-        let detail = format!("{}.", evidence.reason);
-        let quote = quote_event(session, deciding);
-        return match evidence.verdict {
-            Verdict::Verified | Verdict::Contradicted => Field::present(detail, quote),
-            Verdict::Stale => {
-                Field::vague(format!("The last check is stale: {detail}"), Some(quote))
-            }
-            Verdict::Unverified => {
-                Field::vague(format!("The checks are unverified: {detail}"), Some(quote))
-            }
-        };
-    }
-    let is_claim = |event: &Event| {
-        matches!(event.kind, EventKind::Stop { text: Some(_), .. })
-            || event.phase().is_some_and(|phase| phase.claims_pass())
-    };
-    match session.events.iter().rposition(is_claim) {
-        Some(index) => Field::vague(
-            "There is only the model's own word. No test, build or lint ran.",
-            Some(quote_event(session, index)),
-        ),
-        None => Field::missing("No test, build or lint ran."),
-    }
-}
-
 fn turning_points(session: &Session, record_is_whole: bool) -> Field {
     let kind = |event: &Event| match &event.kind {
-        EventKind::Tool(tool) if tool.outcome == Outcome::Error => Some("failure"),
+        EventKind::Tool(tool) if tool.outcome == Outcome::Error && failure::is_failure(tool) => {
+            Some("failure")
+        }
         EventKind::Tool(tool) if tool.outcome == Outcome::Denied => Some("refusal"),
         EventKind::Interrupt => Some("interrupt"),
         EventKind::Compact { .. } => Some("compaction"),

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Assessment, Field, Fields, Shown};
+use super::{Assessment, Field, Fields, Shown, stated_result};
 use crate::analysis::wording;
 use crate::hosts;
 use crate::privacy::Policy;
@@ -19,6 +19,8 @@ enum Topic {
     Tools,
     Outcome,
     TurningPoints,
+    /// A result that is still to come, which shows no field.
+    Hope,
 }
 
 /// A sentence of the stub, and the topic of the label or heading that it is under.
@@ -132,22 +134,18 @@ pub fn assess_stub(name: &str, source: &str, policy: &Policy) -> Assessment {
         ),
         turning_points: field(Topic::TurningPoints, "the text of an error"),
     };
-    static FAILED: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?i)\b[1-9]\d* (tests? )?(failed|failing|failures?|errors?)|exit(ed)?\D{1,12}[1-9]",
-        )
-    });
     let failed = fields
         .outcome
         .evidence
         .as_ref()
-        .is_some_and(|shown| FAILED.is_match(&shown.quote));
+        .is_some_and(|shown| stated_result::is_failure(&shown.quote));
     Assessment {
         subject: format!("stub {name}"),
         fields,
         flaws: Vec::new(),
         failed,
         from_memory: true,
+        changed_code: true,
     }
 }
 
@@ -215,7 +213,10 @@ fn topic_of(label: &str) -> Option<Topic> {
     TOPICS
         .iter()
         .find(|(_, labels, _)| words.split_whitespace().count() <= 3 && has_phrase(&words, labels))
-        .map(|(topic, ..)| *topic)
+        .map(|(topic, ..)| match topic {
+            Topic::Outcome if stated_result::is_hope(label) => Topic::Hope,
+            topic => *topic,
+        })
 }
 
 fn prose(source: &str) -> Vec<Statement> {
@@ -257,7 +258,7 @@ fn fields(json: &serde_json::Value, topic: Option<Topic>) -> Vec<Statement> {
         }
         serde_json::Value::Object(named) => named
             .iter()
-            .flat_map(|(name, value)| fields(value, topic.or(topic_of(name))))
+            .flat_map(|(name, value)| fields(value, topic.or(topic_of(&name.replace('_', " ")))))
             .collect(),
         _ => Vec::new(),
     }
@@ -273,13 +274,6 @@ static TOOL: LazyLock<Regex> = LazyLock::new(|| {
     }
     let tools = hosts::ALL.map(|host| host.tool_names_pattern()).join("|");
     pattern(&format!(r"`[^`]+`|{tools}|\b({})\b", commands.join("|")))
-});
-
-static RESULT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?i)\b\d+(/\d+)? (tests? )?(passed|failed|passing|failing|failures?|errors?)\b",
-        r"|\bexit(ed)?( with)?( code| status)?[ :=]+\d+|test result: ",
-    ))
 });
 
 static ERROR: LazyLock<Regex> = LazyLock::new(|| {
@@ -319,9 +313,12 @@ fn is_concrete(topic: Topic, sentence: &str) -> bool {
         }
         Topic::Tools => !hedged && TOOL.is_match(sentence),
         Topic::Outcome => {
-            !hedged && !has_phrase(&text::words(sentence), HEARSAY) && RESULT.is_match(sentence)
+            !hedged
+                && !has_phrase(&text::words(sentence), HEARSAY)
+                && stated_result::is_seen(sentence)
         }
         Topic::TurningPoints => !hedged && ERROR.is_match(sentence),
+        Topic::Hope => false,
     }
 }
 
@@ -341,4 +338,42 @@ fn neither_hearsay_nor_a_check_before_an_edit_is_an_outcome() {
     assert!(!present(
         "pytest: 12 passed. Then the agent edited cart.py."
     ));
+}
+
+#[test]
+fn a_result_that_is_hoped_for_or_denied_is_no_outcome() {
+    let assess = |stub| assess_stub("a", stub, &Policy::default());
+    for stub in [
+        "We hope to fix the cart and see 12 passed.",
+        "Outcome: it will exit 0 after the merge",
+        "If 12 tests passed, ship it.",
+        "We never got 12 passed.",
+        "Result: did not exit 0",
+        "12 passed was not confirmed.",
+        "Were there 12 passing?",
+        "Expected result: 12 passed",
+        "## Desired outcome\n12 passed",
+        r#"{"expected_outcome": "exit code 0"}"#,
+    ] {
+        assert_ne!(
+            assess(stub).fields.outcome.state,
+            super::State::Present,
+            "{stub}"
+        );
+    }
+    for (stub, failed) in [
+        ("We expected 12 passed, but pytest gave 2 failed.", true),
+        ("We expected 2 failed, but pytest gave 12 passed.", false),
+        ("12 passed, as expected.", false),
+        ("I did not touch the API, and pytest gave 12 passed.", false),
+        ("Outcome: 12 passed with no warnings", false),
+    ] {
+        let assessed = assess(stub);
+        assert_eq!(
+            assessed.fields.outcome.state,
+            super::State::Present,
+            "{stub}"
+        );
+        assert_eq!(assessed.failed, failed, "{stub}");
+    }
 }
