@@ -87,7 +87,7 @@ fn an_outcome_rests_on_what_ran_on_the_final_files() {
         .bash("git commit -m a", hooks)
         .save(&sandbox);
     assert_has(
-        &gaps("hooks", "score"),
+        gaps("hooks", "score"),
         &["STOP_AND_REQUEST", "Only a commit's hooks"],
     );
 

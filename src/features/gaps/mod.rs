@@ -12,7 +12,8 @@ use serde::Serialize;
 
 use crate::analysis::record_flaws::Flaw;
 use crate::model::Origin;
-use crate::util::string_enum;
+use crate::timeline::Session;
+use crate::util::{string_enum, text};
 pub use recorded::assess_session;
 pub use stub::assess_stub;
 
@@ -85,6 +86,15 @@ pub struct Report {
     pub fields: Fields,
     pub unknowns: Vec<String>,
     pub questions: Vec<String>,
+}
+
+fn quote_event(session: &Session, index: usize) -> Shown {
+    let event = &session.events[index];
+    Shown {
+        quote: text::line(&event.describe(), 240),
+        event: Some(index + 1),
+        origin: event.origin.clone(),
+    }
 }
 
 impl Field {

@@ -1,7 +1,6 @@
 //! What a session's checks show about its final files.
 
-use super::Field;
-use super::recorded::quote_event;
+use super::{Field, quote_event};
 use crate::analysis::judge::{self, CheckHistory, Claim, Evidence, Verdict};
 use crate::analysis::record_flaws::Flaw;
 use crate::model::{Event, EventKind, Subject};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Assessment, Field, Fields, Shown, outcome};
+use super::{Assessment, Field, Fields, Shown, outcome, quote_event};
 use crate::analysis::judge::{CheckHistory, Verdict};
 use crate::analysis::record_flaws::{self, Flaw};
 use crate::analysis::{runs, wording};
@@ -31,15 +31,6 @@ pub fn assess_session(session: &Session, settings: &Settings) -> Assessment {
         failed: outcome.failed,
         from_memory: false,
         changed_code: history.has_edit_after(0) || !history.runs.is_empty(),
-    }
-}
-
-pub fn quote_event(session: &Session, index: usize) -> Shown {
-    let event = &session.events[index];
-    Shown {
-        quote: text::line(&event.describe(), 240),
-        event: Some(index + 1),
-        origin: event.origin.clone(),
     }
 }
 
