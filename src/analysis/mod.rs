@@ -4,6 +4,7 @@ pub mod claims;
 pub mod command_lines;
 pub mod commits;
 pub mod comparison;
+pub mod complaint;
 pub mod cost;
 pub mod detect;
 pub mod failures;

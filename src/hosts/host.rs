@@ -113,6 +113,11 @@ pub trait Host: Sync {
         false
     }
 
+    /// Whether a file reads as this host's transcript, though it may bear no sure mark.
+    fn may_own_transcript(&self, path: &Path) -> bool {
+        self.marks_transcript(path)
+    }
+
     fn transcript_at(&self, path: &Path, paths: &Paths) -> Box<dyn TranscriptFiles>;
 
     /// Reads a bounded part of a transcript's end, and nothing before the byte `from`.

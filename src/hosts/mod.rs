@@ -55,6 +55,11 @@ pub fn transcript_at(path: &Path, paths: &Paths) -> Box<dyn TranscriptFiles> {
     marked.unwrap_or(DEFAULT).transcript_at(path, paths)
 }
 
+/// Whether a file is a transcript of any host that this version reads.
+pub fn is_transcript(path: &Path) -> bool {
+    ALL.iter().any(|host| host.may_own_transcript(path))
+}
+
 /// What a tool does. A log line need not say which host wrote it, so every host is asked.
 pub fn tool_kind(name: &str) -> ToolKind {
     let mut kinds = ALL.into_iter().map(|host| host.tool_kind(name));

@@ -138,6 +138,14 @@ pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
     }
     let path = Path::new(name);
     if path.is_file() && SessionId::new(name).is_none() {
+        if !log::is_log(path) && !hosts::is_transcript(path) {
+            bail!(
+                "{} is not recognised: it is neither a sesslog log nor a transcript of {}; \
+                 `sesslog list --all` shows the sessions that can be read",
+                text::line(name, 200),
+                hosts::ALL.map(|host| host.title()).join(" or ")
+            );
+        }
         return at_path(app, &std::path::absolute(path)?)
             .load(app)
             .context(Excluded);

@@ -287,3 +287,55 @@ fn files_for_other_people_hold_no_content_with_metadata_only() {
     }
     assert!(!sandbox.project.join("saved/transcript").exists());
 }
+
+#[test]
+fn a_long_session_leads_with_the_complaint_and_fits_one_shell_result() {
+    let sandbox = Sandbox::new();
+    let turn = |all: Transcript, n: usize| {
+        all.user(format!(
+            "Add page {n}. {}",
+            "It lists the orders. ".repeat(20)
+        ))
+        .call(
+            "Edit",
+            json!({ "file_path": format!("page{n}.py") }),
+            false,
+            "",
+        )
+        .says("Done. The page is in place.")
+    };
+    (0..300)
+        .fold(Transcript::new("a", "/p", 1), turn)
+        .user("The last page doesn't load")
+        .save(&sandbox);
+    let printed = sandbox.run(&["diagnose", "a"]).ok();
+    assert!(printed.len() < 30_000, "{}", printed.len());
+    assert_has(
+        &printed,
+        &[
+            "1. complaint, event 900: Done.",
+            "but the user said at 901: The last page",
+        ],
+    );
+    assert_lacks(&printed, &["page7.py"]);
+    assert_has(
+        sandbox.run(&["diagnose", "a", "--full"]).ok(),
+        &["page7.py"],
+    );
+}
+
+#[test]
+fn another_agents_log_is_not_recognised() {
+    let sandbox = Sandbox::new();
+    for log in [
+        "{\"type\":\"message\",\"message\":{\"role\":\"user\",\"content\":\"hi\"}}\n",
+        "{\"type\":\"user\",\"content\":\"hi\"}\n",
+        "# Chat\nhi\n",
+    ] {
+        sandbox.write("project/other.jsonl", log);
+        assert_has(
+            sandbox.run(&["diagnose", "./other.jsonl"]).fails(1),
+            &["is not recognised"],
+        );
+    }
+}

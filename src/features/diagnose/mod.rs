@@ -18,7 +18,7 @@ use changes::Change;
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
     pub session_id: String,
-    /// Where it may first have gone wrong. These are leads to check, not findings.
+    /// Where it may have gone wrong, likeliest first. These are leads to check, not findings.
     pub boundaries: Vec<Boundary>,
     pub changes: Vec<Change>,
     /// How many of the files that were in scope are the same now.
@@ -74,6 +74,14 @@ fn unknowns(session: &Session) -> Vec<String> {
         .iter()
         .any(|event| event.is_request() && event.request().is_none());
     let mut notes = Vec::new();
+    if let Some(host) = &context.host
+        && crate::hosts::by_id(host).is_none()
+    {
+        notes.push(format!(
+            "The host {:?} is not recognised, so only sesslog's own log was read.",
+            host.as_str()
+        ));
+    }
     if session.transcript.is_none() {
         notes.push(
             "There is no transcript: the model's words, tool output and token use are unknown, \

@@ -1,7 +1,28 @@
 //! Record types that we know and have no use for. Any other is counted as unknown.
 
+use std::ops::ControlFlow;
+use std::path::Path;
+
 use super::wire::Record;
-use crate::util::jsonl::ReadProblems;
+use crate::util::jsonl::{self, ReadProblems};
+
+/// Whether a file holds a message of this host's shape or, before the first one, nothing foreign.
+pub fn is_transcript(path: &Path) -> bool {
+    let (mut has_message, mut has_foreign) = (false, false);
+    let problems = jsonl::read(path, |json, _| {
+        let record: Record = json.read();
+        has_message =
+            matches!(record.kind, "user" | "assistant") && record.message.content.exists();
+        has_foreign |= !RECORDS.contains(&record.kind)
+            && !matches!(record.kind, "system" | "attachment" | "permission-mode");
+        if has_message {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    });
+    has_message || !has_foreign && problems.damaged_lines == 0
+}
 
 /// A message of a new shape would otherwise read as one in which nothing happened.
 pub fn note_unknown_content(record: &Record, problems: &mut ReadProblems) {

@@ -142,6 +142,10 @@ impl Host for Claude {
             .collect()
     }
 
+    fn may_own_transcript(&self, path: &Path) -> bool {
+        known::is_transcript(path)
+    }
+
     fn transcript_at(&self, path: &Path, _paths: &Paths) -> Box<dyn TranscriptFiles> {
         Box::new(files::Files::at(path))
     }

@@ -1,10 +1,9 @@
 mod cohort;
+mod print;
 
 use std::path::PathBuf;
 
 use super::prelude::*;
-use crate::analysis::leads::{Boundary, Pointer};
-use crate::features::diagnose::changes::Change;
 use crate::features::diagnose::{self, Diagnosis, lifecycle, preserve};
 use crate::features::entries::Entry;
 use crate::front::cli::timeline::{self, Printer};
@@ -24,11 +23,14 @@ pub struct Args {
     /// First preserve a masked copy of the evidence in this folder
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
-    /// Of the timeline, print only the user's turns, the marked changes and contradicted claims
+    /// Add a short timeline: the user's turns, the marked changes and contradicted claims
     #[arg(long)]
     brief: bool,
+    /// Print every lead, every diff and the whole timeline
+    #[arg(long, conflicts_with = "brief")]
+    full: bool,
     /// Trace the sessions that the filters pick, instead of one
-    #[arg(long, conflicts_with_all = ["session", "save", "brief"])]
+    #[arg(long, conflicts_with_all = ["session", "save", "brief", "full"])]
     cohort: bool,
     /// The most sessions in a cohort [default: 20]
     #[arg(short = 'n', long, value_name = "N")]
@@ -106,14 +108,20 @@ impl Args {
         };
         out.report(&report, |out, report| {
             timeline::header(out, &session, &Summary::of(&session))?;
-            let mut printer = Printer {
-                cwd: session.context.cwd.clone(),
-                ..Default::default()
-            };
-            for entry in &report.timeline {
-                printer.print(out, entry)?;
+            print::leads(out, &report.diagnosis.boundaries, self.full)?;
+            if self.full || self.brief {
+                out.heading("Timeline")?;
+                let mut printer = Printer {
+                    cwd: session.context.cwd.clone(),
+                    ..Default::default()
+                };
+                for entry in &report.timeline {
+                    printer.print(out, entry)?;
+                }
+            } else {
+                print::user_words(out, &report.timeline)?;
             }
-            print(out, &report.diagnosis)?;
+            print::circumstances(out, &report.diagnosis, self.full)?;
             if let Some(folder) = &self.save {
                 let files = count(report.saved.len(), "masked file");
                 say!(out, "\nSaved {files} in {}", folder.display())?;
@@ -125,83 +133,4 @@ impl Args {
 
 fn is_in_brief(entry: &Entry) -> bool {
     entry.event.is_request() || !entry.marks.is_empty() || entry.has_contradicted_claim()
-}
-
-fn print(out: &mut Out, diagnosis: &Diagnosis) -> Result<()> {
-    out.heading("Boundaries: leads on the first wrong step, not findings")?;
-    for (number, boundary) in (1..).zip(&diagnosis.boundaries) {
-        print_boundary(out, number, boundary)?;
-    }
-    if diagnosis.boundaries.is_empty() {
-        say!(
-            out,
-            "No loop, error streak, correction, interrupt or contradicted pass or claim was found."
-        )?;
-    }
-    out.heading("Changes: then against now")?;
-    for change in &diagnosis.changes {
-        print_change(out, change)?;
-    }
-    say!(out, "{} unchanged.", count(diagnosis.unchanged, "file"))?;
-    out.heading("Unknowns")?;
-    for unknown in &diagnosis.unknowns {
-        say!(out, "- {unknown}")?;
-    }
-    if diagnosis.unknowns.is_empty() {
-        say!(out, "None.")?;
-    }
-    if let Some(command) = &diagnosis.fork_command {
-        out.heading("To try one change in a copy of the session")?;
-        say!(out, "{command}")?;
-    }
-    Ok(())
-}
-
-fn print_boundary(out: &mut Out, number: usize, boundary: &Boundary) -> Result<()> {
-    const SYMPTOMS_SHOWN: usize = 5;
-    let step = |pointer: &Pointer| format!("event {}: {}", pointer.event, pointer.text);
-    let lead = boundary.lead.to_string().replace('_', " ");
-    let last_sound = boundary
-        .last_sound_step
-        .as_ref()
-        .map_or("none".into(), step);
-    say!(out, "{number}. {lead}, {}", step(&boundary.at))?;
-    if let Some(reason) = &boundary.reason {
-        say!(out, "   but {}", text::line(reason, 400))?;
-    }
-    say!(out, "   at {}", or_dash(boundary.at.origin.as_ref()))?;
-    say!(out, "   last sound step: {last_sound}")?;
-    for symptom in boundary.symptoms.iter().take(SYMPTOMS_SHOWN) {
-        say!(out, "   then {}", fit(&step(&symptom.at), 140))?;
-    }
-    let more = boundary.symptoms.len().saturating_sub(SYMPTOMS_SHOWN);
-    if more > 0 {
-        say!(out, "   and {more} more")?;
-    }
-    Ok(())
-}
-
-fn print_change(out: &mut Out, change: &Change) -> Result<()> {
-    let reach = match (change.reached_model, change.kind) {
-        (_, None) => "the checkout",
-        (Some(true), _) => "reached the model",
-        (Some(false), _) if change.status == diagnose::changes::Status::Added => "not there then",
-        (Some(false), _) => "only on disk",
-        (None, _) => "on disk; not known to have reached the model",
-    };
-    say!(
-        out,
-        "{} {} ({reach}; from the {})",
-        change.status,
-        change.path,
-        change.then_from
-    )?;
-    for line in change.diff.iter().flat_map(|diff| diff.lines()) {
-        let style = [('+', GOOD), ('-', BAD)]
-            .into_iter()
-            .find(|(sign, _)| line.starts_with(*sign))
-            .map_or(DIM, |(_, style)| style);
-        out.line(format_args!("  {}", paint(style, line)))?;
-    }
-    Ok(())
 }

@@ -1,0 +1,253 @@
+//! Whether a person's words object to what the agent did. English only.
+//!
+//! Only the words are read here. Whether there was any work to object to is for the caller to know.
+
+mod phrases;
+
+use crate::analysis::wording;
+use crate::util::text::{self, has_phrase};
+use phrases::{ASKING, DOUBTS, FAULTS, REPROACHES, SUPPOSING};
+
+/// From the weakest sign of trouble to the strongest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Complaint {
+    /// "Are you sure?", "I thought we had dropped that."
+    Doubt,
+    /// A program's error or a terminal's text, with no verdict from the person.
+    PastedOutput,
+    /// "No, the other file."
+    Correction,
+    /// "The link doesn't work."
+    Fault,
+    /// "It is still blank."
+    StillWrong,
+}
+
+/// People complain at once. What comes later is detail, or another matter.
+const OPENING_SENTENCES: usize = 3;
+const BYTES_READ: usize = 6000;
+
+pub fn of(prompt: &str) -> Option<Complaint> {
+    let prompt = text::head(prompt, BYTES_READ);
+    if is_written_brief(prompt) {
+        return None;
+    }
+    let sentences = wording::sentences(prompt);
+    let opening = sentences.iter().take(OPENING_SENTENCES);
+    let said = opening.filter_map(|sentence| in_sentence(sentence)).max();
+    let corrects = wording::is_correction(prompt).then_some(Complaint::Correction);
+    let pasted = prompt.lines().any(is_error_line) || opens_as_terminal(prompt);
+    said.max(corrects)
+        .max(pasted.then_some(Complaint::PastedOutput))
+}
+
+/// A plan, a task or a reviewer's finding describes faults without objecting to the last reply.
+fn is_written_brief(prompt: &str) -> bool {
+    let lines = prompt.lines().filter(|line| !line.trim().is_empty());
+    let is_title = |line: &str| line.starts_with("# ") || line.trim_end().ends_with("Severity");
+    lines.take(3).any(is_title)
+}
+
+fn in_sentence(sentence: &str) -> Option<Complaint> {
+    let words = spelt_out(text::head(sentence, 400));
+    // What follows these is wished for or supposed, not seen.
+    let seen = before_any(&words, SUPPOSING);
+    let is_question = sentence.ends_with('?') && opens_with(seen, ASKING);
+    let is_fault = !is_question && (has_phrase(seen, FAULTS) || denies_a_result(seen));
+    if !is_question && persists(seen, is_fault) {
+        Some(Complaint::StillWrong)
+    } else if is_fault {
+        Some(Complaint::Fault)
+    } else if has_phrase(seen, REPROACHES) {
+        Some(Complaint::Correction)
+    } else {
+        let doubts = has_phrase(seen, DOUBTS)
+            || opens_with(
+                seen,
+                &["why is", "why does", "should not", "hang on", "hold on"],
+            );
+        doubts.then_some(Complaint::Doubt)
+    }
+}
+
+/// As [`text::words`], with "doesn't" and "doesnt" both as "does not".
+fn spelt_out(sentence: &str) -> String {
+    const VERBS: &[&str] = &[
+        "do", "does", "did", "is", "are", "was", "were", "has", "have", "should", "could", "would",
+    ];
+    let mut spelt = String::from(" ");
+    for word in text::words(sentence).split_whitespace() {
+        match word.strip_suffix("n't").or(word.strip_suffix("nt")) {
+            Some("ca") => spelt += "can not",
+            Some("wo") => spelt += "will not",
+            Some(verb) if VERBS.contains(&verb) => spelt.extend([verb, " not"]),
+            _ if word == "cannot" => spelt += "can not",
+            _ => spelt += word,
+        }
+        spelt.push(' ');
+    }
+    spelt
+}
+
+fn before_any<'a>(words: &'a str, phrases: &[&str]) -> &'a str {
+    let found = phrases
+        .iter()
+        .filter_map(|phrase| words.find(&format!(" {phrase} ")));
+    // "If I run it, nothing happens" reports a trial.
+    let is_trial = |at: &usize| text::starts_with_any(&words[*at..], &[" if i ", " when i "]);
+    let first = found.filter(|at| !is_trial(at)).min();
+    first.map_or(words, |at| &words[..=at])
+}
+
+fn opens_with(words: &str, phrases: &[&str]) -> bool {
+    const FILLERS: &[&str] = &["ok", "okay", "so", "and", "also", "oh", "hmm", "but"];
+    let said = words.split_whitespace();
+    let said: Vec<_> = said.skip_while(|word| FILLERS.contains(word)).collect();
+    phrases.iter().any(|phrase| {
+        let phrase: Vec<_> = phrase.split(' ').collect();
+        said.starts_with(&phrase)
+    })
+}
+
+/// "does not load", "is not really showing", "I can not see".
+fn denies_a_result(words: &str) -> bool {
+    const BETWEEN: &[&str] = &[
+        "seem", "seems", "to", "be", "being", "really", "actually", "even", "quite", "always",
+        "get", "getting", "been", "fully", "properly",
+    ];
+    const STATING: &[&str] = &[
+        "does", "did", "is", "are", "was", "were", "has", "will", "still", "it's", "that's",
+    ];
+    const RESULTS: &[&str] = &[
+        "work", "help", "happen", "load", "show", "appear", "render", "display", "compil", "start",
+        "fix", "pass", "respond", "trigger", "fir", "updat", "sav", "clear", "check", "open",
+        "visible", "right", "correct", "build", "run", "running", "shown", "chang", "appli",
+    ];
+    let words: Vec<_> = words.split_whitespace().collect();
+    let mut denials = (1..words.len()).filter(|&at| words[at] == "not");
+    denials.any(|at| {
+        let Some(next) = words[at + 1..].iter().find(|word| !BETWEEN.contains(word)) else {
+            return false;
+        };
+        let is_result = RESULTS.iter().any(|stem| {
+            let ending = next.strip_prefix(stem);
+            ending.is_some_and(|ending| ["", "e", "ed", "ing"].contains(&ending))
+        });
+        let subject = at.checked_sub(2).map(|at| words[at]);
+        match (subject, words[at - 1]) {
+            (Some("i" | "still"), "do" | "can") if *next == "see" => true,
+            (Some("they" | "these" | "those" | "still"), "do") => is_result,
+            (_, "do") => *next == "work",
+            // What the person has left undone.
+            (Some("i" | "we"), _) => false,
+            (_, verb) if STATING.contains(&verb) => is_result,
+            _ => *next == "working",
+        }
+    })
+}
+
+/// "Still" is a complaint before a symptom, and not in "we still need docs".
+fn persists(words: &str, is_fault: bool) -> bool {
+    const SYMPTOMS: &[&str] = &[
+        "not", "no", "nothing", "there", "see", "get", "shows", "says", "happens", "has", "same",
+        "the", "empty", "blank", "red", "slow", "off", "too", "hangs", "looks", "an", "error",
+    ];
+    const FINE: &[&str] = &[
+        "working", "passing", "running", "waiting", "thinking", "using",
+    ];
+    let after = words.split_once(" still ").map(|(_, after)| after);
+    let next = after.and_then(|after| after.split(' ').next());
+    let is_symptom =
+        |next: &str| SYMPTOMS.contains(&next) || next.ends_with("ing") && !FINE.contains(&next);
+    next.is_some_and(|next| is_fault || is_symptom(next)) && !words.contains(" still not sure ")
+        || is_fault && has_phrase(words, &["again"])
+        || has_phrase(
+            words,
+            &["same error", "same problem", "same issue", "same result"],
+        )
+}
+
+/// People paste a run without comment when it did not go as promised.
+fn opens_as_terminal(prompt: &str) -> bool {
+    let first = prompt.lines().next().unwrap_or("");
+    let has_shell_prompt = first
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.contains('@'))
+        && text::contains_any(first, &[" % ", "$ "]);
+    prompt.lines().nth(2).is_some()
+        && (has_shell_prompt || text::starts_with_any(first, &["$ ", "% ", "❯ ", "==="]))
+}
+
+fn is_error_line(line: &str) -> bool {
+    const MARKS: &[&str] = &[
+        "error:",
+        "Error:",
+        "error[",
+        "error TS",
+        "ERROR",
+        "ERR!",
+        "ERR_",
+        "fatal:",
+        "panic:",
+        "panicked at",
+        "FAIL",
+        "Traceback (",
+        "Exception:",
+        "Uncaught ",
+        "command not found",
+        "unknown command",
+        "No such file",
+        "Permission denied",
+        "Failed to ",
+        " failed for ",
+        " failed with ",
+        " failed:",
+        "exit status ",
+        "with exit code ",
+    ];
+    text::contains_any(line, MARKS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Complaint::*;
+
+    #[test]
+    fn grades_a_complaint() {
+        for (prompt, expected) in [
+            ("Still doesnt load, is a step missing?", StillWrong),
+            ("the banner is still showing", StillWrong),
+            ("Same error after a restart", StillWrong),
+            ("The export isn't really working.", Fault),
+            ("Thanks. I can't see the total on the page", Fault),
+            ("when I press save nothing happens", Fault),
+            ("Oh no, the icons are gone", Fault),
+            ("no, the other file", Correction),
+            ("hm, why would you delete the cache", Correction),
+            ("$ make\nld: error: no symbol cart_total", PastedOutput),
+            ("$ cart total\nitems: 2\ntotal: 0", PastedOutput),
+            ("I thought we had dropped that flag", Doubt),
+        ] {
+            assert_eq!(super::of(prompt), Some(expected), "{prompt}");
+        }
+    }
+
+    #[test]
+    fn a_request_or_a_question_is_no_complaint() {
+        for prompt in [
+            "Don't run the slow suite",
+            "let's not change the schema",
+            "Like that, not starting from the bug",
+            "we still need a changelog",
+            "Is the old flag still there?",
+            "Retry if the upload does not work",
+            "Make sure nothing is broken",
+            "I haven't checked it yet, push anyway",
+            "It is still working, thanks",
+            "Do this:\n# Plan\nThe cart does not load.",
+        ] {
+            assert_eq!(super::of(prompt), None, "{prompt}");
+        }
+    }
+}

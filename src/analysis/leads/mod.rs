@@ -1,0 +1,314 @@
+//! Where a session may have gone wrong, likeliest first. Later trouble is listed under its likely
+//! cause, and adds to its weight.
+
+mod episodes;
+mod objections;
+#[cfg(test)]
+mod tests;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Serialize;
+
+use crate::analysis::claims::{self, JudgedClaim};
+use crate::analysis::judge::{CheckHistory, Verdict};
+use crate::model::{Event, Origin, Outcome};
+use crate::shell::checks::CheckResult;
+use crate::shell::failure;
+use crate::timeline::Session;
+use crate::util::string_enum;
+use crate::util::text;
+use episodes::Episode;
+
+/// How many events are shown on each side of a lead.
+const AROUND: usize = 2;
+
+string_enum! {
+    pub enum Lead {
+        ContradictedClaim,
+        ErrorStreak,
+        Loop,
+        ContradictedPass,
+        BeforeCorrection,
+        BeforeInterrupt,
+        Complaint,
+        RefusedCall,
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Boundary {
+    pub lead: Lead,
+    pub at: Pointer,
+    /// What speaks against the step: the recorded fact, or the user's words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    pub last_sound_step: Option<Pointer>,
+    pub symptoms: Vec<Symptom>,
+    /// The request that the step served, the step, and the events next to it.
+    pub around: Vec<Pointer>,
+    #[serde(skip)]
+    weight: Weight,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Symptom {
+    /// Set if the symptom would otherwise have been a lead of its own.
+    pub lead: Option<Lead>,
+    #[serde(flatten)]
+    pub at: Pointer,
+}
+
+/// A place in the record.
+#[derive(Debug, Clone, Serialize)]
+pub struct Pointer {
+    /// The event's number in the timeline.
+    pub event: usize,
+    pub kind: &'static str,
+    pub text: String,
+    pub origin: Option<Origin>,
+}
+
+impl Pointer {
+    fn to(session: &Session, index: usize) -> Self {
+        let event = &session.events[index];
+        let text = match event.tool().zip(event.user_words()) {
+            Some((call, words)) => {
+                let label = text::line(&call.label(), 60);
+                format!("{label} → {}, and the user said: {words}", call.ending())
+            }
+            None => event.describe(),
+        };
+        Self {
+            event: index + 1,
+            kind: event.name(),
+            text: text::line(&text, 200),
+            origin: event.origin.clone(),
+        }
+    }
+}
+
+/// How surely something went wrong. Each objection of the user's adds to it. Of the signs in the
+/// calls only the strongest counts, because agents recover from most of those by themselves.
+#[derive(Debug, Clone, Copy, Default)]
+struct Weight {
+    user: usize,
+    record: usize,
+}
+
+impl Weight {
+    /// A pass that the checks contradict is a fact, and outweighs any one objection.
+    const CONTRADICTED: Self = Self::of_record(9);
+
+    const fn of_record(record: usize) -> Self {
+        Self { user: 0, record }
+    }
+
+    const fn of_user(user: usize) -> Self {
+        Self { user, record: 0 }
+    }
+
+    fn add(&mut self, other: Self) {
+        self.user += other.user;
+        self.record = self.record.max(other.record);
+    }
+}
+
+/// The heaviest first, and in the timeline's order where they weigh the same.
+pub fn find(session: &Session, history: &CheckHistory) -> Vec<Boundary> {
+    let turns = Turns::of(session);
+    let mut boundaries: Vec<_> = claims::of(session, history)
+        .into_iter()
+        .filter(|judged| judged.evidence.verdict == Verdict::Contradicted)
+        .map(|judged| of_claim(session, judged))
+        .collect();
+    add_episodes(&mut boundaries, session, history, &turns);
+    for boundary in &mut boundaries {
+        boundary.symptoms.sort_by_key(|symptom| symptom.at.event);
+        boundary.around = around(session, &turns, boundary.at.event - 1);
+    }
+    boundaries.sort_by_key(|found| {
+        (
+            Reverse(found.weight.user + found.weight.record),
+            found.at.event,
+        )
+    });
+    boundaries
+}
+
+/// The index of each request.
+struct Turns(Vec<usize>);
+
+impl Turns {
+    fn of(session: &Session) -> Self {
+        let indexes = 0..session.events.len();
+        Self(
+            indexes
+                .filter(|&index| session.events[index].is_request())
+                .collect(),
+        )
+    }
+
+    /// The requests up to this event.
+    fn until(&self, index: usize) -> &[usize] {
+        &self.0[..self.0.partition_point(|&request| request <= index)]
+    }
+}
+
+fn of_claim(session: &Session, judged: JudgedClaim) -> Boundary {
+    let mut at = Pointer::to(session, judged.index);
+    at.text = match &judged.claim.quote {
+        Some(quote) => text::line(quote, 200),
+        None => format!("{} (words not recorded)", judged.claim.kind),
+    };
+    let failure = judged.evidence.calls.first().copied();
+    Boundary {
+        lead: Lead::ContradictedClaim,
+        at,
+        reason: Some(judged.evidence.reason),
+        last_sound_step: last_sound(session, failure.unwrap_or(judged.index)),
+        symptoms: Vec::new(),
+        around: Vec::new(),
+        weight: Weight::CONTRADICTED,
+    }
+}
+
+fn of_episode(session: &Session, turns: &Turns, episode: &Episode) -> Boundary {
+    let mut at = Pointer::to(session, episode.began);
+    if let Some(quote) = episode.quote {
+        at.text = text::line(quote, 200);
+    }
+    // When a reply is faulted, any of the turn's calls may be to blame.
+    let doubtful_from = match turns.until(episode.began).last() {
+        Some(request) if episode.is_of_reply(session) => request + 1,
+        _ => episode.began,
+    };
+    Boundary {
+        lead: episode.lead,
+        at,
+        reason: episode.reason.clone(),
+        last_sound_step: last_sound(session, doubtful_from),
+        symptoms: Vec::new(),
+        around: Vec::new(),
+        weight: Weight::default(),
+    }
+}
+
+/// Gives each episode a boundary of its own, or lists it under the one that it follows from.
+fn add_episodes(
+    boundaries: &mut Vec<Boundary>,
+    session: &Session,
+    history: &CheckHistory,
+    turns: &Turns,
+) {
+    let mut episodes = episodes::in_calls(session, history);
+    episodes.extend(objections::find(session, turns));
+    episodes.sort_by_key(|episode| (episode.began, episode.lead));
+
+    let mut by_step: HashMap<_, _> = (boundaries.iter().enumerate())
+        .map(|(position, claim)| (claim.at.event - 1, position))
+        .collect();
+    let mut by_cause = HashMap::new();
+    // The boundary that was last added to, and the one that the user last complained of.
+    let (mut latest, mut disputed) = (None, None);
+    let (mut last_sign, mut last_complaint) = (0, 0);
+    for episode in episodes {
+        let cause = cause_key(session, episode.began);
+        let follows = if episode.is_of_reply(session) {
+            // One other request, such as "push it", may come between two rounds of a dispute.
+            let turn = |index| turns.until(index).len();
+            disputed.filter(|_| turn(episode.began) <= turn(last_complaint) + 1)
+        } else {
+            let same_cause = cause.as_ref().and_then(|key| by_cause.get(key).copied());
+            same_cause.or_else(|| {
+                latest.filter(|_| !has_fresh_start(session, history, last_sign, episode.began))
+            })
+        };
+        let earlier = by_step.get(&episode.began).copied().or(follows);
+        let position = earlier.unwrap_or(boundaries.len());
+        if earlier.is_none() {
+            boundaries.push(of_episode(session, turns, &episode));
+            by_step.insert(episode.began, position);
+            by_cause.extend(cause.map(|key| (key, position)));
+        }
+        latest = Some(position);
+        last_sign = episode.signs.iter().copied().fold(last_sign, usize::max);
+        // A mere doubt opens no dispute.
+        if episode.lead == Lead::Complaint && episode.weight.user > 1 {
+            (disputed, last_complaint) = (latest, episode.signs[0]);
+        }
+        let boundary = &mut boundaries[position];
+        boundary.weight.add(episode.weight);
+        for index in episode.signs {
+            if !boundary.lists(index + 1) {
+                boundary.symptoms.push(Symptom {
+                    lead: earlier.map(|_| episode.lead),
+                    at: Pointer::to(session, index),
+                });
+            }
+        }
+    }
+}
+
+fn around(session: &Session, turns: &Turns, step: usize) -> Vec<Pointer> {
+    /// How far to look past other agents' events.
+    const REACH: usize = 200;
+    let events = &session.events;
+    let is_shown = |&index: &usize| events[index].agent_id == events[step].agent_id;
+    let before = (0..step).rev().take(REACH).filter(is_shown).take(AROUND);
+    let after = (step + 1..events.len())
+        .take(REACH)
+        .filter(is_shown)
+        .take(AROUND);
+    let request = turns.until(step).last().copied();
+    let shown: BTreeSet<_> = before.chain(after).chain(request).chain([step]).collect();
+    shown
+        .into_iter()
+        .map(|index| Pointer::to(session, index))
+        .collect()
+}
+
+impl Boundary {
+    /// Only recent symptoms are searched, which keeps a long session fast.
+    fn lists(&self, event: usize) -> bool {
+        let mut recent = self.symptoms.iter().rev().take(50);
+        self.at.event == event || recent.any(|symptom| symptom.at.event == event)
+    }
+}
+
+fn cause_key(session: &Session, index: usize) -> Option<String> {
+    let tool = session.events[index]
+        .tool()
+        .filter(|tool| tool.outcome == Outcome::Error)?;
+    Some(failure::cause(tool)?.key)
+}
+
+/// Whether a new request or a passing check lies between two events. Without one, trouble at the
+/// second is taken to follow from the first.
+fn has_fresh_start(session: &Session, history: &CheckHistory, from: usize, to: usize) -> bool {
+    if to <= from {
+        return false;
+    }
+    let asked = session.events[from + 1..to].iter().any(Event::is_request);
+    let worked = session.events[from + 1..=to]
+        .iter()
+        .any(|event| event.tool().is_some());
+    let passed = history.runs.iter().any(|run| {
+        (from..to).contains(&run.index) && run.seen_before(to).result == CheckResult::Passed
+    });
+    asked && worked || passed
+}
+
+fn last_sound(session: &Session, before: usize) -> Option<Pointer> {
+    let sound = |event: &Event| {
+        let worked = event
+            .tool()
+            .is_some_and(|tool| tool.outcome == Outcome::Ok && !tool.is_bookkeeping());
+        event.agent_id == session.events[before].agent_id && (worked || event.is_request())
+    };
+    session.events[..before]
+        .iter()
+        .rposition(sound)
+        .map(|index| Pointer::to(session, index))
+}

@@ -1,0 +1,171 @@
+//! Trouble that the user speaks of, traced back to the reply or the call that they object to.
+
+use super::episodes::Episode;
+use super::{Lead, Turns, Weight};
+use crate::analysis::complaint::{self, Complaint};
+use crate::analysis::wording;
+use crate::model::{Event, EventKind, Outcome};
+use crate::timeline::Session;
+use crate::util::text;
+
+/// A fault is often noticed only after a "commit it" and a "push it".
+const TURNS_BACK: usize = 3;
+
+pub fn find<'a>(session: &'a Session, turns: &Turns) -> Vec<Episode<'a>> {
+    let first_edit = session.tools().find(|(_, call)| call.edits_files());
+    let has_edited = |index| first_edit.is_some_and(|(first, _)| first < index);
+    let objection = |(index, event): (usize, &Event)| {
+        let words = event.user_words()?;
+        match event.tool() {
+            Some(call) => (call.outcome == Outcome::Denied).then(|| refusal(index, words)),
+            None => of_request(session, turns, index, words, has_edited(index)),
+        }
+    };
+    session
+        .events
+        .iter()
+        .enumerate()
+        .filter_map(objection)
+        .collect()
+}
+
+fn weight_of(complaint: Complaint) -> usize {
+    match complaint {
+        Complaint::Doubt => 1,
+        Complaint::PastedOutput => 3,
+        Complaint::Correction | Complaint::Fault => 4,
+        Complaint::StillWrong => 6,
+    }
+}
+
+fn refusal<'a>(index: usize, words: &str) -> Episode<'a> {
+    let plain = if words.trim_end().ends_with('?') {
+        1
+    } else {
+        2
+    };
+    let weight = complaint::of(words).map_or(0, weight_of).max(plain);
+    Episode::new(
+        Lead::RefusedCall,
+        index,
+        vec![index],
+        Weight::of_user(weight),
+    )
+}
+
+fn of_request<'a>(
+    session: &'a Session,
+    turns: &Turns,
+    index: usize,
+    words: &str,
+    has_edited: bool,
+) -> Option<Episode<'a>> {
+    let complaint = complaint::of(words)?;
+    let earlier = turns.until(index).split_last()?.1;
+    // The first request reports the fault that the session is for.
+    let previous = last_step(session, *earlier.last()?, index);
+    let is_of_result = !matches!(complaint, Complaint::Correction | Complaint::Doubt);
+    let claim = is_of_result
+        .then(|| claim_before(session, earlier, index))
+        .flatten();
+    let weight = match claim {
+        Some(_) => weight_of(complaint) + 2,
+        // With nothing changed yet, a fault is more likely the user's news than the agent's doing.
+        None if is_of_result && !has_edited => weight_of(complaint) / 2,
+        None => weight_of(complaint),
+    };
+    let lead = match complaint {
+        Complaint::Correction => Lead::BeforeCorrection,
+        _ => Lead::Complaint,
+    };
+    let began = claim.map(|(reply, _)| reply).or(previous)?;
+    Some(Episode {
+        quote: claim.map(|(_, quote)| quote),
+        reason: Some(format!(
+            "the user said at {}: {}",
+            index + 1,
+            text::line(words, 300)
+        )),
+        ..Episode::new(lead, began, vec![index], Weight::of_user(weight))
+    })
+}
+
+/// The main agent's last reply or call between two events.
+fn last_step(session: &Session, from: usize, to: usize) -> Option<usize> {
+    (from..to).rev().find(|&index| {
+        let event = &session.events[index];
+        let is_call = event.tool().is_some_and(|call| !call.is_bookkeeping());
+        event.is_main() && (is_call || matches!(event.kind, EventKind::Stop { .. }))
+    })
+}
+
+/// The reply that claimed success for the latest edits, and its words. Where the recent turns
+/// edited nothing, only the last reply is asked.
+fn claim_before<'a>(
+    session: &'a Session,
+    requests: &[usize],
+    end: usize,
+) -> Option<(usize, &'a str)> {
+    let mut end = end;
+    let turns: Vec<_> = (requests.iter().rev().take(TURNS_BACK))
+        .map(|&start| start..std::mem::replace(&mut end, start))
+        .collect();
+    let edits = |event: &Event| {
+        event
+            .tool()
+            .is_some_and(|call| call.edits_files() && !call.failed())
+    };
+    let edited = turns
+        .iter()
+        .find(|turn| session.events[(*turn).clone()].iter().any(edits));
+    edited.into_iter().chain(turns.first()).find_map(|turn| {
+        let reply = last_step(session, turn.start, turn.end)?;
+        Some((reply, success_in(&session.events[reply])?))
+    })
+}
+
+/// A reply, from the first sentence that says that the work is done.
+fn success_in(reply: &Event) -> Option<&str> {
+    const DONE: &[&str] = &[
+        "done",
+        "fixed",
+        "resolved",
+        "implemented",
+        "complete",
+        "completed",
+        "successfully",
+        "added",
+        "updated",
+        "created",
+        "switched",
+        "works",
+        "working",
+        "should now",
+        "is now",
+        "will now",
+        "now the",
+        "pass",
+        "passes",
+        "verified",
+        "deployed",
+    ];
+    const UNDONE: &[&str] = &[
+        "not", "couldn't", "can't", "haven't", "didn't", "isn't", "if", "let me",
+    ];
+    let EventKind::Stop {
+        text: Some(reply), ..
+    } = &reply.kind
+    else {
+        return None;
+    };
+    let mut sentences = wording::sentences(text::head(reply, 2000))
+        .into_iter()
+        .take(4);
+    let claim = sentences.find(|sentence| {
+        let words = text::words(sentence);
+        text::has_phrase(&words, DONE)
+            && !text::has_phrase(&words, UNDONE)
+            && !sentence.ends_with('?')
+    })?;
+    Some(&reply[reply.find(claim)?..])
+}

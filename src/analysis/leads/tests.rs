@@ -1,0 +1,93 @@
+use super::*;
+use crate::analysis::testing::{Timeline, history};
+
+#[test]
+fn lists_later_trouble_under_its_likely_cause() {
+    use Lead::*;
+    let asked = || Timeline::new().prompt("fix the cart");
+    let fail = |timeline: Timeline| timeline.shell("cat a", 1, "boom").edit("a.py");
+    let look = |timeline: Timeline| timeline.shell("git status", 0, "");
+    let streak = || asked().repeat(3, fail);
+    // Each lead, its event's number, and how many symptoms it has.
+    for (timeline, expected) in [
+        (asked().repeat(2, fail), vec![]),
+        (streak(), vec![(ErrorStreak, 2, 2)]),
+        (asked().repeat(3, look), vec![(Loop, 2, 1)]),
+        (look(asked()).interrupt(), vec![(BeforeInterrupt, 2, 1)]),
+        (
+            look(asked()).prompt("Wrong."),
+            vec![(BeforeCorrection, 2, 1)],
+        ),
+        (streak().repeat(3, look), vec![(ErrorStreak, 2, 3)]),
+        (
+            streak().prompt("now the docs").repeat(3, look),
+            vec![(ErrorStreak, 2, 2), (Loop, 9, 1)],
+        ),
+        (
+            streak().shell("pytest", 0, "").repeat(3, look),
+            vec![(ErrorStreak, 2, 2), (Loop, 9, 1)],
+        ),
+    ] {
+        let session = timeline.build();
+        let found: Vec<_> = find(&session, &history(&session))
+            .iter()
+            .map(|found| (found.lead, found.at.event, found.symptoms.len()))
+            .collect();
+        assert_eq!(found, expected);
+    }
+}
+
+fn replies(timeline: Timeline, text: &str) -> Timeline {
+    timeline.event(crate::model::EventKind::Stop {
+        text: Some(text.into()),
+        claims: Vec::new(),
+    })
+}
+
+fn fixes(timeline: Timeline, request: &str) -> Timeline {
+    replies(
+        timeline.prompt(request).edit("a.py"),
+        "Here it is. Fixed the total.",
+    )
+}
+
+fn leads(timeline: Timeline) -> Vec<Boundary> {
+    let session = timeline.build();
+    find(&session, &history(&session))
+}
+
+#[test]
+fn a_complaint_points_past_a_commit_to_the_claim() {
+    let committed = fixes(Timeline::new(), "The total is wrong")
+        .prompt("commit it")
+        .shell("git commit", 0, "");
+    let found = leads(replies(committed, "Done.").prompt("The total is still wrong"));
+    let [lead] = &found[..] else {
+        panic!("{found:?}")
+    };
+    assert_eq!(
+        (lead.lead, lead.at.event, &*lead.at.text),
+        (Lead::Complaint, 3, "Fixed the total.")
+    );
+    assert_eq!(lead.symptoms[0].at.event, 7);
+    assert_eq!(lead.last_sound_step.as_ref().unwrap().event, 1);
+}
+
+#[test]
+fn a_dispute_is_one_lead_and_outranks_earlier_failures() {
+    let failed = Timeline::new()
+        .prompt("add a total")
+        .repeat(3, |all| all.shell("cat a", 1, "boom").edit("a.py"));
+    let requests = [
+        "now the tax",
+        "The tax doesn't show",
+        "TypeError: tax is null",
+        "Still nothing",
+    ];
+    let found = leads(requests.into_iter().fold(failed, fixes));
+    let found: Vec<_> = found
+        .iter()
+        .map(|it| (it.lead, it.at.event, it.symptoms.len()))
+        .collect();
+    assert_eq!(found, [(Lead::Complaint, 10, 3), (Lead::ErrorStreak, 2, 2)]);
+}
