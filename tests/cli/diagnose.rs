@@ -278,7 +278,9 @@ fn files_for_other_people_hold_no_content_with_metadata_only() {
     let gaps = sandbox
         .run(&["gaps", "a", "--out", "gaps.md", "--json"])
         .ok();
-    let diagnosis = sandbox.run(&["diagnose", "a", "--save", "saved"]).ok();
+    let diagnosis = sandbox
+        .run(&["diagnose", "a", "--full", "--save", "saved"])
+        .ok();
     assert_has(gaps, &["secret_plan"]);
     assert_has(diagnosis, &["secret_plan"]);
     for file in ["gaps.md", "saved/timeline.jsonl"] {

@@ -6,7 +6,7 @@ mod phrases;
 
 use crate::analysis::wording;
 use crate::util::text::{self, has_phrase};
-use phrases::{ASKING, DOUBTS, FAULTS, REPROACHES, SUPPOSING};
+use phrases::{ASKING, DOUBTS, FAULTS, REPROACHES, STILL_FINE, STILL_WANTED, SUPPOSING};
 
 /// From the weakest sign of trouble to the strongest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,8 +37,12 @@ pub fn of(prompt: &str) -> Option<Complaint> {
     let said = opening.filter_map(|sentence| in_sentence(sentence)).max();
     let corrects = wording::is_correction(prompt).then_some(Complaint::Correction);
     let pasted = prompt.lines().any(is_error_line) || opens_as_terminal(prompt);
+    let dissents = sentences
+        .first()
+        .is_some_and(|first| opens_with_dissent(first));
     said.max(corrects)
         .max(pasted.then_some(Complaint::PastedOutput))
+        .max(dissents.then_some(Complaint::Doubt))
 }
 
 /// A plan, a task or a reviewer's finding describes faults without objecting to the last reply.
@@ -61,11 +65,8 @@ fn in_sentence(sentence: &str) -> Option<Complaint> {
     } else if has_phrase(seen, REPROACHES) {
         Some(Complaint::Correction)
     } else {
-        let doubts = has_phrase(seen, DOUBTS)
-            || opens_with(
-                seen,
-                &["why is", "why does", "should not", "hang on", "hold on"],
-            );
+        let doubts =
+            has_phrase(seen, DOUBTS) || opens_with(seen, &["should not", "hang on", "hold on"]);
         doubts.then_some(Complaint::Doubt)
     }
 }
@@ -81,6 +82,7 @@ fn spelt_out(sentence: &str) -> String {
             Some("ca") => spelt += "can not",
             Some("wo") => spelt += "will not",
             Some(verb) if VERBS.contains(&verb) => spelt.extend([verb, " not"]),
+            _ if word == "thats" => spelt += "that's",
             _ if word == "cannot" => spelt += "can not",
             _ => spelt += word,
         }
@@ -135,7 +137,7 @@ fn denies_a_result(words: &str) -> bool {
         });
         let subject = at.checked_sub(2).map(|at| words[at]);
         match (subject, words[at - 1]) {
-            (Some("i" | "still"), "do" | "can") if *next == "see" => true,
+            (Some("i" | "still"), "do" | "did" | "can") if *next == "see" => true,
             (Some("they" | "these" | "those" | "still"), "do") => is_result,
             (_, "do") => *next == "work",
             // What the person has left undone.
@@ -146,25 +148,26 @@ fn denies_a_result(words: &str) -> bool {
     })
 }
 
-/// "Still" is a complaint before a symptom, and not in "we still need docs".
+/// "Still" says that a symptom has outlived its fix, except in "we still need docs" and the like.
 fn persists(words: &str, is_fault: bool) -> bool {
-    const SYMPTOMS: &[&str] = &[
-        "not", "no", "nothing", "there", "see", "get", "shows", "says", "happens", "has", "same",
-        "the", "empty", "blank", "red", "slow", "off", "too", "hangs", "looks", "an", "error",
-    ];
-    const FINE: &[&str] = &[
-        "working", "passing", "running", "waiting", "thinking", "using",
-    ];
-    let after = words.split_once(" still ").map(|(_, after)| after);
-    let next = after.and_then(|after| after.split(' ').next());
-    let is_symptom =
-        |next: &str| SYMPTOMS.contains(&next) || next.ends_with("ing") && !FINE.contains(&next);
-    next.is_some_and(|next| is_fault || is_symptom(next)) && !words.contains(" still not sure ")
-        || is_fault && has_phrase(words, &["again"])
+    let is_wanted = |after: &str| opens_with(after, STILL_FINE);
+    let still = words.split_once(" still ");
+    still.is_some_and(|(before, after)| {
+        !is_wanted(after) && !has_phrase(&format!("{before} "), STILL_WANTED)
+    }) || is_fault && has_phrase(words, &["again"])
         || has_phrase(
             words,
             &["same error", "same problem", "same issue", "same result"],
         )
+}
+
+/// "Hmm" and "but" at the very start hold back assent, whatever follows.
+fn opens_with_dissent(sentence: &str) -> bool {
+    let words = text::words(sentence);
+    let first = words.split_whitespace().next().unwrap_or("");
+    let is_murmur =
+        first.len() > 2 && first.ends_with('m') && first.chars().all(|c| "hum".contains(c));
+    is_murmur || ["but", "wait", "ugh", "huh", "why"].contains(&first)
 }
 
 /// People paste a run without comment when it did not go as promised.
@@ -227,6 +230,7 @@ mod tests {
             ("hm, why would you delete the cache", Correction),
             ("$ make\nld: error: no symbol cart_total", PastedOutput),
             ("$ cart total\nitems: 2\ntotal: 0", PastedOutput),
+            ("hmmm, is that test needed?", Doubt),
             ("I thought we had dropped that flag", Doubt),
         ] {
             assert_eq!(super::of(prompt), Some(expected), "{prompt}");
@@ -239,6 +243,7 @@ mod tests {
             "Don't run the slow suite",
             "let's not change the schema",
             "Like that, not starting from the bug",
+            "The old name should still be accepted",
             "we still need a changelog",
             "Is the old flag still there?",
             "Retry if the upload does not work",

@@ -31,6 +31,13 @@ pub const ASKING: &[&str] = &[
 
 pub const FAULTS: &[&str] = &[
     "is broken",
+    "something wrong",
+    "somehow",
+    "now i'm getting",
+    "now i get",
+    "can not get past",
+    "be stuck",
+    "got stuck",
     "is missing",
     "are missing",
     "is incorrect",
@@ -112,7 +119,8 @@ pub const REPROACHES: &[&str] = &[
     "i did not ask",
     "i did not mean",
     "i asked for",
-    "i meant",
+    "that's not the",
+    "did not you",
     "not what i",
     "you forgot",
     "you missed",
@@ -163,4 +171,16 @@ pub const DOUBTS: &[&str] = &[
     "there is already",
     "there's already",
     "yet you",
+];
+
+/// After "still", these speak of what remains to do or is well.
+pub const STILL_FINE: &[&str] = &[
+    "need", "needs", "needed", "want", "have to", "be", "think", "like", "prefer", "valid", "fine",
+    "good", "works", "work", "working", "passes", "pass", "passing", "running", "waiting",
+    "not sure", "relevant",
+];
+
+/// Before "still", these make it a wish or a guess.
+pub const STILL_WANTED: &[&str] = &[
+    "should", "must", "can", "could", "would", "will", "might", "may", "probably", "i'd", "let's",
 ];

@@ -34,6 +34,7 @@ string_enum! {
         BeforeInterrupt,
         Complaint,
         RefusedCall,
+        Doubt,
     }
 }
 
@@ -234,8 +235,7 @@ fn add_episodes(
         }
         latest = Some(position);
         last_sign = episode.signs.iter().copied().fold(last_sign, usize::max);
-        // A mere doubt opens no dispute.
-        if episode.lead == Lead::Complaint && episode.weight.user > 1 {
+        if episode.lead == Lead::Complaint {
             (disputed, last_complaint) = (latest, episode.signs[0]);
         }
         let boundary = &mut boundaries[position];

@@ -9,7 +9,7 @@ use crate::timeline::Session;
 use crate::util::text;
 
 /// A fault is often noticed only after a "commit it" and a "push it".
-const TURNS_BACK: usize = 3;
+const TURNS_BACK: usize = 4;
 
 pub fn find<'a>(session: &'a Session, turns: &Turns) -> Vec<Episode<'a>> {
     let first_edit = session.tools().find(|(_, call)| call.edits_files());
@@ -60,10 +60,17 @@ fn of_request<'a>(
     words: &str,
     has_edited: bool,
 ) -> Option<Episode<'a>> {
-    let complaint = complaint::of(words)?;
+    let mut complaint = complaint::of(words)?;
     let earlier = turns.until(index).split_last()?.1;
     // The first request reports the fault that the session is for.
     let previous = last_step(session, *earlier.last()?, index);
+    // A "no" after the agent's question may only answer it.
+    let was_asked = previous
+        .and_then(|step| reply_text(&session.events[step]))
+        .is_some_and(|reply| reply.trim_end().ends_with('?'));
+    if was_asked && complaint == Complaint::Correction && text::words(words).starts_with(" no ") {
+        complaint = Complaint::Doubt;
+    }
     let is_of_result = !matches!(complaint, Complaint::Correction | Complaint::Doubt);
     let claim = is_of_result
         .then(|| claim_before(session, earlier, index))
@@ -76,11 +83,12 @@ fn of_request<'a>(
     };
     let lead = match complaint {
         Complaint::Correction => Lead::BeforeCorrection,
+        Complaint::Doubt => Lead::Doubt,
         _ => Lead::Complaint,
     };
     let began = claim.map(|(reply, _)| reply).or(previous)?;
     Some(Episode {
-        quote: claim.map(|(_, quote)| quote),
+        quote: claim.and_then(|(_, quote)| quote),
         reason: Some(format!(
             "the user said at {}: {}",
             index + 1,
@@ -99,13 +107,13 @@ fn last_step(session: &Session, from: usize, to: usize) -> Option<usize> {
     })
 }
 
-/// The reply that claimed success for the latest edits, and its words. Where the recent turns
-/// edited nothing, only the last reply is asked.
+/// The reply that delivered the latest edits, and its words of success. Where the recent turns
+/// edited nothing, the last reply, if it has such words.
 fn claim_before<'a>(
     session: &'a Session,
     requests: &[usize],
     end: usize,
-) -> Option<(usize, &'a str)> {
+) -> Option<(usize, Option<&'a str>)> {
     let mut end = end;
     let turns: Vec<_> = (requests.iter().rev().take(TURNS_BACK))
         .map(|&start| start..std::mem::replace(&mut end, start))
@@ -118,14 +126,21 @@ fn claim_before<'a>(
     let edited = turns
         .iter()
         .find(|turn| session.events[(*turn).clone()].iter().any(edits));
-    edited.into_iter().chain(turns.first()).find_map(|turn| {
-        let reply = last_step(session, turn.start, turn.end)?;
-        Some((reply, success_in(&session.events[reply])?))
-    })
+    let turn = edited.or(turns.first())?;
+    let reply = last_step(session, turn.start, turn.end)?;
+    let quote = reply_text(&session.events[reply]).and_then(success_in);
+    (edited.is_some() || quote.is_some()).then_some((reply, quote))
+}
+
+fn reply_text(event: &Event) -> Option<&str> {
+    match &event.kind {
+        EventKind::Stop { text, .. } => text.as_deref(),
+        _ => None,
+    }
 }
 
 /// A reply, from the first sentence that says that the work is done.
-fn success_in(reply: &Event) -> Option<&str> {
+fn success_in(reply: &str) -> Option<&str> {
     const DONE: &[&str] = &[
         "done",
         "fixed",
@@ -138,7 +153,8 @@ fn success_in(reply: &Event) -> Option<&str> {
         "updated",
         "created",
         "switched",
-        "works",
+        "now works",
+        "works now",
         "working",
         "should now",
         "is now",
@@ -152,12 +168,6 @@ fn success_in(reply: &Event) -> Option<&str> {
     const UNDONE: &[&str] = &[
         "not", "couldn't", "can't", "haven't", "didn't", "isn't", "if", "let me",
     ];
-    let EventKind::Stop {
-        text: Some(reply), ..
-    } = &reply.kind
-    else {
-        return None;
-    };
     let mut sentences = wording::sentences(text::head(reply, 2000))
         .into_iter()
         .take(4);
