@@ -32,7 +32,6 @@ pub const ASKING: &[&str] = &[
 pub const FAULTS: &[&str] = &[
     "is broken",
     "something wrong",
-    "somehow",
     "now i'm getting",
     "now i get",
     "can not get past",
@@ -153,6 +152,7 @@ pub const REPROACHES: &[&str] = &[
 
 pub const DOUBTS: &[&str] = &[
     "are you sure",
+    "somehow",
     "are you confident",
     "i thought",
     "i expected",
