@@ -40,7 +40,7 @@ const IDIOMS: &str = "never mind|don't know|dont know|don't think|don't see|don'
     must be something|shouldn't be hard|shouldn't we|keep going|keep working|keep it up|\
     keep it under|keep getting|keep seeing|leave a|try except|no problem|no worries|no thanks|no idea|no rush|\
     no such|no longer|no luck|no wait|no i|no it|no it's|no that|no that's|no the|no this|no we|\
-    no you|no let's|no just|no use|there should|unless i am|unless i'm|don't need to|not worry";
+    no you|no let's|no just|no use|there should|unless i am|unless i'm|don't need to|not worry|don't we";
 
 /// How the sentence binds the agent, and the words that show it.
 pub fn read(sentence: &str) -> Option<(Force, &'static str)> {
@@ -131,7 +131,8 @@ fn limit(sentence: &str, clauses: &[String]) -> Option<&'static str> {
             "only" if asks::is_verb(second) => Some("only"),
             "stop" if second.ends_with("ing") => Some("stop"),
             "make" if second == "sure" && negates => Some("make sure"),
-            "use" if rejects_another => Some("use"),
+            // A bare "use pnpm" picks a tool for the rest of the work.
+            "use" if rejects_another || is_short && clauses.len() == 1 => Some("use"),
             _ if asks::is_verb(opener) && (second == "only" || rest.ends_with(" only ")) => {
                 Some("only")
             }
@@ -158,6 +159,7 @@ fn finds_a_rule_however_it_is_written_and_none_in_other_uses_of_its_words() {
         "Can you tidy it, but don't rename anything?",
         "Only change the parser",
         "use yarn, not npm",
+        "use poetry",
         "/build keep the tests green",
         "Leave the push to me.",
     ] {
