@@ -27,6 +27,7 @@ mod review_causes;
 mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;
+mod skills;
 mod tail;
 mod tools;
 mod transcripts;
