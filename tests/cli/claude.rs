@@ -332,3 +332,50 @@ fn a_reply_that_a_hook_sent_back_still_ends_its_turn() {
         json!(["First.", "Second."])
     );
 }
+
+#[test]
+fn a_message_typed_in_mid_turn_is_read_once_however_the_client_records_it() {
+    let sandbox = Sandbox::new();
+    let queue = |operation: &str, content: Option<&str>| {
+        let record = json!({ "type": "queue-operation", "operation": operation });
+        merged(
+            record,
+            content.map_or(json!({}), |text| json!({ "content": text })),
+        )
+    };
+    let attached = |text: &str| {
+        let attachment =
+            json!({ "type": "queued_command", "commandMode": "prompt", "prompt": text });
+        json!({ "type": "attachment", "attachment": attachment })
+    };
+    let records = [
+        queue("enqueue", Some(r#"{"task_id":"b1","description":"Build"}"#)),
+        queue("enqueue", Some("only queued")),
+        queue("remove", None),
+        queue("remove", None),
+        queue("enqueue", Some("taken back")),
+        queue("popAll", Some("taken back")),
+        queue("enqueue", Some("attached later")),
+        queue("remove", None),
+        attached("attached later"),
+        queue("enqueue", Some("attached first")),
+        attached("attached first"),
+        queue("remove", None),
+        queue("enqueue", Some("a new turn")),
+        queue("dequeue", None),
+    ];
+    let start = Transcript::new("queued", "/shop", 1).user("start");
+    let transcript = records.into_iter().fold(start, Transcript::record);
+    transcript.user("a new turn").save(&sandbox);
+    let shown = sandbox.json(&["show", "queued"]);
+    assert_eq!(
+        column(items(&shown["events"]), "text"),
+        json!([
+            "start",
+            "only queued",
+            "attached later",
+            "attached first",
+            "a new turn"
+        ])
+    );
+}

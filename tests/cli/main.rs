@@ -24,10 +24,10 @@ mod rates;
 mod record;
 mod review;
 mod review_causes;
+mod skills;
 mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;
-mod skills;
 mod tail;
 mod tools;
 mod transcripts;

@@ -23,8 +23,14 @@ fn each_skill_is_a_page_logs_its_result_and_has_trigger_cases() {
         let cases: Value = serde_json::from_str(&cases).unwrap();
         assert!(items(&cases["should_trigger"]).len() >= 3, "{name}");
         assert!(items(&cases["near_misses"]).len() >= 3, "{name}");
-        for other in items(&cases["near_misses"]).iter().filter_map(|miss| miss["instead"].as_str()) {
-            assert!(other != name && skills.join(other).is_dir(), "{name}: {other}");
+        for other in items(&cases["near_misses"])
+            .iter()
+            .filter_map(|miss| miss["instead"].as_str())
+        {
+            assert!(
+                other != name && skills.join(other).is_dir(),
+                "{name}: {other}"
+            );
         }
     }
 }

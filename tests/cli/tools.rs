@@ -40,7 +40,7 @@ fn a_copy_needs_the_users_approval_and_lands_in_the_sessions_folder() {
     let (approved, result) =
         call_tool(&sandbox, &session, "save_handoff", json!({ "out": "h.md" }));
     assert!(!approved);
-    assert_eq!(result["isError"], false);
+    assert_has(&result, &["Copied to ", "h.md"]);
     assert!(sandbox.project.join("h.md").exists());
 }
 

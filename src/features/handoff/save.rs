@@ -31,6 +31,8 @@ pub struct Saved {
     pub path: PathBuf,
     /// Says so if only the copy was saved.
     pub notice: Option<String>,
+    /// The copy, if the handoff was stored too.
+    copy: Option<PathBuf>,
 }
 
 impl NewHandoff {
@@ -86,10 +88,15 @@ impl NewHandoff {
         }
         let failure = format!("cannot write in {}", app.paths.handoffs().display());
         match (stored, copy) {
-            (Ok(path), _) => Ok(Saved { path, notice: None }),
+            (Ok(path), copy) => Ok(Saved {
+                path,
+                notice: None,
+                copy,
+            }),
             (Err(error), Some(path)) => Ok(Saved {
                 path,
                 notice: Some(format!("{failure} ({error}), so only the copy was saved")),
+                copy: None,
             }),
             (Err(error), None) => Err(error).context(format!(
                 "{failure}; where a sandbox forbids that, use the save_handoff tool or --out FILE"
@@ -126,7 +133,16 @@ impl NewHandoff {
             None => "After /clear or a new start in this repository it is offered. Anywhere else,",
         };
         let (path, prompt) = (saved.path.display(), self.resume_prompt(&saved.path));
-        format!("Saved {path}\n{claims}\n{when} paste:\n{prompt}")
+        let copy = saved.copy.iter().map(|copy| {
+            format!(
+                "Copied to {}; on another machine, resume that file.\n",
+                copy.display()
+            )
+        });
+        format!(
+            "Saved {path}\n{claims}{}\n{when} paste:\n{prompt}",
+            copy.collect::<String>()
+        )
     }
 
     pub fn unverified_claims(&self) -> Vec<&String> {

@@ -75,7 +75,6 @@ pub const RECORDS: &[&str] = &[
     "mode",
     "pr-link",
     "progress",
-    "queue-operation",
     "relocated",
     "summary",
     "tag",

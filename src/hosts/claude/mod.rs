@@ -10,6 +10,7 @@ mod install;
 mod known;
 mod main_file;
 mod messages;
+mod queue;
 mod reader;
 mod results;
 mod scope;

@@ -6,12 +6,12 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::known;
 use super::main_file::{MessageKey, is_marked_copy, message_key};
 use super::thread::Thread;
 use super::turns::Turns;
 use super::usage::ReplyKey;
 use super::wire::Record;
+use super::{known, queue};
 use crate::hosts::builder::Builder;
 use crate::hosts::{ReadOptions, Transcript};
 use crate::model::HostId;
@@ -62,6 +62,13 @@ impl<'a> Reader<'a> {
             let record: Record = json.read();
             if known::RECORDS.contains(&record.kind) {
                 turns.add(&record, line, false);
+                return ControlFlow::Continue(());
+            }
+            if record.kind == queue::RECORD {
+                // It has no id, but a copy of the file repeats it byte for byte.
+                let is_new = self.seen.insert(self.hasher.hash_one(json.raw()));
+                threads[0].builder.advance(line, record.timestamp);
+                threads[0].queue_operation(json, is_new);
                 return ControlFlow::Continue(());
             }
             let agent = file_agent.or_else(|| inline_agent(&record));

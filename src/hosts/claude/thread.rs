@@ -1,6 +1,7 @@
 //! Turning one agent's records into events.
 
 use super::file_changes::LatestCalls;
+use super::queue::Queue;
 use super::skills::SkillCalls;
 use super::usage::Replies;
 use super::wire::{self, Attachment, Block, Marks, Record, SystemDetails};
@@ -23,6 +24,7 @@ pub struct Thread<'a> {
     command: Option<EventIndex>,
     skill_calls: SkillCalls,
     latest_calls: LatestCalls,
+    queue: Queue,
     /// A compaction's boundary has been seen, and its summary not yet.
     compacting: bool,
     last_start: Option<StartSource>,
@@ -55,6 +57,7 @@ impl<'a> Thread<'a> {
             command: None,
             skill_calls: SkillCalls::default(),
             latest_calls: LatestCalls::default(),
+            queue: Queue::default(),
             compacting: false,
             last_start: None,
         }
@@ -77,6 +80,13 @@ impl<'a> Thread<'a> {
             other => self.builder.transcript.problems.unknown(other),
         }
         std::mem::take(&mut self.starts_turn)
+    }
+
+    /// Reads an operation on the queue of messages. It is not new if a copy of the file had it.
+    pub fn queue_operation(&mut self, json: Json, is_new: bool) {
+        if let Some(text) = self.queue.apply(&json.read(), is_new) {
+            self.input(text, &Marks::default(), PromptSource::Queued);
+        }
     }
 
     fn note_context(&mut self, record: &Record) {
@@ -297,7 +307,8 @@ impl<'a> Thread<'a> {
         match attachment.kind {
             "queued_command" => {
                 let text = messages::text_of(attachment.prompt);
-                if attachment.command_mode == "prompt" || messages::is_machine(&text) {
+                let is_input = attachment.command_mode == "prompt" || messages::is_machine(&text);
+                if self.queue.attach(&text) && is_input {
                     self.input(text, &json.read(), PromptSource::Queued);
                 }
             }
