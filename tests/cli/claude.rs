@@ -353,6 +353,8 @@ fn a_message_typed_in_mid_turn_is_read_once_however_the_client_records_it() {
         queue("enqueue", Some("only queued")),
         queue("remove", None),
         queue("remove", None),
+        queue("enqueue", Some("/help")),
+        queue("remove", None),
         queue("enqueue", Some("taken back")),
         queue("popAll", Some("taken back")),
         queue("enqueue", Some("attached later")),

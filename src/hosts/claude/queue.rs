@@ -35,9 +35,8 @@ impl Queue {
             "enqueue" => {
                 self.removed.clear();
                 let text = messages::text_of(operation.content);
-                let is_message = !text.is_empty() && !text.starts_with(TASK_NOTICE);
                 self.waiting
-                    .push_back((is_new && is_message).then_some(text));
+                    .push_back((is_new && is_message(&text)).then_some(text));
             }
             // A client that names what it removes also writes the attachment.
             "remove" if !operation.content.exists() => {
@@ -65,4 +64,10 @@ impl Queue {
         }
         true
     }
+}
+
+/// A bare slash command is run by the client, and leaves a record of its own.
+fn is_message(text: &str) -> bool {
+    let is_command = text.starts_with('/') && !text.contains(' ');
+    !text.is_empty() && !text.starts_with(TASK_NOTICE) && !is_command
 }
