@@ -162,3 +162,61 @@ fn a_rule_is_shown_with_its_lifting_even_from_a_later_session() {
     assert_has(line(&text, "- \"Never edit"), &["lifted", "is fine now"]);
     assert_lacks(line(&text, "- \"Never log"), &["lifted"]);
 }
+
+#[test]
+fn a_small_late_message_does_not_take_the_lead_from_larger_work() {
+    let large = "Move the invoices to the new tax tables";
+    let lead_after = |request: &str, edits| {
+        let mut transcript = Transcript::new("a", "/p", 0).user(large);
+        transcript = (0..8).fold(transcript, |so_far, _| edit(so_far));
+        transcript = transcript.says("Moved.").user(request);
+        transcript = transcript.call("Bash", json!({ "command": "ls" }), false, "");
+        transcript = (0..edits).fold(transcript, |so_far, _| edit(so_far));
+        draft(transcript.says("Done."))["goal"][0].clone()
+    };
+    for (request, edits) in [
+        ("print the folder sizes under vendor", 0),
+        ("the region code is EU-7, put that in the sample config", 1),
+        ("we should use decimals instead of floats", 3),
+        ("which rounding mode do refunds get?", 2),
+    ] {
+        let lead = lead_after(request, edits);
+        assert_eq!(lead, format!("\"{large}\""), "{request}");
+    }
+    for (request, edits) in [
+        ("Add a dark theme to the login page", 1),
+        ("now port the receipts too", 5),
+    ] {
+        assert_eq!(lead_after(request, edits), format!("\"{request}\""));
+    }
+}
+
+#[test]
+fn what_the_user_expects_is_a_rule_when_it_is_why_they_refused() {
+    let refusal = "The user doesn't want to proceed with this tool use. The user said: \
+                   packages should go in the project";
+    let draft = draft(
+        Transcript::new("a", "/p", 0)
+            .user("The server should start on port 80")
+            .call("Bash", json!({ "command": "npm i -g x" }), true, refusal),
+    );
+    assert_eq!(
+        column(items(&draft["constraint_candidates"]), "quote"),
+        json!(["packages should go in the project"])
+    );
+}
+
+#[test]
+fn a_retired_rule_stays_retired_until_the_user_says_it_again() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("a");
+    session.prompt("Tidy the mailer. Never edit the schema. Never log addresses.");
+    let rule = "- \"Never edit the schema.";
+    save(&session, json!({ "retire": ["Never edit the schema."] }));
+    let (_, text) = save(&session, json!({}));
+    assert_lacks(&text, &[rule]);
+    assert_has(&text, &["- \"Never log addresses."]);
+
+    session.prompt("Never edit the schema.");
+    assert_has(save(&session, json!({})).1, &[rule]);
+}

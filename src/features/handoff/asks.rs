@@ -41,7 +41,7 @@ const CHORES: &str = "amend branch changes ci commit commits create description 
     git latest lint main master merge merged message new open origin pr pull push pushed rebase \
     remote request run stage test tests";
 const CHORE_VERBS: &str = "amend commit main merge pr pull push rebase run";
-const COMPLAINTS: &str = "still|doesn't work|didn't work|not working|same error|same issue|\
+const COMPLAINTS: &str = "still|doesn't work|didn't work|won't work|not working|same error|same issue|\
     same problem|now i get|now i'm getting";
 const OBJECTIONS: &[&str] = &[
     " hm ",
@@ -49,10 +49,15 @@ const OBJECTIONS: &[&str] = &[
     " but ",
     " ok but ",
     " wait ",
+    " stop for a ",
+    " hold on ",
+    " hang on ",
     " i meant ",
     " no ",
     " nope ",
 ];
+/// These interrupt the agent, and order nothing.
+const PAUSES: &[&str] = &[" stop for a ", " stop a "];
 const ERRANDS: &str = "branch|commit|push|merge|pr|clean up|again|restart|deploy";
 const POINTERS: &str = "above again also both instead it other rest same that them these this \
     those too";
@@ -67,7 +72,7 @@ const FILLER: &str = "a about agree agreed ahead all am an any are as at be been
     with work would yet you your always again";
 
 /// Whether a list of words between spaces holds this one.
-fn is_among(word: &str, list: &str) -> bool {
+pub fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
@@ -124,10 +129,18 @@ pub fn is_question(sentence: &str) -> bool {
         })
 }
 
+/// Whether a message opens with a question that "yes" or "no" answers.
+pub fn is_yes_or_no(message: &str) -> bool {
+    let clauses = clauses(text::head(message, 200));
+    let opening = clauses.first().map_or("", |clause| first_word(clause));
+    is_among(opening, "are did do does is isn't was were")
+}
+
 /// Whether a sentence tells the agent to do something, however politely.
 pub fn is_order(sentence: &str) -> bool {
     let words = text::words(sentence);
-    let commands = |clause: &String| is_verb(first_word(clause));
+    let commands =
+        |clause: &String| is_verb(first_word(clause)) && !text::starts_with_any(clause, PAUSES);
     let wonders = text::starts_with_any(&words, &[" how can ", " what ", " why ", " where "]);
     !wonders
         && !says(&words, WANTS_AN_ANSWER)

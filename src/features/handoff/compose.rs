@@ -8,7 +8,7 @@ use super::facts::Facts;
 use super::lifting::{self, Liftings};
 use super::notes::{Claim, Lines, Notes};
 use super::working_tree::WorkingTree;
-use super::{constraints, goal};
+use super::{constraints, goal, turns};
 use crate::analysis::judge::CheckHistory;
 use crate::privacy::Policy;
 use crate::timeline::Session;
@@ -118,7 +118,28 @@ impl Composer<'_> {
             let line = format!("\"{quote}\" (turn {}, {place}) {lifting}", found.turn);
             line.trim_end().to_owned()
         });
-        at_most(MAX_QUOTES, quotes)
+        let mut quotes: Vec<_> = quotes.collect();
+        if let Some(previous) = &self.facts.previous {
+            self.drop_retired(&mut quotes, previous);
+        }
+        at_most(MAX_QUOTES, quotes.into_iter())
+    }
+
+    /// A rule that this session's earlier handoff saw and had room for, but lacks, was retired.
+    fn drop_retired(&self, quotes: &mut Vec<String>, previous: &Document) {
+        let said = self.session.user_words();
+        let seen = said
+            .take_while(|(event, _)| turns::is_covered(event, self.session, Some(previous)))
+            .count();
+        let listed = previous.items(Section::Candidates).iter();
+        let listed: HashSet<_> = listed.map(|line| comparison_key(line)).collect();
+        let mut ranked = self.facts.constraint_candidates.iter().enumerate();
+        quotes.retain(|line| {
+            let is_new = ranked
+                .next()
+                .is_some_and(|(rank, found)| found.turn > seen || rank >= MAX_QUOTES);
+            is_new || listed.contains(&comparison_key(line))
+        });
     }
 
     fn items(&self, lines: &[String]) -> Vec<String> {

@@ -38,7 +38,7 @@ impl Candidate {
 pub fn scan(session: &Session) -> Vec<Candidate> {
     let mut found = Vec::new();
     for (turn, (event, message)) in (1..).zip(session.user_words()) {
-        for (sentence, force, cue) in rules_in(message) {
+        for (sentence, force, cue) in rules_in(message, event.tool().is_some()) {
             let candidate = Candidate {
                 quote: quote(sentence, cue),
                 turn,
@@ -73,7 +73,12 @@ fn first_line(message: &str) -> &str {
 
 /// Past its first line, a long message describes more than it prescribes. There, only plain orders
 /// count, and in a brief its requirements too.
-fn rules_in(message: &str) -> Vec<(&str, Force, &'static str)> {
+fn rules_in(message: &str, is_reason: bool) -> Vec<(&str, Force, &'static str)> {
+    let read = if is_reason {
+        rules::read_reason
+    } else {
+        rules::read
+    };
     let opening = first_line(message);
     let typed = match message.len() {
         ..=TYPED_BYTES => usize::MAX,
@@ -83,7 +88,7 @@ fn rules_in(message: &str) -> Vec<(&str, Force, &'static str)> {
         opening.starts_with('#') || asks::says(&text::words(opening), "plan|task|implement");
     let sentences = own_sentences(message).into_iter().enumerate();
     let rules = sentences.filter_map(|(at, line)| {
-        let (force, cue) = rules::read(line)?;
+        let (force, cue) = read(line)?;
         let is_required = is_brief && matches!(force, Force::Order | Force::Requirement);
         (at < typed || is_required || rules::is_firm(line)).then_some((line, force, cue))
     });

@@ -6,6 +6,7 @@ use strum::IntoEnumIterator;
 use super::asks::{self, Ask};
 use super::document::{Document, Section};
 use super::turns::{self, Turn};
+use super::work;
 use crate::timeline::Session;
 use crate::util::text;
 
@@ -15,7 +16,6 @@ const FOLLOW_UP_CHARACTERS: usize = 200;
 /// A request this short is often a step of the one before it.
 const SHORT_BYTES: usize = 80;
 const MAX_FOLLOW_UPS: usize = 4;
-const CALLS_OF_A_TWEAK: usize = 5;
 /// A request that names no more than this takes its subject from the reply before it.
 const FEW_WORDS: usize = 5;
 
@@ -49,7 +49,7 @@ pub fn of(session: &Session, previous: Option<&Document>) -> Vec<String> {
     let first = turns.iter().position(names_something);
     let first = first.or((!turns.is_empty()).then_some(0));
     let fallback = first.filter(|_| inherited.is_empty());
-    let Some(lead) = latest_work(&turns).or(fallback) else {
+    let Some(lead) = work::in_hand(&turns).or(fallback) else {
         return inherited.to_vec();
     };
 
@@ -65,7 +65,7 @@ pub fn of(session: &Session, previous: Option<&Document>) -> Vec<String> {
         None => opening_of(inherited).map(str::to_owned),
     };
     if (points_back || turn.request.len() < SHORT_BYTES)
-        && let Some(earlier) = latest_work(&turns[..lead]).filter(|at| Some(*at) != fallback)
+        && let Some(earlier) = work::in_hand(&turns[..lead]).filter(|at| Some(*at) != fallback)
         && turns[earlier].request != turn.request
     {
         let request = quote(turns[earlier].request, CONTEXT_CHARACTERS);
@@ -101,31 +101,6 @@ fn opening_of(lines: &[String]) -> Option<&str> {
 fn added_by_hand(lines: &[String]) -> impl Iterator<Item = String> {
     let rest = lines.iter().skip(1);
     rest.filter(|line| parse(line).0.is_none()).cloned()
-}
-
-/// The latest request that started work. A question or a remark did so if work followed it, at
-/// once or after a "yes".
-fn latest_work(turns: &[Turn]) -> Option<usize> {
-    let mut agreed_work = false;
-    for (at, turn) in turns.iter().enumerate().rev() {
-        let worked = turn.did_work() || agreed_work;
-        let starts_work = match turn.ask {
-            Ask::Task if !turn.edited && !agreed_work && asks::is_errand(turn.request) => false,
-            // A task that got only words in reply was a topic of talk.
-            Ask::Task => worked || turn.calls > 0 || at + 1 == turns.len(),
-            // "Could it be the padding?" and one small edit only adjust the work in hand.
-            Ask::Question | Ask::Remark if asks::points_back(turn.request) => {
-                agreed_work || worked && turn.calls > CALLS_OF_A_TWEAK
-            }
-            Ask::Question | Ask::Remark => worked,
-            Ask::Assent | Ask::Chore | Ask::Feedback => false,
-        };
-        if starts_work {
-            return Some(at);
-        }
-        agreed_work = turn.ask == Ask::Assent && worked;
-    }
-    turns.iter().rposition(|turn| turn.ask == Ask::Task)
 }
 
 /// The latest few. A bare "yes" is kept only with what it agreed to.

@@ -30,4 +30,5 @@ mod touched;
 mod turns;
 pub mod unsaved;
 pub mod validate;
+mod work;
 mod working_tree;

@@ -4,6 +4,7 @@
 //! count only where they open a clause, as an order does.
 
 use super::asks::{self, says};
+use crate::analysis::wording;
 use crate::util::text;
 
 /// From the least sure to the surest.
@@ -27,9 +28,25 @@ const REQUIREMENTS: &str = "must|mustn't|not allowed|off limits|should not|shoul
     needs to stay|may only|you can't|you cannot";
 const PREFERENCES: &str = "keep|leave|avoid|remember to|prefer";
 const WISHES: &str = "i don't want|we don't want|i do not want|we don't need|we do not need|\
-    no need for|no need to|i prefer|i'd prefer|i would prefer|i'd rather|better not|let's not|lets not|like to keep|\
+    no need for|no need to|i prefer|we prefer|i'd prefer|we'd prefer|would prefer|prefer not|\
+    i'd rather|would rather|want to avoid|we want to be|better not|let's not|lets not|like to keep|\
     want to keep|should keep|without changing|without touching|without breaking|without adding|\
     without modifying|without asking";
+/// These bind wherever they stand in a sentence.
+const REMINDERS: &str =
+    "don't forget|dont forget|do not forget|please don't|please dont|please do not";
+/// These mostly describe one task. They state a convention beside one of [`GENERAL`].
+const EXPECTATIONS: &str = "should|we want";
+const GENERAL: &str = "wherever|whenever|everywhere|anywhere|every time|in general|as a rule|\
+    convention|consistent|instead of|rather than|be using|should use|should follow|should branch|\
+    should target|should be based";
+/// The person is thinking aloud, or telling what they expected.
+const MUSINGS: &str = "i guess|guessing|perhaps|maybe|probably|wonder|wondering|considering|\
+    not sure|in theory|i thought|i assume|i suppose|thinking aloud|so we don't need|\
+    so that we don't|should have been|should not have|shouldn't have been|shouldn't happen";
+/// A sentence that opens with one of these tells how things are, unless it says "should" or "must".
+const NARRATORS: &str = "it it's its this that that's the these they there there's i i'm i've we \
+    everything nothing now currently";
 /// An order beside one of these binds only the next reply.
 const FOR_ONE_REPLY: &str = "just let me know|just tell me|just answer|just explain|just reply";
 /// What stands before an order without changing it.
@@ -60,16 +77,24 @@ pub fn read(sentence: &str) -> Option<(Force, &'static str)> {
     if words.split_whitespace().count() < 2 || says(&words, FOR_ONE_REPLY) {
         return None;
     }
+    if is_musing(&words) {
+        return opening(&clauses, ORDERS)
+            .filter(|_| is_firm(sentence) || sentence.contains(", but "))
+            .map(|cue| (Force::Order, cue));
+    }
+    let narrates = narrates(&clauses);
     clauses.retain(|clause| !says(clause, IDIOMS));
     let anywhere = |cues: &'static str| {
         let is_said = |cue: &&str| clauses.iter().any(|clause| says(clause, cue));
         cues.split('|').find(is_said)
     };
     let order = opening(&clauses, ORDERS).or_else(|| limit(sentence, &clauses));
+    let exception = anywhere(EXCEPTIONS).filter(|cue| !narrates || cue.contains("exception"));
+    let convention = anywhere(EXPECTATIONS).filter(|_| says(&words, GENERAL));
     let found = [
-        (Force::Exception, anywhere(EXCEPTIONS)),
-        (Force::Order, order),
-        (Force::Requirement, anywhere(REQUIREMENTS)),
+        (Force::Exception, exception),
+        (Force::Order, order.or_else(|| anywhere(REMINDERS))),
+        (Force::Requirement, anywhere(REQUIREMENTS).or(convention)),
         // Deep in a long sentence, "keep" is a detail of one task.
         (
             Force::Preference,
@@ -81,11 +106,45 @@ pub fn read(sentence: &str) -> Option<(Force, &'static str)> {
     found.find_map(|(force, cue)| Some((force, cue?)))
 }
 
+/// As [`read`], for the reason of a refusal. What the person expects there corrects the agent, so
+/// it binds even where it is not put as a convention.
+pub fn read_reason(sentence: &str) -> Option<(Force, &'static str)> {
+    read(sentence).or_else(|| {
+        let words = text::words(sentence);
+        let cue = EXPECTATIONS.split('|').find(|cue| says(&words, cue))?;
+        (!asks::is_question(sentence) && !is_musing(&words)).then_some((Force::Preference, cue))
+    })
+}
+
+/// Whether a message says how to work, and names nothing else to do.
+pub fn is_only_a_rule(message: &str) -> bool {
+    let opens_with_rule = |sentence: &&str| {
+        let clauses = asks::clauses(sentence);
+        clauses.first().is_some_and(|first| read(first).is_some())
+    };
+    let sentences = wording::sentences(text::head(message, 2000));
+    sentences.iter().all(opens_with_rule)
+}
+
+/// A closing "right" asks for agreement, with or without a question mark.
+fn is_musing(words: &str) -> bool {
+    says(words, MUSINGS) || words.ends_with(" right ") && !says(words, "the right|it right")
+}
+
+fn narrates(clauses: &[String]) -> bool {
+    let opener = clauses
+        .first()
+        .and_then(|first| first.split_whitespace().next());
+    opener.is_some_and(|opener| asks::is_among(opener, NARRATORS))
+        && !says(&clauses.concat(), "should|must|want|need|needs|can|may")
+}
+
 /// Whether the sentence gives an order, whatever else it holds.
 pub fn is_firm(sentence: &str) -> bool {
     let clauses = asks::clauses(sentence);
     let first = clauses.get(..1).unwrap_or(&[]);
     opening(first, ORDERS).is_some()
+        || says(&clauses.concat(), REMINDERS)
         || opening(first, "avoid").is_some()
         || limit(sentence, first).is_some_and(|cue| cue != "no")
 }
@@ -144,7 +203,7 @@ fn limit(sentence: &str, clauses: &[String]) -> Option<&'static str> {
 #[test]
 fn finds_a_rule_however_it_is_written_and_none_in_other_uses_of_its_words() {
     let finds = |prompt| {
-        let sentences = crate::analysis::wording::sentences(prompt);
+        let sentences = wording::sentences(prompt);
         sentences.into_iter().any(|line| read(line).is_some())
     };
     for prompt in [
@@ -162,6 +221,13 @@ fn finds_a_rule_however_it_is_written_and_none_in_other_uses_of_its_words() {
         "use poetry",
         "/build keep the tests green",
         "Leave the push to me.",
+        "we should use the typed ids wherever possible",
+        "this change should branch off the release branch",
+        "we want to be strict about dates",
+        "looks fine oh and btw dont forget to sign the tag",
+        "We would prefer not to add a queue",
+        "Maybe split the file, but don't rename anything",
+        "The linter should run on all files except the generated ones",
     ] {
         assert!(finds(prompt), "{prompt}");
     }
@@ -179,6 +245,13 @@ fn finds_a_rule_however_it_is_written_and_none_in_other_uses_of_its_words() {
         "Don't edit, just tell me",
         "no revert that",
         "There should always be a row",
+        "perhaps we don't need the cache",
+        "i guess it's the same as staging except for the port",
+        "the proxy retries so we don't need a loop",
+        "we don't need the lock file right",
+        "The page loads fine except on the first visit",
+        "It hangs unless I press a key",
+        "The button should be blue",
     ] {
         assert!(!finds(prompt), "{prompt}");
     }

@@ -16,12 +16,23 @@ pub struct Turn<'a> {
     /// The model's closing words that it answers.
     pub answers: Option<&'a str>,
     pub calls: usize,
-    pub edited: bool,
+    edits: usize,
+    /// The agent ended its turn after it.
+    pub finished: bool,
 }
 
 impl Turn<'_> {
+    pub fn edited(&self) -> bool {
+        self.edits > 0
+    }
+
+    /// The calls, with each edit counted three times.
+    pub fn effort(&self) -> usize {
+        self.calls + 2 * self.edits
+    }
+
     pub fn did_work(&self) -> bool {
-        self.edited || self.calls >= CALLS_OF_WORK
+        self.edited() || self.calls >= CALLS_OF_WORK
     }
 
     /// Asking for a handoff, or to resume one, is no part of the work that is handed off.
@@ -32,7 +43,7 @@ impl Turn<'_> {
             || text::starts_with_any(&opening, &["resume", "pick up", "continue", "# handoff"]);
         opening.starts_with("/sesslog:")
             || text::contains_any(&opening, &names)
-                && (resumes || self.request.len() < 200 && !self.edited)
+                && (resumes || self.request.len() < 200 && !self.edited())
     }
 }
 
@@ -62,13 +73,17 @@ pub fn of(session: &Session) -> Vec<Turn<'_>> {
                 ask,
                 answers: reply.take(),
                 calls: 0,
-                edited: false,
+                edits: 0,
+                finished: false,
             });
         } else if let (Some(call), Some(turn)) = (event.tool(), turns.get_mut(working)) {
             turn.calls += usize::from(!call.is_bookkeeping());
-            turn.edited |= call.edits_files();
+            turn.edits += usize::from(call.edits_files());
         } else if let (EventKind::Stop { text, .. }, true) = (&event.kind, event.is_main()) {
             reply = text.as_deref().or(reply);
+            for turn in turns.iter_mut().rev().take_while(|turn| !turn.finished) {
+                turn.finished = true;
+            }
         }
     }
     turns.retain(|turn| !turn.is_about_the_handoff());
