@@ -6,7 +6,10 @@ mod phrases;
 
 use crate::analysis::wording;
 use crate::util::text::{self, has_phrase};
-use phrases::{ASKING, DOUBTS, FAULTS, REPROACHES, STILL_FINE, STILL_WANTED, SUPPOSING};
+use phrases::{
+    ASKING, DOUBTS, FAULTS, NEW_TASK, OBSERVING, PRAISE, PROPOSING, RECURRING, REPROACHES,
+    STILL_FINE, STILL_WANTED, SUPPOSING, UNWANTED,
+};
 
 /// From the weakest sign of trouble to the strongest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,6 +18,8 @@ pub enum Complaint {
     Doubt,
     /// A program's error or a terminal's text, with no verdict from the person.
     PastedOutput,
+    /// "The header shows my id": it objects only if the agent has just said that all is well.
+    Symptom,
     /// "No, the other file."
     Correction,
     /// "The link doesn't work."
@@ -33,13 +38,18 @@ pub fn of(prompt: &str) -> Option<Complaint> {
         return None;
     }
     let sentences = wording::sentences(prompt);
+    let first = spelt_out(sentences.first().unwrap_or(&""));
+    if opens_with(&first, NEW_TASK) {
+        return None;
+    }
     let opening = sentences.iter().take(OPENING_SENTENCES);
     let said = opening.filter_map(|sentence| in_sentence(sentence)).max();
     let corrects = wording::is_correction(prompt).then_some(Complaint::Correction);
     let pasted = prompt.lines().any(is_error_line) || opens_as_terminal(prompt);
-    let dissents = sentences
-        .first()
-        .is_some_and(|first| opens_with_dissent(first));
+    let dissents = opens_with_dissent(&first) && !has_phrase(&first, PROPOSING);
+    if is_finding(&sentences) {
+        return said.map(|_| Complaint::Doubt);
+    }
     said.max(corrects)
         .max(pasted.then_some(Complaint::PastedOutput))
         .max(dissents.then_some(Complaint::Doubt))
@@ -52,18 +62,36 @@ fn is_written_brief(prompt: &str) -> bool {
     lines.take(3).any(is_title)
 }
 
+/// A pasted review is long and impersonal, and names code. It faults the code, not the last reply.
+fn is_finding(sentences: &[&str]) -> bool {
+    const PERSONAL: &[&str] = &[
+        "i", "i'm", "i've", "me", "my", "we", "you", "your", "please",
+    ];
+    let all = sentences.join(" ");
+    let names_code = all.as_bytes().windows(2).any(|pair| {
+        pair[0].is_ascii_lowercase() && (pair[1].is_ascii_uppercase() || pair[1] == b'_')
+    });
+    all.len() > 250
+        && all.starts_with(char::is_uppercase)
+        && names_code
+        && !has_phrase(&spelt_out(&all), PERSONAL)
+}
+
 fn in_sentence(sentence: &str) -> Option<Complaint> {
     let words = spelt_out(text::head(sentence, 400));
     // What follows these is wished for or supposed, not seen.
     let seen = before_any(&words, SUPPOSING);
     let is_question = sentence.ends_with('?') && opens_with(seen, ASKING);
-    let is_fault = !is_question && (has_phrase(seen, FAULTS) || denies_a_result(seen));
+    let is_fault =
+        !is_question && (names_a_fault(seen) || fails_a_check(seen) || denies_a_result(seen));
     if !is_question && persists(seen, is_fault) {
         Some(Complaint::StillWrong)
     } else if is_fault {
         Some(Complaint::Fault)
-    } else if has_phrase(seen, REPROACHES) {
+    } else if has_phrase(seen, REPROACHES) || opens_with(seen, &["i meant"]) {
         Some(Complaint::Correction)
+    } else if !is_question && observes(seen) {
+        Some(Complaint::Symptom)
     } else {
         let doubts =
             has_phrase(seen, DOUBTS) || opens_with(seen, &["should not", "hang on", "hold on"]);
@@ -71,13 +99,85 @@ fn in_sentence(sentence: &str) -> Option<Complaint> {
     }
 }
 
-/// As [`text::words`], with "doesn't" and "doesnt" both as "does not".
+/// "The icons are gone", but neither "the error is gone" nor "nothing broke".
+fn names_a_fault(words: &str) -> bool {
+    FAULTS.iter().any(|fault| {
+        words
+            .split_once(&format!(" {fault} "))
+            .is_some_and(|(before, _)| {
+                let subject = before.rsplit(' ').next().unwrap_or("");
+                let is_absence = fault.ends_with("gone") || *fault == "disappeared";
+                !(subject == "nothing" || is_absence && UNWANTED.contains(&subject))
+            })
+    })
+}
+
+/// "lint fail", "the build is red".
+fn fails_a_check(words: &str) -> bool {
+    const CHECKS: &[&str] = &[
+        "test",
+        "tests",
+        "lint",
+        "linter",
+        "linting",
+        "ci",
+        "build",
+        "check",
+        "checks",
+        "typecheck",
+        "pipeline",
+        "deploy",
+        "e2e",
+    ];
+    const FAILING: &[&str] = &["fail", "fails", "failed", "failing", "red", "broken"];
+    const BETWEEN: &[&str] = &["is", "are", "now", "still", "just", "also", "all"];
+    let words: Vec<_> = (words.split_whitespace())
+        .filter(|word| !BETWEEN.contains(word))
+        .collect();
+    let is_wanted = words.iter().any(|word| ["make", "should"].contains(word));
+    !is_wanted
+        && (words.windows(2)).any(|pair| CHECKS.contains(&pair[0]) && FAILING.contains(&pair[1]))
+}
+
+/// "It shows two rows", "the new one is not listed".
+fn observes(words: &str) -> bool {
+    let lacks = [" is not ", " it's not ", " are not ", " was not "]
+        .iter()
+        .any(|denial| {
+            let next = words
+                .split_once(denial)
+                .and_then(|(_, rest)| rest.split(' ').next());
+            next.is_some_and(|next| {
+                (next.ends_with("ed") || next.ends_with("ing") || next == "there")
+                    && !["needed", "required", "used", "going"].contains(&next)
+            })
+        });
+    (lacks || has_phrase(words, OBSERVING))
+        && !has_phrase(words, PRAISE)
+        && !has_phrase(words, PROPOSING)
+}
+
+/// Without code, quotations, addresses and paths, whose words are not the person's.
+fn own_words(sentence: &str) -> String {
+    let unquoted = sentence
+        .split('`')
+        .step_by(2)
+        .flat_map(|prose| prose.split('"').step_by(2));
+    let words = unquoted.flat_map(str::split_whitespace);
+    let is_name = |word: &str| word.contains(['/', '_']) || word.matches('-').count() > 1;
+    let words: Vec<_> = words
+        .map(|word| if is_name(word) { "name" } else { word })
+        .collect();
+    text::words(&words.join(" "))
+}
+
+/// The person's own words, with "doesn't" and "doesnt" both as "does not".
 fn spelt_out(sentence: &str) -> String {
     const VERBS: &[&str] = &[
         "do", "does", "did", "is", "are", "was", "were", "has", "have", "should", "could", "would",
     ];
     let mut spelt = String::from(" ");
-    for word in text::words(sentence).split_whitespace() {
+    for word in own_words(sentence).split_whitespace() {
         match word.strip_suffix("n't").or(word.strip_suffix("nt")) {
             Some("ca") => spelt += "can not",
             Some("wo") => spelt += "will not",
@@ -102,7 +202,9 @@ fn before_any<'a>(words: &'a str, phrases: &[&str]) -> &'a str {
 }
 
 fn opens_with(words: &str, phrases: &[&str]) -> bool {
-    const FILLERS: &[&str] = &["ok", "okay", "so", "and", "also", "oh", "hmm", "but"];
+    const FILLERS: &[&str] = &[
+        "ok", "okay", "so", "and", "also", "oh", "hmm", "but", "sorry", "actually", "ah",
+    ];
     let said = words.split_whitespace();
     let said: Vec<_> = said.skip_while(|word| FILLERS.contains(word)).collect();
     phrases.iter().any(|phrase| {
@@ -155,15 +257,11 @@ fn persists(words: &str, is_fault: bool) -> bool {
     still.is_some_and(|(before, after)| {
         !is_wanted(after) && !has_phrase(&format!("{before} "), STILL_WANTED)
     }) || is_fault && has_phrase(words, &["again"])
-        || has_phrase(
-            words,
-            &["same error", "same problem", "same issue", "same result"],
-        )
+        || has_phrase(words, RECURRING)
 }
 
 /// "Hmm" and "but" at the very start hold back assent, whatever follows.
-fn opens_with_dissent(sentence: &str) -> bool {
-    let words = text::words(sentence);
+fn opens_with_dissent(words: &str) -> bool {
     let first = words.split_whitespace().next().unwrap_or("");
     let is_murmur =
         first.len() > 2 && first.ends_with('m') && first.chars().all(|c| "hum".contains(c));
@@ -222,6 +320,19 @@ mod tests {
             ("Still doesnt load, is a step missing?", StillWrong),
             ("the banner is still showing", StillWrong),
             ("Same error after a restart", StillWrong),
+            ("oops, that just happened again", StillWrong),
+            ("typecheck fail :(", Fault),
+            ("I opened the cart. The coupon is not listed", Symptom),
+            ("the footer only shows one link", Symptom),
+            ("I meant the staging file", Correction),
+            ("One question: why do we parse it twice?", Doubt),
+            (
+                "In CartTotal, the discount is applied before the tax is known. When a coupon is \
+                 removed, the cached value still holds the old discount. The total is wrong for \
+                 each later order, and the invoice repeats that amount. Clearing the cache in \
+                 removeCoupon would keep the two in step.",
+                Doubt,
+            ),
             ("The export isn't really working.", Fault),
             ("Thanks. I can't see the total on the page", Fault),
             ("when I press save nothing happens", Fault),
@@ -250,6 +361,16 @@ mod tests {
             "Make sure nothing is broken",
             "I haven't checked it yet, push anyway",
             "It is still working, thanks",
+            "look at https://example.com/7/the-cart-is-broken",
+            "rename `it_is_broken` and print \"build failed\" there",
+            "Next task: the search is broken",
+            "The warning is gone and nothing broke",
+            "it shows the total now, perfect",
+            "still reading. Is Basket a good name?",
+            "hmm, could we split this in two?",
+            "make the test fail first",
+            "how am I meant to log in?",
+            "once the branch is gone we can prune",
             "Do this:\n# Plan\nThe cart does not load.",
         ] {
             assert_eq!(super::of(prompt), None, "{prompt}");

@@ -1,6 +1,7 @@
 //! The phrases that people complain with, as they read with each "n't" spelt out.
 
 pub const SUPPOSING: &[&str] = &[
+    "once",
     "if",
     "when",
     "whenever",
@@ -30,6 +31,10 @@ pub const ASKING: &[&str] = &[
 ];
 
 pub const FAULTS: &[&str] = &[
+    "somehow failing",
+    "has broken",
+    "we lost",
+    "uh oh",
     "is broken",
     "something wrong",
     "now i'm getting",
@@ -43,9 +48,6 @@ pub const FAULTS: &[&str] = &[
     "seems wrong",
     "seems broken",
     "looks broken",
-    "tests failing",
-    "ci failing",
-    "checks failing",
     "has failed",
     "no good",
     "are broken",
@@ -63,14 +65,6 @@ pub const FAULTS: &[&str] = &[
     "it fails",
     "now fails",
     "it failed",
-    "ci failed",
-    "ci is red",
-    "build failed",
-    "build fails",
-    "tests failed",
-    "tests fail",
-    "test failed",
-    "test fails",
     "failed again",
     "failing again",
     "it crashes",
@@ -101,8 +95,6 @@ pub const FAULTS: &[&str] = &[
     "getting an error",
     "get an error",
     "got an error",
-    "this error",
-    "these errors",
     "getting errors",
     "new error",
     "another error",
@@ -112,6 +104,14 @@ pub const FAULTS: &[&str] = &[
 ];
 
 pub const REPROACHES: &[&str] = &[
+    "what i meant",
+    "i was asking",
+    "i already said",
+    "i already told",
+    "you misunderstood",
+    "you removed",
+    "you deleted",
+    "why did not you",
     "i told you",
     "i did not say",
     "i never said",
@@ -151,6 +151,11 @@ pub const REPROACHES: &[&str] = &[
 ];
 
 pub const DOUBTS: &[&str] = &[
+    "why do we",
+    "why are we",
+    "why did we",
+    "why does the",
+    "not great",
     "are you sure",
     "somehow",
     "are you confident",
@@ -175,12 +180,154 @@ pub const DOUBTS: &[&str] = &[
 
 /// After "still", these speak of what remains to do or is well.
 pub const STILL_FINE: &[&str] = &[
-    "need", "needs", "needed", "want", "have to", "be", "think", "like", "prefer", "valid", "fine",
-    "good", "works", "work", "working", "passes", "pass", "passing", "running", "waiting",
-    "not sure", "relevant",
+    "love",
+    "reviewing",
+    "reading",
+    "thinking",
+    "looking",
+    "testing",
+    "here",
+    "open",
+    "makes sense",
+    "looks good",
+    "green",
+    "need",
+    "needs",
+    "needed",
+    "want",
+    "have to",
+    "be",
+    "think",
+    "like",
+    "prefer",
+    "valid",
+    "fine",
+    "good",
+    "works",
+    "work",
+    "working",
+    "passes",
+    "pass",
+    "passing",
+    "running",
+    "waiting",
+    "not sure",
+    "relevant",
 ];
 
 /// Before "still", these make it a wish or a guess.
 pub const STILL_WANTED: &[&str] = &[
-    "should", "must", "can", "could", "would", "will", "might", "may", "probably", "i'd", "let's",
+    "make", "keep", "want", "wonder", "should", "must", "can", "could", "would", "will", "might",
+    "may", "probably", "i'd", "let's",
+];
+
+/// A fault that has come back.
+pub const RECURRING: &[&str] = &[
+    "same error",
+    "same problem",
+    "same issue",
+    "same result",
+    "same failure",
+    "happened again",
+    "happens again",
+    "happening again",
+    "did it again",
+    "doing it again",
+    "keeps happening",
+    "error is back",
+    "bug is back",
+    "problem is back",
+];
+
+/// What a person says of a result that they have looked at.
+pub const OBSERVING: &[&str] = &[
+    "i'm seeing",
+    "i am seeing",
+    "and seeing",
+    "i only see",
+    "i see no",
+    "i'm getting",
+    "i am getting",
+    "i get a",
+    "i get an",
+    "it shows",
+    "it's showing",
+    "it showing",
+    "is showing",
+    "only shows",
+    "only showing",
+    "now shows",
+    "now says",
+    "is displayed",
+    "it prints",
+    "it returns",
+    "it gives me",
+    "giving me",
+    "is empty",
+    "is blank",
+    "is cut off",
+    "shows up twice",
+    "never shows",
+    "never appears",
+    "i just tested",
+    "i just tried",
+];
+
+/// The person is content with what they see.
+pub const PRAISE: &[&str] = &[
+    "works",
+    "is working",
+    "it's working",
+    "now working",
+    "looks good",
+    "looks great",
+    "looks right",
+    "looking good",
+    "perfect",
+    "great",
+    "nice",
+    "as expected",
+    "correctly",
+    "lgtm",
+];
+
+/// It is good news when these are gone.
+pub const UNWANTED: &[&str] = &[
+    "error", "errors", "warning", "warnings", "bug", "crash", "problem", "issue", "nothing",
+];
+
+/// Openings that turn to other work.
+pub const NEW_TASK: &[&str] = &[
+    "next one",
+    "next up",
+    "next task",
+    "next issue",
+    "next ticket",
+    "next bug",
+    "new task",
+    "new issue",
+    "new bug",
+    "another task",
+    "moving on",
+    "on to",
+    "unrelated",
+    "separately",
+    "now handle",
+    "now fix",
+];
+
+/// The person thinks the design over.
+pub const PROPOSING: &[&str] = &[
+    "can we",
+    "could we",
+    "should we",
+    "shall we",
+    "let's",
+    "what if",
+    "how about",
+    "what about",
+    "i'd like",
+    "i would like",
+    "i wonder",
+    "maybe we",
 ];

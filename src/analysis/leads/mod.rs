@@ -12,6 +12,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 
 use crate::analysis::claims::{self, JudgedClaim};
+use crate::analysis::complaint;
 use crate::analysis::judge::{CheckHistory, Verdict};
 use crate::model::{Event, Origin, Outcome};
 use crate::shell::checks::CheckResult;
@@ -20,6 +21,7 @@ use crate::timeline::Session;
 use crate::util::string_enum;
 use crate::util::text;
 use episodes::Episode;
+pub use objections::success_claimed;
 
 /// How many events are shown on each side of a lead.
 const AROUND: usize = 2;
@@ -31,9 +33,9 @@ string_enum! {
         Loop,
         ContradictedPass,
         BeforeCorrection,
-        BeforeInterrupt,
         Complaint,
         RefusedCall,
+        BeforeInterrupt,
         Doubt,
     }
 }
@@ -94,23 +96,37 @@ impl Pointer {
 /// calls only the strongest counts, because agents recover from most of those by themselves.
 #[derive(Debug, Clone, Copy, Default)]
 struct Weight {
+    /// The checks or the user's own words deny a claim of success. That comes before all else.
+    refutes: bool,
     user: usize,
     record: usize,
 }
 
 impl Weight {
     /// A pass that the checks contradict is a fact, and outweighs any one objection.
-    const CONTRADICTED: Self = Self::of_record(9);
+    const CONTRADICTED: Self = Self {
+        refutes: true,
+        ..Self::of_record(9)
+    };
 
     const fn of_record(record: usize) -> Self {
-        Self { user: 0, record }
+        Self {
+            refutes: false,
+            user: 0,
+            record,
+        }
     }
 
     const fn of_user(user: usize) -> Self {
-        Self { user, record: 0 }
+        Self {
+            refutes: false,
+            user,
+            record: 0,
+        }
     }
 
     fn add(&mut self, other: Self) {
+        self.refutes |= other.refutes;
         self.user += other.user;
         self.record = self.record.max(other.record);
     }
@@ -131,7 +147,9 @@ pub fn find(session: &Session, history: &CheckHistory) -> Vec<Boundary> {
     }
     boundaries.sort_by_key(|found| {
         (
+            Reverse(found.weight.refutes),
             Reverse(found.weight.user + found.weight.record),
+            Reverse(found.weight.user),
             found.at.event,
         )
     });
@@ -226,6 +244,7 @@ fn add_episodes(
                 latest.filter(|_| !has_fresh_start(session, history, last_sign, episode.began))
             })
         };
+        let follows = follows.filter(|&cause: &usize| !would_hide(&boundaries[cause], &episode));
         let earlier = by_step.get(&episode.began).copied().or(follows);
         let position = earlier.unwrap_or(boundaries.len());
         if earlier.is_none() {
@@ -249,6 +268,13 @@ fn add_episodes(
             }
         }
     }
+}
+
+/// Whether listing an episode under an earlier lead would put a weaker sign in its place.
+fn would_hide(earlier: &Boundary, episode: &Episode) -> bool {
+    earlier.lead == Lead::Doubt
+        || episode.weight.refutes && !earlier.weight.refutes
+        || episode.lead == Lead::RefusedCall && earlier.weight.user == 0
 }
 
 fn around(session: &Session, turns: &Turns, step: usize) -> Vec<Pointer> {
@@ -300,12 +326,22 @@ fn has_fresh_start(session: &Session, history: &CheckHistory, from: usize, to: u
     asked && worked || passed
 }
 
+/// A complaint is no sound step, and neither are the calls that it follows.
 fn last_sound(session: &Session, before: usize) -> Option<Pointer> {
+    let agent = &session.events[before].agent_id;
+    let mut is_disputed = false;
     let sound = |event: &Event| {
+        if event.agent_id != *agent {
+            return false;
+        }
+        if event.user_words().and_then(complaint::of).is_some() {
+            is_disputed = true;
+            return false;
+        }
         let worked = event
             .tool()
             .is_some_and(|tool| tool.outcome == Outcome::Ok && !tool.is_bookkeeping());
-        event.agent_id == session.events[before].agent_id && (worked || event.is_request())
+        event.is_request() || worked && !is_disputed
     };
     session.events[..before]
         .iter()

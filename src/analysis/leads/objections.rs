@@ -1,5 +1,7 @@
 //! Trouble that the user speaks of, traced back to the reply or the call that they object to.
 
+use std::ops::Range;
+
 use super::episodes::Episode;
 use super::{Lead, Turns, Weight};
 use crate::analysis::complaint::{self, Complaint};
@@ -10,6 +12,18 @@ use crate::util::text;
 
 /// A fault is often noticed only after a "commit it" and a "push it".
 const TURNS_BACK: usize = 4;
+
+/// How many turns back the claim may lie that a complaint speaks against.
+fn reach(complaint: Complaint) -> usize {
+    match complaint {
+        Complaint::Correction => 0,
+        Complaint::Doubt => 1,
+        Complaint::Symptom => 2,
+        Complaint::PastedOutput | Complaint::Fault => TURNS_BACK,
+        // A fault takes a while to come back.
+        Complaint::StillWrong => 2 * TURNS_BACK,
+    }
+}
 
 pub fn find<'a>(session: &'a Session, turns: &Turns) -> Vec<Episode<'a>> {
     let first_edit = session.tools().find(|(_, call)| call.edits_files());
@@ -32,17 +46,19 @@ pub fn find<'a>(session: &'a Session, turns: &Turns) -> Vec<Episode<'a>> {
 fn weight_of(complaint: Complaint) -> usize {
     match complaint {
         Complaint::Doubt => 1,
-        Complaint::PastedOutput => 3,
-        Complaint::Correction | Complaint::Fault => 4,
+        Complaint::PastedOutput => 2,
+        Complaint::Symptom => 3,
+        Complaint::Fault => 4,
+        Complaint::Correction => 5,
         Complaint::StillWrong => 6,
     }
 }
 
 fn refusal<'a>(index: usize, words: &str) -> Episode<'a> {
     let plain = if words.trim_end().ends_with('?') {
-        1
+        3
     } else {
-        2
+        4
     };
     let weight = complaint::of(words).map_or(0, weight_of).max(plain);
     Episode::new(
@@ -72,14 +88,20 @@ fn of_request<'a>(
         complaint = Complaint::Doubt;
     }
     let is_of_result = !matches!(complaint, Complaint::Correction | Complaint::Doubt);
-    let claim = is_of_result
-        .then(|| claim_before(session, earlier, index))
-        .flatten();
+    let claim = claim_before(session, earlier, index, reach(complaint));
+    if complaint == Complaint::Symptom && claim.is_none() {
+        complaint = Complaint::Doubt;
+    }
     let weight = match claim {
-        Some(_) => weight_of(complaint) + 2,
+        Some(_) if is_of_result => weight_of(complaint) + 2,
+        Some(_) => weight_of(complaint) + 1,
         // With nothing changed yet, a fault is more likely the user's news than the agent's doing.
         None if is_of_result && !has_edited => weight_of(complaint) / 2,
         None => weight_of(complaint),
+    };
+    let weight = Weight {
+        refutes: claim.is_some() && complaint > Complaint::PastedOutput,
+        ..Weight::of_user(weight.max(1))
     };
     let lead = match complaint {
         Complaint::Correction => Lead::BeforeCorrection,
@@ -94,7 +116,7 @@ fn of_request<'a>(
             index + 1,
             text::line(words, 300)
         )),
-        ..Episode::new(lead, began, vec![index], Weight::of_user(weight))
+        ..Episode::new(lead, began, vec![index], weight)
     })
 }
 
@@ -108,14 +130,15 @@ fn last_step(session: &Session, from: usize, to: usize) -> Option<usize> {
 }
 
 /// The reply that delivered the latest edits, and its words of success. Where the recent turns
-/// edited nothing, the last reply, if it has such words.
+/// edited nothing, the latest reply that has such words and follows a call.
 fn claim_before<'a>(
     session: &'a Session,
     requests: &[usize],
     end: usize,
+    turns_back: usize,
 ) -> Option<(usize, Option<&'a str>)> {
     let mut end = end;
-    let turns: Vec<_> = (requests.iter().rev().take(TURNS_BACK))
+    let turns: Vec<_> = (requests.iter().rev().take(turns_back))
         .map(|&start| start..std::mem::replace(&mut end, start))
         .collect();
     let edits = |event: &Event| {
@@ -123,13 +146,25 @@ fn claim_before<'a>(
             .tool()
             .is_some_and(|call| call.edits_files() && !call.failed())
     };
+    let ending = |turn: &Range<usize>| {
+        let reply = last_step(session, turn.start, turn.end)?;
+        Some((reply, success_claimed(&session.events[reply])))
+    };
     let edited = turns
         .iter()
         .find(|turn| session.events[(*turn).clone()].iter().any(edits));
-    let turn = edited.or(turns.first())?;
-    let reply = last_step(session, turn.start, turn.end)?;
-    let quote = reply_text(&session.events[reply]).and_then(success_in);
-    (edited.is_some() || quote.is_some()).then_some((reply, quote))
+    match edited {
+        Some(turn) => ending(turn),
+        None => turns
+            .iter()
+            .filter(|turn| {
+                session.events[(*turn).clone()]
+                    .iter()
+                    .any(|event| event.tool().is_some())
+            })
+            .filter_map(ending)
+            .find(|(_, quote)| quote.is_some()),
+    }
 }
 
 fn reply_text(event: &Event) -> Option<&str> {
@@ -140,13 +175,14 @@ fn reply_text(event: &Event) -> Option<&str> {
 }
 
 /// A reply, from the first sentence that says that the work is done.
-fn success_in(reply: &str) -> Option<&str> {
+pub fn success_claimed(event: &Event) -> Option<&str> {
     const DONE: &[&str] = &[
         "done",
         "fixed",
         "resolved",
         "implemented",
-        "complete",
+        "is complete",
+        "are complete",
         "completed",
         "successfully",
         "added",
@@ -164,10 +200,14 @@ fn success_in(reply: &str) -> Option<&str> {
         "passes",
         "verified",
         "deployed",
+        "clean",
+        "ready",
+        "pushed",
     ];
     const UNDONE: &[&str] = &[
         "not", "couldn't", "can't", "haven't", "didn't", "isn't", "if", "let me",
     ];
+    let reply = reply_text(event)?;
     let mut sentences = wording::sentences(text::head(reply, 2000))
         .into_iter()
         .take(4);

@@ -58,7 +58,7 @@ fn leads(timeline: Timeline) -> Vec<Boundary> {
 
 #[test]
 fn a_complaint_points_past_a_commit_to_the_claim() {
-    let committed = fixes(Timeline::new(), "The total is wrong")
+    let committed = fixes(Timeline::new(), "Round the total")
         .prompt("commit it")
         .shell("git commit", 0, "");
     let found = leads(replies(committed, "Done.").prompt("The total is still wrong"));
@@ -90,4 +90,70 @@ fn a_dispute_is_one_lead_and_outranks_earlier_failures() {
         .map(|it| (it.lead, it.at.event, it.symptoms.len()))
         .collect();
     assert_eq!(found, [(Lead::Complaint, 10, 3), (Lead::ErrorStreak, 2, 2)]);
+}
+
+fn ranked(timeline: Timeline) -> Vec<(Lead, usize)> {
+    let found = leads(timeline);
+    found.iter().map(|it| (it.lead, it.at.event)).collect()
+}
+
+#[test]
+fn a_denied_claim_outranks_pasted_errors_and_is_not_listed_under_them() {
+    let requests = [
+        "add a total",
+        "TypeError: a is null",
+        "TypeError: b is null",
+        "lint fails",
+    ];
+    let found = ranked(requests.into_iter().fold(Timeline::new(), fixes));
+    assert_eq!(found, [(Lead::Complaint, 9), (Lead::Complaint, 3)]);
+}
+
+#[test]
+fn a_calm_report_is_a_complaint_only_after_a_claim() {
+    let report = "the page only shows one row";
+    let claimed = fixes(Timeline::new(), "list the orders");
+    assert_eq!(ranked(claimed.prompt(report)), [(Lead::Complaint, 3)]);
+    let explained = replies(Timeline::new().prompt("where are orders?"), "In a table.");
+    assert_eq!(ranked(explained.prompt(report)), [(Lead::Doubt, 2)]);
+}
+
+#[test]
+fn a_recurrence_points_past_small_talk_to_the_claim() {
+    let repaired = Timeline::new()
+        .prompt("repair the index")
+        .shell("reindex", 0, "");
+    let chat = |timeline: Timeline| replies(timeline.prompt("what is a page?"), "A block.");
+    let later = replies(repaired, "Fixed.").repeat(5, chat);
+    assert_eq!(
+        ranked(later.prompt("it happened again")),
+        [(Lead::Complaint, 3)]
+    );
+}
+
+#[test]
+fn a_complaint_is_never_the_last_sound_step() {
+    let disputed = [
+        "add a total",
+        "No, put it in the footer",
+        "The footer is broken",
+    ];
+    let found = leads(disputed.into_iter().fold(Timeline::new(), fixes));
+    assert_eq!(found[0].at.event, 6);
+    assert_eq!(found[0].last_sound_step.as_ref().unwrap().event, 1);
+}
+
+#[test]
+fn a_refusal_outranks_the_doubt_before_it() {
+    let mut refused = Timeline::new().shell("git push", 1, "").build().events[0]
+        .tool()
+        .unwrap()
+        .clone();
+    refused.outcome = Outcome::Denied;
+    refused.user_words = Some("use the other remote".into());
+    let doubted = fixes(Timeline::new(), "add a total").prompt("are you sure?");
+    assert_eq!(
+        ranked(doubted.call(refused)),
+        [(Lead::RefusedCall, 5), (Lead::Doubt, 3)]
+    );
 }

@@ -1,7 +1,7 @@
 //! One session's diagnosis as text. Without `--full`, the limits here keep it under 30,000
 //! characters, which is what an agent gets of one shell result.
 
-use crate::analysis::leads::{Boundary, Pointer};
+use crate::analysis::leads::{Boundary, Pointer, success_claimed};
 use crate::features::diagnose::Diagnosis;
 use crate::features::diagnose::changes::{Change, Status};
 use crate::features::entries::Entry;
@@ -11,7 +11,7 @@ const LEADS_IN_DETAIL: usize = 3;
 const LEADS: usize = 10;
 const SYMPTOMS: usize = 5;
 const USER_TURNS: usize = 50;
-const CHANGES: usize = 6;
+const CHANGES: usize = 5;
 const DIFF_LINES: usize = 10;
 const UNKNOWNS: usize = 10;
 
@@ -38,7 +38,8 @@ pub fn leads(out: &mut Out, boundaries: &[Boundary], full: bool) -> Result<()> {
     if boundaries.is_empty() {
         return say!(
             out,
-            "No complaint, refusal, interrupt, loop, error streak or contradicted claim was found."
+            "No rule matched, which does not mean that the session went well.\n\
+             Read what the user said, above all after a claim of success."
         );
     }
     for (number, boundary) in (1..).zip(boundaries).take(limit(LEADS, full)) {
@@ -93,17 +94,30 @@ fn details(out: &mut Out, boundary: &Boundary, full: bool) -> Result<()> {
     left_out(out, symptoms.len(), limit(SYMPTOMS, full), "event")
 }
 
-/// No rule knows every way to complain, so the reader gets the words too.
+/// No rule knows every way to complain, so the reader gets the words too, each with the claim
+/// of success that it answers.
 pub fn user_words(out: &mut Out, timeline: &[Entry]) -> Result<()> {
-    let said: Vec<_> = (timeline.iter())
-        .filter_map(|entry| Some((entry.n, entry.event.user_words()?)))
-        .collect();
+    let mut said = Vec::new();
+    let mut claim = None;
+    for entry in timeline
+        .iter()
+        .filter(|entry| entry.event.is_main() || entry.event.user_words().is_some())
+    {
+        match entry.event.user_words() {
+            Some(words) => said.push((entry.n, words, claim.take())),
+            None => claim = success_claimed(entry.event).or(claim),
+        }
+    }
     out.heading("What the user said (--full prints the whole timeline)")?;
     let earlier = said.len().saturating_sub(USER_TURNS);
     if earlier > 0 {
         say!(out, "     {} left out", count(earlier, "earlier message"))?;
     }
-    for (number, words) in &said[earlier..] {
+    for (number, words, claim) in &said[earlier..] {
+        if let Some(claim) = claim {
+            let claim = format!("(agent: {})", text::line(claim, 50));
+            say!(out, "     {}", paint(DIM, &claim))?;
+        }
         say!(out, "{number:>4} {}", text::line(words, 130))?;
     }
     if said.is_empty() {
