@@ -178,6 +178,8 @@ fn a_small_late_message_does_not_take_the_lead_from_larger_work() {
         ("print the folder sizes under vendor", 0),
         ("the region code is EU-7, put that in the sample config", 1),
         ("we should use decimals instead of floats", 3),
+        ("can we speed it up?", 6),
+        ("/smoke-test", 0),
         ("which rounding mode do refunds get?", 2),
     ] {
         let lead = lead_after(request, edits);

@@ -156,6 +156,17 @@ pub fn points_back(message: &str) -> bool {
     message.len() < 400 && (is_among(opening, LEAD_INS) || words.split_whitespace().any(is_pointer))
 }
 
+/// Whether a short message, such as "make it wider" or "progress?", leaves its subject to the
+/// requests before it.
+pub fn lacks_a_subject(message: &str) -> bool {
+    message.len() < 120
+        && wording::sentences(message).first().is_some_and(|opening| {
+            let named = subject(opening).len();
+            named <= 2 && says(&text::words(opening), "it|this|that|them")
+                || named <= 1 && opening.ends_with('?')
+        })
+}
+
 /// Whether a short request is about delivering work, or trying it again.
 pub fn is_errand(message: &str) -> bool {
     message.len() < 200 && {

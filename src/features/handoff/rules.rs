@@ -88,7 +88,12 @@ pub fn read(sentence: &str) -> Option<(Force, &'static str)> {
         let is_said = |cue: &&str| clauses.iter().any(|clause| says(clause, cue));
         cues.split('|').find(is_said)
     };
-    let order = opening(&clauses, ORDERS).or_else(|| limit(sentence, &clauses));
+    // In "we save it and don't retry", the second verb shares the first one's subject.
+    let order = opening(&clauses, ORDERS)
+        .filter(|cue| {
+            !narrates || !sentence.contains(&format!(" and {cue}")) || sentence.contains(',')
+        })
+        .or_else(|| limit(sentence, &clauses));
     let exception = anywhere(EXCEPTIONS).filter(|cue| !narrates || cue.contains("exception"));
     let convention = anywhere(EXPECTATIONS).filter(|_| says(&words, GENERAL));
     let found = [
@@ -250,6 +255,7 @@ fn finds_a_rule_however_it_is_written_and_none_in_other_uses_of_its_words() {
         "the proxy retries so we don't need a loop",
         "we don't need the lock file right",
         "The page loads fine except on the first visit",
+        "We save the time and don't retry for a day",
         "It hangs unless I press a key",
         "The button should be blue",
     ] {

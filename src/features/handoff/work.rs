@@ -20,7 +20,9 @@ pub fn in_hand(turns: &[Turn]) -> Option<usize> {
         let steps = turns[start..end].iter();
         let steps = steps.filter(|turn| turn.ask != Ask::Chore);
         let effort: usize = steps.map(Turn::effort).sum();
-        if effort * 2 < lead_effort && is_small_step(&turns[start], effort) {
+        if lead.is_some() && asks::lacks_a_subject(turns[start].request) {
+            lead_effort += effort;
+        } else if effort * 2 < lead_effort && is_small_step(&turns[start], effort) {
             // Enough small steps leave the larger work behind.
             lead_effort -= effort;
         } else {
@@ -34,8 +36,8 @@ fn is_small_step(turn: &Turn, effort: usize) -> bool {
     if turn.ask != Ask::Task || rules::is_only_a_rule(turn.request) {
         return effort < EFFORT_OF_AN_ASIDE;
     }
-    let stands_alone =
-        turn.request.starts_with('/') || turn.edited() && !asks::points_back(turn.request);
+    let is_command_with_task = turn.request.starts_with('/') && turn.request.contains(' ');
+    let stands_alone = is_command_with_task || turn.edited() && !asks::points_back(turn.request);
     // The size of a task is not known until the agent has finished it.
     turn.finished && !stands_alone && effort < EFFORT_OF_A_TASK
 }
@@ -47,7 +49,9 @@ fn starts(turns: &[Turn]) -> Vec<usize> {
     let mut agreed_work = false;
     for (at, turn) in turns.iter().enumerate().rev() {
         // A "yes" after "is that safe?" agrees to what was on the table before the question.
-        if turn.ask == Ask::Question && turn.calls == 0 && asks::is_yes_or_no(turn.request) {
+        let only_checks = turn.calls == 0 && asks::is_yes_or_no(turn.request)
+            || !turn.did_work() && asks::lacks_a_subject(turn.request);
+        if turn.ask == Ask::Question && only_checks {
             continue;
         }
         let worked = turn.did_work() || agreed_work;
