@@ -180,6 +180,8 @@ fn a_small_late_message_does_not_take_the_lead_from_larger_work() {
         ("we should use decimals instead of floats", 3),
         ("can we speed it up?", 6),
         ("/smoke-test", 0),
+        ("and in the credit notes?", 9),
+        ("set the default in the tax tables to zero", 1),
         ("which rounding mode do refunds get?", 2),
     ] {
         let lead = lead_after(request, edits);

@@ -159,12 +159,14 @@ pub fn points_back(message: &str) -> bool {
 /// Whether a short message, such as "make it wider" or "progress?", leaves its subject to the
 /// requests before it.
 pub fn lacks_a_subject(message: &str) -> bool {
-    message.len() < 120
-        && wording::sentences(message).first().is_some_and(|opening| {
-            let named = subject(opening).len();
-            named <= 2 && says(&text::words(opening), "it|this|that|them")
-                || named <= 1 && opening.ends_with('?')
-        })
+    let lacks = |opening: &&str| {
+        let (words, named) = (text::words(opening), subject(opening).len());
+        let extends = text::starts_with_any(&words, &[" and ", " what about "]);
+        named <= 2 && says(&words, "it|this|that|them")
+            || named <= 3 && says(&words, "the rest|the others")
+            || opening.ends_with('?') && (named <= 1 || named <= 2 && extends)
+    };
+    message.len() < 120 && wording::sentences(message).first().is_some_and(lacks)
 }
 
 /// Whether a short request is about delivering work, or trying it again.
@@ -176,7 +178,7 @@ pub fn is_errand(message: &str) -> bool {
 }
 
 /// Output comes in many lines, few of which end as a sentence does.
-fn is_mostly_output(message: &str) -> bool {
+pub fn is_mostly_output(message: &str) -> bool {
     let lines = message
         .lines()
         .map(str::trim)

@@ -29,7 +29,7 @@ const REQUIREMENTS: &str = "must|mustn't|not allowed|off limits|should not|shoul
 const PREFERENCES: &str = "keep|leave|avoid|remember to|prefer";
 const WISHES: &str = "i don't want|we don't want|i do not want|we don't need|we do not need|\
     no need for|no need to|i prefer|we prefer|i'd prefer|we'd prefer|would prefer|prefer not|\
-    i'd rather|would rather|want to avoid|we want to be|better not|let's not|lets not|like to keep|\
+    i'd rather|would rather|want to avoid|let's avoid|lets avoid|we want to be|better not|let's not|lets not|like to keep|\
     want to keep|should keep|without changing|without touching|without breaking|without adding|\
     without modifying|without asking";
 /// These bind wherever they stand in a sentence.
@@ -72,6 +72,7 @@ pub fn read(sentence: &str) -> Option<(Force, &'static str)> {
     }
     if asks::is_question(sentence) {
         // "Can you tidy it, but don't rename anything?" holds an order.
+        clauses.retain(|clause| !says(clause, "don't we|don't you|don't they"));
         return opening(clauses.get(1..)?, ORDERS).map(|cue| (Force::Order, cue));
     }
     if words.split_whitespace().count() < 2 || says(&words, FOR_ONE_REPLY) {
@@ -230,6 +231,7 @@ fn finds_a_rule_however_it_is_written_and_none_in_other_uses_of_its_words() {
         "this change should branch off the release branch",
         "we want to be strict about dates",
         "looks fine oh and btw dont forget to sign the tag",
+        "There is a parser, and a lexer, so let's avoid a second copy",
         "We would prefer not to add a queue",
         "Maybe split the file, but don't rename anything",
         "The linter should run on all files except the generated ones",
@@ -256,6 +258,7 @@ fn finds_a_rule_however_it_is_written_and_none_in_other_uses_of_its_words() {
         "we don't need the lock file right",
         "The page loads fine except on the first visit",
         "We save the time and don't retry for a day",
+        "It is slow, don't we have an index?",
         "It hangs unless I press a key",
         "The button should be blue",
     ] {
