@@ -53,7 +53,7 @@ fn of_hit<'a>(session: &Session, hit: &Hit) -> Option<Episode<'a>> {
     let (lead, weight) = match signal {
         Builtin::ContradictedPass => (Lead::ContradictedPass, Weight::CONTRADICTED),
         Builtin::Loop if call.is_some_and(|call| call.failed()) => {
-            (Lead::Loop, Weight::of_record(2))
+            (Lead::Loop, Weight::of_record(1))
         }
         Builtin::Loop => (Lead::Loop, Weight::default()),
         // Before any call, people mostly interrupt to reword their own request.
@@ -82,8 +82,7 @@ fn streaks<'a>(session: &Session) -> Vec<Episode<'a>> {
             .filter(|streak| streak.len() >= STREAK);
         episodes.extend(streaks.map(|streak| {
             let signs = streak.iter().map(|(_, index)| *index).collect();
-            let weight = Weight::of_record(2);
-            Episode::new(Lead::ErrorStreak, streak[0].1, signs, weight)
+            Episode::new(Lead::ErrorStreak, streak[0].1, signs, Weight::of_record(1))
         }));
     }
     episodes

@@ -1,7 +1,5 @@
 //! Trouble that the user speaks of, traced back to the reply or the call that they object to.
 
-use std::ops::Range;
-
 use super::episodes::Episode;
 use super::{Lead, Turns, Weight};
 use crate::analysis::complaint::{self, Complaint};
@@ -130,7 +128,7 @@ fn last_step(session: &Session, from: usize, to: usize) -> Option<usize> {
 }
 
 /// The reply that delivered the latest edits, and its words of success. Where the recent turns
-/// edited nothing, the latest reply that has such words and follows a call.
+/// edited nothing, the reply to the latest calls, if it has such words.
 fn claim_before<'a>(
     session: &'a Session,
     requests: &[usize],
@@ -146,25 +144,14 @@ fn claim_before<'a>(
             .tool()
             .is_some_and(|call| call.edits_files() && !call.failed())
     };
-    let ending = |turn: &Range<usize>| {
-        let reply = last_step(session, turn.start, turn.end)?;
-        Some((reply, success_claimed(&session.events[reply])))
+    let latest_with = |wanted: &dyn Fn(&Event) -> bool| {
+        (turns.iter()).find(|turn| session.events[(*turn).clone()].iter().any(wanted))
     };
-    let edited = turns
-        .iter()
-        .find(|turn| session.events[(*turn).clone()].iter().any(edits));
-    match edited {
-        Some(turn) => ending(turn),
-        None => turns
-            .iter()
-            .filter(|turn| {
-                session.events[(*turn).clone()]
-                    .iter()
-                    .any(|event| event.tool().is_some())
-            })
-            .filter_map(ending)
-            .find(|(_, quote)| quote.is_some()),
-    }
+    let edited = latest_with(&edits);
+    let turn = edited.or_else(|| latest_with(&|event| event.tool().is_some()))?;
+    let reply = last_step(session, turn.start, turn.end)?;
+    let quote = success_claimed(&session.events[reply]);
+    (edited.is_some() || quote.is_some()).then_some((reply, quote))
 }
 
 fn reply_text(event: &Event) -> Option<&str> {

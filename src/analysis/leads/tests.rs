@@ -157,3 +157,12 @@ fn a_refusal_outranks_the_doubt_before_it() {
         [(Lead::RefusedCall, 5), (Lead::Doubt, 3)]
     );
 }
+
+#[test]
+fn a_doubt_outranks_failures_that_the_agent_got_past() {
+    let failed = Timeline::new()
+        .prompt("which tickets are stale?")
+        .repeat(3, |all| all.shell("cat a", 1, "boom").edit("a.py"));
+    let found = ranked(replies(failed, "These five.").prompt("are you sure?"));
+    assert_eq!(found[0].0, Lead::Doubt);
+}
