@@ -180,6 +180,7 @@ fn a_small_late_message_does_not_take_the_lead_from_larger_work() {
         ("we should use decimals instead of floats", 3),
         ("can we speed it up?", 6),
         ("/smoke-test", 0),
+        ("yes please, update the user guide", 5),
         ("and in the credit notes?", 9),
         ("set the default in the tax tables to zero", 1),
         ("which rounding mode do refunds get?", 2),
@@ -188,7 +189,7 @@ fn a_small_late_message_does_not_take_the_lead_from_larger_work() {
         assert_eq!(lead, format!("\"{large}\""), "{request}");
     }
     for (request, edits) in [
-        ("Add a dark theme to the login page", 1),
+        ("Add a dark theme to the login page", 4),
         ("now port the receipts too", 5),
     ] {
         assert_eq!(lead_after(request, edits), format!("\"{request}\""));

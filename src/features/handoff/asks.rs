@@ -34,7 +34,7 @@ const VERBS: &str = "add address adjust allow analyse analyze apply audit build 
     speed split start stop support switch take test tidy touch try turn update upgrade use verify work write";
 const REQUEST_PHRASES: &str = "can you|could you|would you|can we|could we|let's|lets|let us|\
     please|we should|we need|you should|you need|i want|i need|i'd like|i would like|how about";
-const QUESTION_WORDS: &str = "are did does how is should was were what what's whats when where \
+const QUESTION_WORDS: &str = "are did does how is should shouldn't was were what what's whats when where \
     which who why";
 const WANTS_AN_ANSWER: &str = "explain|tell me|summarize|summarise|remind me|an update|status";
 const CHORES: &str = "amend branch changes ci commit commits create description draft everything \
@@ -156,13 +156,14 @@ pub fn points_back(message: &str) -> bool {
     message.len() < 400 && (is_among(opening, LEAD_INS) || words.split_whitespace().any(is_pointer))
 }
 
-/// Whether a short message, such as "make it wider" or "progress?", leaves its subject to the
+/// Whether a short message, such as "make it wider" or "yes, the docs too", leaves its subject to the
 /// requests before it.
 pub fn lacks_a_subject(message: &str) -> bool {
     let lacks = |opening: &&str| {
         let (words, named) = (text::words(opening), subject(opening).len());
         let extends = text::starts_with_any(&words, &[" and ", " what about "]);
-        named <= 2 && says(&words, "it|this|that|them")
+        is_among(first_word(&words), "yes yeah yep yup")
+            || named <= 2 && says(&words, "it|this|that|them")
             || named <= 3 && says(&words, "the rest|the others")
             || opening.ends_with('?') && (named <= 1 || named <= 2 && extends)
     };
@@ -178,7 +179,7 @@ pub fn is_errand(message: &str) -> bool {
 }
 
 /// Output comes in many lines, few of which end as a sentence does.
-pub fn is_mostly_output(message: &str) -> bool {
+fn is_mostly_output(message: &str) -> bool {
     let lines = message
         .lines()
         .map(str::trim)

@@ -84,8 +84,8 @@ fn rules_in(message: &str, is_reason: bool) -> Vec<(&str, Force, &'static str)> 
         ..=TYPED_BYTES => usize::MAX,
         _ => wording::sentences(opening).len(),
     };
-    let is_brief =
-        opening.starts_with('#') || asks::says(&text::words(opening), "plan|task|implement");
+    let is_brief = opening.starts_with('#')
+        || asks::says(&text::words(opening), "plan|task|implement|you are");
     let sentences = own_sentences(message).into_iter().enumerate();
     let rules = sentences.filter_map(|(at, line)| {
         let (force, cue) = read(line)?;

@@ -259,6 +259,7 @@ fn finds_a_rule_however_it_is_written_and_none_in_other_uses_of_its_words() {
         "The page loads fine except on the first visit",
         "We save the time and don't retry for a day",
         "It is slow, don't we have an index?",
+        "shouldn't the key be optional",
         "It hangs unless I press a key",
         "The button should be blue",
     ] {

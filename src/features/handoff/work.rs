@@ -3,7 +3,6 @@
 use super::asks::{self, Ask};
 use super::rules;
 use super::turns::Turn;
-use crate::util::text;
 
 const CALLS_OF_A_TWEAK: usize = 5;
 /// From this effort on, a task is work of its own, however large the work before it.
@@ -23,8 +22,7 @@ pub fn in_hand(turns: &[Turn]) -> Option<usize> {
         let effort: usize = steps.map(Turn::effort).sum();
         if lead.is_some() && asks::lacks_a_subject(turns[start].request) {
             lead_effort += effort;
-        } else if effort * 2 < lead_effort && is_small_step(&turns[..start], &turns[start], effort)
-        {
+        } else if effort * 2 < lead_effort && is_small_step(&turns[start], effort) {
             // Enough small steps leave the larger work behind.
             lead_effort -= effort;
         } else {
@@ -34,22 +32,13 @@ pub fn in_hand(turns: &[Turn]) -> Option<usize> {
     lead.or_else(|| turns.iter().rposition(|turn| turn.ask == Ask::Task))
 }
 
-fn is_small_step(before: &[Turn], turn: &Turn, effort: usize) -> bool {
+fn is_small_step(turn: &Turn, effort: usize) -> bool {
     if turn.ask != Ask::Task || rules::is_only_a_rule(turn.request) {
         return effort < EFFORT_OF_AN_ASIDE;
     }
     let is_command_with_task = turn.request.starts_with('/') && turn.request.contains(' ');
-    let stands_alone = is_command_with_task || turn.edited() && changes_subject(before, turn);
     // The size of a task is not known until the agent has finished it.
-    turn.finished && !stands_alone && effort < EFFORT_OF_A_TASK
-}
-
-fn changes_subject(before: &[Turn], turn: &Turn) -> bool {
-    let subject = |turn: &Turn| asks::subject(text::head(turn.request, 400));
-    let is_new = |last| subject(last).intersection(&subject(turn)).count() < 2;
-    !asks::points_back(turn.request)
-        && !asks::is_mostly_output(turn.request)
-        && before.last().is_none_or(is_new)
+    turn.finished && !is_command_with_task && effort < EFFORT_OF_A_TASK
 }
 
 /// The requests that started work. A question or a remark did so if work followed it, at once or
