@@ -1,5 +1,6 @@
 //! Collects one thread's events as a reader walks its file.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
@@ -7,10 +8,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Detail;
+use super::passages::{Outputs, Passages};
 use super::{LoadedFile, Transcript};
 use crate::hosts::ReadOptions;
 use crate::model::{Context, Event, EventKind, FileRole, HostId, Origin, StartSource, ToolCall};
-use crate::model::{Tokens, Usage};
+use crate::model::{Passage, Tokens, Usage};
 use crate::prose::claims;
 use crate::util::json::Json;
 use crate::util::time::Time;
@@ -51,6 +53,9 @@ pub struct Builder<'a> {
     calls: HashMap<String, Call>,
     usage: Vec<(u32, Usage)>,
     undone: Vec<Range<u32>>,
+    /// Each with the folder that the agent worked in.
+    passages: Vec<(Passage, Option<String>)>,
+    outputs: Outputs,
 }
 
 impl<'a> Builder<'a> {
@@ -77,6 +82,8 @@ impl<'a> Builder<'a> {
             calls: HashMap::new(),
             usage: Vec::new(),
             undone: Vec::new(),
+            passages: Vec::new(),
+            outputs: Outputs::default(),
         }
     }
 
@@ -114,14 +121,55 @@ impl<'a> Builder<'a> {
         EventKind::Stop { text, claims }
     }
 
-    pub fn push(&mut self, kind: EventKind) -> EventIndex {
-        let origin = Origin {
+    /// Notes a message of the model, in mid-turn or at the end of one. It is decoded only if it
+    /// is wanted.
+    pub fn said(&mut self, message: Json) {
+        if self.options.passages >= Passages::Words
+            && let Some(text) = message.string().filter(|text| !text.trim().is_empty())
+        {
+            let passage = Passage {
+                ts: self.ts,
+                agent_id: self.agent_id.clone(),
+                origin: self.origin(),
+                printed_by: None,
+                text,
+            };
+            self.passages.push((passage, self.context.cwd.clone()));
+        }
+    }
+
+    /// Notes what a call printed, or printed next. It is decoded only if it is wanted.
+    pub fn printed<'t>(&mut self, id: &str, output: impl FnOnce() -> Cow<'t, str>) {
+        if self.options.passages >= Passages::WordsAndOutput
+            && let Some(call) = self.calls.get(id)
+            && let Some((call, context)) = &self.events[call.event.0]
+        {
+            let policy = &self.options.settings.policy;
+            self.outputs
+                .add(call, &output(), context.cwd.as_deref(), policy);
+        }
+    }
+
+    pub fn forget_printed(&mut self, id: &str) {
+        if self.options.passages >= Passages::WordsAndOutput
+            && let Some(call) = self.calls.get(id)
+            && let Some((call, _)) = &self.events[call.event.0]
+        {
+            self.outputs.forget(call);
+        }
+    }
+
+    fn origin(&self) -> Origin {
+        Origin {
             file: self.file.clone(),
             line: self.line,
-        };
+        }
+    }
+
+    pub fn push(&mut self, kind: EventKind) -> EventIndex {
         self.place(Event {
             agent_id: self.agent_id.clone(),
-            origin: Some(origin),
+            origin: Some(self.origin()),
             ..Event::new(kind)
         })
     }
@@ -268,7 +316,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Puts each event through the privacy policy, and notes on it how the context has changed.
-    pub fn finish(self) -> Transcript {
+    pub fn finish(mut self) -> Transcript {
         let mut transcript = self.transcript;
         let policy = &self.options.settings.policy;
         let undone = disjoint(self.undone);
@@ -292,12 +340,18 @@ impl<'a> Builder<'a> {
             if is_copied(&event, self.copied_through) {
                 transcript.inherited.push(event);
             } else {
+                let output = self.outputs.take(&event);
+                self.passages.extend(output.map(|output| (output, None)));
                 let context = reported.advance(context);
                 transcript
                     .events
                     .push(event.map(|event| Event { context, ..event }));
             }
         }
+        transcript.passages = (self.passages.into_iter())
+            .filter(|(passage, _)| passage.origin.line > self.copied_through)
+            .filter_map(|(passage, folder)| policy.load_passage(passage, folder.as_deref()))
+            .collect();
         let own_usage = self
             .usage
             .into_iter()

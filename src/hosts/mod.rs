@@ -11,6 +11,7 @@ mod hook_protocol;
 mod host;
 pub mod installer;
 mod output;
+mod passages;
 mod scope;
 pub mod skill_version;
 #[cfg(test)]
@@ -24,6 +25,7 @@ use crate::model::{HostId, ToolCall, ToolKind};
 use crate::util::json::Json;
 pub use hook::{BatchCall, HookEvent, HookInput, Reply, StartingCall};
 pub use host::{Host, ShellSession};
+pub use passages::Passages;
 pub use scope::ScopeFile;
 pub use transcript::{Detail, LoadedFile, ReadOptions, Transcript, TranscriptFiles, interleave};
 

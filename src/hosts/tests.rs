@@ -84,7 +84,10 @@ fn with_secret(record: &str, noise: &[u8]) -> Vec<u8> {
 /// Reads the lines as a transcript, and each of them as a hook's payload.
 fn read(name: &str, lines: &[Vec<u8>]) -> Transcript {
     let settings = Settings::default();
-    let options = ReadOptions::new(&settings);
+    let options = ReadOptions {
+        passages: super::Passages::WordsAndOutput,
+        ..ReadOptions::new(&settings)
+    };
     for line in lines {
         if let Some(json) = Parser::default().parse(line) {
             // Most lines are no payload. An error is fine, and a panic is not.
@@ -112,11 +115,11 @@ proptest! {
         let mut lines = vec![with_secret(prompt, b"")];
         lines.extend(records.iter().map(|(record, noise)| with_secret(record, noise)));
 
-        let Transcript { events, inherited, problems, .. } = read(name, &lines);
+        let Transcript { events, inherited, passages, problems, .. } = read(name, &lines);
 
         let calls = events.iter().filter_map(|event| event.tool());
         let causes: Vec<_> = calls.filter_map(failure::cause).collect();
-        let shown = format!("{events:?} {inherited:?} {problems:?} {causes:?}");
+        let shown = format!("{events:?} {inherited:?} {passages:?} {problems:?} {causes:?}");
         prop_assert!(shown.contains("first  x "), "the prompt was not read: {shown}");
         prop_assert!(!shown.contains("Zq7Xk2"), "{shown}");
     }

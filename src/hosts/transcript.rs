@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
+use super::Passages;
 use crate::config::Settings;
 use crate::model::HostId;
-use crate::model::{Context, Event, FileRole, Usage};
+use crate::model::{Context, Event, FileRole, Passage, Usage};
 use crate::privacy::{Masked, Unmasked};
 use crate::util::files;
 use crate::util::jsonl::ReadProblems;
@@ -45,6 +46,7 @@ pub trait TranscriptFiles: Send + Sync {
 pub struct ReadOptions<'a> {
     pub settings: &'a Settings,
     pub detail: Detail,
+    pub passages: Passages,
     /// Records from before this time may be skipped, and then line numbers mean nothing.
     pub since: Option<Time>,
 }
@@ -55,6 +57,7 @@ impl<'a> ReadOptions<'a> {
         Self {
             settings,
             detail: Detail::Evidence,
+            passages: Passages::None,
             since: None,
         }
     }
@@ -77,6 +80,8 @@ pub struct Transcript {
     pub events: Masked<Vec<Event>>,
     /// History copied from another session. It is context here, and that session's work.
     pub inherited: Masked<Vec<Event>>,
+    /// Those that [`ReadOptions::passages`] asks for, thread by thread.
+    pub passages: Masked<Vec<Passage>>,
     /// One entry for each reply of the model.
     pub usage: Vec<Usage>,
     /// The first value that each field had. It is unmasked, since exclusion goes by it.
@@ -109,6 +114,7 @@ impl Transcript {
             events.push(part.events);
             part.inherited.retain(Event::is_main);
             inherited.push(part.inherited);
+            whole.passages.append(part.passages);
             whole.usage.extend(part.usage);
             whole.context.fill(&part.context);
             whole.loaded.extend(part.loaded);

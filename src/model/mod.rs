@@ -5,6 +5,7 @@ mod context;
 mod event;
 mod fingerprint;
 mod ids;
+mod passage;
 mod phase;
 mod tool;
 mod usage;
@@ -17,6 +18,7 @@ pub use event::{
 };
 pub use fingerprint::Fingerprint;
 pub use ids::{HostId, SessionId};
+pub use passage::Passage;
 pub use phase::{Expect, Phase, Status};
 pub use tool::{DeniedBy, Outcome, OwnTool, ToolCall, ToolKind};
 pub use usage::{ContextUsage, Tokens, Usage, Zone};

@@ -91,6 +91,10 @@ impl<T> Masked<Vec<T>> {
         self.0.push(item.0);
     }
 
+    pub fn append(&mut self, items: Self) {
+        self.0.extend(items.0);
+    }
+
     pub fn retain(&mut self, keep: impl FnMut(&T) -> bool) {
         self.0.retain(keep);
     }

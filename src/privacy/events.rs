@@ -5,7 +5,7 @@
 
 use super::fields::{EXCERPT, FieldMasker, NAME, SizeLimit};
 use super::{Exclusions, Sensitive};
-use crate::model::{Context, Event, EventKind, Fingerprint, Phase, Skill, ToolCall};
+use crate::model::{Context, Event, EventKind, Fingerprint, Passage, Phase, Skill, ToolCall};
 use crate::shell::quoted;
 
 // The most bytes kept of each kind of text.
@@ -106,6 +106,29 @@ impl Sensitive for Event {
             || self
                 .tool()
                 .is_some_and(|call| exclusions.covers_call(call, self.cwd()))
+    }
+}
+
+impl Sensitive for Passage {
+    fn mask(&mut self, masker: &FieldMasker) {
+        let Passage {
+            agent_id,
+            printed_by,
+            text,
+            ts: _,
+            origin: _,
+        } = self;
+        masker.ids(agent_id.iter_mut().chain(printed_by));
+        masker.whole([text]);
+    }
+
+    fn drop_content(&mut self) {
+        self.text.clear();
+    }
+
+    /// That depends on where it was written: see [`super::Policy::load_passage`].
+    fn is_excluded(&self, _: &Exclusions) -> bool {
+        false
     }
 }
 

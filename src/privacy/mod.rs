@@ -24,7 +24,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::model::Event;
+use crate::model::{Event, Passage};
 pub use cleared::{Masked, Shareable, Storable, Unmasked, Writable};
 pub use exclude::Exclusions;
 pub use fields::FieldMasker;
@@ -92,6 +92,32 @@ impl Policy {
             return None;
         }
         self.load(event)
+    }
+
+    /// Like [`Self::load`], for a passage that was written in `folder`. It is nothing but content,
+    /// so `metadata_only` leaves it out too.
+    pub fn load_passage(&self, passage: Passage, folder: Option<&str>) -> Option<Masked<Passage>> {
+        if !self.keeps_content() || folder.is_some_and(|folder| self.exclusions.covers(folder)) {
+            return None;
+        }
+        let mut passage = self.load(passage)?;
+        passage.0.text = self.without_excluded_lines(std::mem::take(&mut passage.0.text), folder);
+        Some(passage)
+    }
+
+    /// Puts a note in place of each line that names an excluded folder.
+    pub fn without_excluded_lines(&self, text: String, folder: Option<&str>) -> String {
+        if self.exclusions.is_empty() {
+            return text;
+        }
+        let lines = text.lines().map(|line| {
+            if self.exclusions.named_in(line, folder) {
+                "(a line that names an excluded folder)"
+            } else {
+                line
+            }
+        });
+        lines.collect::<Vec<_>>().join("\n")
     }
 
     /// Whether an event that happened in `folder` works in an excluded folder, or names one.

@@ -307,6 +307,7 @@ pub fn scan<T: Send>(
 
     let options = ReadOptions {
         detail: filter.detail,
+        passages: filter.passages,
         ..ReadOptions::new(&app.settings)
     };
     let mut progress = Progress::new(all.len());

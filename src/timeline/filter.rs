@@ -2,7 +2,7 @@
 
 use super::Session;
 use super::project::Project;
-use crate::hosts::{self, Detail};
+use crate::hosts::{self, Detail, Passages};
 use crate::model::{Event, HostId, Skill, ToolCall};
 use crate::util::time::Period;
 
@@ -20,6 +20,7 @@ pub struct Filter {
     pub logged_only: bool,
     /// How much of each transcript the command needs.
     pub detail: Detail,
+    pub passages: Passages,
 }
 
 impl Filter {

@@ -70,6 +70,7 @@ impl SessionFiles {
             context: settings.policy.load(context)?,
             events: events.map(|(logged, transcribed)| merge::merge(logged, transcribed)),
             inherited: transcript.inherited,
+            passages: transcript.passages,
             usage: transcript.usage,
             loaded: transcript.loaded,
             listed_skills: transcript.listed_skills,

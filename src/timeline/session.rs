@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::hosts::{self, LoadedFile};
-use crate::model::{Context, Event, EventKind, Skill, Tokens, ToolCall, Usage};
+use crate::model::{Context, Event, EventKind, Passage, Skill, Tokens, ToolCall, Usage};
 use crate::privacy::{Exclusions, FieldMasker, Masked, Sensitive};
 use crate::util::git::Checkout;
 use crate::util::jsonl::ReadProblems;
@@ -26,6 +26,8 @@ pub struct Session {
     pub events: Masked<Vec<Event>>,
     /// History that a fork was given. It is counted for the session that did the work.
     pub inherited: Masked<Vec<Event>>,
+    /// The model's messages and the calls' output, thread by thread. Empty unless asked for.
+    pub passages: Masked<Vec<Passage>>,
     pub usage: Vec<Usage>,
     pub loaded: Vec<LoadedFile>,
     pub listed_skills: Option<BTreeSet<String>>,
@@ -43,6 +45,7 @@ impl Sensitive for Session {
     fn drop_content(&mut self) {
         self.events.drop_content();
         self.inherited.drop_content();
+        self.passages = Masked::default();
         self.loaded.clear();
     }
 

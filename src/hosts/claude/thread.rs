@@ -124,6 +124,9 @@ impl<'a> Thread<'a> {
             if matches!(block.kind, "tool_use" | "text") {
                 self.cancel_stop();
             }
+            if block.kind == "text" && self.role != Role::Internal {
+                self.builder.said(block.text);
+            }
             match block.kind {
                 "tool_use" => self.tool_use(&block),
                 "text" if message.stop_reason != "tool_use" => self.stop(block.text),
@@ -262,6 +265,8 @@ impl<'a> Thread<'a> {
 
     fn tool_result(&mut self, block: &Block, record: &Record, json: Json) {
         let options = self.builder.options;
+        self.builder
+            .printed(block.tool_use_id, || call::output(block.content));
         let Some(tool) = self.builder.close_call(block.tool_use_id) else {
             return;
         };

@@ -128,6 +128,9 @@ impl Calls {
             if succeeded {
                 hosts::output::keep_results(tool, options, || call::output(output));
             }
+            if !self.settled.contains(&command) {
+                builder.printed(&command, || results::printed(output));
+            }
             if running.is_none()
                 && !self.settled.contains(&command)
                 && let Some(command) = builder.call(&command).filter(|command| command.background)
@@ -147,6 +150,7 @@ impl Calls {
         } else {
             self.processes
                 .extend(running.map(|handle| (handle, id.to_owned())));
+            builder.printed(id, || results::printed(output));
             skills::note_printed(builder, id, || output.text().unwrap_or_default());
         }
     }
@@ -194,6 +198,9 @@ impl Calls {
         results::from_item(tool, &item, options);
         if tool.outcome != Outcome::Unknown {
             self.settled.insert(id.to_owned());
+            // An item has all of the output, so it replaces what polls have shown.
+            builder.forget_printed(id);
+            builder.printed(id, || call::output(item.aggregated_output.or(item.result)));
             skills::note_printed(builder, id, || {
                 item.aggregated_output.text().unwrap_or_default()
             });

@@ -218,5 +218,6 @@ fn settle_command(builder: &mut Builder, id: &str, printed: &Printed) {
         call::summarise(tool, options, output);
     }
     tool.summary = tool.summary.take().or(earlier_summary);
+    builder.printed(id, output);
     skills::note_printed(builder, id, || printed.output.as_str().into());
 }

@@ -10,7 +10,7 @@ use super::prompts::{PromptRecord, Prompts};
 use super::reverts::Revert;
 use super::usage::TokenCounter;
 use super::wire::{
-    ErrorMessage, EventMessage, Item, Record, ResponseItem, SessionMeta, TurnContext,
+    ErrorMessage, EventMessage, Item, Record, ResponseItem, SessionMeta, TurnContext, block_texts,
 };
 use super::{known, messages};
 use crate::hosts::builder::Builder;
@@ -295,7 +295,10 @@ impl Reader<'_> {
             ("message", "developer") => {
                 messages::read_developer(builder, item.content, self.thread_id)
             }
-            ("message", "assistant") => self.reply_line = Some(self.line),
+            ("message", "assistant") => {
+                self.reply_line = Some(self.line);
+                block_texts(item.content).for_each(|text| builder.said(text));
+            }
             ("message", _) => {}
             (kind, _) if kind.ends_with("_call") => self.calls.open(builder, item),
             (kind, _) if kind.ends_with("_call_output") => self.calls.output(builder, item),

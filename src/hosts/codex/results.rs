@@ -117,6 +117,26 @@ pub fn from_output(tool: &mut ToolCall, output: Json, options: ReadOptions) -> O
     None
 }
 
+/// What a call printed, without the header or the JSON that the host puts around it.
+pub fn printed(output: Json<'_>) -> Cow<'_, str> {
+    const HEADERS: &[&str] = &["Chunk ID: ", "Command: ", "Exit code: ", "Wall time"];
+    let text = call::output(output);
+    if text.starts_with("{\"output\":") {
+        let whole = output.text().unwrap_or_default();
+        let mut parser = Parser::default();
+        if let Some(json) = parser.parse(whole.as_bytes()) {
+            let wrapped: WrappedOutput = json.read();
+            return call::output(wrapped.output).into_owned().into();
+        }
+    }
+    match text.split_once("\nOutput:") {
+        Some((header, body)) if text::starts_with_any(header, HEADERS) => {
+            body.strip_prefix('\n').unwrap_or(body).to_owned().into()
+        }
+        _ => text,
+    }
+}
+
 const FAILURES: &[&str] = &[
     "exec_command failed",
     "write_stdin failed",
