@@ -15,6 +15,7 @@ pub mod install;
 pub mod list;
 pub mod phases;
 pub mod record;
+pub mod resume;
 pub mod review;
 pub mod search;
 pub mod tail;

@@ -34,7 +34,7 @@ impl SessionArg {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
 pub struct Filters {
-    /// From a date (2026-03-01) or a span ago (14d)
+    /// From a date (2026-03-01, today, yesterday) or a span ago (14d)
     #[arg(long, value_name = "WHEN")]
     since: Option<When>,
     /// Up to the end of a date, or a span ago

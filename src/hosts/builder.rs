@@ -11,7 +11,9 @@ use super::Detail;
 use super::passages::{Outputs, Passages};
 use super::{LoadedFile, Transcript};
 use crate::hosts::ReadOptions;
-use crate::model::{Context, Event, EventKind, FileRole, HostId, Origin, StartSource, ToolCall};
+use crate::model::{
+    Context, Event, EventKind, FileRole, HostId, Origin, StartSource, Title, TitleSource, ToolCall,
+};
 use crate::model::{Passage, Tokens, Usage};
 use crate::prose::claims;
 use crate::util::json::Json;
@@ -295,6 +297,16 @@ impl<'a> Builder<'a> {
     pub fn raise_usage(&mut self, reply: UsageIndex, tokens: Tokens) {
         let known = &mut self.usage[reply.0].1.tokens;
         *known = known.zip(tokens, u64::max);
+    }
+
+    /// Notes a title of the main thread, unless it was written during work in an excluded folder.
+    pub fn add_title(&mut self, text: Option<String>, source: TitleSource) {
+        let exclusions = self.options.settings.policy.exclusions();
+        let is_excluded = self.context.cwd.iter().any(|cwd| exclusions.covers(cwd));
+        if self.agent_id.is_none() && !is_excluded {
+            let text = text.unwrap_or_default();
+            self.transcript.title.update(Title { text, source });
+        }
     }
 
     /// Notes a file that reached the model, once, unless it is excluded.

@@ -128,6 +128,14 @@ pub trait Host: Sync {
         model_window
     }
 
+    /// The command that continues a session.
+    fn resume_command(&self, quoted_id: &str) -> String;
+
+    /// Where to run that command, given the folders that the session worked in, in order.
+    fn resume_folder<'a>(&self, _transcript: &Path, visited: &[&'a str]) -> Option<&'a str> {
+        visited.last().copied()
+    }
+
     /// The command that continues a copy of a session and leaves the original alone.
     fn fork_command(&self, quoted_id: &str) -> String;
 

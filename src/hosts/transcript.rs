@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Passages;
 use crate::config::Settings;
 use crate::model::HostId;
-use crate::model::{Context, Event, FileRole, Passage, Usage};
+use crate::model::{Context, Event, FileRole, Passage, Title, Usage};
 use crate::privacy::{Masked, Unmasked};
 use crate::util::files;
 use crate::util::jsonl::ReadProblems;
@@ -28,6 +28,11 @@ pub trait TranscriptFiles: Send + Sync {
 
     /// For such a subagent, when it is read alone, the session that started it.
     fn parent(&self) -> Option<&str> {
+        None
+    }
+
+    /// Its title, if the host keeps that apart from the session's own files.
+    fn listed_title(&self) -> Option<Title> {
         None
     }
 
@@ -86,6 +91,8 @@ pub struct Transcript {
     pub usage: Vec<Usage>,
     /// The first value that each field had. It is unmasked, since exclusion goes by it.
     pub context: Context,
+    /// It is not masked yet.
+    pub title: Title,
     /// Instructions and skills as they reached the model.
     pub loaded: Vec<LoadedFile>,
     /// The skills that the model was offered, if the host recorded that.
@@ -117,6 +124,7 @@ impl Transcript {
             whole.passages.append(part.passages);
             whole.usage.extend(part.usage);
             whole.context.fill(&part.context);
+            whole.title.update(part.title);
             whole.loaded.extend(part.loaded);
             if let Some(listed) = part.listed_skills {
                 whole.listed_skills.get_or_insert_default().extend(listed);

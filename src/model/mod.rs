@@ -7,6 +7,7 @@ mod fingerprint;
 mod ids;
 mod passage;
 mod phase;
+mod title;
 mod tool;
 mod usage;
 
@@ -20,6 +21,7 @@ pub use fingerprint::Fingerprint;
 pub use ids::{HostId, SessionId};
 pub use passage::Passage;
 pub use phase::{Expect, Phase, Status};
+pub use title::{Title, TitleSource};
 pub use tool::{DeniedBy, Outcome, OwnTool, ToolCall, ToolKind};
 pub use usage::{ContextUsage, Tokens, Usage, Zone};
 

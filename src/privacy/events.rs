@@ -5,7 +5,9 @@
 
 use super::fields::{EXCERPT, FieldMasker, NAME, SizeLimit};
 use super::{Exclusions, Sensitive};
-use crate::model::{Context, Event, EventKind, Fingerprint, Passage, Phase, Skill, ToolCall};
+use crate::model::{
+    Context, Event, EventKind, Fingerprint, Passage, Phase, Skill, Title, ToolCall,
+};
 use crate::shell::quoted;
 
 // The most bytes kept of each kind of text.
@@ -265,6 +267,20 @@ impl Sensitive for Context {
 
     fn is_excluded(&self, exclusions: &Exclusions) -> bool {
         self.cwd.iter().any(|cwd| exclusions.covers(cwd))
+    }
+}
+
+impl Sensitive for Title {
+    fn mask(&mut self, masker: &FieldMasker) {
+        masker.within(EXCERPT, [&mut self.text]);
+    }
+
+    fn drop_content(&mut self) {
+        self.text.clear();
+    }
+
+    fn is_excluded(&self, _: &Exclusions) -> bool {
+        false
     }
 }
 

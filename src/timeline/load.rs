@@ -55,6 +55,12 @@ impl SessionFiles {
         context.unattended = context.unattended.max(transcript.context.unattended);
         let mut problems = log.problems;
         problems.add(&transcript.problems);
+        let mut title = transcript.title;
+        // A hook reads only a session's latest part, and must not wait for a list of all titles.
+        let listed = files
+            .filter(|_| options.since.is_none())
+            .and_then(|files| files.listed_title());
+        title.update(listed.unwrap_or_default());
         let events = log.events.zip(transcript.events);
         Some(Session {
             id: self.id.clone(),
@@ -68,6 +74,7 @@ impl SessionFiles {
                 .modified()
                 .max(named_by_log.as_ref().and_then(|files| files.modified())),
             context: settings.policy.load(context)?,
+            host_title: settings.policy.load(title)?,
             events: events.map(|(logged, transcribed)| merge::merge(logged, transcribed)),
             inherited: transcript.inherited,
             passages: transcript.passages,

@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::hosts::{self, LoadedFile};
-use crate::model::{Context, Event, EventKind, Passage, Skill, Tokens, ToolCall, Usage};
+use crate::model::{Context, Event, EventKind, Passage, Skill, Title, Tokens, ToolCall, Usage};
 use crate::privacy::{Exclusions, FieldMasker, Masked, Sensitive};
 use crate::util::git::Checkout;
 use crate::util::jsonl::ReadProblems;
+use crate::util::text;
 use crate::util::time::{MINUTE, Time};
 
 #[derive(Debug, Default)]
@@ -23,6 +24,8 @@ pub struct Session {
     pub modified: Option<Time>,
     /// The first value that each field had.
     pub context: Masked<Context>,
+    /// What the host calls it. [`Self::title`] is the one to show.
+    pub host_title: Masked<Title>,
     pub events: Masked<Vec<Event>>,
     /// History that a fork was given. It is counted for the session that did the work.
     pub inherited: Masked<Vec<Event>>,
@@ -43,6 +46,7 @@ impl Sensitive for Session {
     fn mask(&mut self, _: &FieldMasker) {}
 
     fn drop_content(&mut self) {
+        self.host_title.drop_content();
         self.events.drop_content();
         self.inherited.drop_content();
         self.passages = Masked::default();
@@ -98,6 +102,28 @@ impl Session {
         }
     }
 
+    /// One line that names the session: the host's title for it, or else its first request.
+    pub fn title(&self) -> Option<String> {
+        let requests = self.requests().map(|(_, request)| request);
+        std::iter::once(self.host_title.text.as_str())
+            .chain(requests)
+            .map(|title| text::line(text::head(title, 1000), 120))
+            .find(|title| !title.is_empty())
+    }
+
+    /// The branch that the main agent was last on.
+    pub fn branch(&self) -> Option<&str> {
+        self.contexts()
+            .rev()
+            .find_map(|context| context.branch.as_deref())
+    }
+
+    /// The first context, then each change to the main agent's.
+    pub fn contexts(&self) -> impl DoubleEndedIterator<Item = &Context> {
+        let own = self.events.iter().filter(|event| event.is_main());
+        std::iter::once(&*self.context).chain(own.filter_map(|event| event.context.as_deref()))
+    }
+
     pub fn started(&self) -> Option<Time> {
         self.times().min()
     }
@@ -117,13 +143,8 @@ impl Session {
 
     /// The context at the end of the record.
     pub fn latest_context(&self) -> Context {
-        let mut context = self.context.clone();
-        for known in self
-            .events
-            .iter()
-            .filter(|event| event.is_main())
-            .filter_map(|event| event.context.as_deref())
-        {
+        let mut context = Context::default();
+        for known in self.contexts() {
             context.advance(known);
         }
         context

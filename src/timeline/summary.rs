@@ -23,7 +23,9 @@ pub struct Summary {
     /// Set on the row of a subagent, whose counts are also in that session's `subagents`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent_session_id: Option<String>,
+    pub title: Option<String>,
     pub cwd: Option<String>,
+    pub branch: Option<String>,
     pub model: Option<String>,
     pub started: Option<Time>,
     pub ended: Option<Time>,
@@ -94,6 +96,8 @@ impl Summary {
             transcript: session.transcript.clone(),
             log: session.log.clone(),
             parent_session_id: session.parent.clone(),
+            title: session.title(),
+            branch: session.branch().map(Into::into),
             cwd: session.context.cwd.clone(),
             model: session.context.model.clone(),
             started: session.started(),
@@ -136,6 +140,7 @@ impl Summary {
                 parent_session_id: Some(session.id.clone()),
                 started: times().min(),
                 ended: times().max(),
+                title: None,
                 first_prompt: None,
                 counts: Counts::of(session, |agent| agent == Some(&id)),
                 subagents: Subagents::default(),

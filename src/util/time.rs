@@ -53,6 +53,16 @@ impl Time {
             .to_string()
     }
 
+    /// The time of day if it is today's, and otherwise the date.
+    pub fn brief(self) -> String {
+        let date = self.local("%Y-%m-%d");
+        if date == Self::now().local("%Y-%m-%d") {
+            self.local("%H:%M")
+        } else {
+            date
+        }
+    }
+
     pub fn utc(self, format: &str) -> String {
         self.timestamp().strftime(format).to_string()
     }
@@ -112,8 +122,18 @@ impl FromStr for When {
                 .map(|zoned| Time(zoned.timestamp().as_millisecond()))
         };
         let date = || {
-            let time: civil::DateTime = text.parse().ok()?;
-            let end = if text.contains(['T', 't', ' ']) {
+            let today = || {
+                Time::now()
+                    .timestamp()
+                    .to_zoned_datetime(TimeZone::system())
+                    .date()
+            };
+            let (time, has_clock): (civil::DateTime, _) = match text.to_lowercase().as_str() {
+                "today" => (today().into(), false),
+                "yesterday" => (today().yesterday().ok()?.into(), false),
+                _ => (text.parse().ok()?, text.contains(['T', 't', ' '])),
+            };
+            let end = if has_clock {
                 time
             } else {
                 time.tomorrow().ok()?
@@ -128,7 +148,7 @@ impl FromStr for When {
             .or_else(|| Time::from_rfc3339(text).map(instant))
             .or_else(date)
             .ok_or_else(|| {
-                "expected a date (2026-03-01, 2026-03-01T14:30) \
+                "expected a date (today, yesterday, 2026-03-01, 2026-03-01T14:30) \
                  or a span (90m, 12h, 14d, 8w, 6mo)"
                     .into()
             })

@@ -7,6 +7,7 @@ mod claude;
 mod codex;
 mod diagnose;
 mod export;
+mod finding;
 mod fingerprint;
 mod formats;
 mod guard;

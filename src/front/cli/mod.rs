@@ -3,6 +3,7 @@
 #[macro_use]
 mod output;
 mod commands;
+mod table;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -40,6 +41,7 @@ enum Command {
     Show(show::Args),
     Tail(tail::Args),
     Search(search::Args),
+    Resume(resume::Args),
     Export(export::Args),
     Id(id::Args),
     Log(log::Args),
@@ -77,7 +79,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ),
     (
         "Read sessions",
-        &["list", "show", "tail", "search", "export"],
+        &["list", "show", "tail", "search", "resume", "export"],
     ),
     ("Measure skills", &["id", "log", "stats", "check"]),
     (
@@ -181,6 +183,7 @@ fn dispatch(command: Command, app: &App, out: &mut Out) -> Result<()> {
         Command::Show(args) => args.run(app, out),
         Command::Tail(args) => args.run(app, out),
         Command::Search(args) => args.run(app, out),
+        Command::Resume(args) => args.run(app, out),
         Command::Export(args) => args.run(app, out),
         Command::Id(args) => args.run(app, out),
         Command::Log(args) => args.run(app, out),

@@ -9,9 +9,10 @@ use anyhow::Result;
 use serde::Serialize;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use super::table;
 use crate::privacy::Policy;
 use crate::util::jsonl::ReadProblems;
-use crate::util::text;
+use crate::util::{os, text};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -31,7 +32,7 @@ macro_rules! say {
 
 pub struct Out<'a> {
     pub json: bool,
-    /// The terminal's, or a generous one for a pipe.
+    /// The terminal's. For a pipe, `COLUMNS` or else a generous one.
     pub width: usize,
     stdout: BufWriter<AutoStream<Stdout>>,
     /// Masks notices and errors, which may quote anything.
@@ -41,7 +42,9 @@ pub struct Out<'a> {
 impl<'a> Out<'a> {
     pub fn new(json: bool, policy: &'a Policy) -> Self {
         let width = terminal_size::terminal_size_of(std::io::stdout())
-            .map_or(200, |(width, _)| usize::from(width.0).max(60));
+            .map(|(width, _)| usize::from(width.0))
+            .or_else(|| os::variable("COLUMNS")?.parse().ok())
+            .map_or(200, |width| width.max(60));
         Self {
             json,
             width,
@@ -77,48 +80,18 @@ impl<'a> Out<'a> {
         }
     }
 
-    /// A heading that starts with `>` has its column aligned right. The last column is cut to fit.
+    /// Prints a table that fits the terminal. [`table`] explains the marks that a heading may have.
     pub fn table<const N: usize>(
         &mut self,
         headings: [&str; N],
         rows: impl IntoIterator<Item = [String; N]>,
     ) -> Result<()> {
-        let titles = headings.map(|heading| heading.trim_start_matches('>').to_owned());
-        let tidy = |cell: String| {
-            format!(
-                "{}{}",
-                if cell.starts_with("  ") { "  " } else { "" },
-                text::line(&cell, 400)
-            )
-        };
-        let rows: Vec<_> = std::iter::once(titles)
-            .chain(rows.into_iter().map(|row| row.map(tidy)))
-            .collect();
-        let widths: [usize; N] = std::array::from_fn(|column| {
-            rows.iter()
-                .map(|row| row[column].width())
-                .max()
-                .unwrap_or(0)
-        });
-        let room = self
-            .width
-            .saturating_sub(widths[..N - 1].iter().map(|width| width + 2).sum())
-            .max(40);
-        for (number, row) in rows.iter().enumerate() {
-            let cell = |column: usize| {
-                let padding = " ".repeat(widths[column] - row[column].width());
-                if headings[column].starts_with('>') {
-                    padding + &row[column]
-                } else if column == N - 1 {
-                    fit(&row[column], room)
-                } else {
-                    row[column].clone() + &padding
-                }
-            };
-            self.line(paint(
-                if number == 0 { DIM } else { PLAIN },
-                (0..N).map(cell).collect::<Vec<_>>().join("  ").trim_end(),
-            ))?;
+        let rows = rows.into_iter().map(Vec::from);
+        for (number, row) in table::lay_out(&headings, rows, self.width)
+            .iter()
+            .enumerate()
+        {
+            self.line(paint(if number == 0 { DIM } else { PLAIN }, row))?;
         }
         Ok(())
     }

@@ -98,3 +98,16 @@ impl TranscriptFiles for Files {
         Transcript::join(parts)
     }
 }
+
+/// Whether a transcript is in the project folder that the client names after `cwd`.
+pub fn is_filed_under(transcript: &Path, cwd: &str) -> bool {
+    /// A longer name is cut here, and given a hash.
+    const LONGEST: usize = 200;
+    let plain = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric);
+    let expected: Vec<_> = cwd
+        .encode_utf16()
+        .map(|unit| plain(unit).unwrap_or(b'-'))
+        .collect();
+    let name = files::name(files::parent(transcript)).as_bytes();
+    name == expected || expected.len() > LONGEST && name.starts_with(&expected[..LONGEST])
+}

@@ -1,4 +1,4 @@
-//! Record types that we know and have no use for. Any other is counted as unknown.
+//! Record types that we know and that make no event. Any other is counted as unknown.
 
 use std::ops::ControlFlow;
 use std::path::Path;

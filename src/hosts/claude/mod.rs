@@ -16,6 +16,7 @@ mod results;
 mod scope;
 mod skills;
 mod thread;
+mod titles;
 mod tools;
 mod turns;
 mod usage;
@@ -161,6 +162,20 @@ impl Host for Claude {
 
     fn worktree_around<'a>(&self, path: &'a str) -> Option<&'a str> {
         folder_below(path, "/.claude/worktrees/", 1)
+    }
+
+    fn resume_command(&self, quoted_id: &str) -> String {
+        format!("claude --resume {quoted_id}")
+    }
+
+    /// It looks for a session under the folder that it is started in, and a worktree moves the file.
+    fn resume_folder<'a>(&self, transcript: &Path, visited: &[&'a str]) -> Option<&'a str> {
+        let around = visited
+            .iter()
+            .flat_map(|folder| Path::new(*folder).ancestors());
+        let mut around = around.filter_map(Path::to_str);
+        let filed_under = around.find(|folder| files::is_filed_under(transcript, folder));
+        filed_under.or(visited.first().copied())
     }
 
     fn fork_command(&self, quoted_id: &str) -> String {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::main_file::{MessageKey, is_marked_copy, message_key};
 use super::thread::Thread;
+use super::titles::Titles;
 use super::turns::Turns;
 use super::usage::ReplyKey;
 use super::wire::Record;
@@ -58,9 +59,11 @@ impl<'a> Reader<'a> {
         };
         let mut threads = vec![new_thread(file_agent)];
         let mut turns = Turns::default();
+        let mut titles = Titles::default();
         let problems = jsonl::read_since(path, self.options.since, |json, line| {
             let record: Record = json.read();
             if known::RECORDS.contains(&record.kind) {
+                titles.add(&mut threads[0].builder, record.kind, json);
                 turns.add(&record, line, false);
                 return ControlFlow::Continue(());
             }
@@ -101,6 +104,9 @@ impl<'a> Reader<'a> {
         });
         let builder = &mut threads[0].builder;
         builder.transcript.problems.add(&problems);
+        titles.finish(builder, |uuid| {
+            self.seen.contains(&self.hasher.hash_one(uuid))
+        });
         for lines in turns.undone() {
             builder.undo(lines);
         }

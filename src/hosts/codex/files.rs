@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::header::{Header, is_rollout, stem};
+use super::names::Names;
 use super::reader;
 use super::reverts::Revert;
 use crate::hosts::transcript::{ReadOptions, Transcript, TranscriptFiles};
-use crate::model::HostId;
+use crate::model::{HostId, Title, TitleSource};
 use crate::util::files;
 use crate::util::jsonl::ReadProblems;
 use crate::util::time::{HOUR, Time};
@@ -20,6 +22,7 @@ pub struct Files {
     pub threads: Vec<(String, PathBuf)>,
     /// A thread that was reverted has several files. Oldest first.
     rollouts: Vec<PathBuf>,
+    names: Arc<Names>,
 }
 
 impl Files {
@@ -60,10 +63,10 @@ impl Files {
         {
             headers.splice(..0, headers_since(&mut paths, Some(earliest)));
         }
-        Self::group(headers)
+        Self::group(headers, &Names::in_home(home))
     }
 
-    fn group(headers: Vec<(Header, PathBuf)>) -> Vec<Self> {
+    fn group(headers: Vec<(Header, PathBuf)>, names: &Arc<Names>) -> Vec<Self> {
         let parents: HashMap<_, _> = headers
             .iter()
             .map(|(header, _)| (header.id.clone(), header.parent.clone()))
@@ -85,7 +88,7 @@ impl Files {
                 .clone();
             let session = sessions
                 .entry(root.clone())
-                .or_insert_with(|| Self::new(root.clone(), parents[&root].clone()));
+                .or_insert_with(|| Self::new(root.clone(), parents[&root].clone(), names.clone()));
             if root == header.id {
                 session.rollouts.push(path);
             } else {
@@ -98,12 +101,13 @@ impl Files {
             .collect()
     }
 
-    fn new(id: String, parent: Option<String>) -> Self {
+    fn new(id: String, parent: Option<String>, names: Arc<Names>) -> Self {
         Self {
             id,
             parent,
             threads: Vec::new(),
             rollouts: Vec::new(),
+            names,
         }
     }
 
@@ -122,7 +126,7 @@ impl Files {
             .flatten()
             .unwrap_or_else(|| Self {
                 rollouts: vec![path.to_owned()],
-                ..Self::new(header.id, header.parent)
+                ..Self::new(header.id, header.parent, Names::in_home(home))
             })
     }
 }
@@ -142,6 +146,13 @@ impl TranscriptFiles for Files {
 
     fn parent(&self) -> Option<&str> {
         self.parent.as_deref()
+    }
+
+    fn listed_title(&self) -> Option<Title> {
+        Some(Title {
+            text: self.names.of(&self.id)?.clone(),
+            source: TitleSource::Given,
+        })
     }
 
     fn path(&self) -> &Path {

@@ -13,7 +13,6 @@ pub const RECORDS: &[&str] = &[
     "inter_agent_communication_metadata",
     "context_compacted",
     "thread_settings_applied",
-    "thread_name_updated",
     "thread_goal_updated",
     "web_search_end",
     "image_generation_end",

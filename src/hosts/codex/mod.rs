@@ -8,6 +8,7 @@ mod hook;
 mod install;
 mod known;
 mod messages;
+mod names;
 mod prompts;
 mod reader;
 mod results;
@@ -170,6 +171,10 @@ impl Host for Codex {
 
     fn worktree_around<'a>(&self, path: &'a str) -> Option<&'a str> {
         folder_below(path, "/.codex/worktrees/", 2)
+    }
+
+    fn resume_command(&self, quoted_id: &str) -> String {
+        format!("codex resume {quoted_id}")
     }
 
     fn fork_command(&self, quoted_id: &str) -> String {

@@ -15,7 +15,7 @@ use super::wire::{
 use super::{known, messages};
 use crate::hosts::builder::Builder;
 use crate::hosts::{ReadOptions, Transcript};
-use crate::model::{CompactTrigger, EventKind, HostId, StartSource};
+use crate::model::{CompactTrigger, EventKind, HostId, StartSource, TitleSource};
 use crate::shell;
 use crate::util::json::Json;
 use crate::util::{digest, jsonl, text};
@@ -201,6 +201,10 @@ impl Reader<'_> {
             "thread_rolled_back" => self.roll_back(event.num_turns.unwrap_or(0) as usize),
             "undo_completed" if event.success => self.roll_back(1),
             "undo_completed" => {}
+            "thread_name_updated" => {
+                let name = record.envelope.payload.get("thread_name").string();
+                self.builder.add_title(name, TitleSource::Given);
+            }
             "item_completed" => self.item(event.item),
             "exec_command_end" => self.end_event(ItemKind::Command, record),
             "patch_apply_end" => self.end_event(ItemKind::Patch, record),

@@ -2,10 +2,12 @@ use super::prelude::*;
 use crate::features::list;
 use crate::timeline::catalog;
 use crate::timeline::summary::Summary;
+use crate::util::time::Time;
 
 const AFTER_HELP: &str = "The default period is the last 30 days.
 
 Examples:
+  sesslog list --since yesterday
   sesslog list --project . --since 7d
   sesslog list --all --json";
 
@@ -62,31 +64,41 @@ impl Args {
     }
 }
 
-pub fn table(out: &mut Out, rows: &[Summary]) -> Result<()> {
+fn table(out: &mut Out, rows: &[Summary]) -> Result<()> {
+    let is_wide = out.width >= 140;
+    let time = |time: Time| {
+        if is_wide {
+            time.local("%Y-%m-%d %H:%M")
+        } else {
+            time.brief()
+        }
+    };
     let row = |row: &Summary| {
         [
             short_id(&row.session_id).into(),
-            or_dash(row.ended.map(|ended| ended.local("%Y-%m-%d %H:%M"))),
+            or_dash(row.ended.map(time)),
             or_dash(row.host.as_ref()),
-            or_dash(row.cwd.as_deref().map(|cwd| fit(text::basename(cwd), 20))),
+            or_dash(row.cwd.as_deref().map(text::basename)),
+            or_dash(row.branch.as_ref()),
             row.counts.prompts.to_string(),
             row.counts.tool_calls.to_string(),
             row.counts.tool_errors.to_string(),
             or_dash(row.counts.tokens.map(|tokens| text::amount(tokens.total()))),
-            row.first_prompt.clone().unwrap_or_default(),
+            row.title.clone().unwrap_or_default(),
         ]
     };
     out.table(
         [
             "SESSION",
             "LAST EVENT",
-            "HOST",
-            "PROJECT",
-            ">PROMPTS",
-            ">CALLS",
-            ">FAILED",
-            ">TOKENS",
-            "FIRST PROMPT",
+            "?HOST",
+            "~PROJECT",
+            "~BRANCH",
+            "?>PROMPTS",
+            "?>CALLS",
+            "?>FAILED",
+            "?>TOKENS",
+            "TITLE",
         ],
         rows.iter().map(row),
     )

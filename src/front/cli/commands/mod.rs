@@ -15,6 +15,7 @@ pub mod install;
 pub mod list;
 pub mod log;
 pub mod prune;
+pub mod resume;
 pub mod retro;
 pub mod review;
 pub mod search;

@@ -2,6 +2,7 @@ use std::path::Path;
 
 use super::prelude::*;
 use crate::features::handoff::retro::{self, CostlyFailure, Retro};
+use crate::timeline::summary::Summary;
 use crate::util::time;
 
 /// How many tools and causes of failure the text lists.
@@ -33,7 +34,7 @@ impl Args {
 
 fn print(out: &mut Out, retro: &Retro) -> Result<()> {
     let totals = &retro.totals;
-    super::list::table(out, &retro.sessions)?;
+    sessions(out, &retro.sessions)?;
     for id in &retro.missing_sessions {
         say!(
             out,
@@ -125,5 +126,31 @@ fn print_failures(out: &mut Out, failures: &[CostlyFailure]) -> Result<()> {
         "To see the first: sesslog show {} --around {}",
         crate::shell::quote(text::short_id(&first.costliest.session_id)),
         first.costliest.event
+    )
+}
+
+fn sessions(out: &mut Out, rows: &[Summary]) -> Result<()> {
+    let row = |row: &Summary| {
+        [
+            short_id(&row.session_id).into(),
+            or_dash(row.ended.map(|ended| ended.local("%Y-%m-%d %H:%M"))),
+            row.counts.prompts.to_string(),
+            row.counts.tool_calls.to_string(),
+            row.counts.tool_errors.to_string(),
+            or_dash(row.counts.tokens.map(|tokens| text::amount(tokens.total()))),
+            row.title.clone().unwrap_or_default(),
+        ]
+    };
+    out.table(
+        [
+            "SESSION",
+            "?LAST EVENT",
+            ">PROMPTS",
+            ">CALLS",
+            ">FAILED",
+            ">TOKENS",
+            "TITLE",
+        ],
+        rows.iter().map(row),
     )
 }

@@ -71,7 +71,9 @@ fn traces(out: &mut Out, traces: &[Trace]) -> Result<()> {
         Ok(())
     } else {
         out.table(
-            ["SESSION", "STARTED", "VERSION", "MODEL", ">FAILED", "TRACE"],
+            [
+                "SESSION", "STARTED", "VERSION", "~MODEL", ">FAILED", "TRACE",
+            ],
             traces.iter().map(row),
         )
     }
