@@ -1,16 +1,69 @@
-//! What a mistake cost, and how widely it occurs.
+//! What replies and mistakes cost, and how widely a mistake occurs.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Event, EventKind, Outcome, ToolCall};
+use crate::config::prices::{Missing, Prices};
+use crate::model::{Event, EventKind, Outcome, ToolCall, Usage, Usd};
 use crate::shell::failure;
 use crate::timeline::{Session, active_ms};
 use crate::util::{text, time};
 
 /// An agent that has not recovered within this many events has moved on.
 const LONGEST_RECOVERY: usize = 12;
+
+/// What some replies cost at list price.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Dollars {
+    /// `None` if no reply had a price.
+    pub usd: Option<Usd>,
+    /// The models whose replies are left out, each with the rate that it lacks if it has others.
+    pub unpriced: BTreeSet<String>,
+}
+
+impl Dollars {
+    pub fn count(&mut self, reply: &Usage, prices: &Prices) {
+        let model = reply.model.as_deref().unwrap_or("an unnamed model");
+        match prices.of(reply) {
+            Ok(usd) => self.usd = Some(usd.plus(self.usd.unwrap_or_default())),
+            Err(_) if reply.tokens.total() == 0 => {}
+            Err(Missing::Model) => drop(self.unpriced.insert(model.into())),
+            Err(Missing::Rate(key)) => drop(self.unpriced.insert(format!("{model} ({key})"))),
+        }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.usd = self.usd.into_iter().chain(other.usd).reduce(Usd::plus);
+        self.unpriced.extend(other.unpriced.iter().cloned());
+    }
+
+    /// For a table. A `+` says that replies with no price are left out.
+    pub fn amount(&self) -> String {
+        match (self.usd, self.unpriced.is_empty()) {
+            (Some(usd), true) => usd.to_string(),
+            (Some(usd), false) => format!("{usd}+"),
+            (None, true) => "-".into(),
+            (None, false) => "no price".into(),
+        }
+    }
+
+    /// The sentences that go with any amounts that add up to this one.
+    pub fn notes(&self) -> Vec<String> {
+        let basis = self.usd.map(|_| {
+            let date = Prices::as_of();
+            format!("Dollars are API list prices of {date}. Subscribers do not pay them.")
+        });
+        let left_out = (!self.unpriced.is_empty())
+            .then(|| format!("Left out for lack of a price: {}.", self.unpriced_names()));
+        basis.into_iter().chain(left_out).collect()
+    }
+
+    fn unpriced_names(&self) -> String {
+        Vec::from_iter(self.unpriced.iter().map(String::as_str)).join(", ")
+    }
+}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Cost {

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use super::judge::{self, CheckHistory, Claim, Verdict};
 use super::wording;
 use crate::config::Settings;
-use crate::model::{Event, EventKind, PromptSource, Skill};
+use crate::model::{Event, EventKind, PromptSource, Skill, Usage};
 use crate::shell::failure::{self, FailureKind};
 use crate::timeline::filter::Filter;
 use crate::timeline::{Session, active_ms};
@@ -83,6 +83,38 @@ fn of(session: &Session, history: &CheckHistory) -> Vec<SkillUse> {
         }
     }
     uses
+}
+
+/// The skill that each of a session's replies worked under: the latest that its turn had loaded.
+/// A subagent works under its parent's until it loads one itself.
+pub fn skill_of_each_reply(session: &Session) -> Vec<Option<&str>> {
+    let mut skills = vec![None; session.usage.len()];
+    for turn in turns(session) {
+        let time = |index: &usize| session.events[*index].ts;
+        let end = turn.events.iter().filter_map(time).max();
+        for (position, load) in turn.loads(session) {
+            let start = turn.events[position..].iter().find_map(time);
+            for (index, _) in replies_between(session, start, end, turn.agent_id) {
+                skills[index] = Some(load.skill.as_str());
+            }
+        }
+    }
+    skills
+}
+
+/// The replies after one time and up to another, with their indexes. The main agent's take in
+/// those of its subagents.
+fn replies_between<'a>(
+    session: &'a Session,
+    from: Option<Time>,
+    to: Option<Time>,
+    agent_id: Option<&'a str>,
+) -> impl Iterator<Item = (usize, &'a Usage)> {
+    let first = session.usage.partition_point(|used| used.ts <= from);
+    (first..)
+        .zip(&session.usage[first..])
+        .take_while(move |(_, used)| used.ts <= to)
+        .filter(move |(_, used)| agent_id.is_none() || used.agent_id.as_deref() == agent_id)
 }
 
 /// The main agent's model at each event.
@@ -236,12 +268,8 @@ impl Work {
         if events.len() > 1 {
             self.ms = Some(self.ms.unwrap_or(0) + active_ms(events.iter().copied()));
         }
-        let first = session.usage.partition_point(|used| used.ts <= Some(from));
-        let spent = session.usage[first..]
-            .iter()
-            .take_while(|used| used.ts <= Some(to))
-            .filter(|used| agent_id.is_none() || used.agent_id.as_deref() == agent_id)
-            .map(|used| used.tokens.fresh());
+        let spent = replies_between(session, Some(from), Some(to), agent_id)
+            .map(|(_, used)| used.tokens.fresh());
         self.tokens = spent.chain(self.tokens).reduce(u64::saturating_add);
     }
 

@@ -2,6 +2,7 @@
 
 pub mod judge;
 mod paths;
+pub mod prices;
 pub mod settings;
 
 pub use paths::Paths;

@@ -12,6 +12,7 @@ use toml::{Table, Value};
 
 use crate::config::Paths;
 use crate::config::judge::JudgeSettings;
+use crate::config::prices::Prices;
 use crate::privacy::masker::Masker;
 use crate::privacy::{Content, Exclusions, Policy};
 use crate::shell;
@@ -26,6 +27,7 @@ pub struct Settings {
     pub claims: Claims,
     pub guard: Guard,
     pub signals: Vec<UserSignal>,
+    pub prices: Prices,
     /// More folder names that a review treats as scratch.
     pub scratch: Vec<String>,
     /// Why the file, or a part of it, could not be used.
@@ -45,6 +47,7 @@ struct File {
     claims: Claims,
     guard: Guard,
     signal: Vec<UserSignal>,
+    price: Prices,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -170,6 +173,7 @@ impl Settings {
             judge: file.judge,
             claims: file.claims,
             signals: file.signal,
+            prices: file.price,
             scratch: file.scratch,
             broken: fault.map(|error| format!("{}: {error:#}", paths.config.display())),
         }
@@ -222,7 +226,7 @@ impl File {
 fn may_be_private(key: &str, value: &Value) -> bool {
     match (key, value) {
         ("mask" | "exclude", _) => true,
-        ("checks" | "scratch" | "metadata_only" | "at_stop", _) => false,
+        ("checks" | "scratch" | "metadata_only" | "at_stop" | "price", _) => false,
         (_, Value::Array(items)) => items.iter().any(|item| may_be_private(key, item)),
         (_, Value::Table(table)) => table.iter().any(|(key, value)| may_be_private(key, value)),
         _ => value.is_str(),

@@ -11,23 +11,24 @@ use super::Detail;
 use super::passages::{Outputs, Passages};
 use super::{LoadedFile, Transcript};
 use crate::hosts::ReadOptions;
+use crate::model::{Billing, Passage, Tokens, Usage};
 use crate::model::{
     Context, Event, EventKind, FileRole, HostId, Origin, StartSource, Title, TitleSource, ToolCall,
 };
-use crate::model::{Passage, Tokens, Usage};
 use crate::prose::claims;
 use crate::util::json::Json;
 use crate::util::time::Time;
 
 /// Bytes kept of the model's last message in a turn.
 pub const LONGEST_REPLY: usize = 16 << 10;
+const LONGEST_MODEL: usize = 200;
 
 /// An event's place, by which a reader can amend or drop it later.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct EventIndex(usize);
 
 /// The place of a reply's usage.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct UsageIndex(usize);
 
 struct Call {
@@ -54,6 +55,8 @@ pub struct Builder<'a> {
     /// The latest call with each id.
     calls: HashMap<String, Call>,
     usage: Vec<(u32, Usage)>,
+    /// The latest reply's model, as it was recorded and as replies hold it.
+    model: (String, Option<Arc<str>>),
     undone: Vec<Range<u32>>,
     /// Each with the folder that the agent worked in.
     passages: Vec<(Passage, Option<String>)>,
@@ -83,6 +86,7 @@ impl<'a> Builder<'a> {
             events: Vec::new(),
             calls: HashMap::new(),
             usage: Vec::new(),
+            model: Default::default(),
             undone: Vec::new(),
             passages: Vec::new(),
             outputs: Outputs::default(),
@@ -280,17 +284,34 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Adds a reply's usage.
-    pub fn add_usage(&mut self, tokens: Tokens) -> UsageIndex {
-        self.usage.push((
-            self.line,
-            Usage {
-                ts: self.ts,
-                agent_id: self.agent_id.clone(),
-                tokens,
-            },
-        ));
+    /// Adds a reply's usage. If `model` is empty, it is the context's.
+    pub fn add_usage(&mut self, model: &str, tokens: Tokens) -> UsageIndex {
+        let model = match model {
+            "" => self.context.model.as_deref().unwrap_or(""),
+            named => named,
+        };
+        if self.model.0 != model {
+            let masked = self
+                .options
+                .settings
+                .policy
+                .mask_within(model, LONGEST_MODEL);
+            self.model = (model.into(), Some(masked.into()));
+        }
+        let usage = Usage {
+            ts: self.ts,
+            agent_id: self.agent_id.clone(),
+            model: self.model.1.clone().filter(|model| !model.is_empty()),
+            tokens,
+            billing: Billing::default(),
+        };
+        self.usage.push((self.line, usage));
         UsageIndex(self.usage.len() - 1)
+    }
+
+    /// For a host that records more about a reply's price than its model and tokens.
+    pub fn billing(&mut self, reply: UsageIndex) -> &mut Billing {
+        &mut self.usage[reply.0].1.billing
     }
 
     /// Keeps the higher of each count.

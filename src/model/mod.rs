@@ -5,6 +5,7 @@ mod context;
 mod event;
 mod fingerprint;
 mod ids;
+mod money;
 mod passage;
 mod phase;
 mod title;
@@ -19,11 +20,12 @@ pub use event::{
 };
 pub use fingerprint::Fingerprint;
 pub use ids::{HostId, SessionId};
+pub use money::Usd;
 pub use passage::Passage;
 pub use phase::{Expect, Phase, Status};
 pub use title::{Title, TitleSource};
 pub use tool::{DeniedBy, Outcome, OwnTool, ToolCall, ToolKind};
-pub use usage::{ContextUsage, Tokens, Usage, Zone};
+pub use usage::{Billing, ContextUsage, Tokens, Usage, Zone};
 
 /// For `skip_serializing_if`.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -1,16 +1,35 @@
 //! Token counts.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::util::string_enum;
 use crate::util::time::Time;
 
 /// The tokens that one reply of the model used.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Usage {
     pub ts: Option<Time>,
     pub agent_id: Option<String>,
+    /// As it was recorded, and masked. The replies of one model share it.
+    pub model: Option<Arc<str>>,
     pub tokens: Tokens,
+    pub billing: Billing,
+}
+
+/// What a reply's price depends on, beside its model and its tokens.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Billing {
+    /// Served faster, for a higher price.
+    pub fast: bool,
+    /// Served only from the United States.
+    pub us_only: bool,
+    pub web_searches: u32,
+    /// The part of `cache_creation` that is kept for an hour.
+    pub hour_cache_writes: u64,
+    /// The size of one request's prompt, where the tokens add up several requests.
+    pub prompt: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -42,6 +61,11 @@ impl Tokens {
         self.input
             .saturating_add(self.output)
             .saturating_add(self.cache_creation)
+    }
+
+    /// All that the model was sent.
+    pub fn prompt(self) -> u64 {
+        Self { output: 0, ..self }.total()
     }
 
     pub fn total(self) -> u64 {

@@ -55,11 +55,11 @@ impl Filter {
                 .project
                 .as_ref()
                 .is_none_or(|project| project.includes(session))
-            && self.model.as_ref().is_none_or(|wanted| {
-                contexts()
-                    .filter_map(|context| context.model.as_ref())
-                    .any(|model| contains_any_case(model, wanted))
-            })
+            && (self.model.is_none()
+                || contexts()
+                    .map(|context| context.model.as_deref())
+                    .chain(session.usage.iter().map(|usage| usage.model.as_deref()))
+                    .any(|model| self.passes_model(model)))
             && (self.skill.is_none()
                 || session
                     .events
@@ -68,6 +68,12 @@ impl Filter {
                     .any(|name| self.passes_skill(name)))
             && (self.tool.is_none() && self.error.is_none()
                 || session.tools().any(|(_, tool)| self.passes_call(tool)))
+    }
+
+    pub fn passes_model(&self, model: Option<&str>) -> bool {
+        self.model
+            .as_ref()
+            .is_none_or(|wanted| model.is_some_and(|model| contains_any_case(model, wanted)))
     }
 
     pub fn passes_skill(&self, name: &str) -> bool {

@@ -79,6 +79,7 @@ impl SessionFiles {
             inherited: transcript.inherited,
             passages: transcript.passages,
             usage: transcript.usage,
+            prices: settings.prices.clone(),
             loaded: transcript.loaded,
             listed_skills: transcript.listed_skills,
             told_id: transcript.told_id,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use crate::config::prices::Prices;
 use crate::hosts::{self, LoadedFile};
 use crate::model::{Context, Event, EventKind, Passage, Skill, Title, Tokens, ToolCall, Usage};
 use crate::privacy::{Exclusions, FieldMasker, Masked, Sensitive};
@@ -31,7 +32,9 @@ pub struct Session {
     pub inherited: Masked<Vec<Event>>,
     /// The model's messages and the calls' output, thread by thread. Empty unless asked for.
     pub passages: Masked<Vec<Passage>>,
+    /// In order of time.
     pub usage: Vec<Usage>,
+    pub prices: Prices,
     pub loaded: Vec<LoadedFile>,
     pub listed_skills: Option<BTreeSet<String>>,
     /// Whether the transcript shows that the model was given its session id.

@@ -42,6 +42,7 @@ enum Command {
     Tail(tail::Args),
     Search(search::Args),
     Resume(resume::Args),
+    Cost(cost::Args),
     Export(export::Args),
     Id(id::Args),
     Log(log::Args),
@@ -79,7 +80,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ),
     (
         "Read sessions",
-        &["list", "show", "tail", "search", "resume", "export"],
+        &["list", "show", "tail", "search", "resume", "cost", "export"],
     ),
     ("Measure skills", &["id", "log", "stats", "check"]),
     (
@@ -184,6 +185,7 @@ fn dispatch(command: Command, app: &App, out: &mut Out) -> Result<()> {
         Command::Tail(args) => args.run(app, out),
         Command::Search(args) => args.run(app, out),
         Command::Resume(args) => args.run(app, out),
+        Command::Cost(args) => args.run(app, out),
         Command::Export(args) => args.run(app, out),
         Command::Id(args) => args.run(app, out),
         Command::Log(args) => args.run(app, out),

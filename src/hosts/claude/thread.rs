@@ -275,7 +275,10 @@ impl<'a> Thread<'a> {
             return;
         }
         results::succeeded(tool, record.tool_use_result, block.content, options);
-        if tool.kind == ToolKind::Skill
+        if tool.name == "WebSearch" {
+            self.replies
+                .count_searches(&mut self.builder, &record.tool_use_result.read());
+        } else if tool.kind == ToolKind::Skill
             && tool.outcome == Outcome::Ok
             && let Some(name) = tool.target.clone()
         {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
-use super::wire::{Message, Record, Usage};
+use super::wire::{Message, Record, SearchResponse, Usage};
 use crate::hosts::builder::{Builder, UsageIndex};
 use crate::model::{ContextUsage, Tokens};
 use crate::util::json::Json;
@@ -22,6 +22,8 @@ pub struct ReplyKey {
 #[derive(Default)]
 pub struct Replies {
     counted: HashMap<ReplyKey, UsageIndex>,
+    /// The work beside a reply, by that reply and its place there.
+    asides: HashMap<(UsageIndex, usize), UsageIndex>,
     latest: Option<(ReplyKey, UsageIndex)>,
     /// Whether the model has been sent anything since the latest line of a reply.
     answered: bool,
@@ -40,34 +42,62 @@ impl Replies {
         is_new_record: bool,
         in_session: &mut HashSet<ReplyKey>,
     ) {
-        let Some(tokens) = usage_of(&record.message).map(|usage| spent(&usage)) else {
+        let Some(usage) = usage_of(&record.message) else {
             return;
         };
+        let model = record.message.model.tag();
+        let tokens = counts(&usage);
         let id = match (record.message.id, record.uuid) {
             ("", "") => {
-                builder.add_usage(tokens);
-                return;
+                let index = builder.add_usage(model, tokens);
+                return self.update(builder, index, model, &usage);
             }
             ("", id) | (id, _) => id,
         };
         let key = ReplyKey {
             id: BuildHasherDefault::<DefaultHasher>::default().hash_one(id),
-            input: Tokens {
-                output: 0,
-                ..tokens
-            }
-            .total(),
+            input: tokens.prompt(),
         };
         let is_new_reply = in_session.insert(key) || builder.agent_id.is_none();
         let index = match self.earlier_line(key) {
             Some(index) => index,
-            None if is_new_record && is_new_reply => builder.add_usage(tokens),
+            None if is_new_record && is_new_reply => builder.add_usage(model, tokens),
             None => return,
         };
-        builder.raise_usage(index, tokens);
+        self.update(builder, index, model, &usage);
         self.counted.insert(key, index);
         self.latest = Some((key, index));
         self.answered = false;
+    }
+
+    /// Takes in one line's account of a reply. An aside may be the work of another model.
+    fn update(&mut self, builder: &mut Builder, reply: UsageIndex, model: &str, usage: &Usage) {
+        raise(builder, reply, usage);
+        for (place, iteration) in usage.iterations.items().map(Json::read).enumerate() {
+            if is_aside(&iteration) {
+                let model = if iteration.model.is_empty() {
+                    model
+                } else {
+                    iteration.model
+                };
+                let aside = self.asides.entry((reply, place));
+                let aside = aside.or_insert_with(|| builder.add_usage(model, Tokens::default()));
+                raise(builder, *aside, &iteration);
+            } else if place > 0 {
+                let prompt = &mut builder.billing(reply).prompt;
+                *prompt = Some(counts(&iteration).prompt()).max(*prompt);
+            }
+        }
+    }
+
+    /// The client searches in a request of its own, of which only the call's result tells.
+    pub fn count_searches(&self, builder: &mut Builder, response: &SearchResponse) {
+        let listed = || response.results.items().filter(|item| item.is_object());
+        let searches = (response.search_count).unwrap_or_else(|| listed().count() as u32);
+        if let Some((_, reply)) = self.latest {
+            let known = &mut builder.billing(reply).web_searches;
+            *known = known.saturating_add(searches);
+        }
     }
 
     fn earlier_line(&self, key: ReplyKey) -> Option<UsageIndex> {
@@ -99,9 +129,15 @@ fn is_aside(iteration: &Usage) -> bool {
     matches!(iteration.kind, "advisor_message" | "compaction")
 }
 
-fn spent(usage: &Usage) -> Tokens {
-    let asides = usage.iterations.items().map(Json::read).filter(is_aside);
-    asides.fold(counts(usage), |sum, aside| sum.plus(counts(&aside)))
+fn raise(builder: &mut Builder, reply: UsageIndex, usage: &Usage) {
+    builder.raise_usage(reply, counts(usage));
+    let for_an_hour = usage.cache_creation.ephemeral_1h_input_tokens.unwrap_or(0);
+    let searches = usage.server_tool_use.web_search_requests.unwrap_or(0);
+    let billing = builder.billing(reply);
+    billing.fast |= usage.speed == "fast";
+    billing.us_only |= usage.inference_geo == "us";
+    billing.hour_cache_writes = billing.hour_cache_writes.max(for_an_hour);
+    billing.web_searches = billing.web_searches.max(searches);
 }
 
 /// A reply's own counts add up its iterations, each of which read the whole context.

@@ -59,10 +59,31 @@ wire! {
         output_tokens: Option<u64>,
         cache_read_input_tokens: Option<u64>,
         cache_creation_input_tokens: Option<u64>,
+        cache_creation: CacheCreation,
+        server_tool_use: ServerToolUse,
+        speed: &'a str,
+        inference_geo: &'a str,
         /// A `Usage` for each request that the provider made to produce the reply.
         iterations: Json<'a>,
         /// The kind of an iteration.
         kind as "type": &'a str,
+        /// The model of an iteration, if it is not the reply's.
+        model: &'a str,
+    }
+
+    pub struct CacheCreation {
+        ephemeral_1h_input_tokens: Option<u64>,
+    }
+
+    pub struct ServerToolUse {
+        web_search_requests: Option<u32>,
+    }
+
+    /// The structured result of WebSearch.
+    pub struct SearchResponse<'a> {
+        search_count as "searchCount": Option<u32>,
+        /// An object for each search, among pieces of text.
+        results: Json<'a>,
     }
 
     /// What a record or an attachment says of who sent a message in the user's role.

@@ -12,7 +12,6 @@ pub const RECORDS: &[&str] = &[
     "world_state",
     "inter_agent_communication_metadata",
     "context_compacted",
-    "thread_settings_applied",
     "thread_goal_updated",
     "web_search_end",
     "image_generation_end",

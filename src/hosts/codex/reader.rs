@@ -120,11 +120,7 @@ impl Reader<'_> {
         match envelope.kind.tag() {
             _ if record.is_header() => self.header(record.body()),
             "turn_context" => self.turn_context(&record.body()),
-            "token_usage_record" => {
-                if let Some(tokens) = self.tokens.response(record.body()) {
-                    self.builder.add_usage(tokens);
-                }
-            }
+            "token_usage_record" => self.tokens.response(&mut self.builder, record.body()),
             "compacted" => {
                 let trigger = CompactTrigger::Unknown;
                 self.builder.push(EventKind::Compact { trigger });
@@ -197,6 +193,10 @@ impl Reader<'_> {
             "token_count" => {
                 self.tokens
                     .cumulative(&mut self.builder, &event.info.read(), self.has_parent);
+            }
+            "thread_settings_applied" => {
+                self.tokens
+                    .set_service_tier(event.thread_settings.service_tier);
             }
             "thread_rolled_back" => self.roll_back(event.num_turns.unwrap_or(0) as usize),
             "undo_completed" if event.success => self.roll_back(1),
@@ -282,6 +282,10 @@ impl Reader<'_> {
     }
 
     fn response(&mut self, item: &ResponseItem) {
+        // Opening a page is a call of the same kind, and has no fee.
+        if item.kind == "web_search_call" && item.action.get("type").is("search") {
+            self.tokens.count_search();
+        }
         let builder = &mut self.builder;
         match (item.kind, item.role) {
             ("message", "user") => {

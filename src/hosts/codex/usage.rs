@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::wire::{EventMessage, Record, TokenInfo, Usage, UsageRecord};
 use crate::hosts::builder::{Builder, UsageIndex};
-use crate::model::{ContextUsage, Tokens};
+use crate::model::{Billing, ContextUsage, Tokens};
 use crate::util::jsonl;
 
 /// Turns either way of recording usage into the tokens of each response.
@@ -19,16 +19,34 @@ pub struct TokenCounter {
     /// before it.
     jumps: HashMap<u64, (UsageIndex, Tokens)>,
     responses: HashSet<String>,
+    /// For the response that is counted next.
+    billing: Billing,
 }
 
 impl TokenCounter {
-    /// `None` for a response that was counted before.
-    pub fn response(&mut self, record: UsageRecord) -> Option<Tokens> {
+    pub fn set_service_tier(&mut self, tier: &str) {
+        self.billing.fast = matches!(tier, "priority" | "fast");
+    }
+
+    pub fn count_search(&mut self) {
+        self.billing.web_searches = self.billing.web_searches.saturating_add(1);
+    }
+
+    fn add(&mut self, builder: &mut Builder, model: &str, tokens: Tokens) -> UsageIndex {
+        let usage = builder.add_usage(model, tokens);
+        *builder.billing(usage) = self.billing;
+        self.billing.web_searches = 0;
+        usage
+    }
+
+    /// Counts a response, unless that was done before.
+    pub fn response(&mut self, builder: &mut Builder, record: UsageRecord) {
         let id = record
             .response_id
             .unwrap_or_else(|| self.responses.len().to_string());
-        let is_new = self.responses.insert(id);
-        is_new.then(|| tokens(&record.usage))
+        if self.responses.insert(id) {
+            self.add(builder, record.model, tokens(&record.usage));
+        }
     }
 
     /// Counts can repeat, start again on a resume, step back, or come from two writers in turn. So
@@ -45,7 +63,7 @@ impl TokenCounter {
         let rise = total.zip(before, u64::saturating_sub);
         let is_new = self.totals.insert(total.total());
         if !info.last_token_usage.is_object() {
-            builder.add_usage(rise);
+            self.add(builder, "", rise);
             return;
         }
         let last = tokens(&info.last_token_usage.read());
@@ -54,12 +72,13 @@ impl TokenCounter {
         if !is_new && !has_restarted {
             return;
         }
-        let usage = builder.add_usage(last.zip(total, u64::min));
+        let usage = self.add(builder, "", last.zip(total, u64::min));
         // A count that goes on from before a jump shows that the jump was another writer's.
         self.jumps.remove(&base);
         // A fork that copies no history still starts from its parent's count.
         let may_have_missed = previous.map_or(!has_parent, |previous| previous.total() < base);
         if base > 0 && may_have_missed && !self.totals.contains(&base) {
+            builder.billing(usage).prompt = Some(last.prompt());
             self.jumps.insert(before.total(), (usage, rise));
         }
     }

@@ -83,8 +83,9 @@ wire! {
         approval_policy: Json<'a>,
     }
 
-    pub struct UsageRecord {
+    pub struct UsageRecord<'a> {
         response_id: Option<String>,
+        model: &'a str,
         usage: Usage,
     }
 
@@ -111,6 +112,11 @@ wire! {
         last_agent_message: Json<'a>,
         num_turns: Option<u64>,
         success: bool,
+        thread_settings: ThreadSettings<'a>,
+    }
+
+    pub struct ThreadSettings<'a> {
+        service_tier: &'a str,
     }
 
     pub struct ErrorMessage<'a> {

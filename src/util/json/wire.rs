@@ -89,7 +89,7 @@ macro_rules! numbers {
         }
     )*};
 }
-numbers!(u64, i32);
+numbers!(u64, u32, i32);
 
 /// An array whose items are read one at a time, when they are asked for.
 #[derive(Default)]

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod claims;
 pub mod completions;
+pub mod cost;
 pub mod demo;
 pub mod diagnose;
 pub mod doctor;
