@@ -150,3 +150,35 @@ fn each_response_counts_once_however_the_total_moves() {
     let one_count_missing = [(10, 10), (30, 8), (31, 1)];
     assert_eq!(spent(&one_count_missing), 31);
 }
+
+#[test]
+fn a_response_is_priced_by_its_model_its_tier_and_its_searches() {
+    let spent = |id: &str| {
+        let usage = json!({ "input_tokens": 200_000, "cached_input_tokens": 100_000 });
+        wrapped(
+            "token_usage_record",
+            json!({ "response_id": id, "usage": usage }),
+        )
+    };
+    let web = |kind| {
+        response(
+            "web_search_call",
+            kind,
+            json!({ "action": { "type": kind } }),
+        )
+    };
+    let priority = json!({ "thread_settings": { "service_tier": "priority" } });
+    let sandbox = saved(&[
+        wrapped("turn_context", json!({ "model": "gpt-5.5" })),
+        web("search"),
+        web("open_page"),
+        spent("one"),
+        wrapped("turn_context", json!({ "model": "gpt-5.4" })),
+        event("thread_settings_applied", priority),
+        spent("two"),
+    ]);
+    let report = sandbox.json(&["cost", "--all", "--by", "model"]);
+    let rows = items(&report["rows"]);
+    assert_eq!(column(rows, "key"), json!(["gpt-5.5", "gpt-5.4"]));
+    assert_eq!(column(rows, "usd"), json!([0.56, 0.55]));
+}

@@ -1,0 +1,173 @@
+//! Dollars: in `cost`, and wherever else they are shown.
+
+use serde_json::{Value, json};
+
+use crate::support::transcript::Transcript;
+use crate::support::*;
+
+/// Input is $5 for a million tokens, and output $25.
+const OPUS: &str = "claude-opus-4-8";
+/// Output is $5.
+const HAIKU: &str = "claude-haiku-4-5-20251001";
+/// Each reply of the made-up model costs $1.
+const TEST_PRICE: &str =
+    "[[price]]\nmodel = 'test-model'\ninput = 0\noutput = 100_000\ncache_read = 0\n";
+
+fn reply(transcript: Transcript, model: &str, usage: Value) -> Transcript {
+    let id = format!("msg_{}_{}", transcript.id, transcript.records.len());
+    let message = json!({ "id": id, "model": model, "content": [], "usage": usage });
+    transcript.record(json!({ "type": "assistant", "message": message }))
+}
+
+fn million_out(transcript: Transcript, model: &str) -> Transcript {
+    reply(transcript, model, json!({ "output_tokens": 1_000_000 }))
+}
+
+fn started(id: &str, cwd: &str) -> Transcript {
+    Transcript::new(id, cwd, 1).user(format!("work on {id}"))
+}
+
+/// Each row's key and dollars.
+fn rows(report: &Value) -> Value {
+    let pair = |row: &Value| json!([row["key"], row["usd"]]);
+    items(&report["rows"]).iter().map(pair).collect()
+}
+
+fn by(sandbox: &Sandbox, group: &str) -> Value {
+    rows(&sandbox.json(&["cost", "--all", "--by", group]))
+}
+
+#[test]
+fn each_reply_counts_once_through_subagents_and_forks() {
+    let sandbox = Sandbox::new();
+    let parent = million_out(started("a", "/shop"), OPUS);
+    parent.save(&sandbox);
+    let mut agent = parent
+        .clone()
+        .with(json!({ "isSidechain": true, "agentId": "x" }));
+    agent.id = "x".into();
+    million_out(agent.user("look"), HAIKU).save_as(&sandbox, "a/subagents/agent-x.jsonl");
+    let mut fork = parent.with(json!({ "sessionId": "b" }));
+    fork.id = "b".into();
+    million_out(fork.user("another way"), HAIKU).save(&sandbox);
+    million_out(started("c", "/docs"), OPUS).save(&sandbox);
+
+    assert_eq!(
+        by(&sandbox, "session"),
+        json!([["a", 30.0], ["c", 25.0], ["b", 5.0]])
+    );
+    assert_eq!(
+        by(&sandbox, "project"),
+        json!([["/shop", 35.0], ["/docs", 25.0]])
+    );
+    assert_eq!(by(&sandbox, "model"), json!([[OPUS, 50.0], [HAIKU, 10.0]]));
+    let total = |args: &[&str]| sandbox.json(&[&["cost"], args].concat())["total"].clone();
+    assert_fields(
+        &total(&["-n", "0"]),
+        json!({ "usd": 60.0, "replies": 4, "sessions": 3 }),
+    );
+    assert_fields(
+        &total(&["--model", "haiku"]),
+        json!({ "usd": 10.0, "sessions": 2 }),
+    );
+    let text = sandbox.run(&["cost", "--by", "session"]).ok();
+    assert_has(
+        text,
+        &["$30.00  work on a", "$60.00", "Subscribers do not pay"],
+    );
+}
+
+#[test]
+fn days_are_local_and_a_period_selects_replies() {
+    let sandbox = Sandbox::new();
+    let mut session = Transcript::new("a", "/shop", 0);
+    for time in ["2026-03-01T12:00:00Z", "2026-03-02T02:00:00Z"] {
+        session.second = time.parse::<jiff::Timestamp>().unwrap().as_second();
+        session = million_out(session.user("go"), OPUS);
+    }
+    session.save(&sandbox);
+    assert_eq!(
+        by(&sandbox, "day"),
+        json!([["2026-03-01", 25.0], ["2026-03-02", 25.0]])
+    );
+    let later = sandbox.json(&["cost", "--since", "2026-03-02", "--by", "session"]);
+    assert_eq!(rows(&later), json!([["a", 25.0]]));
+    let mut west = sandbox.command(SESSLOG);
+    west.env("TZ", "EST5").args(["cost", "--all", "--json"]);
+    assert_eq!(
+        rows(&run(&mut west, "").json()),
+        json!([["2026-03-01", 50.0]])
+    );
+}
+
+#[test]
+fn reads_how_each_reply_was_served() {
+    let advice = json!({ "type": "advisor_message", "model": HAIKU, "output_tokens": 1_000_000 });
+    for (fields, expected) in [
+        (json!({ "speed": "fast" }), 12.5),
+        (json!({ "inference_geo": "us" }), 6.875),
+        (
+            json!({ "cache_creation": { "ephemeral_1h_input_tokens": 1_000_000 } }),
+            10.0,
+        ),
+        (
+            json!({ "server_tool_use": { "web_search_requests": 25 } }),
+            6.5,
+        ),
+        (json!({ "iterations": [advice] }), 11.25),
+    ] {
+        let sandbox = Sandbox::new();
+        let usage = merged(json!({ "cache_creation_input_tokens": 1_000_000 }), fields);
+        let session = reply(started("a", "/shop"), OPUS, usage);
+        // Each line of a reply repeats its usage.
+        let message = session.records[1]["message"].clone();
+        let again = json!({ "type": "assistant", "message": message });
+        session.record(again).save(&sandbox);
+        assert_eq!(sandbox.json(&["cost"])["total"]["usd"], expected);
+    }
+}
+
+#[test]
+fn counts_the_searches_that_only_a_result_shows() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(TEST_PRICE);
+    let mut session = started("a", "/shop").call("WebSearch", json!({}), false, "links");
+    session.records[2]["toolUseResult"] = json!({ "results": [{}, "text", {}] });
+    session.save(&sandbox);
+    let expected = json!({ "usd": 1.02, "web_searches": 2 });
+    assert_fields(&sandbox.json(&["cost"])["total"], expected);
+}
+
+#[test]
+fn a_model_with_no_price_is_named_until_the_settings_give_one() {
+    let sandbox = Sandbox::new();
+    million_out(started("a", "/shop").says("Hello."), OPUS).save(&sandbox);
+    assert_eq!(
+        by(&sandbox, "model"),
+        json!([[OPUS, 25.0], ["test-model", null]])
+    );
+    assert_has(
+        sandbox.run(&["cost"]).ok(),
+        &["$25.00+", "lack of a price: test-model."],
+    );
+    sandbox.configure("[[price]]\nmodel = 'test-model'\ninput = 1\noutput = 1\n");
+    let expected = json!({ "usd": 25.0, "unpriced": ["test-model (cache_read)"] });
+    assert_fields(&sandbox.json(&["cost"])["total"], expected);
+    sandbox.configure(TEST_PRICE);
+    let expected = json!({ "usd": 26.0, "unpriced": [] });
+    assert_fields(&sandbox.json(&["cost"])["total"], expected);
+}
+
+#[test]
+fn a_skill_has_the_replies_from_its_load_to_the_end_of_the_turn() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(TEST_PRICE);
+    Transcript::new("a", "/shop", 1)
+        .skill("debug", "the cart", "Find the cause.")
+        .bash("ls", "cart.py")
+        .says("Found.")
+        .user("thanks")
+        .says("Welcome.")
+        .save(&sandbox);
+    assert_eq!(by(&sandbox, "skill"), json!([["debug", 2.0], [null, 1.0]]));
+}
