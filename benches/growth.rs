@@ -68,6 +68,20 @@ fn main() {
             input: stop("I renamed the cart's total. All tests pass."),
         },
         Job {
+            name: "statusline, calls",
+            usual_size: 10_000,
+            set_up: long_live_session,
+            args: &["statusline"],
+            input: json!({ "session_id": SESSION }),
+        },
+        Job {
+            name: "status, ended sessions",
+            usual_size: 1000,
+            set_up: ended_sessions,
+            args: &["status"],
+            input: Value::Null,
+        },
+        Job {
             name: "list, lines in a skill's arguments",
             usual_size: 1000,
             set_up: pasted_arguments,
@@ -182,6 +196,29 @@ fn long_session(home: &Path, calls: usize) {
     }
     write_lines(&path, records);
     write_lines(&home.join(format!("data/sessions/{SESSION}.jsonl")), log);
+}
+
+fn long_live_session(home: &Path, calls: usize) {
+    long_session(home, calls);
+    send(home, "UserPromptSubmit");
+}
+
+fn ended_sessions(home: &Path, count: usize) {
+    send(home, "SessionEnd");
+    let state = |number| home.join(format!("data/state/session-{number}.json"));
+    for number in 1..count {
+        fs::copy(state(0), state(number)).unwrap();
+    }
+}
+
+fn send(home: &Path, event: &str) {
+    let path = transcript(home, SESSION);
+    let payload =
+        json!({ "hook_event_name": event, "session_id": SESSION, "transcript_path": path });
+    write_lines(&home.join("input"), [payload]);
+    let input = fs::File::open(home.join("input")).unwrap();
+    let hook = sealed(SESSLOG, home).arg("hook").stdin(input).output();
+    assert!(hook.unwrap().status.success());
 }
 
 fn pasted_arguments(home: &Path, lines: usize) {

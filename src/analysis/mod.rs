@@ -1,5 +1,6 @@
 //! Conclusions drawn from a timeline. Nothing here reads or writes a file.
 
+pub mod check_state;
 pub mod claims;
 pub mod command_lines;
 pub mod commits;

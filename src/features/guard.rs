@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::config::settings::Guard;
 use crate::hosts;
-use crate::model::{Context, ToolCall, Zone};
+use crate::model::{Context, ContextUsage, ToolCall, Zone};
 use crate::store::state::GuardState;
 use crate::util::text::amount;
 
@@ -28,6 +28,11 @@ impl ContextLevel {
             .zip(context.transcript_path.as_ref())
             .map(|(host, path)| host.context_usage(Path::new(path), memory.floor))
             .unwrap_or_default();
+        Self::of(&reading, context, limits)
+    }
+
+    pub fn of(reading: &ContextUsage, context: &Context, limits: &Guard) -> Self {
+        let host = context.host.as_ref().and_then(hosts::by_id);
         let model_window = context.context_window.or(reading.window).or(limits.window);
         let window = model_window.map(|whole| {
             let by_default = host.map(|host| host.compaction_window(whole));
@@ -47,18 +52,16 @@ impl ContextLevel {
         }
     }
 
+    /// The share of the window that is used. `None` unless the figures are plausible.
+    pub fn percent(&self) -> Option<u64> {
+        let (tokens, window) = self.tokens.zip(self.window)?;
+        (self.zone != Zone::Unknown).then(|| tokens * 100 / window)
+    }
+
     /// "120k of 200k tokens, 60%".
     pub fn fill(&self) -> Option<String> {
-        let (tokens, window) = self
-            .tokens
-            .zip(self.window)
-            .filter(|_| self.zone != Zone::Unknown)?;
-        Some(format!(
-            "{} of {} tokens, {}%",
-            amount(tokens),
-            amount(window),
-            tokens * 100 / window
-        ))
+        let (tokens, window) = (amount(self.tokens?), amount(self.window?));
+        Some(format!("{tokens} of {window} tokens, {}%", self.percent()?))
     }
 }
 

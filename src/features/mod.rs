@@ -19,5 +19,6 @@ pub mod record;
 pub mod resume;
 pub mod review;
 pub mod search;
+pub mod status;
 pub mod tail;
 pub mod zone;

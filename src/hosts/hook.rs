@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::transcript::ReadOptions;
-use crate::model::{CompactTrigger, Context, EventKind, SessionId, StartSource, ToolCall};
+use crate::model::{
+    CompactTrigger, Context, ContextUsage, EventKind, SessionId, StartSource, ToolCall,
+};
 use crate::util::json::Json;
 
 pub struct HookInput<'a> {
@@ -40,16 +42,31 @@ pub enum HookEvent<'a> {
     Interrupt {
         rejected: bool,
     },
-    /// `message` is the model's closing message. A turn that failed has none.
     Stop {
+        /// The model's closing message.
         message: Option<Cow<'a, str>>,
+        /// The work that goes on, if the host lists it.
+        background: Option<Vec<ToolCall>>,
     },
+    /// An error from the model's API ended the turn.
+    TurnFailed,
+    /// The person is being asked to allow a call, which the host may not name.
+    PermissionAsked(Option<ToolCall>),
+    /// The host has been waiting for a prompt for some time.
+    Idle,
     End {
         reason: Option<String>,
     },
     /// An event that we know, and have no use for.
     Ignored,
     Unknown,
+}
+
+/// What a host tells the command that draws its status line.
+pub struct StatusLineInput {
+    pub session_id: SessionId,
+    pub context: Context,
+    pub usage: ContextUsage,
 }
 
 pub struct StartingCall<'a> {

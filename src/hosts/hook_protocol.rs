@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::builder::LONGEST_REPLY;
 use super::hook::{HookEvent, HookInput, Reply};
-use crate::model::{Context, EventKind, HostId, PromptSource, SessionId};
+use crate::model::{Context, EventKind, HostId, PromptSource, SessionId, ToolCall};
 use crate::util::json::{Json, wire};
 use crate::util::text;
 
@@ -27,6 +27,14 @@ wire! {
         reason: Option<String>,
         prompt: Json<'a>,
         last_assistant_message: Json<'a>,
+        background_tasks: Json<'a>,
+        session_crons: Json<'a>,
+    }
+
+    struct Task {
+        id: Option<String>,
+        kind as "type": Option<String>,
+        description: Option<String>,
     }
 
     /// The fields that describe a call.
@@ -75,13 +83,32 @@ impl<'a> Payload<'a> {
             },
             "Stop" => HookEvent::Stop {
                 message: self.last_assistant_message.start(LONGEST_REPLY),
+                background: self.background(),
             },
-            "StopFailure" => HookEvent::Stop { message: None },
+            "StopFailure" => HookEvent::TurnFailed,
             "SessionEnd" => HookEvent::End {
                 reason: self.reason.clone(),
             },
             _ => HookEvent::Unknown,
         }
+    }
+
+    /// Running tasks and scheduled prompts, each of which will start another turn.
+    fn background(&self) -> Option<Vec<ToolCall>> {
+        let tasks = self.background_tasks.items().map(|task| (task, "task"));
+        let scheduled = self.session_crons.items();
+        let all = tasks.chain(scheduled.map(|cron| (cron, "scheduled prompt")));
+        let as_call = |(json, name): (Json, &str)| {
+            let task: Task = json.read();
+            ToolCall {
+                name: task.kind.unwrap_or_else(|| name.into()),
+                task: task.id,
+                target: task.description,
+                ..Default::default()
+            }
+        };
+        let is_listed = self.background_tasks.exists();
+        is_listed.then(|| all.map(as_call).collect())
     }
 
     pub fn into_input(self, host: HostId, event: HookEvent<'a>) -> Result<HookInput<'a>> {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
-use super::hook::{HookInput, Reply};
+use super::hook::{HookInput, Reply, StatusLineInput};
 use super::installer::Installer;
 use super::scope::ScopeFile;
 use super::transcript::{ReadOptions, TranscriptFiles};
 use crate::config::Paths;
-use crate::model::{ContextUsage, HostId, SessionId, Skill, ToolCall, ToolKind};
+use crate::model::{ContextUsage, HostId, Pause, SessionId, Skill, ToolCall, ToolKind};
 use crate::util::json::Json;
 use crate::util::jsonl::ReadProblems;
 use crate::util::time::Time;
@@ -91,6 +91,16 @@ pub trait Host: Sync {
     /// Whether a process above this one is the host's.
     fn is_own_process(&self, pid: u32, name: &str) -> bool;
 
+    /// The host's process, if it names that in the environment of its hooks.
+    fn stated_pid(&self) -> Option<u32> {
+        None
+    }
+
+    /// The input of a status-line command, if the host runs one.
+    fn read_status_line(&self, _json: Json) -> Option<StatusLineInput> {
+        None
+    }
+
     /// Who made an MCP call, if the host says so in the call's `_meta`.
     fn mcp_caller(&self, _meta: &Value) -> Option<Caller> {
         None
@@ -122,6 +132,11 @@ pub trait Host: Sync {
 
     /// Reads a bounded part of a transcript's end, and nothing before the byte `from`.
     fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage;
+
+    /// Why and when the last turn was cut short, if a transcript shows that after the byte `from`.
+    fn cut_short(&self, _transcript: &Path, _from: u64) -> Option<(Pause, Time)> {
+        None
+    }
 
     /// How much of a model's window it uses before it compacts.
     fn compaction_window(&self, model_window: u64) -> u64 {

@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 use crate::config::Paths;
 use crate::model::{HostId, ToolCall, ToolKind};
 use crate::util::json::Json;
-pub use hook::{BatchCall, HookEvent, HookInput, Reply, StartingCall};
+pub use hook::{BatchCall, HookEvent, HookInput, Reply, StartingCall, StatusLineInput};
 pub use host::{Host, ShellSession};
 pub use passages::Passages;
 pub use scope::ScopeFile;
@@ -49,6 +49,11 @@ pub fn by_id(id: &HostId) -> Option<&'static dyn Host> {
 pub fn sender_of(payload: Json) -> &'static dyn Host {
     let marked = ALL.into_iter().find(|host| host.marks_payload(payload));
     marked.unwrap_or(DEFAULT)
+}
+
+/// The input of a status-line command, from whichever host sent it.
+pub fn read_status_line(json: Json) -> Option<StatusLineInput> {
+    ALL.into_iter().find_map(|host| host.read_status_line(json))
 }
 
 /// The session of a transcript that may be anywhere, under any name.

@@ -138,6 +138,11 @@ string_enum! {
 }
 
 string_enum! {
+    /// Why the main agent is not in a turn.
+    pub enum Pause { Started, TurnEnded, Interrupted, ApiError }
+}
+
+string_enum! {
     /// What a file is to the host that loads it.
     pub enum FileRole { Instructions, Skill, Settings, Plugin }
 }

@@ -15,7 +15,7 @@ mod usage;
 pub use claim::{ClaimKind, ClosingClaim, Subject};
 pub use context::Context;
 pub use event::{
-    CompactTrigger, Event, EventKind, FileRole, HandoffAction, Origin, PromptSource, Skill,
+    CompactTrigger, Event, EventKind, FileRole, HandoffAction, Origin, Pause, PromptSource, Skill,
     StartSource,
 };
 pub use fingerprint::Fingerprint;

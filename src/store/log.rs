@@ -14,6 +14,7 @@ use crate::config::App;
 use crate::model::Context;
 use crate::model::{Event, EventKind, SessionId};
 use crate::privacy::{Masked, Policy};
+use crate::util::json::Json;
 use crate::util::jsonl::{self, ReadProblems};
 use crate::util::time::Time;
 use crate::util::{files, lock};
@@ -138,9 +139,22 @@ pub struct Log {
 
 /// Lines from before `since` may be skipped.
 pub fn read(path: &Path, policy: &Policy, since: Option<Time>) -> Log {
+    decode(path, policy, |visit| jsonl::read_since(path, since, visit))
+}
+
+/// Only the lines from the byte `from` on.
+pub fn read_after(path: &Path, policy: &Policy, from: u64) -> Log {
+    decode(path, policy, |visit| jsonl::read_after(path, from, visit))
+}
+
+fn decode(
+    path: &Path,
+    policy: &Policy,
+    read: impl FnOnce(&mut dyn FnMut(Json, u32) -> ControlFlow<()>) -> ReadProblems,
+) -> Log {
     let mut decoder = Decoder::new(path.into());
     let mut events: Masked<Vec<Event>> = Masked::default();
-    let damage = jsonl::read_since(path, since, |record, line| {
+    let damage = read(&mut |record, line| {
         if let Some(event) = decoder.decode(record, line, policy) {
             events.push(event);
         }

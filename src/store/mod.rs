@@ -1,5 +1,6 @@
 //! The data folder. The logs are the truth; all else can be deleted without losing an event.
 
+pub mod activity;
 pub mod checked_trees;
 pub mod error_log;
 pub mod export_cursor;

@@ -7,6 +7,7 @@ use std::time::Instant;
 use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
+use super::activity::Activity;
 use crate::config::Paths;
 use crate::model::{Context, SessionId, ToolCall, Zone};
 use crate::privacy::Storable;
@@ -32,6 +33,7 @@ pub struct State {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub running_agents: Vec<String>,
     pub guard: GuardState,
+    pub activity: Activity,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

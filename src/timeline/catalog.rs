@@ -10,7 +10,7 @@ use super::filter::Filter;
 use super::{Session, SessionFiles, current};
 use crate::config::App;
 use crate::hosts::{self, ReadOptions};
-use crate::model::SessionId;
+use crate::model::{self, SessionId};
 use crate::store::log;
 use crate::util::git::Checkout;
 use crate::util::jsonl::{self, ReadProblems};
@@ -88,6 +88,25 @@ pub fn latest_part(
             ..ReadOptions::new(&app.settings)
         },
     )
+}
+
+/// The last `bytes` of a session's log, without its transcript. `now` stands in for the context
+/// that the rest of the log has. `None` if the session is excluded.
+pub fn end_of_log(app: &App, id: &SessionId, bytes: u64, now: &model::Context) -> Option<Session> {
+    let path = app.paths.log(id);
+    let from = path
+        .metadata()
+        .map_or(0, |log| log.len().saturating_sub(bytes));
+    let log = log::read_after(&path, &app.settings.policy, from);
+    let context = if from == 0 { log.context } else { now.clone() };
+    Some(Session {
+        id: id.to_string(),
+        log: Some(path),
+        context: app.settings.policy.load(context)?,
+        events: log.events,
+        is_partial: from > 0,
+        ..Session::default()
+    })
 }
 
 fn load_by_id(

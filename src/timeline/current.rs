@@ -7,7 +7,7 @@ use crate::hosts::{self, ShellSession};
 use crate::model::{EventKind, HostId, StartSource};
 use crate::store::log;
 use crate::store::state::State;
-use crate::util::os;
+use crate::util::process_id::Process;
 use crate::util::time::Time;
 
 pub fn session(app: &App) -> Result<Option<ShellSession>> {
@@ -38,10 +38,10 @@ pub fn session(app: &App) -> Result<Option<ShellSession>> {
 
 /// The host whose process is the nearest above this one, where the system shows that.
 fn nearest_host() -> Option<HostId> {
-    os::ancestors().find_map(|(pid, name)| {
+    Process::ancestors().find_map(|process| {
         let host = hosts::ALL
             .into_iter()
-            .find(|host| host.is_own_process(pid, &name))?;
+            .find(|host| host.is_own_process(process.pid, &process.name))?;
         Some(host.id())
     })
 }

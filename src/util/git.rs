@@ -65,6 +65,15 @@ impl Checkout {
         }
     }
 
+    /// Reads one small file where it can, unlike [`Self::head`].
+    pub fn branch(&self) -> Option<String> {
+        let head = first_line(&self.git_dir.join("HEAD"))?;
+        match head.strip_prefix("ref: refs/heads/")? {
+            ".invalid" => self.head().branch,
+            name => Some(name.into()),
+        }
+    }
+
     pub fn head(&self) -> Head {
         let head = first_line(&self.git_dir.join("HEAD"));
         let Some(name) = head.as_deref().and_then(|head| head.strip_prefix("ref: ")) else {

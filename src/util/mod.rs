@@ -11,6 +11,7 @@ pub mod lock;
 pub mod os;
 pub mod phrases;
 pub mod process;
+pub mod process_id;
 pub mod progress;
 pub mod rate;
 pub mod size;

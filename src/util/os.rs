@@ -64,25 +64,6 @@ fn is_mount_point(_: &Path) -> bool {
     false
 }
 
-/// The id and name of each process above this one, nearest first. Empty where there is no `/proc`.
-pub fn ancestors() -> impl Iterator<Item = (u32, String)> {
-    fn name_and_parent(pid: u32) -> Option<(String, u32)> {
-        let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-        let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;
-        Some((
-            name.to_owned(),
-            rest.split_whitespace().nth(1)?.parse().ok()?,
-        ))
-    }
-    let mut next = name_and_parent(std::process::id()).map(|(_, parent)| parent);
-    std::iter::from_fn(move || {
-        let pid = next?;
-        let (name, parent) = name_and_parent(pid)?;
-        next = Some(parent);
-        Some((pid, name))
-    })
-}
-
 /// Swaps two folders. On Linux there is no moment at which either is missing.
 pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]

@@ -28,6 +28,7 @@ mod review;
 mod review_causes;
 mod skills;
 mod snapshots;
+mod status;
 #[path = "../support/mod.rs"]
 mod support;
 mod tail;

@@ -12,6 +12,7 @@ mod handoffs;
 mod installs;
 mod model;
 mod rig;
+mod status;
 #[path = "../support/mod.rs"]
 mod support;
 mod turn_end;

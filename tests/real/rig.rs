@@ -142,15 +142,20 @@ impl Conversation<'_> {
         writeln!(self.child.stdin.as_mut().unwrap(), "{message}").unwrap();
     }
 
-    pub fn finish(&mut self) -> String {
+    /// Reads on to the client's next message of this type.
+    pub fn next(&mut self, kind: &str) -> Value {
         let mut events = self
             .events
             .by_ref()
             .map_while(Result::ok)
             .filter_map(|line| serde_json::from_str::<Value>(&line).ok());
-        let result = events
-            .find(|event| event["type"] == "result")
-            .expect("the client ended before the turn did");
+        events
+            .find(|event| event["type"] == kind)
+            .expect("the client ended before the turn did")
+    }
+
+    pub fn finish(&mut self) -> String {
+        let result = self.next("result");
         assert!(
             self.rig.script().main.is_empty(),
             "scripted replies were not asked for: {result}"

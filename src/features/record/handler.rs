@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
+use super::activity::Tracker;
 use super::recorder::Recorder;
 use super::turn_end::{self, TurnEnd};
 use super::{messages, own_call};
@@ -56,6 +57,13 @@ pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: In
     let deadline = deadline + started.elapsed();
     let mut recorder = Recorder::open(app, id, input.agent_id, input.context, deadline);
     recorder.fingerprint = fingerprint;
+    let mut tracker = Tracker {
+        state: &mut recorder.state,
+        agent_id: recorder.agent_id.as_deref(),
+        policy: &app.settings.policy,
+        host,
+    };
+    tracker.follow(&input.event, input.turn.as_deref());
     let mut handler = Handler {
         app,
         host,
@@ -163,10 +171,19 @@ impl Handler<'_> {
                     claims: std::mem::take(&mut self.claims),
                 });
             }
+            // The transcript has the error, and a `stop` line would say that the turn was finished.
+            HookEvent::TurnFailed => {
+                self.recorder.close_own_calls(Outcome::Unknown);
+                self.recorder
+                    .state
+                    .turn
+                    .take_if(|_| self.recorder.agent_id.is_none());
+            }
             HookEvent::End { reason } => {
                 self.recorder.close_all_calls();
                 self.recorder.record(EventKind::SessionEnd { reason });
             }
+            HookEvent::PermissionAsked(_) | HookEvent::Idle => {}
             HookEvent::Ignored | HookEvent::Unknown => {}
         }
         Reply::Silence

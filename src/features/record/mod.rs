@@ -1,5 +1,6 @@
 //! Recording a live session, one hook event at a time.
 
+mod activity;
 mod handler;
 mod messages;
 mod own_call;

@@ -12,6 +12,7 @@ use crate::config::settings::AtStop;
 use crate::hosts::{HookEvent, HookInput, Reply};
 use crate::model::{ClosingClaim, Event, SessionId};
 use crate::prose;
+use crate::store::activity::Stage;
 use crate::store::error_log::or_note;
 use crate::store::state::StateFile;
 use crate::timeline::catalog;
@@ -25,6 +26,7 @@ pub fn claims_in(app: &App, input: &HookInput) -> Vec<ClosingClaim> {
     match &input.event {
         HookEvent::Stop {
             message: Some(message),
+            ..
         } if is_checked => prose::claims::find(message),
         _ => Vec::new(),
     }
@@ -81,6 +83,7 @@ impl TurnEnd<'_> {
         state.sent_back_in = this_turn;
         // The turn goes on after all.
         state.turn.clone_from(&self.turn);
+        state.activity.enter(Stage::InTurn);
         file.save(&state)?;
         Ok(true)
     }

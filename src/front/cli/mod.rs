@@ -37,6 +37,8 @@ enum Command {
     Demo(demo::Args),
     Prune(prune::Args),
     Completions(completions::Args),
+    Status(status::Args),
+    Statusline(statusline::Args),
     List(list::Args),
     Show(show::Args),
     Tail(tail::Args),
@@ -80,7 +82,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ),
     (
         "Read sessions",
-        &["list", "show", "tail", "search", "resume", "cost", "export"],
+        &["status", "list", "show", "tail", "search", "resume", "cost", "export"],
     ),
     ("Measure skills", &["id", "log", "stats", "check"]),
     (
@@ -88,7 +90,7 @@ const GROUPS: &[(&str, &[&str])] = &[
         &["claims", "errors", "review", "gaps", "diagnose"],
     ),
     ("Carry work over", &["handoff", "zone", "retro"]),
-    ("Called by the host", &["hook", "mcp"]),
+    ("Called by the host", &["hook", "mcp", "statusline"]),
 ];
 
 const EXAMPLES: &str = "Examples:
@@ -180,6 +182,8 @@ fn dispatch(command: Command, app: &App, out: &mut Out) -> Result<()> {
         Command::Demo(args) => args.run(out),
         Command::Prune(args) => args.run(app, out),
         Command::Completions(args) => args.run(out),
+        Command::Status(args) => args.run(app, out),
+        Command::Statusline(args) => args.run(app, out),
         Command::List(args) => args.run(app, out),
         Command::Show(args) => args.run(app, out),
         Command::Tail(args) => args.run(app, out),

@@ -1,6 +1,6 @@
 //! `sesslog hook`, which runs on every tool call. It never fails, and must start fast.
 
-mod input;
+pub mod input;
 
 use std::ffi::OsString;
 use std::io::Write;

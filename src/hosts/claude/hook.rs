@@ -28,6 +28,7 @@ wire! {
         command_name: Option<String>,
         error: Json<'a>,
         tool_calls: Json<'a>,
+        notification_type: &'a str,
     }
 
     struct CallId<'a> {
@@ -95,6 +96,12 @@ fn event<'a>(
             };
             HookEvent::Batch(own.tool_calls.items().map(unread).collect())
         }
+        "PermissionRequest" => HookEvent::PermissionAsked(Some(describe(&json.read(), options))),
+        "Notification" => match own.notification_type {
+            "permission_prompt" | "elicitation_dialog" => HookEvent::PermissionAsked(None),
+            "idle_prompt" => HookEvent::Idle,
+            _ => HookEvent::Ignored,
+        },
         _ => payload.common_event(),
     }
 }

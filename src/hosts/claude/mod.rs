@@ -15,6 +15,7 @@ mod reader;
 mod results;
 mod scope;
 mod skills;
+mod status;
 mod thread;
 mod titles;
 mod tools;
@@ -27,14 +28,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::hook::{HookInput, Reply};
+use super::hook::{HookInput, Reply, StatusLineInput};
 use super::host::{Host, ShellSession, folder_below, session_variable};
 use super::installer::Installer;
 use super::scope::ScopeFile;
 use super::transcript::{ReadOptions, TranscriptFiles};
 use super::{hook_protocol, skill_version};
 use crate::config::Paths;
-use crate::model::{ContextUsage, SessionId, Skill, ToolCall, ToolKind};
+use crate::model::{ContextUsage, Pause, SessionId, Skill, ToolCall, ToolKind};
 use crate::util::json::Json;
 use crate::util::jsonl::ReadProblems;
 use crate::util::os;
@@ -121,7 +122,15 @@ impl Host for Claude {
     }
 
     fn is_own_process(&self, pid: u32, _name: &str) -> bool {
-        os::variable("CLAUDE_PID") == Some(pid.to_string())
+        self.stated_pid() == Some(pid)
+    }
+
+    fn stated_pid(&self) -> Option<u32> {
+        os::variable("CLAUDE_PID")?.parse().ok()
+    }
+
+    fn read_status_line(&self, json: Json) -> Option<StatusLineInput> {
+        status::read_status_line(json)
     }
 
     fn transcript_folder(&self, paths: &Paths) -> PathBuf {
@@ -150,6 +159,10 @@ impl Host for Claude {
 
     fn transcript_at(&self, path: &Path, _paths: &Paths) -> Box<dyn TranscriptFiles> {
         Box::new(files::Files::at(path))
+    }
+
+    fn cut_short(&self, transcript: &Path, from: u64) -> Option<(Pause, Time)> {
+        status::cut_short(transcript, from)
     }
 
     fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage {

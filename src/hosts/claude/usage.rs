@@ -141,7 +141,7 @@ fn raise(builder: &mut Builder, reply: UsageIndex, usage: &Usage) {
 }
 
 /// A reply's own counts add up its iterations, each of which read the whole context.
-fn context_size(usage: &Usage) -> u64 {
+pub fn context_size(usage: &Usage) -> u64 {
     let iterations = usage.iterations.items().map(Json::read::<Usage>);
     iterations
         .filter(|iteration| !is_aside(iteration))

@@ -58,6 +58,9 @@ pub fn read<'a>(host: HostId, json: Json<'a>, options: ReadOptions) -> Result<Ho
             results::from_hook(&mut call, fields.tool_response, rollout, cwd, options);
             HookEvent::CallEnded(call)
         }
+        "PermissionRequest" => {
+            HookEvent::PermissionAsked(Some(describe(&json.read(), cwd, options)))
+        }
         _ => payload.common_event(),
     };
     let mut input = payload.into_input(host, event)?;

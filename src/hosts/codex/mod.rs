@@ -16,6 +16,7 @@ mod reverts;
 mod scope;
 mod script;
 mod skills;
+mod status;
 mod tools;
 mod usage;
 mod wire;
@@ -32,7 +33,7 @@ use super::scope::ScopeFile;
 use super::transcript::{ReadOptions, TranscriptFiles};
 use super::{hook_protocol, skill_version};
 use crate::config::Paths;
-use crate::model::{ContextUsage, Skill, ToolCall, ToolKind};
+use crate::model::{ContextUsage, Pause, Skill, ToolCall, ToolKind};
 use crate::shell::{self, effects};
 use crate::util::json::Json;
 use crate::util::jsonl::ReadProblems;
@@ -163,6 +164,10 @@ impl Host for Codex {
 
     fn transcript_at(&self, path: &Path, paths: &Paths) -> Box<dyn TranscriptFiles> {
         Box::new(files::Files::at(path, &self.home(paths)))
+    }
+
+    fn cut_short(&self, transcript: &Path, from: u64) -> Option<(Pause, Time)> {
+        status::cut_short(transcript, from)
     }
 
     fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage {

@@ -16,7 +16,7 @@ use super::time::Time;
 use super::{files, text};
 pub use lines::{LONGEST_LINE, Line, Lines};
 pub use problems::ReadProblems;
-pub use since::{read_since, time_before_last};
+pub use since::{read_after, read_since, time_before_last};
 
 /// Calls `visit` with each record of a plain or `.zst` file and its line number, until it breaks.
 pub fn read(path: &Path, visit: impl FnMut(Json, u32) -> ControlFlow<()>) -> ReadProblems {

@@ -28,6 +28,22 @@ pub fn read_since(
     }
 }
 
+/// Like [`super::read`], but skips the records that begin before the byte `from`.
+pub fn read_after(
+    path: &Path,
+    from: u64,
+    visit: impl FnMut(Json, u32) -> ControlFlow<()>,
+) -> ReadProblems {
+    let rest = from.checked_sub(1).and_then(|before| {
+        let mut file = BufReader::new(files::open(path).ok()?.0);
+        line_from(&mut file, before).ok().map(|_| file)
+    });
+    match rest {
+        Some(source) => super::read_from(source, path, visit),
+        None => super::read(path, visit),
+    }
+}
+
 /// The time at which a file's last `count` lines begin. `None` if it has no more than those.
 pub fn time_before_last(path: &Path, count: usize) -> Option<Time> {
     let (mut file, mut end) = files::open(path).ok()?;

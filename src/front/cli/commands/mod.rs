@@ -22,6 +22,8 @@ pub mod review;
 pub mod search;
 pub mod show;
 pub mod stats;
+pub mod status;
+pub mod statusline;
 pub mod tail;
 pub mod uninstall;
 pub mod zone;

@@ -1,0 +1,172 @@
+//! Which sessions are live, and which of them need the person.
+
+mod now;
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::fingerprint;
+use super::guard::ContextLevel;
+use crate::analysis::check_state::Checks;
+use crate::analysis::judge::{CheckHistory, LOOKBACK};
+use crate::config::App;
+use crate::hosts::StatusLineInput;
+use crate::model::{Context, HostId, Outcome, SessionId};
+use crate::store::activity::Stage;
+use crate::store::state::State;
+use crate::timeline::{Session, catalog};
+use crate::util::git::Checkout;
+use crate::util::time::{DAY, Time};
+use crate::util::{files, text};
+pub use now::{Now, SessionState};
+
+/// A session is left out after this long a silence, unless its process is known to be running.
+const LONGEST_SILENCE: i64 = DAY;
+
+/// The bytes at a log's end that a status line is made from.
+const STATUS_LINE_TAIL: u64 = 64 << 10;
+
+#[derive(Serialize)]
+pub struct SessionStatus {
+    pub session_id: String,
+    #[serde(flatten)]
+    pub now: Now,
+    pub host: Option<HostId>,
+    /// The host's process. Without one, a killed session cannot be told from a live one.
+    pub pid: Option<u32>,
+    pub cwd: Option<String>,
+    pub project: Option<String>,
+    pub branch: Option<String>,
+    pub context: ContextLevel,
+    pub checks: Checks,
+}
+
+/// The live sessions, and with `all` those that ended or were lost lately. The one that has needed
+/// the person longest is first.
+pub fn sessions(app: &App, all: bool) -> Vec<SessionStatus> {
+    let mut rows: Vec<_> = files::entries(&app.paths.states())
+        .par_iter()
+        .filter_map(|path| {
+            let id = SessionId::new(files::name(path).strip_suffix(".json")?)?;
+            session(app, &id, files::modified(path)?, all)
+        })
+        .collect();
+    rows.sort_by_key(|row| {
+        let Now { state, since, .. } = row.now;
+        (state, if state.is_live() { since.0 } else { -since.0 })
+    });
+    rows
+}
+
+fn session(app: &App, id: &SessionId, heard: Time, all: bool) -> Option<SessionStatus> {
+    let is_recent = heard >= Time::ago(LONGEST_SILENCE);
+    let mut state = State::peek(&app.paths, id);
+    let has_ended = state.activity.stage == Stage::Ended;
+    let process = state.activity.process.take().filter(|_| !has_ended);
+    let is_running = process.as_ref().and_then(|process| process.is_running());
+    let is_lost = is_running == Some(false);
+    if !is_running.unwrap_or(!has_ended && is_recent) && !(all && is_recent) {
+        return None;
+    }
+
+    let mut context = Context::clone(&*app.settings.policy.load(state.context.clone())?);
+    let session = match catalog::latest_part(app, id, context.transcript_path.as_deref(), LOOKBACK)
+    {
+        Err(error) if error.is::<catalog::Excluded>() => return None,
+        loaded => loaded.ok(),
+    };
+    if let Some(transcript) = session.as_ref().and_then(|found| found.transcript.as_ref()) {
+        now::catch_up(&mut state, transcript);
+        context.transcript_path = Some(transcript.to_string_lossy().into());
+    }
+    if let Some(session) = &session {
+        drop_settled_requests(&mut state, session);
+    }
+    let now = if is_lost {
+        Now::new(SessionState::Lost, heard)
+    } else {
+        Now::of(&state, &app.settings.policy)?
+    };
+    let checks = session.as_ref().map_or(Checks::UNKNOWN, |session| {
+        let history = if now.state.is_live() {
+            fingerprint::history_now(app, session)
+        } else {
+            CheckHistory::of(session, &app.settings)
+        };
+        Checks::at_end(session, &history)
+    });
+    let level = ContextLevel::read(&context, &state.guard, &app.settings.guard);
+    Some(SessionStatus {
+        pid: process.filter(|_| is_running.is_some()).map(|own| own.pid),
+        ..SessionStatus::new(app, id, now, context, level, checks)
+    })
+}
+
+/// A call that fails may fire no closing hook, but the transcript has its result.
+fn drop_settled_requests(state: &mut State, session: &Session) {
+    state.activity.requests.retain(|request| {
+        !session.tools().any(|(index, call)| {
+            call.outcome != Outcome::Unknown
+                && request.call_id().is_some()
+                && request.call_id() == call.tool_use_id.as_deref()
+                && session.events[index].ts >= Some(request.at)
+        })
+    });
+}
+
+/// One session, for its own host to show. The time that this takes does not grow with the session,
+/// and it never runs the fingerprint. `None` if the session is not recorded.
+pub fn for_status_line(app: &App, input: StatusLineInput) -> Option<SessionStatus> {
+    let id = &input.session_id;
+    let mut state = State::peek(&app.paths, id);
+    let mut context = input.context;
+    context.fill(&state.context);
+    if let Some(transcript) = &context.transcript_path {
+        now::catch_up(&mut state, Path::new(transcript));
+    }
+    let policy = &app.settings.policy;
+    let now = Now::of(&state, policy)?;
+    let session = catalog::end_of_log(app, id, STATUS_LINE_TAIL, &context)?;
+    let checks = if policy.keeps_content() {
+        Checks::at_end(&session, &CheckHistory::of(&session, &app.settings))
+    } else {
+        Checks::UNKNOWN
+    };
+    let level = ContextLevel::of(&input.usage, &context, &app.settings.guard);
+    let context = Context::clone(&*policy.load(context)?);
+    Some(SessionStatus::new(app, id, now, context, level, checks))
+}
+
+impl SessionStatus {
+    fn new(
+        app: &App,
+        id: &SessionId,
+        now: Now,
+        context: Context,
+        level: ContextLevel,
+        checks: Checks,
+    ) -> Self {
+        // The log has the branch that the session started on, which it may have left.
+        let cwd = context.cwd.as_deref().filter(|_| now.state.is_live());
+        let branch = match cwd.and_then(|cwd| Checkout::find(Path::new(cwd))) {
+            Some(checkout) => checkout
+                .branch()
+                .map(|name| app.settings.policy.mask(&name)),
+            None => context.branch,
+        };
+        let project = context.repository.as_ref().or(context.cwd.as_ref());
+        Self {
+            session_id: id.to_string(),
+            now,
+            host: context.host,
+            pid: None,
+            project: project.map(|folder| text::basename(folder).into()),
+            cwd: context.cwd,
+            branch,
+            context: level,
+            checks,
+        }
+    }
+}
