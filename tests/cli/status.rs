@@ -231,6 +231,7 @@ fn both_commands_give_the_judges_view_of_the_checks() {
     );
     hooks.bash("pytest", 0, "3 passed in 0.1s");
     shows("tests green");
+    sandbox.write(sandbox.project.join("app.py"), "changed");
     hooks.edit();
     shows("edited since");
 }

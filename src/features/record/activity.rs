@@ -55,7 +55,10 @@ impl Tracker<'_> {
                 }
                 activity.enter(Stage::InTurn);
             }
-            HookEvent::CallStarting(_) => activity.enter(Stage::InTurn),
+            // Not a call's end: a command that was left running can end after its turn.
+            HookEvent::CallStarting(_) | HookEvent::PermissionAsked(Some(_)) => {
+                activity.enter(Stage::InTurn);
+            }
             HookEvent::Stop { background, .. } => {
                 activity.pause(Pause::TurnEnded, Time::now());
                 if let Some(tasks) = background {
