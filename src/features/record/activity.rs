@@ -1,7 +1,7 @@
 //! How each hook event changes what the session is said to be doing.
 
 use crate::hosts::{HookEvent, Host};
-use crate::model::{Pause, StartSource, ToolCall, ToolKind};
+use crate::model::{EventKind, Pause, StartSource, ToolCall, ToolKind};
 use crate::privacy::{Policy, Storable};
 use crate::store::activity::Stage;
 use crate::store::state::State;
@@ -45,13 +45,17 @@ impl Tracker<'_> {
                 activity.process = process_of(self.host);
                 activity.pause(Pause::Started, Time::now());
             }
-            HookEvent::Input(_) => {
+            HookEvent::Input(input) => {
                 // Another process may have taken the session over.
                 activity.process = process_of(self.host);
                 let is_new_turn = turn.is_none() || turn != self.state.turn.as_deref();
                 if is_new_turn && activity.stage == Stage::InTurn {
                     // The last turn was cut short, and no hook said so.
                     activity.pause(Pause::Interrupted, Time::now());
+                }
+                // A subagent can die without a hook. One that is alive will make another call.
+                if matches!(input, Some(EventKind::Prompt { .. })) {
+                    activity.background.clear();
                 }
                 activity.enter(Stage::InTurn);
             }

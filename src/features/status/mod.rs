@@ -27,6 +27,8 @@ const LONGEST_SILENCE: i64 = DAY;
 
 /// The bytes at a log's end that a status line is made from.
 const STATUS_LINE_TAIL: u64 = 64 << 10;
+/// The same for the list, where a session has no transcript.
+const LOG_TAIL: u64 = 2 << 20;
 
 #[derive(Serialize)]
 pub struct SessionStatus {
@@ -71,32 +73,28 @@ fn session(app: &App, id: &SessionId, heard: Time, all: bool) -> Option<SessionS
         return None;
     }
 
-    let mut context = Context::clone(&*app.settings.policy.load(state.context.clone())?);
-    let session = match catalog::latest_part(app, id, context.transcript_path.as_deref(), LOOKBACK)
-    {
-        Err(error) if error.is::<catalog::Excluded>() => return None,
-        loaded => loaded.ok(),
+    let context = Context::clone(&*app.settings.policy.load(state.context.clone())?);
+    let transcript = context.transcript_path.as_deref();
+    let session = match transcript.filter(|path| Path::new(path).is_file()) {
+        Some(path) => {
+            now::catch_up(&mut state, Path::new(path));
+            catalog::latest_part(app, id, transcript, LOOKBACK).ok()?
+        }
+        // A new session has no transcript yet, and a search for one would visit all the others.
+        None => catalog::end_of_log(app, id, LOG_TAIL, &context)?,
     };
-    if let Some(transcript) = session.as_ref().and_then(|found| found.transcript.as_ref()) {
-        now::catch_up(&mut state, transcript);
-        context.transcript_path = Some(transcript.to_string_lossy().into());
-    }
-    if let Some(session) = &session {
-        drop_settled_requests(&mut state, session);
-    }
+    drop_settled_requests(&mut state, &session);
     let now = if is_lost {
         Now::new(SessionState::Lost, heard)
     } else {
         Now::of(&state, &app.settings.policy)?
     };
-    let checks = session.as_ref().map_or(Checks::UNKNOWN, |session| {
-        let history = if now.state.is_live() {
-            fingerprint::history_now(app, session)
-        } else {
-            CheckHistory::of(session, &app.settings)
-        };
-        Checks::at_end(session, &history)
-    });
+    let history = if now.state.is_live() {
+        fingerprint::history_now(app, &session)
+    } else {
+        CheckHistory::of(&session, &app.settings)
+    };
+    let checks = checks(app, &session, &history);
     let level = ContextLevel::read(&context, &state.guard, &app.settings.guard);
     Some(SessionStatus {
         pid: process.filter(|_| is_running.is_some()).map(|own| own.pid),
@@ -129,14 +127,18 @@ pub fn for_status_line(app: &App, input: StatusLineInput) -> Option<SessionStatu
     let policy = &app.settings.policy;
     let now = Now::of(&state, policy)?;
     let session = catalog::end_of_log(app, id, STATUS_LINE_TAIL, &context)?;
-    let checks = if policy.keeps_content() {
-        Checks::at_end(&session, &CheckHistory::of(&session, &app.settings))
-    } else {
-        Checks::UNKNOWN
-    };
+    let checks = checks(app, &session, &CheckHistory::of(&session, &app.settings));
     let level = ContextLevel::of(&input.usage, &context, &app.settings.guard);
     let context = Context::clone(&*policy.load(context)?);
     Some(SessionStatus::new(app, id, now, context, level, checks))
+}
+
+/// With `metadata_only`, a log has no commands, so only a transcript can show a check.
+fn checks(app: &App, session: &Session, history: &CheckHistory) -> Checks {
+    if session.transcript.is_none() && !app.settings.policy.keeps_content() {
+        return Checks::UNKNOWN;
+    }
+    Checks::at_end(session, history)
 }
 
 impl SessionStatus {

@@ -82,7 +82,9 @@ const GROUPS: &[(&str, &[&str])] = &[
     ),
     (
         "Read sessions",
-        &["status", "list", "show", "tail", "search", "resume", "cost", "export"],
+        &[
+            "status", "list", "show", "tail", "search", "resume", "cost", "export",
+        ],
     ),
     ("Measure skills", &["id", "log", "stats", "check"]),
     (
