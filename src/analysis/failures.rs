@@ -45,8 +45,11 @@ pub fn of(session: &Session) -> Vec<Failure<'_>> {
 /// work stashed, or after only tests were written and before the code was changed to suit them.
 pub fn deliberate_red_runs(session: &Session, thread: &[usize]) -> HashSet<usize> {
     let mut deliberate = HashSet::new();
-    let failed = |&index: &usize| session.events[index].tool().is_some_and(ToolCall::failed);
-    if !thread.iter().any(failed) {
+    let calls = || thread.iter().filter_map(|&at| session.events[at].tool());
+    let may_prepare_one = |call: &ToolCall| {
+        edits_only_tests(call) || call.command.as_deref().unwrap_or("").contains("stash")
+    };
+    if !calls().any(ToolCall::failed) || !calls().any(may_prepare_one) {
         return deliberate;
     }
     // What was edited since the request, or since the last run that followed a change of code.
@@ -61,8 +64,7 @@ pub fn deliberate_red_runs(session: &Session, thread: &[usize]) -> HashSet<usize
             continue;
         };
         if call.edits_files() && !call.failed() {
-            let mut files = call.path.iter().chain(&call.paths);
-            if files.all(|file| effects::is_test_file(file)) {
+            if edits_only_tests(call) {
                 // The test itself was wrong.
                 awaiting_code.clear();
                 tests_edited = true;
@@ -90,6 +92,11 @@ pub fn deliberate_red_runs(session: &Session, thread: &[usize]) -> HashSet<usize
         }
     }
     deliberate
+}
+
+fn edits_only_tests(call: &ToolCall) -> bool {
+    let mut files = call.path.iter().chain(&call.paths);
+    call.edits_files() && files.all(|file| effects::is_test_file(file))
 }
 
 /// A test may import a module that is still to be written, but needs its runner and its folder.

@@ -1,11 +1,12 @@
 //! Collects one thread's events as a reader walks its file.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::Detail;
 use super::passages::{Outputs, Passages};
@@ -84,7 +85,7 @@ impl<'a> Builder<'a> {
             },
             shared_context: None,
             events: Vec::new(),
-            calls: HashMap::new(),
+            calls: HashMap::default(),
             usage: Vec::new(),
             model: Default::default(),
             undone: Vec::new(),

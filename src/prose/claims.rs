@@ -155,7 +155,7 @@ impl<'a> Findings<'a> {
 
 fn may_hold_result(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
-    STEMS.iter().any(|stem| text.contains(stem))
+    text::contains_any(&text, STEMS)
 }
 
 fn lead_of(line: &Line) -> Lead {

@@ -1,5 +1,7 @@
 //! Which check a phrase names.
 
+use std::sync::LazyLock;
+
 use super::tokens::{Kind, Token, has};
 use super::words::*;
 use crate::model::{ClaimKind, Subject};
@@ -170,7 +172,8 @@ fn noun(word: &Token) -> Option<Subject> {
 }
 
 fn runner(word: &Token) -> Option<Subject> {
-    runners::mentions().find_map(|mention| match mention {
+    static MENTIONS: LazyLock<Vec<Mention>> = LazyLock::new(|| runners::mentions().collect());
+    MENTIONS.iter().find_map(|mention| match *mention {
         Mention::Tests(name) if word.is(&[name]) => Some(Subject::Tests),
         Mention::Lint(name) if word.is(&[name]) => Some(Subject::Lint),
         Mention::Types(name) if word.is(&[name]) => Some(Subject::Types),

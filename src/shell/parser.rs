@@ -305,8 +305,10 @@ impl Parser<'_> {
         let unwrapped = wrappers::unwrap(&command.words);
         let wrapper_folder = unwrapped.folder.unwrap_or("").to_owned();
         command.package = unwrapped.package.map(Into::into);
-        command.words = unwrapped.words.to_vec();
-        if let Some(program) = command.words.first_mut() {
+        if unwrapped.words.len() < command.words.len() {
+            command.words = unwrapped.words.to_vec();
+        }
+        if let Some(program) = command.words.first_mut().filter(|word| word.contains('\\')) {
             *program = program.replace('\\', "/");
         }
         self.state.apply(&command);
@@ -341,6 +343,9 @@ impl Parser<'_> {
         let symbol = self
             .rest
             .trim_start_matches(|c: char| c.is_ascii_digit() || c == '*');
+        if !symbol.starts_with(['<', '>', '&']) {
+            return false;
+        }
         let symbols = [
             "<<<", "<<-", "<<", "&>>", "&>", ">&", "<&", ">>", ">|", ">", "<",
         ];
@@ -365,11 +370,14 @@ impl Parser<'_> {
     }
 
     fn word(&mut self) -> Option<String> {
-        const WORD_ENDS: [char; 11] = [' ', '\t', '\r', '\n', ';', '&', '|', '<', '>', '(', ')'];
         let mut word = String::new();
         let before = self.rest.len();
         let mut quoted = false;
-        while quoted || !self.rest.starts_with(WORD_ENDS) {
+        loop {
+            word += self.ordinary_text(quoted);
+            if !quoted && self.rest.bytes().next().is_some_and(ends_word) {
+                break;
+            }
             let Some(c) = self.next_char() else { break };
             match c {
                 '"' => quoted = !quoted,
@@ -384,6 +392,16 @@ impl Parser<'_> {
             }
         }
         (self.rest.len() < before).then_some(word)
+    }
+
+    /// Reads up to the next character that may mean something to the shell.
+    fn ordinary_text(&mut self, quoted: bool) -> &str {
+        let is_special =
+            |byte| matches!(byte, b'"' | b'\'' | b'\\' | b'`' | b'$') || !quoted && ends_word(byte);
+        let length = self.rest.bytes().position(is_special);
+        let (text, rest) = self.rest.split_at(length.unwrap_or(self.rest.len()));
+        self.rest = rest;
+        text
     }
 
     /// Reads what follows a `$`, and returns the text that stands for it in a word.
@@ -413,6 +431,13 @@ impl Parser<'_> {
                 .map_or_else(|| format!("${name}"), Into::into)
         }
     }
+}
+
+fn ends_word(byte: u8) -> bool {
+    matches!(
+        byte,
+        b' ' | b'\t' | b'\r' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')'
+    )
 }
 
 /// Whether a backslash between these two is part of a Windows path. No one escapes a letter.

@@ -80,6 +80,10 @@ const PACKAGE_FLAGS: &[&str] = &["--filter", "-F", "--workspace"];
 
 /// `/usr/bin/python3.12` is `python`, `cargo.exe` is `cargo`, and `jest@29` is `jest`.
 pub fn program_name(word: &str) -> &str {
+    // This is asked of every command many times, and most are a plain name.
+    if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return word;
+    }
     let name = text::basename(word);
     let name = [".exe", ".cmd", ".bat"]
         .iter()

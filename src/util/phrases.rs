@@ -1,5 +1,4 @@
-//! Searching a text for any of many phrases in one pass, with a table that is built at compile
-//! time.
+//! Searching a text for any of many phrases in one pass.
 //!
 //! A hook is a new process each time, so an automaton built at run time would cost more than it
 //! saves.
@@ -70,6 +69,56 @@ impl Phrases {
             .iter()
             .any(|list| list.iter().any(|phrase| starts(phrase.as_bytes())))
     }
+}
+
+/// Many texts of at least three bytes, found exactly. Sorting them takes microseconds.
+pub struct Openings {
+    sorted: Vec<&'static str>,
+    filter: PrefixFilter,
+}
+
+impl Openings {
+    pub fn new(mut texts: Vec<&'static str>) -> Self {
+        let mut filter = PrefixFilter::NONE;
+        filter.add(&texts);
+        texts.sort_unstable();
+        Self {
+            sorted: texts,
+            filter,
+        }
+    }
+
+    /// Whether `text` starts with one of them.
+    pub fn open(&self, text: &str) -> bool {
+        text.len() >= 3
+            && self.filter.may_start(text.as_bytes())
+            && self.any_starts(text.as_bytes())
+    }
+
+    pub fn occur_in(&self, text: &str) -> bool {
+        let text = text.as_bytes();
+        let mut windows = text.windows(3).enumerate();
+        windows.any(|(at, window)| self.filter.may_start(window) && self.any_starts(&text[at..]))
+    }
+
+    fn any_starts(&self, text: &[u8]) -> bool {
+        let key = |text: &[u8]| u32::from_be_bytes([0, text[0], text[1], text[2]]);
+        let wanted = key(text);
+        let first = (self.sorted).partition_point(|known| key(known.as_bytes()) < wanted);
+        let alike = self.sorted[first..].iter().map(|known| known.as_bytes());
+        alike
+            .take_while(|known| key(known) == wanted)
+            .any(|known| text.starts_with(known))
+    }
+}
+
+#[test]
+fn finds_openings_that_share_their_first_bytes() {
+    let openings = Openings::new(vec!["tests failed", "test result", "✓ ok", "err"]);
+    assert!(openings.open("test result: ok") && openings.open("tests failed"));
+    assert!(openings.occur_in("a ✓ ok") && openings.occur_in("stderr"));
+    assert!(!openings.open("Test result") && !openings.open(" err"));
+    assert!(!openings.occur_in("tests fail") && !openings.occur_in("er"));
 }
 
 #[test]

@@ -159,11 +159,27 @@ pub fn pattern(source: &str) -> regex_lite::Regex {
 }
 
 pub fn contains_any(text: &str, needles: &[&str]) -> bool {
-    needles.iter().any(|needle| text.contains(needle))
+    needles.iter().any(|needle| contains(text, needle))
+}
+
+/// Like `str::contains`, which on a short text spends longer setting up than searching.
+pub fn contains(text: &str, needle: &str) -> bool {
+    const SHORT: usize = 64;
+    match (text.as_bytes(), needle.as_bytes()) {
+        (bytes, needle @ [first, .., last]) if bytes.len() <= SHORT => bytes
+            .windows(needle.len())
+            .any(|part| part[0] == *first && part[needle.len() - 1] == *last && part == needle),
+        _ => text.contains(needle),
+    }
 }
 
 pub fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
-    prefixes.iter().any(|prefix| text.starts_with(prefix))
+    // The first byte rules out most, without a call to compare the rest.
+    let first = text.as_bytes().first();
+    let may_fit = |prefix: &str| prefix.is_empty() || prefix.as_bytes().first() == first;
+    prefixes
+        .iter()
+        .any(|prefix| may_fit(prefix) && text.starts_with(prefix))
 }
 
 /// The text between the first `open` and the next `close`.
@@ -173,10 +189,9 @@ pub fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
 
 /// The last part of a path from any platform.
 pub fn basename(path: &str) -> &str {
-    path.trim_end_matches(['/', '\\'])
-        .rsplit(['/', '\\'])
-        .next()
-        .unwrap_or(path)
+    let path = path.trim_end_matches(['/', '\\']);
+    let separator = path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\'));
+    &path[separator.map_or(0, |at| at + 1)..]
 }
 
 pub fn is_uuid(text: &[u8]) -> bool {

@@ -1,9 +1,11 @@
 //! Claude Code's transcripts: `projects/<folder>/<session>.jsonl`, and its subagents' files.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::folder::Folder;
 use super::main_file::MainFile;
@@ -27,7 +29,7 @@ impl Files {
         // A link to a folder that is listed anyway must not count its sessions twice.
         let mut folders: Vec<_> = roots.iter().flat_map(|root| files::entries(root)).collect();
         folders.sort_by_key(|folder| folder.is_symlink());
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         for path in folders {
             let real_path = path.canonicalize().unwrap_or(path.clone());
             if path.is_file() || !seen.insert(real_path) {

@@ -1,10 +1,12 @@
 //! One project's folder of transcripts. Files are opened only when a session needs them.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
+
+use foldhash::{HashMap, HashSet};
 
 use super::forks::Forks;
 use super::main_file::{MainFile, MessageKey};
@@ -78,7 +80,7 @@ impl Folder {
 
     pub fn agent_files(&self, session_id: &str) -> Vec<PathBuf> {
         let loose = self.loose_agents_by_session.get_or_init(|| {
-            let mut by_session: HashMap<_, Vec<_>> = HashMap::new();
+            let mut by_session: HashMap<_, Vec<_>> = HashMap::default();
             for path in &self.loose_agents {
                 jsonl::read(path, |record, _| {
                     match record.read::<Record>().session_id.string() {

@@ -4,8 +4,10 @@
 //! copies. For the others, files that start alike are compared, and the history belongs to the one
 //! that had it first.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::main_file::{MainFile, MessageKey};
 use crate::util::time::Time;
@@ -39,7 +41,7 @@ impl Forks {
     /// The messages that `file` copied from other sessions in the folder.
     pub fn inherited(&mut self, file: &MainFile) -> HashSet<MessageKey> {
         let Some((first, time)) = file.opening().first_message else {
-            return HashSet::new();
+            return HashSet::default();
         };
         self.open_changed_since(time);
         let mut inherited = self.copied_from_start(file, first);
@@ -84,7 +86,7 @@ impl Forks {
             .get(&first)
             .map_or(&[][..], Vec::as_slice);
         if alike.iter().all(|index| files[*index].id() == file.id()) {
-            return HashSet::new();
+            return HashSet::default();
         }
         let originals = self
             .originals
@@ -127,7 +129,7 @@ impl Forks {
 fn originals(files: &[Arc<MainFile>], alike: &[usize]) -> HashMap<MessageKey, usize> {
     let mut alike = alike.to_vec();
     alike.sort_by_key(|index| seniority(&files[*index]));
-    let mut originals = HashMap::new();
+    let mut originals = HashMap::default();
     for index in alike {
         for key in keys(&files[index]) {
             originals.entry(key).or_insert(index);

@@ -1,10 +1,12 @@
 //! Walking a Claude Code session's files, and giving each record to its thread once.
 
-use std::collections::HashSet;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
+
+use foldhash::HashSet;
+use foldhash::quality::RandomState;
 
 use super::main_file::{MessageKey, is_marked_copy, message_key};
 use super::thread::Thread;
@@ -33,9 +35,9 @@ impl<'a> Reader<'a> {
         Self {
             session_id,
             options,
-            seen: HashSet::new(),
-            hasher: RandomState::new(),
-            replies: HashSet::new(),
+            seen: HashSet::default(),
+            hasher: RandomState::default(),
+            replies: HashSet::default(),
         }
     }
 

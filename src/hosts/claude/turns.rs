@@ -3,8 +3,9 @@
 //! Each record names its parent. Parallel calls and retries branch within a turn, so only the
 //! links between turns matter: the turns that the last one does not descend from were undone.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::wire::Record;
 

@@ -1,8 +1,10 @@
 //! Token counts in a Claude Code transcript.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::BuildHasher;
 use std::path::Path;
+
+use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
 
 use super::wire::{Message, Record, SearchResponse, Usage};
 use crate::hosts::builder::{Builder, UsageIndex};
@@ -55,7 +57,7 @@ impl Replies {
             ("", id) | (id, _) => id,
         };
         let key = ReplyKey {
-            id: BuildHasherDefault::<DefaultHasher>::default().hash_one(id),
+            id: FixedState::default().hash_one(id),
             input: tokens.prompt(),
         };
         let is_new_reply = in_session.insert(key) || builder.agent_id.is_none();

@@ -1,8 +1,10 @@
 //! Matching one line of output against the result lines in the table of runners.
 
+use std::sync::LazyLock;
+
 use super::tally::{self, ERRORS, FAILURES, Tally, count};
 use crate::shell::runners::{self, Pattern, Purpose, ResultLine};
-use crate::util::phrases::PrefixFilter;
+use crate::util::phrases::Openings;
 use crate::util::text::{contains_any, starts_with_any};
 
 /// In order of weight: one failure outweighs any success.
@@ -89,12 +91,7 @@ pub fn join(first: &str, second: &str) -> Option<String> {
         Pattern::TwoLines(one, two) => first.starts_with(one) && second.starts_with(two),
         _ => false,
     };
-    let is_result = FILTER.passes_start(first)
-        && runners::ALL
-            .iter()
-            .flat_map(|runner| runner.own_lines.iter().chain(runner.shared_lines))
-            .filter_map(pattern_of)
-            .any(fits);
+    let is_result = FILTER.at_start.open(first) && entries().filter_map(pattern_of).any(fits);
     is_result.then(|| format!("{first}: {second}"))
 }
 
@@ -226,7 +223,7 @@ fn without_rule(line: &str) -> &str {
     line.trim_start_matches(['=', '!', ' '])
 }
 
-const fn pattern_of(entry: &ResultLine) -> Option<&Pattern> {
+fn pattern_of(entry: &ResultLine) -> Option<&Pattern> {
     match entry {
         ResultLine::Pass(_, pattern)
         | ResultLine::Fail(_, pattern)
@@ -241,58 +238,48 @@ const fn pattern_of(entry: &ResultLine) -> Option<&Pattern> {
 
 /// Rules out nearly every line of an output without a walk through the table.
 struct Filter {
-    at_start: PrefixFilter,
-    anywhere: PrefixFilter,
+    at_start: Openings,
+    anywhere: Openings,
 }
 
-static FILTER: Filter = {
-    let mut filter = Filter {
-        at_start: PrefixFilter::NONE,
-        anywhere: PrefixFilter::NONE,
-    };
-    let mut runners = runners::ALL;
-    while let [runner, rest @ ..] = runners {
-        filter.add(runner.own_lines);
-        filter.add(runner.shared_lines);
-        runners = rest;
-    }
-    filter
-};
+static FILTER: LazyLock<Filter> = LazyLock::new(Filter::new);
 
 impl Filter {
-    const fn add(&mut self, mut entries: &[ResultLine]) {
-        while let [entry, rest @ ..] = entries {
+    fn new() -> Self {
+        let (mut at_start, mut anywhere) = (Vec::new(), Vec::new());
+        for entry in entries() {
             match entry {
                 ResultLine::ErrorCount(labels)
                 | ResultLine::TestCounts(labels)
-                | ResultLine::SuiteCounts(labels) => self.at_start.add(labels),
-                ResultLine::FailedTest(before, _) => self.at_start.add(&[*before]),
+                | ResultLine::SuiteCounts(labels) => at_start.extend(*labels),
+                ResultLine::FailedTest(before, _) => at_start.push(*before),
                 _ => {}
             }
             match pattern_of(entry) {
-                Some(Pattern::Is(texts) | Pattern::Starts(texts)) => self.at_start.add(texts),
-                Some(Pattern::TwoLines(first, _)) => self.at_start.add(&[*first]),
-                Some(Pattern::Contains(texts)) => self.anywhere.add(texts),
+                Some(Pattern::Is(texts) | Pattern::Starts(texts)) => at_start.extend(*texts),
+                Some(Pattern::TwoLines(first, _)) => at_start.push(first),
+                Some(Pattern::Contains(texts)) => anywhere.extend(*texts),
                 Some(
                     Pattern::ContainsBoth(first, _)
                     | Pattern::ContainsWithout(first, _)
                     | Pattern::Diagnostic(first, _),
-                ) => self.anywhere.add(&[*first]),
+                ) => anywhere.push(*first),
                 None => {}
             }
-            entries = rest;
+        }
+        Self {
+            at_start: Openings::new(at_start),
+            anywhere: Openings::new(anywhere),
         }
     }
 
     fn passes(&self, line: &str) -> bool {
         let bare = without_rule(line);
-        let mut windows = line.as_bytes().windows(3);
-        starts_with_count(bare)
-            || self.passes_start(bare)
-            || windows.any(|window| self.anywhere.may_start(window))
+        starts_with_count(bare) || self.at_start.open(bare) || self.anywhere.occur_in(line)
     }
+}
 
-    fn passes_start(&self, line: &str) -> bool {
-        line.len() >= 3 && self.at_start.may_start(line.as_bytes())
-    }
+fn entries() -> impl Iterator<Item = &'static ResultLine> {
+    let runners = runners::ALL.iter();
+    runners.flat_map(|runner| runner.own_lines.iter().chain(runner.shared_lines))
 }

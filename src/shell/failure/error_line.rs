@@ -268,7 +268,7 @@ fn is_noise(line: &str) -> bool {
     let banner = starts_with_any(line, &["===", "___", "!!!"]) && !line.contains(" in ");
     let source = line.ends_with('{') && !is_exception(line) && !opens(&"error");
     // A linter repeats the Go compiler's heading for a package.
-    let heading = line.contains(": : # ");
+    let heading = text::contains(line, ": : # ");
     gutter
         || banner
         || heading

@@ -53,8 +53,9 @@ fn without_task<'a>(line: &'a str, tasks: &HashSet<&str>) -> &'a str {
             || !label.contains([' ', '.'])
                 && matches!(task, "build" | "lint" | "test" | "typecheck")
     };
-    match line.split_once(": ") {
-        Some((label, rest)) if is_task(label) => rest.trim_start(),
+    let mut colons = memchr::memchr_iter(b':', line.as_bytes());
+    match colons.find(|at| line[*at..].starts_with(": ")) {
+        Some(at) if is_task(&line[..at]) => line[at + 1..].trim_start(),
         _ => line,
     }
 }

@@ -228,7 +228,8 @@ mod tests {
         let leaf = prop_oneof![
             any::<i64>().prop_map(Into::into),
             any::<bool>().prop_map(Into::into),
-            "(?s).*".prop_map(Into::into)
+            "(?s).*".prop_map(Into::into),
+            r#"(a{0,70}["\\]{1,2}){0,6}"#.prop_map(Into::into)
         ];
         leaf.prop_recursive(4, 30, 5, |inner| {
             prop_oneof![

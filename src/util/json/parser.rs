@@ -163,18 +163,7 @@ impl Parser {
                 break;
             }
         }
-        let escaped = |quote: usize| {
-            bytes[..quote]
-                .iter()
-                .rev()
-                .take_while(|&&byte| byte == b'\\')
-                .count()
-                % 2
-                == 1
-        };
-        let quote = memchr::memchr_iter(b'"', &bytes[from..])
-            .map(|at| from + at)
-            .find(|&quote| !escaped(quote));
+        let quote = closing_quote(bytes, from);
         if quote.is_none() {
             self.searched = bytes.len();
         }
@@ -208,4 +197,32 @@ impl Parser {
         }
         self.closers.pop();
     }
+}
+
+/// The first quote from `from` on that no backslash escapes.
+fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
+    loop {
+        let quote = from + memchr::memchr(b'"', &bytes[from..])?;
+        let backslashes = bytes[..quote].iter().rev().take_while(|&&b| b == b'\\');
+        if backslashes.count() % 2 == 0 {
+            return Some(quote);
+        }
+        from = skip_escaped_quotes(bytes, quote + 1);
+    }
+}
+
+/// Source code is full of escaped quotes, and stopping at each is slow. This passes over whole
+/// blocks in which every quote follows exactly one backslash. `from` is at least 2.
+fn skip_escaped_quotes(bytes: &[u8], mut from: usize) -> usize {
+    const BLOCK: usize = 64;
+    while let Some(block) = bytes[from - 2..].first_chunk::<{ BLOCK + 2 }>() {
+        // With no branch, the compiler vectorises this.
+        let may_close =
+            |at: usize| (block[at + 2] == b'"') & ((block[at + 1] != b'\\') | (block[at] == b'\\'));
+        if (0..BLOCK).fold(false, |any, at| any | may_close(at)) {
+            break;
+        }
+        from += BLOCK;
+    }
+    from
 }
