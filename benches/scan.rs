@@ -1,102 +1,144 @@
-//! Reading a large history, beside ccusage and `wc -l`. An argument scales the 500 MB corpus: 10
-//! gives 5 GB.
+//! Reading a large history, beside ccusage and ripgrep.
+//!
+//! With no argument the history is generated, and is 500 MB. A number scales it: 10 gives 5 GB.
+//! `FOLDER WORD` reads the history in that home folder instead, and searches it for the word.
 #![allow(clippy::print_stdout)]
 
 mod support;
 
-use std::cell::Cell;
 use std::fs::{self, File};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use support::{SESSLOG, corpus, medians, row, sealed};
 
+const HOST_FOLDERS: [&str; 2] = [".claude", ".codex"];
+const CCUSAGE: &str = "ccusage";
+const RIPGREP: &str = "ripgrep";
+
+struct Job {
+    name: &'static str,
+    program: PathBuf,
+    args: Vec<String>,
+    /// The name of the job that it is compared with.
+    peer: &'static str,
+    goal: Option<f64>,
+    peak_kib: u64,
+}
+
 fn main() {
-    let scale: u64 = std::env::args()
-        .find_map(|arg| arg.parse().ok())
-        .unwrap_or(1);
+    let home = tempfile::tempdir().unwrap();
+    let home = home.path();
+    let args = Vec::from_iter(std::env::args().skip(1).filter(|arg| arg != "--bench"));
+    if let [folder, word] = args.as_slice() {
+        for name in HOST_FOLDERS {
+            let history = Path::new(folder).canonicalize().unwrap().join(name);
+            symlink(history, home.join(name)).unwrap();
+        }
+        return compare(home, jobs(home, word), 9);
+    }
+    let scale = args.first().map_or(1, |scale| scale.parse().unwrap());
+    let expected = generate(home, 400 * scale);
+    let rounds = if scale > 1 { 3 } else { 9 };
+    compare(home, jobs(home, corpus::RARE_WORD), rounds);
+    check_totals(home, expected);
+}
+
+fn generate(home: &Path, sessions: u64) -> corpus::Totals {
+    let mut expected: corpus::Totals = [0; 5];
+    let mut bytes = 0;
+    for number in 0..sessions {
+        let path = home.join(format!(
+            ".claude/projects/-home-dev-project{}/{}.jsonl",
+            number % 20,
+            corpus::id(number, 0)
+        ));
+        let totals = corpus::session(&path, number, 250, 1 + number as i64 % 300);
+        expected = std::array::from_fn(|index| expected[index] + totals[index]);
+        bytes += path.metadata().unwrap().len();
+    }
+    println!("{sessions} files, {} MB", bytes / 1_000_000);
+    expected
+}
+
+fn jobs(home: &Path, word: &str) -> Vec<Job> {
+    let job = |name, program: &Path, args: &str, peer, goal| Job {
+        name,
+        program: program.into(),
+        args: args.split(' ').map(Into::into).collect(),
+        peer,
+        goal,
+        peak_kib: 0,
+    };
+    let ours = |name, args: &str, peer, goal| {
+        let args = format!("{args} --json");
+        job(name, Path::new(SESSLOG), &args, peer, goal)
+    };
+    let folders = HOST_FOLDERS.iter().filter(|name| home.join(name).exists());
+    let folders = Vec::from_iter(folders.copied()).join(" ");
+    let grep = format!("--ignore-case --no-ignore {word} {folders}");
+    let review = "review scan --since 1000d --out findings.json";
+    vec![
+        job(CCUSAGE, &ccusage(), "daily --json --offline", CCUSAGE, None),
+        ours("cost", "cost --all", CCUSAGE, Some(0.4)),
+        ours("list --all", "list --all", CCUSAGE, Some(0.4)),
+        ours("list --since 1d", "list --since 1d", CCUSAGE, None),
+        ours("review scan", review, CCUSAGE, Some(0.55)),
+        ours("claims --all", "claims --all", CCUSAGE, None),
+        job(RIPGREP, Path::new("rg"), &grep, RIPGREP, None),
+        ours("search", &format!("search {word}"), RIPGREP, Some(2.0)),
+    ]
+}
+
+/// The program itself, without the time and memory of its Node.js launcher.
+fn ccusage() -> PathBuf {
     let tools = std::env::var_os("SESSLOG_TOOLS").map_or(
         Path::new(env!("CARGO_MANIFEST_DIR")).join("target/tools"),
         PathBuf::from,
     );
-    // The program itself, without the time and memory of its Node.js launcher.
-    let packages =
+    let mut packages =
         fs::read_dir(tools.join("ccusage/node_modules/@ccusage")).expect("run .ci/tools first");
-    let ccusage = packages
-        .map(|package| package.unwrap().path().join("bin/ccusage"))
-        .next()
-        .unwrap();
-    let home = tempfile::tempdir().unwrap();
-    let home = home.path();
+    packages.next().unwrap().unwrap().path().join("bin/ccusage")
+}
 
-    let path = |number| {
-        home.join(format!(
-            ".claude/projects/-home-dev-project{}/{}.jsonl",
-            number % 20,
-            corpus::id(number, 0)
-        ))
-    };
-    let paths: Vec<_> = (0..400 * scale).map(path).collect();
-    let mut expected: corpus::Totals = [0; 5];
-    for (number, path) in (0..).zip(&paths) {
-        let totals = corpus::session(path, number, 250, 1 + number as i64 % 300);
-        expected = std::array::from_fn(|index| expected[index] + totals[index]);
+fn compare(home: &Path, mut jobs: Vec<Job>, rounds: usize) {
+    let mut runs = Vec::from_iter(jobs.iter_mut().map(|job| || job.run(home)));
+    let contenders = runs.iter_mut().map(|run| run as &mut dyn FnMut() -> _);
+    let times = medians(rounds, &mut Vec::from_iter(contenders));
+    for (job, time) in jobs.iter().zip(&times) {
+        let peer = jobs.iter().position(|peer| peer.name == job.peer).unwrap();
+        let name = format!("{}, {} MiB at peak", job.name, job.peak_kib / 1024);
+        row(&name, *time, (job.peer, times[peer]), job.goal);
     }
-    println!(
-        "{} files, {} MB",
-        paths.len(),
-        paths
-            .iter()
-            .map(|path| path.metadata().unwrap().len())
-            .sum::<u64>()
-            / 1_000_000
-    );
+}
 
-    let peaks: [Cell<u64>; 6] = Default::default();
-    let run = |index: usize, program: &Path, args: &[&str]| {
-        measure(
-            sealed("/usr/bin/time", home)
-                .args(["-f%M", "-o", "peak"])
-                .arg(program)
-                .args(args),
-            home,
-            index,
-            &peaks[index],
-        )
-    };
-    let names: Vec<_> = ["-l"]
-        .into_iter()
-        .chain(paths.iter().map(|path| path.to_str().unwrap()))
-        .collect();
-    let times = medians(
-        if scale > 1 { 3 } else { 9 },
-        &mut [
-            &mut || run(0, &ccusage, &["daily", "--json", "--offline"]),
-            &mut || run(1, Path::new("wc"), &names),
-            &mut || run(2, Path::new(SESSLOG), &["list", "--all", "--json"]),
-            &mut || run(3, Path::new(SESSLOG), &["list", "--since", "1d", "--json"]),
-            &mut || {
-                run(
-                    4,
-                    Path::new(SESSLOG),
-                    &["review", "scan", "--out", "findings.json", "--json"],
-                )
-            },
-            &mut || run(5, Path::new(SESSLOG), &["claims", "--all", "--json"]),
-        ],
-    );
+impl Job {
+    /// Leaves its output in a file of its name.
+    fn run(&mut self, home: &Path) -> Duration {
+        let mut command = sealed("/usr/bin/time", home);
+        command.args(["-f%M", "-o", "peak"]);
+        command.arg(&self.program).args(&self.args);
+        command.stdout(File::create(home.join(self.name)).unwrap());
+        let start = Instant::now();
+        assert!(command.status().unwrap().success(), "{} failed", self.name);
+        let time = start.elapsed();
+        let peak = fs::read_to_string(home.join("peak")).unwrap();
+        self.peak_kib = self.peak_kib.max(peak.trim().parse().unwrap());
+        time
+    }
+}
 
-    let output = |index: usize| {
-        serde_json::from_slice::<Value>(&fs::read(home.join(format!("out{index}"))).unwrap())
-            .unwrap()
-    };
-    let rows = output(2).as_array().cloned().unwrap();
+/// A fast answer counts only if it is right.
+fn check_totals(home: &Path, expected: corpus::Totals) {
+    let text = |job: &str| fs::read_to_string(home.join(job)).unwrap();
+    let output = |job: &str| serde_json::from_str::<Value>(&text(job)).unwrap();
+    let length = |job: &str| output(job).as_array().unwrap().len();
+    let rows = output("list --all").as_array().cloned().unwrap();
     let sum = |field: &str| {
-        rows.iter()
-            .map(|row| row.pointer(field).unwrap().as_u64().unwrap())
-            .sum::<u64>()
+        let values = rows.iter().map(|row| row.pointer(field).unwrap());
+        values.map(|value| value.as_u64().unwrap()).sum::<u64>()
     };
     assert_eq!(
         [
@@ -108,45 +150,12 @@ fn main() {
         ],
         expected
     );
-    assert_eq!(
-        output(0)["totals"]["outputTokens"],
-        expected[4],
-        "ccusage did not read the same corpus"
-    );
-    assert_eq!(output(4)["sessions"]["tool_calls"], expected[2]);
-    assert!(output(5).as_array().unwrap().len() >= paths.len());
+    let totals = &output(CCUSAGE)["totals"];
+    assert_eq!(totals["outputTokens"], expected[4]);
+    let usd = output("cost")["total"]["usd"].as_f64().unwrap();
+    assert!((usd - totals["totalCost"].as_f64().unwrap()).abs() < 0.01);
+    assert_eq!(output("review scan")["sessions"]["tool_calls"], expected[2]);
+    assert!(length("claims --all") >= rows.len());
+    assert_eq!(length("search"), text(RIPGREP).lines().count());
     println!("totals are exact");
-    let goals = [
-        ("ccusage", None),
-        ("wc -l", None),
-        ("list --all", Some(0.5)),
-        ("list --since 1d", None),
-        ("review scan", Some(0.75)),
-        ("claims --all", Some(0.75)),
-    ];
-    for (index, (name, goal)) in goals.into_iter().enumerate() {
-        row(
-            &format!("{name}, {} MiB at peak", peaks[index].get() / 1024),
-            times[index],
-            ("ccusage", times[0]),
-            goal,
-        );
-    }
-}
-
-fn measure(command: &mut Command, home: &Path, index: usize, peak: &Cell<u64>) -> Duration {
-    command.stdout(File::create(home.join(format!("out{index}"))).unwrap());
-    let start = Instant::now();
-    assert!(command.status().unwrap().success());
-    let time = start.elapsed();
-    peak.set(
-        peak.get().max(
-            fs::read_to_string(home.join("peak"))
-                .unwrap()
-                .trim()
-                .parse()
-                .unwrap(),
-        ),
-    );
-    time
 }

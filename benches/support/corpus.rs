@@ -9,6 +9,9 @@ use serde_json::{Value, json};
 /// Sessions, prompts, calls, failed calls and output tokens.
 pub type Totals = [u64; 5];
 
+/// One prompt in a hundred sessions has it.
+pub const RARE_WORD: &str = "quokka";
+
 const COMMANDS: &[&str] = &[
     "cargo test 2>&1 | tail -40",
     "cd web && npm run lint",
@@ -77,8 +80,10 @@ pub fn session(path: &Path, number: u64, lines: usize, hours_ago: i64) -> Totals
     let steps = lines * 10 / 31;
     for step in 0..steps {
         if step % 10 == 0 {
+            let is_rare = number % 100 == 7 && step == 0;
+            let subject = if is_rare { RARE_WORD } else { "importer" };
             let prompt =
-                format!("Make step {step} of the importer faster, but never change its output.");
+                format!("Make step {step} of the {subject} faster, but never change its output.");
             let mut content = vec![json!({ "type": "text", "text": prompt })];
             if number.is_multiple_of(50) && step == 0 {
                 let source = json!({ "type": "base64", "data": "iVBO".repeat(1 << 18) });
