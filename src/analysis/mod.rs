@@ -14,6 +14,7 @@ pub mod leads;
 pub mod observed;
 pub mod record_flaws;
 pub mod remedy;
+pub mod requests;
 pub mod runs;
 pub mod signals;
 pub mod skill_uses;

@@ -21,4 +21,5 @@ pub mod review;
 pub mod search;
 pub mod status;
 pub mod tail;
+pub mod trace;
 pub mod zone;

@@ -4,6 +4,7 @@ pub mod digest;
 pub mod files;
 pub mod git;
 pub mod git_contents;
+pub mod git_history;
 pub mod git_local;
 pub mod json;
 pub mod jsonl;

@@ -33,5 +33,6 @@ mod status;
 mod support;
 mod tail;
 mod tools;
+mod trace;
 mod transcripts;
 mod turn_end;

@@ -20,9 +20,9 @@ use serde::Serialize;
 use crate::model::{Expect, Fingerprint, Subject};
 use crate::util::string_enum;
 pub use collect::folder_after;
-pub use history::CheckHistory;
+pub use history::{CheckHistory, EditKind};
 pub use latest::latest_runs;
-pub use trees::normalise;
+pub use trees::{normalise, worktree_around};
 pub use verdict::judge;
 
 /// A verdict rests on this many of the events before its claim, so that it takes bounded time.
@@ -61,6 +61,18 @@ impl<'a> Claim<'a> {
         }
     }
 
+    /// That every check passes, as the command at `position` of that event's line runs.
+    pub fn at_command(history: &CheckHistory<'a>, index: usize, position: usize) -> Self {
+        let runs = history.runs.iter().map(|run| run.step());
+        let mut steps = runs.chain(history.edits.iter().map(|edit| edit.step));
+        // The line counts as a whole if it checks or edits first, as `make test && git commit` does.
+        let counts = steps.any(|step| ((index, 0)..=(index, position)).contains(&step));
+        Self {
+            at: index + usize::from(counts),
+            ..Self::at(history, index)
+        }
+    }
+
     /// That every check passes, after the last event.
     pub fn at_end(history: &'a CheckHistory) -> Self {
         Self {
@@ -82,4 +94,16 @@ pub struct Evidence {
     /// The indexes of the calls that it rests on, the deciding one first.
     #[serde(skip)]
     pub calls: Vec<usize>,
+}
+
+impl Evidence {
+    /// The reason without its advice, for a moment that is long past.
+    pub fn fact(&self) -> &str {
+        let advice = ["; run", "; check that"].map(|start| self.reason.rfind(start));
+        &self.reason[..advice
+            .into_iter()
+            .flatten()
+            .min()
+            .unwrap_or(self.reason.len())]
+    }
 }

@@ -70,7 +70,7 @@ fn is_too_wide(folder: &Path) -> bool {
 }
 
 /// A worktree in one of the places where hosts and people usually put them.
-fn worktree_around(path: &Path) -> Option<PathBuf> {
+pub fn worktree_around(path: &Path) -> Option<PathBuf> {
     let text = path.to_str().filter(|text| text.contains("worktrees/"))?;
     if let Some(top) = hosts::worktree_around(text) {
         return Some(top.into());

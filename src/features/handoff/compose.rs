@@ -8,7 +8,7 @@ use super::facts::Facts;
 use super::lifting::{self, Liftings};
 use super::notes::{Claim, Lines, Notes};
 use super::working_tree::WorkingTree;
-use super::{constraints, goal, turns};
+use super::{constraints, goal};
 use crate::analysis::judge::CheckHistory;
 use crate::privacy::Policy;
 use crate::timeline::Session;
@@ -129,7 +129,7 @@ impl Composer<'_> {
     fn drop_retired(&self, quotes: &mut Vec<String>, previous: &Document) {
         let said = self.session.user_words();
         let seen = said
-            .take_while(|(event, _)| turns::is_covered(event, self.session, Some(previous)))
+            .take_while(|(event, _)| goal::is_covered(event, self.session, Some(previous)))
             .count();
         let listed = previous.items(Section::Candidates).iter();
         let listed: HashSet<_> = listed.map(|line| comparison_key(line)).collect();

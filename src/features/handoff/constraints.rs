@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::asks;
 use super::lifting::{Lifting, Liftings};
-use super::rules::{self, Force};
+use crate::analysis::requests::asks;
+use crate::analysis::requests::rules::{self, Force};
 use crate::analysis::wording;
 use crate::timeline::Session;
 use crate::util::text;

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::asks::Ask;
 use super::compose::Composer;
 use super::constraints;
 use super::document::Section;
@@ -13,6 +12,7 @@ use super::facts::Facts;
 use super::notes::{Notes, SLOTS};
 use super::working_tree::WorkingTree;
 use crate::analysis::judge::{self, CheckHistory, Claim};
+use crate::analysis::requests::asks::Ask;
 use crate::config::App;
 use crate::features::fingerprint;
 use crate::model::Outcome;

@@ -3,10 +3,11 @@
 
 use strum::IntoEnumIterator;
 
-use super::asks::{self, Ask};
 use super::document::{Document, Section};
-use super::turns::{self, Turn};
-use super::work;
+use crate::analysis::requests::asks::{self, Ask};
+use crate::analysis::requests::turns::{self, Turn};
+use crate::analysis::requests::work;
+use crate::model::Event;
 use crate::timeline::Session;
 use crate::util::text;
 
@@ -44,7 +45,7 @@ pub fn parse(line: &str) -> (Option<Label>, &str) {
 pub fn of(session: &Session, previous: Option<&Document>) -> Vec<String> {
     let inherited = previous.map_or(&[][..], |previous| previous.items(Section::Goal));
     let mut turns = turns::of(session);
-    turns.retain(|turn| !turns::is_covered(turn.event, session, previous));
+    turns.retain(|turn| !is_covered(turn.event, session, previous));
     let names_something = |turn: &Turn| turn.ask != Ask::Assent;
     let first = turns.iter().position(names_something);
     let first = first.or((!turns.is_empty()).then_some(0));
@@ -75,6 +76,16 @@ pub fn of(session: &Session, previous: Option<&Document>) -> Vec<String> {
     lines.extend(opening.map(|opening| format!("{}{opening}", Label::Opening)));
     lines.extend(added_by_hand(inherited));
     lines
+}
+
+/// Whether the session's own earlier handoff already took account of this event.
+pub fn is_covered(event: &Event, session: &Session, previous: Option<&Document>) -> bool {
+    previous.is_some_and(|previous| {
+        let front = &previous.front_matter;
+        front.session_id.as_ref() == Some(&session.id)
+            && event.ts.is_some()
+            && event.ts <= front.created
+    })
 }
 
 /// The goal with the model's own statement in place of the work in hand.

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::asks::{self, says};
 use super::document::Document;
-use super::{rules, turns};
+use super::goal;
+use crate::analysis::requests::asks::{self, says};
+use crate::analysis::requests::rules;
 use crate::analysis::wording;
 use crate::timeline::Session;
 use crate::util::text;
@@ -50,7 +51,7 @@ impl<'a> Liftings<'a> {
     pub fn of(session: &'a Session, previous: Option<&Document>) -> Self {
         let mut found = Vec::new();
         for (turn, (event, message)) in (1..).zip(session.user_words()) {
-            if turns::is_covered(event, session, previous) {
+            if goal::is_covered(event, session, previous) {
                 continue;
             }
             for text in wording::sentences(text::head(message, 1000)) {

@@ -1,6 +1,5 @@
 //! Handoffs: what the record shows, kept apart from what the model says.
 
-mod asks;
 pub mod background;
 mod chain;
 pub mod checkpoint;
@@ -21,14 +20,11 @@ pub mod loose_ends;
 pub mod notes;
 pub mod resume;
 pub mod retro;
-mod rules;
 pub mod save;
 mod scratch;
 mod side_effects;
 pub mod storage;
 mod touched;
-mod turns;
 pub mod unsaved;
 pub mod validate;
-mod work;
 mod working_tree;

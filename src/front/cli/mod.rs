@@ -45,6 +45,7 @@ enum Command {
     Search(search::Args),
     Resume(resume::Args),
     Cost(cost::Args),
+    Trace(trace::Args),
     Export(export::Args),
     Id(id::Args),
     Log(log::Args),
@@ -68,7 +69,19 @@ enum Command {
     Mcp,
 }
 
+/// The commands that `--help` describes. It only names the others, so that it fits one screen.
+const DAILY: &[&str] = &[
+    "status", "list", "show", "search", "resume", "trace", "cost", "claims",
+];
+
 const GROUPS: &[(&str, &[&str])] = &[
+    (
+        "Find what goes wrong",
+        &["errors", "review", "gaps", "diagnose"],
+    ),
+    ("Carry work over", &["handoff", "zone", "retro"]),
+    ("Measure skills", &["id", "log", "stats", "check"]),
+    ("Stream events", &["tail", "export"]),
     (
         "Set up",
         &[
@@ -80,55 +93,29 @@ const GROUPS: &[(&str, &[&str])] = &[
             "completions",
         ],
     ),
-    (
-        "Read sessions",
-        &[
-            "status", "list", "show", "tail", "search", "resume", "cost", "export",
-        ],
-    ),
-    ("Measure skills", &["id", "log", "stats", "check"]),
-    (
-        "Find what goes wrong",
-        &["claims", "errors", "review", "gaps", "diagnose"],
-    ),
-    ("Carry work over", &["handoff", "zone", "retro"]),
     ("Called by the host", &["hook", "mcp", "statusline"]),
 ];
 
-const EXAMPLES: &str = "Examples:
-  sesslog install
-  sesslog show last
-  sesslog stats --by version
-  sesslog review";
+const AFTER_HELP: &str = "Start with `sesslog install`. Each command has its own --help.";
 
 /// The parser, with its commands listed by task.
 fn parser() -> clap::Command {
     let parser = Cli::command();
     let heading = *parser.get_styles().get_header();
-    let row = |name: &&str| {
-        format!(
-            "  {name:<12} {}\n",
-            parser
-                .find_subcommand(name)
-                .and_then(|command| command.get_about())
-                .cloned()
-                .unwrap_or_default()
-        )
+    let described = |name: &&str| {
+        let about = parser.find_subcommand(name).and_then(|it| it.get_about());
+        format!("  {name:<7} {}\n", about.cloned().unwrap_or_default())
     };
-    let groups: String = GROUPS
-        .iter()
-        .map(|(title, names)| {
-            format!(
-                "{heading}{title}:{heading:#}\n{}\n",
-                names.iter().map(row).collect::<String>()
-            )
-        })
-        .collect();
+    let named = |(title, names): &(&str, &[&str])| format!("  {title:<21} {}\n", names.join(", "));
+    let daily: String = DAILY.iter().map(described).collect();
+    let groups: String = GROUPS.iter().map(named).collect();
     let template = format!(
-        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}\
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n\
+         {heading}Every day:{heading:#}\n{daily}\n\
+         {heading}More commands:{heading:#}\n{groups}\n\
          {heading}Options:{heading:#}\n{{options}}{{after-help}}"
     );
-    parser.help_template(template).after_help(EXAMPLES)
+    parser.help_template(template).after_help(AFTER_HELP)
 }
 
 pub fn run() -> ExitCode {
@@ -192,6 +179,7 @@ fn dispatch(command: Command, app: &App, out: &mut Out) -> Result<()> {
         Command::Search(args) => args.run(app, out),
         Command::Resume(args) => args.run(app, out),
         Command::Cost(args) => args.run(app, out),
+        Command::Trace(args) => args.run(app, out),
         Command::Export(args) => args.run(app, out),
         Command::Id(args) => args.run(app, out),
         Command::Log(args) => args.run(app, out),

@@ -155,3 +155,16 @@ pub fn fit(line: &str, columns: usize) -> String {
 pub fn or_dash(value: Option<impl Display>) -> String {
     value.map_or("-".into(), |value| value.to_string())
 }
+
+/// Breaks a line at spaces into at most `most` lines. The last is cut to fit.
+pub fn wrap(mut line: &str, columns: usize, most: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    while lines.len() + 1 < most && line.width() > columns {
+        let room = fit(line, columns).len() - text::ELLIPSIS.len_utf8();
+        let end = line[..room].rfind(' ').unwrap_or(room);
+        lines.push(line[..end].to_owned());
+        line = line[end..].trim_start();
+    }
+    lines.push(fit(line, columns));
+    lines
+}

@@ -56,7 +56,9 @@ fn the_cli_reference_is_current() {
 fn every_command_is_in_one_group() {
     let mut grouped: Vec<_> = GROUPS
         .iter()
-        .flat_map(|(_, names)| names.iter().map(ToString::to_string))
+        .flat_map(|(_, names)| *names)
+        .chain(DAILY)
+        .map(ToString::to_string)
         .collect();
     let mut all: Vec<_> = Cli::command()
         .get_subcommands()
@@ -65,6 +67,13 @@ fn every_command_is_in_one_group() {
     grouped.sort();
     all.sort();
     assert_eq!(grouped, all);
+}
+
+#[test]
+fn the_help_fits_one_screen() {
+    let help = parser().term_width(200).render_help().to_string();
+    assert!(help.lines().count() <= 30, "{help}");
+    assert!(help.lines().all(|line| line.len() <= 80), "{help}");
 }
 
 /// The arguments of each `sesslog` command in a page's code spans and blocks.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{flag_value, side_effect};
 use crate::shell::{self, Command};
+use crate::util::git_history::is_id;
 use crate::util::text;
 
 const MOST_RECEIPTS: usize = 20;
@@ -30,8 +31,6 @@ pub enum Receipt<'a> {
 
 impl<'a> Receipt<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
-        let is_id =
-            |id: &str| (7..=64).contains(&id.len()) && id.bytes().all(|b| b.is_ascii_hexdigit());
         let line = line.trim();
         if let Some((place, subject)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']'))
         {

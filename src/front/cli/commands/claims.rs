@@ -19,7 +19,7 @@ Examples:
 const NOT_HELD: [Verdict; 3] = [Verdict::Contradicted, Verdict::Stale, Verdict::Unverified];
 const DEFAULT_LIMIT: usize = 10;
 
-/// Check what agents said about tests, builds and lints against the record
+/// Hold what agents said about tests, builds and lints to the record
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {

@@ -25,6 +25,7 @@ pub mod stats;
 pub mod status;
 pub mod statusline;
 pub mod tail;
+pub mod trace;
 pub mod uninstall;
 pub mod zone;
 

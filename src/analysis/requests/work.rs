@@ -32,6 +32,12 @@ pub fn in_hand(turns: &[Turn]) -> Option<usize> {
     lead.or_else(|| turns.iter().rposition(|turn| turn.ask == Ask::Task))
 }
 
+/// The latest request that started work and says what it is about, however small that work was.
+pub fn latest(turns: &[Turn]) -> Option<usize> {
+    let mut starts = starts(turns).into_iter();
+    starts.rfind(|at| !asks::lacks_a_subject(turns[*at].request))
+}
+
 fn is_small_step(turn: &Turn, effort: usize) -> bool {
     if turn.ask != Ask::Task || rules::is_only_a_rule(turn.request) {
         return effort < EFFORT_OF_AN_ASIDE;

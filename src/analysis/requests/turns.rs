@@ -1,7 +1,6 @@
 //! The user's requests, each with what the agent did about it.
 
 use super::asks::Ask;
-use super::document::Document;
 use crate::model::{Event, EventKind, PromptSource};
 use crate::timeline::Session;
 use crate::util::text;
@@ -49,10 +48,15 @@ impl Turn<'_> {
 
 /// Those from before a fork included.
 pub fn of(session: &Session) -> Vec<Turn<'_>> {
+    before(session, session.events.len())
+}
+
+/// As they stood before the event at `end`.
+pub fn before(session: &Session, end: usize) -> Vec<Turn<'_>> {
     let mut turns: Vec<Turn> = Vec::new();
     let mut reply = None;
     let mut working = 0;
-    let events = session.inherited.iter().chain(&session.events);
+    let events = session.inherited.iter().chain(&session.events[..end]);
     for event in events.filter(|event| !event.undone) {
         if let Some(request) = event.request() {
             let ask = Ask::of(request);
@@ -88,14 +92,4 @@ pub fn of(session: &Session) -> Vec<Turn<'_>> {
     }
     turns.retain(|turn| !turn.is_about_the_handoff());
     turns
-}
-
-/// Whether the session's own earlier handoff already took account of this event.
-pub fn is_covered(event: &Event, session: &Session, previous: Option<&Document>) -> bool {
-    previous.is_some_and(|previous| {
-        let front = &previous.front_matter;
-        front.session_id.as_ref() == Some(&session.id)
-            && event.ts.is_some()
-            && event.ts <= front.created
-    })
 }

@@ -1,0 +1,50 @@
+//! What the user asked for, and which request a piece of work goes back to.
+
+pub mod asks;
+pub mod rules;
+pub mod turns;
+pub mod work;
+
+use asks::Ask;
+use turns::Turn;
+
+use crate::timeline::Session;
+
+/// The requests that led to an event.
+#[derive(Default)]
+pub struct Behind<'a> {
+    /// The one that started the work.
+    pub request: Option<&'a str>,
+    /// The last words before the event, such as "commit it", if they are not that request.
+    pub follow_up: Option<&'a str>,
+}
+
+impl<'a> Behind<'a> {
+    /// For the single step that the event at `index` takes.
+    pub fn step(session: &'a Session, index: usize) -> Self {
+        let turns = turns::before(session, index + 1);
+        Self::of(&turns, work::latest(&turns))
+    }
+
+    /// For all that was done after the event at `since`, up to the one at `index`.
+    pub fn work(session: &'a Session, since: Option<usize>, index: usize) -> Self {
+        let turns = turns::before(session, index + 1);
+        let earlier = since.map_or(0, |since| turns::before(session, since).len());
+        let first = earlier.min(turns.len());
+        let lead = work::in_hand(&turns[first..]).map(|at| first + at);
+        let lead = lead.filter(|at| !asks::lacks_a_subject(turns[*at].request));
+        Self::of(&turns, lead.or_else(|| work::latest(&turns)))
+    }
+
+    fn of(turns: &[Turn<'a>], lead: Option<usize>) -> Self {
+        let names_work = |turn: &Turn| !matches!(turn.ask, Ask::Assent | Ask::Chore);
+        let lead = lead.or_else(|| turns.iter().rposition(names_work));
+        let Some((lead, later)) = turns[lead.unwrap_or(0)..].split_first() else {
+            return Self::default();
+        };
+        Self {
+            request: Some(lead.request),
+            follow_up: later.last().map(|turn| turn.request),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Which repository a recorded path was in. Its working tree may be gone by now.
+
+use std::path::{Path, PathBuf};
+
+use crate::analysis::judge::{normalise, worktree_around};
+use crate::timeline::{Session, repository_of};
+use crate::util::git::Checkout;
+
+/// A path, in a form that is the same from every worktree.
+#[derive(PartialEq)]
+pub struct Place {
+    pub repository: PathBuf,
+    inside: PathBuf,
+}
+
+impl Place {
+    pub fn of(path: &Path) -> Option<Self> {
+        let path = resolved(path);
+        let checkout = Checkout::find(&path).map(|checkout| plain(&checkout.root));
+        let top = checkout.into_iter().chain(worktree_around(&path)).max()?;
+        Self::below(&top, &repository_of(&top.to_string_lossy()), &path)
+    }
+
+    /// Like [`Place::of`], but the session's own repository stands in for that of a working
+    /// `tree` which is gone.
+    pub fn recorded(path: &Path, tree: Option<&Path>, session: &Session) -> Option<Self> {
+        let by_session = || {
+            let (tree, repository) = (tree?, session.repository()?);
+            let is_lost = !tree.exists() && Checkout::find(tree).is_none();
+            let is_here = Path::new(&repository).exists();
+            Self::below(tree, &repository, path).filter(|_| is_lost && is_here)
+        };
+        by_session().or_else(|| Self::of(path))
+    }
+
+    fn below(top: &Path, repository: &str, path: &Path) -> Option<Self> {
+        Some(Self {
+            repository: resolved(Path::new(repository)),
+            inside: path.strip_prefix(top).ok()?.into(),
+        })
+    }
+
+    /// Where it is in the main checkout.
+    pub fn path(&self) -> PathBuf {
+        self.repository.join(&self.inside)
+    }
+}
+
+/// With links followed, as far as the path still exists.
+pub fn resolved(path: &Path) -> PathBuf {
+    let real = |start: &Path| {
+        let rest = path.strip_prefix(start).ok()?;
+        Some(start.canonicalize().ok()?.join(rest))
+    };
+    let found = path.ancestors().filter(|it| it.has_root()).find_map(real);
+    plain(found.as_deref().unwrap_or(path))
+}
+
+/// As a session's record spells it, so without the prefix that Windows gives a resolved path.
+fn plain(path: &Path) -> PathBuf {
+    normalise(path.to_string_lossy().trim_start_matches(r"\\?\"))
+}
