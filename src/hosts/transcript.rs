@@ -1,6 +1,7 @@
 //! What a host's own record of a session is read into.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Passages;
@@ -43,6 +44,9 @@ pub trait TranscriptFiles: Send + Sync {
             .filter_map(files::modified)
             .max()
     }
+
+    /// Whether `test` accepts any of the unparsed JSON that [`Self::read`] takes its texts from.
+    fn any_raw(&self, test: &mut dyn FnMut(&[u8]) -> bool) -> io::Result<bool>;
 
     fn read(&self, options: ReadOptions) -> Transcript;
 }

@@ -31,6 +31,9 @@ pub use fields::FieldMasker;
 use fields::SizeLimit;
 use masker::Masker;
 
+/// Stands in place of such a line.
+pub const EXCLUDED_LINE: &str = "(a line that names an excluded folder)";
+
 /// Something that holds recorded text.
 pub trait Sensitive {
     /// Masks each text in it.
@@ -112,7 +115,7 @@ impl Policy {
         }
         let lines = text.lines().map(|line| {
             if self.exclusions.named_in(line, folder) {
-                "(a line that names an excluded folder)"
+                EXCLUDED_LINE
             } else {
                 line
             }

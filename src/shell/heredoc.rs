@@ -3,6 +3,16 @@
 use crate::util::digest;
 
 const MAX_MISSES: usize = 16;
+/// Opens the note that stands for a body.
+const NOTE: &str = "[heredoc: ";
+
+/// A line from [`elide`], with an ellipsis for each note.
+pub fn without_notes(line: &str) -> String {
+    let mut parts = line.split(NOTE);
+    let first = parts.next().unwrap_or("");
+    let after_notes = parts.map(|part| part.split_once(']').map_or("", |(_, after)| after));
+    Vec::from_iter([first].into_iter().chain(after_notes)).join("…")
+}
 
 /// The command line without its heredoc bodies, and those bodies.
 ///
@@ -32,7 +42,7 @@ pub fn elide(line: &str) -> (String, Vec<&str>) {
             let (terminator, after) =
                 after.split_at(after.find(delimiter).map_or(0, |at| at + delimiter.len()));
             kept += &format!(
-                "[heredoc: {} bytes, sha256 {}]\n{terminator}",
+                "{NOTE}{} bytes, sha256 {}]\n{terminator}",
                 body.len(),
                 digest::hex(body)
             );

@@ -14,7 +14,7 @@ use crate::config::App;
 use crate::model::Context;
 use crate::model::{Event, EventKind, SessionId};
 use crate::privacy::{Masked, Policy};
-use crate::util::json::Json;
+use crate::util::json::{Json, Parser};
 use crate::util::jsonl::{self, ReadProblems};
 use crate::util::time::Time;
 use crate::util::{files, lock};
@@ -167,6 +167,13 @@ fn decode(
         transcript: decoder.transcript,
         problems: decoder.problems,
     }
+}
+
+/// The transcript that an unparsed line names, if it names one.
+pub fn transcript_on(line: &[u8]) -> Option<PathBuf> {
+    const FIELD: &str = "transcript_path";
+    memchr::memmem::find(line, FIELD.as_bytes())?;
+    Some(Parser::default().parse(line)?.get(FIELD).string()?.into())
 }
 
 /// Whether a file's first record is one of is_ours, not a transcript's.

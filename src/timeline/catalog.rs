@@ -313,6 +313,32 @@ pub fn scan<T: Send>(
     extract: impl Fn(Session) -> T + Sync,
     mut consume: impl FnMut(T) -> Result<()>,
 ) -> Result<ReadProblems> {
+    let mut losses = ReadProblems::default();
+    let with_losses = |session: Session| (session.problems.clone(), extract(session));
+    let mut problems = scan_some(
+        app,
+        filter,
+        |_| true,
+        with_losses,
+        |(own, extract)| {
+            losses.add(&own);
+            consume(extract)
+        },
+    )?;
+    problems.add(&losses);
+    Ok(problems)
+}
+
+/// [`scan`], for only the sessions whose files are `worth_reading`.
+///
+/// Returns only the problems that left no session to extract from.
+pub fn scan_some<T: Send>(
+    app: &App,
+    filter: &Filter,
+    worth_reading: impl Fn(&SessionFiles) -> bool + Sync,
+    extract: impl Fn(Session) -> T + Sync,
+    mut consume: impl FnMut(T) -> Result<()>,
+) -> Result<ReadProblems> {
     let mut problems = ReadProblems::default();
     let mut all = list(app, filter.period.since, &mut problems);
     all.retain(|found| found.log.is_some() || !filter.logged_only);
@@ -334,22 +360,20 @@ pub fn scan<T: Send>(
         let extracts: Vec<_> = batch
             .par_iter()
             .with_max_len(1)
-            .filter_map(|found| {
+            .filter(|found| worth_reading(found))
+            .map(|found| {
                 let mut session = found.load_with(options, &app.paths);
                 // An unreadable file has no events to pass a filter, and must still be reported.
                 let lost = session.take_if(|session| {
                     session.events.is_empty() && session.problems.unreadable_files > 0
                 });
                 let session = session.filter(|session| filter.passes(session));
-                Some((
-                    lost.as_ref().or(session.as_ref())?.problems.clone(),
-                    session.map(&extract),
-                ))
+                (lost.map(|lost| lost.problems), session.map(&extract))
             })
             .collect();
         progress.advance(batch.len());
         for (losses, extract) in extracts {
-            problems.add(&losses);
+            problems.add(&losses.unwrap_or_default());
             extract.map_or(Ok(()), &mut consume)?;
         }
     }

@@ -9,7 +9,7 @@ use crate::hosts::{self, Detail, ReadOptions, TranscriptFiles};
 use crate::privacy::Sensitive;
 use crate::store::log;
 use crate::util::time::Time;
-use crate::util::{files, text};
+use crate::util::{files, jsonl, text};
 
 /// Where a session's records are. Either may be missing.
 pub struct SessionFiles {
@@ -24,6 +24,34 @@ impl SessionFiles {
         of_log.max(self.files.as_ref().and_then(|files| files.modified()))
     }
 
+    /// Whether `test` accepts any of the unparsed and unmasked JSON that the session is read from.
+    /// True as well if some of that cannot be read.
+    pub fn any_raw(&self, paths: &Paths, test: &mut dyn FnMut(&[u8]) -> bool) -> bool {
+        let mut named = None;
+        let in_log = jsonl::any_line(&self.log, |line| {
+            if self.files.is_none() {
+                named = log::transcript_on(line).or(named.take());
+            }
+            test(line)
+        });
+        let named_by_log = self.named_by_log(named.as_deref(), paths);
+        let files = self.files.as_deref().or(named_by_log.as_deref());
+        in_log.unwrap_or(true)
+            || files.is_some_and(|files| {
+                let title = files
+                    .listed_title()
+                    .map(|title| serde_json::Value::from(title.text));
+                title.is_some_and(|title| test(title.to_string().as_bytes()))
+                    || files.any_raw(test).unwrap_or(true)
+            })
+    }
+
+    /// The transcript that the log names, for a session whose host's folders have none.
+    fn named_by_log(&self, path: Option<&Path>, paths: &Paths) -> Option<Box<dyn TranscriptFiles>> {
+        path.filter(|path| self.files.is_none() && is_transcript_of(path, &self.id))
+            .map(|path| hosts::transcript_at(path, paths))
+    }
+
     /// `None` if the session belongs to an excluded folder.
     pub fn load(&self, app: &App) -> Option<Session> {
         self.load_with(ReadOptions::new(&app.settings), &app.paths)
@@ -36,9 +64,7 @@ impl SessionFiles {
             .as_ref()
             .map(|path| log::read(path, &settings.policy, options.since))
             .unwrap_or_default();
-        let named_by_log = (log.transcript.as_deref())
-            .filter(|path| self.files.is_none() && is_transcript_of(path, &self.id))
-            .map(|path| hosts::transcript_at(path, paths));
+        let named_by_log = self.named_by_log(log.transcript.as_deref(), paths);
         let files = self.files.as_deref().or(named_by_log.as_deref());
         // Every command must give a logged pass the same verdict.
         if log.events.iter().any(|event| event.phase().is_some()) {

@@ -34,7 +34,8 @@ pub fn plain(text: &str) -> Cow<'_, str> {
     kept.into()
 }
 
-fn is_unwanted(c: char) -> bool {
+/// Whether [`plain`] removes or replaces a character.
+pub fn is_unwanted(c: char) -> bool {
     match c {
         '\n' | '\t' => false,
         '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' => true,

@@ -26,6 +26,7 @@ mod rates;
 mod record;
 mod review;
 mod review_causes;
+mod search;
 mod skills;
 mod snapshots;
 mod status;

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ use crate::hosts::ReadOptions;
 use crate::hosts::transcript::{Transcript, TranscriptFiles};
 use crate::model::HostId;
 use crate::util::files;
-use crate::util::jsonl::ReadProblems;
+use crate::util::jsonl::{self, ReadProblems};
 
 pub struct Files {
     pub id: String,
@@ -59,6 +60,14 @@ impl Files {
             copies: vec![(Folder::shared(files::parent(path)), main)],
         }
     }
+
+    fn agent_files(&self) -> BTreeSet<PathBuf> {
+        self.copies
+            .iter()
+            .flat_map(|(folder, _)| folder.agent_files(&self.id))
+            .filter(|path| path != self.path())
+            .collect()
+    }
 }
 
 impl TranscriptFiles for Files {
@@ -75,6 +84,11 @@ impl TranscriptFiles for Files {
         &main.path
     }
 
+    fn any_raw(&self, test: &mut dyn FnMut(&[u8]) -> bool) -> io::Result<bool> {
+        let copies = self.copies.iter().map(|(_, main)| main.path.clone());
+        jsonl::any_line(copies.chain(self.agent_files()), test)
+    }
+
     fn read(&self, options: ReadOptions) -> Transcript {
         let mut reader = Reader::new(&self.id, options);
         // A shorter copy may end between a call and its result, so the longest is read first.
@@ -85,13 +99,7 @@ impl TranscriptFiles for Files {
             by_age.insert(age, reader.read(&main.path, None, &folder.inherited(main)));
         }
         let mut parts: Vec<_> = by_age.into_values().flatten().collect();
-        let agent_files: BTreeSet<_> = self
-            .copies
-            .iter()
-            .flat_map(|(folder, _)| folder.agent_files(&self.id))
-            .filter(|path| path != self.path())
-            .collect();
-        for path in agent_files {
+        for path in self.agent_files() {
             let agent_id = files::name(&path)
                 .trim_start_matches("agent-")
                 .trim_end_matches(".jsonl");

@@ -1,14 +1,31 @@
 //! The calls of a running script. A rollout with legacy history has them only in its source.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::script::{self, Printed, Progress};
-use super::wire::block_texts;
+use super::wire::{Record, ResponseItem, block_texts};
 use super::{results, skills, tools};
 use crate::hosts::builder::Builder;
 use crate::hosts::call;
 use crate::model::{Outcome, ToolKind};
 use crate::util::json::{Json, Parser};
+
+/// If a line of a rollout holds a script, the input of each of its calls, as JSON. A script can
+/// put together a word that the line does not have.
+pub fn inputs_on(line: &[u8]) -> Vec<String> {
+    static TOOL: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"exec\""));
+    let mut parser = Parser::default();
+    let Some(json) = TOOL.find(line).and_then(|_| parser.parse(line)) else {
+        return Vec::new();
+    };
+    let item: ResponseItem = Record::new(json).body();
+    let source = item.arguments.or(item.input).text().unwrap_or_default();
+    let calls = script::calls(&source);
+    calls.iter().map(|call| call.input.to_string()).collect()
+}
 
 pub struct Script {
     id: String,

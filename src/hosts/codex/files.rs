@@ -1,6 +1,7 @@
 //! Codex's rollouts: one file for each thread, a subagent's beside its parent's.
 
 use std::collections::{BTreeMap, HashMap};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,12 +9,12 @@ use rayon::prelude::*;
 
 use super::header::{Header, is_rollout, stem};
 use super::names::Names;
-use super::reader;
 use super::reverts::Revert;
+use super::{code_mode, reader};
 use crate::hosts::transcript::{ReadOptions, Transcript, TranscriptFiles};
 use crate::model::{HostId, Title, TitleSource};
 use crate::util::files;
-use crate::util::jsonl::ReadProblems;
+use crate::util::jsonl::{self, ReadProblems};
 use crate::util::time::{HOUR, Time};
 
 pub struct Files {
@@ -157,6 +158,16 @@ impl TranscriptFiles for Files {
 
     fn path(&self) -> &Path {
         &self.rollouts[self.rollouts.len() - 1]
+    }
+
+    fn any_raw(&self, test: &mut dyn FnMut(&[u8]) -> bool) -> io::Result<bool> {
+        let threads = self.threads.iter().map(|(_, path)| path);
+        jsonl::any_line(self.rollouts.iter().chain(threads), |line| {
+            test(line)
+                || code_mode::inputs_on(line)
+                    .iter()
+                    .any(|input| test(input.as_bytes()))
+        })
     }
 
     fn read(&self, options: ReadOptions) -> Transcript {

@@ -30,6 +30,22 @@ pub fn read(path: &Path, visit: impl FnMut(Json, u32) -> ControlFlow<()>) -> Rea
     }
 }
 
+/// Whether `test` accepts any line of these plain or `.zst` files, unparsed.
+pub fn any_line(
+    paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    mut test: impl FnMut(&[u8]) -> bool,
+) -> io::Result<bool> {
+    for path in paths {
+        let mut lines = Lines::new(open(path.as_ref())?);
+        while let Some(line) = lines.next()? {
+            if matches!(line, Line::Text { bytes, .. } if test(bytes)) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
 fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     if path.extension().is_some_and(|extension| extension == "zst") {
         return Ok(Box::new(zstd::Frames::new(BufReader::new(
