@@ -35,7 +35,12 @@ CREATE TABLE IF NOT EXISTS sesslog_events
     text         String,
     undone       Bool,
     corrected    Bool,
-    claims       Array(Tuple(kind String, verdict String, part String, quote String))
+    claims       Array(Tuple(kind String, verdict String, part String, quote String)),
+    input_tokens          UInt64,
+    output_tokens         UInt64,
+    cache_read_tokens     UInt64,
+    cache_creation_tokens UInt64,
+    usd                   Nullable(Float64)
 )
 ENGINE = ReplacingMergeTree
 ORDER BY event_id

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::config::prices::{Missing, Prices};
-use crate::model::{Event, EventKind, Outcome, ToolCall, Usage, Usd};
+use crate::model::{Event, EventKind, Outcome, ToolCall, Usage, Usd, is_default};
 use crate::shell::failure;
 use crate::timeline::{Session, active_ms};
 use crate::util::{text, time};
@@ -24,6 +24,22 @@ pub struct Dollars {
 }
 
 impl Dollars {
+    pub fn of<'a>(replies: impl IntoIterator<Item = &'a Usage>, prices: &Prices) -> Self {
+        let mut sum = Self::default();
+        for reply in replies {
+            sum.count(reply, prices);
+        }
+        sum
+    }
+
+    pub fn sum<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut sum = Self::default();
+        for part in parts {
+            sum.add(part);
+        }
+        sum
+    }
+
     pub fn count(&mut self, reply: &Usage, prices: &Prices) {
         let model = reply.model.as_deref().unwrap_or("an unnamed model");
         match prices.of(reply) {
@@ -65,19 +81,21 @@ impl Dollars {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Cost {
     pub ms: u64,
     /// Without cache reads.
     pub tokens: u64,
+    /// With cache reads.
+    #[serde(flatten)]
+    pub dollars: Dollars,
 }
 
-impl std::ops::AddAssign for Cost {
-    fn add_assign(&mut self, other: Self) {
-        *self = Self {
-            ms: self.ms.saturating_add(other.ms),
-            tokens: self.tokens.saturating_add(other.tokens),
-        };
+impl std::ops::AddAssign<&Cost> for Cost {
+    fn add_assign(&mut self, other: &Self) {
+        self.ms = self.ms.saturating_add(other.ms);
+        self.tokens = self.tokens.saturating_add(other.tokens);
+        self.dollars.add(&other.dollars);
     }
 }
 
@@ -96,6 +114,7 @@ impl Cost {
             .filter(|usage| usage.agent_id == first.agent_id);
         Self {
             ms: active_ms(thread.iter().map(|&index| &session.events[index])),
+            dollars: Dollars::of(spent.clone(), &session.prices),
             tokens: spent
                 .map(|usage| usage.tokens.fresh())
                 .fold(0, u64::saturating_add),
@@ -200,21 +219,23 @@ pub struct Occurrences {
 }
 
 impl Occurrences {
-    /// "9 events in 4 sessions (1 unattended) and 2 repositories; 3m 5s, 12.0k tokens".
+    /// "9 events in 4 sessions (1 unattended) and 2 repositories; 3m 5s, 12.0k tokens, $0.42".
     pub fn describe(&self) -> String {
+        let dollars = Some(&self.cost.dollars).filter(|dollars| !is_default(*dollars));
         format!(
-            "{} in {} ({} unattended) and {}; {}, {} tokens",
+            "{} in {} ({} unattended) and {}; {}, {} tokens{}",
             text::count(self.events, "event"),
             text::count(self.sessions, "session"),
             self.unattended,
             text::count(self.repositories, "repository"),
             time::duration(self.cost.ms),
-            text::amount(self.cost.tokens)
+            text::amount(self.cost.tokens),
+            dollars.map_or(String::new(), |dollars| format!(", {}", dollars.amount()))
         )
     }
 
     /// Expects one session's events together. Returns whether this is that session's first.
-    pub fn add(&mut self, session: &SessionInfo, cost: Cost) -> bool {
+    pub fn add(&mut self, session: &SessionInfo, cost: &Cost) -> bool {
         self.events += 1;
         self.cost += cost;
         let first = self.last_session.as_ref() != Some(&session.session_id);

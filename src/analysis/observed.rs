@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::cost::Dollars;
 use super::skill_uses::{Checks, SkillUse};
 use super::stats::{self, Grouping};
+use crate::model::Usd;
 use crate::timeline::versions::Versions;
 use crate::util::rate::Rate;
 
@@ -34,12 +36,18 @@ pub struct Observed {
     /// Each median is over the uses for which the value is known.
     pub median_ms: Option<u64>,
     pub median_tokens: Option<u64>,
+    pub median_usd: Option<Usd>,
+    /// Of all the uses.
+    #[serde(flatten)]
+    pub dollars: Dollars,
 }
 
 impl Observed {
     fn of(skill: &str, group: Option<String>, uses: &[&SkillUse]) -> Self {
         let ended = |checks| uses.iter().filter(|used| used.checks == checks).count();
         let sum = |value: fn(&SkillUse) -> usize| uses.iter().map(|used| value(used)).sum();
+        let dollars = || uses.iter().map(|used| &used.work.dollars);
+        let fully_priced = dollars().filter(|one| one.unpriced.is_empty());
         let green = ended(Checks::Green);
         let red = ended(Checks::Red);
         let rate = Rate::new(green, green + red);
@@ -60,8 +68,13 @@ impl Observed {
             refusals: sum(|used| used.work.refusals),
             corrections: sum(|used| (used.corrected == Some(true)).into()),
             next_prompts: sum(|used| used.corrected.is_some().into()),
-            median_ms: median(uses.iter().filter_map(|used| used.work.ms)),
-            median_tokens: median(uses.iter().filter_map(|used| used.work.tokens)),
+            median_ms: median(uses.iter().filter_map(|used| used.work.ms), u64::midpoint),
+            median_tokens: median(
+                uses.iter().filter_map(|used| used.work.tokens),
+                u64::midpoint,
+            ),
+            median_usd: median(fully_priced.filter_map(|one| one.usd), Usd::midpoint),
+            dollars: Dollars::sum(dollars()),
         }
     }
 
@@ -106,16 +119,17 @@ pub fn count(uses: &[SkillUse], by: Option<Grouping>) -> Vec<Observed> {
         .collect()
 }
 
-fn median(values: impl Iterator<Item = u64>) -> Option<u64> {
+fn median<T: Ord + Copy>(values: impl Iterator<Item = T>, midpoint: fn(T, T) -> T) -> Option<T> {
     let mut values: Vec<_> = values.collect();
     values.sort_unstable();
     let upper = *values.get(values.len() / 2)?;
-    Some(upper.midpoint(values[(values.len() - 1) / 2]))
+    Some(midpoint(upper, values[(values.len() - 1) / 2]))
 }
 
 #[test]
 fn takes_the_median_of_any_number_of_values() {
-    assert_eq!(median([].into_iter()), None);
-    assert_eq!(median([9, 1, 2].into_iter()), Some(2));
-    assert_eq!(median([9, 1, 2, 4].into_iter()), Some(3));
+    let median = |values: &[u64]| median(values.iter().copied(), u64::midpoint);
+    assert_eq!(median(&[]), None);
+    assert_eq!(median(&[9, 1, 2]), Some(2));
+    assert_eq!(median(&[9, 1, 2, 4]), Some(3));
 }

@@ -4,6 +4,7 @@
 
 use std::collections::HashSet;
 
+use super::cost::Dollars;
 use super::judge::{self, CheckHistory, Claim, Verdict};
 use super::wording;
 use crate::config::Settings;
@@ -37,7 +38,7 @@ pub enum Checks {
     NotRun,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Work {
     pub calls: usize,
     /// Without the calls that the user refused or interrupted.
@@ -47,6 +48,7 @@ pub struct Work {
     pub ms: Option<u64>,
     /// Without cache reads.
     pub tokens: Option<u64>,
+    pub dollars: Dollars,
 }
 
 /// The uses in one session that pass a filter.
@@ -77,7 +79,7 @@ fn of(session: &Session, history: &CheckHistory) -> Vec<SkillUse> {
                 repository: repository.clone(),
                 model: models[index].cloned(),
                 checks: turn.checks_since(index, session, history),
-                work,
+                work: work.clone(),
                 corrected: turn.is_corrected_after(index),
             });
         }
@@ -268,9 +270,15 @@ impl Work {
         if events.len() > 1 {
             self.ms = Some(self.ms.unwrap_or(0) + active_ms(events.iter().copied()));
         }
-        let spent = replies_between(session, Some(from), Some(to), agent_id)
-            .map(|(_, used)| used.tokens.fresh());
-        self.tokens = spent.chain(self.tokens).reduce(u64::saturating_add);
+        for (_, reply) in replies_between(session, Some(from), Some(to), agent_id) {
+            self.tokens = Some(
+                reply
+                    .tokens
+                    .fresh()
+                    .saturating_add(self.tokens.unwrap_or(0)),
+            );
+            self.dollars.count(reply, &session.prices);
+        }
     }
 
     fn count(&mut self, event: &Event) {
@@ -354,15 +362,15 @@ mod tests {
             refusals: 1,
             interrupted: true,
             ms: Some(2000),
-            tokens: None,
+            ..Work::default()
         };
         let debug = Work {
             calls: 2,
             failed_calls: 1,
             ms: Some(4000),
-            ..ship
+            ..ship.clone()
         };
-        assert_eq!([uses[0].work, uses[1].work], [ship, debug]);
+        assert_eq!([&uses[0].work, &uses[1].work], [&ship, &debug]);
         assert_eq!(uses[0].corrected, Some(true));
     }
 

@@ -55,7 +55,8 @@ pub struct Builder<'a> {
     events: Vec<Option<(Event, Rc<Context>)>>,
     /// The latest call with each id.
     calls: HashMap<String, Call>,
-    usage: Vec<(u32, Usage)>,
+    /// Each with its line, or `None` if it was dropped.
+    usage: Vec<(Option<u32>, Usage)>,
     /// The latest reply's model, as it was recorded and as replies hold it.
     model: (String, Option<Arc<str>>),
     undone: Vec<Range<u32>>,
@@ -306,13 +307,17 @@ impl<'a> Builder<'a> {
             tokens,
             billing: Billing::default(),
         };
-        self.usage.push((self.line, usage));
+        self.usage.push((Some(self.line), usage));
         UsageIndex(self.usage.len() - 1)
     }
 
     /// For a host that records more about a reply's price than its model and tokens.
     pub fn billing(&mut self, reply: UsageIndex) -> &mut Billing {
         &mut self.usage[reply.0].1.billing
+    }
+
+    pub fn drop_usage(&mut self, reply: UsageIndex) {
+        self.usage[reply.0].0 = None;
     }
 
     /// Keeps the higher of each count.
@@ -389,7 +394,7 @@ impl<'a> Builder<'a> {
         let own_usage = self
             .usage
             .into_iter()
-            .filter(|(line, _)| *line > self.copied_through);
+            .filter(|(line, _)| *line > Some(self.copied_through));
         transcript.usage = own_usage.map(|(_, usage)| usage).collect();
         transcript
     }

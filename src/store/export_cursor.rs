@@ -44,6 +44,8 @@ impl Detail {
     pub const WORDS: u8 = 8;
     /// The calls that a verdict rests on are on record.
     pub const EVIDENCE: u8 = 16;
+    /// The row is a reply's usage. Those follow a session's events.
+    pub const USAGE: u8 = 32;
 
     pub fn new(sources: &[(u8, bool)], masks: usize) -> Self {
         let present = sources.iter().filter(|(_, is_present)| *is_present);
@@ -156,6 +158,8 @@ impl Cursor {
 impl SentRows {
     /// Works out which rows a format 1 cursor stands for.
     fn from_count(session_id: &str, rows: &[ExportRow], count: usize, hash: &str) -> Self {
+        // That format had no rows of usage.
+        let rows = &rows[..rows.partition_point(|row| !row.detail.has(Detail::USAGE))];
         let first = &rows[..count.min(rows.len())];
         let line = |row: &ExportRow| row.line(session_id, &row.ids.timed);
         let is_unchanged = digest::hex(first.iter().map(line).collect::<String>()) == hash;

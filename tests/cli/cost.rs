@@ -170,4 +170,83 @@ fn a_skill_has_the_replies_from_its_load_to_the_end_of_the_turn() {
         .says("Welcome.")
         .save(&sandbox);
     assert_eq!(by(&sandbox, "skill"), json!([["debug", 2.0], [null, 1.0]]));
+    let debug = &sandbox.json(&["stats"])["observed"][0];
+    assert_fields(debug, json!({ "median_usd": 2.0, "usd": 2.0 }));
+    assert_has(sandbox.run(&["stats"]).ok(), &["$2.00", "Subscribers"]);
+}
+
+#[test]
+fn a_subagent_without_a_file_counts_by_its_reports_of_progress() {
+    let sandbox = Sandbox::new();
+    let side = json!({ "sessionId": "a", "isSidechain": true, "agentId": "x" });
+    let agent = million_out(started("x", "/shop").with(side), HAIKU);
+    let mut partial = agent.records[1].clone();
+    partial["message"]["usage"]["output_tokens"] = json!(200_000);
+    let report = json!({ "type": "progress", "data": { "agentId": "x", "message": partial } });
+    let parent = started("a", "/shop").record(report.clone()).record(report);
+    let parent = million_out(parent, OPUS);
+    parent.save(&sandbox);
+    let mut fork = parent.with(json!({ "sessionId": "b" }));
+    fork.id = "b".into();
+    fork.user("another way").save(&sandbox);
+    assert_eq!(by(&sandbox, "session"), json!([["a", 26.0]]));
+    agent.save_as(&sandbox, "a/subagents/agent-x.jsonl");
+    assert_eq!(by(&sandbox, "session"), json!([["a", 30.0]]));
+}
+
+#[test]
+fn a_recurring_failure_has_its_dollars_in_the_review_and_in_retro() {
+    let sandbox = Sandbox::new();
+    for id in ["a", "b", "c"] {
+        started(id, &format!("/srv/{id}"))
+            .fails("jq . a.json", "bash: jq: command not found")
+            .bash("cat a.json", "{}")
+            .save(&sandbox);
+    }
+    let views = || {
+        let text = sandbox.run(&["review", "--out", "report.html"]).ok();
+        let page = std::fs::read_to_string(sandbox.project.join("report.html")).unwrap();
+        [text, page, sandbox.run(&["review", "scan", "--brief"]).ok()]
+    };
+    for view in views() {
+        assert_has(&view, &["no price", "lack of a price: test-model."]);
+        assert_lacks(&view, &["$0.00"]);
+    }
+    sandbox.configure(TEST_PRICE);
+    for view in views() {
+        assert_has(view, &["$3.00", "Subscribers do not pay"]);
+    }
+    let retro = sandbox.json(&["retro", "a"]);
+    assert_eq!(retro["totals"]["usd"], 2.0);
+    assert_eq!(retro["costly_failures"][0]["cost"]["usd"], 1.0);
+    assert_has(
+        sandbox.run(&["retro", "a"]).ok(),
+        &["$2.00", "$1.00", "Subscribers"],
+    );
+}
+
+#[test]
+fn exports_with_a_cursor_send_each_reply_once() {
+    let sandbox = Sandbox::new();
+    let export = || -> Vec<Value> {
+        let text = sandbox.run(&["export", "--cursor", "cursor"]).ok();
+        let rows = text.lines().map(|line| serde_json::from_str(line).unwrap());
+        rows.filter(|row: &Value| row["event"] == "usage").collect()
+    };
+    let session = million_out(started("a", "/shop"), OPUS);
+    session.save(&sandbox);
+    let first = export();
+    assert_eq!(column(&first, "usd"), json!([25.0]));
+    assert_fields(
+        &first[0],
+        json!({ "model": OPUS, "output_tokens": 1_000_000 }),
+    );
+    million_out(session, HAIKU).says("Done.").save(&sandbox);
+    let second = export();
+    assert_eq!(column(&second, "usd"), json!([5.0, null]));
+    assert_eq!(json!(export()), json!([]));
+    sandbox.configure(TEST_PRICE);
+    let priced = export();
+    assert_eq!(column(&priced, "event_id"), json!([second[1]["event_id"]]));
+    assert_eq!(priced[0]["usd"], 1.0);
 }

@@ -81,7 +81,7 @@ fn each_planted_cause_is_one_group_with_its_exact_count() {
         column(items(&groups), "signature")
     );
     let expected = json!({ "signature": "pytest: command not found", "sessions": 2,
-        "signal": "missing-command", "cost": { "ms": 4000, "tokens": 20 } });
+        "signal": "missing-command", "cost": { "ms": 4000, "tokens": 20, "usd": null, "unpriced": ["test-model"] } });
     assert_fields(items(&groups).last().unwrap(), expected);
 }
 

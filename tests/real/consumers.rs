@@ -6,6 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::rig::tools;
+use crate::support::transcript::Transcript;
 use crate::support::*;
 
 fn script(sandbox: &Sandbox, interpreter: &std::path::Path, name: &str) -> Command {
@@ -102,6 +103,65 @@ fn the_report_fits_phone_and_desktop_in_light_and_dark_and_fetches_nothing() {
     }
 }
 
+/// After this step, a field that has no column is an error.
+const STRICT: &str = "strict.sql";
+
+/// Each step is a file in the sandbox's home, or the name of one of the shipped SQL files.
+fn clickhouse(sandbox: &Sandbox, steps: &[&str]) -> serde_json::Value {
+    sandbox.write(STRICT, "SET input_format_skip_unknown_fields = 0");
+    let files = steps.iter().map(|step| {
+        if step.contains('.') {
+            format!("../{step}")
+        } else {
+            format!("{REPOSITORY}/clickhouse/{step}.sql")
+        }
+    });
+    let mut engine = script(sandbox, &tools().join("python/bin/python"), "clickhouse.py");
+    run(engine.args(files), "").json()
+}
+
+#[test]
+#[ignore = "needs .ci/real"]
+fn a_released_clickhouse_table_loads_the_rows_and_once_upgraded_gives_the_cost() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("[[price]]\nmodel = 'test-model'\ninput = 0\noutput = 1e5\ncache_read = 0");
+    let session = Transcript::new("a", "/shop", 1)
+        .user("go")
+        .bash("ls", "")
+        .says("Done.");
+    let message = json!({ "id": "m", "model": "other", "usage": { "output_tokens": 7 } });
+    let unpriced = json!({ "type": "assistant", "message": message });
+    session.record(unpriced).save(&sandbox);
+    sandbox.write("a.jsonl", sandbox.run(&["export"]).ok());
+    let released = format!("{REPOSITORY}/tests/fixtures/format-1/schema.sql");
+    sandbox.write("released.sql", fs::read(released).unwrap());
+    sandbox.write(
+        "loaded.sql",
+        "SELECT countIf(event = 'usage') AS replies FROM sesslog_events",
+    );
+    sandbox.write("columns.sql", "DESCRIBE sesslog_events");
+
+    let before = ["released.sql", "a.jsonl", "loaded.sql"];
+    let after = [
+        "upgrade",
+        "upgrade",
+        STRICT,
+        "a.jsonl",
+        "a.jsonl",
+        "cost",
+        "columns.sql",
+    ];
+    let answers = clickhouse(&sandbox, &[&before[..], &after].concat());
+    assert_eq!(answers["loaded"], json!([{ "replies": 3 }]));
+    assert_eq!(answers["cost"][0]["dollars"].as_f64(), Some(2.0));
+    assert_fields(
+        &answers["cost"][0],
+        json!({ "repository": "shop", "tokens": 2007, "replies": 3, "unpriced": ["other"] }),
+    );
+    let new = clickhouse(&sandbox, &["schema", "columns.sql"]);
+    assert_eq!(answers["columns"], new["columns"]);
+}
+
 #[test]
 #[ignore = "needs .ci/real"]
 fn clickhouse_gives_the_pass_rates_that_stats_gives_on_the_union() {
@@ -128,16 +188,16 @@ fn clickhouse_gives_the_pass_rates_that_stats_gives_on_the_union() {
         );
         union.write(union.log_path(id), fs::read(sandbox.log_path(id)).unwrap());
     }
-    let mut engine = script(&union, &tools().join("python/bin/python"), "clickhouse.py");
-    let answers = run(
-        engine.arg(format!("{REPOSITORY}/clickhouse")).args([
-            "../a.jsonl",
-            "../b.jsonl",
-            "../a.jsonl",
-        ]),
-        "",
-    )
-    .json();
+    let steps = [
+        "schema",
+        STRICT,
+        "a.jsonl",
+        "b.jsonl",
+        "a.jsonl",
+        "pass_rates",
+        "recurring_failures",
+    ];
+    let answers = clickhouse(&union, &steps);
 
     let stats = union.json(&["stats"]);
     assert_eq!(items(&stats["skills"]).len(), 3);

@@ -91,7 +91,7 @@ pub fn write(transcript_folder: &Path) -> Result<()> {
             });
             let message = json!({
                 "id": lines.len().to_string(),
-                "model": "demo-model",
+                "model": "claude-opus-5",
                 "content": content,
                 "usage": usage,
             });

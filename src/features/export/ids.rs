@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Event, EventKind};
+use crate::model::{Event, EventKind, Usage};
 use crate::store::export_cursor::EventIds;
 use crate::util::{digest, text};
 
@@ -24,6 +24,16 @@ impl IdMaker {
             None => timed.clone(),
         };
         EventIds { stable, timed }
+    }
+
+    /// Only the transcript has replies, so each has one time.
+    pub fn ids_of_reply(&mut self, reply: &Usage) -> EventIds {
+        let agent = reply.agent_id.as_deref().unwrap_or("");
+        let timed = self.ranked(format!("usage {agent} {}", reply.ts.unwrap_or_default()));
+        EventIds {
+            stable: timed.clone(),
+            timed,
+        }
     }
 
     /// Only events with the same key share a count, so no other event can shift an id.

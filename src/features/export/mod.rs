@@ -12,7 +12,7 @@ use crate::analysis::claims::{self, JudgedClaim};
 use crate::analysis::judge::{CheckHistory, Verdict};
 use crate::analysis::runs;
 use crate::config::App;
-use crate::model::{ClaimKind, Context, Event, EventKind, Expect, HostId, Outcome, Status};
+use crate::model::{ClaimKind, Context, Event, EventKind, Expect, HostId, Outcome, Status, Usd};
 use crate::privacy::Shareable;
 use crate::privacy::masker::MASK;
 use crate::shell::failure;
@@ -63,6 +63,12 @@ struct Row<'a> {
     corrected: Option<bool>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     claims: Vec<ExportedClaim<'a>>,
+    input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+    cache_read_tokens: Option<u64>,
+    cache_creation_tokens: Option<u64>,
+    /// Absent if the reply has no price.
+    usd: Option<Usd>,
 }
 
 /// A closing message's claim. The verdict's reason is left out, since it can name changed files.
@@ -101,12 +107,54 @@ impl Exporter<'_> {
         Ok((written, problems))
     }
 
-    /// A session's rows in order.
+    /// A session's events in order, and then its replies.
     fn rows(&self, session: Shareable<Session>) -> Shareable<Vec<ExportRow>> {
-        session.map(|session| self.render(&session))
+        session.map(|session| {
+            let mut rows = self.event_rows(&session);
+            rows.extend(self.usage_rows(&session));
+            rows
+        })
     }
 
-    fn render(&self, session: &Session) -> Vec<ExportRow> {
+    /// Each reply has a row of its own, so a later reply changes no row that has gone out.
+    fn usage_rows(&self, session: &Session) -> Vec<ExportRow> {
+        let repository = session.repository();
+        let mut id_maker = IdMaker::default();
+        let mut rows = Vec::new();
+        for reply in &session.usage {
+            let ids = id_maker.ids_of_reply(reply);
+            if reply.tokens.total() == 0 || !self.filter.period.holds(reply.ts) {
+                continue;
+            }
+            let row = Row {
+                ts: reply.ts,
+                machine: &self.machine,
+                session_id: &session.id,
+                agent_id: reply.agent_id.as_deref(),
+                host: session.context.host.clone(),
+                model: reply.model.as_deref(),
+                repository: repository.as_deref().map(text::basename),
+                unattended: session.is_unattended(),
+                event: "usage",
+                input_tokens: Some(reply.tokens.input),
+                output_tokens: Some(reply.tokens.output),
+                cache_read_tokens: Some(reply.tokens.cache_read),
+                cache_creation_tokens: Some(reply.tokens.cache_creation),
+                usd: session.prices.of(reply).ok(),
+                ..Row::default()
+            };
+            let columns = row.to_json();
+            let detail = Detail::new(&[(Detail::USAGE, true)], columns.matches(MASK).count());
+            rows.push(ExportRow {
+                ids,
+                columns,
+                detail,
+            });
+        }
+        rows
+    }
+
+    fn event_rows(&self, session: &Session) -> Vec<ExportRow> {
         let history = CheckHistory::of(session, &self.app.settings);
         let runs = runs::of(session, &history);
         let run_of: HashMap<_, _> = runs

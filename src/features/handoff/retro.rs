@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::chain::Chain;
 use super::storage;
-use crate::analysis::cost::Cost;
+use crate::analysis::cost::{Cost, Dollars};
 use crate::analysis::failures;
 use crate::analysis::stats::{self, SkillStats};
 use crate::config::App;
@@ -58,6 +58,8 @@ pub struct Place {
 pub struct Totals {
     pub active_ms: u64,
     pub tokens: Option<Tokens>,
+    #[serde(flatten)]
+    pub dollars: Dollars,
     pub prompts: usize,
     pub tool_calls: usize,
     pub tool_errors: usize,
@@ -115,8 +117,12 @@ fn walk(app: &App, mut last: Option<Session>, handoff: Option<&Path>) -> Retro {
         }
     }
     let mut costly_failures: Vec<_> = causes.into_values().collect();
-    costly_failures
-        .sort_by_cached_key(|cause| (Reverse((cause.cost, cause.events)), cause.signature.clone()));
+    costly_failures.sort_by_cached_key(|cause| {
+        (
+            Reverse((cause.cost.clone(), cause.events)),
+            cause.signature.clone(),
+        )
+    });
     Retro {
         costly_failures,
         skills: stats::count(runs, None),
@@ -132,6 +138,8 @@ impl Totals {
             .into_iter()
             .chain(counts.tokens)
             .reduce(Tokens::plus);
+        self.dollars
+            .add(&Dollars::of(&session.usage, &session.prices));
         self.prompts += counts.prompts;
         self.tool_calls += counts.tool_calls;
         self.tool_errors += counts.tool_errors;
@@ -162,7 +170,7 @@ impl Retro {
                 costliest: place.clone(),
             });
             cause.events += 1;
-            cause.cost += failure.cost;
+            cause.cost += &place.cost;
             if place.cost > cause.costliest.cost {
                 cause.costliest = place;
             }

@@ -25,6 +25,7 @@ pub fn of(findings: &Findings) -> Value {
         "period": findings.period.to_string(),
         "sessions": findings.sessions.scanned,
         "left_out": findings.sessions.excluded.phrases(),
+        "dollars": text::line(&findings.dollar_notes().join(" "), 600),
         "candidates": [],
         "candidates_not_shown": 0,
         "signals": signals.collect::<Vec<_>>(),

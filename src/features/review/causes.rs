@@ -36,7 +36,7 @@ impl Causes {
     pub fn add(&mut self, session: usize, info: &SessionInfo, sightings: Vec<Sighting>) {
         for sighting in sightings {
             let tally = self.0.entry(sighting.key).or_default();
-            if tally.occurrences.add(info, sighting.cost) {
+            if tally.occurrences.add(info, &sighting.cost) {
                 tally.sessions.push(session);
                 tally.projects.extend(info.repository.clone());
             }
@@ -52,7 +52,7 @@ impl Causes {
         let mut recurring: Vec<_> = self.0.into_iter().filter(|(_, t)| t.recurs()).collect();
         recurring.sort_by_cached_key(|(key, tally)| {
             let counts = &tally.occurrences;
-            let weight = (counts.sessions, counts.cost, counts.events);
+            let weight = (counts.sessions, counts.cost.clone(), counts.events);
             (
                 Reverse((counts.unattended > 0, !tally.is_routine(), weight)),
                 key.clone(),

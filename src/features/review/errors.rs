@@ -49,7 +49,7 @@ pub fn failures(session: &Session, filter: &Filter, signals: &Signals) -> Vec<Fa
         signal: signals.of_failure(failure.call, &failure.cause),
         call: text::line(&failure.call.label(), 120),
         cause: failure.cause,
-        cost: failure.cost,
+        cost: failure.cost.clone(),
     };
     let all = failures::of(session).into_iter();
     all.filter(selected).map(describe).collect()
@@ -78,7 +78,7 @@ impl Groups {
     ) {
         for failure in failures {
             let (group, wordings) = self.0.entry(failure.cause.key).or_default();
-            group.occurrences.add(info, failure.cost);
+            group.occurrences.add(info, &failure.cost);
             group.signal = group
                 .signal
                 .take()

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::errors::Group;
-use crate::analysis::cost::Occurrences;
+use crate::analysis::cost::{Dollars, Occurrences};
 use crate::analysis::signals::Bucket;
 use crate::analysis::stats::SkillStats;
 use crate::privacy::{Exclusions, FieldMasker, Sensitive};
@@ -35,6 +35,13 @@ pub struct Findings {
 }
 
 impl Findings {
+    /// What a reader must know about the dollars of the causes and signals.
+    pub fn dollar_notes(&self) -> Vec<String> {
+        let causes = self.causes.iter().map(|one| &one.occurrences);
+        let signals = self.signals.iter().map(|one| &one.occurrences);
+        Dollars::sum(causes.chain(signals).map(|counts| &counts.cost.dollars)).notes()
+    }
+
     /// Each cause and then each signal, with its share of the sessions on both sides of the split.
     pub fn comparisons(&self) -> Vec<(&str, &BeforeAndAfter)> {
         let causes = self.causes.iter().map(|one| (&one.cause, &one.split));

@@ -104,7 +104,7 @@ impl Totals {
 
     fn count(&mut self, session: usize, Found { hit, window, .. }: Found) {
         let count = self.signals.entry(hit.signal).or_default();
-        if count.occurrences.add(&self.sessions[session].0, hit.cost) {
+        if count.occurrences.add(&self.sessions[session].0, &hit.cost) {
             count.sessions.push(session);
         }
         *count.subjects.entry(hit.subject).or_default() += 1;
@@ -164,7 +164,7 @@ impl Totals {
             Reverse((
                 signal.candidate,
                 signal.occurrences.unattended > 0,
-                signal.occurrences.cost,
+                signal.occurrences.cost.clone(),
                 signal.occurrences.events,
             ))
         });

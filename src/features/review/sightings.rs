@@ -93,7 +93,7 @@ fn of_failure(
         key,
         signal: Builtin::of_failure(cause).map(SignalId::Builtin),
         wording,
-        cost: failure.cost,
+        cost: failure.cost.clone(),
         is_routine: cause.kind == FailureKind::Other && remedy.by_editing,
         example: example(session, failure.index, &remedy),
     })
@@ -165,7 +165,7 @@ fn of_hit(
         key: format!("{name} {key}"),
         signal: Some(hit.signal),
         wording,
-        cost: hit.cost,
+        cost: hit.cost.clone(),
         is_routine: false,
         example: example(session, hit.index, &remedy),
     })

@@ -62,6 +62,14 @@ impl<'a> Out<'a> {
         self.line(format_args!("\n{}", paint(BOLD, title)))
     }
 
+    /// Sentences that close a report, after an empty line.
+    pub fn notes(&mut self, notes: &[String]) -> Result<()> {
+        if notes.is_empty() {
+            return Ok(());
+        }
+        self.line(format_args!("\n{}", text::plain(&notes.join("\n"))))
+    }
+
     pub fn document(&mut self, value: &impl Serialize) -> Result<()> {
         serde_json::to_writer_pretty(&mut self.stdout, value).map_err(std::io::Error::from)?;
         self.line("")

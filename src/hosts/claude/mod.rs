@@ -12,6 +12,7 @@ mod main_file;
 mod messages;
 mod queue;
 mod reader;
+mod relayed;
 mod results;
 mod scope;
 mod skills;

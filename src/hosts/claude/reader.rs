@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use foldhash::quality::RandomState;
 
 use super::main_file::{MessageKey, is_marked_copy, message_key};
+use super::relayed::{self, Relayed};
 use super::thread::Thread;
 use super::titles::Titles;
 use super::turns::Turns;
@@ -28,6 +29,7 @@ pub struct Reader<'a> {
     seen: HashSet<u64>,
     hasher: RandomState,
     replies: HashSet<ReplyKey>,
+    relayed: Vec<Relayed<'a>>,
 }
 
 impl<'a> Reader<'a> {
@@ -38,6 +40,7 @@ impl<'a> Reader<'a> {
             seen: HashSet::default(),
             hasher: RandomState::default(),
             replies: HashSet::default(),
+            relayed: Vec::new(),
         }
     }
 
@@ -51,19 +54,21 @@ impl<'a> Reader<'a> {
         inherited: &HashSet<MessageKey>,
     ) -> Vec<Transcript> {
         let file: Arc<Path> = path.into();
-        let new_thread = |agent: Option<&str>| {
-            Thread::new(Builder::new(
-                HostId::new(super::NAME),
-                file.clone(),
-                agent.map(Into::into),
-                self.options,
-            ))
+        let options = self.options;
+        let new_builder = |agent: Option<&str>| {
+            let host = HostId::new(super::NAME);
+            Builder::new(host, file.clone(), agent.map(Into::into), options)
         };
+        let new_thread = |agent: Option<&str>| Thread::new(new_builder(agent));
+        let mut relayed = Relayed::new(new_builder(None));
         let mut threads = vec![new_thread(file_agent)];
         let mut turns = Turns::default();
         let mut titles = Titles::default();
         let problems = jsonl::read_since(path, self.options.since, |json, line| {
             let record: Record = json.read();
+            if record.kind == relayed::RECORD && !is_marked_copy(&record, self.session_id) {
+                relayed.add(&record, line);
+            }
             if known::RECORDS.contains(&record.kind) {
                 titles.add(&mut threads[0].builder, record.kind, json);
                 turns.add(&record, line, false);
@@ -105,6 +110,8 @@ impl<'a> Reader<'a> {
             ControlFlow::Continue(())
         });
         let builder = &mut threads[0].builder;
+        relayed.builder.copied_through = builder.copied_through;
+        self.relayed.push(relayed);
         builder.transcript.problems.add(&problems);
         titles.finish(builder, |uuid| {
             self.seen.contains(&self.hasher.hash_one(uuid))
@@ -116,6 +123,12 @@ impl<'a> Reader<'a> {
             .into_iter()
             .map(|thread| thread.builder.finish())
             .collect()
+    }
+
+    /// The usage of the subagents' replies that no file of their own had.
+    pub fn finish(mut self) -> Vec<Transcript> {
+        let relayed = self.relayed.into_iter();
+        relayed.map(|file| file.finish(&mut self.replies)).collect()
     }
 }
 

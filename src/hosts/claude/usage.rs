@@ -19,6 +19,15 @@ pub struct ReplyKey {
     input: u64,
 }
 
+impl ReplyKey {
+    pub fn new(id: &str, usage: &Usage) -> Self {
+        Self {
+            id: FixedState::default().hash_one(id),
+            input: counts(usage).prompt(),
+        }
+    }
+}
+
 /// Counts each of a thread's replies once. Each line of a reply repeats its usage, and early lines
 /// may hold a partial count.
 #[derive(Default)]
@@ -56,10 +65,7 @@ impl Replies {
             }
             ("", id) | (id, _) => id,
         };
-        let key = ReplyKey {
-            id: FixedState::default().hash_one(id),
-            input: tokens.prompt(),
-        };
+        let key = ReplyKey::new(id, &usage);
         let is_new_reply = in_session.insert(key) || builder.agent_id.is_none();
         let index = match self.earlier_line(key) {
             Some(index) => index,
@@ -112,7 +118,7 @@ impl Replies {
     }
 }
 
-fn usage_of<'a>(message: &Message<'a>) -> Option<Usage<'a>> {
+pub fn usage_of<'a>(message: &Message<'a>) -> Option<Usage<'a>> {
     let has_counts = !message.is_synthetic() && message.usage.fields().next().is_some();
     has_counts.then(|| message.usage.read())
 }
@@ -131,7 +137,8 @@ fn is_aside(iteration: &Usage) -> bool {
     matches!(iteration.kind, "advisor_message" | "compaction")
 }
 
-fn raise(builder: &mut Builder, reply: UsageIndex, usage: &Usage) {
+/// Keeps the most that any line says of a reply.
+pub fn raise(builder: &mut Builder, reply: UsageIndex, usage: &Usage) {
     builder.raise_usage(reply, counts(usage));
     let for_an_hour = usage.cache_creation.ephemeral_1h_input_tokens.unwrap_or(0);
     let searches = usage.server_tool_use.web_search_requests.unwrap_or(0);

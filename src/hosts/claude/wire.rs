@@ -25,12 +25,20 @@ wire! {
         tool_use_result as "toolUseResult": Json<'a>,
         /// An [`Attachment`].
         attachment: Json<'a>,
+        /// A [`Progress`].
+        data: Json<'a>,
         is_meta as "isMeta": bool,
         is_compact_summary as "isCompactSummary": bool,
         is_api_error as "isApiErrorMessage": bool,
         source_tool_use_id as "sourceToolUseID": &'a str,
         request_session_id as "requestSessionId": Json<'a>,
         forked_from as "forkedFrom": Json<'a>,
+    }
+
+    pub struct Progress<'a> {
+        agent_id as "agentId": &'a str,
+        /// A [`Record`] of that subagent.
+        message: Json<'a>,
     }
 
     pub struct Message<'a> {

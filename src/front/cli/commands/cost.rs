@@ -65,20 +65,16 @@ fn print(out: &mut Out, report: &Report) -> Result<()> {
         By::Skill => table(out, "SKILL", report)?,
         By::Session => session_table(out, report)?,
     }
-    say!(out)?;
-    say!(
-        out,
+    let mut notes = vec![format!(
         "{}, {}.",
         count(total.sessions, "session"),
         report.period
-    )?;
-    for note in total.dollars.notes() {
-        say!(out, "{note}")?;
-    }
+    )];
+    notes.extend(total.dollars.notes());
     if !total.dollars.unpriced.is_empty() {
-        say!(out, "A [[price]] table in the settings adds one.")?;
+        notes.push("A [[price]] table in the settings adds one.".into());
     }
-    Ok(())
+    out.notes(&notes)
 }
 
 fn table(out: &mut Out, heading: &str, report: &Report) -> Result<()> {

@@ -62,6 +62,7 @@ fn print(out: &mut Out, retro: &Retro) -> Result<()> {
         time::duration(totals.active_ms),
         tokens.unwrap_or("unknown".into())
     )?;
+    say!(out, "cost         {}", totals.dollars.amount())?;
     say!(
         out,
         "prompts      {}\ncompactions  {}",
@@ -96,7 +97,7 @@ fn print(out: &mut Out, retro: &Retro) -> Result<()> {
         say!(out)?;
         super::stats::table(out, &retro.skills)?;
     }
-    Ok(())
+    out.notes(&totals.dollars.notes())
 }
 
 fn print_failures(out: &mut Out, failures: &[CostlyFailure]) -> Result<()> {
@@ -108,6 +109,7 @@ fn print_failures(out: &mut Out, failures: &[CostlyFailure]) -> Result<()> {
         [
             failure.cost.time(),
             failure.cost.token_amount(),
+            failure.cost.dollars.amount(),
             failure.events.to_string(),
             text::short_id(&failure.costliest.session_id).into(),
             failure.costliest.event.to_string(),
@@ -115,7 +117,9 @@ fn print_failures(out: &mut Out, failures: &[CostlyFailure]) -> Result<()> {
         ]
     };
     out.table(
-        [">TIME", ">TOKENS", ">COUNT", "SESSION", ">EVENT", "CAUSE"],
+        [
+            ">TIME", ">TOKENS", ">COST", ">COUNT", "SESSION", ">EVENT", "CAUSE",
+        ],
         failures.iter().take(MOST_LISTED).map(row),
     )?;
     if failures.len() > MOST_LISTED {

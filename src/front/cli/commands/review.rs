@@ -256,6 +256,7 @@ fn summarise(out: &mut Out, findings: &Findings, written: &str, path: Option<&Pa
             }),
         )?;
     }
+    out.notes(&findings.dollar_notes())?;
     if let Some(path) = path {
         say!(out, "\n{written}: {}", path.display())?;
     }

@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::analysis::comparison::{self, Answer, Basis, Comparison};
+use crate::analysis::cost::Dollars;
 use crate::analysis::observed::{self, Observed};
 use crate::analysis::skill_uses;
 use crate::analysis::stats::{self, Grouping, SkillStats, Tally};
@@ -84,7 +85,7 @@ fn print(out: &mut Out, report: &Report) -> Result<()> {
 }
 
 fn print_observed(out: &mut Out, skills: &[Observed]) -> Result<()> {
-    let title = "Observed from each load to the end of its turn (time and tokens are medians)";
+    let title = "Observed from each load to the end of its turn (time, tokens, cost: medians)";
     out.line(paint(BOLD, title))?;
     let share = |count, of| or_dash((of > 0).then(|| format!("{count} of {of}")));
     let row = |skill: &Observed| {
@@ -97,6 +98,7 @@ fn print_observed(out: &mut Out, skills: &[Observed]) -> Result<()> {
             share(skill.corrections, skill.next_prompts),
             or_dash(skill.median_ms.map(time::duration)),
             or_dash(skill.median_tokens.map(text::amount)),
+            or_dash(skill.median_usd),
             or_dash((skill.no_check < skill.uses).then(|| skill.checks())),
         ]
     };
@@ -110,10 +112,12 @@ fn print_observed(out: &mut Out, skills: &[Observed]) -> Result<()> {
             ">CORRECTED",
             ">TIME",
             ">TOKENS",
+            ">COST",
             "CHECKS ENDED",
         ],
         skills.iter().map(row),
-    )
+    )?;
+    out.notes(&Dollars::sum(skills.iter().map(|skill| &skill.dollars)).notes())
 }
 
 fn print_comparisons(out: &mut Out, comparisons: &[Comparison]) -> Result<()> {
