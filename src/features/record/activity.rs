@@ -59,7 +59,10 @@ impl Tracker<'_> {
                 }
                 activity.enter(Stage::InTurn);
             }
-            // Not a call's end: a command that was left running can end after its turn.
+            // Otherwise a call's end says nothing: one that was left running can outlast its turn.
+            HookEvent::CallEnded(_) if activity.stage == Stage::Unknown => {
+                activity.enter(Stage::InTurn);
+            }
             HookEvent::CallStarting(_) | HookEvent::PermissionAsked(Some(_)) => {
                 activity.enter(Stage::InTurn);
             }
