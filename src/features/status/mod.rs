@@ -69,7 +69,9 @@ fn session(app: &App, id: &SessionId, heard: Time, all: bool) -> Option<SessionS
     let process = state.activity.process.take().filter(|_| !has_ended);
     let is_running = process.as_ref().and_then(|process| process.is_running());
     let is_lost = is_running == Some(false);
-    if !is_running.unwrap_or(!has_ended && is_recent) && !(all && is_recent) {
+    let is_live = is_running.unwrap_or(!has_ended && is_recent);
+    let is_listed = is_live || all && is_recent;
+    if !is_listed {
         return None;
     }
 
