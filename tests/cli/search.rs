@@ -72,18 +72,18 @@ fn groups_marked_excerpts_by_session_within_the_terminal() {
     for _ in 0..40 {
         long = long.user(format!("{0}İİ Cart {0}", "日本語 ".repeat(30)));
     }
-    long.user("one float").save(&sandbox);
+    long.user("one float").user("afloat").save(&sandbox);
     let mut command = sandbox.command(env!("CARGO_BIN_EXE_sesslog"));
     let args = ["search", "cart", "float", "-n", "6"];
     let ran = run(command.args(args).env("COLUMNS", "80"), "");
-    assert_has(&ran.stderr, &["6 of 44 matches in 2 sessions"]);
+    assert_has(&ran.stderr, &["6 of 45 matches in 2 sessions"]);
     assert_has(
         &ran.stdout,
         &[
             "shop  Lost pennies\n     1 prompt  The «cart» total",
             "İİ «Cart» 日本語",
             "one «float»",
-            "and 38 more",
+            "and 39 more",
         ],
     );
     let width = unicode_width::UnicodeWidthStr::width;

@@ -41,6 +41,9 @@ pub struct Match {
     /// The terms of the query that the event has, in any of its texts.
     #[serde(skip)]
     pub terms: BTreeSet<usize>,
+    /// As "race" is in "trace".
+    #[serde(skip)]
+    pub is_inside_word: bool,
 }
 
 type Texts<'a> = Vec<(Field, Cow<'a, str>)>;
@@ -50,17 +53,18 @@ pub fn of(session: &Session, filter: &Filter, query: &Query) -> Vec<Match> {
     let in_period = |ts: Option<Time>| filter.period.holds(ts.or(session.modified));
     let wants_words = filter.tool.is_none() && filter.error.is_none();
     let at = |index: usize, texts: Texts| {
-        let (field, text, terms) = first_match(&texts, query)?;
+        let found = first_match(&texts, query)?;
         let event = session.events.get(index)?;
         Some(Match {
             session_id: session.id.clone(),
             n: index + 1,
             ts: event.ts,
             agent_id: event.agent_id.clone(),
-            field,
-            text,
+            field: found.field,
+            text: found.excerpt,
             origin: event.origin.clone(),
-            terms,
+            terms: found.terms,
+            is_inside_word: found.is_inside_word,
         })
     };
 
@@ -155,17 +159,30 @@ fn event_after(session: &Session, passage: &Passage) -> usize {
     own.unwrap_or(events.len().saturating_sub(1))
 }
 
-/// The first text that has a term, as an excerpt, and the terms that any of them has.
-fn first_match(texts: &Texts, query: &Query) -> Option<(Field, String, BTreeSet<usize>)> {
+/// What some texts have of a query.
+struct Sighting {
+    field: Field,
+    excerpt: String,
+    is_inside_word: bool,
+    terms: BTreeSet<usize>,
+}
+
+/// The first place with a term, and the terms that any of the texts has.
+fn first_match(texts: &Texts, query: &Query) -> Option<Sighting> {
     let mut first = None;
-    let mut terms = BTreeSet::new();
     for (field, text) in texts {
         for place in query.find(text) {
-            first.get_or_insert_with(|| (*field, excerpt(text, place.bytes.start)));
-            terms.insert(place.term);
+            let start = place.bytes.start;
+            let first = first.get_or_insert_with(|| Sighting {
+                field: *field,
+                excerpt: excerpt(text, start),
+                is_inside_word: text[..start].ends_with(|c: char| c.is_ascii_alphabetic()),
+                terms: BTreeSet::new(),
+            });
+            first.terms.insert(place.term);
         }
     }
-    first.map(|(field, excerpt)| (field, excerpt, terms))
+    first
 }
 
 /// One line of the text, from a little before the byte `at`.

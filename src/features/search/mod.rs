@@ -117,7 +117,13 @@ impl Group {
 
 /// The most telling first, with each term shown before any is shown twice.
 fn best(mut matches: Vec<Match>, limit: usize) -> Vec<Match> {
-    matches.sort_by_key(|found| (Reverse(found.terms.len()), found.field));
+    matches.sort_by_key(|found| {
+        (
+            found.is_inside_word,
+            Reverse(found.terms.len()),
+            found.field,
+        )
+    });
     let mut shown = BTreeSet::new();
     let (new, repeated): (Vec<_>, Vec<_>) = matches.into_iter().partition(|found| {
         let known = shown.len();

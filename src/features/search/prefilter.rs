@@ -86,8 +86,11 @@ impl Scan<'_> {
 
     /// Decodes the few strings in which a needle could be spelt with other bytes than its own.
     fn look_in_strings(&mut self, raw: &[u8], depth: usize) {
+        let seeks_ascii = self.letters.last().is_some_and(char::is_ascii);
         let mut from = 0;
-        while let Some(at) = next_special(raw, from).filter(|_| !self.missing.is_empty()) {
+        while let Some(at) =
+            next_special(raw, from, seeks_ascii).filter(|_| !self.missing.is_empty())
+        {
             from = at + 1;
             if !self.may_disguise(&raw[at..]) {
                 continue;
@@ -108,28 +111,49 @@ impl Scan<'_> {
     /// Whether the first character is one of a needle's, or one that is removed from the text, as
     /// a colour code in the middle of a word is.
     fn may_disguise(&self, rest: &[u8]) -> bool {
+        let is_escape = rest[0] == b'\\';
         let length = match rest[0] {
             b'\\' => r"\u0000".len(),
             lead => (lead.leading_ones() as usize).max(1),
         };
-        let first = json::decode(&rest[..length.min(rest.len())]).chars().next();
-        first.is_some_and(|c| text::is_unwanted(c) || fold(c).any(|c| self.letters.contains(&c)))
+        let spelling = json::decode(&rest[..length.min(rest.len())]);
+        spelling.chars().next().is_some_and(|c| {
+            // Unless it is escaped, a character that folds to itself is found as it stands.
+            let is_disguised =
+                |letter| (is_escape || letter != c) && self.letters.contains(&letter);
+            text::is_unwanted(c) || fold(c).any(is_disguised)
+        })
     }
 }
 
-/// The next control character, character beyond ASCII, or escape of either.
-fn next_special(raw: &[u8], mut from: usize) -> Option<usize> {
+/// The next control character, character beyond ASCII, or escape that could be either.
+///
+/// This sees every byte. Its tests have no branch, so the compiler vectorises them.
+fn next_special(raw: &[u8], mut from: usize, seeks_ascii: bool) -> Option<usize> {
     const BLOCK: usize = 32;
-    // With no branch, the compiler vectorises this.
-    let is_special = |byte: u8, next: u8| {
-        let escapes = (next == b'u') | (next == b'b') | (next == b'f');
-        (byte < 0x20) | (byte == 0x7f) | (byte >= 0xc0) | (byte == b'\\') & escapes
+    let is_unusual = |byte: u8, next: u8| {
+        let is_escape = (byte == b'\\') & ((next == b'u') | (next == b'b') | (next == b'f'));
+        is_escape | !(0x20..0x7f).contains(&byte)
     };
-    while let Some(block) = raw[from..].first_chunk::<{ BLOCK + 1 }>()
-        && !(0..BLOCK).fold(false, |any, at| any | is_special(block[at], block[at + 1]))
-    {
-        from += BLOCK;
+    let is_special = |byte: u8, next: u8| {
+        let is_continuation = (0x80..0xc0).contains(&byte);
+        // U+2140 to U+2FFF has the arrows and lines that fill output, and none folds to ASCII.
+        let is_symbol = (byte == 0xe2) & (next > 0x84) & seeks_ascii;
+        is_unusual(byte, next) & !is_continuation & !is_symbol
+    };
+    fn any(bytes: &[u8; BLOCK], nexts: &[u8; BLOCK], test: impl Fn(u8, u8) -> bool) -> bool {
+        (0..BLOCK).fold(false, |any, at| any | test(bytes[at], nexts[at]))
     }
+    let blocks = raw[from..]
+        .as_chunks()
+        .0
+        .iter()
+        .zip(raw.get(from + 1..)?.as_chunks().0);
+    // The first test only saves time.
+    let ordinary = blocks.take_while(|(bytes, nexts)| {
+        !any(bytes, nexts, is_unusual) || !any(bytes, nexts, is_special)
+    });
+    from += BLOCK * ordinary.count();
     (from..raw.len()).find(|&at| is_special(raw[at], *raw.get(at + 1).unwrap_or(&0)))
 }
 

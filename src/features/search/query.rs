@@ -72,11 +72,18 @@ pub fn fold(c: char) -> impl Iterator<Item = char> {
 }
 
 pub fn folded(text: &str) -> String {
-    if text.is_ascii() {
-        text.to_ascii_lowercase()
-    } else {
-        text.chars().flat_map(fold).collect()
+    let mut folded = String::with_capacity(text.len());
+    let mut rest = text;
+    // Most of any text is ASCII, which can be done in bulk.
+    while let Some(at) = rest.bytes().position(|byte| !byte.is_ascii()) {
+        folded.push_str(&rest[..at]);
+        let mut chars = rest[at..].chars();
+        folded.extend(chars.next().into_iter().flat_map(fold));
+        rest = chars.as_str();
     }
+    folded.push_str(rest);
+    folded.make_ascii_lowercase();
+    folded
 }
 
 /// The place in `text` of a byte of its folded form, which can be longer or shorter.

@@ -229,7 +229,7 @@ fn summarise(out: &mut Out, findings: &Findings, written: &str, path: Option<&Pa
             [
                 "SIGNAL",
                 ">SESSIONS",
-                ">UNATTENDED",
+                "?>UNATTENDED",
                 ">EVENTS",
                 ">TIME",
                 ">TOKENS",
