@@ -3,6 +3,7 @@
 pub mod caller;
 pub mod check;
 pub mod claims;
+pub mod conversation;
 pub mod cost;
 pub mod demo;
 pub mod diagnose;

@@ -6,8 +6,9 @@ use crate::model::{Event, Passage};
 use crate::privacy::{Masked, Policy};
 use crate::util::text;
 
-/// Bytes kept of each end of a call's output.
-const OUTPUT_ENDS: usize = 1500;
+// The most that is kept of each end of a call's output.
+const END_BYTES: usize = 1000;
+const END_LINES: usize = 10;
 
 /// Which of a conversation's long texts are kept beside its events.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -75,13 +76,30 @@ fn key(call: &Event) -> Option<(u32, String)> {
 
 /// Both ends of a long text, in whole lines where it has any.
 fn without_middle(whole: &str) -> String {
-    if whole.len() <= 2 * OUTPUT_ENDS {
-        return whole.to_owned();
+    let head = text::head(whole, END_BYTES);
+    let head_end = head.match_indices('\n').take(END_LINES).last();
+    let head_end = head_end.map_or(head.len(), |(at, _)| at);
+    let body = whole.trim_end();
+    let tail = &body[body.ceil_char_boundary(body.len().saturating_sub(END_BYTES))..];
+    let breaks = tail.rmatch_indices('\n').take(END_LINES);
+    let tail_start = body.len() - tail.len() + breaks.last().map_or(0, |(at, _)| at + 1);
+    let is_short = body.len() <= 2 * END_BYTES && body.lines().count() <= 2 * END_LINES + 1;
+    if is_short || tail_start <= head_end {
+        return text::head(whole, body.len() + 1).to_owned();
     }
-    let head = text::head(whole, OUTPUT_ENDS);
-    let head = head.rsplit_once('\n').map_or(head, |(lines, _)| lines);
-    let tail = &whole[whole.ceil_char_boundary(whole.len() - OUTPUT_ENDS)..];
-    let lines = tail.split_once('\n').map(|(_, lines)| lines);
-    let tail = lines.filter(|lines| !lines.is_empty()).unwrap_or(tail);
-    format!("{head}\n[…]\n{tail}")
+    let line_end = if whole.ends_with('\n') { "\n" } else { "" };
+    format!(
+        "{}\n[…]\n{}{line_end}",
+        &whole[..head_end],
+        &body[tail_start..]
+    )
+}
+
+#[test]
+fn output_keeps_ten_lines_of_each_end() {
+    let lines = |range: std::ops::Range<u32>| range.map(|n| format!("{n}\n")).collect::<String>();
+    assert_eq!(without_middle(&lines(0..21)), lines(0..21));
+    let expected = format!("{}[…]\n{}", lines(0..10), lines(40..50));
+    assert_eq!(without_middle(&lines(0..50)), expected);
+    assert!(without_middle(&"é".repeat(9000)).len() < 3 * END_BYTES);
 }

@@ -222,6 +222,11 @@ impl Event {
         }
     }
 
+    /// Whether it is a failed call, or a failed request to the model.
+    pub fn is_failure(&self) -> bool {
+        self.tool().is_some_and(ToolCall::failed) || matches!(self.kind, EventKind::ApiError { .. })
+    }
+
     pub fn claims(&self) -> &[ClosingClaim] {
         match &self.kind {
             EventKind::Stop { claims, .. } => claims,

@@ -3,11 +3,22 @@
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use crate::util::string_enum;
+use crate::util::{string_enum, time};
 
 string_enum! {
     #[derive(Default)]
     pub enum Outcome { Ok, Error, Denied, Interrupted, #[default] #[serde(other)] Unknown }
+}
+
+impl Outcome {
+    pub fn mark(self) -> char {
+        match self {
+            Self::Ok => '✓',
+            Self::Error => '✗',
+            Self::Denied | Self::Interrupted => '⊘',
+            Self::Unknown => '?',
+        }
+    }
 }
 
 string_enum! {
@@ -187,6 +198,13 @@ impl ToolCall {
                 .trim_end()
                 .to_owned()
         })
+    }
+
+    /// How it ended, unless that was well, and how long it took, unless that was no time.
+    pub fn aside(&self) -> String {
+        let ending = (self.outcome != Outcome::Ok).then(|| self.ending());
+        let took = self.duration_ms.filter(|ms| *ms >= 100).map(time::duration);
+        Vec::from_iter(ending.into_iter().chain(took)).join(", ")
     }
 
     /// "ok", "error, exit 3", "unknown (in the background)".

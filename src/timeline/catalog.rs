@@ -147,13 +147,18 @@ fn load_by_id(
 /// The session that a command line names by id, unique prefix, `last` or path.
 /// With no name, the current one.
 pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
+    resolve_with(app, name, ReadOptions::new(&app.settings))
+}
+
+pub fn resolve_with(app: &App, name: Option<&str>, options: ReadOptions) -> Result<Session> {
+    let load = |found: &SessionFiles| found.load_with(options, &app.paths).context(Excluded);
     let Some(name) = name else {
         let current = current::session(app)?
             .context("not inside a session; name one by its id, or use `last`")?;
-        return by_id(app, current.id.as_str(), None);
+        return load_by_id(app, current.id.as_str(), None, options);
     };
     if log_of(app, name).is_some() {
-        return by_id(app, name, None);
+        return load_by_id(app, name, None, options);
     }
     let path = Path::new(name);
     if path.is_file() && SessionId::new(name).is_none() {
@@ -165,13 +170,11 @@ pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
                 hosts::ALL.map(|host| host.title()).join(" or ")
             );
         }
-        return at_path(app, &std::path::absolute(path)?)
-            .load(app)
-            .context(Excluded);
+        return load(&at_path(app, &std::path::absolute(path)?));
     }
     if name == "last" {
-        return latest_here(app)
-            .or_else(|| latest(app, |_| true))
+        return latest_here(app, options)
+            .or_else(|| latest_among(app, usize::MAX, options, |_| true))
             .with_context(|| format!("there are no sessions yet; {}", looked_in(app)));
     }
     let is_named = |id: &str| {
@@ -201,7 +204,7 @@ pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
         });
     }
     match all.as_slice() {
-        [only] => only.load(app).context(Excluded),
+        [only] => load(only),
         [] => bail!(
             "no session or file matches {:?}; `sesslog list --all` shows the sessions",
             text::line(name, 200)
@@ -240,15 +243,15 @@ fn at_path(app: &App, path: &Path) -> SessionFiles {
 
 /// The session with the latest event. File times only say which need not be read.
 pub fn latest(app: &App, wanted: impl Fn(&Session) -> bool) -> Option<Session> {
-    latest_among(app, usize::MAX, wanted)
+    latest_among(app, usize::MAX, ReadOptions::new(&app.settings), wanted)
 }
 
 /// The latest session of the current worktree. Only recent ones are searched, since each is read.
-fn latest_here(app: &App) -> Option<Session> {
+fn latest_here(app: &App, options: ReadOptions) -> Option<Session> {
     const RECENT: usize = 30;
     let top = |folder: &Path| Some(Checkout::find(&folder.canonicalize().ok()?)?.root);
     let here = top(&std::env::current_dir().ok()?)?;
-    latest_among(app, RECENT, |session| {
+    latest_among(app, RECENT, options, |session| {
         let folders = [session.latest_context().cwd, session.context.cwd.clone()];
         let own = folders
             .iter()
@@ -258,7 +261,12 @@ fn latest_here(app: &App) -> Option<Session> {
     })
 }
 
-fn latest_among(app: &App, newest: usize, wanted: impl Fn(&Session) -> bool) -> Option<Session> {
+fn latest_among(
+    app: &App,
+    newest: usize,
+    options: ReadOptions,
+    wanted: impl Fn(&Session) -> bool,
+) -> Option<Session> {
     let mut all = list(app, None, &mut ReadProblems::default());
     all.sort_by_cached_key(|found| std::cmp::Reverse(found.modified()));
     let mut latest: Option<Session> = None;
@@ -269,7 +277,7 @@ fn latest_among(app: &App, newest: usize, wanted: impl Fn(&Session) -> bool) -> 
         {
             break;
         }
-        if let Some(session) = found.load(app).filter(|session| {
+        if let Some(session) = found.load_with(options, &app.paths).filter(|session| {
             wanted(session)
                 && latest
                     .as_ref()

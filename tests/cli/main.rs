@@ -5,6 +5,7 @@ mod carry_on;
 mod claims;
 mod claude;
 mod codex;
+mod conversation;
 mod cost;
 mod diagnose;
 mod export;

@@ -164,6 +164,46 @@ fn a_released_clickhouse_table_loads_the_rows_and_once_upgraded_gives_the_cost()
 
 #[test]
 #[ignore = "needs .ci/real"]
+fn markup_in_a_conversation_stays_text_on_its_page() {
+    let sandbox = Sandbox::new();
+    let tags = "</pre></div></title><script>document.body.remove()</script>\
+        <img src=missing.png onerror=alert(1)><iframe src=missing.html></iframe>";
+    let markup = format!("{tags}{}", "w".repeat(300));
+    let reply = format!(
+        "{markup}\n\nInline {markup}\n\n![logo](missing.png) [run](javascript:alert(1)) \
+         [docs](https://example.com/docs)\n\n```\" onmouseover=\"alert(1)\n{markup}"
+    );
+    Transcript::new("a", "/p", 1)
+        .with(json!({ "gitBranch": markup }))
+        .user(&*markup)
+        .call(tags, json!({ "command": markup }), false, &markup)
+        .fails(&markup, &markup)
+        .says(&reply)
+        .save(&sandbox);
+    let html = sandbox.run(&["show", "a", "--full", "--format", "html"]);
+    let page = sandbox.write("page.html", html.ok());
+
+    let chromium = which::which("chromium").unwrap();
+    let views = run(node(&sandbox, "browser.cjs").arg(chromium).arg(page), "").json();
+    assert_eq!(
+        column(items(&views), "dark"),
+        json!([false, true, false, true])
+    );
+    for view in items(&views) {
+        let links = ["https://example.com/docs"];
+        assert_fields(
+            view,
+            json!({ "requests": [], "overflow": 0, "images": 0, "live": 0, "links": links }),
+        );
+        assert_has(
+            &view["text"],
+            &[&format!("Inline {markup}"), "(image: logo missing.png)"],
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs .ci/real"]
 fn clickhouse_gives_the_pass_rates_that_stats_gives_on_the_union() {
     let first = Sandbox::new();
     let second = Sandbox::new();

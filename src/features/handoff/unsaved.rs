@@ -54,14 +54,7 @@ pub fn in_session(session: &Session, policy: &Policy) -> Vec<Unsaved> {
     let folder = session.context.cwd.as_deref();
     for handoff in &mut found {
         let masked = policy.mask(&text::plain(&handoff.text));
-        let lines = masked.lines().map(|line| {
-            if policy.exclusions().named_in(line, folder) {
-                "(a line that names an excluded folder)"
-            } else {
-                line
-            }
-        });
-        handoff.text = lines.collect::<Vec<_>>().join("\n");
+        handoff.text = policy.without_excluded_lines(masked, folder);
     }
     found
 }

@@ -5,12 +5,12 @@ use anyhow::Result;
 
 use super::output::*;
 use crate::analysis::judge::Verdict;
+use crate::features::conversation::agent_tag;
 use crate::features::entries::Entry;
 use crate::model::{Event, EventKind, Outcome, PromptSource, ToolCall};
 use crate::timeline::Session;
 use crate::timeline::summary::Summary;
 use crate::util::text::{self, count};
-use crate::util::time;
 
 #[derive(Default)]
 pub struct Printer {
@@ -44,7 +44,7 @@ impl Printer {
         let agent = event
             .agent_id
             .as_ref()
-            .map(|id| format!("│{} ", id.get(id.len().saturating_sub(4)..).unwrap_or(id)))
+            .map(|id| format!("│{} ", agent_tag(id)))
             .unwrap_or_default();
         let Parts {
             style,
@@ -198,23 +198,21 @@ fn parts(event: &Event) -> Parts {
     }
 }
 
+pub fn outcome_style(outcome: Outcome) -> Style {
+    match outcome {
+        Outcome::Ok => GOOD,
+        Outcome::Error => BAD,
+        Outcome::Denied | Outcome::Interrupted | Outcome::Unknown => WARN,
+    }
+}
+
 fn call_parts(tool: &ToolCall) -> Parts {
-    let (style, mark) = match tool.outcome {
-        Outcome::Ok => (GOOD, '✓'),
-        Outcome::Error => (BAD, '✗'),
-        Outcome::Denied | Outcome::Interrupted => (WARN, '⊘'),
-        Outcome::Unknown => (WARN, '?'),
-    };
-    let aside = (tool.outcome != Outcome::Ok)
-        .then(|| tool.ending())
-        .into_iter()
-        .chain(tool.duration_ms.filter(|ms| *ms >= 100).map(time::duration));
     Parts {
-        style,
-        mark,
+        style: outcome_style(tool.outcome),
+        mark: tool.outcome.mark(),
         label: tool.name.clone(),
         body: tool.subject(),
-        aside: aside.collect::<Vec<_>>().join(", "),
+        aside: tool.aside(),
     }
 }
 

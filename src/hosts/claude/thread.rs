@@ -142,6 +142,9 @@ impl<'a> Thread<'a> {
         if tools::kind(block.name) == ToolKind::Skill {
             self.skill_calls.started(&id, block.input.read());
         }
+        if block.name == "ExitPlanMode" {
+            self.builder.said(block.input.get("plan"));
+        }
         self.latest_calls.note_call(&id);
         let call = tools::describe(block.name, Some(id), block.input, self.builder.options);
         self.builder.open_call(call);

@@ -182,3 +182,36 @@ fn a_response_is_priced_by_its_model_its_tier_and_its_searches() {
     assert_eq!(column(rows, "key"), json!(["gpt-5.5", "gpt-5.4"]));
     assert_eq!(column(rows, "usd"), json!([0.56, 0.55]));
 }
+
+#[test]
+fn the_conversation_has_each_message_once_and_output_without_its_header() {
+    let says = |text: &str| {
+        let content = json!([{ "type": "output_text", "text": text }]);
+        response(
+            "message",
+            "",
+            json!({ "role": "assistant", "content": content }),
+        )
+    };
+    let output = "Wall time: 0.1 seconds\nProcess exited with code 0\nOutput:\ncart.py\n";
+    let [call, result] = exchange("exec_command", json!({ "cmd": "ls" }), output);
+    let sandbox = saved(&[
+        typed("List it"),
+        event("agent_message", json!({ "message": "Looking." })),
+        says("Looking."),
+        call,
+        result,
+        says("One file."),
+        event(
+            "task_complete",
+            json!({ "last_agent_message": "One file." }),
+        ),
+    ]);
+    let shown = sandbox.json(&["show", ROOT, "--full"]);
+    let steps = items(&shown["conversation"]);
+    assert_eq!(
+        column(steps, "text"),
+        json!(["List it", "Looking.", null, "One file."])
+    );
+    assert_eq!(steps[2]["output"], "cart.py");
+}

@@ -22,6 +22,10 @@ const { chromium } = require("playwright-core");
           overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
           dark: Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]) < 128,
           images: document.images.length,
+          live: document.querySelectorAll(
+            "script, iframe, form, svg, body style, [onerror], [onmouseover]",
+          ).length,
+          links: [...document.querySelectorAll("a:not([href^='#'])")].map((link) => link.href),
           cards: document.querySelectorAll(".card .bars").length,
           text: document.body.innerText,
         };

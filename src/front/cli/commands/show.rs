@@ -1,13 +1,18 @@
 use super::prelude::*;
+use crate::features::conversation::page::Page;
+use crate::features::conversation::{self, Step};
 use crate::features::entries::Entry;
 use crate::front::cli::timeline::{self, Printer};
-use crate::model::{Event, EventKind};
+use crate::hosts::{Passages, ReadOptions};
+use crate::timeline::catalog;
 use crate::timeline::summary::Summary;
-use crate::util::time::{Period, When};
+use crate::util::time::{Period, Time, When};
 
 const AFTER_HELP: &str = "Examples:
   sesslog show last --errors
-  sesslog show 1fc5 --around 120 --origins";
+  sesslog show 1fc5 --around 120 --origins
+  sesslog show last --full | less
+  sesslog show last --format html > session.html";
 
 /// How many events `--around` shows on each side.
 pub const AROUND: usize = 10;
@@ -18,6 +23,12 @@ pub const AROUND: usize = 10;
 pub struct Args {
     #[command(flatten)]
     session: SessionArg,
+    /// The whole conversation: all that was said, and what calls printed
+    #[arg(long)]
+    full: bool,
+    /// Write the conversation as a page; --full adds what calls printed
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
     /// Only failed calls and API errors
     #[arg(long)]
     errors: bool,
@@ -38,61 +49,108 @@ pub struct Args {
     origins: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Html,
+}
+
+#[derive(serde::Serialize)]
+struct Shown<'a> {
+    summary: Summary,
+    events: Vec<Entry<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    conversation: Option<Vec<Step>>,
+}
+
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
-        let session = self.session.load(app)?;
+        let is_page = self.format != Format::Text;
+        anyhow::ensure!(
+            !is_page || !out.json && !self.origins,
+            "a page has no JSON and names no record's file; leave out --format, or --json and --origins"
+        );
+        let options = ReadOptions {
+            passages: match (self.full, is_page) {
+                (true, _) => Passages::WordsAndOutput,
+                (false, true) => Passages::Words,
+                (false, false) => Passages::None,
+            },
+            ..ReadOptions::new(&app.settings)
+        };
+        let session = catalog::resolve_with(app, self.session.name.as_deref(), options)?;
         let summary = Summary::of(&session);
         let mut events = Entry::all(app, &session);
-        events.retain(|entry| self.wants(entry.event) && self.is_near(entry.n));
-        if out.json {
-            #[derive(serde::Serialize)]
-            struct Shown<'a> {
-                summary: Summary,
-                events: Vec<Entry<'a>>,
-            }
-            out.document(&Shown { summary, events })?;
-        } else {
-            timeline::header(out, &session, &summary)?;
-            let mut printer = Printer {
-                cwd: session.context.cwd.clone(),
-                origins: self.origins,
-                ..Default::default()
-            };
-            events
-                .iter()
-                .try_for_each(|entry| printer.print(out, entry))?;
-            if events.is_empty() {
-                out.notice(if session.events.is_empty() {
-                    "the session has no events"
-                } else {
-                    "no event matches"
+        let steps = (self.full || is_page).then(|| {
+            let mut steps = conversation::steps(&session, &events);
+            steps.retain(|step| self.wants(step.n, step.ts, &step.agent_id, step.failed));
+            steps
+        });
+        events.retain(|Entry { n, event, .. }| {
+            self.wants(*n, event.ts, &event.agent_id, event.is_failure())
+        });
+        let is_empty = steps.as_ref().map_or(events.is_empty(), Vec::is_empty);
+        let lacks_words = steps.is_some() && session.passages.is_empty();
+        match steps {
+            conversation if out.json => {
+                out.document(&Shown {
+                    summary,
+                    events,
+                    conversation,
                 })?;
+                return out.losses(&session.problems);
             }
+            Some(steps) if is_page => {
+                let page = Page::new(app, &session, steps, self.full);
+                let write = if self.format == Format::Html {
+                    Page::html
+                } else {
+                    Page::markdown
+                };
+                out.line(&*page.map(write))?;
+            }
+            Some(steps) => {
+                timeline::header(out, &session, &summary)?;
+                crate::front::cli::conversation::print(out, &steps, self.origins)?;
+            }
+            None => {
+                timeline::header(out, &session, &summary)?;
+                let mut printer = Printer {
+                    cwd: session.context.cwd.clone(),
+                    origins: self.origins,
+                    ..Default::default()
+                };
+                events
+                    .iter()
+                    .try_for_each(|entry| printer.print(out, entry))?;
+            }
+        }
+        if session.events.is_empty() {
+            out.notice("the session has no events")?;
+        } else if is_empty {
+            out.notice("no event matches")?;
+        } else if lacks_words && !app.settings.policy.keeps_content() {
+            out.notice("the settings withhold the model's messages and the calls' output")?;
+        } else if lacks_words && session.transcript.is_none() {
+            out.notice("the model's messages are only in a transcript, and this session has none")?;
         }
         out.losses(&session.problems)
     }
 
-    fn is_near(&self, n: usize) -> bool {
-        self.around.is_empty()
-            || self
-                .around
-                .iter()
-                .any(|centre| centre.abs_diff(n) <= AROUND)
-    }
-
-    fn wants(&self, event: &Event) -> bool {
+    fn wants(&self, n: usize, ts: Option<Time>, agent_id: &Option<String>, failed: bool) -> bool {
         let period = Period {
             since: self.since.map(|when| when.start),
             until: self.until.map(|when| when.end),
         };
-        let agent = event.agent_id.as_deref().unwrap_or("main");
-        period.holds(event.ts)
+        let agent = agent_id.as_deref().unwrap_or("main");
+        let is_near = |centre: &usize| centre.abs_diff(n) <= AROUND;
+        period.holds(ts)
+            && (self.around.is_empty() || self.around.iter().any(is_near))
             && self
                 .agent
                 .as_ref()
                 .is_none_or(|wanted| agent.starts_with(wanted) || agent.ends_with(wanted))
-            && (!self.errors
-                || event.tool().is_some_and(|tool| tool.failed())
-                || matches!(event.kind, EventKind::ApiError { .. }))
+            && (failed || !self.errors)
     }
 }
