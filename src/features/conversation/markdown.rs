@@ -254,7 +254,7 @@ mod tests {
 
     #[test]
     fn ordinary_markdown_keeps_its_meaning() {
-        let reply = "## Done\n\nIt *is* **fixed** in `a<b>`, see [this](https://example.com/a).\n\n\
+        let reply = "### Done\n\nIt *is* **fixed** in `a<b>`, see [this](https://example.com/a).\n\n\
             3. one\n   - inner\n4. two\n\n> quoted\n\n| a | b |\n|---|---|\n| 1 | `x` |\n\n```\ncode\n```";
         let tight = |html: String| {
             html.replace("<p>", "")
