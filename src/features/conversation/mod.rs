@@ -1,7 +1,7 @@
 //! A session as a conversation: its events, with all that the model said between them.
 
 mod layout;
-mod markdown;
+pub mod markdown;
 pub mod page;
 mod reply;
 

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use askama::Template;
 
 use super::layout::{self, Section};
-use super::{Call, Step, What, markdown, reply};
+use super::{Call, Step, What, reply};
 use crate::analysis::judge::Verdict;
 use crate::config::App;
 use crate::hosts;
@@ -20,6 +20,7 @@ const SUBJECT: usize = 80;
 /// The rest of a longer message of the user is folded.
 const OPENING: usize = 700;
 
+/// It is displayed as HTML.
 #[derive(Template)]
 #[template(path = "conversation.html")]
 pub struct Page {
@@ -69,14 +70,6 @@ impl Page {
             }
         }
         policy.share(page)
-    }
-
-    pub fn html(self) -> String {
-        self.to_string()
-    }
-
-    pub fn markdown(self) -> String {
-        markdown::page(&self)
     }
 
     pub(super) fn title(&self) -> String {

@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::features::conversation::page::Page;
-use crate::features::conversation::{self, Step};
+use crate::features::conversation::{self, Step, markdown};
 use crate::features::entries::Entry;
 use crate::front::cli::timeline::{self, Printer};
 use crate::hosts::{Passages, ReadOptions};
@@ -103,12 +103,11 @@ impl Args {
             }
             Some(steps) if is_page => {
                 let page = Page::new(app, &session, steps, self.full);
-                let write = if self.format == Format::Html {
-                    Page::html
-                } else {
-                    Page::markdown
-                };
-                out.line(&*page.map(write))?;
+                let page = page.map(|page| match self.format {
+                    Format::Markdown => markdown::page(&page),
+                    _ => page.to_string(),
+                });
+                out.line(&*page)?;
             }
             Some(steps) => {
                 timeline::header(out, &session, &summary)?;
