@@ -169,7 +169,9 @@ pub fn wrap(mut line: &str, columns: usize, most: usize) -> Vec<String> {
     let mut lines = Vec::new();
     while lines.len() + 1 < most && line.width() > columns {
         let room = fit(line, columns).len() - text::ELLIPSIS.len_utf8();
-        let end = line[..room].rfind(' ').unwrap_or(room);
+        // A long word, such as a path, is broken where the line ends.
+        let space = line[..room].rfind(' ').filter(|at| *at > room / 2);
+        let end = space.unwrap_or(room);
         lines.push(line[..end].to_owned());
         line = line[end..].trim_start();
     }
