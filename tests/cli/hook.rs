@@ -240,7 +240,7 @@ fn the_demo_leaves_the_users_folders_alone() {
         ],
     );
     assert!(!sandbox.data.exists());
-    assert_has(sandbox.run(&[]).ok(), &["Measure skills:"]);
+    assert_has(sandbox.run(&[]).ok(), &["Measure skills"]);
     assert_has(
         sandbox.run(&["completions", "bash"]).ok(),
         &["--final-status"],

@@ -8,6 +8,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod width;
 
 use std::process::ExitCode;
 

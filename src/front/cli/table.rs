@@ -6,7 +6,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::output::fit;
+use super::width::fit;
 use crate::util::text;
 
 const GAP: &str = "  ";
