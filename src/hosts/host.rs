@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::Value;
 
 use super::hook::{HookInput, Reply, StatusLineInput};
@@ -50,22 +50,34 @@ pub trait Host: Sync {
         false
     }
 
-    fn installer(&self) -> &'static dyn Installer;
+    /// `None` for a host that has no plugin of ours. Only its history is read.
+    fn installer(&self) -> Option<&'static dyn Installer> {
+        None
+    }
 
-    // Hooks.
+    // Hooks. A host without an installer needs none of these.
 
     /// Whether a payload could only be this host's.
     fn marks_payload(&self, _payload: Json) -> bool {
         false
     }
 
-    fn read_hook<'a>(&self, payload: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>>;
+    fn read_hook<'a>(&self, _payload: Json<'a>, _options: ReadOptions) -> Result<HookInput<'a>> {
+        bail!(
+            "sesslog has no hooks for {}; nothing was recorded",
+            self.title()
+        )
+    }
 
     /// What the hook prints. `None` for silence, and for a reply that the host would not accept.
-    fn render_reply(&self, event_name: &str, reply: Reply) -> Option<String>;
+    fn render_reply(&self, _event_name: &str, _reply: Reply) -> Option<String> {
+        None
+    }
 
     /// Tells the model how to reach our logging tool in this host.
-    fn logging_hint(&self) -> &'static str;
+    fn logging_hint(&self) -> &'static str {
+        "`sesslog log` in a shell"
+    }
 
     /// Passes the session's id on to its shells, if the host needs our help with that.
     fn export_id(&self, _id: &SessionId) -> Result<()> {
@@ -73,7 +85,9 @@ pub trait Host: Sync {
     }
 
     /// The skills that a successful call loaded.
-    fn skills_loaded_by(&self, call: &ToolCall, paths: &Paths, cwd: &Path) -> Vec<Skill>;
+    fn skills_loaded_by(&self, _call: &ToolCall, _paths: &Paths, _cwd: &Path) -> Vec<Skill> {
+        Vec::new()
+    }
 
     /// A skill that the user invoked by name, with its version if its file can be found.
     fn skill_named(&self, name: &str, _paths: &Paths, _cwd: &Path) -> Skill {
@@ -81,15 +95,24 @@ pub trait Host: Sync {
     }
 
     /// The instructions, settings, skills and plugins that the host would find from a folder.
-    fn files_in_scope(&self, paths: &Paths, cwd: &Path) -> Vec<ScopeFile>;
+    fn files_in_scope(&self, _paths: &Paths, _cwd: &Path) -> Vec<ScopeFile> {
+        Vec::new()
+    }
 
     // Shells and the MCP server.
+
+    /// The variables from which a shell or a skill can take the real session id.
+    fn id_variables(&self) -> &'static [&'static str] {
+        &[]
+    }
 
     /// The session that this process's environment says it runs in.
     fn shell_session(&self) -> Option<ShellSession>;
 
     /// Whether a process above this one is the host's.
-    fn is_own_process(&self, pid: u32, name: &str) -> bool;
+    fn is_own_process(&self, pid: u32, name: &str) -> bool {
+        self.stated_pid() == Some(pid) || name == self.name()
+    }
 
     /// The host's process, if it names that in the environment of its hooks.
     fn stated_pid(&self) -> Option<u32> {
@@ -131,7 +154,9 @@ pub trait Host: Sync {
     fn transcript_at(&self, path: &Path, paths: &Paths) -> Box<dyn TranscriptFiles>;
 
     /// Reads a bounded part of a transcript's end, and nothing before the byte `from`.
-    fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage;
+    fn context_usage(&self, _transcript: &Path, _from: u64) -> ContextUsage {
+        ContextUsage::default()
+    }
 
     /// Why and when the last turn was cut short, if a transcript shows that after the byte `from`.
     fn cut_short(&self, _transcript: &Path, _from: u64) -> Option<(Pause, Time)> {
@@ -152,7 +177,9 @@ pub trait Host: Sync {
     }
 
     /// The command that continues a copy of a session and leaves the original alone.
-    fn fork_command(&self, quoted_id: &str) -> String;
+    fn fork_command(&self, _quoted_id: &str) -> Option<String> {
+        None
+    }
 
     /// The program and arguments that start a session in the background and return at once.
     fn background_command(&self, _prompt: &str) -> Option<Vec<String>> {
@@ -160,10 +187,14 @@ pub trait Host: Sync {
     }
 
     /// The top of the worktree that holds a path, if it is one of those that this host makes.
-    fn worktree_around<'a>(&self, path: &'a str) -> Option<&'a str>;
+    fn worktree_around<'a>(&self, _path: &'a str) -> Option<&'a str> {
+        None
+    }
 
     /// The repository of a folder inside one of the worktrees that this host makes.
-    fn repository_of_worktree(&self, folder: &str) -> Option<String>;
+    fn repository_of_worktree(&self, _folder: &str) -> Option<String> {
+        None
+    }
 }
 
 /// Who is calling sesslog, according to the host.

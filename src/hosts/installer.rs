@@ -65,8 +65,6 @@ pub struct Layout {
     pub root_variable: &'static str,
     /// The variables that tie a hook to a live session. A self-test must not inherit them.
     pub session_variables: &'static [&'static str],
-    /// The variables from which a skill can take the real session id.
-    pub id_variables: &'static [&'static str],
     /// The files in the host's own folder that registering changes.
     pub settings_files: &'static [&'static str],
 }

@@ -25,6 +25,7 @@ use crate::model::{HostId, ToolCall, ToolKind};
 use crate::util::json::Json;
 pub use hook::{BatchCall, HookEvent, HookInput, Reply, StartingCall, StatusLineInput};
 pub use host::{Host, ShellSession};
+use installer::Installer;
 pub use passages::Passages;
 pub use scope::ScopeFile;
 pub use transcript::{Detail, LoadedFile, ReadOptions, Transcript, TranscriptFiles, interleave};
@@ -43,6 +44,19 @@ pub fn named(name: &str) -> Option<&'static dyn Host> {
 /// `None` for a host that this version does not know.
 pub fn by_id(id: &HostId) -> Option<&'static dyn Host> {
     named(id.as_str())
+}
+
+/// The hosts that take our plugin, each with its installer.
+pub fn with_plugin() -> impl Iterator<Item = (&'static dyn Host, &'static dyn Installer)> {
+    ALL.into_iter()
+        .filter_map(|host| Some((host, host.installer()?)))
+}
+
+/// The variables that tie a process to a live session of any host.
+pub fn session_variables() -> impl Iterator<Item = &'static str> {
+    let of_hooks = with_plugin().flat_map(|(_, installer)| installer.layout().session_variables);
+    let of_shells = ALL.into_iter().flat_map(|host| host.id_variables());
+    of_hooks.chain(of_shells).copied()
 }
 
 /// The host that sent a payload, for a hook command that has no `--host`.

@@ -82,8 +82,8 @@ pub fn check(source: &str) -> Vec<(Rule, u32, String)> {
 
 /// Whether a line names a source of the real session id.
 fn names_real_id(line: &str) -> bool {
-    let mut layouts = hosts::ALL.iter().map(|host| host.installer().layout());
-    line.contains("sesslog id") || layouts.any(|layout| contains_any(line, layout.id_variables))
+    let mut variables = hosts::ALL.iter().map(|host| host.id_variables());
+    line.contains("sesslog id") || variables.any(|names| contains_any(line, names))
 }
 
 fn invents_id(line: &str, body: &str) -> bool {

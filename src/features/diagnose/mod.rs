@@ -43,7 +43,7 @@ pub fn diagnose(app: &App, session: &Session) -> Diagnosis {
             .host
             .as_ref()
             .and_then(crate::hosts::by_id)
-            .map(|host| host.fork_command(&crate::shell::quote(&session.id))),
+            .and_then(|host| host.fork_command(&crate::shell::quote(&session.id))),
     }
 }
 

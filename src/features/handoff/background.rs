@@ -137,10 +137,8 @@ impl Job {
         let mut client = Command::new(program.with_context(|| format!("`{name}` is not on PATH"))?);
         client.args(arguments).current_dir(&self.folder);
         // The new session must not be taken for the one that started it.
-        for layout in hosts::ALL.map(|host| host.installer().layout()) {
-            for variable in layout.session_variables.iter().chain(layout.id_variables) {
-                client.env_remove(variable);
-            }
+        for variable in hosts::session_variables() {
+            client.env_remove(variable);
         }
         process::run(&mut client, "", installer::TIMEOUT)
             .with_context(|| format!("`{name}` failed"))

@@ -31,10 +31,10 @@ fn common_files() -> Vec<PluginFile> {
 /// Writes the plugin for every host, with this very program inside.
 pub fn write(folder: &Path, targets: &[Target]) -> Result<()> {
     let mut plugin = common_files();
-    for host in hosts::ALL {
+    for (host, installer) in hosts::with_plugin() {
         let target = targets.iter().find(|target| target.host.id() == host.id());
         let version = target.and_then(|target| target.client.version.as_deref());
-        plugin.extend(host.installer().plugin_files(version)?);
+        plugin.extend(installer.plugin_files(version)?);
     }
     for file in plugin {
         files::replace(&folder.join(file.path), file.content)?;
@@ -57,7 +57,7 @@ mod tests {
 
     #[test]
     fn the_manifests_have_the_binarys_version() {
-        for installer in hosts::ALL.map(|host| host.installer()) {
+        for (_, installer) in hosts::with_plugin() {
             let files = installer.plugin_files(None).unwrap();
             let path = installer.layout().manifest;
             let manifest = files.iter().find(|file| file.path == path).expect(path);

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::target::{self, Target};
 use crate::config::{App, Paths};
-use crate::hosts::installer::TIMEOUT;
+use crate::hosts::installer::{Installer, Layout, TIMEOUT};
 use crate::hosts::{self, Host};
 use crate::model::EventKind;
 use crate::store::error_log;
@@ -79,8 +79,10 @@ pub fn examine(app: &App) -> Vec<Check> {
             "install one, then run `sesslog install`",
         ));
         // The plugin's folder can still be tested, as any one host would use it.
-        if app.paths.plugin().exists() {
-            checks.extend(plugin(app, hosts::ALL[0], &app.paths.plugin()));
+        if let Some((host, installer)) = hosts::with_plugin().next()
+            && app.paths.plugin().exists()
+        {
+            checks.extend(plugin(app, host, installer, &app.paths.plugin()));
         }
     }
     checks.push(hook_errors(&app.paths));
@@ -118,8 +120,11 @@ fn writable(paths: &Paths) -> Result<String> {
 }
 
 fn host(app: &App, target: &Target) -> Vec<Check> {
-    let Target { host, client } = target;
-    let installer = host.installer();
+    let Target {
+        host,
+        installer,
+        client,
+    } = target;
     let name = format!("{} plugin", host.name());
     let installed = installer
         .installed(client)
@@ -150,13 +155,13 @@ fn host(app: &App, target: &Target) -> Vec<Check> {
         let name = format!("{} {}", host.name(), check.name);
         checks.push(Check::of(&name, check.result, check.fix));
     }
-    checks.extend(plugin(app, *host, &installed.root));
+    checks.extend(plugin(app, *host, *installer, &installed.root));
     checks
 }
 
-fn plugin(app: &App, host: &dyn Host, root: &Path) -> [Check; 3] {
+fn plugin(app: &App, host: &dyn Host, installer: &dyn Installer, root: &Path) -> [Check; 3] {
     let name = host.name();
-    let manifest = root.join(host.installer().layout().manifest);
+    let manifest = root.join(installer.layout().manifest);
     [
         Check::of(
             &format!("{name} versions"),
@@ -165,10 +170,10 @@ fn plugin(app: &App, host: &dyn Host, root: &Path) -> [Check; 3] {
         ),
         Check::of(
             &format!("{name} test event"),
-            test_event(host, root),
+            test_event(installer.layout(), root),
             REINSTALL,
         ),
-        last_session(app, host, files::modified(&manifest)),
+        last_session(app, host, installer, files::modified(&manifest)),
     ]
 }
 
@@ -189,8 +194,7 @@ fn versions(root: &Path, manifest: &Path) -> Result<String> {
 }
 
 /// Runs the hook commands exactly as the installed hooks file spells them.
-fn test_event(host: &dyn Host, root: &Path) -> Result<String> {
-    let layout = host.installer().layout();
+fn test_event(layout: &Layout, root: &Path) -> Result<String> {
     let file = layout.hooks_file;
     let hooks: Value = files::read_json(&root.join(file))?;
     let scratch = tempfile::tempdir()?;
@@ -212,8 +216,7 @@ fn test_event(host: &dyn Host, root: &Path) -> Result<String> {
             .env(layout.root_variable, root)
             .envs(hosts::variables(&paths));
         // Every host's, since `doctor` may be run inside a session of any of them.
-        let layouts = hosts::ALL.map(|host| host.installer().layout());
-        for name in layouts.iter().flat_map(|layout| layout.session_variables) {
+        for name in hosts::session_variables() {
             shell.env_remove(name);
         }
         process::run(&mut shell, &payload.to_string(), TIMEOUT).context("the hook command failed")
@@ -231,7 +234,12 @@ fn test_event(host: &dyn Host, root: &Path) -> Result<String> {
     Ok("the installed hook command gave the id line and recorded a call".into())
 }
 
-fn last_session(app: &App, host: &dyn Host, installed: Option<Time>) -> Check {
+fn last_session(
+    app: &App,
+    host: &dyn Host,
+    installer: &dyn Installer,
+    installed: Option<Time>,
+) -> Check {
     let name = format!("{} last session", host.name());
     let restart = format!(
         "start a new {} session, send a prompt, and run `sesslog doctor` again",
@@ -260,7 +268,7 @@ fn last_session(app: &App, host: &dyn Host, installed: Option<Time>) -> Check {
         !matches!(event.kind, EventKind::Phase(_))
             && event.origin.as_ref().map(|origin| &*origin.file) == session.log.as_deref()
     });
-    let fix = match host.installer().fix_for_unrecorded() {
+    let fix = match installer.fix_for_unrecorded() {
         Some(fix) => fix.into(),
         None => format!("a session loads plugins when it starts: {restart}"),
     };

@@ -9,7 +9,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::config::Paths;
 use crate::hosts::{self, Host};
@@ -26,6 +26,11 @@ pub struct Installation {
 /// Installs in one host, or in each that is on PATH.
 pub fn install(paths: &Paths, only: Option<&'static dyn Host>) -> Result<Installation> {
     let targets = match only {
+        Some(host) if host.installer().is_none() => bail!(
+            "{} needs no install: `sesslog list --host {}` reads its history as it is",
+            host.title(),
+            host.name()
+        ),
         Some(host) => Vec::from_iter(Target::find(host, paths)),
         None => Target::all(paths),
     };
@@ -61,8 +66,13 @@ pub fn write_only(folder: PathBuf) -> Result<Installation> {
 /// Returns the hosts that had the plugin.
 pub fn uninstall(paths: &Paths) -> Result<Vec<&'static dyn Host>> {
     let mut removed = Vec::new();
-    for Target { host, client } in Target::all(paths) {
-        if host.installer().unregister(&client)? {
+    for Target {
+        host,
+        installer,
+        client,
+    } in Target::all(paths)
+    {
+        if installer.unregister(&client)? {
             removed.push(host);
         }
     }
@@ -74,12 +84,11 @@ impl Installation {
     /// What is left for the user to do.
     pub fn next_steps(&self) -> Vec<String> {
         let folder = shell::quote(&self.folder.to_string_lossy());
-        let installers = self.targets.iter().map(|target| target.host.installer());
+        let installers = self.targets.iter().map(|target| target.installer);
         let mut steps: Vec<_> = installers.map(|installer| installer.next_step()).collect();
         if self.targets.is_empty() {
-            let commands: Vec<_> = hosts::ALL
-                .iter()
-                .filter_map(|host| host.installer().manual_command(&folder))
+            let commands: Vec<_> = hosts::with_plugin()
+                .filter_map(|(_, installer)| installer.manual_command(&folder))
                 .collect();
             steps.push(format!(
                 "It is registered with no client. Put {} on PATH and run `sesslog install` \
@@ -112,11 +121,14 @@ fn replace_plugin(folder: &Path, spare: &Path, targets: &[Target]) -> Result<()>
 }
 
 fn register(folder: &Path, targets: &[Target]) -> Result<()> {
-    for Target { host, client } in targets {
+    for Target {
+        installer, client, ..
+    } in targets
+    {
         let folder = folder
             .to_str()
             .context("the plugin folder's path is not UTF-8")?;
-        host.installer().register(client, folder)?;
+        installer.register(client, folder)?;
     }
     Ok(())
 }

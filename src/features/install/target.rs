@@ -3,19 +3,25 @@
 use std::path::PathBuf;
 
 use crate::config::Paths;
-use crate::hosts::installer::Client;
+use crate::hosts::installer::{Client, Installer};
 use crate::hosts::{self, Host};
 
-/// A host whose program is on PATH.
+/// A host that takes our plugin, and whose program is on PATH.
 pub struct Target {
     pub host: &'static dyn Host,
+    pub installer: &'static dyn Installer,
     pub client: Client,
 }
 
 impl Target {
     pub fn find(host: &'static dyn Host, paths: &Paths) -> Option<Self> {
+        let installer = host.installer()?;
         let client = Client::find(host.name(), host.home(paths))?;
-        Some(Self { host, client })
+        Some(Self {
+            host,
+            installer,
+            client,
+        })
     }
 
     pub fn all(paths: &Paths) -> Vec<Self> {
@@ -35,7 +41,7 @@ impl Target {
 
     /// The files that registering changes.
     pub fn settings_files(&self) -> Vec<PathBuf> {
-        let names = self.host.installer().layout().settings_files;
+        let names = self.installer.layout().settings_files;
         names
             .iter()
             .map(|name| self.client.home.join(name))
@@ -43,8 +49,10 @@ impl Target {
     }
 }
 
-/// The programs of all hosts, as "`a` or `b`" with the given conjunction.
+/// The programs of the hosts that take our plugin, as "`a` or `b`" with the given conjunction.
 pub fn program_names(conjunction: &str) -> String {
-    let names = hosts::ALL.map(|host| format!("`{}`", host.name()));
+    let names: Vec<_> = hosts::with_plugin()
+        .map(|(host, _)| format!("`{}`", host.name()))
+        .collect();
     names.join(&format!(" {conjunction} "))
 }

@@ -40,7 +40,6 @@ impl Installer for ClaudeInstaller {
             hooks_file: "hooks/hooks.json",
             root_variable: "CLAUDE_PLUGIN_ROOT",
             session_variables: &["CLAUDE_ENV_FILE", "CLAUDE_PROJECT_DIR"],
-            id_variables: &["CLAUDE_SESSION_ID", "CLAUDE_CODE_SESSION_ID"],
             settings_files: &[SETTINGS, MARKETPLACES, "plugins/installed_plugins.json"],
         }
     }

@@ -72,8 +72,8 @@ impl Host for Claude {
         r"\b(Bash|Edit|Write|Grep|Glob|WebFetch|mcp__\w+)\b|^Read\b"
     }
 
-    fn installer(&self) -> &'static dyn Installer {
-        &install::ClaudeInstaller
+    fn installer(&self) -> Option<&'static dyn Installer> {
+        Some(&install::ClaudeInstaller)
     }
 
     fn read_hook<'a>(&self, payload: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
@@ -109,6 +109,10 @@ impl Host for Claude {
 
     fn files_in_scope(&self, paths: &Paths, cwd: &Path) -> Vec<ScopeFile> {
         scope::files_in_scope(&self.home(paths), cwd)
+    }
+
+    fn id_variables(&self) -> &'static [&'static str] {
+        &["CLAUDE_SESSION_ID", "CLAUDE_CODE_SESSION_ID"]
     }
 
     fn shell_session(&self) -> Option<ShellSession> {
@@ -192,8 +196,8 @@ impl Host for Claude {
         filed_under.or(visited.first().copied())
     }
 
-    fn fork_command(&self, quoted_id: &str) -> String {
-        format!("claude --resume {quoted_id} --fork-session")
+    fn fork_command(&self, quoted_id: &str) -> Option<String> {
+        Some(format!("claude --resume {quoted_id} --fork-session"))
     }
 
     fn background_command(&self, prompt: &str) -> Option<Vec<String>> {

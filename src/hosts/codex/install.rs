@@ -30,7 +30,6 @@ impl Installer for CodexInstaller {
             hooks_file: ".codex-plugin/hooks.json",
             root_variable: "PLUGIN_ROOT",
             session_variables: &[],
-            id_variables: &["CODEX_SESSION_ID"],
             settings_files: &[CONFIG],
         }
     }

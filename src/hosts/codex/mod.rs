@@ -71,8 +71,8 @@ impl Host for Codex {
             .is_some_and(|id| id.starts_with("exec-"))
     }
 
-    fn installer(&self) -> &'static dyn Installer {
-        &install::CodexInstaller
+    fn installer(&self) -> Option<&'static dyn Installer> {
+        Some(&install::CodexInstaller)
     }
 
     fn marks_payload(&self, payload: Json) -> bool {
@@ -119,6 +119,10 @@ impl Host for Codex {
 
     fn files_in_scope(&self, paths: &Paths, cwd: &Path) -> Vec<ScopeFile> {
         scope::files_in_scope(&self.home(paths), &paths.home, cwd)
+    }
+
+    fn id_variables(&self) -> &'static [&'static str] {
+        &["CODEX_SESSION_ID"]
     }
 
     fn shell_session(&self) -> Option<ShellSession> {
@@ -182,8 +186,8 @@ impl Host for Codex {
         format!("codex resume {quoted_id}")
     }
 
-    fn fork_command(&self, quoted_id: &str) -> String {
-        format!("codex fork {quoted_id}")
+    fn fork_command(&self, quoted_id: &str) -> Option<String> {
+        Some(format!("codex fork {quoted_id}"))
     }
 
     /// Its worktrees are at `~/.codex/worktrees/<id>/<name>`, so only the name is known.
