@@ -62,6 +62,27 @@ pub enum HookEvent<'a> {
     Unknown,
 }
 
+/// Which replies carry the id line to a host's main agent.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[allow(dead_code)]
+pub enum IdDelivery {
+    /// That to each start. The host ends a compaction with another start.
+    AtEachStart,
+    /// That to a start. No event ends a compaction, so the next prompt or result has it again.
+    AtStartAndAfterCompaction,
+    /// Never that to a start: the next prompt or result has it, after a compaction too.
+    WithPrompt,
+}
+
+/// How a model lost earlier messages.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[allow(dead_code)]
+pub enum HistoryCut {
+    Compacted,
+    /// By a rewind, or a turn that was cancelled.
+    Shortened,
+}
+
 /// What a host tells the command that draws its status line.
 pub struct StatusLineInput {
     pub session_id: SessionId,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-use super::hook::{HookInput, Reply, StatusLineInput};
+use super::hook::{HistoryCut, HookInput, IdDelivery, Reply, StatusLineInput};
 use super::installer::Installer;
 use super::scope::ScopeFile;
 use super::transcript::{ReadOptions, TranscriptFiles};
@@ -71,6 +71,16 @@ pub trait Host: Sync {
 
     /// What the hook prints. `None` for silence, and for a reply that the host would not accept.
     fn render_reply(&self, _event_name: &str, _reply: Reply) -> Option<String> {
+        None
+    }
+
+    fn id_delivery(&self) -> IdDelivery {
+        IdDelivery::AtEachStart
+    }
+
+    /// How the model lost history with no event to say so, if a transcript shows that after the
+    /// byte `read_to`. Moves `read_to` past what it has read.
+    fn history_cut(&self, _transcript: &Path, _read_to: &mut u64) -> Option<HistoryCut> {
         None
     }
 

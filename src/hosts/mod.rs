@@ -23,7 +23,9 @@ use std::path::{Path, PathBuf};
 use crate::config::Paths;
 use crate::model::{HostId, ToolCall, ToolKind};
 use crate::util::json::Json;
-pub use hook::{BatchCall, HookEvent, HookInput, Reply, StartingCall, StatusLineInput};
+pub use hook::{
+    BatchCall, HistoryCut, HookEvent, HookInput, IdDelivery, Reply, StartingCall, StatusLineInput,
+};
 pub use host::{Host, ShellSession};
 use installer::Installer;
 pub use passages::Passages;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::activity::Activity;
 use crate::config::Paths;
-use crate::model::{Context, SessionId, ToolCall, Zone};
+use crate::model::{Context, SessionId, StartSource, ToolCall, Zone, is_default};
 use crate::privacy::Storable;
 use crate::util::{files, lock};
 
@@ -18,6 +18,12 @@ use crate::util::{files, lock};
 pub struct State {
     /// Whether the model has been given the session's id.
     pub told_id: bool,
+    /// Why it is to be given the id with the next prompt or result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owed_briefing: Option<StartSource>,
+    /// How many bytes of the transcript have been searched for a loss of history.
+    #[serde(skip_serializing_if = "is_default")]
+    pub watched_to: u64,
     pub turn: Option<String>,
     /// The id of the turn in which the model was sent back. Empty if the host gives turns no id.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -4,18 +4,21 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::activity::Tracker;
+use super::briefing::Briefing;
 use super::recorder::Recorder;
 use super::turn_end::{self, TurnEnd};
 use super::{messages, own_call};
 use crate::config::App;
 use crate::features::fingerprint::Fingerprinter;
 use crate::features::guard::{self, ContextLevel};
-use crate::features::handoff::{checkpoint, storage};
+use crate::features::handoff::checkpoint;
 use crate::features::phases::caller_tag::CallerTag;
-use crate::hosts::{BatchCall, HookEvent, HookInput, Host, ReadOptions, Reply, StartingCall};
+use crate::hosts::{
+    BatchCall, HistoryCut, HookEvent, HookInput, Host, IdDelivery, ReadOptions, Reply, StartingCall,
+};
 use crate::model::{
     ClosingClaim, CompactTrigger, DeniedBy, EventKind, Fingerprint, Outcome, PromptSource,
-    SessionId, StartSource, ToolCall,
+    SessionId, StartSource, ToolCall, ToolKind,
 };
 use crate::store::error_log::{self, or_note};
 use crate::store::snapshot::Snapshot;
@@ -38,7 +41,7 @@ pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: In
     }
     let mut folders = input.context.cwd.iter().chain(&input.project_folder);
     if folders.any(|folder| app.settings.policy.exclusions().covers(folder)) {
-        return reply_unrecorded(app, input);
+        return reply_unrecorded(app, host, input);
     }
 
     let saves_checkpoint =
@@ -70,12 +73,16 @@ pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: In
         id,
         recorder,
         claims,
+        briefing: None,
     };
     let reply = handler.on(input.event, input.turn);
     handler.recorder.finish();
     // A verdict and a checkpoint read the session, so they come after the locks are released.
     if let Some(turn_end) = turn_end {
         return turn_end.reply(transcript.as_deref());
+    }
+    if let Some(briefing) = handler.briefing {
+        return briefing.ahead_of(reply);
     }
     if saves_checkpoint
         && let Some(saved) = or_note(&app.paths, checkpoint::save(app, id, transcript.as_deref()))
@@ -109,11 +116,13 @@ fn note_unknown_event(app: &App, name: &str) {
 }
 
 /// In an excluded folder the model still gets its id, and our tools learn to store nothing.
-fn reply_unrecorded(app: &App, input: HookInput) -> Reply {
+fn reply_unrecorded(app: &App, host: &dyn Host, input: HookInput) -> Reply {
+    let id_line = || Reply::to_model(messages::id_line_unrecorded(&input.session_id));
+    let with_prompt = host.id_delivery() == IdDelivery::WithPrompt;
     match input.event {
-        HookEvent::Start(_) | HookEvent::AgentStart { .. } => {
-            Reply::to_model(messages::id_line_unrecorded(&input.session_id))
-        }
+        HookEvent::Start(_) | HookEvent::AgentStart { .. } if !with_prompt => id_line(),
+        // No state is kept here that could say whether the model has it already.
+        HookEvent::Input(_) if with_prompt => id_line(),
         HookEvent::CallStarting(starting) => {
             let tag = CallerTag {
                 agent_id: input.agent_id,
@@ -132,9 +141,11 @@ struct Handler<'a> {
     recorder: Recorder<'a>,
     /// What the closing message claims, if the event is a stop.
     claims: Vec<ClosingClaim>,
+    /// What the main agent is owed, if the reply to this event can carry it.
+    briefing: Option<Briefing<'a>>,
 }
 
-impl Handler<'_> {
+impl<'a> Handler<'a> {
     fn on(&mut self, event: HookEvent, turn: Option<String>) -> Reply {
         match event {
             HookEvent::Start(source) => return self.start(source),
@@ -190,41 +201,73 @@ impl Handler<'_> {
     }
 
     fn start(&mut self, source: StartSource) -> Reply {
-        let mut lines = vec![messages::id_line(self.id, self.host)];
         let mut commit = None;
         let mut snapshot = None;
-        let mut person = None;
-        if self.recorder.is_main() {
-            self.recorder.state.told_id = true;
+        let reply = if self.recorder.is_main() {
+            let waits = self.host.id_delivery() == IdDelivery::WithPrompt;
+            self.recorder.state.told_id = !waits;
+            self.recorder.state.owed_briefing = waits.then_some(source);
             if let Some(cwd) = self.recorder.context.cwd.clone() {
                 commit = self.note_checkout(Path::new(&cwd));
                 let in_scope = Snapshot::take(self.app, self.host, Path::new(&cwd));
                 snapshot = or_note(&self.app.paths, in_scope.store(self.app));
-                if matches!(source, StartSource::Startup | StartSource::Clear) {
-                    let repository = self.recorder.context.repository.as_ref().unwrap_or(&cwd);
-                    if let Some(offer) = storage::offer(self.app, repository, Path::new(&cwd)) {
-                        lines.push(offer.to_model);
-                        person = Some(offer.to_person);
-                    }
-                }
             }
             if source == StartSource::Compact {
-                lines.extend(checkpoint::recall(self.app, self.id, lines[0].len() + 1));
                 self.reset_guard();
             } else {
                 // Calls that are still open were left by a process that was killed.
                 self.recorder.close_all_calls();
             }
-        }
+            self.briefing_after(source).at_start()
+        } else {
+            Reply::to_model(messages::id_line(self.id, self.host))
+        };
         self.recorder.record(EventKind::SessionStart {
             source,
             commit,
             snapshot,
         });
-        Reply::Context {
-            model: lines.join("\n"),
-            person,
+        reply
+    }
+
+    fn briefing_after(&self, cause: StartSource) -> Briefing<'a> {
+        Briefing {
+            app: self.app,
+            host: self.host,
+            id: self.id,
+            context: self.recorder.context.clone(),
+            cause,
         }
+    }
+
+    /// Takes up what the main agent is owed, after a start or a loss of history that no event
+    /// could answer.
+    fn brief_if_owed(&mut self) {
+        let state = &mut self.recorder.state;
+        // Where subagents are not marked, this event could be one of theirs.
+        let mut open = state.open_calls.iter();
+        let may_be_subagent = self.host.id_delivery() == IdDelivery::WithPrompt
+            && open.any(|open| self.host.tool_kind(&open.call.name) == ToolKind::Agent);
+        if self.recorder.agent_id.is_some() || may_be_subagent {
+            return;
+        }
+        let was_watched = state.watched_to > 0;
+        let transcript = self.recorder.context.transcript_path.as_deref();
+        let cut = transcript.and_then(|path| {
+            self.host
+                .history_cut(Path::new(path), &mut state.watched_to)
+        });
+        let owed = state.owed_briefing.take();
+        let cause = match cut {
+            Some(HistoryCut::Compacted) => Some(StartSource::Compact),
+            Some(HistoryCut::Shortened) => owed.or(Some(StartSource::Unknown)),
+            None => owed,
+        };
+        if cause == Some(StartSource::Compact) && (was_watched || owed == cause) {
+            self.after_compaction(CompactTrigger::Auto);
+        }
+        self.recorder.state.told_id |= cause.is_some();
+        self.briefing = cause.map(|cause| self.briefing_after(cause));
     }
 
     /// Adds the repository and branch to the context, and returns the commit.
@@ -251,15 +294,19 @@ impl Handler<'_> {
         if !self.recorder.is_main() {
             return Reply::Silence;
         }
-        self.recorder.state.turn = turn;
+        let state = &mut self.recorder.state;
+        state.turn = turn;
+        if !state.told_id {
+            state.owed_briefing.get_or_insert(StartSource::Unknown);
+        }
+        self.brief_if_owed();
         if let Some(kind) = input {
             if !in_mid_turn {
                 self.recorder.state.sent_back_in = None;
             }
             self.recorder.record(kind);
         }
-        let has_id = std::mem::replace(&mut self.recorder.state.told_id, true);
-        self.with_guard_warning((!has_id).then(|| messages::id_line(self.id, self.host)))
+        self.guard_warning()
     }
 
     fn call_starting(&mut self, starting: StartingCall, turn: Option<String>) -> Reply {
@@ -306,7 +353,8 @@ impl Handler<'_> {
         for skill in skills {
             self.recorder.record(EventKind::Skill(skill));
         }
-        self.with_guard_warning(None)
+        self.brief_if_owed();
+        self.guard_warning()
     }
 
     fn agent_stop(&mut self) {
@@ -337,6 +385,9 @@ impl Handler<'_> {
         if !compacting.contains(&agent_id) {
             compacting.push(agent_id);
         }
+        if self.recorder.is_main() && self.host.id_delivery() != IdDelivery::AtEachStart {
+            self.recorder.state.owed_briefing = Some(StartSource::Compact);
+        }
         self.recorder.record(EventKind::Compact { trigger });
         Reply::ToSummariser(messages::for_summariser(self.id, &[]))
     }
@@ -365,8 +416,7 @@ impl Handler<'_> {
         Path::new(self.recorder.context.cwd.as_deref().unwrap_or(""))
     }
 
-    /// Adds the guard's warning, if it has one, to other text for the model.
-    fn with_guard_warning(&mut self, other: Option<String>) -> Reply {
+    fn guard_warning(&mut self) -> Reply {
         let recorder = &mut self.recorder;
         let limits = &self.app.settings.guard;
         let mut warning = None;
@@ -374,13 +424,9 @@ impl Handler<'_> {
             let level = ContextLevel::read(&recorder.context, &recorder.state.guard, limits);
             warning = guard::warn(&mut recorder.state.guard, level);
         }
-        let Some(warning) = warning else {
-            return other.map_or(Reply::Silence, Reply::to_model);
-        };
-        let lines: Vec<_> = other.into_iter().chain([warning.to_model]).collect();
-        Reply::Context {
-            model: lines.join("\n"),
+        warning.map_or(Reply::Silence, |warning| Reply::Context {
+            model: warning.to_model,
             person: Some(warning.to_person),
-        }
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! Recording a live session, one hook event at a time.
 
 mod activity;
+mod briefing;
 mod handler;
 mod messages;
 mod own_call;
