@@ -1,5 +1,6 @@
 //! One hook's access to a session's state and log. It sees to it that each call gets one line.
 
+use std::cell::LazyCell;
 use std::time::Instant;
 
 use crate::config::App;
@@ -105,9 +106,6 @@ impl<'a> Recorder<'a> {
 
     /// Keeps a call in the state, since a rejected or interrupted one fires no closing event.
     pub fn call_starting(&mut self, mut call: ToolCall) {
-        let Some(id) = call.tool_use_id.clone() else {
-            return;
-        };
         // If it never ends, its line is written later, when its agent's folder is not known.
         if !self.is_main() && call.workdir.is_none() && self.context.cwd != self.logged_context.cwd
         {
@@ -120,8 +118,10 @@ impl<'a> Recorder<'a> {
         let Some(call) = self.app.settings.policy.store(call) else {
             return;
         };
-        self.state.abandoned.retain(|abandoned| *abandoned != id);
-        self.forget_open_call(&call);
+        if let Some(id) = &call.tool_use_id {
+            self.state.abandoned.retain(|abandoned| abandoned != id);
+            self.forget_open_call(&call);
+        }
         self.state.open_calls.push(OpenCall {
             agent_id: self.agent_id.clone(),
             call,
@@ -148,10 +148,29 @@ impl<'a> Recorder<'a> {
     }
 
     fn forget_open_call(&mut self, call: &ToolCall) {
-        let is_same = |open: &OpenCall| {
-            open.agent_id == self.agent_id && open.call.tool_use_id == call.tool_use_id
-        };
-        self.state.open_calls.retain(|open| !is_same(open));
+        if let Some(index) = self.start_of(call) {
+            self.state.open_calls.remove(index);
+        }
+    }
+
+    /// Which open call this is. Without an id, it is the tool's latest call on the same subject, or
+    /// else just its latest, since another hook may have changed the input.
+    fn start_of(&self, call: &ToolCall) -> Option<usize> {
+        let subject = LazyCell::new(|| {
+            let stored = self.app.settings.policy.store(call.clone());
+            stored.map(|call| call.subject())
+        });
+        let open_calls = self.state.open_calls.iter().enumerate().rev();
+        let mut candidates = open_calls.filter(|(_, open)| {
+            open.agent_id == self.agent_id
+                && open.call.tool_use_id == call.tool_use_id
+                && (call.tool_use_id.is_some() || open.call.name == call.name)
+        });
+        let latest = candidates.next()?;
+        // Masking the call is work, which only a choice between several needs.
+        let is_same = |(_, open): &(usize, &OpenCall)| Some(open.call.subject()) == *subject;
+        let earlier = candidates.find(is_same).filter(|_| !is_same(&latest));
+        Some(earlier.unwrap_or(latest).0)
     }
 
     /// The log decides, so that a lost state cannot make a call count twice.
@@ -182,9 +201,12 @@ impl<'a> Recorder<'a> {
     }
 
     fn abandon(&mut self, open: OpenCall, outcome: Outcome) {
-        let id = open.call.tool_use_id.clone().unwrap_or_default();
-        if self.is_logged(&id, open.log_length) {
-            return;
+        if let Some(id) = &open.call.tool_use_id {
+            if self.is_logged(id, open.log_length) {
+                return;
+            }
+            self.state.abandoned.insert(0, id.clone());
+            self.state.abandoned.truncate(MOST_ABANDONED_CALLS);
         }
         let call = ToolCall {
             outcome,
@@ -195,8 +217,6 @@ impl<'a> Recorder<'a> {
             agent_id: open.agent_id,
             ..Event::new(EventKind::Tool(call.into()))
         });
-        self.state.abandoned.insert(0, id);
-        self.state.abandoned.truncate(MOST_ABANDONED_CALLS);
     }
 
     /// Writes the log before the state, so that a kill between the two loses nothing.

@@ -2,6 +2,8 @@
 //!
 //! The log gives the order, since phases are only there. The transcript adds what hooks cannot see.
 
+mod without_id;
+
 use std::collections::HashMap;
 
 use crate::hosts::{self, interleave};
@@ -12,6 +14,9 @@ use crate::util::text;
 const SAME_MOMENT_MS: i64 = 5000;
 /// How many lines can stand between two copies of one.
 const MOST_PARALLEL_CALLS: usize = 32;
+
+/// Events with the same key may be two records of one.
+type Key = fn(&Event) -> Option<String>;
 
 pub fn merge(logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
     let mut events = pair(without_doubles(logged), transcribed);
@@ -77,9 +82,12 @@ fn pair(logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
         logged,
         transcribed: transcribed.into_iter().map(Some).collect(),
     };
-    merger.pair_by(exact_key);
-    merger.pair_by(script_call_key);
-    merger.pair_by(loose_key);
+    for key in [exact_key, script_call_key, loose_key] {
+        merger.pair_by(key, |_| true);
+    }
+    for key in without_id::KEYS {
+        merger.pair_by(key, without_id::is_such_a_call);
+    }
     let only_transcribed = merger.transcribed.into_iter().flatten().collect();
     interleave(vec![merger.logged, only_transcribed])
 }
@@ -99,8 +107,9 @@ struct Group {
 }
 
 impl Merger {
-    fn pair_by(&mut self, key: fn(&Event) -> Option<String>) {
-        for group in self.groups(key) {
+    /// Finds partners for the logged events that are `wanted`.
+    fn pair_by(&mut self, key: Key, wanted: fn(&Event) -> bool) {
+        for group in self.groups(key, wanted) {
             let gap = |logged: usize, transcribed: usize| {
                 let other = self.transcribed[transcribed].as_ref()?;
                 Some(self.logged[logged].ts?.since(other.ts?).abs())
@@ -118,15 +127,19 @@ impl Merger {
     }
 
     /// Groups the events that are not paired yet.
-    fn groups(&self, key: fn(&Event) -> Option<String>) -> Vec<Group> {
+    fn groups(&self, key: Key, wanted: fn(&Event) -> bool) -> Vec<Group> {
         let key = |event: &Event| Some((event.name(), key(event)?));
         let mut groups: HashMap<_, Group> = HashMap::new();
         for (index, event) in self.logged.iter().enumerate() {
             if !self.is_paired[index]
+                && wanted(event)
                 && let Some(key) = key(event)
             {
                 groups.entry(key).or_default().logged.push(index);
             }
+        }
+        if groups.is_empty() {
+            return Vec::new();
         }
         for (index, event) in self.transcribed.iter().enumerate() {
             if let Some(group) = event
@@ -145,12 +158,17 @@ fn exact_key(event: &Event) -> Option<String> {
     let detail = match &event.kind {
         EventKind::Tool(call) => call.tool_use_id.clone()?,
         EventKind::Background { tool_use_id, .. } => return Some(tool_use_id.clone()),
-        EventKind::Prompt { text, .. } => text::line(text::head(text.as_ref()?, 400), 200),
+        EventKind::Prompt { text, .. } => opening(text.as_ref()?),
         EventKind::Skill(skill) => skill.skill.rsplit(':').next()?.to_owned(),
         EventKind::SessionStart { source, .. } => source.to_string(),
         _ => String::new(),
     };
     Some(format!("{:?} {detail}", event.agent_id))
+}
+
+/// The part of a text that the log has too, though it cuts long ones.
+fn opening(text: &str) -> String {
+    text::line(text::head(text, 400), 200)
 }
 
 /// A call that was recovered from a script's text has another id than the hook saw.
@@ -181,6 +199,9 @@ fn loose_key(event: &Event) -> Option<String> {
 }
 
 fn could_be_same(logged: &Event, transcribed: &Event) -> bool {
+    if without_id::is_such_a_call(logged) {
+        return without_id::could_be_same(logged, transcribed);
+    }
     // A stop is logged before the transcript has it, and must not take an earlier turn's claims.
     if claims_differ(logged, transcribed) {
         return is_same_moment(logged, transcribed);
@@ -224,6 +245,8 @@ fn align(
 /// Adds to a logged event what the transcript knows about it.
 fn absorb(logged: &mut Event, transcribed: Event) {
     logged.undone = transcribed.undone;
+    // Some hosts' hooks do not say that a call is a subagent's.
+    logged.agent_id = logged.agent_id.take().or(transcribed.agent_id);
     if let Some(context) = transcribed.context {
         logged.context.get_or_insert_default().fill(&context);
     }
@@ -253,6 +276,7 @@ fn absorb(logged: &mut Event, transcribed: Event) {
 }
 
 fn absorb_call(logged: &mut ToolCall, transcribed: ToolCall) {
+    logged.tool_use_id = logged.tool_use_id.take().or(transcribed.tool_use_id);
     logged.script_calls = transcribed.script_calls;
     if logged.subject().is_empty() {
         logged.command = transcribed.command;

@@ -179,3 +179,61 @@ fn a_call_that_two_hooks_logged_counts_once() {
     let logged = vec![call(1, "a", Outcome::Ok), call(1, "a", Outcome::Ok)];
     assert_eq!(merged(logged, Vec::new()), ["1 a → ok"]);
 }
+
+/// A call as a hook that gives no id reports it.
+fn without_id(second: i64, command: &str, outcome: Outcome) -> Event {
+    let call = ToolCall {
+        command: Some(command.into()),
+        outcome,
+        ..Default::default()
+    };
+    at(second, EventKind::Tool(call.into()))
+}
+
+#[test]
+fn a_call_without_an_id_is_paired_by_its_subject_ending_and_time() {
+    use Outcome::*;
+    let table: [(Vec<_>, Vec<_>, &[&str]); 4] = [
+        // Parallel calls, which ended in another order.
+        (
+            vec![without_id(1, "a", Ok), without_id(2, "b", Error)],
+            vec![call(2, "b", Error), call(2, "a", Ok)],
+            &["1 a → ok", "2 b → error"],
+        ),
+        // The refused one is logged last, when its turn ends.
+        (
+            vec![without_id(20, "a", Ok), without_id(30, "a", Unknown)],
+            vec![call(10, "a", Denied), call(20, "a", Ok)],
+            &["20 a → ok", "30 a → denied"],
+        ),
+        // Another hook changed the first command.
+        (
+            vec![without_id(1, "time a", Ok), without_id(20, "b", Ok)],
+            vec![call(1, "a", Ok), call(40, "c", Ok)],
+            &["1 time a → ok", "20 b → ok", "40 c → ok"],
+        ),
+        // Calls that have ids are never paired by their looks.
+        (
+            vec![call(1, "a", Ok)],
+            vec![call(1, "b", Ok)],
+            &["1 a → ok", "1 b → ok"],
+        ),
+    ];
+    for (logged, transcribed, expected) in table {
+        assert_eq!(merged(logged, transcribed), expected);
+    }
+}
+
+#[test]
+fn a_call_without_an_id_takes_its_id_and_its_agent_from_the_transcript() {
+    let of_subagent = Event {
+        agent_id: Some("helper".into()),
+        ..call(1, "a", Outcome::Ok)
+    };
+    let events = merge(vec![without_id(1, "a", Outcome::Ok)], vec![of_subagent]);
+    let [event] = &events[..] else {
+        panic!("{events:?}")
+    };
+    assert_eq!(event.agent_id.as_deref(), Some("helper"));
+    assert_eq!(event.tool().unwrap().tool_use_id.as_deref(), Some("a"));
+}

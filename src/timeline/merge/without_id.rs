@@ -1,0 +1,39 @@
+//! Pairing the calls of a host whose hooks give them no id, by their tool, subject and time.
+//!
+//! Such a host must give a tool the same name in its hooks and in its transcripts.
+
+use super::{Key, is_same_moment, opening};
+use crate::model::{Event, Outcome};
+
+/// The surest come first. A call that never ended is logged late, when its turn ends, so it must
+/// not be in line with the calls whose end was seen.
+pub const KEYS: [Key; 4] = [by_agent, by_ending, by_subject, by_tool];
+
+pub fn is_such_a_call(event: &Event) -> bool {
+    event.tool().is_some_and(|call| call.tool_use_id.is_none())
+}
+
+pub fn could_be_same(logged: &Event, transcribed: &Event) -> bool {
+    (logged.is_main() || logged.agent_id == transcribed.agent_id)
+        && (by_subject(logged) == by_subject(transcribed) || is_same_moment(logged, transcribed))
+}
+
+fn by_agent(event: &Event) -> Option<String> {
+    Some(format!("{:?} {}", event.agent_id, by_ending(event)?))
+}
+
+fn by_ending(event: &Event) -> Option<String> {
+    let outcome = event.tool()?.outcome;
+    let has_ended = matches!(outcome, Outcome::Ok | Outcome::Error);
+    has_ended.then_some(format!("{outcome} {}", by_subject(event)?))
+}
+
+fn by_subject(event: &Event) -> Option<String> {
+    let call = event.tool()?;
+    Some(format!("{} {}", call.name, opening(&call.subject())))
+}
+
+/// For a call whose subject was not logged, or whose input a hook changed.
+fn by_tool(event: &Event) -> Option<String> {
+    Some(event.tool()?.name.clone())
+}
