@@ -35,7 +35,9 @@ fn main() -> ExitCode {
     let command = args
         .iter()
         .find(|arg| !arg.as_encoded_bytes().starts_with(b"-"));
-    if command.is_some_and(|command| command == "hook") && args != ["hook", "--help"] {
+    let is_hook = command.is_some_and(|command| command == "hook") && args != ["hook", "--help"];
+    // An older client that shares a newer one's plugin drops the arguments of the exec form.
+    if is_hook || args.is_empty() && hosts::started_by_host() {
         front::hook::run(&args);
         return ExitCode::SUCCESS;
     }

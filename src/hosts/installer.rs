@@ -1,6 +1,6 @@
 //! Putting the plugin into a host, through the host's own command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -13,13 +13,19 @@ pub const MARKETPLACE: &str = "sesslog";
 pub const PLUGIN: &str = "sesslog@sesslog";
 /// How the plugin's id starts, whichever marketplace it came from.
 pub const PLUGIN_PREFIX: &str = "sesslog@";
+/// The binary's place in the plugin.
+pub const BINARY: &str = if cfg!(windows) {
+    "bin/sesslog.exe"
+} else {
+    "bin/sesslog"
+};
 /// How long a client, or a program that sesslog tests, may run.
 pub const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// What `install`, `uninstall` and `doctor` need from a host.
 pub trait Installer: Sync {
-    /// The host's own files in the plugin. `version` is that of the client, if it is known.
-    fn plugin_files(&self, version: Option<&str>) -> Result<Vec<PluginFile>>;
+    /// The host's own files in the plugin.
+    fn plugin_files(&self, destination: Destination) -> Result<Vec<PluginFile>>;
 
     fn layout(&self) -> &'static Layout;
 
@@ -52,6 +58,23 @@ pub trait Installer: Sync {
     /// A shell line that registers the plugin without our help.
     fn manual_command(&self, _quoted_folder: &str) -> Option<String> {
         None
+    }
+}
+
+/// What is known of where a plugin will run.
+#[derive(Clone, Copy, Default)]
+pub struct Destination<'a> {
+    /// The client's version.
+    pub version: Option<&'a str>,
+    /// The plugin's absolute path. `None` for one that may be moved, as in an archive.
+    pub folder: Option<&'a Path>,
+}
+
+impl Destination<'_> {
+    /// Whether the client is known to be this version or a later one.
+    pub fn is_at_least(self, first: [u32; 3]) -> bool {
+        let parts = self.version.unwrap_or("").split('.');
+        parts.map_while(|part| part.parse::<u32>().ok()).ge(first)
     }
 }
 

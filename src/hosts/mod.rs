@@ -7,6 +7,7 @@ mod call;
 mod claude;
 mod codex;
 mod hook;
+pub mod hook_command;
 mod hook_protocol;
 mod host;
 pub mod installer;
@@ -23,6 +24,7 @@ use std::path::{Path, PathBuf};
 use crate::config::Paths;
 use crate::model::{HostId, ToolCall, ToolKind};
 use crate::util::json::Json;
+use crate::util::os;
 pub use hook::{
     BatchCall, HistoryCut, HookEvent, HookInput, IdDelivery, Reply, StartingCall, StatusLineInput,
 };
@@ -65,6 +67,11 @@ pub fn session_variables() -> impl Iterator<Item = &'static str> {
 pub fn sender_of(payload: Json) -> &'static dyn Host {
     let marked = ALL.into_iter().find(|host| host.marks_payload(payload));
     marked.unwrap_or(DEFAULT)
+}
+
+/// Whether a host started this process for its plugin.
+pub fn started_by_host() -> bool {
+    with_plugin().any(|(_, plugin)| os::path_variable(plugin.layout().root_variable).is_some())
 }
 
 /// The input of a status-line command, from whichever host sent it.

@@ -7,7 +7,6 @@ use crate::support::*;
 #[test]
 fn with_no_client_the_folder_is_written_and_its_hook_works() {
     let sandbox = Sandbox::new();
-    sandbox.provide(&["sh"]);
     assert_has(
         sandbox.run(&["install"]).ok(),
         &["claude plugin marketplace add '"],
@@ -45,6 +44,29 @@ fn interrupt_is_registered_only_for_a_client_that_knows_it() {
             registered
         );
     }
+}
+
+#[test]
+fn each_form_of_the_hook_runs_from_a_folder_with_any_name() {
+    for (version, has_exec_form) in [("2.1.119", false), ("2.1.176", true), ("unknown", false)] {
+        let mut sandbox = Sandbox::new();
+        sandbox.data = sandbox.home.join(AWKWARD_NAME);
+        sandbox.script("bin/claude", &format!("echo {version}"));
+        sandbox.run(&["install"]).ok();
+        let hooks = fs::read_to_string(sandbox.data.join("plugin/hooks/hooks.json")).unwrap();
+        assert_eq!(hooks.contains("\"args\""), has_exec_form);
+        fs::remove_file(sandbox.home.join("bin/claude")).unwrap();
+        assert_has(sandbox.run(&["doctor"]).fails(1), &["✓ claude test event"]);
+    }
+}
+
+#[test]
+fn a_client_that_drops_the_arguments_of_the_hook_is_not_blocked() {
+    let sandbox = Sandbox::new();
+    let start = serde_json::json!({ "hook_event_name": "SessionStart", "session_id": "a" });
+    let mut bare = sandbox.command(SESSLOG);
+    bare.env("CLAUDE_PLUGIN_ROOT", &sandbox.home);
+    assert_has(run(&mut bare, start.to_string()).ok(), &["session_id: a"]);
 }
 
 #[test]

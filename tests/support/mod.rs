@@ -18,6 +18,12 @@ use wait_timeout::ChildExt;
 pub const SESSLOG: &str = env!("CARGO_BIN_EXE_sesslog");
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 pub const SESSION_LOG: &str = "mcp__plugin_sesslog_sesslog__session_log";
+/// A folder's name with characters that some shell gives a meaning.
+pub const AWKWARD_NAME: &str = if cfg!(windows) {
+    "O'Brien & Co (x86) é"
+} else {
+    "O'Brien & \"Co\" (x86) [1] $HOME `id` é"
+};
 pub const SECRET: &str = concat!("ghp_", "Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5Ef1Gh0Ij2Kl4");
 
 pub struct Sandbox {

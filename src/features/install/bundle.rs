@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::target::Target;
 use crate::hosts;
-use crate::hosts::installer::{PluginFile, bundled};
+use crate::hosts::installer::{BINARY, Destination, PluginFile, bundled};
 use crate::util::files;
 
 /// The files that all hosts use.
@@ -28,18 +28,22 @@ fn common_files() -> Vec<PluginFile> {
     ]
 }
 
-/// Writes the plugin for every host, with this very program inside.
-pub fn write(folder: &Path, targets: &[Target]) -> Result<()> {
+/// Writes the plugin for every host, with this very program inside. `final_folder` is where
+/// it will run, if that is known.
+pub fn write(folder: &Path, final_folder: Option<&Path>, targets: &[Target]) -> Result<()> {
     let mut plugin = common_files();
     for (host, installer) in hosts::with_plugin() {
         let target = targets.iter().find(|target| target.host.id() == host.id());
-        let version = target.and_then(|target| target.client.version.as_deref());
-        plugin.extend(installer.plugin_files(version)?);
+        let destination = Destination {
+            version: target.and_then(|target| target.client.version.as_deref()),
+            folder: final_folder,
+        };
+        plugin.extend(installer.plugin_files(destination)?);
     }
     for file in plugin {
         files::replace(&folder.join(file.path), file.content)?;
     }
-    let binary = folder.join(format!("bin/sesslog{}", std::env::consts::EXE_SUFFIX));
+    let binary = folder.join(BINARY);
     std::env::current_exe()
         .and_then(|this| fs::copy(this, &binary))
         .with_context(|| format!("cannot write {}", binary.display()))?;
@@ -58,7 +62,7 @@ mod tests {
     #[test]
     fn the_manifests_have_the_binarys_version() {
         for (_, installer) in hosts::with_plugin() {
-            let files = installer.plugin_files(None).unwrap();
+            let files = installer.plugin_files(Destination::default()).unwrap();
             let path = installer.layout().manifest;
             let manifest = files.iter().find(|file| file.path == path).expect(path);
             let fields: serde_json::Value = serde_json::from_str(&manifest.content).unwrap();

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::target::{self, Target};
 use crate::config::{App, Paths};
 use crate::hosts::installer::{Installer, Layout, TIMEOUT};
-use crate::hosts::{self, Host};
+use crate::hosts::{self, Host, hook_command};
 use crate::model::EventKind;
 use crate::store::error_log;
 use crate::timeline::{Session, catalog};
@@ -200,9 +200,9 @@ fn test_event(layout: &Layout, root: &Path) -> Result<String> {
     let scratch = tempfile::tempdir()?;
     let paths = Paths::scratch(scratch.path());
     let send = |event: &str| {
-        let line = hooks["hooks"][event][0]["hooks"][0]["command"]
-            .as_str()
-            .with_context(|| format!("{file} has no {event} hook"))?;
+        let handler = &hooks["hooks"][event][0]["hooks"][0];
+        let mut hook = hook_command::process(handler, layout.root_variable, root)
+            .with_context(|| format!("cannot start the {event} hook of {file}"))?;
         let payload = json!({
             "hook_event_name": event,
             "session_id": "self-test",
@@ -210,16 +210,12 @@ fn test_event(layout: &Layout, root: &Path) -> Result<String> {
             "tool_name": "self-test",
             "tool_use_id": "probe",
         });
-        let mut shell = Command::new("sh");
-        shell
-            .args(["-c", line])
-            .env(layout.root_variable, root)
-            .envs(hosts::variables(&paths));
+        hook.envs(hosts::variables(&paths));
         // Every host's, since `doctor` may be run inside a session of any of them.
         for name in hosts::session_variables() {
-            shell.env_remove(name);
+            hook.env_remove(name);
         }
-        process::run(&mut shell, &payload.to_string(), TIMEOUT).context("the hook command failed")
+        process::run(&mut hook, &payload.to_string(), TIMEOUT).context("the hook command failed")
     };
     ensure!(
         send("SessionStart")?.contains("session_id: self-test"),

@@ -59,7 +59,7 @@ pub fn write_only(folder: PathBuf) -> Result<Installation> {
         folder.display()
     );
     let targets = Vec::new();
-    bundle::write(&folder, &targets)?;
+    bundle::write(&folder, None, &targets)?;
     Ok(Installation { folder, targets })
 }
 
@@ -110,7 +110,7 @@ impl Installation {
 fn replace_plugin(folder: &Path, spare: &Path, targets: &[Target]) -> Result<()> {
     let settings = targets.iter().flat_map(Target::settings_files);
     let backups = settings.map(Backup::of).collect::<Result<Vec<_>>>()?;
-    bundle::write(spare, targets)?;
+    bundle::write(spare, Some(folder), targets)?;
     swap(spare, folder)?;
     let registered = register(folder, targets);
     if registered.is_err() {

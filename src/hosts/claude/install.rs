@@ -1,30 +1,36 @@
 //! Registering the plugin with Claude Code.
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::NAME;
+use crate::hosts::hook_command;
 use crate::hosts::installer::{
-    Client, Installed, Installer, Layout, MARKETPLACE, PLUGIN, PluginFile, bundled,
+    Client, Destination, Installed, Installer, Layout, MARKETPLACE, PLUGIN, PluginFile, bundled,
 };
 use crate::util::files;
 
 /// The earliest version that has been seen to know the Interrupt event.
 const FIRST_WITH_INTERRUPT: [u32; 3] = [2, 1, 358];
+/// The earliest version that has been seen to start a hook with no shell.
+const FIRST_WITH_EXEC_FORM: [u32; 3] = [2, 1, 176];
+const ROOT_VARIABLE: &str = "CLAUDE_PLUGIN_ROOT";
 const SETTINGS: &str = "settings.json";
 const MARKETPLACES: &str = "plugins/known_marketplaces.json";
 
 pub struct ClaudeInstaller;
 
 impl Installer for ClaudeInstaller {
-    fn plugin_files(&self, version: Option<&str>) -> Result<Vec<PluginFile>> {
+    fn plugin_files(&self, destination: Destination) -> Result<Vec<PluginFile>> {
+        let hooks = |file| hook_command::set_in_handlers(file, &hook_fields(destination));
         let mut manifest = bundled!(".claude-plugin/plugin.json");
         let mut files = vec![
             bundled!(".claude-plugin/marketplace.json"),
-            bundled!("hooks/hooks.json"),
+            hooks(bundled!("hooks/hooks.json"))?,
         ];
         // A client that does not know the Interrupt event refuses a file that names it.
-        if version.is_some_and(knows_interrupt) {
-            let interrupt = bundled!("hooks/interrupt.json");
+        if destination.is_at_least(FIRST_WITH_INTERRUPT) {
+            let interrupt = hooks(bundled!("hooks/interrupt.json"))?;
             let mut fields: Value = serde_json::from_str(&manifest.content)?;
             fields["hooks"] = format!("./{}", interrupt.path).into();
             manifest.content = format!("{fields:#}\n");
@@ -38,7 +44,7 @@ impl Installer for ClaudeInstaller {
         &Layout {
             manifest: ".claude-plugin/plugin.json",
             hooks_file: "hooks/hooks.json",
-            root_variable: "CLAUDE_PLUGIN_ROOT",
+            root_variable: ROOT_VARIABLE,
             session_variables: &["CLAUDE_ENV_FILE", "CLAUDE_PROJECT_DIR"],
             settings_files: &[SETTINGS, MARKETPLACES, "plugins/installed_plugins.json"],
         }
@@ -94,11 +100,16 @@ impl Installer for ClaudeInstaller {
     }
 }
 
-fn knows_interrupt(version: &str) -> bool {
-    let numbers = version
-        .split('.')
-        .map_while(|part| part.parse::<u32>().ok());
-    numbers.ge(FIRST_WITH_INTERRUPT)
+/// The fields that say how this client is to start the hook.
+fn hook_fields(destination: Destination) -> Value {
+    let exec_form = hook_command::exec_form(ROOT_VARIABLE, NAME);
+    match destination.folder {
+        _ if destination.is_at_least(FIRST_WITH_EXEC_FORM) => exec_form,
+        Some(folder) => json!({ "command": hook_command::line(folder, NAME) }),
+        // Without the folder's path, no line suits both Git Bash and PowerShell.
+        None if cfg!(windows) => exec_form,
+        None => json!({}),
+    }
 }
 
 fn marketplace_source(client: &Client) -> Value {

@@ -1,14 +1,17 @@
 //! Registering the plugin with Codex.
 
 use anyhow::{Result, ensure};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::NAME;
+use crate::hosts::hook_command;
 use crate::hosts::installer::{
-    Client, HostCheck, Installed, Installer, Layout, MARKETPLACE, PLUGIN, PLUGIN_PREFIX,
-    PluginFile, bundled,
+    Client, Destination, HostCheck, Installed, Installer, Layout, MARKETPLACE, PLUGIN,
+    PLUGIN_PREFIX, PluginFile, bundled,
 };
 use crate::util::files;
 
+const ROOT_VARIABLE: &str = "PLUGIN_ROOT";
 const CONFIG: &str = "config.toml";
 const TRUST_ADVICE: &str = "start `codex` and trust the sesslog hooks when it asks; until then \
     it skips them silently, and it asks again after each upgrade";
@@ -16,10 +19,16 @@ const TRUST_ADVICE: &str = "start `codex` and trust the sesslog hooks when it as
 pub struct CodexInstaller;
 
 impl Installer for CodexInstaller {
-    fn plugin_files(&self, _version: Option<&str>) -> Result<Vec<PluginFile>> {
+    fn plugin_files(&self, destination: Destination) -> Result<Vec<PluginFile>> {
+        // On Windows, Codex uses PowerShell, and cmd where it finds none.
+        let line = match destination.folder {
+            Some(folder) => hook_command::line(folder, NAME),
+            None => hook_command::powershell_line(ROOT_VARIABLE, NAME),
+        };
+        let fields = json!({ "commandWindows": line });
         Ok(vec![
             bundled!(".codex-plugin/plugin.json"),
-            bundled!(".codex-plugin/hooks.json"),
+            hook_command::set_in_handlers(bundled!(".codex-plugin/hooks.json"), &fields)?,
             bundled!(".codex-plugin/mcp.json"),
         ])
     }
@@ -28,7 +37,7 @@ impl Installer for CodexInstaller {
         &Layout {
             manifest: ".codex-plugin/plugin.json",
             hooks_file: ".codex-plugin/hooks.json",
-            root_variable: "PLUGIN_ROOT",
+            root_variable: ROOT_VARIABLE,
             session_variables: &[],
             settings_files: &[CONFIG],
         }
