@@ -154,19 +154,33 @@ impl Client {
         Ok(())
     }
 
-    /// Our entry in `plugin list --json`, the enabled one if there are several.
-    pub fn listed_plugin(&self) -> Result<Option<Value>> {
+    /// Our entries in `plugin list --json`: one for each marketplace and scope that has the plugin.
+    fn listed_plugins(&self) -> Result<Vec<Value>> {
         let listing: Value = serde_json::from_str(&self.output(&["plugin", "list", "--json"])?)
             .context("cannot understand the client's list of plugins")?;
-        let is_sesslog = |plugin: &&Value| {
-            let id = plugin["id"].as_str().or(plugin["pluginId"].as_str());
-            id.is_some_and(|id| id.starts_with(PLUGIN_PREFIX))
-        };
         let plugins = listing.as_array().or(listing["installed"].as_array());
-        let entries = plugins.into_iter().flatten().filter(is_sesslog);
+        let entries = plugins.into_iter().flatten();
         Ok(entries
-            .max_by_key(|plugin| plugin["enabled"] == true)
-            .cloned())
+            .filter(|plugin| plugin_id(plugin).starts_with(PLUGIN_PREFIX))
+            .cloned()
+            .collect())
+    }
+
+    /// Our entry in the client's list, the enabled one if there are several.
+    pub fn listed_plugin(&self) -> Result<Option<Value>> {
+        let entries = self.listed_plugins()?.into_iter();
+        Ok(entries.max_by_key(|plugin| plugin["enabled"] == true))
+    }
+
+    /// Runs `plugin VERB ID` on each copy that the user installed, and returns whether there was
+    /// one. A copy that a project or an administrator asks for is not ours to remove.
+    pub fn remove_plugins(&self, verb: &str) -> Result<bool> {
+        let mut plugins = self.listed_plugins()?;
+        plugins.retain(|plugin| plugin.get("scope").is_none_or(|scope| scope == "user"));
+        for plugin in &plugins {
+            self.run(&["plugin", verb, plugin_id(plugin)])?;
+        }
+        Ok(!plugins.is_empty())
     }
 
     /// Points our marketplace at `folder`. `source` is where the client's settings have it now.
@@ -190,4 +204,9 @@ impl Client {
         process::run(Command::new(&self.program).args(args), "", TIMEOUT)
             .with_context(|| format!("`{} {}` failed", self.name, args.join(" ")))
     }
+}
+
+fn plugin_id(entry: &Value) -> &str {
+    let id = entry["id"].as_str().or(entry["pluginId"].as_str());
+    id.unwrap_or_default()
 }

@@ -6,17 +6,35 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::model::bash;
+use crate::model::{bash, say, tool};
 use crate::rig::{Rig, latest_id};
 use crate::support::*;
 
-fn assert_records(rig: &Rig) {
-    let id = rig.claude(&[]).turn("Hello.", [bash("exit 3")]);
-    assert_eq!(latest_id(&rig.last_request()), id);
-    assert_eq!(
-        column(&rig.sandbox.logged(&id, "tool"), "exit_code"),
-        json!([3])
+/// The main job: the model gets its id, calls and phases are logged under it, and a false claim is
+/// caught. The last step runs the plugin's own `sesslog`, since the user may have no other.
+pub fn assert_records(rig: &Rig) {
+    let sandbox = &rig.sandbox;
+    sandbox.script("bin/pytest", "echo '1 failed in 0.1s'; exit 3");
+    let mut claude = rig.claude(&[]);
+    let id = claude.turn(
+        "Fix the cart.",
+        [
+            bash("pytest"),
+            tool(SESSION_LOG, json!({ "note": "by tool" })),
+            bash("sesslog log --note 'by shell'"),
+            say("All tests pass."),
+        ],
     );
+    assert_eq!(latest_id(&rig.last_request()), id);
+    let mut calls = sandbox.logged(&id, "tool");
+    calls.retain(|call| call["command"] == "pytest");
+    assert_eq!(column(&calls, "exit_code"), json!([3]));
+    assert_eq!(
+        column(&sandbox.logged(&id, "phase"), "note"),
+        json!(["by tool", "by shell"])
+    );
+    claude.turn("Is that so?", [bash(&format!("sesslog claims {id}"))]);
+    assert_has(rig.last_request(), &["1 contradicted"]);
 }
 
 fn install_and_record(rig: &Rig, binary: &Path) {
@@ -176,9 +194,8 @@ fn from_the_repository_as_a_marketplace_and_then_over_it() {
     let rig = Rig::new("claude");
     let sandbox = &rig.sandbox;
     let repository = clone(&rig.sandbox);
-    let plugin = |args: &[&str]| run(rig.client("claude").arg("plugin").args(args), "").ok();
-    plugin(&["marketplace", "add", repository.to_str().unwrap()]);
-    plugin(&["install", "sesslog@sesslog"]);
+    rig.plugin(&["marketplace", "add", repository.to_str().unwrap()]);
+    rig.plugin(&["install", "sesslog@sesslog"]);
     assert_has(
         sandbox.run(&["doctor"]).fails(1),
         &["its binary is missing"],
@@ -190,7 +207,7 @@ fn from_the_repository_as_a_marketplace_and_then_over_it() {
     install_and_record(&rig, Path::new(SESSLOG));
     for folder in [repository, sandbox.data.join("plugin")] {
         for target in [folder.join(".claude-plugin/plugin.json"), folder] {
-            plugin(&["validate", "--strict", target.to_str().unwrap()]);
+            rig.plugin(&["validate", "--strict", target.to_str().unwrap()]);
         }
     }
 }
@@ -202,7 +219,6 @@ fn installing_again_repairs_an_older_or_disabled_plugin_and_uninstalling_keeps_t
         let rig = Rig::new(client);
         let sandbox = &rig.sandbox;
         let folder = rig.sandbox.data.join("plugin");
-        let plugin = |args: &[&str]| run(rig.client("claude").arg("plugin").args(args), "").ok();
         sandbox
             .run(&["install", "--write-only", folder.to_str().unwrap()])
             .ok();
@@ -214,9 +230,9 @@ fn installing_again_repairs_an_older_or_disabled_plugin_and_uninstalling_keeps_t
                 .replace(env!("CARGO_PKG_VERSION"), "0.0.1"),
         )
         .unwrap();
-        plugin(&["marketplace", "add", folder.to_str().unwrap()]);
-        plugin(&["install", "sesslog@sesslog"]);
-        plugin(&["disable", "sesslog@sesslog"]);
+        rig.plugin(&["marketplace", "add", folder.to_str().unwrap()]);
+        rig.plugin(&["install", "sesslog@sesslog"]);
+        rig.plugin(&["disable", "sesslog@sesslog"]);
         assert_has(
             sandbox.run(&["doctor"]).fails(1),
             &["disabled", "the plugin is 0.0.1"],
@@ -225,7 +241,32 @@ fn installing_again_repairs_an_older_or_disabled_plugin_and_uninstalling_keeps_t
         install_and_record(&rig, Path::new(SESSLOG));
         sandbox.run(&["doctor"]).ok();
         sandbox.run(&["uninstall"]).ok();
-        assert_lacks(plugin(&["list", "--json"]), &["sesslog@"]);
-        assert!(!folder.exists() && sandbox.stored().contains("exit 3"));
+        assert_lacks(rig.plugin(&["list", "--json"]), &["sesslog@"]);
+        assert!(!folder.exists() && sandbox.stored().contains("by shell"));
+    }
+}
+
+#[test]
+#[ignore = "needs .ci/real"]
+fn upgrading_the_first_release_keeps_its_logs_and_keeps_recording() {
+    let frozen = Path::new(REPOSITORY).join("tests/fixtures/format-1");
+    for client in ["claude", "claude-old"] {
+        let rig = Rig::new(client);
+        let sandbox = &rig.sandbox;
+        let log = fs::read_to_string(frozen.join("log.jsonl")).unwrap();
+        sandbox.write(sandbox.log_path("frozen"), &log);
+        let folder = sandbox.data.join("plugin");
+        let mut copy = sandbox.command("/bin/cp");
+        run(copy.arg("-R").arg(frozen.join("plugin")).arg(&folder), "").ok();
+        // It stands for the old binary, and fails whatever still runs it after the upgrade.
+        sandbox.script(folder.join("bin/sesslog").to_str().unwrap(), "exit 1");
+        rig.plugin(&["marketplace", "add", folder.to_str().unwrap()]);
+        rig.plugin(&["install", "sesslog@sesslog"]);
+
+        install_and_record(&rig, Path::new(SESSLOG));
+        sandbox.run(&["doctor"]).ok();
+        assert_eq!(fs::read_to_string(sandbox.log_path("frozen")).unwrap(), log);
+        let shown = sandbox.json(&["show", "frozen"]);
+        assert_eq!(items(&shown["events"]).len(), log.lines().count());
     }
 }

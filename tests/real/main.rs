@@ -11,6 +11,7 @@ mod consumers;
 mod handoffs;
 mod installs;
 mod model;
+mod npm;
 mod rig;
 mod status;
 #[path = "../support/mod.rs"]

@@ -89,6 +89,11 @@ impl Rig {
         command
     }
 
+    /// Runs `claude plugin`, which must succeed.
+    pub fn plugin(&self, args: &[&str]) -> String {
+        run(self.client("claude").arg("plugin").args(args), "").ok()
+    }
+
     /// Starts Claude Code. Our own tool is not among those that are allowed beforehand.
     pub fn claude(&self, args: &[&str]) -> Conversation<'_> {
         self.claude_allowing("Bash,Read,Edit,Write,Agent,Skill", args)

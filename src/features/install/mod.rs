@@ -97,13 +97,23 @@ impl Installation {
                 commands.join("\n  ")
             ));
         }
-        if which::which("sesslog").is_err() {
+        if !is_on_path() {
+            let program = format!("`{folder}/bin/sesslog ");
+            for step in &mut steps {
+                *step = step.replace("`sesslog ", &program);
+            }
             steps.push(format!(
                 "To run `sesslog` from a terminal, add {folder}/bin to PATH."
             ));
         }
         steps
     }
+}
+
+/// Whether the user can type `sesslog`. `npx` puts its folders on PATH for one command only.
+fn is_on_path() -> bool {
+    let mut programs = which::which_all("sesslog").into_iter().flatten();
+    programs.any(|program| !program.with_file_name("").ends_with("node_modules/.bin"))
 }
 
 /// Builds the plugin in `spare`, swaps it in and registers it. A failure undoes all of that.

@@ -52,11 +52,12 @@ impl Installer for ClaudeInstaller {
 
     fn register(&self, client: &Client, folder: &str) -> Result<()> {
         client.add_marketplace(folder, &marketplace_source(client))?;
-        let was_installed = matches!(self.installed(client), Ok(Some(_)));
-        client.run(&["plugin", "install", PLUGIN])?;
-        if was_installed {
-            client.run(&["plugin", "update", PLUGIN])?;
+        // `plugin update` would keep a cached build of the same version, and a copy from another
+        // marketplace could be loaded in place of this one.
+        if matches!(self.installed(client), Ok(Some(_))) {
+            client.remove_plugins("uninstall")?;
         }
+        client.run(&["plugin", "install", PLUGIN])?;
         if let Ok(Some(Installed { enabled: false, .. })) = self.installed(client) {
             client.run(&["plugin", "enable", PLUGIN])?;
         }
@@ -64,10 +65,7 @@ impl Installer for ClaudeInstaller {
     }
 
     fn unregister(&self, client: &Client) -> Result<bool> {
-        let had_plugin = self.installed(client)?.is_some();
-        if had_plugin {
-            client.run(&["plugin", "uninstall", PLUGIN])?;
-        }
+        let had_plugin = client.remove_plugins("uninstall")?;
         let had_marketplace = client.remove_marketplace(&marketplace_source(client))?;
         Ok(had_plugin || had_marketplace)
     }

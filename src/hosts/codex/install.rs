@@ -49,10 +49,7 @@ impl Installer for CodexInstaller {
     }
 
     fn unregister(&self, client: &Client) -> Result<bool> {
-        let had_plugin = self.installed(client)?.is_some();
-        if had_plugin {
-            client.run(&["plugin", "remove", PLUGIN])?;
-        }
+        let had_plugin = client.remove_plugins("remove")?;
         let had_marketplace = client.remove_marketplace(&marketplace_source(client))?;
         Ok(had_plugin || had_marketplace)
     }
