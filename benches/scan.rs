@@ -122,8 +122,9 @@ impl Job {
         command.arg(&self.program).args(&self.args);
         command.stdout(File::create(home.join(self.name)).unwrap());
         let start = Instant::now();
-        assert!(command.status().unwrap().success(), "{} failed", self.name);
+        let output = command.output().unwrap();
         let time = start.elapsed();
+        assert!(output.status.success(), "{}: {output:?}", self.name);
         let peak = fs::read_to_string(home.join("peak")).unwrap();
         self.peak_kib = self.peak_kib.max(peak.trim().parse().unwrap());
         time
