@@ -131,7 +131,7 @@ fn small_and_large(home: &Path, transcript: &Path) {
     ] {
         row(name, times[index], floor, None);
     }
-    row("1 KB: hook", times[4], floor, Some(2.0));
+    row("1 KB: hook", times[4], floor, Some(1.25));
     row(
         "1 KB: hook, guarding a 100 MB transcript",
         times[5],
@@ -148,7 +148,7 @@ fn small_and_large(home: &Path, transcript: &Path) {
         "1 MB: hook, guarding, from a pipe",
         times[8],
         ("cat", times[7]),
-        Some(3.0),
+        Some(1.4),
     );
     row(
         "1 MB: hook, guarding, from a file",

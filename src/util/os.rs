@@ -108,6 +108,12 @@ mod platform {
             }
             Ok(rustix::io::read(stdin, spare_capacity(buffer))?)
         }
+
+        /// Lets the writer of a large input run ahead, instead of waiting after every 64 KiB.
+        pub fn widen(&self) {
+            #[cfg(target_os = "linux")]
+            let _ = rustix::pipe::fcntl_setpipe_size(rustix::stdio::stdin(), 1 << 20);
+        }
     }
 
     /// Makes a write past `ulimit -f` fail like any other write, instead of killing the process.
@@ -158,6 +164,8 @@ mod platform {
                 Err(RecvTimeoutError::Timeout) => Err(io::ErrorKind::TimedOut.into()),
             }
         }
+
+        pub fn widen(&self) {}
     }
 
     pub fn survive_file_size_limit() {}

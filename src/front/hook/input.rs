@@ -17,6 +17,7 @@ pub fn read(parser: &mut Parser, deadline: Instant) -> Result<Vec<u8>> {
         if bytes.len() == bytes.capacity() {
             // Unwritten memory is free, so one step to the limit costs nothing and avoids copies.
             bytes.reserve_exact(LONGEST_LINE + 1 - bytes.len());
+            stdin.widen();
         }
         // A large payload that keeps coming earns more time: a second for each 16 MiB.
         let earned = Duration::from_micros(bytes.len() as u64 / 16);
