@@ -182,8 +182,8 @@ fn from_the_archive_with_a_static_binary() {
     .ok();
     let binary = home.join("sesslog/bin/sesslog");
     assert_has(
-        run(build_command("ldd").arg(&binary), "").stdout,
-        &["statically linked"],
+        run(build_command("ldd").arg(&binary), "").stderr,
+        &["not a dynamic executable"],
     );
     install_and_record(&rig, &binary);
 }
