@@ -208,7 +208,7 @@ fn an_upward_import_and_a_cycle_are_seen_however_they_are_written() {
 
 #[test]
 fn only_the_hosts_and_the_demo_name_a_host_or_its_tools() {
-    let hosts = r"(?i:claude|codex|copilot|gemini)";
+    let hosts = r"(?i:claude|codex|copilot|gemini)|\bPi\b|\bPI_";
     let tools = r#""(Bash|Edit|Write|Read|Task|Agent|Skill|TodoWrite|exec_command)"|mcp__"#;
     let pattern = format!("{hosts}|{tools}");
     let found = Crate::read().matches_outside(&["hosts", "features::demo"], &pattern);

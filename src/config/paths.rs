@@ -58,11 +58,13 @@ impl Paths {
 
     /// Another program's folder: where its variable points, else `name` in the home folder.
     pub fn program_folder(&self, variable: &str, name: &str) -> PathBuf {
-        let moved = self
-            .follows_variables
-            .then(|| from_variable(variable, &self.home))
-            .flatten();
-        moved.unwrap_or_else(|| self.home.join(name))
+        self.named_folder(variable)
+            .unwrap_or_else(|| self.home.join(name))
+    }
+
+    /// The folder that another program's variable names.
+    pub fn named_folder(&self, variable: &str) -> Option<PathBuf> {
+        from_variable(variable, &self.home).filter(|_| self.follows_variables)
     }
 
     pub fn logs(&self) -> PathBuf {
@@ -112,6 +114,10 @@ impl Paths {
 
     pub fn plugin(&self) -> PathBuf {
         self.data.join("plugin")
+    }
+
+    pub fn strangers(&self) -> PathBuf {
+        self.data.join("unknown-hosts")
     }
 
     pub fn hook_errors(&self) -> PathBuf {

@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, bail};
 
 use crate::config::App;
-use crate::model::SessionId;
+use crate::hosts;
+use crate::model::{self, SessionId};
 use crate::timeline::{catalog, current};
 
 const HOW_TO_GET_AN_ID: &str = "The real id is on the `session_id:` line that sesslog adds to the \
@@ -18,6 +19,8 @@ pub struct Caller {
     pub agent_id: Option<String>,
     /// Whether the call comes from an excluded folder, where that is known.
     pub excluded: Option<bool>,
+    /// What the log would not otherwise learn about the session.
+    pub context: Option<model::Context>,
 }
 
 impl Caller {
@@ -31,7 +34,11 @@ impl Caller {
         };
         let exclusions = app.settings.policy.exclusions();
         let cwd = std::env::current_dir().ok();
+        let host = session
+            .as_ref()
+            .and_then(|session| hosts::by_id(&session.host));
         Ok(Self {
+            context: host.and_then(|host| host.shell_context()),
             host_id: session.as_ref().map(|session| session.id.clone()),
             given_id,
             agent_id: session.and_then(|session| session.agent_id),

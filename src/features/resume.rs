@@ -44,7 +44,8 @@ pub fn command(session: &Session) -> Result<Resume> {
         )
     })?;
 
-    let start = host.resume_command(&shell::quote(&session.id));
+    let argument = host.session_argument(&session.id, transcript);
+    let start = host.resume_command(&shell::quote(argument));
     let mut visited: Vec<_> = session
         .contexts()
         .filter_map(|context| context.cwd.as_deref())

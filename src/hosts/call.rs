@@ -1,4 +1,4 @@
-//! What is kept of a tool's input and output, on either host. Never file contents.
+//! What is kept of a tool's input and output, on any host. Never file contents.
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
@@ -85,6 +85,15 @@ fn is_command_line(tool: &str, command: Json) -> bool {
             .start(1000)
             .is_some_and(|line| line.trim().contains(' '));
     has_arguments || command.exists() && text::contains_any(&tool.to_lowercase(), RUNNING)
+}
+
+/// Keeps the fingerprint of a file that a call writes, if that is a throwaway script.
+pub fn note_script(tool: &mut ToolCall, content: Json) {
+    if tool.path.as_deref().is_some_and(script::is_throwaway) {
+        let content = content.start(16 << 10);
+        tool.script_calls = content.as_deref().and_then(script::library_calls);
+        tool.script = content.and_then(|content| script::fingerprint(&content));
+    }
 }
 
 pub fn with_files(tool: ToolCall, mut paths: Vec<String>) -> ToolCall {

@@ -131,6 +131,13 @@ impl<'a> Payload<'a> {
     }
 }
 
+/// Whether a payload has what only the protocol's imitators send: a time, or an event's name in
+/// camel case.
+pub fn is_imitation(json: Json) -> bool {
+    let event = json.get("hook_event_name").tag();
+    event.starts_with(|first: char| first.is_ascii_lowercase()) || json.get("timestamp").exists()
+}
+
 /// The event for text that the user typed. "/fix" is a command, and "/etc/hosts" is not.
 pub fn typed_prompt(prompt: &str) -> EventKind {
     let first_word = prompt.split_whitespace().next().unwrap_or("");

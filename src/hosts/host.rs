@@ -10,7 +10,7 @@ use super::installer::Installer;
 use super::scope::ScopeFile;
 use super::transcript::{ReadOptions, TranscriptFiles};
 use crate::config::Paths;
-use crate::model::{ContextUsage, HostId, Pause, SessionId, Skill, ToolCall, ToolKind};
+use crate::model::{Context, ContextUsage, HostId, Pause, SessionId, Skill, ToolCall, ToolKind};
 use crate::util::json::Json;
 use crate::util::jsonl::ReadProblems;
 use crate::util::time::Time;
@@ -59,6 +59,11 @@ pub trait Host: Sync {
 
     /// Whether a payload could only be this host's.
     fn marks_payload(&self, _payload: Json) -> bool {
+        false
+    }
+
+    /// Whether a payload is another program's, though it came through this host's plugin.
+    fn disowns_payload(&self, _payload: Json) -> bool {
         false
     }
 
@@ -119,6 +124,11 @@ pub trait Host: Sync {
     /// The session that this process's environment says it runs in.
     fn shell_session(&self) -> Option<ShellSession>;
 
+    /// What its shells say about their session, if no hook of ours records that.
+    fn shell_context(&self) -> Option<Context> {
+        None
+    }
+
     /// Whether a process above this one is the host's.
     fn is_own_process(&self, pid: u32, name: &str) -> bool {
         self.stated_pid() == Some(pid) || name == self.name()
@@ -156,9 +166,9 @@ pub trait Host: Sync {
         false
     }
 
-    /// Whether a file reads as this host's transcript, though it may bear no sure mark.
-    fn may_own_transcript(&self, path: &Path) -> bool {
-        self.marks_transcript(path)
+    /// Whether a file that bears no host's mark reads as this host's transcript.
+    fn may_own_transcript(&self, _path: &Path) -> bool {
+        false
     }
 
     fn transcript_at(&self, path: &Path, paths: &Paths) -> Box<dyn TranscriptFiles>;
@@ -176,6 +186,11 @@ pub trait Host: Sync {
     /// How much of a model's window it uses before it compacts.
     fn compaction_window(&self, model_window: u64) -> u64 {
         model_window
+    }
+
+    /// What names a session in the commands that continue it.
+    fn session_argument<'a>(&self, id: &'a str, _transcript: &'a Path) -> &'a str {
+        id
     }
 
     /// The command that continues a session.

@@ -13,8 +13,11 @@ mod host;
 pub mod installer;
 mod output;
 mod passages;
+mod pi;
 mod scope;
+mod sender;
 pub mod skill_version;
+mod skills;
 #[cfg(test)]
 mod tests;
 mod transcript;
@@ -32,12 +35,10 @@ pub use host::{Host, ShellSession};
 use installer::Installer;
 pub use passages::Passages;
 pub use scope::ScopeFile;
+pub use sender::{Sender, sender_of};
 pub use transcript::{Detail, LoadedFile, ReadOptions, Transcript, TranscriptFiles, interleave};
 
-pub const ALL: [&dyn Host; 2] = [&claude::Claude, &codex::Codex];
-
-/// The host of a payload or transcript that bears no other host's marks.
-const DEFAULT: &dyn Host = &claude::Claude;
+pub const ALL: [&dyn Host; 3] = [&claude::Claude, &codex::Codex, &pi::Pi];
 
 /// The host with this name or alias.
 pub fn named(name: &str) -> Option<&'static dyn Host> {
@@ -63,12 +64,6 @@ pub fn session_variables() -> impl Iterator<Item = &'static str> {
     of_hooks.chain(of_shells).copied()
 }
 
-/// The host that sent a payload, for a hook command that has no `--host`.
-pub fn sender_of(payload: Json) -> &'static dyn Host {
-    let marked = ALL.into_iter().find(|host| host.marks_payload(payload));
-    marked.unwrap_or(DEFAULT)
-}
-
 /// Whether a host started this process for its plugin.
 pub fn started_by_host() -> bool {
     with_plugin().any(|(_, plugin)| os::path_variable(plugin.layout().root_variable).is_some())
@@ -79,15 +74,12 @@ pub fn read_status_line(json: Json) -> Option<StatusLineInput> {
     ALL.into_iter().find_map(|host| host.read_status_line(json))
 }
 
-/// The session of a transcript that may be anywhere, under any name.
-pub fn transcript_at(path: &Path, paths: &Paths) -> Box<dyn TranscriptFiles> {
+/// The session of a transcript that may be anywhere, under any name. `None` if no host that we
+/// know could have written it.
+pub fn transcript_at(path: &Path, paths: &Paths) -> Option<Box<dyn TranscriptFiles>> {
     let marked = ALL.into_iter().find(|host| host.marks_transcript(path));
-    marked.unwrap_or(DEFAULT).transcript_at(path, paths)
-}
-
-/// Whether a file is a transcript of any host that this version reads.
-pub fn is_transcript(path: &Path) -> bool {
-    ALL.iter().any(|host| host.may_own_transcript(path))
+    let host = marked.or_else(|| ALL.into_iter().find(|host| host.may_own_transcript(path)))?;
+    Some(host.transcript_at(path, paths))
 }
 
 /// What a tool does. A log line need not say which host wrote it, so every host is asked.

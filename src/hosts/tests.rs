@@ -1,4 +1,4 @@
-//! Both readers and the hook's, on records put together at random.
+//! The transcript readers and the hook's, on records put together at random.
 
 use proptest::prelude::*;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
@@ -54,6 +54,16 @@ const RECORDS: &[&str] = &[
         r#"{"session_id":"s","hook_event_name":"PostToolUseFailure","tool_name":"Bash","#,
         r#""tool_input":{"command":"§"},"error":"§"}"#,
     ),
+    r#"{"type":"session","id":"x","cwd":"§","parentSession":"§"}"#,
+    r#"{"type":"message","id":"§","parentId":"a","message":{"role":"user","content":"§"}}"#,
+    concat!(
+        r#"{"type":"message","id":"a","message":{"role":"assistant","model":"§","content":"#,
+        r#"[{"type":"toolCall","id":"t","name":"bash","arguments":{"command":"rm §"}}]}}"#,
+    ),
+    concat!(
+        r#"{"type":"message","message":{"role":"toolResult","toolCallId":"t","isError":true,"#,
+        r#""content":"§","nestedCalls":{"calls":[{"id":"n","status":"error","error":"§"}]}}}"#,
+    ),
     r#"{"type":"§"}"#,
 ];
 
@@ -67,10 +77,16 @@ const SECRET: &str = "ghp_Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5";
 const CLAUDE_PROMPT: &str = r#"{"type":"user","message":{"content":"first §"}}"#;
 const CODEX_PROMPT: &str =
     r#"{"type":"event_msg","payload":{"type":"user_message","message":"first §"}}"#;
+const PI_PROMPT: &str = concat!(
+    r#"{"type":"session","id":"s","cwd":"/"}"#,
+    "\n",
+    r#"{"type":"message","message":{"role":"user","content":"first §"}}"#,
+);
 
 /// A file's name, and a prompt in its host's format.
 const FILES: &[(&str, &str)] = &[
     ("s.jsonl", CLAUDE_PROMPT),
+    ("s.jsonl", PI_PROMPT),
     ("rollout-s.jsonl", CODEX_PROMPT),
     ("rollout-s.jsonl.zst", CODEX_PROMPT),
 ];
@@ -91,7 +107,9 @@ fn read(name: &str, lines: &[Vec<u8>]) -> Transcript {
     for line in lines {
         if let Some(json) = Parser::default().parse(line) {
             // Most lines are no payload. An error is fine, and a panic is not.
-            let _ = sender_of(json).read_hook(json, options);
+            for host in ALL {
+                let _ = host.read_hook(json, options);
+            }
         }
     }
     let mut bytes = lines.join(&b'\n');
@@ -101,7 +119,9 @@ fn read(name: &str, lines: &[Vec<u8>]) -> Transcript {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();
-    transcript_at(&path, &Paths::scratch(folder.path())).read(options)
+    transcript_at(&path, &Paths::scratch(folder.path()))
+        .unwrap()
+        .read(options)
 }
 
 proptest! {

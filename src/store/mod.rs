@@ -13,6 +13,7 @@ pub mod prune;
 pub mod raw_copy;
 pub mod snapshot;
 pub mod state;
+pub mod strangers;
 
 use std::path::Path;
 

@@ -119,7 +119,7 @@ fn load_by_id(
     let files = transcript
         .map(Path::new)
         .filter(|path| super::load::is_transcript_of(path, id))
-        .map(|path| hosts::transcript_at(path, &app.paths));
+        .and_then(|path| hosts::transcript_at(path, &app.paths));
     let direct = SessionFiles {
         id: id.to_owned(),
         log: log_of(app, id),
@@ -162,15 +162,15 @@ pub fn resolve_with(app: &App, name: Option<&str>, options: ReadOptions) -> Resu
     }
     let path = Path::new(name);
     if path.is_file() && SessionId::new(name).is_none() {
-        if !log::is_log(path) && !hosts::is_transcript(path) {
+        let Some(found) = at_path(app, &std::path::absolute(path)?) else {
             bail!(
-                "{} is not recognised: it is neither a sesslog log nor a transcript of {}; \
-                 `sesslog list --all` shows the sessions that can be read",
+                "{} is not recognised: it is neither a sesslog log nor a transcript of a known \
+                 host ({}); `sesslog list --all` shows the sessions that can be read",
                 text::line(name, 200),
-                hosts::ALL.map(|host| host.title()).join(" or ")
+                hosts::ALL.map(|host| host.title()).join(", ")
             );
-        }
-        return load(&at_path(app, &std::path::absolute(path)?));
+        };
+        return load(&found);
     }
     if name == "last" {
         return latest_here(app, options)
@@ -188,7 +188,7 @@ pub fn resolve_with(app: &App, name: Option<&str>, options: ReadOptions) -> Resu
         .flat_map(|files| files.threads());
     let threads: Vec<_> = threads
         .filter(|(id, _)| is_named(id))
-        .map(|(_, path)| at_path(app, path))
+        .filter_map(|(_, path)| at_path(app, path))
         .collect();
     all.retain(|found| is_named(&found.id));
     // A subagent's id can begin like its parent's, and the parent is what a prefix means.
@@ -224,21 +224,21 @@ pub fn resolve_with(app: &App, name: Option<&str>, options: ReadOptions) -> Resu
     }
 }
 
-fn at_path(app: &App, path: &Path) -> SessionFiles {
+fn at_path(app: &App, path: &Path) -> Option<SessionFiles> {
     if log::is_log(path) {
         let id = files::name(path).trim_end_matches(".jsonl").to_owned();
-        return SessionFiles {
+        return Some(SessionFiles {
             id,
             log: Some(path.to_owned()),
             files: None,
-        };
+        });
     }
-    let files = hosts::transcript_at(path, &app.paths);
-    SessionFiles {
+    let files = hosts::transcript_at(path, &app.paths)?;
+    Some(SessionFiles {
         id: files.id().to_owned(),
         log: log_of(app, files.id()),
         files: Some(files),
-    }
+    })
 }
 
 /// The session with the latest event. File times only say which need not be read.

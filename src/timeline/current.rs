@@ -15,7 +15,7 @@ pub fn session(app: &App) -> Result<Option<ShellSession>> {
         .iter()
         .filter_map(|host| host.shell_session())
         .collect();
-    // When one host runs inside another, the shell has both hosts' variables.
+    // When one host runs inside another, the shell has the variables of each.
     if let [first, second, ..] = sessions.as_slice() {
         let Some(inner) = nearest_host().or_else(|| last_started(app, &sessions)) else {
             bail!(

@@ -49,7 +49,7 @@ impl SessionFiles {
     /// The transcript that the log names, for a session whose host's folders have none.
     fn named_by_log(&self, path: Option<&Path>, paths: &Paths) -> Option<Box<dyn TranscriptFiles>> {
         path.filter(|path| self.files.is_none() && is_transcript_of(path, &self.id))
-            .map(|path| hosts::transcript_at(path, paths))
+            .and_then(|path| hosts::transcript_at(path, paths))
     }
 
     /// `None` if the session belongs to an excluded folder.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::process;
+use super::{process, text};
 
 /// The system reuses a pid, but not with the same start time.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -103,8 +103,9 @@ impl Process {
 
     fn from_ps(pid: u32) -> Option<Self> {
         let mut ps = Command::new("/bin/ps");
+        // Unlike `ucomm`, `comm` has the title that a Node program gives itself.
         ps.args([
-            "-o", "state=", "-o", "ppid=", "-o", "lstart=", "-o", "ucomm=",
+            "-o", "state=", "-o", "ppid=", "-o", "lstart=", "-o", "comm=",
         ])
         .args(["-p", &pid.to_string()])
         .env("LC_ALL", "C")
@@ -117,7 +118,7 @@ impl Process {
         let fields: Vec<_> = line.split_whitespace().collect();
         Some(Self {
             pid,
-            name: fields.get(7..)?.join(" "),
+            name: text::basename(&fields.get(7..)?.join(" ")).into(),
             parent: fields[1].parse().ok()?,
             started: fields[2..7].join(" "),
             is_zombie: fields[0].starts_with('Z'),
@@ -152,7 +153,8 @@ mod tests {
     #[test]
     fn reads_a_line_of_ps() {
         let found =
-            Process::from_ps_line(9, "S+   812 Fri Dec  4 14:02:11 2026  my tool\n").unwrap();
+            Process::from_ps_line(9, "S+   812 Fri Dec  4 14:02:11 2026  /opt/a b/my tool\n")
+                .unwrap();
         assert_eq!((found.parent, &*found.name), (812, "my tool"));
         assert_eq!(found.started, "Fri Dec 4 14:02:11 2026");
         assert!(Process::from_ps_line(9, "").is_none());

@@ -21,6 +21,7 @@ mod hostile;
 mod install;
 mod observed;
 mod phases;
+mod pi;
 mod privacy;
 mod prune;
 mod rates;
@@ -31,6 +32,7 @@ mod search;
 mod skills;
 mod snapshots;
 mod status;
+mod strangers;
 #[path = "../support/mod.rs"]
 mod support;
 mod tail;

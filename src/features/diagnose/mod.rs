@@ -43,7 +43,11 @@ pub fn diagnose(app: &App, session: &Session) -> Diagnosis {
             .host
             .as_ref()
             .and_then(crate::hosts::by_id)
-            .and_then(|host| host.fork_command(&crate::shell::quote(&session.id))),
+            .and_then(|host| {
+                let transcript = session.transcript.as_ref();
+                let argument = transcript.map(|path| host.session_argument(&session.id, path));
+                host.fork_command(&crate::shell::quote(argument.unwrap_or(&session.id)))
+            }),
     }
 }
 

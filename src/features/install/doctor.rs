@@ -11,8 +11,8 @@ use super::target::{self, Target};
 use crate::config::{App, Paths};
 use crate::hosts::installer::{Installer, Layout, TIMEOUT};
 use crate::hosts::{self, Host, hook_command};
-use crate::model::EventKind;
-use crate::store::error_log;
+use crate::model::{EventKind, HostId};
+use crate::store::{error_log, strangers};
 use crate::timeline::{Session, catalog};
 use crate::util::string_enum;
 use crate::util::time::{DAY, Time};
@@ -75,7 +75,7 @@ pub fn examine(app: &App) -> Vec<Check> {
         checks.push(Check::problem(
             Status::Fail,
             "host",
-            format!("neither {} is on PATH", target::program_names("nor")),
+            format!("none of these is on PATH: {}", target::program_names()),
             "install one, then run `sesslog install`",
         ));
         // The plugin's folder can still be tested, as any one host would use it.
@@ -85,6 +85,7 @@ pub fn examine(app: &App) -> Vec<Check> {
             checks.extend(plugin(app, host, installer, &app.paths.plugin()));
         }
     }
+    checks.extend(unknown_hosts(&app.paths));
     checks.push(hook_errors(&app.paths));
     checks
 }
@@ -283,6 +284,17 @@ fn last_session(
         return Check::problem(Status::Fail, &name, detail, &fix);
     }
     Check::ok(&name, format!("{about}, got its id"))
+}
+
+fn unknown_hosts(paths: &Paths) -> Option<Check> {
+    let hosts = strangers::seen_since(paths, Time::now().plus(-7 * DAY));
+    let names: Vec<_> = hosts.iter().map(HostId::as_str).collect();
+    let detail = format!(
+        "the hook was run in the last 7 days by a host that sesslog does not record: {}",
+        names.join(", ")
+    );
+    let fix = "none is needed; to save the calls, turn the plugin off in that program";
+    (!names.is_empty()).then(|| Check::problem(Status::Warn, "other hosts", detail, fix))
 }
 
 fn hook_errors(paths: &Paths) -> Check {

@@ -91,9 +91,9 @@ impl Installation {
                 .filter_map(|(_, installer)| installer.manual_command(&folder))
                 .collect();
             steps.push(format!(
-                "It is registered with no client. Put {} on PATH and run `sesslog install` \
+                "It is registered with no client. Put one of {} on PATH and run `sesslog install` \
                  again, or run:\n  {}",
-                target::program_names("or"),
+                target::program_names(),
                 commands.join("\n  ")
             ));
         }

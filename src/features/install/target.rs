@@ -49,10 +49,10 @@ impl Target {
     }
 }
 
-/// The programs of the hosts that take our plugin, as "`a` or `b`" with the given conjunction.
-pub fn program_names(conjunction: &str) -> String {
+/// The programs of the hosts that take our plugin, as "`a`, `b`".
+pub fn program_names() -> String {
     let names: Vec<_> = hosts::with_plugin()
         .map(|(host, _)| format!("`{}`", host.name()))
         .collect();
-    names.join(&format!(" {conjunction} "))
+    names.join(", ")
 }

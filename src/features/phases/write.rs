@@ -55,6 +55,7 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
         .then(|| fingerprinter.for_logged_claim());
     let event = Event {
         agent_id: caller.agent_id,
+        context: caller.context.map(Box::new),
         fingerprint: fingerprint.flatten().map(Box::new),
         ..Event::new(EventKind::Phase(phase.into()))
     };

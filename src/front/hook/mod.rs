@@ -7,12 +7,12 @@ use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::config::{App, Paths};
 use crate::features::record;
-use crate::hosts::{self, Host, ReadOptions};
-use crate::store::error_log;
+use crate::hosts::{self, ReadOptions, Sender};
+use crate::store::{error_log, strangers};
 use crate::util::json::Parser;
 use crate::util::os;
 
@@ -50,7 +50,10 @@ fn respond(app: &App, args: &[OsString], deadline: Instant) -> Result<()> {
     let mut parser = Parser::default();
     let bytes = input::read(&mut parser, deadline)?;
     let payload = parser.root(&bytes);
-    let host = named_host(args)?.unwrap_or_else(|| hosts::sender_of(payload));
+    let host = match hosts::sender_of(payload, host_flag(args), &app.paths) {
+        Sender::Known(host) => host,
+        Sender::Stranger(name) => return strangers::note(&app.paths, &name),
+    };
     let options = ReadOptions::new(&app.settings);
     let input = host.read_hook(payload, options)?;
     let event_name = input.event_name;
@@ -61,18 +64,13 @@ fn respond(app: &App, args: &[OsString], deadline: Instant) -> Result<()> {
     Ok(())
 }
 
-/// The host of `--host NAME` or `--host=NAME`. Other arguments are ignored.
-fn named_host(args: &[OsString]) -> Result<Option<&'static dyn Host>> {
+/// The value of `--host NAME` or `--host=NAME`. Other arguments are ignored.
+fn host_flag(args: &[OsString]) -> Option<&str> {
     let words = args.iter().filter_map(|arg| arg.to_str());
-    let mut from_flag = words
+    words
         .flat_map(|arg| arg.splitn(2, '='))
-        .skip_while(|word| *word != "--host");
-    if from_flag.next().is_none() {
-        return Ok(None);
-    }
-    let name = from_flag.next().unwrap_or("");
-    let unknown = || format!("--host {name:?} is not a known host; nothing was recorded");
-    hosts::named(name).with_context(unknown).map(Some)
+        .skip_while(|word| *word != "--host")
+        .nth(1)
 }
 
 #[cfg(test)]

@@ -45,6 +45,7 @@ impl<'a> Arguments<'a> {
                 .or(tag.agent_id),
             excluded: tag.excluded.then_some(true),
             host_id: named.map(|caller| caller.session_id),
+            context: None,
         })
     }
 

@@ -40,6 +40,14 @@ wire! {
     }
 }
 
+/// Whether a payload's transcript is `projects/<folder>/<session id>.jsonl`.
+pub fn names_own_transcript(json: Json) -> bool {
+    let path = json.get("transcript_path").text().unwrap_or_default();
+    let mut names = path.rsplit(['/', '\\']);
+    let id = names.next().and_then(|name| name.strip_suffix(".jsonl"));
+    id == Some(json.get("session_id").tag()) && names.nth(1) == Some("projects")
+}
+
 pub fn read<'a>(host: HostId, json: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
     let payload = Payload::parse(json)?;
     let own: OwnFields = json.read();

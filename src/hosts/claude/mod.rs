@@ -76,6 +76,10 @@ impl Host for Claude {
         Some(&install::ClaudeInstaller)
     }
 
+    fn disowns_payload(&self, payload: Json) -> bool {
+        hook_protocol::is_imitation(payload) && !hook::names_own_transcript(payload)
+    }
+
     fn read_hook<'a>(&self, payload: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
         hook::read(self.id(), payload, options)
     }
@@ -126,8 +130,9 @@ impl Host for Claude {
         })
     }
 
-    fn is_own_process(&self, pid: u32, _name: &str) -> bool {
-        self.stated_pid() == Some(pid)
+    /// Older clients do not state their pid.
+    fn is_own_process(&self, pid: u32, name: &str) -> bool {
+        self.stated_pid() == Some(pid) || name == NAME && os::variable("CLAUDECODE").is_some()
     }
 
     fn stated_pid(&self) -> Option<u32> {

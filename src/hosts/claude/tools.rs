@@ -2,7 +2,6 @@
 
 use crate::hosts::{ReadOptions, call};
 use crate::model::{OwnTool, ToolCall, ToolKind};
-use crate::shell::script;
 use crate::util::json::{Json, List, wire};
 
 /// Which of our tools a name means, if it is served by our plugin.
@@ -55,10 +54,8 @@ pub fn describe(name: &str, id: Option<String>, input: Json, options: ReadOption
     if call.kind == ToolKind::Skill && call.target.is_none() {
         call.target = input.read::<Input>().command.string();
     }
-    if name == "Write" && call.path.as_deref().is_some_and(script::is_throwaway) {
-        let content = input.read::<Input>().content.start(16 << 10);
-        call.script_calls = content.as_deref().and_then(script::library_calls);
-        call.script = content.and_then(|content| script::fingerprint(&content));
+    if name == "Write" {
+        call::note_script(&mut call, input.read::<Input>().content);
     }
     call
 }

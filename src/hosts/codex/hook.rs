@@ -33,6 +33,11 @@ pub fn marks_payload(json: Json) -> bool {
         }
 }
 
+pub fn names_rollout(json: Json) -> bool {
+    let path = json.read::<OwnFields>().transcript_path;
+    path.is_some_and(|path| header::is_rollout(Path::new(&path)))
+}
+
 pub fn read<'a>(host: HostId, json: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
     let payload = Payload::parse(json)?;
     let own: OwnFields = json.read();

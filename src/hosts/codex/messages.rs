@@ -1,8 +1,8 @@
 //! A message's text, and what the host's own messages show to have reached the model.
 
-use super::skills;
 use super::wire::{ResponseItem, block_texts};
 use crate::hosts::builder::Builder;
+use crate::hosts::skills;
 use crate::util::json::Json;
 use crate::util::text::{self, between};
 

@@ -79,6 +79,10 @@ impl Host for Codex {
         hook::marks_payload(payload)
     }
 
+    fn disowns_payload(&self, payload: Json) -> bool {
+        hook_protocol::is_imitation(payload) && !hook::names_rollout(payload)
+    }
+
     fn read_hook<'a>(&self, payload: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
         hook::read(self.id(), payload, options)
     }

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use crate::hosts::builder::Builder;
-use crate::hosts::{LoadedFile, skill_version};
-use crate::model::{EventKind, FileRole, Skill};
+use crate::hosts::skills::load;
 use crate::shell::{self, effects};
 
 /// Codex has no skill tool: a model loads a skill by printing its file.
@@ -32,21 +31,4 @@ pub fn note_printed<'a>(builder: &mut Builder, id: &str, output: impl Fn() -> Co
             whole.then_some(printed),
         );
     }
-}
-
-pub fn load(builder: &mut Builder, name: &str, path: &str, source: Option<&str>) {
-    let hash = source.map(skill_version::version);
-    if let Some(source) = source {
-        builder.load(LoadedFile {
-            role: FileRole::Skill,
-            path: path.into(),
-            text: source.into(),
-            versions: hash.iter().cloned().collect(),
-        });
-    }
-    builder.push(EventKind::Skill(Skill {
-        skill: name.into(),
-        hash,
-        possible_hashes: Vec::new(),
-    }));
 }

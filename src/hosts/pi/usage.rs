@@ -1,0 +1,46 @@
+//! Token counts.
+
+use std::path::Path;
+
+use super::wire::{Entry, Usage};
+use crate::hosts::builder::Builder;
+use crate::model::{ContextUsage, Tokens};
+use crate::util::jsonl;
+
+/// For a request that an extension made, with a model that it did not record.
+pub const UNKNOWN_MODEL: &str = "unknown";
+
+/// `None` for a request that failed before it used any.
+fn tokens(usage: &Usage) -> Option<Tokens> {
+    let tokens = Tokens {
+        input: usage.input.unwrap_or(0),
+        output: usage.output.unwrap_or(0),
+        cache_read: usage.cache_read.unwrap_or(0),
+        cache_creation: usage.cache_write.unwrap_or(0),
+    };
+    (tokens.total() > 0).then_some(tokens)
+}
+
+/// If `model` is empty, it is the session's.
+pub fn add(builder: &mut Builder, model: &str, usage: &Usage) {
+    if let Some(tokens) = tokens(usage) {
+        let reply = builder.add_usage(model, tokens);
+        builder.billing(reply).hour_cache_writes = usage.hour_cache_write.unwrap_or(0);
+    }
+}
+
+/// The file does not give the model's window.
+pub fn context_usage(path: &Path, from: u64) -> ContextUsage {
+    let latest = jsonl::find_last(path, from, &["\"usage\"", "\"compaction\""], |json| {
+        let entry: Entry = json.read();
+        match (entry.kind, entry.message.role) {
+            ("compaction", _) => Some(None),
+            (_, "assistant") => Some(Some(tokens(&entry.message.usage)?.total())),
+            _ => None,
+        }
+    });
+    ContextUsage {
+        tokens: latest.flatten(),
+        window: None,
+    }
+}
