@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use serde_json::json;
 
@@ -42,119 +43,96 @@ fn install_and_record(rig: &Rig, binary: &Path) {
     assert_records(rig);
 }
 
-/// A build tool with only what it needs to find the toolchain. Builds share one folder.
-fn build_command(program: impl AsRef<std::ffi::OsStr>) -> Command {
+/// A program with only what it needs to find the toolchain.
+fn toolchain_command(program: &str) -> Command {
+    let kept = ["PATH", "HOME", "CARGO_HOME", "RUSTUP_HOME"];
     let mut command = Command::new(program);
     command
         .env_clear()
-        .envs(std::env::vars().filter(|(name, _)| {
-            ["PATH", "HOME", "CARGO_HOME", "RUSTUP_HOME"].contains(&name.as_str())
-        }));
-    command
-        .env(
-            "CARGO_TARGET_DIR",
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join("build"),
-        )
+        .envs(std::env::vars().filter(|(name, _)| kept.contains(&name.as_str())))
         .current_dir(REPOSITORY);
     command
 }
 
-/// The project's files as a git repository of their own.
+/// A home for cargo with the dependencies vendored, since `--offline` would stop it fetching even a
+/// local repository.
+static CARGO_HOME: LazyLock<PathBuf> = LazyLock::new(|| {
+    let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cargo");
+    let mut cargo = toolchain_command("cargo");
+    cargo.args(["vendor", "--offline", "--locked"]);
+    let settings = run(cargo.arg(home.join("vendor")), "").ok();
+    fs::write(home.join("config.toml"), settings).unwrap();
+    home
+});
+
+/// The builds share their sources, profile and folder, so that each reuses the others' work.
+fn build_command(program: &str) -> Command {
+    let mut command = toolchain_command(program);
+    command
+        .env("CARGO_HOME", &*CARGO_HOME)
+        .env("CARGO_TARGET_DIR", CARGO_HOME.join("target"))
+        // These tests are about packaging and linking, and optimising would take minutes.
+        .env("CARGO_PROFILE_DIST_LTO", "off")
+        .env("CARGO_PROFILE_DIST_OPT_LEVEL", "0")
+        .env("CARGO_PROFILE_DIST_CODEGEN_UNITS", "16");
+    command
+}
+
+/// Runs `cargo install` as the manual has it, and returns the binary.
+fn cargo_install(sandbox: &Sandbox, source: [&str; 2]) -> PathBuf {
+    let mut cargo = build_command("cargo");
+    cargo.args([
+        "install",
+        "--locked",
+        "--profile",
+        "dist",
+        "--root",
+        "cargo",
+    ]);
+    run(cargo.args(source).current_dir(&sandbox.home), "").ok();
+    sandbox.home.join("cargo/bin/sesslog")
+}
+
+fn unpack(sandbox: &Sandbox, archive: &Path) {
+    let mut tar = toolchain_command("tar");
+    run(tar.arg("-xf").arg(archive).current_dir(&sandbox.home), "").ok();
+}
+
+/// The project's files as a git repository of their own, whether or not they are in one now.
 fn clone(sandbox: &Sandbox) -> PathBuf {
     let copy = sandbox.home.join("clone");
     fs::create_dir(&copy).unwrap();
-    run(
-        build_command("sh")
-            .args([
-                "-c",
-                r#"git ls-files -coz --exclude-standard | xargs -0 cp -a --parents -t "$0""#,
-            ])
-            .arg(&copy),
-        "",
-    )
-    .ok();
     for args in [
         &["init", "-q"][..],
-        &["add", "-A"],
+        &["--work-tree", REPOSITORY, "add", "-A"],
         &["commit", "-qm", "copy"],
+        &["reset", "-q", "--hard"],
     ] {
         sandbox.git(&[&["-C", copy.to_str().unwrap()], args].concat());
     }
     copy
 }
 
+/// A bundled file that is missing from `include` in Cargo.toml fails this build.
 #[test]
 #[ignore = "needs .ci/real"]
 fn from_the_cargo_package() {
     let rig = Rig::new("claude");
-    let home = &rig.sandbox.home;
+    let sandbox = &rig.sandbox;
     let name = concat!("sesslog-", env!("CARGO_PKG_VERSION"));
-    run(
-        build_command("cargo")
-            .args([
-                "package",
-                "--offline",
-                "--no-verify",
-                "--allow-dirty",
-                "--target-dir",
-            ])
-            .arg(home),
-        "",
-    )
-    .ok();
-    run(
-        build_command("tar")
-            .arg("-xf")
-            .arg(home.join(format!("package/{name}.crate")))
-            .arg("-C")
-            .arg(home),
-        "",
-    )
-    .ok();
-    run(
-        build_command("cargo")
-            .args([
-                "install",
-                "--offline",
-                "--locked",
-                "--debug",
-                "--path",
-                name,
-                "--root",
-                "cargo",
-            ])
-            .current_dir(home),
-        "",
-    )
-    .ok();
-    install_and_record(&rig, &home.join("cargo/bin/sesslog"));
+    let mut cargo = toolchain_command("cargo");
+    cargo.args(["package", "--offline", "--no-verify", "--allow-dirty"]);
+    run(cargo.arg("--target-dir").arg(&sandbox.home), "").ok();
+    unpack(sandbox, Path::new(&format!("package/{name}.crate")));
+    install_and_record(&rig, &cargo_install(sandbox, ["--path", name]));
 }
 
 #[test]
 #[ignore = "needs .ci/real"]
 fn from_git_with_cargo() {
     let rig = Rig::new("claude");
-    let home = &rig.sandbox.home;
     let url = format!("file://{}", clone(&rig.sandbox).display()).replace(' ', "%20");
-    // Cargo will not fetch even a local repository when offline, so the dependencies are vendored
-    // instead.
-    let vendored = run(
-        build_command("cargo")
-            .args(["vendor", "--offline", "--locked"])
-            .arg(home.join("vendor")),
-        "",
-    )
-    .ok();
-    rig.sandbox.write("cargo/config.toml", vendored);
-    run(
-        build_command("cargo")
-            .args(["install", "--locked", "--debug", "--git", &url])
-            .env("CARGO_HOME", home.join("cargo"))
-            .current_dir(home),
-        "",
-    )
-    .ok();
-    install_and_record(&rig, &home.join("cargo/bin/sesslog"));
+    install_and_record(&rig, &cargo_install(&rig.sandbox, ["--git", &url]));
 }
 
 #[test]
@@ -162,27 +140,11 @@ fn from_git_with_cargo() {
 fn from_the_archive_with_a_static_binary() {
     let rig = Rig::new("claude");
     let home = &rig.sandbox.home;
-    let archive = run(
-        build_command("scripts/archive")
-            .arg(home)
-            .env("CARGO_NET_OFFLINE", "true")
-            // This tests packaging and static linking, and optimising would take minutes.
-            .env("CARGO_PROFILE_DIST_LTO", "off")
-            .env("CARGO_PROFILE_DIST_OPT_LEVEL", "0")
-            .env("CARGO_PROFILE_DIST_CODEGEN_UNITS", "16"),
-        "",
-    )
-    .ok();
-    run(
-        build_command("tar")
-            .args(["-xf", archive.trim(), "-C"])
-            .arg(home),
-        "",
-    )
-    .ok();
+    let archive = run(build_command("scripts/archive").arg(home), "").ok();
+    unpack(&rig.sandbox, Path::new(archive.trim()));
     let binary = home.join("sesslog/bin/sesslog");
     assert_has(
-        run(build_command("ldd").arg(&binary), "").stderr,
+        run(toolchain_command("ldd").arg(&binary), "").stderr,
         &["not a dynamic executable"],
     );
     install_and_record(&rig, &binary);
