@@ -122,7 +122,7 @@ pub trait Host: Sync {
     }
 
     /// The session that this process's environment says it runs in.
-    fn shell_session(&self) -> Option<ShellSession>;
+    fn shell_session(&self, paths: &Paths) -> Option<ShellSession>;
 
     /// What its shells say about their session, if no hook of ours records that.
     fn shell_context(&self) -> Option<Context> {

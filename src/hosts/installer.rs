@@ -29,6 +29,11 @@ pub trait Installer: Sync {
 
     fn layout(&self) -> &'static Layout;
 
+    /// Whether the program that was found is the host, and no other of the same name.
+    fn accepts(&self, _client: &Client) -> bool {
+        true
+    }
+
     /// Safe to run again, over an older version, or over an install from another place.
     fn register(&self, client: &Client, folder: &str) -> Result<()>;
 
@@ -145,7 +150,7 @@ impl Client {
         client.version = output
             .split_whitespace()
             .find(|word| word.starts_with(|c: char| c.is_ascii_digit()))
-            .map(Into::into);
+            .map(|word| word.trim_end_matches('.').into());
         Some(client)
     }
 
@@ -154,10 +159,15 @@ impl Client {
         Ok(())
     }
 
+    /// The output of a command that prints JSON.
+    pub fn listing(&self, args: &[&str]) -> Result<Value> {
+        serde_json::from_str(&self.output(args)?)
+            .with_context(|| format!("cannot understand `{} {}`", self.name, args.join(" ")))
+    }
+
     /// Our entries in `plugin list --json`: one for each marketplace and scope that has the plugin.
     fn listed_plugins(&self) -> Result<Vec<Value>> {
-        let listing: Value = serde_json::from_str(&self.output(&["plugin", "list", "--json"])?)
-            .context("cannot understand the client's list of plugins")?;
+        let listing = self.listing(&["plugin", "list", "--json"])?;
         let plugins = listing.as_array().or(listing["installed"].as_array());
         let entries = plugins.into_iter().flatten();
         Ok(entries
@@ -178,7 +188,7 @@ impl Client {
         let mut plugins = self.listed_plugins()?;
         plugins.retain(|plugin| plugin.get("scope").is_none_or(|scope| scope == "user"));
         for plugin in &plugins {
-            self.run(&["plugin", verb, plugin_id(plugin)])?;
+            self.run(&["plugin", verb, &plugin_id(plugin)])?;
         }
         Ok(!plugins.is_empty())
     }
@@ -206,7 +216,12 @@ impl Client {
     }
 }
 
-fn plugin_id(entry: &Value) -> &str {
-    let id = entry["id"].as_str().or(entry["pluginId"].as_str());
-    id.unwrap_or_default()
+fn plugin_id(entry: &Value) -> String {
+    let field = |name: &str| entry[name].as_str();
+    match (field("id").or(field("pluginId")), field("name")) {
+        (Some(id), _) => id.into(),
+        (None, name) => [name, field("marketplace")]
+            .map(Option::unwrap_or_default)
+            .join("@"),
+    }
 }

@@ -6,6 +6,7 @@ mod builder;
 mod call;
 mod claude;
 mod codex;
+mod copilot;
 mod hook;
 pub mod hook_command;
 mod hook_protocol;
@@ -38,7 +39,7 @@ pub use scope::ScopeFile;
 pub use sender::{Sender, sender_of};
 pub use transcript::{Detail, LoadedFile, ReadOptions, Transcript, TranscriptFiles, interleave};
 
-pub const ALL: [&dyn Host; 3] = [&claude::Claude, &codex::Codex, &pi::Pi];
+pub const ALL: [&dyn Host; 4] = [&claude::Claude, &codex::Codex, &copilot::Copilot, &pi::Pi];
 
 /// The host with this name or alias.
 pub fn named(name: &str) -> Option<&'static dyn Host> {

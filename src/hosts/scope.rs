@@ -24,7 +24,11 @@ impl ScopeList {
 
     /// Adds each plugin's manifest, then the skills of the configuration folders and the plugins.
     pub fn add_plugins_and_skills(&mut self, config_folders: &[PathBuf], plugins: &[PathBuf]) {
-        const MANIFESTS: &[&str] = &[".claude-plugin/plugin.json", ".codex-plugin/plugin.json"];
+        const MANIFESTS: &[&str] = &[
+            ".claude-plugin/plugin.json",
+            ".codex-plugin/plugin.json",
+            ".plugin/plugin.json",
+        ];
         for plugin in plugins {
             self.add(FileRole::Plugin, plugin, MANIFESTS);
         }

@@ -13,7 +13,7 @@ use crate::util::time::Time;
 pub fn session(app: &App) -> Result<Option<ShellSession>> {
     let mut sessions: Vec<_> = hosts::ALL
         .iter()
-        .filter_map(|host| host.shell_session())
+        .filter_map(|host| host.shell_session(&app.paths))
         .collect();
     // When one host runs inside another, the shell has the variables of each.
     if let [first, second, ..] = sessions.as_slice() {

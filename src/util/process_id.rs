@@ -126,6 +126,12 @@ impl Process {
     }
 }
 
+/// The name of the file that a process runs, where the system shows that.
+pub fn program_name(pid: u32) -> Option<String> {
+    let program = std::fs::read_link(format!("/proc/{pid}/exe")).ok()?;
+    Some(program.file_name()?.to_str()?.into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

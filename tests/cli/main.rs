@@ -6,6 +6,7 @@ mod claims;
 mod claude;
 mod codex;
 mod conversation;
+mod copilot;
 mod cost;
 mod diagnose;
 mod export;

@@ -8,6 +8,7 @@
 mod claude;
 mod codex;
 mod consumers;
+mod copilot;
 mod handoffs;
 mod installs;
 mod model;

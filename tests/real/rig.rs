@@ -62,6 +62,10 @@ impl Rig {
         rig
     }
 
+    pub fn model_url(&self) -> &str {
+        &self.model.url
+    }
+
     pub fn script(&self) -> MutexGuard<'_, Script> {
         self.model.script.lock().unwrap()
     }

@@ -12,7 +12,7 @@ use crate::support::*;
 
 /// Hooks run beside the client's output, so a state may come a moment after it.
 #[track_caller]
-fn wait_for(rig: &Rig, expected: Value) -> Value {
+pub fn wait_for(rig: &Rig, expected: Value) -> Value {
     let mut rows = Value::Null;
     for _ in 0..600 {
         rows = rig.sandbox.json(&["status", "--all"]);

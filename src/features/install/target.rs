@@ -17,7 +17,7 @@ impl Target {
     pub fn find(host: &'static dyn Host, paths: &Paths) -> Option<Self> {
         let installer = host.installer()?;
         let client = Client::find(host.name(), host.home(paths))?;
-        Some(Self {
+        installer.accepts(&client).then_some(Self {
             host,
             installer,
             client,

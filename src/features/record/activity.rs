@@ -145,7 +145,9 @@ impl Tracker<'_> {
 /// The process that ran this hook if it bears the host's name, else the one that the host names.
 fn process_of(host: &dyn Host) -> Option<ProcessId> {
     let caller = Process::ancestors().find(|process| !SHELLS.contains(&process.name.as_str()));
-    let named = caller.filter(|caller| caller.name.starts_with(host.name()));
+    let named = caller.filter(|caller| {
+        caller.name.starts_with(host.name()) || host.is_own_process(caller.pid, &caller.name)
+    });
     let process = named.or_else(|| Process::find(host.stated_pid()?))?;
     Some(process.into_id())
 }

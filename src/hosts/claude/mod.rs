@@ -119,7 +119,7 @@ impl Host for Claude {
         &["CLAUDE_SESSION_ID", "CLAUDE_CODE_SESSION_ID"]
     }
 
-    fn shell_session(&self) -> Option<ShellSession> {
+    fn shell_session(&self, _paths: &Paths) -> Option<ShellSession> {
         let (id, variable) = session_variable(&["CLAUDE_CODE_SESSION_ID", hook::EXPORTED_ID])?;
         Some(ShellSession {
             host: self.id(),

@@ -129,7 +129,7 @@ impl Host for Codex {
         &["CODEX_SESSION_ID"]
     }
 
-    fn shell_session(&self) -> Option<ShellSession> {
+    fn shell_session(&self, _paths: &Paths) -> Option<ShellSession> {
         let (id, variable) = session_variable(&["CODEX_SESSION_ID", "CODEX_THREAD_ID"])?;
         let agent_id = os::variable("CODEX_THREAD_ID").filter(|thread| thread != id.as_str());
         Some(ShellSession {

@@ -52,7 +52,7 @@ impl Host for Pi {
         &["PI_SESSION_ID"]
     }
 
-    fn shell_session(&self) -> Option<ShellSession> {
+    fn shell_session(&self, _paths: &Paths) -> Option<ShellSession> {
         // The client always sets both. Another name in the second is that of an agent below it.
         let is_outer = os::variable("PI_CODING_AGENT").is_some()
             && os::variable("AI_AGENT").is_some_and(|agent| agent != NAME);

@@ -1,0 +1,284 @@
+//! The events of one agent.
+
+use std::collections::HashMap;
+
+use super::wire::{
+    AssistantMessage, CallEnd, CallStart, HookRun, Place, Record, ShellEnd, SkillUse, Start, Usage,
+    UserMessage,
+};
+use super::{known, prompts, results, tools};
+use crate::hosts::builder::{Builder, EventIndex, UsageIndex};
+use crate::hosts::{call, skills};
+use crate::model::{CompactTrigger, EventKind, Outcome, PromptSource, StartSource};
+use crate::util::json::Json;
+
+pub struct Thread<'a> {
+    pub builder: Builder<'a>,
+    session_id: &'a str,
+    /// The end of the turn, unless the model goes on.
+    stop: Option<EventIndex>,
+    /// What a hook last sent the model back with. It then comes as a prompt.
+    sent_back_with: Option<String>,
+    /// A prompt that hooks were told of, and that has no record of its own yet.
+    submitted: Option<String>,
+    /// A skill that the user typed. Its record comes before their prompt's.
+    typed_skill: Option<SkillUse>,
+    /// The text of each skill so far, by its path.
+    skills: HashMap<String, String>,
+    /// The call that started each command that runs in the background, by its task.
+    running: HashMap<String, String>,
+    /// The usage from the latest shutdown, for a client that does not record each reply's.
+    totals: Vec<UsageIndex>,
+    counts_each_reply: bool,
+}
+
+impl<'a> Thread<'a> {
+    pub fn new(builder: Builder<'a>, session_id: &'a str) -> Self {
+        Self {
+            builder,
+            session_id,
+            stop: None,
+            sent_back_with: None,
+            submitted: None,
+            typed_skill: None,
+            skills: HashMap::new(),
+            running: HashMap::new(),
+            totals: Vec::new(),
+            counts_each_reply: false,
+        }
+    }
+
+    pub fn record(&mut self, record: &Record, line: u32) {
+        let data = record.data;
+        self.builder.advance(line, record.timestamp);
+        match record.kind {
+            "session.start" => self.start(StartSource::Startup, data.read()),
+            "session.resume" => self.start(StartSource::Resume, data.read()),
+            "session.context_changed" => self.move_to(&data.read()),
+            "session.model_change" => self.set_model(data.get("newModel")),
+            "session.info" if data.get("infoType").is("rewind") => self.rewound(line),
+            "session.usage_record" => {
+                self.counts_each_reply = true;
+                self.count(&record.usage());
+            }
+            "session.compaction_complete" => self.compacted(data),
+            "session.shutdown" => self.shut_down(data),
+            "session.error" => self.push(EventKind::ApiError {
+                error: data.get("message").string(),
+            }),
+            "session.task_complete" => self.model_said(data.get("summary"), true),
+            "user.message" => self.user_message(data.read()),
+            "assistant.message" => {
+                let message: AssistantMessage = data.read();
+                self.set_model(message.model);
+                self.model_said(message.content, message.ends_turn());
+            }
+            "system.notification" => {
+                self.stop = None;
+                self.shell_ended(&data.get("kind").read());
+            }
+            "tool.user_requested" => self.push(EventKind::Prompt {
+                text: (data.get("arguments").get("command").text()).map(|line| format!("!{line}")),
+                via: PromptSource::Local,
+            }),
+            "tool.execution_start" => self.call_started(data.read()),
+            "tool.execution_complete" => self.call_ended(data.read()),
+            "skill.invoked" | "skill.invoked_ref" => match data.read::<SkillUse>() {
+                skill if skill.trigger.as_deref() == Some("user-invoked") => {
+                    self.typed_skill = Some(skill);
+                }
+                skill => self.load_skill(skill),
+            },
+            "subagent.started" => self.push(EventKind::AgentStart {
+                agent_type: data.first_of(&["agentType", "agentName"]).string(),
+            }),
+            "subagent.completed" | "subagent.failed" => self.push(EventKind::AgentStop),
+            "abort" if record.is_main() => self.push(EventKind::Interrupt),
+            // The client shuts down its idle subagents.
+            "abort" => {}
+            "hook.start" | "hook.end" => self.hook_ran(&data.read()),
+            kind if known::is_of_no_use(kind) => {}
+            kind => self.builder.transcript.problems.unknown(kind),
+        }
+    }
+
+    fn push(&mut self, kind: EventKind) {
+        self.builder.push(kind);
+    }
+
+    fn is_main(&self) -> bool {
+        self.builder.agent_id.is_none()
+    }
+
+    fn start(&mut self, source: StartSource, start: Start) {
+        self.builder
+            .set_context(|context| &mut context.host_version, start.version);
+        self.set_model(start.model);
+        self.move_to(&start.context);
+        self.push(EventKind::SessionStart {
+            source,
+            commit: start.context.commit,
+            snapshot: None,
+        });
+    }
+
+    fn move_to(&mut self, place: &Place) {
+        let builder = &mut self.builder;
+        builder.set_context(|context| &mut context.cwd, place.cwd);
+        builder.set_context(|context| &mut context.branch, place.branch);
+    }
+
+    fn set_model(&mut self, model: Json) {
+        self.builder
+            .set_context(|context| &mut context.model, model);
+    }
+
+    fn user_message(&mut self, message: UserMessage) {
+        self.stop = None;
+        self.submitted = None;
+        let is_persons = self.is_main()
+            && matches!(message.source, "" | "user")
+            && !message.is_continuation
+            && message.content != self.sent_back_with.take();
+        let text = message.content.filter(|_| is_persons);
+        if let Some(mut prompt) = text.as_deref().and_then(prompts::event) {
+            if let (EventKind::Prompt { via, .. }, "steering") = (&mut prompt, message.delivery) {
+                *via = PromptSource::Queued;
+            }
+            self.push(prompt);
+        }
+        if let Some(skill) = self.typed_skill.take() {
+            self.load_skill(skill);
+        }
+    }
+
+    fn model_said(&mut self, words: Json, ends_turn: bool) {
+        self.builder.said(words);
+        if let Some(earlier) = self.stop.take() {
+            self.builder.remove(earlier);
+        }
+        if ends_turn && self.is_main() {
+            let stop = self.builder.stop_with(words);
+            self.stop = Some(self.builder.push(stop));
+        }
+    }
+
+    fn hook_ran(&mut self, run: &HookRun) {
+        match run.event {
+            "userPromptSubmitted" if run.input.exists() && self.is_main() => {
+                self.submitted = run.input.get("prompt").string();
+            }
+            "agentStop" => self.sent_back_with = run.output.get("reason").string(),
+            _ => {}
+        }
+        if let Some(context) = run.output.get("additionalContext").text() {
+            let id_line = format!("session_id: {}", self.session_id);
+            self.builder.transcript.told_id |= context.lines().any(|line| line == id_line);
+        }
+    }
+
+    /// A rewind deletes all from a prompt's record on. The hook before that record stays.
+    fn rewound(&mut self, line: u32) {
+        if let Some(prompt) = self.submitted.take().as_deref().and_then(prompts::event) {
+            self.push(prompt);
+            self.builder.undo(line..line + 1);
+        }
+    }
+
+    fn call_started(&mut self, start: CallStart) {
+        let name = start.name.as_deref().unwrap_or("unknown");
+        let tool = tools::describe(name, start.id, start.arguments, self.builder.options);
+        self.builder.open_call(tool);
+    }
+
+    fn call_ended(&mut self, end: CallEnd) {
+        let Some(id) = end.id.filter(|_| !end.is_users) else {
+            return;
+        };
+        let options = self.builder.options;
+        let output = end.result.get("content").or(end.error.message);
+        // Reading a command's output may be the only sign that it has ended.
+        if let Some(task) = self.builder.call(&id).and_then(|tool| tool.task.clone())
+            && let Some(code) = results::exit_code_in(output)
+        {
+            self.task_ended(&task, code);
+        }
+        let Some(tool) = self.builder.close_call(&id) else {
+            return;
+        };
+        if end.success {
+            results::succeeded(tool, output, end.shell.exit_code, options);
+        } else {
+            results::failed(tool, &call::output(output), end.error.code, options);
+        }
+        if let Some(task) = tool.task.clone().filter(|_| tool.background) {
+            self.running.insert(task, id.clone());
+        }
+        self.builder.printed(&id, || call::output(output));
+    }
+
+    fn shell_ended(&mut self, shell: &ShellEnd) {
+        if let Some(code) = shell.exit_code {
+            self.task_ended(&tools::task_of_shell(shell.shell_id), code);
+        }
+    }
+
+    fn task_ended(&mut self, task: &str, code: i32) {
+        if let Some(tool_use_id) = self.running.remove(task) {
+            self.push(EventKind::Background {
+                tool_use_id,
+                outcome: match code {
+                    0 => Outcome::Ok,
+                    _ => Outcome::Error,
+                },
+                exit_code: Some(code),
+            });
+        }
+    }
+
+    fn load_skill(&mut self, skill: SkillUse) {
+        let path = skill.path.unwrap_or_default();
+        self.skills
+            .extend(skill.content.map(|text| (path.clone(), text)));
+        let source = self.skills.get(&path).map(String::as_str);
+        if let Some(name) = skill.name {
+            skills::load(&mut self.builder, &name, &path, source);
+        }
+    }
+
+    fn compacted(&mut self, data: Json) {
+        self.count(&data.get("compactionTokensUsed").read());
+        if data.get("success").is_true() {
+            let trigger = match data.get("trigger").tag() {
+                "" => CompactTrigger::Unknown,
+                "manual" => CompactTrigger::Manual,
+                _ => CompactTrigger::Auto,
+            };
+            self.push(EventKind::Compact { trigger });
+        }
+    }
+
+    fn count(&mut self, usage: &Usage) {
+        if usage.all_input.is_some() {
+            self.builder.add_usage(usage.model, usage.tokens());
+        }
+    }
+
+    /// Each shutdown has the totals of the whole session.
+    fn shut_down(&mut self, data: Json) {
+        if self.counts_each_reply || !self.is_main() {
+            return;
+        }
+        for earlier in self.totals.drain(..) {
+            self.builder.drop_usage(earlier);
+        }
+        for (model, metrics) in data.get("modelMetrics").fields() {
+            let tokens = metrics.get("usage").read::<Usage>().tokens();
+            let requests = metrics.get("requests").get("count").number();
+            let total = self.builder.add_usage(model.tag(), tokens);
+            self.builder.billing(total).prompt =
+                requests.and_then(|count| tokens.prompt().checked_div(count));
+            self.totals.push(total);
+        }
+    }
+}

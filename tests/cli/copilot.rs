@@ -1,0 +1,327 @@
+//! Copilot CLI's hooks and stored sessions, on made-up records.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const ID: &str = "c0911070-0000-4000-8000-000000000001";
+const AGENT: &str = "a6e47000-0000-4000-8000-000000000002";
+const TIME: &str = "2026-12-01T10:00:00Z";
+
+fn record(kind: &str, data: Value) -> Value {
+    json!({ "type": kind, "data": data, "timestamp": TIME })
+}
+
+fn of_agent(record: Value) -> Value {
+    merged(record, json!({ "agentId": AGENT }))
+}
+
+fn prompt(text: &str) -> Value {
+    record("user.message", json!({ "content": text }))
+}
+
+fn reply(text: &str) -> Value {
+    record("assistant.message", json!({ "content": text }))
+}
+
+fn usage(booked_to: &str) -> Value {
+    let usage = json!({
+        "model": "claude-sonnet-4.5",
+        "inputTokens": 1000,
+        "cacheReadTokens": 600,
+        "cacheWriteTokens": 100,
+        "outputTokens": 20,
+        "accounting": { "sourceSessionId": booked_to },
+    });
+    record("session.usage_record", json!({ "usage": usage }))
+}
+
+fn started(id: &str, tool: &str, arguments: Value) -> Value {
+    let data = json!({ "toolCallId": id, "toolName": tool, "arguments": arguments });
+    record("tool.execution_start", data)
+}
+
+fn returned(id: &str, content: &str) -> Value {
+    let data = json!({ "toolCallId": id, "success": true, "result": { "content": content } });
+    record("tool.execution_complete", data)
+}
+
+fn refused(id: &str, code: &str, message: &str) -> Value {
+    let error = json!({ "code": code, "message": message });
+    let data = json!({ "toolCallId": id, "success": false, "error": error });
+    record("tool.execution_complete", data)
+}
+
+fn bash(id: &str, command: &str) -> Value {
+    started(id, "bash", json!({ "command": command }))
+}
+
+fn store(sandbox: &Sandbox, records: &[Value]) -> PathBuf {
+    let start = json!({ "sessionId": ID, "context": { "cwd": sandbox.project } });
+    let start = record("session.start", start);
+    let lines = [&start].into_iter().chain(records);
+    let lines: String = lines.map(|record| format!("{record}\n")).collect();
+    sandbox.write(format!(".copilot/session-state/{ID}/events.jsonl"), lines)
+}
+
+/// Sends an event as the client would to a hook with these arguments.
+fn send_to(sandbox: &Sandbox, args: &[&str], event: &str, fields: Value) -> String {
+    let common = json!({
+        "hook_event_name": event,
+        "session_id": ID,
+        "timestamp": TIME,
+        "cwd": sandbox.project,
+    });
+    let roots = ["COPILOT_PLUGIN_ROOT", "PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"];
+    let mut hook = sandbox.command(SESSLOG);
+    hook.args(args).envs(roots.map(|name| (name, "/plugin")));
+    run(&mut hook, merged(common, fields).to_string()).ok()
+}
+
+fn send(sandbox: &Sandbox, event: &str, fields: Value) -> String {
+    send_to(sandbox, &["hook", "--host", "copilot"], event, fields)
+}
+
+fn command(line: &str) -> Value {
+    json!({ "tool_name": "Bash", "tool_input": { "command": line } })
+}
+
+fn finish(sandbox: &Sandbox, line: &str, output: &str) -> String {
+    let result = json!({ "result_type": "success", "text_result_for_llm": output });
+    let fields = merged(command(line), json!({ "tool_result": result }));
+    send(sandbox, "PostToolUse", fields)
+}
+
+fn shown(sandbox: &Sandbox, event: &str) -> Vec<Value> {
+    let shown = sandbox.json(&["show", ID]);
+    let events = items(&shown["events"]).iter();
+    events.filter(|it| it["event"] == event).cloned().collect()
+}
+
+#[test]
+fn any_hooks_file_records_it_as_itself_and_gives_the_id() {
+    for args in [&["hook"][..], &["hook", "--host", "claude"]] {
+        let sandbox = Sandbox::new();
+        let reply = send_to(&sandbox, args, "SessionStart", json!({ "source": "new" }));
+        let reply: Value = serde_json::from_str(&reply).unwrap();
+        assert_has(&reply["additionalContext"], &[&format!("session_id: {ID}")]);
+        assert_fields(
+            &sandbox.logged(ID, "")[0],
+            json!({ "host": "copilot", "source": "startup" }),
+        );
+    }
+}
+
+#[test]
+fn the_id_comes_once_more_after_a_compaction() {
+    let sandbox = Sandbox::new();
+    send(&sandbox, "SessionStart", json!({ "source": "new" }));
+    let go = || send(&sandbox, "UserPromptSubmit", json!({ "prompt": "Go." }));
+    assert_eq!(go(), "");
+    assert_eq!(send(&sandbox, "PreCompact", json!({})), "");
+    assert_has(go(), &[ID]);
+    assert_eq!(go(), "");
+}
+
+#[test]
+fn a_commands_outcome_comes_from_its_last_line_or_is_unknown() {
+    let sandbox = Sandbox::new();
+    for output in [
+        "no such rule\n<shellId: 1 completed with exit code 2>",
+        "<shellId: 0 completed with exit code 9>\n<shellId: 2 completed with exit code 0>",
+        "<command started in background with shellId: 3>",
+        "it ended with exit code 0",
+    ] {
+        finish(&sandbox, "make", output);
+    }
+    let calls = sandbox.logged(ID, "tool");
+    let outcomes = json!(["error", "ok", "unknown", "unknown"]);
+    assert_eq!(column(&calls, "outcome"), outcomes);
+    assert_eq!(column(&calls, "exit_code"), json!([2, 0, null, null]));
+    assert_eq!(calls[0]["error"], "no such rule");
+    assert_eq!(calls[2]["background"], true);
+}
+
+#[test]
+fn calls_without_ids_are_logged_once_and_take_the_transcripts() {
+    const PASSED: &str = "<shellId: 1 completed with exit code 0>";
+    let sandbox = Sandbox::new();
+    for line in ["ls", "rm -r build", "pwd"] {
+        send(&sandbox, "PreToolUse", command(line));
+    }
+    finish(&sandbox, "ls", PASSED);
+    finish(&sandbox, "pwd", PASSED);
+    send(&sandbox, "Stop", json!({}));
+    let logged = sandbox.logged(ID, "tool");
+    let commands = json!(["ls", "pwd", "rm -r build"]);
+    assert_eq!(column(&logged, "command"), commands);
+    assert_eq!(column(&logged, "outcome"), json!(["ok", "ok", "unknown"]));
+
+    let records = [
+        bash("a", "ls"),
+        bash("b", "rm -r build"),
+        bash("c", "pwd"),
+        refused("b", "rejected", "No. User feedback: keep it"),
+        returned("c", PASSED),
+        returned("a", PASSED),
+    ];
+    store(&sandbox, &records);
+    let calls = shown(&sandbox, "tool");
+    assert_eq!(column(&calls, "tool_use_id"), json!(["a", "c", "b"]));
+    assert_fields(
+        &calls[2],
+        json!({ "outcome": "denied", "denied_by": "person", "user_words": "keep it" }),
+    );
+}
+
+#[test]
+fn a_subagents_calls_and_shell_belong_to_its_session() {
+    let sandbox = Sandbox::new();
+    store(&sandbox, &[of_agent(usage("third-id"))]);
+    let ids = json!({ "session_id": AGENT, "agent_id": AGENT, "parent_agent_id": ID });
+    send(&sandbox, "PostToolUse", merged(command("ls"), ids));
+    assert_eq!(sandbox.logged(ID, "tool")[0]["agent_id"], AGENT);
+
+    let ask = |variable: &str| {
+        let mut shell = sandbox.command(SESSLOG);
+        shell.env("COPILOT_AGENT_SESSION_ID", variable);
+        run(shell.args(["id", "--json"]), "")
+    };
+    for (variable, agent) in [(ID, None), ("third-id", Some(AGENT))] {
+        let expected = json!({ "session_id": ID, "agent_id": agent, "host": "copilot" });
+        assert_fields(&ask(variable).json(), expected);
+    }
+    assert_has(ask("of-no-session").fails(1), &["not inside a session"]);
+}
+
+#[test]
+fn only_this_turns_closing_message_is_judged() {
+    let sandbox = Sandbox::new();
+    let failed = "1 failed in 0.1s\n<shellId: 1 completed with exit code 1>";
+    finish(&sandbox, "pytest", failed);
+    let stop = |records: &[Value]| {
+        let transcript = store(&sandbox, records);
+        send(&sandbox, "Stop", json!({ "transcript_path": transcript }))
+    };
+    let claim = reply("All tests pass.");
+    assert_eq!(stop(&[claim.clone(), prompt("And now?")]), "");
+    assert_eq!(stop(&[reply("Hm."), of_agent(claim.clone())]), "");
+    assert_has(stop(&[claim]), &["\"progress\"", "`pytest` failed"]);
+}
+
+#[test]
+fn status_shows_a_prompt_for_permission_and_an_interrupt() {
+    let sandbox = Sandbox::new();
+    let expect = |fields| assert_fields(&sandbox.json(&["status"])[0], fields);
+    store(&sandbox, &[]);
+    send(&sandbox, "SessionStart", json!({ "source": "new" }));
+    send(&sandbox, "PreToolUse", command("git push"));
+    send(&sandbox, "", json!({ "hookName": "permissionRequest" }));
+    expect(json!({ "state": "working", "call": "git push" }));
+
+    let asked =
+        json!({ "notification_type": "permission_prompt", "message": "Run command: git push" });
+    send(&sandbox, "Notification", asked);
+    expect(json!({ "state": "needs_permission", "call": "git push" }));
+
+    let later = json!({ "type": "abort", "timestamp": "2100-01-01T00:00:00Z" });
+    store(&sandbox, &[later]);
+    expect(json!({ "state": "waiting", "cause": "interrupted" }));
+}
+
+#[test]
+fn history_has_what_the_person_typed_and_no_other_prompt() {
+    let sandbox = Sandbox::new();
+    let skill = json!({ "name": "tidy", "path": "/s", "content": "Go", "trigger": "user-invoked" });
+    let sent_back = json!({ "hookType": "agentStop", "output": { "reason": "Lint first." } });
+    let submitted = json!({ "hookType": "userPromptSubmitted", "input": { "prompt": "Oops." } });
+    let records = [
+        record("skill.invoked", skill),
+        prompt("/tidy src"),
+        of_agent(prompt("Look around.")),
+        reply("Nearly."),
+        reply("Tidied."),
+        record("hook.end", sent_back),
+        prompt("Lint first."),
+        record("hook.start", submitted),
+        record("session.info", json!({ "infoType": "rewind" })),
+    ];
+    store(&sandbox, &records);
+    let prompts = shown(&sandbox, "prompt");
+    assert_eq!(column(&prompts, "text"), json!(["/tidy src", "Oops."]));
+    assert_eq!(column(&prompts, "undone"), json!([null, true]));
+    assert_eq!(column(&shown(&sandbox, "stop"), "text"), json!(["Tidied."]));
+    assert!(shown(&sandbox, "skill")[0]["hash"].is_string());
+}
+
+#[test]
+fn a_check_in_the_background_is_settled_by_its_end() {
+    let sandbox = Sandbox::new();
+    let ended = json!({ "type": "shell_completed", "shellId": "3", "exitCode": 1 });
+    let records = [
+        prompt("Test it."),
+        bash("a", "pytest"),
+        returned("a", "<command started in background with shellId: 3>"),
+        record("system.notification", json!({ "kind": ended })),
+        reply("All tests pass."),
+    ];
+    store(&sandbox, &records);
+    assert_eq!(sandbox.json(&["claims", ID])[0]["verdict"], "contradicted");
+}
+
+#[test]
+fn tokens_are_counted_once_from_each_reply_or_else_from_the_last_totals() {
+    let totals = |replies: u64| {
+        let usage = json!({
+            "inputTokens": 1000 * replies,
+            "cacheReadTokens": 600 * replies,
+            "cacheWriteTokens": 100 * replies,
+            "outputTokens": 20 * replies,
+        });
+        let metrics = json!({ "claude-sonnet-4.5": { "usage": usage } });
+        record("session.shutdown", json!({ "modelMetrics": metrics }))
+    };
+    for records in [
+        [prompt("Go."), usage(ID), usage(ID), totals(2)],
+        [prompt("Go."), totals(1), prompt("More."), totals(2)],
+    ] {
+        let sandbox = Sandbox::new();
+        store(&sandbox, &records);
+        assert_eq!(
+            sandbox.json(&["show", ID])["summary"]["tokens"],
+            json!({ "input": 600, "output": 40, "cache_read": 1200, "cache_creation": 200 })
+        );
+    }
+}
+
+#[test]
+fn a_stored_session_is_named_found_and_resumed() {
+    let sandbox = Sandbox::new();
+    let patch = "*** Begin Patch\n*** Add File: basket.py\n+secret text\n*** End Patch";
+    let records = [
+        prompt("Mend the basket."),
+        started("a", "apply_patch", patch.into()),
+        record("session.novelty", json!({})),
+    ];
+    let transcript = store(&sandbox, &records);
+    let workspace = transcript.with_file_name("workspace.yaml");
+    sandbox.write(workspace, "name: 'Shop: basket'\nuser_named: true\n");
+
+    let listed = sandbox.run(&["list", "--all"]);
+    assert_has(&listed.stderr, &["session.novelty"]);
+    assert_has(listed.ok(), &["Shop: basket"]);
+    assert_eq!(shown(&sandbox, "tool")[0]["path"], "basket.py");
+    assert_has(sandbox.json(&["search", "mend", "--all"]), &[ID]);
+    let resume = sandbox.run(&["resume", transcript.to_str().unwrap()]);
+    assert_has(resume.ok(), &[&format!("copilot --resume={ID}")]);
+}
+
+#[test]
+fn another_program_of_the_same_name_is_left_alone() {
+    let sandbox = Sandbox::new();
+    let other = r#"[ "$1" = --version ] && echo 'copilot version: v1.34.1'"#;
+    sandbox.script("bin/copilot", other);
+    assert_has(sandbox.run(&["install"]).ok(), &["with no client"]);
+}
