@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
+use std::path::{Component, Path, PathBuf};
 
 use crate::hosts::{Detail, ReadOptions};
 use crate::model::{DeniedBy, Outcome, OwnTool, ToolCall, ToolKind};
@@ -94,6 +95,65 @@ pub fn note_script(tool: &mut ToolCall, content: Json) {
         tool.script_calls = content.as_deref().and_then(script::library_calls);
         tool.script = content.and_then(|content| script::fingerprint(&content));
     }
+}
+
+/// What a call asks the person, a question to a line.
+pub fn questions(input: Json) -> Option<String> {
+    let questions = input.get("questions").items();
+    let texts: Vec<_> = questions
+        .filter_map(|item| item.get("question").text())
+        .collect();
+    Some(texts.join("\n")).filter(|text| !text.is_empty())
+}
+
+/// The absolute form of a call's folder, if that is not the thread's.
+pub fn workdir(folder: Json, cwd: Option<&str>) -> Option<String> {
+    let folder = folder.text()?;
+    let folder = folder
+        .strip_prefix("file://")
+        .map_or_else(|| folder.to_string(), path_of_url);
+    let cwd = Path::new(cwd.unwrap_or(""));
+    let whole = if has_drive(&folder) {
+        folder.into()
+    } else {
+        cwd.join(folder)
+    };
+    let mut path = PathBuf::new();
+    for part in whole.components() {
+        if part == Component::ParentDir {
+            path.pop();
+        } else {
+            path.push(part);
+        }
+    }
+    let text = path.to_str()?;
+    let is_own =
+        Path::new(&text.replace('\\', "/")) == Path::new(&cwd.to_str()?.replace('\\', "/"));
+    (!is_own && (path.has_root() || has_drive(text))).then(|| text.to_owned())
+}
+
+fn has_drive(path: &str) -> bool {
+    path.get(1..2) == Some(":")
+}
+
+fn path_of_url(url: &str) -> String {
+    let url = url.strip_prefix("localhost").unwrap_or(url);
+    let url = url
+        .strip_prefix('/')
+        .filter(|rest| has_drive(rest))
+        .unwrap_or(url);
+    let mut parts = url.split('%');
+    let mut bytes = Vec::from(parts.next().unwrap_or(""));
+    for part in parts {
+        match part
+            .get(..2)
+            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
+        {
+            Some(byte) => bytes.extend([byte].into_iter().chain(part[2..].bytes())),
+            None => bytes.extend(format!("%{part}").bytes()),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 pub fn with_files(tool: ToolCall, mut paths: Vec<String>) -> ToolCall {

@@ -64,7 +64,6 @@ pub enum HookEvent<'a> {
 
 /// Which replies carry the id line to a host's main agent.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[allow(dead_code)]
 pub enum IdDelivery {
     /// That to each start. The host ends a compaction with another start.
     AtEachStart,
@@ -76,7 +75,6 @@ pub enum IdDelivery {
 
 /// How a model lost earlier messages.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[allow(dead_code)]
 pub enum HistoryCut {
     Compacted,
     /// By a rewind, or a turn that was cancelled.

@@ -154,6 +154,11 @@ pub fn typed_prompt(prompt: &str) -> EventKind {
     }
 }
 
+/// Whether a prompt is our reason for sending the model back, which some hosts pass off as typed.
+pub fn is_our_send_back(prompt: &str) -> bool {
+    prompt.starts_with("sesslog: the reply says that ")
+}
+
 /// A host shows a reply of the wrong shape to the user as an error.
 pub fn render(event_name: &str, reply: Reply) -> Option<String> {
     let wrap = |mut specific: Value| {

@@ -35,6 +35,11 @@ pub trait Host: Sync {
     /// The variable that moves the host's own folder.
     fn home_variable(&self) -> &'static str;
 
+    /// What that variable would be set to, to name the folder that is in use.
+    fn home_variable_value(&self, paths: &Paths) -> PathBuf {
+        self.home(paths)
+    }
+
     /// The host's own folder.
     fn home(&self, paths: &Paths) -> PathBuf {
         paths.program_folder(self.home_variable(), &format!(".{}", self.name()))
@@ -89,6 +94,11 @@ pub trait Host: Sync {
         None
     }
 
+    /// Whether its hooks say that an event is a subagent's.
+    fn marks_subagents(&self) -> bool {
+        true
+    }
+
     /// Tells the model how to reach our logging tool in this host.
     fn logging_hint(&self) -> &'static str {
         "`sesslog log` in a shell"
@@ -127,6 +137,12 @@ pub trait Host: Sync {
     /// What its shells say about their session, if no hook of ours records that.
     fn shell_context(&self) -> Option<Context> {
         None
+    }
+
+    /// Whether this process runs in a shell of the host's that is not told its session. The
+    /// session is then the one whose hooks a process above this one runs.
+    fn runs_shell_without_id(&self) -> bool {
+        false
     }
 
     /// Whether a process above this one is the host's.
@@ -237,7 +253,7 @@ pub struct ShellSession {
     pub agent_id: Option<String>,
     /// False if a subagent's shell has the same variables as the main agent's.
     pub names_agent: bool,
-    /// The variable that held the id.
+    /// The variable that held the id, or "process" if the host's process led to it.
     pub variable: &'static str,
 }
 

@@ -34,6 +34,17 @@ pub trait Installer: Sync {
         true
     }
 
+    /// The folder in the plugin that the host loads, if it cannot load the plugin's top. Its root
+    /// variable names that folder, and it gets a copy of the skills.
+    fn own_folder(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The events that `doctor` sends: one that is answered with the id line, and a call's end.
+    fn test_events(&self) -> [&'static str; 2] {
+        ["SessionStart", "PostToolUse"]
+    }
+
     /// Safe to run again, over an older version, or over an install from another place.
     fn register(&self, client: &Client, folder: &str) -> Result<()>;
 
@@ -155,8 +166,15 @@ impl Client {
     }
 
     pub fn run(&self, args: &[&str]) -> Result<()> {
-        self.output(args)?;
-        Ok(())
+        self.run_with(args, |_| {}).map(drop)
+    }
+
+    /// Runs the program after `prepare` has set its folder or its variables, and returns its stdout.
+    pub fn run_with(&self, args: &[&str], prepare: impl FnOnce(&mut Command)) -> Result<String> {
+        let mut command = Command::new(&self.program);
+        prepare(command.args(args));
+        process::run(&mut command, "", TIMEOUT)
+            .with_context(|| format!("`{} {}` failed", self.name, args.join(" ")))
     }
 
     /// The output of a command that prints JSON.
@@ -211,8 +229,7 @@ impl Client {
     }
 
     fn output(&self, args: &[&str]) -> Result<String> {
-        process::run(Command::new(&self.program).args(args), "", TIMEOUT)
-            .with_context(|| format!("`{} {}` failed", self.name, args.join(" ")))
+        self.run_with(args, |_| {})
     }
 }
 

@@ -7,6 +7,7 @@ mod call;
 mod claude;
 mod codex;
 mod copilot;
+mod gemini;
 mod hook;
 pub mod hook_command;
 mod hook_protocol;
@@ -39,7 +40,13 @@ pub use scope::ScopeFile;
 pub use sender::{Sender, sender_of};
 pub use transcript::{Detail, LoadedFile, ReadOptions, Transcript, TranscriptFiles, interleave};
 
-pub const ALL: [&dyn Host; 4] = [&claude::Claude, &codex::Codex, &copilot::Copilot, &pi::Pi];
+pub const ALL: [&dyn Host; 5] = [
+    &claude::Claude,
+    &codex::Codex,
+    &copilot::Copilot,
+    &gemini::Gemini,
+    &pi::Pi,
+];
 
 /// The host with this name or alias.
 pub fn named(name: &str) -> Option<&'static dyn Host> {
@@ -106,7 +113,7 @@ pub fn is_tool_named(name: &str, kind: ToolKind, typed: &str) -> bool {
 
 /// The variables that lead another sesslog process to the same files, the hosts' included.
 pub fn variables(paths: &Paths) -> Vec<(&'static str, PathBuf)> {
-    let homes = ALL.map(|host| (host.home_variable(), host.home(paths)));
+    let homes = ALL.map(|host| (host.home_variable(), host.home_variable_value(paths)));
     paths.variables().into_iter().chain(homes).collect()
 }
 

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+/// The agent of an event that may be a subagent's, in a host that does not say.
+pub const UNKNOWN_AGENT: &str = "unknown";
+
 /// A host's name, as logs and `--host` spell it. A later release's log may hold one that is new.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String")]

@@ -19,7 +19,7 @@ pub use event::{
     StartSource,
 };
 pub use fingerprint::Fingerprint;
-pub use ids::{HostId, SessionId};
+pub use ids::{HostId, SessionId, UNKNOWN_AGENT};
 pub use money::Usd;
 pub use passage::Passage;
 pub use phase::{Expect, Phase, Status};

@@ -66,6 +66,12 @@ pub struct GuardState {
 }
 
 impl State {
+    /// The sessions that have one.
+    pub fn ids(paths: &Paths) -> impl Iterator<Item = SessionId> {
+        let found = files::entries(&paths.states()).into_iter();
+        found.filter_map(|path| SessionId::new(files::name(&path).strip_suffix(".json")?))
+    }
+
     /// A copy to read.
     pub fn peek(paths: &Paths, id: &SessionId) -> Self {
         let read = || {

@@ -5,6 +5,7 @@ use anyhow::{Result, bail};
 use crate::config::App;
 use crate::hosts::{self, ShellSession};
 use crate::model::{EventKind, HostId, StartSource};
+use crate::store::activity::Stage;
 use crate::store::log;
 use crate::store::state::State;
 use crate::util::process_id::Process;
@@ -15,9 +16,12 @@ pub fn session(app: &App) -> Result<Option<ShellSession>> {
         .iter()
         .filter_map(|host| host.shell_session(&app.paths))
         .collect();
+    let above = session_above(app);
+    sessions.extend(above.iter().map(|(session, _)| session.clone()));
     // When one host runs inside another, the shell has the variables of each.
     if let [first, second, ..] = sessions.as_slice() {
-        let Some(inner) = nearest_host().or_else(|| last_started(app, &sessions)) else {
+        let Some(inner) = nearest_host(above.as_ref()).or_else(|| last_started(app, &sessions))
+        else {
             bail!(
                 "this shell belongs to both {} and {}, and nothing shows which is the inner one; \
                  name the session",
@@ -36,9 +40,43 @@ pub fn session(app: &App) -> Result<Option<ShellSession>> {
     Ok(Some(session))
 }
 
+/// For a host that does not tell its shells their session: the one that its hooks last reported from
+/// the nearest process above this one, and that process.
+fn session_above(app: &App) -> Option<(ShellSession, u32)> {
+    let mut hosts = hosts::ALL.into_iter();
+    let host = hosts.find(|host| host.runs_shell_without_id())?.id();
+    let mut live: Vec<_> = State::ids(&app.paths)
+        .map(|id| (State::peek(&app.paths, &id), id))
+        .filter(|(state, _)| {
+            state.context.host.as_ref() == Some(&host) && state.activity.stage != Stage::Ended
+        })
+        .collect();
+    let process = Process::ancestors().map(Process::into_id).find(|process| {
+        let mut states = live.iter();
+        states.any(|(state, _)| state.activity.process.as_ref() == Some(process))
+    })?;
+    live.retain(|(state, _)| state.activity.process.as_ref() == Some(&process));
+    // An editor runs several sessions in one process. This shell is then one of their calls.
+    if live.len() > 1 {
+        live.retain(|(state, _)| state.open_calls.iter().any(|open| open.runs_sesslog));
+    }
+    let [(_, id)] = &live[..] else { return None };
+    let session = ShellSession {
+        host,
+        id: id.clone(),
+        agent_id: None,
+        names_agent: false,
+        variable: "process",
+    };
+    Some((session, process.pid))
+}
+
 /// The host whose process is the nearest above this one, where the system shows that.
-fn nearest_host() -> Option<HostId> {
+fn nearest_host(above: Option<&(ShellSession, u32)>) -> Option<HostId> {
     Process::ancestors().find_map(|process| {
+        if let Some((session, _)) = above.filter(|(_, pid)| *pid == process.pid) {
+            return Some(session.host.clone());
+        }
         let host = hosts::ALL
             .into_iter()
             .find(|host| host.is_own_process(process.pid, &process.name))?;

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{process, text};
 
+/// A host may run a hook through one of these.
+const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "fish", "busybox"];
+
 /// The system reuses a pid, but not with the same start time.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ProcessId {
@@ -77,6 +80,11 @@ impl Process {
             next = Some(found.parent);
             Some(found)
         })
+    }
+
+    /// The nearest process above this one that is not a shell.
+    pub fn caller() -> Option<Self> {
+        Self::ancestors().find(|process| !SHELLS.contains(&process.name.as_str()))
     }
 
     pub fn into_id(self) -> ProcessId {

@@ -13,6 +13,7 @@ mod export;
 mod finding;
 mod fingerprint;
 mod formats;
+mod gemini;
 mod guard;
 mod handoff;
 mod handoff_facts;

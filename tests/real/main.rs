@@ -9,6 +9,7 @@ mod claude;
 mod codex;
 mod consumers;
 mod copilot;
+mod gemini;
 mod handoffs;
 mod installs;
 mod model;

@@ -1,5 +1,7 @@
 //! A scripted model on loopback. It speaks Anthropic's Messages API and OpenAI's Responses API.
 
+mod gemini;
+
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -100,7 +102,12 @@ fn serve(mut stream: TcpStream, script: &Mutex<Script>) -> std::io::Result<()> {
     ];
     reader.read_exact(&mut body)?;
     let request: Value = serde_json::from_slice(&body).unwrap_or_default();
-    let events = match head.first().and_then(|line| line.split([' ', '?']).nth(1)) {
+    let path = head.first().and_then(|line| line.split([' ', '?']).nth(1));
+    if let Some(path) = path.filter(|path| path.starts_with("/v1beta/")) {
+        let response = gemini::respond(&mut script.lock().unwrap(), path, request);
+        return stream.write_all(response.as_bytes());
+    }
+    let events = match path {
         Some("/v1/messages") => script.lock().unwrap().message(request),
         Some("/v1/responses") => script.lock().unwrap().response(request),
         _ => {

@@ -37,6 +37,11 @@ impl Rig {
         });
         let program = programs
             .find(|path| !path.to_string_lossy().contains("-musl/claude"))
+            // A client that runs on Node has no binary of its own.
+            .or_else(|| {
+                let script = tools().join(folder).join("node_modules/.bin").join(name);
+                script.exists().then_some(script)
+            })
             .expect("run .ci/tools first");
         std::os::unix::fs::symlink(program, rig.sandbox.home.join("bin").join(name)).unwrap();
         rig.sandbox.provide(&[
@@ -75,6 +80,7 @@ impl Rig {
         let request = self.script().main_requests.last().cloned().unwrap();
         request
             .get("messages")
+            .or(request.get("contents"))
             .unwrap_or(&request["input"])
             .to_string()
     }
@@ -89,6 +95,9 @@ impl Rig {
         command
             .env("ANTHROPIC_API_KEY", "dummy-key")
             .env("ANTHROPIC_BASE_URL", &self.model.url);
+        command
+            .env("GEMINI_API_KEY", "dummy-key")
+            .env("GOOGLE_GEMINI_BASE_URL", &self.model.url);
         command.env("CLAUDE_CODE_TMPDIR", self.sandbox.home.parent().unwrap());
         command
     }

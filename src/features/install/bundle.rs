@@ -39,6 +39,17 @@ pub fn write(folder: &Path, final_folder: Option<&Path>, targets: &[Target]) -> 
             folder: final_folder,
         };
         plugin.extend(installer.plugin_files(destination)?);
+        if let Some(own) = installer.own_folder() {
+            for file in common_files() {
+                if file.path.starts_with("skills/") {
+                    // A skill says where the binary is from its own place.
+                    let text = file
+                        .content
+                        .replace("two folders above", "three folders above");
+                    files::replace(&folder.join(own).join(file.path), text)?;
+                }
+            }
+        }
     }
     for file in plugin {
         files::replace(&folder.join(file.path), file.content)?;

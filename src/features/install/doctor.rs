@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::target::{self, Target};
 use crate::config::{App, Paths};
-use crate::hosts::installer::{Installer, Layout, TIMEOUT};
+use crate::hosts::installer::{Installer, TIMEOUT};
 use crate::hosts::{self, Host, hook_command};
 use crate::model::{EventKind, HostId};
 use crate::store::{error_log, strangers};
@@ -171,7 +171,7 @@ fn plugin(app: &App, host: &dyn Host, installer: &dyn Installer, root: &Path) ->
         ),
         Check::of(
             &format!("{name} test event"),
-            test_event(installer.layout(), root),
+            test_event(installer, root),
             REINSTALL,
         ),
         last_session(app, host, installer, files::modified(&manifest)),
@@ -195,20 +195,24 @@ fn versions(root: &Path, manifest: &Path) -> Result<String> {
 }
 
 /// Runs the hook commands exactly as the installed hooks file spells them.
-fn test_event(layout: &Layout, root: &Path) -> Result<String> {
+fn test_event(installer: &dyn Installer, root: &Path) -> Result<String> {
+    let layout = installer.layout();
+    let loaded = installer
+        .own_folder()
+        .map_or(root.into(), |own| root.join(own));
     let file = layout.hooks_file;
     let hooks: Value = files::read_json(&root.join(file))?;
     let scratch = tempfile::tempdir()?;
     let paths = Paths::scratch(scratch.path());
     let send = |event: &str| {
         let handler = &hooks["hooks"][event][0]["hooks"][0];
-        let mut hook = hook_command::process(handler, layout.root_variable, root)
+        let mut hook = hook_command::process(handler, layout.root_variable, &loaded)
             .with_context(|| format!("cannot start the {event} hook of {file}"))?;
         let payload = json!({
             "hook_event_name": event,
             "session_id": "self-test",
             "source": "startup",
-            "tool_name": "self-test",
+            "tool_name": "probe",
             "tool_use_id": "probe",
         });
         hook.envs(hosts::variables(&paths));
@@ -218,11 +222,12 @@ fn test_event(layout: &Layout, root: &Path) -> Result<String> {
         }
         process::run(&mut hook, &payload.to_string(), TIMEOUT).context("the hook command failed")
     };
+    let [start, call_end] = installer.test_events();
     ensure!(
-        send("SessionStart")?.contains("session_id: self-test"),
+        send(start)?.contains("session_id: self-test"),
         "the hook did not answer with the id line"
     );
-    send("PostToolUse")?;
+    send(call_end)?;
     let log = files::read_text(&paths.logs().join("self-test.jsonl")).unwrap_or_default();
     ensure!(
         log.contains("\"probe\""),

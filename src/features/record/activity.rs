@@ -8,9 +8,6 @@ use crate::store::state::State;
 use crate::util::process_id::{Process, ProcessId};
 use crate::util::time::Time;
 
-/// A host may run a hook through one of these.
-const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "fish", "busybox"];
-
 pub struct Tracker<'a> {
     pub state: &'a mut State,
     pub agent_id: Option<&'a str>,
@@ -144,7 +141,7 @@ impl Tracker<'_> {
 
 /// The process that ran this hook if it bears the host's name, else the one that the host names.
 fn process_of(host: &dyn Host) -> Option<ProcessId> {
-    let caller = Process::ancestors().find(|process| !SHELLS.contains(&process.name.as_str()));
+    let caller = Process::caller();
     let named = caller.filter(|caller| {
         caller.name.starts_with(host.name()) || host.is_own_process(caller.pid, &caller.name)
     });

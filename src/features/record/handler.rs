@@ -7,7 +7,7 @@ use super::activity::Tracker;
 use super::briefing::Briefing;
 use super::recorder::Recorder;
 use super::turn_end::{self, TurnEnd};
-use super::{messages, own_call};
+use super::{messages, own_call, unmarked};
 use crate::config::App;
 use crate::features::fingerprint::Fingerprinter;
 use crate::features::guard::{self, ContextLevel};
@@ -18,8 +18,9 @@ use crate::hosts::{
 };
 use crate::model::{
     ClosingClaim, CompactTrigger, DeniedBy, EventKind, Fingerprint, Outcome, PromptSource,
-    SessionId, StartSource, ToolCall, ToolKind,
+    SessionId, StartSource, ToolCall,
 };
+use crate::store::activity::Stage;
 use crate::store::error_log::{self, or_note};
 use crate::store::snapshot::Snapshot;
 use crate::util::git::Checkout;
@@ -60,6 +61,14 @@ pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: In
     let deadline = deadline + started.elapsed();
     let mut recorder = Recorder::open(app, id, input.agent_id, input.context, deadline);
     recorder.fingerprint = fingerprint;
+    if !host.marks_subagents() {
+        unmarked::set_agent(&mut recorder, host, &input.event);
+    }
+    // A host may report one end several times.
+    if matches!(input.event, HookEvent::End { .. }) && recorder.state.activity.stage == Stage::Ended
+    {
+        return Reply::Silence;
+    }
     let mut tracker = Tracker {
         state: &mut recorder.state,
         agent_id: recorder.agent_id.as_deref(),
@@ -243,14 +252,10 @@ impl<'a> Handler<'a> {
     /// Takes up what the main agent is owed, after a start or a loss of history that no event
     /// could answer.
     fn brief_if_owed(&mut self) {
-        let state = &mut self.recorder.state;
-        // Where subagents are not marked, this event could be one of theirs.
-        let mut open = state.open_calls.iter();
-        let may_be_subagent = self.host.id_delivery() == IdDelivery::WithPrompt
-            && open.any(|open| self.host.tool_kind(&open.call.name) == ToolKind::Agent);
-        if self.recorder.agent_id.is_some() || may_be_subagent {
+        if !self.recorder.is_main() {
             return;
         }
+        let state = &mut self.recorder.state;
         let was_watched = state.watched_to > 0;
         let transcript = self.recorder.context.transcript_path.as_deref();
         let cut = transcript.and_then(|path| {

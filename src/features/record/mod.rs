@@ -7,5 +7,6 @@ mod messages;
 mod own_call;
 mod recorder;
 mod turn_end;
+mod unmarked;
 
 pub use handler::handle;

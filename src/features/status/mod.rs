@@ -48,12 +48,9 @@ pub struct SessionStatus {
 /// The live sessions, and with `all` those that ended or were lost lately. The one that has needed
 /// the person longest is first.
 pub fn sessions(app: &App, all: bool) -> Vec<SessionStatus> {
-    let mut rows: Vec<_> = files::entries(&app.paths.states())
+    let mut rows: Vec<_> = Vec::from_iter(State::ids(&app.paths))
         .par_iter()
-        .filter_map(|path| {
-            let id = SessionId::new(files::name(path).strip_suffix(".json")?)?;
-            session(app, &id, files::modified(path)?, all)
-        })
+        .filter_map(|id| session(app, id, files::modified(&app.paths.state(id))?, all))
         .collect();
     rows.sort_by_key(|row| {
         let Now { state, since, .. } = row.now;

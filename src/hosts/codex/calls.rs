@@ -184,7 +184,7 @@ impl Calls {
             builder.open_call(tool);
         }
         let options = builder.options;
-        let workdir = tools::workdir(item.cwd, builder.context().cwd.as_deref());
+        let workdir = call::workdir(item.cwd, builder.context().cwd.as_deref());
         let in_background = builder.call(id).is_some_and(|tool| tool.background);
         let tool = if in_background {
             builder.call(id)

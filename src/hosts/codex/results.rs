@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::tools;
 use super::wire::{EventMessage, Item, McpResult, Record, ResponseItem, WrappedOutput};
 use crate::hosts::ReadOptions;
 use crate::hosts::{self, call};
@@ -204,7 +203,7 @@ pub fn from_hook(
             let record = Record::new(json);
             let item: Item = record.body::<EventMessage>().item.read();
             if item.id.is(&id) {
-                tool.workdir = tools::workdir(item.cwd, cwd).or(tool.workdir.take());
+                tool.workdir = call::workdir(item.cwd, cwd).or(tool.workdir.take());
                 from_item(tool, &item, options);
                 return Some(());
             }

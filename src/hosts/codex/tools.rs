@@ -1,7 +1,5 @@
 //! Codex's tools: what each does, and what is kept of its input.
 
-use std::path::{Component, Path, PathBuf};
-
 use crate::hosts::{ReadOptions, call};
 use crate::model::{ToolCall, ToolKind};
 use crate::util::json::Json;
@@ -34,65 +32,11 @@ pub fn describe(
         kind => call::describe(name, kind, id, input),
     };
     if tool.kind == ToolKind::Question {
-        let questions = input.get("questions").items();
-        let texts: Vec<_> = questions
-            .filter_map(|item| item.get("question").text())
-            .collect();
-        tool.target = Some(texts.join("\n")).filter(|text| !text.is_empty());
+        tool.target = call::questions(input);
     }
-    tool.workdir = workdir(input.first_of(&["workdir", "working_directory"]), cwd);
+    tool.workdir = call::workdir(input.first_of(&["workdir", "working_directory"]), cwd);
     tool.names_excluded = options.settings.policy.exclusions().named_in_input(input);
     tool
-}
-
-/// The absolute form of a call's folder, if that is not the thread's.
-pub fn workdir(folder: Json, cwd: Option<&str>) -> Option<String> {
-    let folder = folder.text()?;
-    let folder = folder
-        .strip_prefix("file://")
-        .map_or_else(|| folder.to_string(), path_of_url);
-    let cwd = Path::new(cwd.unwrap_or(""));
-    let whole = if has_drive(&folder) {
-        folder.into()
-    } else {
-        cwd.join(folder)
-    };
-    let mut path = PathBuf::new();
-    for part in whole.components() {
-        if part == Component::ParentDir {
-            path.pop();
-        } else {
-            path.push(part);
-        }
-    }
-    let text = path.to_str()?;
-    let is_own =
-        Path::new(&text.replace('\\', "/")) == Path::new(&cwd.to_str()?.replace('\\', "/"));
-    (!is_own && (path.has_root() || has_drive(text))).then(|| text.to_owned())
-}
-
-fn has_drive(path: &str) -> bool {
-    path.get(1..2) == Some(":")
-}
-
-fn path_of_url(url: &str) -> String {
-    let url = url.strip_prefix("localhost").unwrap_or(url);
-    let url = url
-        .strip_prefix('/')
-        .filter(|rest| has_drive(rest))
-        .unwrap_or(url);
-    let mut parts = url.split('%');
-    let mut bytes = Vec::from(parts.next().unwrap_or(""));
-    for part in parts {
-        match part
-            .get(..2)
-            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
-        {
-            Some(byte) => bytes.extend([byte].into_iter().chain(part[2..].bytes())),
-            None => bytes.extend(format!("%{part}").bytes()),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 fn describe_patch(name: &str, id: Option<String>, input: Json) -> ToolCall {

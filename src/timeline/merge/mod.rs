@@ -88,6 +88,9 @@ fn pair(logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
     for key in without_id::KEYS {
         merger.pair_by(key, without_id::is_such_a_call);
     }
+    if without_id::name_agents(&mut merger.logged) {
+        merger.pair_by(exact_key, |_| true);
+    }
     let only_transcribed = merger.transcribed.into_iter().flatten().collect();
     interleave(vec![merger.logged, only_transcribed])
 }
@@ -246,7 +249,9 @@ fn align(
 fn absorb(logged: &mut Event, transcribed: Event) {
     logged.undone = transcribed.undone;
     // Some hosts' hooks do not say that a call is a subagent's.
-    logged.agent_id = logged.agent_id.take().or(transcribed.agent_id);
+    if logged.is_main() || without_id::has_unknown_agent(logged) {
+        logged.agent_id = transcribed.agent_id;
+    }
     if let Some(context) = transcribed.context {
         logged.context.get_or_insert_default().fill(&context);
     }

@@ -2,8 +2,8 @@
 //!
 //! Such a host must give a tool the same name in its hooks and in its transcripts.
 
-use super::{Key, is_same_moment, opening};
-use crate::model::{Event, Outcome};
+use super::{Key, MOST_PARALLEL_CALLS, is_same_moment, opening};
+use crate::model::{Event, Outcome, ToolCall, UNKNOWN_AGENT};
 
 /// The surest come first. A call that never ended is logged late, when its turn ends, so it must
 /// not be in line with the calls whose end was seen.
@@ -14,8 +14,35 @@ pub fn is_such_a_call(event: &Event) -> bool {
 }
 
 pub fn could_be_same(logged: &Event, transcribed: &Event) -> bool {
-    (logged.is_main() || logged.agent_id == transcribed.agent_id)
+    (logged.is_main() || has_unknown_agent(logged) || logged.agent_id == transcribed.agent_id)
         && (by_subject(logged) == by_subject(transcribed) || is_same_moment(logged, transcribed))
+}
+
+pub fn has_unknown_agent(event: &Event) -> bool {
+    event.agent_id.as_deref() == Some(UNKNOWN_AGENT)
+}
+
+/// Gives what a call logged that call's agent, now that the transcript has named it. A skill is
+/// logged just after its call, and a phase or a handoff before its call ends. Returns whether any
+/// event had no known agent.
+pub fn name_agents(logged: &mut [Event]) -> bool {
+    let unknown: Vec<_> = (0..logged.len())
+        .filter(|&at| has_unknown_agent(&logged[at]) && logged[at].tool().is_none())
+        .collect();
+    for &at in &unknown {
+        let could_log = |call: &ToolCall| {
+            call.is_own() || call.command.iter().any(|line| line.contains("sesslog"))
+        };
+        let call = match logged[at].skill() {
+            Some(_) => logged[..at].last(),
+            None => (logged[at..].iter().take(MOST_PARALLEL_CALLS))
+                .find(|event| event.tool().is_some_and(could_log)),
+        };
+        if let Some(agent_id) = call.map(|call| call.agent_id.clone()) {
+            logged[at].agent_id = agent_id;
+        }
+    }
+    !unknown.is_empty()
 }
 
 fn by_agent(event: &Event) -> Option<String> {

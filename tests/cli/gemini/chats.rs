@@ -1,0 +1,136 @@
+//! Reading chats that no hook recorded.
+
+use super::*;
+
+fn events(sandbox: &Sandbox, kind: &str) -> Vec<Value> {
+    let shown = sandbox.json(&["show", ID]);
+    let all = items(&shown["events"]).iter();
+    all.filter(|event| event["event"] == kind)
+        .cloned()
+        .collect()
+}
+
+#[test]
+fn each_message_counts_once_however_often_it_is_written() {
+    let sandbox = Sandbox::new();
+    let chat = Chat::main(&sandbox, ID);
+    chat.say(user("u0", "<session_context>Files.</session_context>"));
+    chat.say(user("u1", "Fix the basket."));
+    let result = printed(&format!("FAILED test_sum {SECRET}\n1 failed in 0.1s"), 1);
+    let failing = ended("success", json!({ "output": result }));
+    chat.call(
+        "k1",
+        "run_shell_command",
+        json!({ "command": "pytest" }),
+        failing,
+    );
+    let missing = ended("error", json!({ "error": "File not found: b.py" }));
+    chat.call("k2", "read_file", json!({ "file_path": "b.py" }), missing);
+    chat.compress("Fix the basket.");
+    chat.say(reply("g1", "All tests pass."));
+    chat.add([json!({ "$set": { "summary": "Basket repair" } })]);
+
+    let summary = &sandbox.json(&["list", "--host", "gemini"])[0];
+    assert_fields(
+        summary,
+        json!({ "prompts": 1, "tool_calls": 2, "tool_errors": 2, "title": "Basket repair" }),
+    );
+    let tokens = json!({ "input": 1800, "output": 120, "cache_read": 1200 });
+    assert_fields(&summary["tokens"], tokens);
+    assert_eq!(
+        column(&events(&sandbox, "tool"), "exit_code"),
+        json!([1, null])
+    );
+    assert_eq!(
+        column(&events(&sandbox, "compact"), "trigger"),
+        json!(["auto"])
+    );
+    assert_eq!(
+        column(&events(&sandbox, "stop"), "text"),
+        json!(["All tests pass."])
+    );
+    assert_eq!(sandbox.json(&["claims", ID])[0]["verdict"], "contradicted");
+    // 1800 at $1.25, 120 at $10 and 1200 at $0.125 for a million.
+    let usd = sandbox.json(&["cost"])["total"]["usd"].as_f64().unwrap();
+    assert!((usd - 0.0036).abs() < 1e-6, "{usd}");
+    assert_has(sandbox.run(&["search", "basket"]).ok(), &[&ID[..8]]);
+    assert_has(
+        sandbox.run(&["resume", ID]).ok(),
+        &[&format!("project' && gemini --resume {ID}")],
+    );
+    let whole = sandbox.run(&["show", ID, "--full"]);
+    assert_eq!(whole.stderr, "");
+    assert_lacks(whole.ok(), &[SECRET, "An old reply", "state_snapshot"]);
+}
+
+#[test]
+fn a_rewind_undoes_a_turn_and_a_refusal_does_not() {
+    let sandbox = Sandbox::new();
+    let chat = Chat::main(&sandbox, ID);
+    chat.say(user("u1", "Remove it."));
+    let refused = ended(
+        "cancelled",
+        json!({ "error": "Reason: User denied execution." }),
+    );
+    chat.call(
+        "k1",
+        "run_shell_command",
+        json!({ "command": "rm a" }),
+        refused,
+    );
+    chat.add([json!({ "$rewindTo": "k1" })]);
+    chat.say(user("u2", "Rename it."));
+    chat.say(reply("g2", "Done."));
+    chat.add([json!({ "$rewindTo": "u2" })]);
+    chat.say(user("u3", "Leave it."));
+    assert_eq!(
+        column(&events(&sandbox, "prompt"), "undone"),
+        json!([null, true, null])
+    );
+    assert_fields(
+        &events(&sandbox, "tool")[0],
+        json!({ "outcome": "denied", "denied_by": "person", "undone": null }),
+    );
+}
+
+#[test]
+fn a_skill_has_one_version_in_the_log_and_in_the_chat() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "project/.gemini/skills/tidy/SKILL.md",
+        "---\nname: tidy\n---\nSweep.\n",
+    );
+    sandbox.write(".gemini/skills/tidy/SKILL.md", "Overridden.");
+    let input = json!({ "name": "tidy" });
+    Live::start(&sandbox, NEXT_ID, "startup").end_call("activate_skill", &input, "");
+    let loaded = ended(
+        "success",
+        json!({ "output": "<instructions>\n  Sweep.\n</instructions>" }),
+    );
+    Chat::main(&sandbox, ID).call("k1", "activate_skill", input, loaded);
+    let logged = &sandbox.logged(NEXT_ID, "skill")[0]["hash"];
+    assert!(logged.is_string());
+    assert_fields(
+        &events(&sandbox, "skill")[0],
+        json!({ "skill": "tidy", "hash": logged }),
+    );
+}
+
+#[test]
+fn an_older_chat_is_read_from_a_moved_home_and_new_records_are_reported() {
+    let sandbox = Sandbox::new();
+    let strange = json!({ "id": "x", "type": "hologram" });
+    let messages = [user("u1", "Hello."), reply("g1", "Hi."), strange];
+    let chat = json!({ "sessionId": ID, "projectHash": "0a", "messages": messages });
+    sandbox.write(
+        format!("moved/{CHATS}/session-1.json"),
+        format!("\u{feff}{chat:#}\r\n"),
+    );
+    let projects = json!({ "projects": { "/srv/shop": "project" } });
+    sandbox.write("moved/.gemini/projects.json", projects.to_string());
+    let mut list = sandbox.command(SESSLOG);
+    list.env("GEMINI_CLI_HOME", sandbox.home.join("moved"));
+    let ran = run(list.args(["list", "--all", "--json"]), "");
+    assert_has(&ran.stderr, &["hologram"]);
+    assert_fields(&ran.json()[0], json!({ "prompts": 1, "cwd": "/srv/shop" }));
+}
