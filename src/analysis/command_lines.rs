@@ -83,7 +83,7 @@ impl CommandLine<'_> {
         let cd = match &*path {
             "" => None,
             path if path.starts_with('$') => Some(format!("cd \"{path}\"")),
-            path => Some(format!("cd {}", shell::quote(path))),
+            path => Some(format!("cd {}", shell::Dialect::Posix.quote(path))),
         };
         let earlier = &self.commands[..position];
         let setup = earlier.iter().filter(|earlier| {

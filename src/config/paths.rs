@@ -22,14 +22,13 @@ impl Paths {
     pub fn from_environment() -> Result<Self> {
         let base = BaseDirs::new();
         let base = base.as_ref();
-        let home = base
-            .map(|base| base.home_dir().to_owned())
-            .unwrap_or_default();
+        // Unlike `BaseDirs`, this follows USERPROFILE on Windows, as the hosts do.
+        let home = std::env::home_dir().unwrap_or_default();
         let data = from_variable("SESSLOG_DIR", &home)
             .or_else(|| Some(base?.data_local_dir().join("sesslog")))
             .context("there is no home folder; set SESSLOG_DIR to where logs should go")?;
         let config = from_variable("SESSLOG_CONFIG", &home)
-            .or_else(|| Some(base?.config_dir().join("sesslog/config.toml")));
+            .or_else(|| Some(base?.config_dir().join("sesslog").join("config.toml")));
         Ok(Self {
             home,
             data,
@@ -93,7 +92,7 @@ impl Paths {
     }
 
     pub fn checkpoint(&self, id: &SessionId) -> PathBuf {
-        self.data.join(format!("checkpoints/{id}.json"))
+        self.data.join("checkpoints").join(format!("{id}.json"))
     }
 
     pub fn snapshots(&self) -> PathBuf {

@@ -66,6 +66,6 @@ pub fn command(session: &Session) -> Result<Resume> {
         session_id: session.id.clone(),
         host: host.id(),
         cwd: cwd.to_owned(),
-        command: format!("cd {} && {start}", shell::quote(cwd)),
+        command: shell::Dialect::here().in_folder(cwd, &start),
     })
 }

@@ -12,9 +12,11 @@ pub mod quoted;
 pub mod runners;
 pub mod script;
 mod state;
+mod typed;
 mod wrappers;
 
 pub use parser::parse;
+pub use typed::Dialect;
 
 /// One program that a command line runs.
 #[derive(Debug, Default, Clone)]
@@ -123,25 +125,16 @@ pub fn main_program(commands: &[Command]) -> &str {
         .map_or("", Command::program)
 }
 
-/// Quotes a word for a POSIX shell, if it needs it.
+/// Quotes a word for the user's shell, if it needs it.
 pub fn quote(word: &str) -> String {
-    let is_safe = |c: char| c.is_ascii_alphanumeric() || "_-./:=@,+".contains(c);
-    if !word.is_empty() && word.chars().all(is_safe) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
+    Dialect::here().quote(word)
 }
 
 /// The command line that an argument vector stands for.
 pub fn from_argv(argv: &[String]) -> String {
     match wrappers::inline_script(argv) {
         Some(script) => script.to_owned(),
-        None => argv
-            .iter()
-            .map(|word| quote(word))
-            .collect::<Vec<_>>()
-            .join(" "),
+        None => Dialect::Posix.command(argv),
     }
 }
 

@@ -10,6 +10,10 @@ use crate::privacy::Storable;
 use crate::util::time::Time;
 use crate::util::{digest, files, text};
 
+#[expect(
+    clippy::disallowed_methods,
+    reason = "saved handoffs are filed under this spelling"
+)]
 pub fn folder(paths: &Paths, repository: &str) -> PathBuf {
     let real = match Path::new(repository).canonicalize() {
         Ok(real) => real.to_string_lossy().into_owned(),

@@ -16,7 +16,7 @@ use crate::util::git::Checkout;
 use crate::util::jsonl::{self, ReadProblems};
 use crate::util::progress::Progress;
 use crate::util::time::Time;
-use crate::util::{files, text};
+use crate::util::{files, real_path, text};
 
 /// Every session with a record that changed since then, by id.
 fn list(app: &App, since: Option<Time>, problems: &mut ReadProblems) -> Vec<SessionFiles> {
@@ -249,7 +249,7 @@ pub fn latest(app: &App, wanted: impl Fn(&Session) -> bool) -> Option<Session> {
 /// The latest session of the current worktree. Only recent ones are searched, since each is read.
 fn latest_here(app: &App, options: ReadOptions) -> Option<Session> {
     const RECENT: usize = 30;
-    let top = |folder: &Path| Some(Checkout::find(&folder.canonicalize().ok()?)?.root);
+    let top = |folder: &Path| Some(Checkout::find(&real_path::of(folder).ok()?)?.root);
     let here = top(&std::env::current_dir().ok()?)?;
     latest_among(app, RECENT, options, |session| {
         let folders = [session.latest_context().cwd, session.context.cwd.clone()];

@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::session::Session;
 use crate::util::git::Checkout;
+use crate::util::real_path;
 
 #[derive(Debug, Clone)]
 pub struct Project {
@@ -22,7 +23,7 @@ impl Project {
             Err(_) => typed.into(),
         };
         let is_name = matches!(path.components().next(), Some(Component::Normal(_)));
-        let real = path.canonicalize().ok();
+        let real = real_path::of(&path).ok();
         // A name such as "docs" is matched anywhere, so it must not select the whole checkout.
         let checkout = real
             .as_deref()
@@ -51,9 +52,7 @@ impl Project {
             .iter()
             .any(|part| folder.to_lowercase().contains(part))
             || inside(Path::new(folder))
-            || Path::new(folder)
-                .canonicalize()
-                .is_ok_and(|real| inside(&real))
+            || real_path::of(Path::new(folder)).is_ok_and(|real| inside(&real))
     }
 
     /// A session at the top of a checkout works on its subfolders too.

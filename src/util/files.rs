@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use encoding_rs::UTF_8;
 
+use super::real_path;
 use super::time::Time;
 
 /// Options for owner-only files. Opening never waits, as it would on a named pipe.
@@ -105,7 +106,7 @@ pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
 /// Anything but a regular file in its place is an error, so this never waits on a named pipe.
 pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     // A link keeps pointing where it did.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let target = real_path::of(path).unwrap_or_else(|_| path.to_owned());
     let write = || -> io::Result<()> {
         if is_special(&target) {
             return Err(io::Error::other("not a regular file"));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use super::{files, process};
+use super::{files, process, real_path};
 
 /// How long git may take to name HEAD. A hook waits for that.
 const HEAD_TIMEOUT: Duration = Duration::from_millis(300);
@@ -51,7 +51,7 @@ impl Checkout {
         Some(Self {
             root: root.to_owned(),
             git_dir,
-            common_dir: common_dir.canonicalize().ok()?,
+            common_dir: real_path::of(&common_dir).ok()?,
         })
     }
 
@@ -161,7 +161,7 @@ impl Checkout {
 
 /// The top of the working tree that holds a folder, else the folder itself, with links resolved.
 pub fn worktree_of(folder: &Path) -> PathBuf {
-    let Ok(real) = folder.canonicalize() else {
+    let Ok(real) = real_path::of(folder) else {
         return folder.to_owned();
     };
     Checkout::find(&real).map_or(real, |checkout| checkout.root)
@@ -181,7 +181,7 @@ fn first_line(path: &Path) -> Option<String> {
 #[test]
 fn finds_the_repository_of_a_bare_one_and_passes_over_an_empty_git_folder() {
     let root = tempfile::tempdir().unwrap();
-    let root = root.path().canonicalize().unwrap();
+    let root = real_path::of(root.path()).unwrap();
     for (file, content) in [
         ("app/.bare/worktrees/main/HEAD", "ref: refs/heads/main"),
         ("app/.bare/worktrees/main/commondir", "../.."),

@@ -64,7 +64,7 @@ fn is_mount_point(_: &Path) -> bool {
     false
 }
 
-/// Swaps two folders. On Linux there is no moment at which either is missing.
+/// Swaps two files or folders. On Linux there is no moment at which either is missing.
 pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     {

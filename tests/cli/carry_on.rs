@@ -147,6 +147,7 @@ fn a_file_in_no_repository_is_a_loose_end() {
 }
 
 /// Returns the file in which it notes how it was started.
+#[cfg(unix)]
 fn fake_client(sandbox: &Sandbox) -> PathBuf {
     sandbox.script(
         "bin/claude",
@@ -155,6 +156,7 @@ fn fake_client(sandbox: &Sandbox) -> PathBuf {
     sandbox.home.join("started")
 }
 
+#[cfg(unix)]
 #[test]
 fn a_background_session_starts_once_in_the_handoffs_tree() {
     let sandbox = pushed_project();
@@ -183,6 +185,7 @@ fn a_background_session_starts_once_in_the_handoffs_tree() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn background_work_needs_a_valid_handoff_with_an_end_and_a_clean_tree() {
     let sandbox = pushed_project();
@@ -203,6 +206,7 @@ fn background_work_needs_a_valid_handoff_with_an_end_and_a_clean_tree() {
     assert!(!started.exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn without_a_background_session_there_is_a_prompt_to_paste() {
     let sandbox = pushed_project();

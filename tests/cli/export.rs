@@ -31,6 +31,7 @@ fn rows_are_flat_stable_and_without_prompts_unless_asked() {
     );
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn an_export_goes_on_where_it_stopped_and_one_cut_short_loses_nothing() {
     let sandbox = Sandbox::new();
@@ -184,6 +185,7 @@ fn words_on_a_call_leave_only_when_asked_and_an_undone_event_says_so() {
     assert_eq!(json!(export(&sandbox, "--cursor cursor")), json!([]));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_command_writes_to_a_pipe_and_a_hook_does_not() {
     let sandbox = Sandbox::new();

@@ -106,6 +106,7 @@ fn today_and_yesterday_are_whole_local_days() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn resume_goes_to_the_folder_that_the_session_is_filed_under() {
     let sandbox = Sandbox::new();

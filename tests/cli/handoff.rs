@@ -403,6 +403,7 @@ fn a_data_folder_that_takes_no_write_still_gives_findings_and_a_copy() {
 }
 
 #[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")]
 #[test]
 fn a_data_folder_may_start_with_a_tilde_and_need_not_be_utf8() {
     use std::os::unix::ffi::OsStrExt;

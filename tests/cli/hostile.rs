@@ -98,6 +98,7 @@ fn stdin_that_stays_open_does_not_hold_the_hook() {
     assert_has(sandbox.run(&["doctor"]).stdout, &["stdin stayed open"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_torn_line_and_a_lock_that_is_never_released_cost_no_event() {
     let sandbox = Sandbox::new();
@@ -112,6 +113,7 @@ fn a_torn_line_and_a_lock_that_is_never_released_cost_no_event() {
     assert_has(sandbox.run(&["doctor"]).stdout, &["was not released"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_disk_that_takes_nothing_still_gives_the_id_and_keeps_earlier_lines() {
     let sandbox = Sandbox::new();

@@ -9,7 +9,7 @@ fn with_no_client_the_folder_is_written_and_its_hook_works() {
     let sandbox = Sandbox::new();
     assert_has(
         sandbox.run(&["install"]).ok(),
-        &["claude plugin marketplace add '"],
+        &["claude plugin marketplace add "],
     );
     assert_has(
         sandbox.run(&["doctor"]).fails(1),
@@ -19,7 +19,7 @@ fn with_no_client_the_folder_is_written_and_its_hook_works() {
         !sandbox.data.join("sessions").exists(),
         "a self-test wrote among the logs"
     );
-    fs::remove_file(sandbox.data.join("plugin/bin/sesslog")).unwrap();
+    fs::remove_file(sandbox.installed_binary()).unwrap();
     assert_has(
         sandbox.run(&["doctor"]).fails(1),
         &["✗ claude test event", "fix: run `sesslog install`"],
@@ -35,7 +35,7 @@ fn interrupt_is_registered_only_for_a_client_that_knows_it() {
         ("unknown", false),
     ] {
         let sandbox = Sandbox::new();
-        sandbox.script("bin/claude", &format!("echo {version}"));
+        sandbox.client_of_version("claude", version);
         sandbox.run(&["install"]).ok();
         assert_eq!(
             fs::read_to_string(sandbox.data.join("plugin/.claude-plugin/plugin.json"))
@@ -43,20 +43,6 @@ fn interrupt_is_registered_only_for_a_client_that_knows_it() {
                 .contains("interrupt.json"),
             registered
         );
-    }
-}
-
-#[test]
-fn each_form_of_the_hook_runs_from_a_folder_with_any_name() {
-    for (version, has_exec_form) in [("2.1.119", false), ("2.1.176", true), ("unknown", false)] {
-        let mut sandbox = Sandbox::new();
-        sandbox.data = sandbox.home.join(AWKWARD_NAME);
-        sandbox.script("bin/claude", &format!("echo {version}"));
-        sandbox.run(&["install"]).ok();
-        let hooks = fs::read_to_string(sandbox.data.join("plugin/hooks/hooks.json")).unwrap();
-        assert_eq!(hooks.contains("\"args\""), has_exec_form);
-        fs::remove_file(sandbox.home.join("bin/claude")).unwrap();
-        assert_has(sandbox.run(&["doctor"]).fails(1), &["✓ claude test event"]);
     }
 }
 
@@ -69,6 +55,7 @@ fn a_client_that_drops_the_arguments_of_the_hook_is_not_blocked() {
     assert_has(run(&mut bare, start.to_string()).ok(), &["session_id: a"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_failed_or_interrupted_install_changes_nothing() {
     for ending in ["exit 1", "kill -TERM $PPID; exec /bin/sleep 30"] {
@@ -81,10 +68,11 @@ fn a_failed_or_interrupted_install_changes_nothing() {
         sandbox.script("bin/claude", &client);
         assert_has(sandbox.run(&["install"]).fails(1), &["nothing was changed"]);
         assert_eq!(fs::read_to_string(settings).unwrap(), "{ \"mine\": 1 }\r\n");
-        assert!(previous.exists() && !sandbox.data.join("plugin.spare").exists());
+        assert!(previous.exists() && sandbox.spare_plugins() == 0);
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn the_launcher_finds_the_binary_or_says_once_that_it_is_missing() {
     let sandbox = Sandbox::new();

@@ -1,5 +1,12 @@
 //! sesslog as its users and hosts meet it: the built binary, in a sealed sandbox. No client is needed.
-#![cfg(unix)]
+#![cfg_attr(
+    not(target_os = "linux"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "some tests are for Linux or Unix alone"
+    )
+)]
 
 mod carry_on;
 mod claims;
@@ -11,6 +18,7 @@ mod cost;
 mod diagnose;
 mod export;
 mod finding;
+#[cfg(unix)]
 mod fingerprint;
 mod formats;
 mod gemini;
@@ -24,6 +32,7 @@ mod install;
 mod observed;
 mod phases;
 mod pi;
+mod platform;
 mod privacy;
 mod prune;
 mod rates;

@@ -1,7 +1,5 @@
 //! What must never be stored or shown.
 
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::json;
 
 use crate::support::transcript::Transcript;
@@ -89,7 +87,9 @@ fn no_planted_secret_reaches_any_file_or_output() {
             "\\u001b",
         ],
     );
+    #[cfg(unix)]
     for entry in walkdir::WalkDir::new(&sandbox.data).into_iter().flatten() {
+        use std::os::unix::fs::PermissionsExt;
         assert_eq!(
             entry.path().metadata().unwrap().permissions().mode() & 0o077,
             0,
@@ -227,6 +227,7 @@ fn a_broken_file_never_shows_or_saves_what_it_was_meant_to_mask() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn settings_behind_a_dangling_link_are_broken() {
     let sandbox = Sandbox::new();

@@ -1,4 +1,5 @@
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -14,6 +15,7 @@ fn age(path: &Path, days: u64) {
     fs::File::open(path).unwrap().set_modified(then).unwrap();
 }
 
+#[cfg(unix)]
 #[test]
 fn other_files_and_whatever_is_behind_a_link_stay() {
     let sandbox = Sandbox::new();
@@ -75,6 +77,7 @@ fn a_size_spares_a_live_session_and_the_older_ones_that_fit() {
     assert_eq!(removed("0"), json!(["live"]));
 }
 
+#[cfg(target_os = "linux")]
 #[cfg(target_os = "linux")]
 #[test]
 fn on_a_terminal_it_asks_first() {

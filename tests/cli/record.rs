@@ -27,6 +27,7 @@ fn a_call_that_repeats_an_id_is_a_call_of_its_own() {
     assert_eq!(session.log("--status pass"), "contradicted");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn events_that_could_not_be_written_leave_a_hole_that_readers_show() {
     let sandbox = Sandbox::new();
@@ -99,6 +100,7 @@ fn only_an_agent_that_started_can_stop_during_a_compaction() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn a_project_is_found_however_it_is_typed() {
     let sandbox = Sandbox::new();
@@ -145,6 +147,7 @@ fn ids_and_drive_letters_match_in_either_case_and_a_bare_title_is_not_listed() {
     assert_eq!(items(&sandbox.json(&["list"])).len(), 3);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_git_that_hangs_costs_only_the_branch() {
     let sandbox = Sandbox::new();
@@ -204,6 +207,7 @@ fn a_relative_path_into_an_excluded_folder_is_neither_recorded_nor_read() {
     assert_has(shown, &["notes.txt"]);
 }
 
+#[cfg(target_os = "linux")]
 #[cfg(target_os = "linux")]
 #[test]
 fn a_data_folder_whose_path_is_not_utf8_works() {

@@ -217,6 +217,7 @@ fn a_log_and_its_transcript_merge_with_nothing_twice() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn damage_and_bad_files_cost_only_themselves() {
     let sandbox = Sandbox::new();

@@ -15,6 +15,7 @@ mod installs;
 mod model;
 mod npm;
 mod rig;
+mod shells;
 mod status;
 #[path = "../support/mod.rs"]
 mod support;

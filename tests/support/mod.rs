@@ -1,6 +1,7 @@
 //! A sealed place to run sesslog in: a cleared environment, a scratch HOME and its own PATH.
 #![allow(dead_code, reason = "each test program uses its own part")]
 
+mod programs;
 pub mod transcript;
 
 use std::ffi::OsStr;
@@ -112,27 +113,30 @@ impl Sandbox {
     pub fn new() -> Self {
         // Not in the system's temporary folder, where Codex will not set up its helpers.
         let root = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        let home = root.path().join("First Last");
+        let home = std::path::absolute(root.path().join("First Last")).unwrap();
         let sandbox = Self {
             project: home.join("project"),
-            data: home.join(".local/share/sesslog"),
+            data: home.join(".local").join("share").join("sesslog"),
             home,
             _root: root,
         };
         // It also keeps git from finding this project's own repository above.
         fs::create_dir_all(sandbox.home.join("bin")).unwrap();
         fs::create_dir_all(&sandbox.project).unwrap();
-        sandbox.git(&["init", "-q", "-b", "main"]);
+        if programs::has_git() {
+            sandbox.git(&["init", "-q", "-b", "main"]);
+        } else {
+            sandbox.write("project/.git/HEAD", "ref: refs/heads/main\n");
+        }
         sandbox
     }
 
-    /// PATH holds only the sandbox's `bin`, so no client on this machine can be found.
+    /// PATH is the sandbox's own, so no client on this machine can be found.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command
             .env_clear()
-            .env("HOME", &self.home)
-            .env("PATH", self.home.join("bin"))
+            .envs(self.system_variables())
             .env("TZ", "UTC")
             .current_dir(&self.project);
         command
@@ -141,17 +145,8 @@ impl Sandbox {
         command
     }
 
-    /// Puts system programs on the sandbox's PATH.
-    pub fn provide(&self, programs: &[&str]) {
-        for program in programs {
-            let _ = std::os::unix::fs::symlink(
-                which::which_in(program, Some("/usr/bin:/bin:/usr/local/bin"), "/").unwrap(),
-                self.home.join("bin").join(program),
-            );
-        }
-    }
-
     pub fn git(&self, args: &[&str]) -> String {
+        #[cfg(unix)]
         self.provide(&["git"]);
         run(
             self.command("git")
@@ -172,23 +167,11 @@ impl Sandbox {
 
     /// Writes a file below HOME.
     pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.home.join(path);
+        // Spelt with this platform's separator, as sesslog prints it.
+        let path: PathBuf = self.home.join(path).components().collect();
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, content).unwrap();
         path
-    }
-
-    pub fn script(&self, path: &str, body: &str) {
-        // Written by a child, since a file that any thread of ours holds open cannot be run.
-        let source = self.write(format!("{path}.source"), format!("#!/bin/sh\n{body}\n"));
-        assert!(
-            Command::new("/usr/bin/install")
-                .arg(source)
-                .arg(self.home.join(path))
-                .status()
-                .unwrap()
-                .success()
-        );
     }
 
     /// The MCP server's replies. Its own environment is stale after /clear, and must not be believed.
@@ -208,7 +191,19 @@ impl Sandbox {
     }
 
     pub fn log_path(&self, id: &str) -> PathBuf {
-        self.data.join(format!("sessions/{id}.jsonl"))
+        self.data.join("sessions").join(format!("{id}.jsonl"))
+    }
+
+    pub fn installed_binary(&self) -> PathBuf {
+        let name = format!("sesslog{}", std::env::consts::EXE_SUFFIX);
+        self.data.join("plugin").join("bin").join(name)
+    }
+
+    /// How many folders an install has left beside the plugin.
+    pub fn spare_plugins(&self) -> usize {
+        let entries = fs::read_dir(&self.data).unwrap().flatten();
+        let names = entries.map(|entry| entry.file_name().into_string().unwrap());
+        names.filter(|name| name.starts_with("plugin.")).count()
     }
 
     /// The lines of a session's log that are of one kind, or all for "".

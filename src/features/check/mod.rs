@@ -14,8 +14,8 @@ use crate::model::EventKind;
 use crate::store::log;
 use crate::timeline::SessionFiles;
 use crate::timeline::filter::Filter;
-use crate::util::files;
 use crate::util::string_enum;
+use crate::util::{files, real_path};
 pub use rates::RateGate;
 
 string_enum! {
@@ -87,7 +87,7 @@ fn gather(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         found.extend(files::walk(path).flatten().filter(wanted));
     }
     let mut seen = std::collections::HashSet::new();
-    found.retain(|file| seen.insert(file.canonicalize().unwrap_or(file.clone())));
+    found.retain(|file| seen.insert(real_path::of(file).unwrap_or(file.clone())));
     Ok(found)
 }
 

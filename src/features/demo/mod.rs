@@ -97,13 +97,9 @@ impl Demo {
         Ok(command)
     }
 
-    /// The assignments that point a shell's `sesslog` at the scratch folder.
-    pub fn shell_variables(&self) -> String {
-        let assignments: Vec<_> = hosts::variables(&self.paths)
-            .into_iter()
-            .map(|(name, path)| format!("{name}={}", shell::quote(&path.to_string_lossy())))
-            .collect();
-        assignments.join(" ")
+    /// A line that runs a `sesslog` command on the scratch folder.
+    pub fn shell_line(&self, command: &str) -> String {
+        shell::Dialect::here().with_variables(&hosts::variables(&self.paths), command)
     }
 
     fn send_to_hook(&self, mut payload: Value) -> Result<String> {

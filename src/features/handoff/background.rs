@@ -91,13 +91,8 @@ impl Job {
     pub fn describe(&self, policy: &Policy) -> Launch {
         let folder = policy.mask(&self.folder.to_string_lossy());
         let words = self.command();
-        let line = |words: &Vec<String>| {
-            format!(
-                "cd {} && {}",
-                shell::quote(&folder),
-                shell::from_argv(words)
-            )
-        };
+        let dialect = shell::Dialect::here();
+        let line = |words: &Vec<String>| dialect.in_folder(&folder, &dialect.command(words));
         Launch {
             path: self.handoff.clone(),
             command: words.as_ref().ok().map(line),

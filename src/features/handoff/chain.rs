@@ -7,7 +7,7 @@ use super::document::FrontMatter;
 use super::loaded::LoadedHandoff;
 use crate::config::App;
 use crate::store::handoffs;
-use crate::util::files;
+use crate::util::{files, real_path};
 
 #[derive(Debug, Default)]
 pub struct Chain {
@@ -33,7 +33,7 @@ impl Chain {
                     return chain.broken_by(format!("the chain has a hole: {shown} is missing"));
                 }
             };
-            if !seen.insert(path.canonicalize().unwrap_or(path.clone())) {
+            if !seen.insert(real_path::of(&path).unwrap_or(path.clone())) {
                 return chain.broken_by(format!("the chain has a cycle: it comes back to {shown}"));
             }
             let front = handoff.document.front_matter.clone();

@@ -14,7 +14,7 @@ use crate::shell::effects;
 use crate::timeline::Session;
 use crate::util::git::Checkout;
 use crate::util::git_local::Commit;
-use crate::util::{os, string_enum, text};
+use crate::util::{os, real_path, string_enum, text};
 
 const MOST_NAMED_PLACES: usize = 5;
 
@@ -142,7 +142,9 @@ impl Places {
             let is_there = file.exists() && !os::is_stand_in(file);
             let is_work = !is_scratch(file) || bare_homes.iter().any(|h| file.starts_with(h));
             match places.tree_around(file) {
-                Some(written) => written.extend(is_there.then(|| real(file))),
+                Some(written) => {
+                    written.extend(is_there.then(|| real_path::as_far_as_it_exists(file)))
+                }
                 None if is_there && is_work => places.outside.extend([file.clone()]),
                 None => {}
             }
@@ -152,7 +154,7 @@ impl Places {
 
     /// Notes the working tree that holds a path, and returns its written files.
     fn tree_around(&mut self, path: &Path) -> Option<&mut BTreeSet<PathBuf>> {
-        let checkout = Checkout::find(&real(path))?;
+        let checkout = Checkout::find(&real_path::as_far_as_it_exists(path))?;
         let entry = self.trees.entry(checkout.root.clone());
         Some(&mut entry.or_insert((checkout, BTreeSet::new())).1)
     }
@@ -249,16 +251,6 @@ fn gaps_in_record(session: &Session, touched: &Touched, policy: &Policy) -> Vec<
 
 fn is_scratch(path: &Path) -> bool {
     effects::is_temporary(&path.to_string_lossy())
-}
-
-/// With links resolved as far as the path exists, so that each tree has one name.
-fn real(path: &Path) -> PathBuf {
-    let resolved = |above: &Path| {
-        let rest = path.strip_prefix(above).ok()?;
-        Some(above.canonicalize().ok()?.iter().chain(rest).collect())
-    };
-    let found = path.ancestors().find_map(resolved);
-    found.unwrap_or_else(|| path.to_owned())
 }
 
 fn shown(path: &Path, policy: &Policy) -> String {

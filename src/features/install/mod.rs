@@ -2,10 +2,11 @@
 
 mod bundle;
 pub mod doctor;
+mod folder;
 mod target;
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -15,6 +16,7 @@ use crate::config::Paths;
 use crate::hosts::{self, Host};
 use crate::shell;
 use crate::util::{files, lock, os};
+use folder::Spare;
 use target::Target;
 
 /// Where the plugin was written, and the hosts that it was registered with.
@@ -35,19 +37,9 @@ pub fn install(paths: &Paths, only: Option<&'static dyn Host>) -> Result<Install
         None => Target::all(paths),
     };
     os::defer_interrupts();
-    let lock_path = paths.data.join("install.lock");
-    let lock_file = files::create(&lock_path, files::options().write(true))
-        .with_context(|| format!("cannot write in {}", paths.data.display()))?;
-    ensure!(
-        lock::acquire(&lock_file, Instant::now()),
-        "another `sesslog install` is running"
-    );
-
+    let _lock = lock_installs(paths)?;
     let folder = paths.plugin();
-    let spare = folder.with_extension("spare");
-    remove_folder(&spare)?;
-    let result = replace_plugin(&folder, &spare, &targets);
-    remove_folder(&spare).and(result)?;
+    replace_plugin(&folder, &targets)?;
     Ok(Installation { folder, targets })
 }
 
@@ -76,7 +68,10 @@ pub fn uninstall(paths: &Paths) -> Result<Vec<&'static dyn Host>> {
             removed.push(host);
         }
     }
-    remove_folder(&paths.plugin())?;
+    if paths.plugin().exists() {
+        let _lock = lock_installs(paths)?;
+        folder::remove(&paths.plugin())?;
+    }
     Ok(removed)
 }
 
@@ -98,12 +93,15 @@ impl Installation {
             ));
         }
         if !is_on_path() {
-            let program = format!("`{folder}/bin/sesslog ");
+            let bin = self.folder.join("bin");
+            let binary = bin.join("sesslog").to_string_lossy().into_owned();
+            let program = format!("`{} ", shell::Dialect::here().command(&[binary]));
             for step in &mut steps {
                 *step = step.replace("`sesslog ", &program);
             }
             steps.push(format!(
-                "To run `sesslog` from a terminal, add {folder}/bin to PATH."
+                "To run `sesslog` from a terminal, add {} to PATH.",
+                bin.display()
             ));
         }
         steps
@@ -116,16 +114,17 @@ fn is_on_path() -> bool {
     programs.any(|program| !program.with_file_name("").ends_with("node_modules/.bin"))
 }
 
-/// Builds the plugin in `spare`, swaps it in and registers it. A failure undoes all of that.
-fn replace_plugin(folder: &Path, spare: &Path, targets: &[Target]) -> Result<()> {
+/// Builds the plugin beside its folder, swaps it in and registers it. A failure undoes all of that.
+fn replace_plugin(folder: &Path, targets: &[Target]) -> Result<()> {
     let settings = targets.iter().flat_map(Target::settings_files);
     let backups = settings.map(Backup::of).collect::<Result<Vec<_>>>()?;
-    bundle::write(spare, Some(folder), targets)?;
-    swap(spare, folder)?;
+    let spare = Spare::beside(folder)?;
+    bundle::write(&spare.path(), Some(folder), targets)?;
+    spare.swap(folder)?;
     let registered = register(folder, targets);
     if registered.is_err() {
         backups.iter().try_for_each(Backup::restore)?;
-        swap(folder, spare)?;
+        spare.swap(folder)?;
     }
     registered.context("nothing was changed (`--host` sets up one host alone)")
 }
@@ -143,20 +142,16 @@ fn register(folder: &Path, targets: &[Target]) -> Result<()> {
     Ok(())
 }
 
-/// Moves `from` to `to`. Whatever was at `to` ends up at `from`.
-fn swap(from: &Path, to: &Path) -> io::Result<()> {
-    if to.exists() {
-        os::exchange(from, to)
-    } else {
-        fs::rename(from, to)
-    }
-}
-
-fn remove_folder(folder: &Path) -> Result<()> {
-    match fs::remove_dir_all(folder) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        removed => removed.with_context(|| format!("cannot remove {}", folder.display())),
-    }
+/// The lock lasts until the file is dropped.
+fn lock_installs(paths: &Paths) -> Result<fs::File> {
+    let lock_path = paths.data.join("install.lock");
+    let lock_file = files::create(&lock_path, files::options().write(true))
+        .with_context(|| format!("cannot write in {}", paths.data.display()))?;
+    ensure!(
+        lock::acquire(&lock_file, Instant::now()),
+        "another `sesslog install` is running"
+    );
+    Ok(lock_file)
 }
 
 /// A file as it was, or that it was not there.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::analysis::judge::{normalise, worktree_around};
 use crate::timeline::{Session, repository_of};
 use crate::util::git::Checkout;
+use crate::util::real_path;
 
 /// A path, in a form that is the same from every worktree.
 #[derive(PartialEq)]
@@ -16,7 +17,7 @@ pub struct Place {
 impl Place {
     pub fn of(path: &Path) -> Option<Self> {
         let path = resolved(path);
-        let checkout = Checkout::find(&path).map(|checkout| plain(&checkout.root));
+        let checkout = Checkout::find(&path).map(|checkout| checkout.root);
         let top = checkout.into_iter().chain(worktree_around(&path)).max()?;
         Self::below(&top, &repository_of(&top.to_string_lossy()), &path)
     }
@@ -48,15 +49,5 @@ impl Place {
 
 /// With links followed, as far as the path still exists.
 pub fn resolved(path: &Path) -> PathBuf {
-    let real = |start: &Path| {
-        let rest = path.strip_prefix(start).ok()?;
-        Some(start.canonicalize().ok()?.join(rest))
-    };
-    let found = path.ancestors().filter(|it| it.has_root()).find_map(real);
-    plain(found.as_deref().unwrap_or(path))
-}
-
-/// As a session's record spells it, so without the prefix that Windows gives a resolved path.
-fn plain(path: &Path) -> PathBuf {
-    normalise(path.to_string_lossy().trim_start_matches(r"\\?\"))
+    normalise(&real_path::as_far_as_it_exists(path).to_string_lossy())
 }

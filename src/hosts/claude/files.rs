@@ -14,8 +14,8 @@ use super::reader::Reader;
 use crate::hosts::ReadOptions;
 use crate::hosts::transcript::{Transcript, TranscriptFiles};
 use crate::model::HostId;
-use crate::util::files;
 use crate::util::jsonl::{self, ReadProblems};
+use crate::util::{files, real_path};
 
 pub struct Files {
     pub id: String,
@@ -32,8 +32,8 @@ impl Files {
         folders.sort_by_key(|folder| folder.is_symlink());
         let mut seen = HashSet::default();
         for path in folders {
-            let real_path = path.canonicalize().unwrap_or(path.clone());
-            if path.is_file() || !seen.insert(real_path) {
+            let real = real_path::of(&path).unwrap_or(path.clone());
+            if path.is_file() || !seen.insert(real) {
                 continue;
             }
             let folder = Arc::new(Folder::list(&path, problems));

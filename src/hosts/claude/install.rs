@@ -8,6 +8,7 @@ use crate::hosts::hook_command;
 use crate::hosts::installer::{
     Client, Destination, Installed, Installer, Layout, MARKETPLACE, PLUGIN, PluginFile, bundled,
 };
+use crate::shell::Dialect;
 use crate::util::files;
 
 /// The earliest version that has been seen to know the Interrupt event.
@@ -92,8 +93,9 @@ impl Installer for ClaudeInstaller {
     }
 
     fn manual_command(&self, quoted_folder: &str) -> Option<String> {
-        Some(format!(
-            "claude plugin marketplace add {quoted_folder} && claude plugin install {PLUGIN}"
+        Some(Dialect::here().and(
+            &format!("claude plugin marketplace add {quoted_folder}"),
+            &format!("claude plugin install {PLUGIN}"),
         ))
     }
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::masker::{MASK, Masker};
 use crate::model::ToolCall;
 use crate::util::json::Json;
-use crate::util::text;
+use crate::util::{real_path, text};
 use pattern::{Names, SEPARATORS};
 
 /// Links are followed for this many paths of one text, since each is a question to the disk.
@@ -212,8 +212,6 @@ fn resolve_links(path: &str) -> Option<String> {
     if is_remote || !path.is_absolute() {
         return None;
     }
-    let existing = path.ancestors().find(|folder| folder.exists())?;
-    let mut real: PathBuf = existing.canonicalize().ok()?;
-    real.extend(path.strip_prefix(existing).ok()?);
+    let real = real_path::as_far_as_it_exists(path);
     Some(real.to_string_lossy().into_owned())
 }

@@ -33,7 +33,7 @@ impl Args {
             out,
             "Nothing was written outside {root}. To look around there:"
         )?;
-        say!(out, "  {} sesslog diagnose last", demo.shell_variables())?;
+        say!(out, "  {}", demo.shell_line("sesslog diagnose last"))?;
         say!(out, "To record your own sessions: sesslog install")
     }
 }

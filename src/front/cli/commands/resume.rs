@@ -4,7 +4,8 @@ use crate::timeline::catalog;
 
 const AFTER_HELP: &str = r#"Examples:
   sesslog resume 35135aaa
-  eval "$(sesslog resume last)""#;
+  eval "$(sesslog resume last)"
+  sesslog resume last | Invoke-Expression    (in PowerShell)"#;
 
 /// Print the command that continues a session in its host
 #[derive(clap::Args)]
