@@ -30,7 +30,7 @@ fn a_session_is_recorded_read_and_handed_off() {
         (&["show", "last"], "1 failed"),
         (&["search", "cart"], "Fix the cart"),
         (&["stats"], "fix"),
-        (&["errors"], "1 failed"),
+        (&["errors"], "<n> failed"),
         (&["status", "--json"], "working"),
         (&["export"], "pytest"),
     ] {

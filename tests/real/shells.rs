@@ -16,10 +16,9 @@ fn rig_in_awkward_folder(client: &str) -> Rig {
 
 /// Puts PowerShell on PATH, behind a script that notes each line that it is given.
 fn provide_powershell(sandbox: &Sandbox) {
-    let pwsh = tools().join("pwsh/bin/pwsh");
+    let pwsh = tools().join("pwsh/powershell/pwsh");
     let note = r#"echo "$*" >> "$HOME/pwsh.log""#;
     let start = format!(r#"exec '{}' "$@""#, pwsh.display());
-    sandbox.provide(&["readlink"]);
     sandbox.script("bin/pwsh", &format!("{note}\n{start}"));
 }
 

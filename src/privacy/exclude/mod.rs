@@ -5,7 +5,7 @@ mod pattern;
 mod tests;
 mod words;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::masker::{MASK, Masker};
 use crate::model::ToolCall;
