@@ -11,6 +11,8 @@ use crate::support::*;
 fn rig_in_awkward_folder(client: &str) -> Rig {
     let mut rig = Rig::new(client);
     rig.sandbox.data = rig.sandbox.home.join(AWKWARD_NAME);
+    // Claude Code leaves a plugin's `bin` off its shell's PATH if the name has a quote or a `$`.
+    std::os::unix::fs::symlink(SESSLOG, rig.sandbox.home.join("bin/sesslog")).unwrap();
     rig
 }
 
