@@ -34,7 +34,7 @@ fn main() {
     let args = Vec::from_iter(std::env::args().skip(1).filter(|arg| arg != "--bench"));
     if let [folder, word] = args.as_slice() {
         for name in HOST_FOLDERS {
-            let history = Path::new(folder).canonicalize().unwrap().join(name);
+            let history = std::path::absolute(folder).unwrap().join(name);
             symlink(history, home.join(name)).unwrap();
         }
         return compare(home, jobs(home, word), 9);

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::shell::Dialect;
 use crate::util::process;
 
 pub const MARKETPLACE: &str = "sesslog";
@@ -72,9 +73,19 @@ pub trait Installer: Sync {
     }
 
     /// A shell line that registers the plugin without our help.
-    fn manual_command(&self, _quoted_folder: &str) -> Option<String> {
+    fn manual_command(&self, _folder: &Path) -> Option<String> {
         None
     }
+}
+
+/// The [`Installer::manual_command`] of a client that has marketplaces.
+pub fn marketplace_command(program: &str, folder: &Path) -> String {
+    let dialect = Dialect::here();
+    let folder = dialect.quote(&folder.to_string_lossy());
+    dialect.and(
+        &format!("{program} plugin marketplace add {folder}"),
+        &format!("{program} plugin install {PLUGIN}"),
+    )
 }
 
 /// What is known of where a plugin will run.

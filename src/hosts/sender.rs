@@ -7,6 +7,7 @@ use super::{ALL, Host, claude, named};
 use crate::config::Paths;
 use crate::model::HostId;
 use crate::util::json::{Json, wire};
+use crate::util::real_path;
 
 /// The first release's hook command has no `--host`, and this host's payloads bear no sure mark.
 const UNMARKED: &dyn Host = &claude::Claude;
@@ -55,9 +56,7 @@ fn stranger_that_keeps<'a>(transcript: &'a Path, paths: &Paths) -> Option<&'a st
     let is_home_of = |host: &dyn Host| {
         let home = host.home(paths);
         transcript.starts_with(&home)
-            || home
-                .canonicalize()
-                .is_ok_and(|home| transcript.starts_with(home))
+            || real_path::of(&home).is_ok_and(|home| transcript.starts_with(home))
     };
     let is_known = ALL.iter().any(|host| name.starts_with(host.name()));
     (!is_known && !is_shared && !ALL.into_iter().any(is_home_of)).then_some(name)

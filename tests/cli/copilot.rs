@@ -318,6 +318,7 @@ fn a_stored_session_is_named_found_and_resumed() {
     assert_has(resume.ok(), &[&format!("copilot --resume={ID}")]);
 }
 
+#[cfg(unix)]
 #[test]
 fn another_program_of_the_same_name_is_left_alone() {
     let sandbox = Sandbox::new();

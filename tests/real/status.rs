@@ -29,7 +29,9 @@ pub fn wait_for(rig: &Rig, expected: Value) -> Value {
 fn kill_and_see_lost(rig: &Rig, row: &Value) {
     let pid = row["pid"].as_u64().expect("no process was recorded");
     let folder = std::fs::read_link(format!("/proc/{pid}/cwd")).unwrap();
-    assert_eq!(folder, rig.sandbox.project.canonicalize().unwrap());
+    #[expect(clippy::disallowed_methods, reason = "this runs on Linux alone")]
+    let project = rig.sandbox.project.canonicalize().unwrap();
+    assert_eq!(folder, project);
     run(
         Command::new("/bin/sh").args(["-c", &format!("kill -9 {pid}")]),
         "",

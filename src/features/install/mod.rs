@@ -78,12 +78,11 @@ pub fn uninstall(paths: &Paths) -> Result<Vec<&'static dyn Host>> {
 impl Installation {
     /// What is left for the user to do.
     pub fn next_steps(&self) -> Vec<String> {
-        let folder = shell::quote(&self.folder.to_string_lossy());
         let installers = self.targets.iter().map(|target| target.installer);
         let mut steps: Vec<_> = installers.map(|installer| installer.next_step()).collect();
         if self.targets.is_empty() {
             let commands: Vec<_> = hosts::with_plugin()
-                .filter_map(|(_, installer)| installer.manual_command(&folder))
+                .filter_map(|(_, installer)| installer.manual_command(&self.folder))
                 .collect();
             steps.push(format!(
                 "It is registered with no client. Put one of {} on PATH and run `sesslog install` \

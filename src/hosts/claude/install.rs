@@ -1,5 +1,7 @@
 //! Registering the plugin with Claude Code.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -7,8 +9,8 @@ use super::NAME;
 use crate::hosts::hook_command;
 use crate::hosts::installer::{
     Client, Destination, Installed, Installer, Layout, MARKETPLACE, PLUGIN, PluginFile, bundled,
+    marketplace_command,
 };
-use crate::shell::Dialect;
 use crate::util::files;
 
 /// The earliest version that has been seen to know the Interrupt event.
@@ -92,11 +94,8 @@ impl Installer for ClaudeInstaller {
         "Start a new Claude Code session, then run `sesslog doctor`.".into()
     }
 
-    fn manual_command(&self, quoted_folder: &str) -> Option<String> {
-        Some(Dialect::here().and(
-            &format!("claude plugin marketplace add {quoted_folder}"),
-            &format!("claude plugin install {PLUGIN}"),
-        ))
+    fn manual_command(&self, folder: &Path) -> Option<String> {
+        Some(marketplace_command(NAME, folder))
     }
 }
 

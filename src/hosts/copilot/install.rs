@@ -1,11 +1,14 @@
 //! Registering the plugin with Copilot CLI.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde_json::Value;
 
 use super::scope::{self, COPIED_PLUGINS, SETTINGS};
 use crate::hosts::installer::{
     Client, Destination, Installed, Installer, Layout, MARKETPLACE, PLUGIN, PluginFile, bundled,
+    marketplace_command,
 };
 
 pub struct CopilotInstaller;
@@ -72,10 +75,8 @@ impl Installer for CopilotInstaller {
         "Start a new Copilot CLI session and send a prompt, then run `sesslog doctor`.".into()
     }
 
-    fn manual_command(&self, quoted_folder: &str) -> Option<String> {
-        Some(format!(
-            "copilot plugin marketplace add {quoted_folder} && copilot plugin install {PLUGIN}"
-        ))
+    fn manual_command(&self, folder: &Path) -> Option<String> {
+        Some(marketplace_command(super::NAME, folder))
     }
 }
 
