@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{process, text};
 
 /// A host may run a hook through one of these.
-const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "fish", "busybox"];
+const SHELLS: [&str; 7] = ["sh", "bash", "dash", "zsh", "fish", "busybox", "pwsh"];
 
 /// The system reuses a pid, but not with the same start time.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -9,7 +9,8 @@ use crate::hosts::hook_command;
 use crate::hosts::installer::{
     Client, Destination, Installed, Installer, Layout, PluginFile, bundled,
 };
-use crate::util::files;
+use crate::shell;
+use crate::util::{files, real_path};
 
 const EXTENSION: &str = "sesslog";
 const FOLDER: &str = ".gemini-extension";
@@ -61,8 +62,8 @@ impl Installer for GeminiInstaller {
 
     fn register(&self, client: &Client, folder: &str) -> Result<()> {
         let source = Path::new(folder).join(FOLDER);
-        let linked = linked_folder(&entry(client)).and_then(|path| path.canonicalize().ok());
-        if linked != Some(source.canonicalize()?) {
+        let linked = linked_folder(&entry(client)).and_then(|path| real_path::of(&path).ok());
+        if linked != Some(real_path::of(&source)?) {
             self.unregister(client)?;
             // Consent also marks the folder that the command runs in as trusted, for good, unless
             // it is trusted for this run. So it runs in ours.
@@ -117,8 +118,9 @@ impl Installer for GeminiInstaller {
         "Start a new Gemini CLI session, then run `sesslog doctor`.".into()
     }
 
-    fn manual_command(&self, quoted_folder: &str) -> Option<String> {
-        Some(format!("gemini extensions link {quoted_folder}/{FOLDER}"))
+    fn manual_command(&self, folder: &Path) -> Option<String> {
+        let folder = shell::quote(&folder.join(FOLDER).to_string_lossy());
+        Some(format!("gemini extensions link {folder}"))
     }
 }
 
