@@ -64,6 +64,14 @@ const RECORDS: &[&str] = &[
         r#"{"type":"message","message":{"role":"toolResult","toolCallId":"t","isError":true,"#,
         r#""content":"§","nestedCalls":{"calls":[{"id":"n","status":"error","error":"§"}]}}}"#,
     ),
+    r#"{"id":"u§","type":"user","content":[{"text":"§"}]}"#,
+    r#"{"id":"g","type":"gemini","model":"§","content":"§","tokens":{"cached":9}}"#,
+    concat!(
+        r#"{"id":"g","type":"gemini","content":"","toolCalls":[{"id":"t","status":"success","#,
+        r#""name":"run_shell_command","args":{"command":"pytest §"},"result":[{"#,
+        r#""functionResponse":{"response":{"output":"Output: §\nExit Code: 1"}}}]}]}"#,
+    ),
+    r#"{"$rewindTo":"first"}"#,
     r#"{"type":"§"}"#,
 ];
 
@@ -83,11 +91,17 @@ const PI_PROMPT: &str = concat!(
     r#"{"type":"message","message":{"role":"user","content":"first §"}}"#,
 );
 
+const GEMINI_PROMPT: &str = concat!(
+    r#"{"sessionId":"s","projectHash":"0","#,
+    r#""messages":[{"id":"first","type":"user","content":"first §"}]}"#,
+);
+
 /// A file's name, and a prompt in its host's format.
 const FILES: &[(&str, &str)] = &[
     ("s.jsonl", CLAUDE_PROMPT),
     ("s.jsonl", PI_PROMPT),
     ("rollout-s.jsonl", CODEX_PROMPT),
+    ("session-s.jsonl", GEMINI_PROMPT),
     ("rollout-s.jsonl.zst", CODEX_PROMPT),
 ];
 

@@ -7,7 +7,7 @@ use crate::hosts::{self, ShellSession};
 use crate::model::{EventKind, HostId, StartSource};
 use crate::store::activity::Stage;
 use crate::store::log;
-use crate::store::state::State;
+use crate::store::state::{OpenCall, State};
 use crate::util::process_id::Process;
 use crate::util::time::Time;
 
@@ -57,8 +57,12 @@ fn session_above(app: &App) -> Option<(ShellSession, u32)> {
     })?;
     live.retain(|(state, _)| state.activity.process.as_ref() == Some(&process));
     // An editor runs several sessions in one process. This shell is then one of their calls.
-    if live.len() > 1 {
-        live.retain(|(state, _)| state.open_calls.iter().any(|open| open.runs_sesslog));
+    let tests: [fn(&OpenCall) -> bool; 2] =
+        [|open| open.call.command.is_some(), |open| open.runs_sesslog];
+    for could_be_this in tests {
+        if live.len() > 1 {
+            live.retain(|(state, _)| state.open_calls.iter().any(could_be_this));
+        }
     }
     let [(_, id)] = &live[..] else { return None };
     let session = ShellSession {

@@ -359,3 +359,26 @@ fn status_follows_a_request_that_is_refused() {
     expect(json!({ "state": "ended" }));
     assert_eq!(sandbox.logged(ID, "session_end").len(), 1);
 }
+
+#[test]
+fn the_extension_finds_the_binary_and_blocks_nothing_without_it() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["install"]).ok();
+    let extension = sandbox.data.join("plugin/.gemini-extension");
+    let read = |path: &str| std::fs::read_to_string(extension.join(path)).unwrap();
+    assert_has(read("skills/handoff/SKILL.md"), &["three folders above"]);
+    let hooks: Value = serde_json::from_str(&read("hooks/hooks.json")).unwrap();
+    assert_eq!(hooks["hooks"]["PreCompress"][0]["matcher"], "manual");
+    let line = hooks["hooks"]["BeforeAgent"][0]["hooks"][0]["command"].as_str();
+    let payload = json!({ "hook_event_name": "BeforeAgent", "session_id": ID }).to_string();
+    let fire = || {
+        run(
+            sandbox.command("/bin/sh").args(["-c", line.unwrap()]),
+            &payload,
+        )
+        .ok()
+    };
+    assert_has(fire(), &[ID]);
+    std::fs::remove_file(extension.join("skills/handoff/../../../bin/sesslog")).unwrap();
+    assert_eq!(fire(), "");
+}

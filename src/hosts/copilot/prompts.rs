@@ -4,14 +4,13 @@ use crate::hosts::hook_protocol;
 use crate::model::EventKind;
 use crate::util::text;
 
-/// How a task's news starts, and the reason for which our own hook sends a model back.
-const MACHINE_OPENINGS: &[&str] = &["<system_notification>", "sesslog: the reply says"];
-
 /// The event for a prompt, unless its text shows that no person wrote it.
 pub fn event(prompt: &str) -> Option<EventKind> {
     let typed = skill_command(prompt);
     let prompt = typed.as_deref().unwrap_or(prompt);
-    (!text::starts_with_any(prompt, MACHINE_OPENINGS)).then(|| hook_protocol::typed_prompt(prompt))
+    let is_news = prompt.starts_with("<system_notification>");
+    (!is_news && !hook_protocol::is_our_send_back(prompt))
+        .then(|| hook_protocol::typed_prompt(prompt))
 }
 
 /// Hooks get a skill's whole text in place of the command that was typed.
