@@ -1,18 +1,17 @@
 //! Gemini CLI, in a terminal and without one.
 
-use std::io::Write;
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
 use crate::model::{SUBTASK, Step, say, tool};
 use crate::rig::{Rig, latest_id};
 use crate::support::*;
+use crate::terminal::Terminal;
 
 fn rig() -> Rig {
     let rig = Rig::new("gemini");
-    rig.sandbox.provide(&["node", "script", "stty", "ps"]);
+    rig.sandbox.provide(&["node", "ps"]);
     let settings = json!({
         "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
         "privacy": { "usageStatisticsEnabled": false },
@@ -43,73 +42,6 @@ fn log_by_shell(note: &str) -> Step {
     ))
 }
 
-/// The client in a pseudo-terminal, whose screen goes to a file.
-struct Terminal<'a> {
-    rig: &'a Rig,
-    child: Child,
-}
-
-impl<'a> Terminal<'a> {
-    fn open(rig: &'a Rig, line: &str) -> Self {
-        let line = format!("stty cols 120 rows 40; exec {line}");
-        let child = trusting(rig.client("script"))
-            .args(["-qfc", &line])
-            .arg(rig.sandbox.home.join("screen"))
-            .env("TERM", "xterm-256color")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap();
-        Self { rig, child }
-    }
-
-    fn screen(&self) -> String {
-        let screen = std::fs::read(self.rig.sandbox.home.join("screen"));
-        String::from_utf8_lossy(&screen.unwrap_or_default()).into_owned()
-    }
-
-    /// Sends `keys` again and again, since the client drops or joins those that come too early.
-    #[track_caller]
-    fn press_until(&self, keys: &str, is_done: impl Fn() -> bool) {
-        for _ in 0..300 {
-            std::thread::sleep(Duration::from_millis(400));
-            if is_done() {
-                return;
-            }
-            let _ = self
-                .child
-                .stdin
-                .as_ref()
-                .unwrap()
-                .write_all(keys.as_bytes());
-        }
-        let screen = self.screen();
-        let from = screen.floor_char_boundary(screen.len().saturating_sub(6000));
-        panic!("it never happened:\n{}", &screen[from..]);
-    }
-
-    #[track_caller]
-    fn enter(&self, line: &str, is_done: impl Fn() -> bool) {
-        let before = self.screen().len();
-        write!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
-        let last_word = line.rsplit([' ', '/']).next().unwrap();
-        self.press_until("", || {
-            let screen = self.screen();
-            screen[screen.floor_char_boundary(before)..].contains(last_word)
-        });
-        self.press_until("\r", is_done);
-    }
-}
-
-impl Drop for Terminal<'_> {
-    /// `timeout` passes the signal on, and the client ends with its terminal.
-    fn drop(&mut self) {
-        let stop = format!("kill {}", self.child.id());
-        let _ = Command::new("/bin/sh").args(["-c", &stop]).status();
-        let _ = self.child.wait();
-    }
-}
-
 #[test]
 #[ignore = "needs .ci/real"]
 fn gemini_gets_its_id_and_logs_in_the_right_session_also_after_clear() {
@@ -134,7 +66,11 @@ fn gemini_gets_its_id_and_logs_in_the_right_session_also_after_clear() {
         log_by_tool("first tool"),
         log_by_shell("first shell"),
     ]);
-    let terminal = Terminal::open(&rig, "gemini --yolo -i Hello.");
+    let terminal = Terminal::open(
+        &rig,
+        trusting(rig.client("script")),
+        "gemini --yolo -i Hello.",
+    );
     terminal.press_until("", turn_ended);
     let first = latest_id(&rig.last_request()).to_owned();
     let calls = sandbox.logged(&first, "tool");

@@ -19,4 +19,5 @@ mod shells;
 mod status;
 #[path = "../support/mod.rs"]
 mod support;
+mod terminal;
 mod turn_end;
