@@ -62,16 +62,22 @@ impl Ran {
 }
 
 pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
-    let mut child = command
-        .stdin(Stdio::piped())
+    // What any pipe can hold is there before the start. The hook waits only so long for its input,
+    // and on a busy machine a writing thread can be later than that.
+    let input = input.as_ref();
+    let (first, rest) = input.split_at(input.len().min(4096));
+    let (source, mut stdin) = std::io::pipe().unwrap();
+    stdin.write_all(first).unwrap();
+    let child = command
+        .stdin(source)
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let mut stdin = child.stdin.take().unwrap();
-    let input = input.as_ref();
+    // The command's copy of the pipe would block the writer if the child stopped reading.
+    command.stdin(Stdio::null());
     let output = std::thread::scope(|scope| {
-        scope.spawn(move || stdin.write_all(input));
+        scope.spawn(move || stdin.write_all(rest));
         child.wait_with_output().unwrap()
     });
     Ran {
