@@ -69,7 +69,7 @@ pub fn context_usage(transcript: &Path, from: u64) -> ContextUsage {
     let kinds = ["session.usage_record", "session.compaction_complete"];
     let last = find_last(transcript, from, &kinds, |record| {
         let usage = record.usage();
-        kinds.contains(&record.kind).then(|| ContextUsage {
+        kinds.contains(&record.kind).then_some(ContextUsage {
             tokens: usage.all_input,
             window: usage.window,
         })
