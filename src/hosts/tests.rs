@@ -64,6 +64,17 @@ const RECORDS: &[&str] = &[
         r#"{"type":"message","message":{"role":"toolResult","toolCallId":"t","isError":true,"#,
         r#""content":"§","nestedCalls":{"calls":[{"id":"n","status":"error","error":"§"}]}}}"#,
     ),
+    r#"{"type":"subagent.started","agentId":"§","data":{"agentType":"§"}}"#,
+    r#"{"type":"assistant.message","data":{"content":"§","model":"§"}}"#,
+    r#"{"type":"skill.invoked","data":{"name":"§","path":"§","content":"§"}}"#,
+    concat!(
+        r#"{"type":"tool.execution_start","data":{"toolCallId":"t","toolName":"bash","#,
+        r#""arguments":{"command":"pytest §"}}}"#,
+    ),
+    concat!(
+        r#"{"type":"tool.execution_complete","data":{"toolCallId":"t","success":true,"#,
+        r#""result":{"content":"§\n<shellId: §>"}}}"#,
+    ),
     r#"{"id":"u§","type":"user","content":[{"text":"§"}]}"#,
     r#"{"id":"g","type":"gemini","model":"§","content":"§","tokens":{"cached":9}}"#,
     concat!(
@@ -85,6 +96,11 @@ const SECRET: &str = "ghp_Zq7Xk2Lm9Pw4Rt6Vy8Bn3Cd5";
 const CLAUDE_PROMPT: &str = r#"{"type":"user","message":{"content":"first §"}}"#;
 const CODEX_PROMPT: &str =
     r#"{"type":"event_msg","payload":{"type":"user_message","message":"first §"}}"#;
+const COPILOT_PROMPT: &str = concat!(
+    r#"{"type":"session.start","data":{"sessionId":"s"}}"#,
+    "\n",
+    r#"{"type":"user.message","data":{"content":"first §"}}"#,
+);
 const PI_PROMPT: &str = concat!(
     r#"{"type":"session","id":"s","cwd":"/"}"#,
     "\n",
@@ -103,6 +119,7 @@ const FILES: &[(&str, &str)] = &[
     ("rollout-s.jsonl", CODEX_PROMPT),
     ("session-s.jsonl", GEMINI_PROMPT),
     ("rollout-s.jsonl.zst", CODEX_PROMPT),
+    ("events.jsonl", COPILOT_PROMPT),
 ];
 
 fn with_secret(record: &str, noise: &[u8]) -> Vec<u8> {

@@ -297,6 +297,22 @@ fn tokens_are_counted_once_from_each_reply_or_else_from_the_last_totals() {
 }
 
 #[test]
+fn a_fork_does_not_count_what_it_copied() {
+    for (notice, replies) in [("Forked from \"a\"", 1), ("Forked this session", 2)] {
+        let sandbox = Sandbox::new();
+        let notice = record(
+            "session.info",
+            json!({ "infoType": "fork", "message": notice }),
+        );
+        let turn = [prompt("Go."), usage(ID)];
+        store(&sandbox, &[&turn[..], &[notice], &turn].concat());
+        let summary = &sandbox.json(&["show", ID])["summary"];
+        assert_eq!(summary["prompts"], replies);
+        assert_eq!(summary["tokens"]["output"], 20 * replies);
+    }
+}
+
+#[test]
 fn a_stored_session_is_named_found_and_resumed() {
     let sandbox = Sandbox::new();
     let patch = "*** Begin Patch\n*** Add File: basket.py\n+secret text\n*** End Patch";

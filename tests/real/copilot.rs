@@ -1,7 +1,5 @@
-use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::process::Command;
 
 use serde_json::json;
 
@@ -9,6 +7,7 @@ use crate::model::{SUBTASK, Step, say, tool};
 use crate::rig::{Rig, latest_id, tools};
 use crate::status::wait_for;
 use crate::support::*;
+use crate::terminal::Terminal;
 
 /// The client unpacks itself on its first start, so all the tests share one cache.
 fn rig() -> Rig {
@@ -183,62 +182,33 @@ fn copilot_is_recorded_as_itself_through_the_first_releases_plugin() {
 fn copilot_in_a_terminal_has_the_right_id_after_compact_and_clear() {
     let rig = installed();
     let sandbox = &rig.sandbox;
-    sandbox.provide(&["script", "stty"]);
     let trusted = json!({ "trustedFolders": [sandbox.project] });
     sandbox.write(".copilot/config.json", trusted.to_string());
     rig.script().main.extend([note("first"), say("Done.")]);
-    let line = "stty cols 120 rows 40; exec copilot --allow-all -i One";
-    let mut terminal = offline(&rig, "script")
-        .args(["-qec", line, "/dev/null"])
-        .env("TERM", "xterm-256color")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .spawn()
-        .unwrap();
-    let mut keyboard = terminal.stdin.take().unwrap();
-    let client = Watchdog::new(terminal);
-    // Keys that come together are taken for a paste, which Enter does not send.
-    let mut enter = |text: &str| {
-        for keys in [text, "\r"] {
-            std::thread::sleep(Duration::from_secs(1));
-            keyboard.write_all(keys.as_bytes()).unwrap();
-        }
-    };
-    let turn_ended = json!({ "state": "waiting", "cause": "turn_ended" });
-    assert!(wait_for(&rig, turn_ended.clone())["pid"].is_u64());
+    let line = "copilot --allow-all -i Hello.";
+    let terminal = Terminal::open(&rig, offline(&rig, "script"), line);
+    let waiting = wait_for(&rig, json!({ "state": "waiting", "cause": "turn_ended" }));
+    assert!(waiting["pid"].is_u64());
     let first = latest_id(&rig.last_request()).to_owned();
+    let count = |id: &str, event| sandbox.logged(id, event).len();
 
-    enter("/compact");
     let transcript = (sandbox.home).join(format!(".copilot/session-state/{first}/events.jsonl"));
-    eventually(|| read(&transcript).contains("session.compaction_complete"));
-    enter("Two");
-    eventually(|| sandbox.logged(&first, "stop").len() == 2);
+    terminal.enter("/compact", || {
+        let records = std::fs::read_to_string(&transcript).unwrap();
+        records.contains("session.compaction_complete")
+    });
+    terminal.enter("Onward", || count(&first, "stop") == 2);
     let request = rig.last_request();
     assert_lacks(&request, &["toolu_"]);
     assert_eq!(latest_id(&request), first);
 
-    enter("/clear");
-    eventually(|| !sandbox.logged(&first, "session_end").is_empty());
+    terminal.enter("/clear", || count(&first, "session_end") == 1);
     let steps = [note("second"), bash("sesslog log --note third"), say("Ok.")];
     rig.script().main.extend(steps);
-    enter("Three");
-    eventually(|| rig.script().main.is_empty());
-    wait_for(&rig, turn_ended);
-    enter("/exit");
-    client.wait();
+    terminal.enter("Afresh", || rig.script().main.is_empty());
 
     let request = rig.last_request();
     let notes = |id| column(&sandbox.logged(id, "phase"), "note");
     assert_eq!(notes(&first), json!(["first"]));
     assert_eq!(notes(latest_id(&request)), json!(["second", "third"]));
-}
-
-fn read(path: &Path) -> String {
-    std::fs::read_to_string(path).unwrap_or_default()
-}
-
-#[track_caller]
-fn eventually(has_happened: impl Fn() -> bool) {
-    let mut tries = (0..1200).inspect(|_| std::thread::sleep(Duration::from_millis(100)));
-    assert!(tries.any(|_| has_happened()), "it never happened");
 }

@@ -83,3 +83,26 @@ fn powershell_runs_the_windows_command_of_codex() {
         assert_has(reply, &["session_id: a"]);
     }
 }
+
+/// Copilot reads `powershell` only on Windows, and denies a call if that line fails.
+#[test]
+#[ignore = "needs .ci/real"]
+fn powershell_runs_the_line_of_copilot_and_succeeds_without_the_binary() {
+    let sandbox = Sandbox::new();
+    provide_powershell(&sandbox);
+    let root = sandbox.home.join(AWKWARD_NAME);
+    let write_only = ["install", "--write-only", root.to_str().unwrap()];
+    sandbox.run(&write_only).ok();
+    let hooks = fs::read(root.join(".plugin/hooks.json")).unwrap();
+    let hooks: Value = serde_json::from_slice(&hooks).unwrap();
+    let reply = || {
+        let line = &hooks["hooks"]["SessionStart"][0]["hooks"][0]["powershell"];
+        let mut pwsh = sandbox.command("pwsh");
+        pwsh.args(["-NoProfile", "-Command", line.as_str().unwrap()]);
+        let start = json!({ "hook_event_name": "SessionStart", "session_id": "a" });
+        run(pwsh.env("COPILOT_PLUGIN_ROOT", &root), start.to_string()).ok()
+    };
+    assert_eq!(reply(), "");
+    fs::rename(root.join("bin/sesslog"), root.join("bin/sesslog.exe")).unwrap();
+    assert_has(reply(), &["session_id: a"]);
+}

@@ -22,7 +22,10 @@ pub fn read(path: &Path, session_id: &str, options: ReadOptions) -> Transcript {
     let mut subagents = BTreeMap::new();
     let problems = jsonl::read_since(path, options.since, |json, line| {
         let record: Record = json.read();
-        if record.is_main() {
+        if record.ends_copied_history() {
+            main.forked(line);
+            subagents.clear();
+        } else if record.is_main() {
             main.record(&record, line);
         } else {
             let thread = subagents.entry(record.agent_id.to_owned());

@@ -15,6 +15,7 @@ use crate::util::json::Json;
 pub struct Thread<'a> {
     pub builder: Builder<'a>,
     session_id: &'a str,
+    first_start: Option<EventIndex>,
     /// The end of the turn, unless the model goes on.
     stop: Option<EventIndex>,
     /// What a hook last sent the model back with. It then comes as a prompt.
@@ -37,6 +38,7 @@ impl<'a> Thread<'a> {
         Self {
             builder,
             session_id,
+            first_start: None,
             stop: None,
             sent_back_with: None,
             submitted: None,
@@ -115,11 +117,21 @@ impl<'a> Thread<'a> {
             .set_context(|context| &mut context.host_version, start.version);
         self.set_model(start.model);
         self.move_to(&start.context);
-        self.push(EventKind::SessionStart {
+        let event = self.builder.push(EventKind::SessionStart {
             source,
             commit: start.context.commit,
             snapshot: None,
         });
+        self.first_start.get_or_insert(event);
+    }
+
+    /// All up to this line was copied from another session.
+    pub fn forked(&mut self, line: u32) {
+        self.builder.copied_through = line;
+        let start = self.first_start.and_then(|start| self.builder.event(start));
+        if let Some(EventKind::SessionStart { source, .. }) = start {
+            *source = StartSource::Fork;
+        }
     }
 
     fn move_to(&mut self, place: &Place) {

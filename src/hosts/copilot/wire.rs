@@ -99,6 +99,13 @@ impl Record<'_> {
         self.agent_id.is_empty()
     }
 
+    /// A fork starts with all of its origin's records. The origin gets a notice in other words.
+    pub fn ends_copied_history(&self) -> bool {
+        self.kind == "session.info"
+            && self.data.get("infoType").is("fork")
+            && self.data.get("message").tag().starts_with("Forked from")
+    }
+
     /// The counts of a `session.usage_record`.
     pub fn usage(&self) -> Usage<'_> {
         self.data.get("usage").read()
