@@ -40,6 +40,7 @@ fn an_unknown_host_is_not_recorded_and_costs_one_note() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn a_known_host_is_recorded_with_or_without_its_flag() {
     for (host, transcript) in [
