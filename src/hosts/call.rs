@@ -126,10 +126,14 @@ pub fn workdir(folder: Json, cwd: Option<&str>) -> Option<String> {
             path.push(part);
         }
     }
-    let text = path.to_str()?;
+    let mut text = path.to_str()?.to_owned();
+    // Windows has respelt a path that came from Git Bash or from another machine.
+    if cfg!(windows) && whole.to_str()?.starts_with('/') {
+        text = text.replace('\\', "/");
+    }
     let is_own =
         Path::new(&text.replace('\\', "/")) == Path::new(&cwd.to_str()?.replace('\\', "/"));
-    (!is_own && (path.has_root() || has_drive(text))).then(|| text.to_owned())
+    (!is_own && (path.has_root() || has_drive(&text))).then_some(text)
 }
 
 fn has_drive(path: &str) -> bool {

@@ -142,7 +142,8 @@ fn a_file_in_no_repository_is_a_loose_end() {
         .bash("echo x > plan.md", "")
         .save(&sandbox);
     let ends = loose_ends(&sandbox);
-    assert_eq!(ends["outside_git"], json!([folder.path().join("plan.md")]));
+    let outside: Vec<PathBuf> = serde_json::from_value(ends["outside_git"].clone()).unwrap();
+    assert_eq!(outside, [folder.path().join("plan.md")]);
     assert_has(&ends["not_seen"], &["is in no git repository"]);
 }
 

@@ -135,10 +135,7 @@ fn resume_goes_to_the_folder_that_the_session_is_filed_under() {
 fn resume_says_why_a_session_cannot_be_continued() {
     let sandbox = Sandbox::new();
     rollout(&sandbox, THREAD, json!({}), "");
-    let command = format!(
-        "cd '{}' && codex resume {THREAD}",
-        sandbox.project.display()
-    );
+    let command = sandbox.in_project(&format!("codex resume {THREAD}"));
     assert_eq!(sandbox.json(&["resume", THREAD])["command"], command);
 
     let child = json!({ "thread_source": "subagent", "parent_thread_id": THREAD });

@@ -234,6 +234,7 @@ fn only_the_users_words_are_logged_as_a_prompt() {
     assert_eq!(sandbox.logged(ID, "prompt")[0]["text"], "Read @a");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_shell_finds_its_session_by_the_clients_process_also_after_clear() {
     let sandbox = Sandbox::new();
@@ -298,6 +299,7 @@ fn only_the_closing_message_is_judged_and_it_is_sent_back_once() {
     assert_eq!(sandbox.logged(ID, "prompt").len(), 2);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_subagents_events_have_an_unknown_agent_until_the_chats_name_it() {
     let sandbox = Sandbox::new();

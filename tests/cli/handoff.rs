@@ -125,7 +125,7 @@ fn the_chain_keeps_goal_and_rules_and_demotes_claims() {
     assert_has(
         &text,
         &[
-            &middle,
+            &middle.replace('\\', r"\\"),
             "- \"Build the CSV exporter.",
             "except the header.\" (turn 1",
             "use tabs",

@@ -220,7 +220,7 @@ fn a_fork_counts_only_its_own_work() {
     assert!(sandbox.run(&["list", "--all"]).ok().contains(&FORK[..13]));
     let resume = sandbox.run(&["resume", &FORK[..13]]).ok();
     assert!(
-        resume.ends_with(&format!("&& pi --session {FORK}\n")),
+        resume.trim() == sandbox.in_project(&format!("pi --session {FORK}")),
         "{resume}"
     );
 }

@@ -4,6 +4,7 @@
 
 use std::fs;
 
+use regex_lite::{Captures, Regex};
 use serde_json::{Value, json};
 
 use crate::support::transcript::Transcript;
@@ -117,7 +118,12 @@ fn printed(sandbox: &Sandbox, line: &str) -> String {
         ran.stderr,
         ran.code.unwrap()
     );
-    text.replace(sandbox.home.to_str().unwrap(), "$HOME")
+    let home = sandbox.home.to_str().unwrap();
+    let in_json = home.replace('\\', r"\\");
+    let text = text.replace(home, "$HOME").replace(&in_json, "$HOME");
+    let windows_path = Regex::new(r"\$HOME(\\+[\w.-]+)+").unwrap();
+    let with_slashes = |path: &Captures| path[0].replace(r"\\", "/").replace('\\', "/");
+    windows_path.replace_all(&text, with_slashes).into()
 }
 
 macro_rules! snapshots {

@@ -45,6 +45,11 @@ impl Sandbox {
         self.script(&format!("bin/{name}"), &format!("echo {version}"));
         self.home.join("bin").join(name)
     }
+
+    /// The line that sesslog prints for a command that is to run in the project.
+    pub fn in_project(&self, command: &str) -> String {
+        format!("cd '{}' && {command}", self.project.display())
+    }
 }
 
 #[cfg(windows)]
@@ -76,5 +81,10 @@ impl Sandbox {
     /// A stand-in client that answers everything with its version.
     pub fn client_of_version(&self, name: &str, version: &str) -> PathBuf {
         self.write(format!("bin/{name}.cmd"), format!("@echo {version}\r\n"))
+    }
+
+    pub fn in_project(&self, command: &str) -> String {
+        let project = self.project.display();
+        format!("cd -LiteralPath \"{project}\"; if ($?) {{ {command} }}")
     }
 }

@@ -116,5 +116,6 @@ pub fn normalise(path: &str) -> PathBuf {
             normal.push(part);
         }
     }
-    normal
+    // On Windows, `push` has put backslashes in.
+    normal.to_string_lossy().replace('\\', "/").into()
 }

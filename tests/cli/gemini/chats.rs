@@ -56,7 +56,7 @@ fn each_message_counts_once_however_often_it_is_written() {
     assert_has(sandbox.run(&["search", "basket"]).ok(), &[&ID[..8]]);
     assert_has(
         sandbox.run(&["resume", ID]).ok(),
-        &[&format!("project' && gemini --resume {ID}")],
+        &[&sandbox.in_project(&format!("gemini --resume {ID}"))],
     );
     let whole = sandbox.run(&["show", ID, "--full"]);
     assert_eq!(whole.stderr, "");
