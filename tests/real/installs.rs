@@ -147,6 +147,10 @@ fn from_the_archive_with_a_static_binary() {
         run(toolchain_command("ldd").arg(&binary), "").stderr,
         &["not a dynamic executable"],
     );
+    assert_has(
+        run(toolchain_command("readelf").arg("-S").arg(&binary), "").ok(),
+        &[".text.hook"],
+    );
     install_and_record(&rig, &binary);
 }
 
