@@ -232,6 +232,6 @@ proptest! {
         for seen in checks::observe(&ToolCall::default(), &commands, &[]) {
             prop_assert_eq!(seen.result, CheckResult::Unknown);
         }
-        prop_assert_eq!(&parse(&format!("echo {}", quote(&line)))[0].words, &["echo", &line]);
+        prop_assert_eq!(&parse(&format!("echo {}", Dialect::Posix.quote(&line)))[0].words, &["echo", &line]);
     }
 }
