@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::Passages;
@@ -103,6 +104,8 @@ pub struct Transcript {
     pub listed_skills: Option<BTreeSet<String>>,
     /// Whether our id line is among what reached the model.
     pub told_id: bool,
+    /// When hooks were being told of a prompt that no person wrote, which they cannot see.
+    pub host_prompts: Vec<RangeInclusive<Time>>,
     pub problems: ReadProblems,
 }
 
@@ -133,6 +136,7 @@ impl Transcript {
             if let Some(listed) = part.listed_skills {
                 whole.listed_skills.get_or_insert_default().extend(listed);
             }
+            whole.host_prompts.extend(part.host_prompts);
             whole.told_id |= part.told_id;
             whole.problems.add(&part.problems);
         }

@@ -101,7 +101,10 @@ impl SessionFiles {
                 .max(named_by_log.as_ref().and_then(|files| files.modified())),
             context: settings.policy.load(context)?,
             host_title: settings.policy.load(title)?,
-            events: events.map(|(logged, transcribed)| merge::merge(logged, transcribed)),
+            events: events.map(|(logged, transcribed)| {
+                let logged = merge::without_host_prompts(logged, &transcript.host_prompts);
+                merge::merge(logged, transcribed)
+            }),
             inherited: transcript.inherited,
             passages: transcript.passages,
             usage: transcript.usage,

@@ -169,9 +169,10 @@ fn calls_without_ids_are_logged_once_and_take_the_transcripts() {
     ];
     store(&sandbox, &records);
     let calls = shown(&sandbox, "tool");
-    assert_eq!(column(&calls, "tool_use_id"), json!(["a", "c", "b"]));
+    assert_eq!(column(&calls, "tool_use_id"), json!(["b", "a", "c"]));
+    assert_lacks(sandbox.run(&["show", ID, "--full"]).ok(), &["shellId"]);
     assert_fields(
-        &calls[2],
+        &calls[0],
         json!({ "outcome": "denied", "denied_by": "person", "user_words": "keep it" }),
     );
 }
@@ -254,6 +255,43 @@ fn history_has_what_the_person_typed_and_no_other_prompt() {
     assert_eq!(column(&prompts, "undone"), json!([null, true]));
     assert_eq!(column(&shown(&sandbox, "stop"), "text"), json!(["Tidied."]));
     assert!(shown(&sandbox, "skill")[0]["hash"].is_string());
+}
+
+#[test]
+fn another_hooks_reason_is_no_prompt_though_it_was_logged_as_one() {
+    let sandbox = Sandbox::new();
+    send(
+        &sandbox,
+        "UserPromptSubmit",
+        json!({ "prompt": "Lint first." }),
+    );
+    let then = json!({ "timestamp": sandbox.logged(ID, "prompt")[0]["ts"] });
+    let sent_back = json!({ "hookType": "agentStop", "output": { "reason": "Lint first." } });
+    let input = json!({ "prompt": "Lint first." });
+    let submitted = json!({ "hookType": "userPromptSubmitted", "input": input });
+    let records = [
+        prompt("Tidy up."),
+        reply("Tidied."),
+        record("hook.end", sent_back),
+        merged(record("hook.start", submitted), then.clone()),
+        merged(prompt("Lint first."), then),
+    ];
+    store(&sandbox, &records);
+    let prompts = shown(&sandbox, "prompt");
+    assert_eq!(column(&prompts, "text"), json!(["Tidy up."]));
+}
+
+#[test]
+fn a_session_whose_first_record_is_damaged_stays_excluded() {
+    let sandbox = Sandbox::new();
+    let path = store(&sandbox, &[prompt("Tidy up.")]);
+    let whole = std::fs::read_to_string(&path).unwrap();
+    std::fs::write(&path, &whole[5..]).unwrap();
+    let workspace = format!("cwd: {}\n", json!(sandbox.project));
+    std::fs::write(path.with_file_name("workspace.yaml"), workspace).unwrap();
+    assert_eq!(items(&sandbox.json(&["list", "--all"])).len(), 1);
+    sandbox.configure(&format!("exclude = [{}]", json!(sandbox.project)));
+    assert_eq!(sandbox.json(&["list", "--all"]), json!([]));
 }
 
 #[test]

@@ -53,6 +53,10 @@ impl Files {
             path: path.to_owned(),
         }
     }
+
+    fn workspace(&self) -> Option<String> {
+        files::read_text(&self.path.with_file_name("workspace.yaml")).ok()
+    }
 }
 
 impl TranscriptFiles for Files {
@@ -69,7 +73,7 @@ impl TranscriptFiles for Files {
     }
 
     fn listed_title(&self) -> Option<Title> {
-        let workspace = files::read_text(&self.path.with_file_name("workspace.yaml")).ok()?;
+        let workspace = self.workspace()?;
         Some(Title {
             text: scalar(&workspace, "name")?,
             source: match scalar(&workspace, "user_named").as_deref() {
@@ -84,7 +88,11 @@ impl TranscriptFiles for Files {
     }
 
     fn read(&self, options: ReadOptions) -> Transcript {
-        reader::read(&self.path, &self.id, options)
+        let mut transcript = reader::read(&self.path, &self.id, options);
+        // Exclusion goes by the folder, and the one record that names it may be damaged.
+        let cwd = &mut transcript.context.cwd;
+        *cwd = cwd.take().or_else(|| scalar(&self.workspace()?, "cwd"));
+        transcript
     }
 }
 

@@ -67,6 +67,11 @@ pub fn failed(tool: &mut ToolCall, message: &str, code: &str, options: ReadOptio
     }
 }
 
+/// A result without what the client and hooks added to it.
+pub fn printed(result: &str) -> &str {
+    split(result).0
+}
+
 /// What a command printed, and what the client added to that.
 fn split(result: &str) -> (&str, Trailer<'_>) {
     let result = without_guidance(result).trim_end();

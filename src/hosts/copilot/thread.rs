@@ -11,6 +11,7 @@ use crate::hosts::builder::{Builder, EventIndex, UsageIndex};
 use crate::hosts::{call, skills};
 use crate::model::{CompactTrigger, EventKind, Outcome, PromptSource, StartSource};
 use crate::util::json::Json;
+use crate::util::time::Time;
 
 pub struct Thread<'a> {
     pub builder: Builder<'a>,
@@ -21,7 +22,7 @@ pub struct Thread<'a> {
     /// What a hook last sent the model back with. It then comes as a prompt.
     sent_back_with: Option<String>,
     /// A prompt that hooks were told of, and that has no record of its own yet.
-    submitted: Option<String>,
+    submitted: Option<Submitted>,
     /// A skill that the user typed. Its record comes before their prompt's.
     typed_skill: Option<SkillUse>,
     /// The text of each skill so far, by its path.
@@ -31,6 +32,11 @@ pub struct Thread<'a> {
     /// The usage from the latest shutdown, for a client that does not record each reply's.
     totals: Vec<UsageIndex>,
     counts_each_reply: bool,
+}
+
+struct Submitted {
+    prompt: String,
+    time: Option<Time>,
 }
 
 impl<'a> Thread<'a> {
@@ -69,7 +75,7 @@ impl<'a> Thread<'a> {
                 error: data.get("message").string(),
             }),
             "session.task_complete" => self.model_said(data.get("summary"), true),
-            "user.message" => self.user_message(data.read()),
+            "user.message" => self.user_message(data.read(), record.timestamp),
             "assistant.message" => {
                 let message: AssistantMessage = data.read();
                 self.set_model(message.model);
@@ -98,7 +104,7 @@ impl<'a> Thread<'a> {
             "abort" if record.is_main() => self.push(EventKind::Interrupt),
             // The client shuts down its idle subagents.
             "abort" => {}
-            "hook.start" | "hook.end" => self.hook_ran(&data.read()),
+            "hook.start" | "hook.end" => self.hook_ran(&data.read(), record.timestamp),
             kind if known::is_of_no_use(kind) => {}
             kind => self.builder.transcript.problems.unknown(kind),
         }
@@ -145,13 +151,20 @@ impl<'a> Thread<'a> {
             .set_context(|context| &mut context.model, model);
     }
 
-    fn user_message(&mut self, message: UserMessage) {
+    fn user_message(&mut self, message: UserMessage, timestamp: &str) {
         self.stop = None;
-        self.submitted = None;
+        let submitted = self.submitted.take();
         let is_persons = self.is_main()
             && matches!(message.source, "" | "user")
             && !message.is_continuation
             && message.content != self.sent_back_with.take();
+        if !is_persons
+            && let Some(hooked) =
+                submitted.filter(|it| message.content.as_ref() == Some(&it.prompt))
+            && let Some((from, to)) = hooked.time.zip(Time::from_rfc3339(timestamp))
+        {
+            self.builder.transcript.host_prompts.push(from..=to);
+        }
         let text = message.content.filter(|_| is_persons);
         if let Some(mut prompt) = text.as_deref().and_then(prompts::event) {
             if let (EventKind::Prompt { via, .. }, "steering") = (&mut prompt, message.delivery) {
@@ -175,10 +188,12 @@ impl<'a> Thread<'a> {
         }
     }
 
-    fn hook_ran(&mut self, run: &HookRun) {
+    fn hook_ran(&mut self, run: &HookRun, timestamp: &str) {
         match run.event {
             "userPromptSubmitted" if run.input.exists() && self.is_main() => {
-                self.submitted = run.input.get("prompt").string();
+                let time = Time::from_rfc3339(timestamp);
+                let prompt = run.input.get("prompt").string();
+                self.submitted = prompt.map(|prompt| Submitted { prompt, time });
             }
             "agentStop" => self.sent_back_with = run.output.get("reason").string(),
             _ => {}
@@ -191,7 +206,7 @@ impl<'a> Thread<'a> {
 
     /// A rewind deletes all from a prompt's record on. The hook before that record stays.
     fn rewound(&mut self, line: u32) {
-        if let Some(prompt) = self.submitted.take().as_deref().and_then(prompts::event) {
+        if let Some(prompt) = (self.submitted.take()).and_then(|it| prompts::event(&it.prompt)) {
             self.push(prompt);
             self.builder.undo(line..line + 1);
         }
@@ -226,7 +241,9 @@ impl<'a> Thread<'a> {
         if let Some(task) = tool.task.clone().filter(|_| tool.background) {
             self.running.insert(task, id.clone());
         }
-        self.builder.printed(&id, || call::output(output));
+        self.builder.printed(&id, || {
+            results::printed(&call::output(output)).to_owned().into()
+        });
     }
 
     fn shell_ended(&mut self, shell: &ShellEnd) {

@@ -5,10 +5,14 @@
 mod without_id;
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
 use crate::hosts::{self, interleave};
-use crate::model::{ClosingClaim, Event, EventKind, Outcome, PromptSource, ToolCall, ToolKind};
+use crate::model::{
+    ClosingClaim, CompactTrigger, Event, EventKind, Outcome, PromptSource, ToolCall, ToolKind,
+};
 use crate::util::text;
+use crate::util::time::Time;
 
 /// Two records of one event are at most this far apart, unless their text shows that they match.
 const SAME_MOMENT_MS: i64 = 5000;
@@ -22,6 +26,16 @@ pub fn merge(logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
     let mut events = pair(without_doubles(logged), transcribed);
     extend_undone(&mut events);
     events
+}
+
+/// Drops the prompts that were logged while the host was sending one of its own.
+pub fn without_host_prompts(mut logged: Vec<Event>, sent: &[RangeInclusive<Time>]) -> Vec<Event> {
+    logged.retain(|event| {
+        let is_prompt = matches!(event.kind, EventKind::Prompt { .. });
+        let is_hosts = |time| sent.iter().any(|span| span.contains(&time));
+        !(is_prompt && event.ts.is_some_and(is_hosts))
+    });
+    logged
 }
 
 /// A plugin that is registered twice logs each call twice.
@@ -67,7 +81,11 @@ fn extend_undone(events: &mut [Event]) {
     for event in events {
         match event.kind {
             EventKind::Prompt { .. } if event.is_main() => in_undone_turn = event.undone,
-            EventKind::SessionStart { .. } | EventKind::SessionEnd { .. } => in_undone_turn = false,
+            EventKind::SessionStart { .. }
+            | EventKind::SessionEnd { .. }
+            | EventKind::Compact {
+                trigger: CompactTrigger::Manual,
+            } => in_undone_turn = false,
             _ => event.undone |= in_undone_turn,
         }
     }
@@ -79,6 +97,7 @@ fn pair(logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
     }
     let mut merger = Merger {
         is_paired: vec![false; logged.len()],
+        late: Vec::new(),
         logged,
         transcribed: transcribed.into_iter().map(Some).collect(),
     };
@@ -91,6 +110,7 @@ fn pair(logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
     if without_id::name_agents(&mut merger.logged) {
         merger.pair_by(exact_key, |_| true);
     }
+    merger.move_late_calls();
     let only_transcribed = merger.transcribed.into_iter().flatten().collect();
     interleave(vec![merger.logged, only_transcribed])
 }
@@ -98,6 +118,8 @@ fn pair(logged: Vec<Event>, transcribed: Vec<Event>) -> Vec<Event> {
 struct Merger {
     logged: Vec<Event>,
     is_paired: Vec<bool>,
+    /// The calls that were logged only when their turn ended, each with the time that it was made.
+    late: Vec<(usize, Time)>,
     /// An event is taken out when it is paired.
     transcribed: Vec<Option<Event>>,
 }
@@ -122,10 +144,22 @@ impl Merger {
                 let other =
                     self.transcribed[transcribed].take_if(|other| could_be_same(event, other));
                 if let Some(other) = other {
+                    let made = other.ts.filter(|_| without_id::was_logged_late(event));
+                    self.late.extend(made.map(|time| (logged, time)));
                     absorb(event, other);
                     self.is_paired[logged] = true;
                 }
             }
+        }
+    }
+
+    fn move_late_calls(&mut self) {
+        self.late.sort();
+        for &(at, made) in &self.late {
+            let before = self.logged[..at].iter().rev();
+            let later = before.take_while(|event| event.ts > Some(made)).count();
+            self.logged[at].ts = self.logged[at].ts.min(Some(made));
+            self.logged[at - later..=at].rotate_right(1);
         }
     }
 

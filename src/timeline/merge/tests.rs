@@ -204,7 +204,7 @@ fn a_call_without_an_id_is_paired_by_its_subject_ending_and_time() {
         (
             vec![without_id(20, "a", Ok), without_id(30, "a", Unknown)],
             vec![call(10, "a", Denied), call(20, "a", Ok)],
-            &["20 a → ok", "30 a → denied"],
+            &["10 a → denied", "20 a → ok"],
         ),
         // Another hook changed the first command.
         (
@@ -236,4 +236,30 @@ fn a_call_without_an_id_takes_its_id_and_its_agent_from_the_transcript() {
     };
     assert_eq!(event.agent_id.as_deref(), Some("helper"));
     assert_eq!(event.tool().unwrap().tool_use_id.as_deref(), Some("a"));
+}
+
+#[test]
+fn a_refused_call_that_was_logged_without_its_subject_counts_once_in_its_place() {
+    use Outcome::*;
+    let logged = vec![
+        without_id(1, "", Ok),
+        without_id(3, "", Ok),
+        prompt(900, None),
+        without_id(900, "", Unknown),
+    ];
+    let transcribed = vec![call(1, "a", Ok), call(2, "b", Denied), call(3, "c", Ok)];
+    let events = merged(logged, transcribed);
+    assert_eq!(events[..3], ["1 a → ok", "2 b → denied", "3 c → ok"]);
+    assert_eq!(events.len(), 4);
+}
+
+#[test]
+fn a_compaction_that_the_user_asks_for_is_no_part_of_an_undone_turn() {
+    let undone = Event {
+        undone: true,
+        ..prompt(1, Some("a"))
+    };
+    let trigger = CompactTrigger::Manual;
+    let events = merge(vec![at(2, EventKind::Compact { trigger })], vec![undone]);
+    assert!(events[0].undone && !events[1].undone);
 }

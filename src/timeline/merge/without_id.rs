@@ -7,15 +7,31 @@ use crate::model::{Event, Outcome, ToolCall, UNKNOWN_AGENT};
 
 /// The surest come first. A call that never ended is logged late, when its turn ends, so it must
 /// not be in line with the calls whose end was seen.
-pub const KEYS: [Key; 4] = [by_agent, by_ending, by_subject, by_tool];
+pub const KEYS: [Key; 5] = [by_agent, by_ending, by_subject, by_tool_and_ending, by_tool];
 
 pub fn is_such_a_call(event: &Event) -> bool {
     event.tool().is_some_and(|call| call.tool_use_id.is_none())
 }
 
+/// Whether no hook saw this call end.
+pub fn was_logged_late(event: &Event) -> bool {
+    let is_late = |call: &ToolCall| !has_ended(call) && !call.background;
+    is_such_a_call(event) && event.tool().is_some_and(is_late)
+}
+
+fn has_ended(call: &ToolCall) -> bool {
+    matches!(call.outcome, Outcome::Ok | Outcome::Error)
+}
+
 pub fn could_be_same(logged: &Event, transcribed: &Event) -> bool {
+    // With only metadata logged, such a call has neither a subject nor its own time.
+    let is_blank = was_logged_late(logged)
+        && logged.tool().is_some_and(|call| call.subject().is_empty())
+        && transcribed.ts <= logged.ts;
     (logged.is_main() || has_unknown_agent(logged) || logged.agent_id == transcribed.agent_id)
-        && (by_subject(logged) == by_subject(transcribed) || is_same_moment(logged, transcribed))
+        && (is_blank
+            || by_subject(logged) == by_subject(transcribed)
+            || is_same_moment(logged, transcribed))
 }
 
 pub fn has_unknown_agent(event: &Event) -> bool {
@@ -50,9 +66,8 @@ fn by_agent(event: &Event) -> Option<String> {
 }
 
 fn by_ending(event: &Event) -> Option<String> {
-    let outcome = event.tool()?.outcome;
-    let has_ended = matches!(outcome, Outcome::Ok | Outcome::Error);
-    has_ended.then_some(format!("{outcome} {}", by_subject(event)?))
+    let outcome = event.tool().filter(|call| has_ended(call))?.outcome;
+    Some(format!("{outcome} {}", by_subject(event)?))
 }
 
 fn by_subject(event: &Event) -> Option<String> {
@@ -61,6 +76,12 @@ fn by_subject(event: &Event) -> Option<String> {
 }
 
 /// For a call whose subject was not logged, or whose input a hook changed.
+fn by_tool_and_ending(event: &Event) -> Option<String> {
+    let call = event.tool()?;
+    let ending = has_ended(call).then_some(call.outcome);
+    Some(format!("{} {ending:?}", call.name))
+}
+
 fn by_tool(event: &Event) -> Option<String> {
     Some(event.tool()?.name.clone())
 }
