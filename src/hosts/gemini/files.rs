@@ -35,10 +35,12 @@ impl Files {
             }
         }
         let of_session = |mut chats: Vec<Chat>| {
-            // A project that the client has renamed leaves a copy of each chat behind.
+            // A project that the client has renamed leaves a copy of each chat behind. Exclusion
+            // goes by the folder, which an older client did not note.
+            let rank = |chat: &Chat| (chat.cwd().is_some(), files::modified(&chat.path));
             chats.dedup_by(|later, earlier| {
                 let is_copy = files::name(&later.path) == files::name(&earlier.path);
-                if is_copy && files::modified(&later.path) > files::modified(&earlier.path) {
+                if is_copy && rank(later) > rank(earlier) {
                     std::mem::swap(later, earlier);
                 }
                 is_copy

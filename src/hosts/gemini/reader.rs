@@ -255,10 +255,13 @@ impl Reader<'_> {
             _ => results::cancelled(tool, &call::output(result)),
         }
         let target = tool.target.clone();
+        let is_shell = tool.is_shell();
         let loaded_skill = tool.kind == ToolKind::Skill && tool.outcome == Outcome::Ok;
         self.builder.printed(call.id, || {
             let whole = result.text().unwrap_or_default();
-            results::unwrapped(&whole).to_owned().into()
+            results::printed(&whole, is_shell, call.display)
+                .to_owned()
+                .into()
         });
         match (target, &call.agent_id) {
             (Some(name), _) if loaded_skill => self.load_skill(&name, result, call.display),

@@ -39,7 +39,7 @@ pub fn cancelled(tool: &mut ToolCall, reason: &str) {
 }
 
 /// A result without the client's wrapper, and without what hooks added after that.
-pub fn unwrapped(result: &str) -> &str {
+fn unwrapped(result: &str) -> &str {
     let inner = (result.rsplit_once("\n</untrusted_context>")).map_or(result, |(inner, _)| inner);
     match inner.split_once('\n') {
         Some((first, rest)) if first.starts_with("<untrusted_context") => rest,
@@ -58,16 +58,12 @@ fn settle_command(tool: &mut ToolCall, result: &str, display: Json, options: Rea
     } else if result.starts_with("Command was automatically cancelled") {
         return call::fail(tool, result, options);
     }
-    let mut printed = result;
-    let is_whole = take_last_line(&mut printed, "Process Group PGID: ").is_some()
-        || result.starts_with("Output: ");
-    take_last_line(&mut printed, "Background PIDs: ");
-    let was_killed = take_last_line(&mut printed, "Signal: ").is_some();
-    let code = take_exit_code(&mut printed, display);
-    let printed = match printed.strip_prefix("Output: ") {
-        Some("(empty)") => "",
-        rest => rest.unwrap_or(printed),
-    };
+    let Ending {
+        printed,
+        code,
+        was_killed,
+        is_whole,
+    } = Ending::of(result, display);
     match code {
         Some(code) => call::exit(tool, code, options, || printed.into()),
         None if was_killed => call::fail(tool, printed, options),
@@ -78,6 +74,44 @@ fn settle_command(tool: &mut ToolCall, result: &str, display: Json, options: Rea
         }
         // A setting has a model put the result in its own words.
         None => {}
+    }
+}
+
+/// A result without what the client and hooks added to it.
+pub fn printed<'a>(result: &'a str, is_shell: bool, display: Json) -> &'a str {
+    match unwrapped(result) {
+        result if is_shell => Ending::of(result, display).printed,
+        result => result,
+    }
+}
+
+/// A command's result, taken apart.
+struct Ending<'a> {
+    printed: &'a str,
+    code: Option<i32>,
+    was_killed: bool,
+    /// Whether the result is as the client wrote it.
+    is_whole: bool,
+}
+
+impl<'a> Ending<'a> {
+    fn of(result: &'a str, display: Json) -> Self {
+        let mut printed = result;
+        let is_whole = take_last_line(&mut printed, "Process Group PGID: ").is_some()
+            || result.starts_with("Output: ");
+        take_last_line(&mut printed, "Background PIDs: ");
+        let was_killed = take_last_line(&mut printed, "Signal: ").is_some();
+        let code = take_exit_code(&mut printed, display);
+        let printed = match printed.strip_prefix("Output: ") {
+            Some("(empty)") => "",
+            rest => rest.unwrap_or(printed),
+        };
+        Self {
+            printed,
+            code,
+            was_killed,
+            is_whole,
+        }
     }
 }
 

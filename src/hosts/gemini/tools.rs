@@ -37,6 +37,13 @@ pub fn describe(name: &str, input: Json, cwd: Option<&str>, options: ReadOptions
         ToolKind::Agent => tool.target = input.get("agent_name").string(),
         ToolKind::Skill => tool.target = input.get("name").string(),
         ToolKind::Question => tool.target = call::questions(input),
+        _ if name == "read_many_files" => {
+            // Not in `paths`, which are files that a call changed.
+            let patterns = input.first_of(&["paths", "include"]).items();
+            let mut patterns: Vec<_> = patterns.filter_map(Json::string).collect();
+            tool.path = patterns.pop();
+            tool.target = Some(patterns.join(" ")).filter(|rest| !rest.is_empty());
+        }
         _ => tool.path = tool.path.or_else(|| folder.string()),
     }
     tool.names_excluded = options.settings.policy.exclusions().named_in_input(input);

@@ -97,7 +97,15 @@ fn fail(tool: &mut ToolCall, text: &str, options: ReadOptions) {
         (Some(code), _) if tool.is_shell() => call::exit(tool, code, options, || printed.into()),
         (_, "Command aborted" | "Operation aborted") => tool.outcome = Outcome::Interrupted,
         (_, "Tool execution was blocked") => call::deny(tool, DeniedBy::Rule),
-        _ => call::fail(tool, text, options),
+        _ => call::fail(tool, without_arguments(text), options),
+    }
+}
+
+/// A call that Pi turns down is quoted whole, with any file contents that it held.
+fn without_arguments(error: &str) -> &str {
+    match error.split_once("\nReceived arguments:") {
+        Some((reason, _)) if reason.starts_with("Validation failed") => reason,
+        _ => error,
     }
 }
 
@@ -119,4 +127,13 @@ pub fn files_written(tool: &ToolCall) -> Vec<Option<String>> {
         }
     }
     written
+}
+
+#[test]
+fn the_error_of_a_rejected_call_leaves_out_its_arguments() {
+    let reason = "Validation failed for tool \"put\":\n- path: missing";
+    let error = format!("{reason}\n\nReceived arguments:\n{{ \"content\": \"error: a file\" }}");
+    let mut tool = ToolCall::default();
+    fail(&mut tool, &error, ReadOptions::new(&Default::default()));
+    assert_eq!(tool.error.as_deref(), Some(reason));
 }

@@ -60,7 +60,10 @@ fn each_message_counts_once_however_often_it_is_written() {
     );
     let whole = sandbox.run(&["show", ID, "--full"]);
     assert_eq!(whole.stderr, "");
-    assert_lacks(whole.ok(), &[SECRET, "An old reply", "state_snapshot"]);
+    assert_lacks(
+        whole.ok(),
+        &[SECRET, "An old reply", "state_snapshot", "Output:", "PGID"],
+    );
 }
 
 #[test]
@@ -133,4 +136,30 @@ fn an_older_chat_is_read_from_a_moved_home_and_new_records_are_reported() {
     let ran = run(list.args(["list", "--all", "--json"]), "");
     assert_has(&ran.stderr, &["hologram"]);
     assert_fields(&ran.json()[0], json!({ "prompts": 1, "cwd": "/srv/shop" }));
+}
+
+#[test]
+fn of_two_copies_of_a_chat_the_one_whose_folder_is_known_is_read() {
+    let sandbox = Sandbox::new();
+    let messages = [user("u1", "Hello.")];
+    let chat = json!({ "sessionId": ID, "projectHash": "0a", "messages": messages });
+    sandbox.write(".gemini/tmp/shop/.project_root", "/srv/shop");
+    for project in ["shop", "0a"] {
+        let path = format!(".gemini/tmp/{project}/chats/session-1.json");
+        sandbox.write(path, chat.to_string());
+    }
+    let listed = sandbox.json(&["list", "--all"]);
+    assert_eq!(column(items(&listed), "cwd"), json!(["/srv/shop"]));
+}
+
+#[test]
+fn files_that_were_read_together_are_named_and_not_shown() {
+    let sandbox = Sandbox::new();
+    let chat = Chat::main(&sandbox, ID);
+    let input = json!({ "include": ["a.txt", "docs/*.md"] });
+    let read = ended("success", json!({ "output": "The file's text." }));
+    chat.call("k1", "read_many_files", input, read);
+    let whole = sandbox.run(&["show", ID, "--full"]).ok();
+    assert_has(&whole, &["a.txt", "docs/*.md"]);
+    assert_lacks(&whole, &["The file's text."]);
 }
