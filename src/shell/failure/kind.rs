@@ -38,6 +38,23 @@ const REJECTIONS: &[&str] = &[
     "invalid arguments",
 ];
 
+/// The same, in words that a program could also print about something else.
+const SCHEMA_FAULTS: &[&str] = &[
+    "validation failed for tool",
+    "params must ",
+    "params/",
+    "\": required",
+];
+
+/// How an editor says that its text is not in the file once.
+const MISMATCHES: &[&str] = &[
+    "no match found",
+    "multiple matches found",
+    "could not find",
+    "occurrence",
+    "no changes",
+];
+
 /// Lower-case phrases of error messages. The first row that fits decides.
 const PHRASES: &[(FailureKind, &[&str])] = {
     use FailureKind::*;
@@ -105,6 +122,7 @@ const PHRASES: &[(FailureKind, &[&str])] = {
             &[
                 "no such file or directory",
                 "file does not exist",
+                "file not found:",
                 "path does not exist",
                 "directory does not exist",
                 "enoent",
@@ -127,14 +145,23 @@ pub fn classify(tool: &ToolCall, signature: &str) -> FailureKind {
         Outcome::Denied if tool.denied_by == Some(DeniedBy::Person) => FailureKind::RejectedByUser,
         Outcome::Denied => FailureKind::DeniedByHost,
         _ if was_rejected(tool) => FailureKind::RejectedArguments,
+        _ if tool.is_editor() && contains_any(&signature.to_lowercase(), MISMATCHES) => {
+            FailureKind::EditMismatch
+        }
         _ => by_wording(signature),
     }
 }
 
 /// A call with an exit code did run, whatever it printed.
 fn was_rejected(tool: &ToolCall) -> bool {
-    let error = tool.error.as_deref().unwrap_or("");
-    tool.exit_code.is_none() && contains_any(&error.to_lowercase(), REJECTIONS)
+    let error = tool.error.as_deref().unwrap_or("").to_lowercase();
+    let first_line = error.lines().next().unwrap_or("");
+    let is_unknown_tool = first_line.starts_with("tool ")
+        && contains_any(first_line, &[" not found", " does not exist"]);
+    tool.exit_code.is_none()
+        && (contains_any(&error, REJECTIONS)
+            || is_unknown_tool
+            || tool.command.is_none() && contains_any(first_line, SCHEMA_FAULTS))
 }
 
 fn by_wording(signature: &str) -> FailureKind {
@@ -205,6 +232,51 @@ mod tests {
             kind_of("MCP error -32602: no `id`", None),
             RejectedArguments
         );
+    }
+
+    #[test]
+    fn each_hosts_wording_of_a_fault_has_the_same_kind() {
+        use crate::model::ToolKind;
+        for (kind, error, expected) in [
+            (ToolKind::Other, "\"path\": Required", RejectedArguments),
+            (
+                ToolKind::Other,
+                "params must have required property 'a'",
+                RejectedArguments,
+            ),
+            (
+                ToolKind::Edit,
+                "Validation failed for tool \"edit\":",
+                RejectedArguments,
+            ),
+            (
+                ToolKind::Other,
+                "Tool 'a' does not exist.",
+                RejectedArguments,
+            ),
+            (ToolKind::Other, "Tool a not found", RejectedArguments),
+            (ToolKind::Other, "File not found: /a/b.txt", WrongPath),
+            (ToolKind::Edit, "No match found", EditMismatch),
+            (
+                ToolKind::Edit,
+                "Could not find the exact text in a.py.",
+                EditMismatch,
+            ),
+            (
+                ToolKind::Edit,
+                "Expected 1 occurrence but found 2",
+                EditMismatch,
+            ),
+            (ToolKind::Other, "No match found", Other),
+        ] {
+            let tool = ToolCall {
+                kind,
+                outcome: Outcome::Error,
+                error: Some(error.into()),
+                ..Default::default()
+            };
+            assert_eq!(cause(&tool).unwrap().kind, expected, "{error}");
+        }
     }
 
     #[test]
