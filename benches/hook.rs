@@ -6,8 +6,9 @@ mod support;
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime};
 
 use serde_json::{Value, json};
@@ -16,6 +17,16 @@ use support::{SESSLOG, corpus, medians, row, sealed};
 const JQ: &str = "{session_id, tool: .tool_name, command: .tool_input.command}";
 const PYTHON: &str = "import json, sys; p = json.load(sys.stdin); \
     print(json.dumps({'tool': p['tool_name']}), file=open('py.jsonl', 'a'))";
+
+/// The copy that a host runs. The kernel caches it in larger pieces than the linker's own output.
+static INSTALLED: LazyLock<PathBuf> = LazyLock::new(|| {
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let plugin = scratch.join("plugin");
+    let _ = fs::remove_dir_all(&plugin);
+    let mut install = sealed(SESSLOG, scratch);
+    piped(install.args(["install", "--write-only"]).arg(&plugin), b"");
+    plugin.join("bin/sesslog")
+});
 
 fn main() {
     let home = tempfile::tempdir().unwrap();
@@ -81,7 +92,7 @@ fn small_and_large(home: &Path, transcript: &Path) {
     let full = call("b", 600, None);
     let guarded = call("c", 600, Some(transcript));
     let large = call("d", 950_000, Some(transcript));
-    let hook = |input: &[u8]| piped(sealed(SESSLOG, home).arg("hook"), input);
+    let hook = |input: &[u8]| piped(sealed(&*INSTALLED, home).arg("hook"), input);
     let log = |session: &str| home.join(format!("data/sessions/{session}.jsonl"));
     hook(&full);
     fs::write(log("b"), fs::read(log("b")).unwrap().repeat(100_000)).unwrap();
@@ -105,7 +116,12 @@ fn small_and_large(home: &Path, transcript: &Path) {
             &mut || piped(&mut sealed("/bin/cat", home), &large),
             &mut || hook(&large),
             &mut || from_file(&mut sealed("/bin/cat", home), &home.join("large.json")),
-            &mut || from_file(sealed(SESSLOG, home).arg("hook"), &home.join("large.json")),
+            &mut || {
+                from_file(
+                    sealed(&*INSTALLED, home).arg("hook"),
+                    &home.join("large.json"),
+                )
+            },
         ],
     );
     // A hook that gave up early would look fast.
@@ -198,7 +214,7 @@ fn after_check(files: usize, goal: Option<f64>) {
     let times = medians(
         ROUNDS,
         &mut [&mut || git(&["status"]), &mut || {
-            piped(sealed(SESSLOG, home).arg("hook"), &check)
+            piped(sealed(&*INSTALLED, home).arg("hook"), &check)
         }],
     );
     let log = fs::read_to_string(home.join("data/sessions/f.jsonl")).unwrap();
@@ -222,7 +238,7 @@ fn session_start(home: &Path) {
         200,
         &mut [
             &mut || piped(&mut sealed("/bin/true", home), &start),
-            &mut || piped(sealed(SESSLOG, home).arg("hook"), &start),
+            &mut || piped(sealed(&*INSTALLED, home).arg("hook"), &start),
         ],
     );
     assert_eq!(fs::read_dir(home.join("data/texts")).unwrap().count(), 100);
@@ -244,7 +260,7 @@ fn stop_without_claim(home: &Path, transcript: &Path) {
         ROUNDS,
         &mut [
             &mut || piped(&mut sealed("/bin/true", home), &stop),
-            &mut || piped(sealed(SESSLOG, home).arg("hook"), &stop),
+            &mut || piped(sealed(&*INSTALLED, home).arg("hook"), &stop),
         ],
     );
     let log = fs::read_to_string(home.join("data/sessions/g.jsonl")).unwrap();
@@ -263,8 +279,8 @@ fn pre_compact(home: &Path, transcript: &Path) {
     let times = medians(
         9,
         &mut [
-            &mut || piped(sealed(SESSLOG, home).args(["show", "long"]), b""),
-            &mut || piped(sealed(SESSLOG, home).arg("hook"), &compact),
+            &mut || piped(sealed(&*INSTALLED, home).args(["show", "long"]), b""),
+            &mut || piped(sealed(&*INSTALLED, home).arg("hook"), &compact),
         ],
     );
     assert!(
