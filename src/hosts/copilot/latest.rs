@@ -38,7 +38,8 @@ fn find_last<T>(
 
 /// The last words of the turn that is ending now.
 pub fn closing_message(transcript: &Path) -> Option<String> {
-    if !transcript.is_file() {
+    // A short first turn can end before the file is made. Its folder is there from the start.
+    if !transcript.parent().is_some_and(Path::is_dir) {
         return None;
     }
     let needles = [".message\"", "\"agentStop\"", "\"session.task_complete\""];
