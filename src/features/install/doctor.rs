@@ -76,7 +76,7 @@ pub fn examine(app: &App) -> Vec<Check> {
             Status::Fail,
             "host",
             format!("none of these is on PATH: {}", target::program_names()),
-            "install one, then run `sesslog install`",
+            "to record, install one, then run `sesslog install`",
         ));
         // The plugin's folder can still be tested, as any one host would use it.
         if let Some((host, installer)) = hosts::with_plugin().next()
