@@ -72,7 +72,12 @@ pub trait Host: Sync {
         false
     }
 
-    fn read_hook<'a>(&self, _payload: Json<'a>, _options: ReadOptions) -> Result<HookInput<'a>> {
+    fn read_hook<'a>(
+        &self,
+        _payload: Json<'a>,
+        _paths: &Paths,
+        _options: ReadOptions,
+    ) -> Result<HookInput<'a>> {
         bail!(
             "sesslog has no hooks for {}; nothing was recorded",
             self.title()

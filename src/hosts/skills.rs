@@ -15,9 +15,5 @@ pub fn load(builder: &mut Builder, name: &str, path: &str, source: Option<&str>)
             versions: hash.iter().cloned().collect(),
         });
     }
-    builder.push(EventKind::Skill(Skill {
-        skill: name.into(),
-        hash,
-        possible_hashes: Vec::new(),
-    }));
+    builder.push(EventKind::Skill(Skill::new(name, hash)));
 }

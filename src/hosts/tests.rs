@@ -135,11 +135,13 @@ fn read(name: &str, lines: &[Vec<u8>]) -> Transcript {
         passages: super::Passages::WordsAndOutput,
         ..ReadOptions::new(&settings)
     };
+    let folder = tempfile::tempdir().unwrap();
+    let paths = Paths::scratch(folder.path());
     for line in lines {
         if let Some(json) = Parser::default().parse(line) {
             // Most lines are no payload. An error is fine, and a panic is not.
             for host in ALL {
-                let _ = host.read_hook(json, options);
+                let _ = host.read_hook(json, &paths, options);
             }
         }
     }
@@ -147,12 +149,9 @@ fn read(name: &str, lines: &[Vec<u8>]) -> Transcript {
     if name.ends_with(".zst") {
         bytes = compress_to_vec(bytes.as_slice(), CompressionLevel::Fastest);
     }
-    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();
-    transcript_at(&path, &Paths::scratch(folder.path()))
-        .unwrap()
-        .read(options)
+    transcript_at(&path, &paths).unwrap().read(options)
 }
 
 proptest! {

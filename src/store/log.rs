@@ -176,14 +176,10 @@ pub fn transcript_on(line: &[u8]) -> Option<PathBuf> {
     Some(Parser::default().parse(line)?.get(FIELD).string()?.into())
 }
 
-/// Whether a file's first record is one of is_ours, not a transcript's.
+/// Whether a file's first record is one of ours, not a transcript's.
 pub fn is_log(path: &Path) -> bool {
-    let mut is_ours = false;
-    jsonl::read(path, |record, _| {
-        is_ours = record.get("v").exists() && record.get("event").exists();
-        ControlFlow::Break(())
-    });
-    is_ours
+    let is_ours = |record: Json| record.get("v").exists() && record.get("event").exists();
+    jsonl::first(path, |record, _| Some(is_ours(record))).unwrap_or(false)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::session::Session;
 use crate::util::git::Checkout;
-use crate::util::real_path;
+use crate::util::{files, real_path};
 
 #[derive(Debug, Clone)]
 pub struct Project {
@@ -18,10 +18,7 @@ pub struct Project {
 
 impl Project {
     pub fn new(typed: &str, home: &Path) -> Self {
-        let path = match Path::new(typed).strip_prefix("~") {
-            Ok(rest) => home.join(rest),
-            Err(_) => typed.into(),
-        };
+        let path = files::expand_home(typed, home);
         let is_name = matches!(path.components().next(), Some(Component::Normal(_)));
         let real = real_path::of(&path).ok();
         // A name such as "docs" is matched anywhere, so it must not select the whole checkout.

@@ -50,6 +50,14 @@ pub fn create_folder(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
+/// With `home` in place of a leading `~`, for a path that has passed through no shell.
+pub fn expand_home(path: &str, home: &Path) -> PathBuf {
+    match Path::new(path).strip_prefix("~") {
+        Ok(rest) => home.join(rest),
+        Err(_) => path.into(),
+    }
+}
+
 pub fn parent(path: &Path) -> &Path {
     path.parent()
         .filter(|parent| !parent.as_os_str().is_empty())

@@ -5,6 +5,7 @@
 //! them.
 #![cfg(target_os = "linux")]
 
+mod app_server;
 mod claude;
 mod codex;
 mod consumers;

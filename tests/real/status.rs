@@ -1,11 +1,11 @@
 //! `status` beside a running client.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::app_server::AppServer;
 use crate::model::{bash, say, tool};
 use crate::rig::Rig;
 use crate::support::*;
@@ -95,52 +95,22 @@ fn status_follows_claude_through_work_a_prompt_waiting_and_a_kill() {
 #[ignore = "needs .ci/real"]
 fn status_follows_codex_through_a_prompt_waiting_and_a_kill() {
     let rig = Rig::installed("codex");
-    let mut command = rig.client("codex");
-    command
-        .arg("app-server")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped());
-    let mut server = command.spawn().unwrap();
-    let mut stdin = server.stdin.take().unwrap();
-    let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
-    let mut exchange = |message: Value, until: &str| {
-        writeln!(stdin, "{message}").unwrap();
-        let mut replies = lines
-            .by_ref()
-            .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-        replies
-            .find(|reply| reply["id"] == until || reply["method"] == until)
-            .unwrap()
-    };
-    let request = |method, params| json!({ "id": method, "method": method, "params": params });
-    let info = json!({ "clientInfo": { "name": "test", "version": "1" } });
-    exchange(request("initialize", info), "initialize");
-    let settings =
-        json!({ "approvalPolicy": "on-request", "config": { "bypass_hook_trust": true } });
-    let started = exchange(request("thread/start", settings), "thread/start");
-
+    let mut server = AppServer::start(&rig, "on-request");
     let call = json!({ "cmd": "mkdir made", "sandbox_permissions": "require_escalated", "justification": "May I?" });
     let script = format!("text(await tools.exec_command({call}))");
     rig.script()
         .main
         .extend([tool("exec", script.into()), say("Done.")]);
-    let turn = json!({
-        "threadId": started["result"]["thread"]["id"],
-        "input": [{ "type": "text", "text": "Go." }],
-    });
-    let asked = exchange(
-        request("turn/start", turn),
-        "item/commandExecution/requestApproval",
-    );
+    let asked = server.prompt("Go.", "item/commandExecution/requestApproval");
     wait_for(
         &rig,
         json!({ "state": "needs_permission", "call": "mkdir made" }),
     );
-    exchange(
+    server.send(
         json!({ "id": asked["id"], "result": { "decision": "accept" } }),
         "turn/completed",
     );
     let row = wait_for(&rig, json!({ "state": "waiting", "cause": "turn_ended" }));
     kill_and_see_lost(&rig, &row);
-    server.wait().unwrap();
+    server.finish();
 }

@@ -1,10 +1,8 @@
 //! What each client does with the Stop hook's reply to a claim.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
-
 use serde_json::{Value, json};
 
+use crate::app_server::AppServer;
 use crate::model::{Step, bash, say, tool};
 use crate::rig::{Rig, latest_id};
 use crate::support::*;
@@ -54,55 +52,19 @@ fn play(client: &str, rig: &Rig, turns: Vec<Vec<Step>>) -> String {
 
 /// `codex exec` prints no message from a hook, so this speaks the protocol of Codex's own views.
 fn play_codex(rig: &Rig, turns: Vec<Vec<Step>>) -> String {
-    let mut command = rig.client("codex");
-    command
-        .arg("app-server")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped());
-    let mut server = command.spawn().unwrap();
-    let mut stdin = server.stdin.take().unwrap();
-    let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
-    let mut shown = String::new();
-    let mut request = |method: &str, params: Value, until: &str| {
-        writeln!(
-            stdin,
-            "{}",
-            json!({ "id": method, "method": method, "params": params })
-        )
-        .unwrap();
-        for line in lines.by_ref() {
-            let message: Value = serde_json::from_str(&line.unwrap()).unwrap();
-            assert!(message["error"].is_null(), "{message}");
-            if message["method"] == "hook/completed" {
-                let entries = items(&message["params"]["run"]["entries"]).iter();
-                shown.extend(
-                    entries
-                        .filter(|entry| entry["kind"] == "warning")
-                        .map(Value::to_string),
-                );
-            }
-            if message["id"] == until || message["method"] == until {
-                return message;
-            }
-        }
-        panic!("the client ended before {until}");
-    };
-    let info = json!({ "clientInfo": { "name": "test", "version": "1" } });
-    request("initialize", info, "initialize");
-    let settings = json!({ "approvalPolicy": "never", "config": { "bypass_hook_trust": true } });
-    let started = request("thread/start", settings, "thread/start");
+    let mut server = AppServer::start(rig, "never");
     for steps in turns {
         rig.script().main.extend(steps);
-        let turn = json!({
-            "threadId": started["result"]["thread"]["id"],
-            "input": [{ "type": "text", "text": "Go on." }],
-        });
-        request("turn/start", turn, "turn/completed");
+        server.prompt("Go on.", "turn/completed");
         assert!(rig.script().main.is_empty(), "a reply was not asked for");
     }
-    drop(stdin);
-    server.wait().unwrap();
-    shown
+    let messages = server.finish();
+    let hooks = messages
+        .iter()
+        .filter(|message| message["method"] == "hook/completed");
+    let entries = hooks.flat_map(|hook| items(&hook["params"]["run"]["entries"]));
+    let warnings = entries.filter(|entry| entry["kind"] == "warning");
+    warnings.map(Value::to_string).collect()
 }
 
 #[test]

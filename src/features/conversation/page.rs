@@ -39,10 +39,10 @@ impl Page {
     pub fn new(
         app: &App,
         session: &Session,
+        summary: &Summary,
         steps: Vec<Step>,
         has_output: bool,
     ) -> Shareable<Self> {
-        let summary = Summary::of(session);
         let policy = &app.settings.policy;
         let data_rule = match (policy.keeps_content(), has_output) {
             (false, _) => "Only metadata is shown: no prompt, reply, command or output.",
@@ -55,7 +55,7 @@ impl Page {
             session_id: session.id.clone(),
             title: summary.title.as_deref().map(|title| text::line(title, 90)),
             about: about(session),
-            figures: figures(&summary),
+            figures: figures(summary),
             steps,
             data_rule,
         };

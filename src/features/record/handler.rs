@@ -203,8 +203,10 @@ impl<'a> Handler<'a> {
                 self.recorder.close_all_calls();
                 self.recorder.record(EventKind::SessionEnd { reason });
             }
-            HookEvent::PermissionAsked(_) | HookEvent::Idle => {}
-            HookEvent::Ignored | HookEvent::Unknown => {}
+            HookEvent::PermissionAsked(_)
+            | HookEvent::Idle
+            | HookEvent::Ignored
+            | HookEvent::Unknown => {}
         }
         Reply::Silence
     }

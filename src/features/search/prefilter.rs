@@ -96,7 +96,7 @@ impl Scan<'_> {
                 continue;
             }
             // Any quote bounds a string, so a torn line does no harm.
-            let is_bound = |at: &usize| is_unescaped(raw, *at);
+            let is_bound = |at: &usize| !json::is_escaped(raw, *at);
             let before = memchr::memrchr_iter(b'"', &raw[..at]).find(is_bound);
             let mut after = memchr::memchr_iter(b'"', &raw[at..]).map(|quote| at + quote);
             from = after.find(is_bound).unwrap_or(raw.len());
@@ -155,14 +155,4 @@ fn next_special(raw: &[u8], mut from: usize, seeks_ascii: bool) -> Option<usize>
     });
     from += BLOCK * ordinary.count();
     (from..raw.len()).find(|&at| is_special(raw[at], *raw.get(at + 1).unwrap_or(&0)))
-}
-
-fn is_unescaped(raw: &[u8], at: usize) -> bool {
-    raw[..at]
-        .iter()
-        .rev()
-        .take_while(|byte| **byte == b'\\')
-        .count()
-        % 2
-        == 0
 }

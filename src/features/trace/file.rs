@@ -21,11 +21,7 @@ pub struct WantedFile {
 
 impl WantedFile {
     pub(super) fn new(app: &App, here: &Path, typed: &str) -> Self {
-        let path = match Path::new(typed).strip_prefix("~") {
-            Ok(rest) => app.paths.home.join(rest),
-            Err(_) => here.join(typed),
-        };
-        let path = resolved(&path);
+        let path = resolved(&here.join(files::expand_home(typed, &app.paths.home)));
         let place = Place::of(&path);
         let is_unplaced = place.is_none() && !path.exists();
         // Recorded paths are masked.

@@ -55,7 +55,7 @@ fn respond(app: &App, args: &[OsString], deadline: Instant) -> Result<()> {
         Sender::Stranger(name) => return strangers::note(&app.paths, &name),
     };
     let options = ReadOptions::new(&app.settings);
-    let input = host.read_hook(payload, options)?;
+    let input = host.read_hook(payload, &app.paths, options)?;
     let event_name = input.event_name;
     let reply = record::handle(app, host, input, deadline);
     if let Some(reply) = host.render_reply(event_name, reply) {

@@ -5,6 +5,9 @@ use crate::model::{EventKind, Outcome, PromptSource};
 use crate::util::json::Json;
 use crate::util::text::{between, starts_with_any};
 
+/// How the message starts that the client writes when the person interrupts.
+pub const INTERRUPTED: &str = "[Request interrupted by user";
+
 /// The text of a message, without the blocks that the editor or the client added.
 pub fn text_of(content: Json) -> String {
     const LONGEST: usize = 1 << 20;
@@ -66,7 +69,7 @@ pub fn is_machine(text: &str) -> bool {
         STOP_FEEDBACK,
         "SubagentStop hook feedback:",
         "This session is being continued from",
-        "[Request interrupted by user",
+        INTERRUPTED,
         "[SYSTEM NOTIFICATION",
     ];
     let text = text.trim();

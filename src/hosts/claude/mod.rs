@@ -80,7 +80,12 @@ impl Host for Claude {
         hook_protocol::is_imitation(payload) && !hook::names_own_transcript(payload)
     }
 
-    fn read_hook<'a>(&self, payload: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
+    fn read_hook<'a>(
+        &self,
+        payload: Json<'a>,
+        _paths: &Paths,
+        options: ReadOptions,
+    ) -> Result<HookInput<'a>> {
         hook::read(self.id(), payload, options)
     }
 

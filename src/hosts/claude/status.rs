@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::usage;
 use super::wire::Record;
+use super::{messages, usage};
 use crate::hosts::hook::StatusLineInput;
 use crate::model::{Context, ContextUsage, Pause, SessionId};
 use crate::util::json::Json;
@@ -47,6 +47,6 @@ fn pause_in(record: &Record) -> Option<Pause> {
     let content = record.message.content;
     let blocks = content.items().map(|block| block.get("text"));
     let mut texts = blocks.chain([content]).filter_map(|text| text.start(64));
-    let is_interrupt = texts.any(|text| text.starts_with("[Request interrupted by user"));
+    let is_interrupt = texts.any(|text| text.starts_with(messages::INTERRUPTED));
     (record.kind == "user" && is_interrupt).then_some(Pause::Interrupted)
 }

@@ -216,7 +216,7 @@ impl<'a> Thread<'a> {
     }
 
     fn user_text(&mut self, text: String, record: &Record, marks: &Marks) {
-        if text.starts_with("[Request interrupted by user") {
+        if text.starts_with(messages::INTERRUPTED) {
             self.cancel_stop();
             self.builder.push(EventKind::Interrupt);
             return;

@@ -2,7 +2,7 @@
 
 use crate::hosts::{ReadOptions, call};
 use crate::model::{OwnTool, ToolCall, ToolKind};
-use crate::util::json::{Json, List, wire};
+use crate::util::json::{Json, wire};
 
 /// Which of our tools a name means, if it is served by our plugin.
 pub fn of_our_plugin(name: &str) -> Option<OwnTool> {
@@ -28,11 +28,6 @@ wire! {
         content: Json<'a>,
         /// What older clients called the Skill tool's `skill`.
         command: Json<'a>,
-        questions: List<'a, Question>,
-    }
-
-    struct Question {
-        question: Option<String>,
     }
 }
 
@@ -47,9 +42,7 @@ pub fn describe(name: &str, id: Option<String>, input: Json, options: ReadOption
         call.target = call.command.take();
     }
     if call.kind == ToolKind::Question {
-        let questions = input.read::<Input>().questions;
-        let texts: Vec<_> = questions.iter().filter_map(|item| item.question).collect();
-        call.target = Some(texts.join("\n")).filter(|text| !text.is_empty());
+        call.target = call::questions(input);
     }
     if call.kind == ToolKind::Skill && call.target.is_none() {
         call.target = input.read::<Input>().command.string();

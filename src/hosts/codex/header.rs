@@ -1,6 +1,5 @@
 //! What a rollout's name and first record say about it.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::wire::{Record, SessionMeta, Subagent};
@@ -67,15 +66,10 @@ fn parent(meta: &SessionMeta, id: &str) -> Option<String> {
 
 /// The header and its line number.
 fn first_record_as_header(path: &Path) -> Option<(Header, u32)> {
-    let mut found = None;
-    jsonl::read(path, |json, line| {
-        let record = Record::new(json);
-        if record.is_header() {
-            found = Some((Header::of(&record.body()), line));
-        }
-        ControlFlow::Break(())
-    });
-    found
+    jsonl::first(path, |json, line| {
+        let record = Some(Record::new(json)).filter(Record::is_header)?;
+        Some((Header::of(&record.body()), line))
+    })
 }
 
 pub fn starts_with_header(path: &Path) -> bool {

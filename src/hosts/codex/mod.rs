@@ -83,7 +83,12 @@ impl Host for Codex {
         hook_protocol::is_imitation(payload) && !hook::names_rollout(payload)
     }
 
-    fn read_hook<'a>(&self, payload: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
+    fn read_hook<'a>(
+        &self,
+        payload: Json<'a>,
+        _paths: &Paths,
+        options: ReadOptions,
+    ) -> Result<HookInput<'a>> {
         hook::read(self.id(), payload, options)
     }
 

@@ -1,7 +1,6 @@
 //! Copilot's stored sessions: a folder for each, with its events and its name.
 
 use std::io;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::reader;
@@ -27,15 +26,10 @@ pub fn transcript(folder: &Path, id: &str) -> PathBuf {
 
 /// The id in a file's first record, if that starts a session.
 pub fn stated_id(path: &Path) -> Option<String> {
-    let mut id = None;
-    jsonl::read(path, |json, _| {
-        let record: Record = json.read();
-        if record.kind == "session.start" {
-            id = record.data.get("sessionId").string();
-        }
-        ControlFlow::Break(())
-    });
-    id
+    jsonl::first(path, |json, _| {
+        let record = Some(json.read::<Record>()).filter(|record| record.kind == "session.start")?;
+        record.data.get("sessionId").string()
+    })
 }
 
 impl Files {

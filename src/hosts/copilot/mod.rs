@@ -68,9 +68,13 @@ impl Host for Copilot {
         hook::marks_payload(payload)
     }
 
-    fn read_hook<'a>(&self, payload: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
-        let folder = self.transcript_folder(&Paths::from_environment()?);
-        hook::read(self.id(), payload, &folder, options)
+    fn read_hook<'a>(
+        &self,
+        payload: Json<'a>,
+        paths: &Paths,
+        options: ReadOptions,
+    ) -> Result<HookInput<'a>> {
+        hook::read(self.id(), payload, &self.transcript_folder(paths), options)
     }
 
     fn render_reply(&self, event_name: &str, reply: Reply) -> Option<String> {

@@ -77,7 +77,12 @@ impl Host for Gemini {
         hook::marks_payload(payload)
     }
 
-    fn read_hook<'a>(&self, payload: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
+    fn read_hook<'a>(
+        &self,
+        payload: Json<'a>,
+        _paths: &Paths,
+        options: ReadOptions,
+    ) -> Result<HookInput<'a>> {
         hook::read(self.id(), payload, options)
     }
 

@@ -59,11 +59,8 @@ pub fn chosen_folder(home: &Path, paths: &Paths) -> Option<PathBuf> {
         .named_folder("PI_CODING_AGENT_SESSION_DIR")
         .or_else(|| {
             let settings: serde_json::Value = files::read_json(&home.join("settings.json")).ok()?;
-            let folder = Path::new(settings["sessionDir"].as_str()?);
-            match folder.strip_prefix("~") {
-                Ok(rest) => Some(paths.home.join(rest)),
-                Err(_) => folder.is_absolute().then(|| folder.to_owned()),
-            }
+            let folder = files::expand_home(settings["sessionDir"].as_str()?, &paths.home);
+            folder.is_absolute().then_some(folder)
         })
 }
 

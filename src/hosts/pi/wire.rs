@@ -1,6 +1,5 @@
 //! The entries of a session file, in versions 1 to 3 of the format.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use crate::util::json::{Json, List, wire};
@@ -85,10 +84,8 @@ wire! {
 impl Header {
     /// `None` if the file does not start with one.
     pub fn read(path: &Path) -> Option<Self> {
-        let mut header = None;
-        jsonl::read(path, |json, _| {
-            header = json.get("type").is("session").then(|| json.read::<Self>());
-            ControlFlow::Break(())
+        let header = jsonl::first(path, |json, _| {
+            json.get("type").is("session").then(|| json.read::<Self>())
         });
         header.filter(|header| header.id.is_some() && header.cwd.is_some())
     }

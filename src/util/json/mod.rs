@@ -15,7 +15,7 @@ use std::borrow::Cow;
 
 use parser::Node;
 pub use parser::{Parser, Progress};
-pub use string::decode;
+pub use string::{decode, is_escaped};
 pub(crate) use wire::wire;
 pub use wire::{FromJson, List};
 

@@ -1,6 +1,7 @@
 //! One pass that checks the grammar and notes where values lie. It resumes as input arrives.
 
 use super::Json;
+use super::string::is_escaped;
 
 /// Past these bounds values are still checked but not indexed, so memory stays small.
 const INDEXED_DEPTH: usize = 32;
@@ -203,8 +204,7 @@ impl Parser {
 fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
     loop {
         let quote = from + memchr::memchr(b'"', &bytes[from..])?;
-        let backslashes = bytes[..quote].iter().rev().take_while(|&&b| b == b'\\');
-        if backslashes.count() % 2 == 0 {
+        if !is_escaped(bytes, quote) {
             return Some(quote);
         }
         from = skip_escaped_quotes(bytes, quote + 1);

@@ -2,6 +2,12 @@
 
 use std::borrow::Cow;
 
+/// Whether a backslash escapes the byte at `at`.
+pub fn is_escaped(raw: &[u8], at: usize) -> bool {
+    let backslashes = raw[..at].iter().rev().take_while(|&&byte| byte == b'\\');
+    backslashes.count() % 2 == 1
+}
+
 pub fn decode(mut raw: &[u8]) -> Cow<'_, str> {
     if memchr::memchr(b'\\', raw).is_none() {
         return str::from_utf8(raw).map_or_else(|_| String::from_utf8_lossy(raw), Cow::Borrowed);

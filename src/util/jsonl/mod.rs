@@ -30,6 +30,16 @@ pub fn read(path: &Path, visit: impl FnMut(Json, u32) -> ControlFlow<()>) -> Rea
     }
 }
 
+/// What `visit` makes of a file's first record and its line number.
+pub fn first<T>(path: &Path, mut visit: impl FnMut(Json, u32) -> Option<T>) -> Option<T> {
+    let mut found = None;
+    read(path, |record, line| {
+        found = visit(record, line);
+        ControlFlow::Break(())
+    });
+    found
+}
+
 /// Whether `test` accepts any line of these plain or `.zst` files, unparsed.
 pub fn any_line(
     paths: impl IntoIterator<Item = impl AsRef<Path>>,

@@ -102,7 +102,7 @@ impl Args {
                 return out.losses(&session.problems);
             }
             Some(steps) if is_page => {
-                let page = Page::new(app, &session, steps, self.full);
+                let page = Page::new(app, &session, &summary, steps, self.full);
                 let page = page.map(|page| match self.format {
                     Format::Markdown => markdown::page(&page),
                     _ => page.to_string(),
