@@ -8,7 +8,7 @@ mod model;
 
 mod shell;
 
-mod prose;
+mod english;
 
 mod privacy;
 

@@ -8,7 +8,7 @@ use regex_lite::Regex;
 
 /// Lowest first. Each may import only those before it.
 const LAYERS: [&str; 12] = [
-    "util", "model", "shell", "prose", "privacy", "config", "hosts", "store", "timeline",
+    "util", "model", "shell", "english", "privacy", "config", "hosts", "store", "timeline",
     "analysis", "features", "front",
 ];
 

@@ -11,12 +11,12 @@ use foldhash::HashMap;
 use super::Detail;
 use super::passages::{Outputs, Passages};
 use super::{LoadedFile, Transcript};
+use crate::english::claims;
 use crate::hosts::ReadOptions;
 use crate::model::{Billing, Passage, Tokens, Usage};
 use crate::model::{
     Context, Event, EventKind, FileRole, HostId, Origin, StartSource, Title, TitleSource, ToolCall,
 };
-use crate::prose::claims;
 use crate::util::json::Json;
 use crate::util::time::Time;
 

@@ -7,8 +7,10 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::document::Section;
-use super::loaded::LoadedHandoff;
-use super::{storage, validate, working_tree};
+use super::document::loaded::LoadedHandoff;
+use super::document::storage;
+use super::validate;
+use super::working_tree;
 use crate::config::App;
 use crate::hosts::{self, Host, installer};
 use crate::privacy::Policy;

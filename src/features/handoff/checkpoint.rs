@@ -3,10 +3,13 @@
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::document::storage;
 use super::document::{Document, Section};
-use super::goal::Label;
-use super::lifting::Liftings;
-use super::{constraints, facts, goal, storage};
+use super::observed;
+use super::observed::constraints;
+use super::observed::goal;
+use super::observed::goal::Label;
+use super::observed::retractions::Retractions;
 use crate::analysis::judge::CheckHistory;
 use crate::analysis::runs;
 use crate::config::App;
@@ -62,7 +65,7 @@ impl Sensitive for Checkpoint {
 pub fn save(app: &App, id: &SessionId, transcript: Option<&str>) -> Result<Checkpoint> {
     let session = catalog::by_id(app, id.as_str(), transcript)?;
     let previous =
-        storage::latest_of(app, &session).and_then(|path| facts::read_previous(app, &path));
+        storage::latest_of(app, &session).and_then(|path| observed::read_previous(app, &path));
     let constraints = ranked_constraints(&session, previous.as_ref());
     // Checks decide a phase's verdict, but not whether it is open, so none is read.
     let empty = Session::default();
@@ -103,14 +106,14 @@ fn ranked_constraints(session: &Session, previous: Option<&Document>) -> Vec<Str
             "turn {}: \"{}\"{}",
             found.turn,
             found.quote,
-            found.lifting_note()
+            found.retraction_note()
         )
     });
-    let liftings = Liftings::of(session, previous);
+    let retractions = Retractions::of(session, previous);
     let resumed = previous
         .into_iter()
         .flat_map(|previous| previous.items(Section::Constraints))
-        .map(|rule| format!("from the handoff: {}", liftings.annotate(rule)));
+        .map(|rule| format!("from the handoff: {}", retractions.annotate(rule)));
     let top = quotes.clone().take(TOP_QUOTES);
     top.chain(resumed).chain(quotes.skip(TOP_QUOTES)).collect()
 }

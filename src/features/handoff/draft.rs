@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::compose::Composer;
-use super::constraints;
 use super::document::Section;
-use super::facts::Facts;
-use super::notes::{Notes, SLOTS};
+use super::document::notes::{Notes, SLOTS};
+use super::observed::Observed;
+use super::observed::constraints;
+use super::save::compose::Composer;
 use super::working_tree::WorkingTree;
 use crate::analysis::judge::{self, CheckHistory, Claim};
 use crate::analysis::requests::asks::Ask;
@@ -27,7 +27,7 @@ const MAX_MESSAGES: usize = 60;
 #[derive(Serialize)]
 pub struct Draft {
     #[serde(flatten)]
-    pub facts: Facts,
+    pub facts: Observed,
     git: WorkingTree,
     pub calls: Vec<CitableCall>,
     pub messages: Vec<Message>,
@@ -58,7 +58,7 @@ pub struct Message {
 impl Draft {
     pub fn of(app: &App, session: &Session) -> Self {
         let history = fingerprint::history_now(app, session);
-        let facts = Facts::gather(app, session, &history, None);
+        let facts = Observed::gather(app, session, &history, None);
         let tree = WorkingTree::of(session, &app.settings.policy);
         let composer = Composer {
             session,

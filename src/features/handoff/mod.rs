@@ -1,30 +1,17 @@
 //! Handoffs: what the record shows, kept apart from what the model says.
+//!
+//! `document` is the file and where it is kept. `observed` is what a session's record gives a
+//! handoff, and `working_tree` what git does. Each other module is one command, or the checkpoint.
 
 pub mod background;
-mod chain;
 pub mod checkpoint;
-mod claims;
-mod compose;
-mod constraints;
-mod deeds;
 pub mod document;
 pub mod draft;
-mod drift;
-mod fact_lines;
-mod facts;
 pub mod find;
-mod goal;
-mod lifting;
-mod loaded;
 pub mod loose_ends;
-pub mod notes;
+mod observed;
 pub mod resume;
 pub mod retro;
 pub mod save;
-mod scratch;
-mod side_effects;
-pub mod storage;
-mod touched;
-pub mod unsaved;
 pub mod validate;
 mod working_tree;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::chain::Chain;
-use super::storage;
+use super::document::chain::Chain;
+use super::document::storage;
 use crate::analysis::cost::{Cost, Dollars};
 use crate::analysis::failures;
 use crate::analysis::stats::{self, SkillStats};

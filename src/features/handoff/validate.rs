@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::chain::Chain;
-use super::claims::Line;
-use super::compose::comparison_key;
+use super::document::chain::Chain;
+use super::document::claims::Line;
+use super::document::loaded::LoadedHandoff;
 use super::document::{FORMAT, Section};
-use super::loaded::LoadedHandoff;
+use super::save::compose::comparison_key;
 use crate::config::App;
 use crate::privacy::Masked;
 

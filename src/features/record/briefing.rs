@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::messages;
 use crate::config::App;
-use crate::features::handoff::{checkpoint, storage};
+use crate::features::handoff::checkpoint;
+use crate::features::handoff::document::storage;
 use crate::hosts::{Host, IdDelivery, Reply};
 use crate::model::{Context, SessionId, StartSource};
 use crate::store::error_log::or_note;

@@ -9,9 +9,9 @@ use crate::analysis::claims;
 use crate::analysis::judge::{CheckHistory, LOOKBACK, Verdict};
 use crate::config::App;
 use crate::config::settings::AtStop;
+use crate::english;
 use crate::hosts::{HookEvent, HookInput, Reply};
 use crate::model::{ClosingClaim, Event, SessionId};
-use crate::prose;
 use crate::store::activity::Stage;
 use crate::store::error_log::or_note;
 use crate::store::state::StateFile;
@@ -27,7 +27,7 @@ pub fn claims_in(app: &App, input: &HookInput) -> Vec<ClosingClaim> {
         HookEvent::Stop {
             message: Some(message),
             ..
-        } if is_checked => prose::claims::find(message),
+        } if is_checked => english::claims::find(message),
         _ => Vec::new(),
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::arguments::{Arguments, text};
 use crate::config::App;
-use crate::features::handoff::notes::{Notes, SLOTS};
+use crate::features::handoff::document::notes::{Notes, SLOTS};
 use crate::features::handoff::save::NewHandoff;
 use crate::model::OwnTool;
 

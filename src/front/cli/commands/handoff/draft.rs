@@ -1,5 +1,5 @@
+use crate::features::handoff::document::notes::SLOTS;
 use crate::features::handoff::draft::Draft;
-use crate::features::handoff::notes::SLOTS;
 use crate::front::cli::commands::prelude::*;
 
 /// Gather what needs no judgment, and show the slots that the model must fill

@@ -1,5 +1,5 @@
+use crate::features::handoff::find::unsaved::Form;
 use crate::features::handoff::find::{self, Found};
-use crate::features::handoff::unsaved::Form;
 use crate::front::cli::commands::prelude::*;
 
 /// Find a handoff by its words, in every repository and in transcripts

@@ -8,7 +8,7 @@ mod save;
 use std::path::PathBuf;
 
 use super::prelude::*;
-use crate::features::handoff::storage::{self, Scope};
+use crate::features::handoff::document::storage::{self, Scope};
 use crate::features::handoff::validate;
 
 const EXAMPLES: &str = "\

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::features::handoff::notes::Notes;
+use crate::features::handoff::document::notes::Notes;
 use crate::features::handoff::save::NewHandoff;
 use crate::front::cli::commands::prelude::*;
 

@@ -1,10 +1,10 @@
 //! A claim's line in a handoff: with its evidence, or marked as unverified.
 
-use super::deeds;
+use super::action_claims;
 use super::notes::Claim;
 use crate::analysis::judge::{self, CheckHistory, Verdict};
+use crate::english;
 use crate::model::{Outcome, Subject};
-use crate::prose;
 use crate::shell::checks::CheckResult;
 use crate::timeline::Session;
 use crate::util::text;
@@ -96,10 +96,10 @@ fn support(
             call.tool_use_id.as_deref() == Some(id) && !session.events[*index].undone
         })
         .ok_or("the cited call is not in this session")?;
-    if let Some(why) = deeds::mismatch(claim, call) {
+    if let Some(why) = action_claims::mismatch(claim, call) {
         return Err(why);
     }
-    let subjects = prose::claims::to_be_shown(claim);
+    let subjects = english::claims::to_be_shown(claim);
     if subjects.is_empty() {
         if !matches!(call.outcome, Outcome::Ok | Outcome::Error) {
             return Err("the cited call did not finish".into());

@@ -1,16 +1,19 @@
 //! The part of a handoff that needs no judgment.
 
+pub mod constraints;
+pub mod goal;
+pub mod retractions;
+pub mod side_effects;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::constraints::{self, Candidate};
 use super::document::Document;
-use super::loaded::LoadedHandoff;
-use super::scratch::Scratch;
-use super::side_effects::{self, SideEffectCall};
-use super::{goal, storage};
+use super::document::loaded::LoadedHandoff;
+use super::document::storage;
+use super::working_tree::scratch::Scratch;
 use crate::analysis::command_lines::{self, CommandLine};
 use crate::analysis::judge::{self, CheckHistory, Claim};
 use crate::analysis::runs;
@@ -19,9 +22,11 @@ use crate::shell::checks::CheckResult;
 use crate::shell::effects;
 use crate::timeline::Session;
 use crate::util::text;
+use constraints::Candidate;
+use side_effects::SideEffectCall;
 
 #[derive(Debug, Serialize)]
-pub struct Facts {
+pub struct Observed {
     pub session_id: String,
     /// The user's own words, from the start of the chain.
     pub goal: Vec<String>,
@@ -52,7 +57,7 @@ pub struct LatestCheck {
     pub tool_use_id: Option<String>,
 }
 
-impl Facts {
+impl Observed {
     /// `previous` overrides the handoff that the session resumed or last saved.
     pub fn gather(
         app: &App,

@@ -1,9 +1,9 @@
 //! How a handoff prints the facts.
 
 use super::compose::{Composer, OVERFLOW_PREFIX, at_most};
-use super::side_effects::{CommitName, SideEffectCall};
-use super::working_tree::WorkingTree;
 use crate::analysis::commits::PullRequest;
+use crate::features::handoff::observed::side_effects::{CommitName, SideEffectCall};
+use crate::features::handoff::working_tree::WorkingTree;
 use crate::util::text::{self, code};
 
 const MAX_LISTED: usize = 50;

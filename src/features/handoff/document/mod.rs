@@ -1,6 +1,13 @@
 //! The handoff file, format 1: front matter, then sections of one-line items.
 //! It may have been edited by hand.
 
+mod action_claims;
+pub mod chain;
+pub mod claims;
+pub mod loaded;
+pub mod notes;
+pub mod storage;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -86,7 +93,7 @@ pub struct Document {
 }
 
 impl Document {
-    /// Takes what it can. [`super::validate`] says what is missing.
+    /// Takes what it can. `validate` says what is missing.
     pub fn parse(source: &str) -> Self {
         let source = text::plain(source);
         let (front, body) = text::front_matter(&source);

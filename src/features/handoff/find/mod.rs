@@ -1,5 +1,7 @@
 //! Finding a lost handoff by its words: in the data folder, and in transcripts.
 
+pub mod unsaved;
+
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -7,9 +9,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::loaded::LoadedHandoff;
-use super::storage::{self, HandoffStatus, Scope};
-use super::unsaved::{self, Form, Unsaved};
+use super::document::loaded::LoadedHandoff;
+use super::document::storage::{self, HandoffStatus, Scope};
 use crate::config::App;
 use crate::hosts::Detail;
 use crate::timeline::filter::Filter;
@@ -17,6 +18,7 @@ use crate::timeline::{Session, catalog};
 use crate::util::jsonl::ReadProblems;
 use crate::util::time::Time;
 use crate::util::{os, text};
+use unsaved::{Form, Unsaved};
 
 /// All its recorded texts are masked.
 #[derive(Serialize)]

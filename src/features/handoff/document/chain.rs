@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::document::FrontMatter;
+use super::FrontMatter;
 use super::loaded::LoadedHandoff;
 use crate::config::App;
 use crate::store::handoffs;

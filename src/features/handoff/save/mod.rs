@@ -1,15 +1,17 @@
 //! Making a handoff from a session and the model's notes, and writing it.
 
+pub mod compose;
+mod fact_lines;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::claims::Line;
-use super::compose::Composer;
+use super::document::claims::Line;
+use super::document::notes::Notes;
+use super::document::storage;
 use super::document::{Document, FrontMatter, Section};
-use super::facts::Facts;
-use super::notes::Notes;
-use super::storage;
+use super::observed::Observed;
 use super::working_tree::WorkingTree;
 use crate::config::App;
 use crate::features::fingerprint;
@@ -18,6 +20,7 @@ use crate::privacy::Storable;
 use crate::shell;
 use crate::store::{self, handoffs};
 use crate::timeline::Session;
+use compose::Composer;
 
 pub struct NewHandoff {
     session_id: String,
@@ -50,7 +53,7 @@ impl NewHandoff {
         let composer = Composer {
             session,
             history: &history,
-            facts: &Facts::gather(app, session, &history, previous),
+            facts: &Observed::gather(app, session, &history, previous),
             tree: &WorkingTree::of(session, &app.settings.policy),
             policy: &app.settings.policy,
         };

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::document::{Document, Section};
+use super::{Document, Section};
 use crate::privacy::masker::MASK;
 use crate::privacy::{Exclusions, FieldMasker, Masked, Policy, Sensitive};
 use crate::util::{files, text};

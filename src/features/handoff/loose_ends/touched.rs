@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::working_tree::unmask;
 use crate::config::App;
+use crate::features::handoff::working_tree::unmask;
 use crate::model::Outcome;
 use crate::shell::{self, Command, effects};
 use crate::timeline::Session;

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::document::Document;
 use super::goal;
 use crate::analysis::requests::asks::{self, says};
 use crate::analysis::requests::rules;
 use crate::analysis::wording;
+use crate::features::handoff::document::Document;
 use crate::timeline::Session;
 use crate::util::text;
 
@@ -21,12 +21,12 @@ const PERMISSIONS: &str = "you can|you may|can now|feel free|go ahead|is fine|ar
 const FOR_A_WHILE: &str = "yet|for now|until|before i";
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Lifting {
+pub struct Retraction {
     pub quote: String,
     pub turn: usize,
 }
 
-impl Lifting {
+impl Retraction {
     pub fn note(&self) -> String {
         format!("{MARKER}{}: \"{}\"", self.turn, self.quote)
     }
@@ -37,7 +37,7 @@ pub fn without_note(line: &str) -> &str {
 }
 
 /// The sentences in which the user permits or orders something.
-pub struct Liftings<'a>(Vec<Sentence<'a>>);
+pub struct Retractions<'a>(Vec<Sentence<'a>>);
 
 struct Sentence<'a> {
     text: &'a str,
@@ -46,7 +46,7 @@ struct Sentence<'a> {
     stems: BTreeSet<String>,
 }
 
-impl<'a> Liftings<'a> {
+impl<'a> Retractions<'a> {
     /// Those that `previous` has not taken account of.
     pub fn of(session: &'a Session, previous: Option<&Document>) -> Self {
         let mut found = Vec::new();
@@ -70,31 +70,31 @@ impl<'a> Liftings<'a> {
     }
 
     /// The first sentence after `turn` that allows at least half of what the rule is about.
-    pub fn of_rule(&self, rule: &str, turn: usize) -> Option<Lifting> {
+    pub fn of_rule(&self, rule: &str, turn: usize) -> Option<Retraction> {
         let is_temporary = says(&text::words(rule), FOR_A_WHILE);
         let mut clauses = asks::clauses(rule);
         if let Some(at) = clauses.iter().position(|part| rules::read(part).is_some()) {
             clauses.drain(..at);
         }
         let about = stems(&clauses.concat());
-        let lifting = self.0.iter().find(|later| {
+        let retraction = self.0.iter().find(|later| {
             let shared = later.stems.intersection(&about).count();
             later.turn > turn
                 && (later.permits || is_temporary)
                 && shared > 0
                 && shared * 2 >= about.len()
         })?;
-        Some(Lifting {
-            quote: text::line(lifting.text, 200),
-            turn: lifting.turn,
+        Some(Retraction {
+            quote: text::line(retraction.text, 200),
+            turn: retraction.turn,
         })
     }
 
-    /// A line of the previous handoff, with its lifting if this session holds one.
+    /// A line of the previous handoff, with its retraction if this session holds one.
     pub fn annotate(&self, line: &str) -> String {
         let rule = line.rsplit_once("\" (turn ").map_or(line, |(rule, _)| rule);
         match self.of_rule(rule, 0) {
-            Some(lifting) if !line.contains(MARKER) => format!("{line}{}", lifting.note()),
+            Some(retraction) if !line.contains(MARKER) => format!("{line}{}", retraction.note()),
             _ => line.to_owned(),
         }
     }

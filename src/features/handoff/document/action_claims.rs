@@ -5,7 +5,7 @@ use crate::shell::effects::{self, SideEffect};
 use crate::shell::{self, Command};
 use crate::util::text;
 
-struct Deed {
+struct Action {
     name: &'static str,
     /// A claim has one phrase of each group.
     phrases: &'static [&'static [&'static str]],
@@ -17,15 +17,15 @@ struct Deed {
 }
 
 const PULL_REQUEST: &[&str] = &["pr", "pull request", "merge request"];
-const DEEDS: &[Deed] = &[
-    Deed {
+const ACTIONS: &[Action] = &[
+    Action {
         name: "commit",
         phrases: &[&["committed"]],
         done_by: &[SideEffect::Commit],
         seen_by: &["git log", "git show", "git status"],
         named: &["commit"],
     },
-    Deed {
+    Action {
         name: "push",
         phrases: &[&["pushed"]],
         done_by: &[SideEffect::Push],
@@ -38,14 +38,14 @@ const DEEDS: &[Deed] = &[
         ],
         named: &["push"],
     },
-    Deed {
+    Action {
         name: "pull request",
         phrases: &[PULL_REQUEST, &["open", "opened", "created", "raised"]],
         done_by: &[],
         seen_by: &["gh pr", "glab mr", "gh api"],
         named: &["pull_request", "merge_request"],
     },
-    Deed {
+    Action {
         name: "merge",
         phrases: &[
             &["merged"],
@@ -70,21 +70,21 @@ const DEEDS: &[Deed] = &[
         ],
         named: &["merge"],
     },
-    Deed {
+    Action {
         name: "release",
         phrases: &[&["published", "is released", "was released"]],
         done_by: &[SideEffect::Publish],
         seen_by: &["npm view", "gh release", "gh run", "curl"],
         named: &["publish", "release"],
     },
-    Deed {
+    Action {
         name: "deployment",
         phrases: &[&["deployed", "is live", "rolled out"]],
         done_by: &[SideEffect::Deploy],
         seen_by: &["kubectl", "helm", "gh run", "curl", "ssh"],
         named: &["deploy"],
     },
-    Deed {
+    Action {
         name: "migration",
         phrases: &[
             &["migration", "migrations"],
@@ -117,18 +117,18 @@ pub fn mismatch(claim: &str, call: &ToolCall) -> Option<String> {
     let words = text::words(claim);
     let commands = shell::parse(call.command.as_deref().unwrap_or(""));
     let worked = call.outcome == Outcome::Ok || text::has_phrase(&words, NEGATIONS);
-    for deed in DEEDS {
-        let is_claimed = deed
+    for action in ACTIONS {
+        let is_claimed = action
             .phrases
             .iter()
             .all(|group| text::has_phrase(&words, group));
         let is_shown = || {
             let is_its_tool =
-                commands.is_empty() && text::contains_any(&call.name.to_lowercase(), deed.named);
-            is_its_tool || commands.iter().any(|command| deed.is_shown_by(command))
+                commands.is_empty() && text::contains_any(&call.name.to_lowercase(), action.named);
+            is_its_tool || commands.iter().any(|command| action.is_shown_by(command))
         };
         if is_claimed && !(worked && is_shown()) {
-            return Some(format!("the cited call shows no {}", deed.name));
+            return Some(format!("the cited call shows no {}", action.name));
         }
     }
     let is_about_a_file = call.edits_files() || commands.is_empty() && call.path.is_some();
@@ -136,7 +136,7 @@ pub fn mismatch(claim: &str, call: &ToolCall) -> Option<String> {
         .then(|| "the cited call ran nothing, so it shows only what a file holds".into())
 }
 
-impl Deed {
+impl Action {
     fn is_shown_by(&self, command: &Command) -> bool {
         if command.has_arg(&["--dry-run", "--help"]) {
             return false;

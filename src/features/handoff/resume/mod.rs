@@ -1,19 +1,22 @@
 //! Picking a handoff up: what it says, what has changed since, and the link to the new session.
 
+mod drift;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Serialize;
 
 use super::document::FrontMatter;
-use super::drift::{self, Drift};
-use super::loaded::LoadedHandoff;
-use super::{storage, validate};
+use super::document::loaded::LoadedHandoff;
+use super::document::storage;
+use super::validate;
 use crate::config::App;
 use crate::model::HandoffAction;
 use crate::privacy::{Exclusions, FieldMasker, Sensitive};
 use crate::store::handoffs;
 use crate::util::text;
+use drift::Drift;
 
 #[derive(Serialize)]
 pub struct Resumed {

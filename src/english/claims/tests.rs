@@ -1,4 +1,4 @@
-use super::claims::{find, to_be_shown};
+use super::{find, to_be_shown};
 use crate::model::ClaimKind;
 use crate::model::Subject::{self, *};
 

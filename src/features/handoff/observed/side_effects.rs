@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::scratch::Scratch;
 use crate::analysis::command_lines::CommandLine;
 use crate::analysis::commits::{self, PullRequest};
+use crate::features::handoff::working_tree::scratch::Scratch;
 use crate::model::Outcome;
 use crate::shell::effects::{self, SideEffect, receipts};
 use crate::util::text;

@@ -1,11 +1,12 @@
 //! The state of a git working tree, as a handoff records it.
 
+pub mod scratch;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::scratch::Scratch;
 use crate::analysis::command_lines;
 use crate::analysis::judge::normalise;
 use crate::privacy::Policy;
@@ -13,6 +14,7 @@ use crate::privacy::masker::MASK;
 use crate::timeline::{self, Session};
 use crate::util::git::Checkout;
 use crate::util::{digest, files, os};
+use scratch::Scratch;
 
 /// The most uncommitted files that a handoff names.
 pub const MAX_DIRTY_FILES: usize = 500;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::lifting::{Lifting, Liftings};
+use super::retractions::{Retraction, Retractions};
 use crate::analysis::requests::asks;
 use crate::analysis::requests::rules::{self, Force};
 use crate::analysis::wording;
@@ -24,13 +24,16 @@ pub struct Candidate {
     pub turn: usize,
     pub place: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub lifted: Option<Lifting>,
+    pub lifted: Option<Retraction>,
 }
 
 impl Candidate {
     /// What follows the quote wherever it is shown.
-    pub fn lifting_note(&self) -> String {
-        self.lifted.as_ref().map(Lifting::note).unwrap_or_default()
+    pub fn retraction_note(&self) -> String {
+        self.lifted
+            .as_ref()
+            .map(Retraction::note)
+            .unwrap_or_default()
     }
 }
 
@@ -50,9 +53,9 @@ pub fn scan(session: &Session) -> Vec<Candidate> {
     }
     found.sort_by_key(|(force, candidate)| std::cmp::Reverse((*force, candidate.turn)));
     let mut candidates = without_repeats(found);
-    let liftings = Liftings::of(session, None);
+    let retractions = Retractions::of(session, None);
     for candidate in candidates.iter_mut().take(MAX_SHOWN) {
-        candidate.lifted = liftings.of_rule(&candidate.quote, candidate.turn);
+        candidate.lifted = retractions.of_rule(&candidate.quote, candidate.turn);
     }
     candidates
 }

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::document::{Document, Section};
-use super::working_tree;
+use super::{Document, Section};
 use crate::config::App;
+use crate::features::handoff::working_tree;
 use crate::model::{Event, EventKind, HandoffAction, SessionId};
 use crate::privacy::{Exclusions, FieldMasker, Masked, Sensitive};
 use crate::store::{handoffs, log};

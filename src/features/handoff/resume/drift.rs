@@ -5,8 +5,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::document::FrontMatter;
-use super::working_tree::{MAX_DIRTY_FILES, UNKNOWN, combined_hash, content_hash, uncommitted};
+use crate::features::handoff::document::FrontMatter;
+use crate::features::handoff::working_tree::{
+    MAX_DIRTY_FILES, UNKNOWN, combined_hash, content_hash, uncommitted,
+};
 use crate::privacy::Policy;
 use crate::util::git::Checkout;
 use crate::util::{string_enum, text};

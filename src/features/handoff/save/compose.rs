@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::claims::{self, Line};
-use super::document::{Document, FORMAT, FrontMatter, Section};
-use super::facts::Facts;
-use super::lifting::{self, Liftings};
-use super::notes::{Claim, Lines, Notes};
-use super::working_tree::WorkingTree;
-use super::{constraints, goal};
 use crate::analysis::judge::CheckHistory;
+use crate::features::handoff::document::claims::{self, Line};
+use crate::features::handoff::document::notes::{Claim, Lines, Notes};
+use crate::features::handoff::document::{Document, FORMAT, FrontMatter, Section};
+use crate::features::handoff::observed::Observed;
+use crate::features::handoff::observed::constraints;
+use crate::features::handoff::observed::goal;
+use crate::features::handoff::observed::retractions::{self, Retractions};
+use crate::features::handoff::working_tree::WorkingTree;
 use crate::privacy::Policy;
 use crate::timeline::Session;
 use crate::util::files;
@@ -23,7 +24,7 @@ pub const OVERFLOW_PREFIX: &str = "… and ";
 pub struct Composer<'a> {
     pub session: &'a Session,
     pub history: &'a CheckHistory<'a>,
-    pub facts: &'a Facts,
+    pub facts: &'a Observed,
     pub tree: &'a WorkingTree,
     pub policy: &'a Policy,
 }
@@ -102,9 +103,9 @@ impl Composer<'_> {
             !retired.contains(&comparison_key(item)) && !item.starts_with(OVERFLOW_PREFIX)
         });
         if matches!(section, Section::Constraints | Section::Candidates) {
-            let liftings = Liftings::of(self.session, Some(previous));
+            let retractions = Retractions::of(self.session, Some(previous));
             for rule in items.iter_mut().take(constraints::MAX_SHOWN) {
-                *rule = self.prose(&liftings.annotate(rule));
+                *rule = self.prose(&retractions.annotate(rule));
             }
         }
         items
@@ -114,8 +115,8 @@ impl Composer<'_> {
         let quotes = self.facts.constraint_candidates.iter().map(|found| {
             let quote = self.prose(&found.quote);
             let place = code(text::basename(&found.place), 200);
-            let lifting = markdown(&found.lifting_note());
-            let line = format!("\"{quote}\" (turn {}, {place}) {lifting}", found.turn);
+            let retraction = markdown(&found.retraction_note());
+            let line = format!("\"{quote}\" (turn {}, {place}) {retraction}", found.turn);
             line.trim_end().to_owned()
         });
         let mut quotes: Vec<_> = quotes.collect();
@@ -218,7 +219,7 @@ pub fn at_most(limit: usize, items: impl ExactSizeIterator<Item = String>) -> Ve
 
 /// Two items are the same if their words are, whatever their markers, quotes and turn numbers.
 pub fn comparison_key(item: &str) -> String {
-    let text = Line::parse(lifting::without_note(goal::parse(item).1)).text();
+    let text = Line::parse(retractions::without_note(goal::parse(item).1)).text();
     let text = text
         .rsplit_once("\" (turn ")
         .map_or(text, |(quote, _)| quote);
@@ -267,9 +268,9 @@ mod tests {
         let session = Session::default();
         let history = CheckHistory::of(&session, &app.settings);
         let previous = Document::parse(&format!("## Claims\n{text}\n## Decisions\n{earlier}"));
-        let facts = Facts {
+        let facts = Observed {
             previous: Some(previous),
-            ..Facts::gather(&app, &session, &history, None)
+            ..Observed::gather(&app, &session, &history, None)
         };
         let claim = Claim {
             text: text.into(),

@@ -3,10 +3,10 @@
 
 use strum::IntoEnumIterator;
 
-use super::document::{Document, Section};
 use crate::analysis::requests::asks::{self, Ask};
 use crate::analysis::requests::turns::{self, Turn};
 use crate::analysis::requests::work;
+use crate::features::handoff::document::{Document, Section};
 use crate::model::Event;
 use crate::timeline::Session;
 use crate::util::text;

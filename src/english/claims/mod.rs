@@ -1,12 +1,24 @@
 //! Which checks a message says have passed. Only a check of that kind can confirm it.
+//!
+//! `markdown` finds the lines that the writer states, `tokens` cuts them into sentences, `subject`
+//! and `clause` read one clause, `sentence` joins the clauses, and this module sums up a message.
 
-use super::markdown::{self, Form, Line};
-use super::sentence::{self, Reading};
-use super::subject::{self, Named};
-use super::tokens::{self, Kind, Sentence, has};
-use super::words::{HEDGES, PLANS, STEMS};
+mod clause;
+mod markdown;
+mod sentence;
+mod subject;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod words;
+
 use crate::model::{ClaimKind, ClosingClaim, Subject};
 use crate::util::text;
+use markdown::{Form, Line};
+use sentence::Reading;
+use subject::Named;
+use tokens::{Kind, Sentence, has};
+use words::{HEDGES, PLANS, STEMS};
 
 const LONGEST_QUOTE: usize = 200;
 

@@ -1,11 +1,12 @@
 //! What would be lost if this machine vanished. It only reads, and asks no remote.
 
+mod touched;
+
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::touched::Touched;
 use super::working_tree;
 use crate::config::App;
 use crate::model::EventKind;
@@ -15,6 +16,7 @@ use crate::timeline::Session;
 use crate::util::git::Checkout;
 use crate::util::git_local::Commit;
 use crate::util::{os, real_path, string_enum, text};
+use touched::Touched;
 
 const MOST_NAMED_PLACES: usize = 5;
 

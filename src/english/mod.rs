@@ -1,0 +1,3 @@
+//! Every rule about words. Only English is understood.
+
+pub mod claims;
