@@ -19,8 +19,6 @@ jobs:
     steps:
       - uses: actions/checkout@v7
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup override set 1.95.0
-      - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y valgrind
       - run: scripts/archive dist
       - name: Play the demo from the archive
         run: tar -xzf dist/*.tar.gz && sesslog/bin/sesslog demo

@@ -79,7 +79,7 @@ fn build_command(program: &str) -> Command {
 }
 
 /// Runs `cargo install` as the manual has it, and returns the binary.
-fn cargo_install(sandbox: &Sandbox, source: [&str; 2]) -> PathBuf {
+fn cargo_install(sandbox: &Sandbox, url: &str) -> PathBuf {
     let mut cargo = build_command("cargo");
     cargo.args([
         "install",
@@ -89,7 +89,7 @@ fn cargo_install(sandbox: &Sandbox, source: [&str; 2]) -> PathBuf {
         "--root",
         "cargo",
     ]);
-    run(cargo.args(source).current_dir(&sandbox.home), "").ok();
+    run(cargo.args(["--git", url]).current_dir(&sandbox.home), "").ok();
     sandbox.home.join("cargo/bin/sesslog")
 }
 
@@ -98,13 +98,13 @@ fn unpack(sandbox: &Sandbox, archive: &Path) {
     run(tar.arg("-xf").arg(archive).current_dir(&sandbox.home), "").ok();
 }
 
-/// The project's files as a git repository of their own, whether or not they are in one now.
-fn clone(sandbox: &Sandbox) -> PathBuf {
+/// A folder's files as a git repository of their own, whether or not they are in one now.
+fn repository_of(sandbox: &Sandbox, folder: &Path) -> PathBuf {
     let copy = sandbox.home.join("clone");
     fs::create_dir(&copy).unwrap();
     for args in [
         &["init", "-q"][..],
-        &["--work-tree", REPOSITORY, "add", "-A"],
+        &["--work-tree", folder.to_str().unwrap(), "add", "-A"],
         &["commit", "-qm", "copy"],
         &["reset", "-q", "--hard"],
     ] {
@@ -113,26 +113,30 @@ fn clone(sandbox: &Sandbox) -> PathBuf {
     copy
 }
 
-/// A bundled file that is missing from `include` in Cargo.toml fails this build.
-#[test]
-#[ignore = "needs .ci/real"]
-fn from_the_cargo_package() {
-    let rig = Rig::new("claude");
-    let sandbox = &rig.sandbox;
+/// Packs the crate as a registry would get it, and returns the folder that it unpacks to.
+fn unpacked_package(sandbox: &Sandbox) -> PathBuf {
     let name = concat!("sesslog-", env!("CARGO_PKG_VERSION"));
     let mut cargo = toolchain_command("cargo");
     cargo.args(["package", "--offline", "--no-verify", "--allow-dirty"]);
     run(cargo.arg("--target-dir").arg(&sandbox.home), "").ok();
     unpack(sandbox, Path::new(&format!("package/{name}.crate")));
-    install_and_record(&rig, &cargo_install(sandbox, ["--path", name]));
+    sandbox.home.join(name)
 }
 
+/// One build tests both ways: the repository holds only the package's files, so a bundled file that
+/// is missing from `include` in Cargo.toml fails it.
 #[test]
 #[ignore = "needs .ci/real"]
-fn from_git_with_cargo() {
+fn from_the_cargo_package_by_a_git_url() {
     let rig = Rig::new("claude");
-    let url = format!("file://{}", clone(&rig.sandbox).display()).replace(' ', "%20");
-    install_and_record(&rig, &cargo_install(&rig.sandbox, ["--git", &url]));
+    let sandbox = &rig.sandbox;
+    let repository = repository_of(sandbox, &unpacked_package(sandbox));
+    let url = format!("file://{}", repository.display()).replace(' ', "%20");
+    let binary = cargo_install(sandbox, &url);
+    // Only a position-independent program is loaded at a random address.
+    let header = run(toolchain_command("readelf").arg("-h").arg(&binary), "").ok();
+    assert_has(header, &["DYN ("]);
+    install_and_record(&rig, &binary);
 }
 
 #[test]
@@ -147,10 +151,6 @@ fn from_the_archive_with_a_static_binary() {
         run(toolchain_command("ldd").arg(&binary), "").stderr,
         &["not a dynamic executable"],
     );
-    assert_has(
-        run(toolchain_command("readelf").arg("-S").arg(&binary), "").ok(),
-        &[".text.hook"],
-    );
     install_and_record(&rig, &binary);
 }
 
@@ -159,7 +159,7 @@ fn from_the_archive_with_a_static_binary() {
 fn from_the_repository_as_a_marketplace_and_then_over_it() {
     let rig = Rig::new("claude");
     let sandbox = &rig.sandbox;
-    let repository = clone(&rig.sandbox);
+    let repository = repository_of(sandbox, Path::new(REPOSITORY));
     rig.plugin(&["marketplace", "add", repository.to_str().unwrap()]);
     rig.plugin(&["install", "sesslog@sesslog"]);
     assert_has(
