@@ -7,6 +7,7 @@ use std::fs;
 use regex_lite::{Captures, Regex};
 use serde_json::{Value, json};
 
+use crate::formats::{format_2_handoff, with_format_2_data};
 use crate::support::transcript::Transcript;
 use crate::support::*;
 
@@ -126,19 +127,24 @@ fn printed(sandbox: &Sandbox, line: &str) -> String {
     windows_path.replace_all(&text, with_slashes).into()
 }
 
+fn as_text_and_json(sandbox: &Sandbox, line: &str) -> String {
+    let text = printed(sandbox, line);
+    let json = printed(sandbox, &format!("{line} --json"));
+    format!("{text}\n{json}")
+}
+
+fn assert_snapshot(name: &str, printed: &str) {
+    let mut settings = insta::Settings::new();
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    settings.bind(|| insta::assert_snapshot!(name, printed));
+}
+
 macro_rules! snapshots {
     ($($name:ident: $line:expr,)*) => {$(
         #[test]
         fn $name() {
-            let sandbox = history();
-            let text = printed(&sandbox, $line);
-            let json = printed(&sandbox, &format!("{} --json", $line));
-            let mut settings = insta::Settings::new();
-            settings.set_prepend_module_to_snapshot(false);
-            settings.set_omit_expression(true);
-            settings.bind(|| {
-                insta::assert_snapshot!(stringify!($name), format!("{text}\n{json}"));
-            });
+            assert_snapshot(stringify!($name), &as_text_and_json(&history(), $line));
         }
     )*};
 }
@@ -147,6 +153,7 @@ snapshots! {
     claims: "claims --all --unverified",
     list: "list --all",
     show_claude: "show cart",
+    show_full: "show cart --full",
     show_codex: "show 01a00000",
     show_log: "show frozen",
     tail: "tail frozen -n 3",
@@ -164,4 +171,76 @@ snapshots! {
     export: "export --machine test --include-prompts",
     prune: "prune --max-size 1G --dry-run",
     unknown_session: "show nothing",
+}
+
+#[test]
+fn cost() {
+    let sandbox = history();
+    sandbox
+        .configure("[[price]]\nmodel = 'test-model'\ninput = 300\noutput = 1500\ncache_read = 30");
+    let lines = ["cost --all", "cost --all --by session"];
+    let printed = lines.map(|line| as_text_and_json(&sandbox, line));
+    assert_snapshot("cost", &printed.join("\n"));
+}
+
+#[test]
+fn trace() {
+    let sandbox = Sandbox::new();
+    transcript("maker", sandbox.project.to_str().unwrap(), 0)
+        .user("Add rounding to the cart totals.")
+        .call("Edit", json!({ "file_path": "cart.py" }), false, "ok")
+        .bash("pytest -q", "12 passed in 0.8s")
+        .says("The totals are rounded.")
+        .user("ok, commit it")
+        .bash(
+            "git commit -am 'Round totals'",
+            "[main 0abc123] Round totals",
+        )
+        .save(&sandbox);
+    sandbox.write("project/cart.py", "");
+    let lines = ["trace 0abc123 --all", "trace cart.py --all"];
+    let printed = lines.map(|line| as_text_and_json(&sandbox, line));
+    assert_snapshot("trace", &printed.join("\n"));
+}
+
+#[test]
+fn handoff_resume() {
+    let sandbox = with_format_2_data();
+    let handoff = fs::read(format_2_handoff(&sandbox)).unwrap();
+    sandbox.write("project/handoff.md", handoff);
+    let printed = as_text_and_json(&sandbox, "handoff resume handoff.md");
+    assert_snapshot("handoff_resume", &printed);
+}
+
+/// Only live sessions have a status, so these are made now, and their times are masked.
+#[test]
+fn status() {
+    let sandbox = Sandbox::new();
+    let working = sandbox.session("working");
+    working.prompt("Fix the cart.");
+    working.bash("pytest", 1, "1 failed in 0.1s");
+    working.send("PreToolUse", call("Bash", json!({ "command": "make" })));
+    let waiting = sandbox.session("waiting");
+    waiting.prompt("Run the tests.");
+    waiting.bash("pytest", 0, "3 passed in 0.1s");
+    waiting.send("Stop", json!({}));
+    let asking = sandbox.session("asking");
+    asking.prompt("Ship it.");
+    let push = call("Bash", json!({ "command": "git push" }));
+    asking.send("PreToolUse", push.clone());
+    asking.send("PermissionRequest", push);
+    sandbox.session("ended").send("SessionEnd", json!({}));
+
+    let mut printed = as_text_and_json(&sandbox, "status --all");
+    for (pattern, mask) in [
+        (r"\d{4}-\d\d-\d\dT[\d:.]+Z", "[time]"),
+        (r"\d\d:\d\d", "hh:mm"),
+        (r"[ \d]\d[sm]  ", " 0s  "),
+    ] {
+        printed = Regex::new(pattern)
+            .unwrap()
+            .replace_all(&printed, mask)
+            .into();
+    }
+    assert_snapshot("status", &printed);
 }
