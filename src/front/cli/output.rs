@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::table;
+use super::table::{self, Column};
 pub use super::width::{fit, wrap};
 use crate::privacy::Policy;
 use crate::util::jsonl::ReadProblems;
@@ -88,14 +88,14 @@ impl<'a> Out<'a> {
         }
     }
 
-    /// Prints a table that fits the terminal. [`table`] explains the marks that a heading may have.
+    /// Prints a table that fits the terminal.
     pub fn table<const N: usize>(
         &mut self,
-        headings: [&str; N],
+        columns: [Column; N],
         rows: impl IntoIterator<Item = [String; N]>,
     ) -> Result<()> {
         let rows = rows.into_iter().map(Vec::from);
-        for (number, row) in table::lay_out(&headings, rows, self.width)
+        for (number, row) in table::lay_out(&columns, rows, self.width)
             .iter()
             .enumerate()
         {

@@ -1,8 +1,7 @@
 //! Fitting a table to a width.
 //!
-//! A heading may start with marks: `>` aligns its column right, `~` lets its cells be cut, and `?`
-//! lets it be left out, the rightmost first. The last column can always be cut, unless it is aligned
-//! right. If the others leave it too little room, it goes on a line of its own.
+//! The last column can always be cut, unless it is aligned right. If the others leave it too little
+//! room, it goes on a line of its own.
 
 use unicode_width::UnicodeWidthStr;
 
@@ -16,30 +15,65 @@ const NARROWEST: usize = 7;
 /// An optional column goes before another is cut shorter than this, for each share.
 const COMFORTABLE: usize = 14;
 
-struct Column {
-    /// The heading comes first.
-    cells: Vec<String>,
-    width: usize,
+/// A column's heading, and how the column gives way when the table is too wide.
+#[derive(Clone, Copy)]
+pub struct Column {
+    heading: &'static str,
     aligns_right: bool,
     is_optional: bool,
-    /// Its part of the room among the columns that can be cut. Zero if it cannot be.
-    shares: usize,
+    can_be_cut: bool,
 }
 
 impl Column {
-    fn new(heading: &str, is_last: bool) -> Self {
-        let title = heading.trim_start_matches(['>', '~', '?']);
-        let marks = &heading[..heading.len() - title.len()];
-        let aligns_right = marks.contains('>');
+    pub fn left(heading: &'static str) -> Self {
         Self {
-            cells: vec![title.to_owned()],
-            width: title.width(),
-            aligns_right,
-            is_optional: marks.contains('?'),
-            shares: if is_last && !aligns_right {
+            heading,
+            aligns_right: false,
+            is_optional: false,
+            can_be_cut: false,
+        }
+    }
+
+    pub fn right(heading: &'static str) -> Self {
+        Self {
+            aligns_right: true,
+            ..Self::left(heading)
+        }
+    }
+
+    /// Lets the column be left out. The rightmost optional column goes first.
+    pub fn optional(mut self) -> Self {
+        self.is_optional = true;
+        self
+    }
+
+    /// Lets the column's cells be cut short.
+    pub fn cuttable(mut self) -> Self {
+        self.can_be_cut = true;
+        self
+    }
+}
+
+/// A column with its cells.
+struct Filled {
+    column: Column,
+    /// The heading, then a cell for each row.
+    cells: Vec<String>,
+    width: usize,
+    /// The column's part of the room among those that can be cut. Zero if it cannot be.
+    shares: usize,
+}
+
+impl Filled {
+    fn new(column: Column, is_last: bool) -> Self {
+        Self {
+            column,
+            cells: vec![column.heading.to_owned()],
+            width: column.heading.width(),
+            shares: if is_last && !column.aligns_right {
                 3
             } else {
-                usize::from(marks.contains('~'))
+                usize::from(column.can_be_cut)
             },
         }
     }
@@ -61,7 +95,7 @@ impl Column {
     fn cell(&self, row: usize) -> String {
         let cell = fit(&self.cells[row], self.width);
         let padding = " ".repeat(self.width.saturating_sub(cell.width()));
-        if self.aligns_right {
+        if self.column.aligns_right {
             padding + &cell
         } else {
             cell + &padding
@@ -71,12 +105,12 @@ impl Column {
 
 /// The text of each row, the headings first.
 pub fn lay_out(
-    headings: &[&str],
+    columns: &[Column],
     rows: impl Iterator<Item = Vec<String>>,
     width: usize,
 ) -> Vec<String> {
-    let column = |(at, heading): (usize, &&str)| Column::new(heading, at + 1 == headings.len());
-    let mut columns: Vec<_> = headings.iter().enumerate().map(column).collect();
+    let start = |(at, column): (usize, &Column)| Filled::new(*column, at + 1 == columns.len());
+    let mut columns: Vec<_> = columns.iter().enumerate().map(start).collect();
     let mut height = 1;
     for row in rows {
         columns
@@ -86,7 +120,7 @@ pub fn lay_out(
         height += 1;
     }
     while needed(&columns, COMFORTABLE) > width
-        && let Some(optional) = columns.iter().rposition(|column| column.is_optional)
+        && let Some(optional) = columns.iter().rposition(|filled| filled.column.is_optional)
     {
         columns.remove(optional);
     }
@@ -105,7 +139,7 @@ pub fn lay_out(
     (0..height).map(row).collect()
 }
 
-fn needed(columns: &[Column], per_share: usize) -> usize {
+fn needed(columns: &[Filled], per_share: usize) -> usize {
     let cells: usize = columns
         .iter()
         .map(|column| column.width_if_cut(per_share))
@@ -114,9 +148,9 @@ fn needed(columns: &[Column], per_share: usize) -> usize {
 }
 
 /// Narrows whichever column is widest for its shares, until all fit or none can give more.
-fn cut(columns: &mut [Column], width: usize) {
+fn cut(columns: &mut [Filled], width: usize) {
     for _ in width..needed(columns, usize::from(u16::MAX)) {
-        let can_give = |column: &&mut Column| column.width > column.width_if_cut(NARROWEST);
+        let can_give = |column: &&mut Filled| column.width > column.width_if_cut(NARROWEST);
         let widest = columns.iter_mut().filter(can_give);
         if let Some(widest) = widest.max_by_key(|column| column.width.div_ceil(column.shares)) {
             widest.width -= 1;
@@ -136,7 +170,13 @@ mod tests {
             "Round the totals of the cart once",
         ];
         let rows = std::iter::once(row.map(String::from).into());
-        lay_out(&["ID", "?>N", "~BRANCH", "TITLE"], rows, width).join("\n")
+        let columns = [
+            Column::left("ID"),
+            Column::right("N").optional(),
+            Column::left("BRANCH").cuttable(),
+            Column::left("TITLE"),
+        ];
+        lay_out(&columns, rows, width).join("\n")
     }
 
     #[test]

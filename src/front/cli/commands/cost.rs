@@ -77,7 +77,7 @@ fn print(out: &mut Out, report: &Report) -> Result<()> {
     out.notes(&notes)
 }
 
-fn table(out: &mut Out, heading: &str, report: &Report) -> Result<()> {
+fn table(out: &mut Out, heading: &'static str, report: &Report) -> Result<()> {
     let cells = |name: &str, spent: &Spent| {
         [
             fit(name, NAME_WIDTH),
@@ -91,12 +91,12 @@ fn table(out: &mut Out, heading: &str, report: &Report) -> Result<()> {
     let rows = report.rows.iter();
     out.table(
         [
-            heading,
-            ">INPUT",
-            ">OUTPUT",
-            ">CACHE WRITE",
-            ">READ",
-            ">COST",
+            Column::left(heading),
+            Column::right("INPUT"),
+            Column::right("OUTPUT"),
+            Column::right("CACHE WRITE"),
+            Column::right("READ"),
+            Column::right("COST"),
         ],
         rows.map(|row| cells(name(row, report.by), &row.spent))
             .chain([cells("Total", &report.total)]),
@@ -114,7 +114,12 @@ fn session_table(out: &mut Out, report: &Report) -> Result<()> {
     };
     let rows = report.rows.iter();
     out.table(
-        ["SESSION", ">TOKENS", ">COST", "TITLE"],
+        [
+            Column::left("SESSION"),
+            Column::right("TOKENS"),
+            Column::right("COST"),
+            Column::left("TITLE"),
+        ],
         rows.map(|row| cells(name(row, report.by), &row.spent, row.title.as_deref()))
             .chain([cells("Total", &report.total, None)]),
     )

@@ -31,13 +31,13 @@ impl Args {
             if !groups.is_empty() {
                 out.table(
                     [
-                        ">EVENTS",
-                        ">SESSIONS",
-                        ">REPOS",
-                        ">TIME",
-                        ">TOKENS",
-                        "SIGNAL",
-                        "CAUSE",
+                        Column::right("EVENTS"),
+                        Column::right("SESSIONS"),
+                        Column::right("REPOS"),
+                        Column::right("TIME"),
+                        Column::right("TOKENS"),
+                        Column::left("SIGNAL"),
+                        Column::left("CAUSE"),
                     ],
                     groups.iter().map(row),
                 )?;

@@ -89,16 +89,16 @@ fn table(out: &mut Out, rows: &[Summary]) -> Result<()> {
     };
     out.table(
         [
-            "SESSION",
-            "LAST EVENT",
-            "?HOST",
-            "~PROJECT",
-            "~BRANCH",
-            "?>PROMPTS",
-            "?>CALLS",
-            "?>FAILED",
-            "?>TOKENS",
-            "TITLE",
+            Column::left("SESSION"),
+            Column::left("LAST EVENT"),
+            Column::left("HOST").optional(),
+            Column::left("PROJECT").cuttable(),
+            Column::left("BRANCH").cuttable(),
+            Column::right("PROMPTS").optional(),
+            Column::right("CALLS").optional(),
+            Column::right("FAILED").optional(),
+            Column::right("TOKENS").optional(),
+            Column::left("TITLE"),
         ],
         rows.iter().map(row),
     )

@@ -118,7 +118,13 @@ fn print_failures(out: &mut Out, failures: &[CostlyFailure]) -> Result<()> {
     };
     out.table(
         [
-            ">TIME", ">TOKENS", ">COST", ">COUNT", "SESSION", ">EVENT", "CAUSE",
+            Column::right("TIME"),
+            Column::right("TOKENS"),
+            Column::right("COST"),
+            Column::right("COUNT"),
+            Column::left("SESSION"),
+            Column::right("EVENT"),
+            Column::left("CAUSE"),
         ],
         failures.iter().take(MOST_LISTED).map(row),
     )?;
@@ -147,13 +153,13 @@ fn sessions(out: &mut Out, rows: &[Summary]) -> Result<()> {
     };
     out.table(
         [
-            "SESSION",
-            "?LAST EVENT",
-            ">PROMPTS",
-            ">CALLS",
-            ">FAILED",
-            ">TOKENS",
-            "TITLE",
+            Column::left("SESSION"),
+            Column::left("LAST EVENT").optional(),
+            Column::right("PROMPTS"),
+            Column::right("CALLS"),
+            Column::right("FAILED"),
+            Column::right("TOKENS"),
+            Column::left("TITLE"),
         ],
         rows.iter().map(row),
     )

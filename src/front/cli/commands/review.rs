@@ -227,13 +227,13 @@ fn summarise(out: &mut Out, findings: &Findings, written: &str, path: Option<&Pa
     } else {
         out.table(
             [
-                "SIGNAL",
-                ">SESSIONS",
-                "?>UNATTENDED",
-                ">EVENTS",
-                ">TIME",
-                ">TOKENS",
-                "MOSTLY",
+                Column::left("SIGNAL"),
+                Column::right("SESSIONS"),
+                Column::right("UNATTENDED").optional(),
+                Column::right("EVENTS"),
+                Column::right("TIME"),
+                Column::right("TOKENS"),
+                Column::left("MOSTLY"),
             ],
             top.into_iter().map(row),
         )?;
@@ -245,7 +245,12 @@ fn summarise(out: &mut Out, findings: &Findings, written: &str, path: Option<&Pa
         ))?;
         let rows = findings.comparisons().into_iter();
         out.table(
-            ["PROBLEM", "BEFORE", "AFTER", "READING"],
+            [
+                Column::left("PROBLEM"),
+                Column::left("BEFORE"),
+                Column::left("AFTER"),
+                Column::left("READING"),
+            ],
             rows.map(|(name, rates)| {
                 [
                     text::line(name, 40),

@@ -104,16 +104,16 @@ fn print_observed(out: &mut Out, skills: &[Observed]) -> Result<()> {
     };
     out.table(
         [
-            "SKILL",
-            ">USES",
-            ">FAILED CALLS",
-            ">INTERRUPTS",
-            ">REFUSALS",
-            ">CORRECTED",
-            ">TIME",
-            ">TOKENS",
-            ">COST",
-            "CHECKS ENDED",
+            Column::left("SKILL"),
+            Column::right("USES"),
+            Column::right("FAILED CALLS"),
+            Column::right("INTERRUPTS"),
+            Column::right("REFUSALS"),
+            Column::right("CORRECTED"),
+            Column::right("TIME"),
+            Column::right("TOKENS"),
+            Column::right("COST"),
+            Column::left("CHECKS ENDED"),
         ],
         skills.iter().map(row),
     )?;
@@ -167,13 +167,13 @@ pub fn table(out: &mut Out, skills: &[SkillStats]) -> Result<()> {
     });
     out.table(
         [
-            "SKILL / PHASE",
-            ">PASS RATE",
-            ">N",
-            "95% INTERVAL",
-            ">VERIFIED RATE",
-            "PASSES",
-            "NOT COUNTED",
+            Column::left("SKILL / PHASE"),
+            Column::right("PASS RATE"),
+            Column::right("N"),
+            Column::left("95% INTERVAL"),
+            Column::right("VERIFIED RATE"),
+            Column::left("PASSES"),
+            Column::left("NOT COUNTED"),
         ],
         rows,
     )

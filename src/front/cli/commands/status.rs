@@ -66,8 +66,15 @@ impl Args {
                 checks(&row.checks),
             ]
         };
-        let headings = ["SESSION", "PROJECT", "STATE", ">FOR", ">CTX", "CHECKS"];
-        let lines = table::lay_out(&headings, rows.iter().map(cells).map(Vec::from), out.width);
+        let columns = [
+            Column::left("SESSION"),
+            Column::left("PROJECT"),
+            Column::left("STATE"),
+            Column::right("FOR"),
+            Column::right("CTX"),
+            Column::left("CHECKS"),
+        ];
+        let lines = table::lay_out(&columns, rows.iter().map(cells).map(Vec::from), out.width);
         out.line(paint(DIM, &lines[0]))?;
         for (row, line) in rows.iter().zip(&lines[1..]) {
             out.line(paint(PLAIN, line))?;

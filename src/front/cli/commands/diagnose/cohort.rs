@@ -72,7 +72,12 @@ fn traces(out: &mut Out, traces: &[Trace]) -> Result<()> {
     } else {
         out.table(
             [
-                "SESSION", "STARTED", "VERSION", "~MODEL", ">FAILED", "TRACE",
+                Column::left("SESSION"),
+                Column::left("STARTED"),
+                Column::left("VERSION"),
+                Column::left("MODEL").cuttable(),
+                Column::right("FAILED"),
+                Column::left("TRACE"),
             ],
             traces.iter().map(row),
         )
