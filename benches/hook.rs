@@ -65,7 +65,7 @@ fn piped(command: &mut Command, input: &[u8]) -> Duration {
     start.elapsed()
 }
 
-/// From a file, where `cat` has no writer to wait for and is at its fastest.
+/// Times a command that reads a file, where `cat` has no writer to wait for and is at its fastest.
 fn from_file(command: &mut Command, input: &Path) -> Duration {
     command.stdin(File::open(input).unwrap());
     let start = Instant::now();

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 /// Sessions, prompts, calls, failed calls and output tokens.
 pub type Totals = [u64; 5];
 
-/// One prompt in a hundred sessions has it.
+/// A word that one prompt in a hundred sessions has.
 pub const RARE_WORD: &str = "quokka";
 
 const COMMANDS: &[&str] = &[

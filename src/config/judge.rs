@@ -49,7 +49,8 @@ impl JudgeSettings {
     }
 }
 
-/// With a slash it matches a path from the top of the tree, and without one a name in any folder.
+/// A pattern for files. With a slash it matches a path from the top of the tree, and without one a
+/// name in any folder.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "String")]
 struct Glob(Pattern);

@@ -14,7 +14,8 @@ pub struct Paths {
     pub data: PathBuf,
     /// The settings file.
     pub config: PathBuf,
-    /// False for a scratch folder, from which no variable may lead back to the user's files.
+    /// Whether variables may name the hosts' folders. From a scratch folder, none may lead back to
+    /// the user's files.
     follows_variables: bool,
 }
 

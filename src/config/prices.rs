@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use crate::model::{Usage, Usd};
 use crate::util::time::{DAY, Period, Time};
 
-/// It is parsed when a price is first asked for, which no hook does.
+/// The built-in prices. They are parsed on first use, so never in a hook.
 static SHIPPED: LazyLock<Table> = LazyLock::new(|| {
     toml::from_str(include_str!("prices.toml")).expect("the tests read this table")
 });
@@ -16,7 +16,7 @@ static SHIPPED: LazyLock<Table> = LazyLock::new(|| {
 #[derive(Deserialize)]
 struct Table {
     as_of: String,
-    /// For a thousand searches.
+    /// The price of a thousand searches.
     web_searches: Rate,
     price: Vec<Price>,
 }
@@ -39,7 +39,7 @@ struct Price {
     cache_read: Option<Rate>,
     cache_write: Option<Rate>,
     cache_write_1h: Option<Rate>,
-    /// These two multiply the price of all of a reply's tokens.
+    /// `fast` and `us_only` multiply the price of all of a reply's tokens.
     fast: Option<Rate>,
     us_only: Option<Rate>,
     long: Option<LongContext>,
@@ -50,7 +50,7 @@ struct Price {
 #[serde(deny_unknown_fields)]
 struct LongContext {
     above: u64,
-    /// For the cache too.
+    /// Applies to input tokens, and to those of the cache.
     input: Rate,
     output: Rate,
 }

@@ -75,7 +75,7 @@ pub struct Guard {
     pub enabled: bool,
     pub block: bool,
     pub grace_calls: u32,
-    /// For hosts that do not report the size of the context window.
+    /// The size of the context window, for hosts that do not report it.
     pub window: Option<u64>,
     /// The window at which the host compacts, where that is not the host's default.
     pub compacts_at: Option<u64>,
@@ -183,7 +183,7 @@ impl Settings {
 /// The first fault of each kind.
 #[derive(Default)]
 struct Faults {
-    /// One that may have lost a mask or an exclusion.
+    /// A fault that may have lost a mask or an exclusion.
     private: Option<anyhow::Error>,
     other: Option<anyhow::Error>,
 }

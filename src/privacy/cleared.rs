@@ -36,12 +36,12 @@ cleared! {
     Masked
 }
 cleared! {
-    /// It may be written to the data folder. What is read back from there is storable still.
+    /// A value that may be written to the data folder. What is read back is storable still.
     #[derive(Deserialize)]
     Storable
 }
 cleared! {
-    /// It may be given to other people.
+    /// A value that may be given to other people.
     Shareable
 }
 

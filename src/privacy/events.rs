@@ -128,7 +128,7 @@ impl Sensitive for Passage {
         self.text.clear();
     }
 
-    /// That depends on where it was written: see [`super::Policy::load_passage`].
+    /// A passage is excluded by where it was written: see [`super::Policy::load_passage`].
     fn is_excluded(&self, _: &Exclusions) -> bool {
         false
     }
@@ -262,7 +262,7 @@ impl Sensitive for Context {
         );
     }
 
-    /// It is all metadata.
+    /// Every field is metadata, so nothing is dropped.
     fn drop_content(&mut self) {}
 
     fn is_excluded(&self, exclusions: &Exclusions) -> bool {

@@ -14,9 +14,9 @@ const DATA_DEPTH: usize = 8;
 /// How much text a record may keep.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SizeLimit {
-    /// For a log line. An event that is still too long is cut again, with its limits halved.
+    /// The limits of a log line. An event that is still too long is cut again, with its limits halved.
     Log { halvings: u32 },
-    /// For an event in memory, where a rule may stand deep inside a long prompt.
+    /// The limits of an event in memory, where a rule may stand deep inside a long prompt.
     Memory,
 }
 

@@ -42,7 +42,7 @@ pub trait Sensitive {
     /// Removes what `metadata_only` does not keep: all that a person, model or tool wrote.
     fn drop_content(&mut self);
 
-    /// Whether it comes from an excluded folder, or names one.
+    /// Whether the value comes from an excluded folder, or names one.
     fn is_excluded(&self, exclusions: &Exclusions) -> bool;
 }
 
@@ -51,9 +51,9 @@ pub trait Sensitive {
 pub enum Content {
     #[default]
     Kept,
-    /// It is shown, but neither stored nor shared: `metadata_only`.
+    /// Content is shown, but neither stored nor shared: `metadata_only`.
     ShownOnly,
-    /// It is not even shown, because the user's masks or exclusions could not be read.
+    /// Content is not even shown, because the user's masks or exclusions could not be read.
     Withheld,
 }
 
@@ -177,7 +177,8 @@ impl Policy {
         !self.keeps_content() || !self.exclusions.is_empty()
     }
 
-    /// False with `metadata_only`. It only saves gathering content that the doors would drop.
+    /// Whether content is stored, which `metadata_only` turns off. Asking only saves gathering
+    /// content that the policy would drop.
     pub fn keeps_content(&self) -> bool {
         self.content == Content::Kept
     }

@@ -50,7 +50,7 @@ pub fn create_folder(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// With `home` in place of a leading `~`, for a path that has passed through no shell.
+/// Puts `home` in place of a leading `~`, for a path that has passed through no shell.
 pub fn expand_home(path: &str, home: &Path) -> PathBuf {
     match Path::new(path).strip_prefix("~") {
         Ok(rest) => home.join(rest),
@@ -143,7 +143,7 @@ fn write_temporary(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTem
     Ok(file)
 }
 
-/// Whether it is named like the file that [`replace`] writes first.
+/// Whether a file is named like the one that [`replace`] writes first.
 pub fn is_temporary(path: &Path) -> bool {
     let is_random = |part: &str| part.len() == 6 && part.chars().all(|c| c.is_ascii_alphanumeric());
     name(path).strip_prefix(".tmp").is_some_and(is_random)

@@ -74,7 +74,7 @@ pub fn read(
 struct Entry<'a> {
     tag: &'a str,
     mode: &'a str,
-    /// `None` if it is untracked.
+    /// The id of the file's content in the index. `None` if the file is untracked.
     id: Option<&'a str>,
     path: &'a str,
 }

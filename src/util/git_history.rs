@@ -13,7 +13,7 @@ pub struct Revision {
     pub committed: Time,
 }
 
-/// Whether it could be a commit's id, or the start of one.
+/// Whether the text could be a commit's id, or the start of one.
 pub fn is_id(text: &str) -> bool {
     (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

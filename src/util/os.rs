@@ -26,7 +26,7 @@ pub fn path_variable(name: &str) -> Option<PathBuf> {
     value.map(PathBuf::from)
 }
 
-/// For `serialize_with`. Serde's own way fails on a path that is not UTF-8.
+/// Writes a path for `serialize_with`. Serde's own way fails on a path that is not UTF-8.
 pub fn lossy_path<S: Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
     path.to_string_lossy().serialize(to)
 }

@@ -38,7 +38,7 @@ static HERE: LazyLock<Place> = LazyLock::new(|| {
 });
 
 impl ProcessId {
-    /// `None` if that cannot be known from here.
+    /// Whether the process still runs. `None` if that cannot be known from here.
     pub fn is_running(&self) -> Option<bool> {
         if self.place.boot != HERE.boot {
             return (self.place.machine == HERE.machine).then_some(false);

@@ -12,7 +12,7 @@ pub const MOST_TRIALS: usize = 1000;
 pub struct Rate {
     pub count: usize,
     pub of: usize,
-    /// `None` when there is nothing to divide by.
+    /// `count` divided by `of`. `None` when there is nothing to divide by.
     pub rate: Option<f64>,
     /// The 95% Wilson interval, which stays accurate for small counts and for rates near 0 or 1.
     pub interval: Option<[f64; 2]>,
@@ -32,7 +32,7 @@ impl Rate {
         }
     }
 
-    /// `None` if either has nothing to divide by.
+    /// The difference between two rates. `None` if either has nothing to divide by.
     pub fn minus(&self, other: &Self) -> Option<Difference> {
         Some(Difference::new(self.rate?, self.of, other.rate?, other.of))
     }

@@ -27,7 +27,7 @@ pub fn as_far_as_it_exists(path: &Path) -> PathBuf {
         .unwrap_or_else(|| plain(path.into()))
 }
 
-/// Without the `\\?\` that Windows puts before a resolved path.
+/// The path without the `\\?\` that Windows puts before a resolved path.
 fn plain(path: PathBuf) -> PathBuf {
     let Some(rest) = path.to_str().and_then(|path| path.strip_prefix(r"\\?\")) else {
         return path;

@@ -1,6 +1,6 @@
 //! Sizes as people type them.
 
-/// Bytes in a size such as `800K`, `1.5 MB` or `2GiB`. K, M and G are always powers of 1024.
+/// The bytes in a size such as `800K`, `1.5 MB` or `2GiB`. K, M and G are always powers of 1024.
 pub fn parse(text: &str) -> Result<u64, &'static str> {
     const EXPECTED: &str = "expected a size such as 800K, 500M or 2G";
     let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());

@@ -173,7 +173,7 @@ fn span(text: &str) -> Option<i64> {
     Some(days * DAY + i64::try_from(rest.ok()?.as_millis()).ok()?)
 }
 
-/// From `since` up to but not including `until`. A missing end is open.
+/// The time from `since` up to but not including `until`. A missing end is open.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Period {
     pub since: Option<Time>,

@@ -32,9 +32,9 @@ pub struct Exclusions {
 /// Which words of a text may be paths.
 #[derive(Clone, Copy, PartialEq)]
 enum Syntax {
-    /// Any word.
+    /// Any word may be a path.
     Command,
-    /// Only words with a slash.
+    /// Only a word with a slash may be a path.
     Prose,
 }
 
@@ -188,7 +188,7 @@ impl Exclusions {
             .is_some_and(|real| self.matches(&real, None))
     }
 
-    /// `None` for a relative path whose folder is unknown.
+    /// The path, made absolute. `None` for a relative path whose folder is unknown.
     fn absolute(&self, path: &str, folder: Option<&str>) -> Option<String> {
         let (first, rest) = path.split_once(SEPARATORS).unwrap_or((path, ""));
         let is_home = first

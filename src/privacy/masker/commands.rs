@@ -13,7 +13,7 @@ use crate::util::text::{self, contains_any};
 enum Takes {
     /// `-p value` or `-pvalue`.
     Flag(&'static str),
-    /// Only `-pvalue`: after a space comes something else.
+    /// A flag with its value joined to it, as in `-pvalue`. After a space comes something else.
     Attached(&'static str),
     /// `-u user:value`.
     User(&'static str),

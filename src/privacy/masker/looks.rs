@@ -9,9 +9,9 @@ use crate::util::text::{self, contains_any, starts_with_any};
 /// How strongly the words around a value say that it is a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cue {
-    /// Only a random value is one: `key: …`.
+    /// Only a random value is a secret: `key: …`.
     Weak,
-    /// Anything but a plain word or a number is one: "the password for staging is …".
+    /// Anything but a plain word or a number is a secret: "the password for staging is …".
     Likely,
     /// Even a plain word is one: `DB_PASSWORD=…`.
     Certain,

@@ -146,7 +146,7 @@ pub fn authorization(text: &str, start: usize) -> Option<Range<usize>> {
     secret.or_else(|| Cue::Weak.judge(text, second))
 }
 
-/// From the first to the last secret in `a=1; b=2`.
+/// The span from the first to the last secret in `a=1; b=2`.
 pub fn cookies(text: &str, mut at: usize) -> Option<Range<usize>> {
     let mut secrets: Option<Range<usize>> = None;
     for _ in 0..64 {

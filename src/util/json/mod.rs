@@ -53,7 +53,7 @@ impl<'a> Json<'a> {
         field.map(|(_, value)| value).unwrap_or_default()
     }
 
-    /// This value, or else the other.
+    /// This value if it exists, or else `other`.
     pub fn or(self, other: Self) -> Self {
         if self.exists() { self } else { other }
     }

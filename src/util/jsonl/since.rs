@@ -60,7 +60,7 @@ pub fn time_before_last(path: &Path, count: usize) -> Option<Time> {
     next_time(file, path)
 }
 
-/// `None` if nothing can be skipped.
+/// A reader that skips the file's old records. `None` if nothing can be skipped.
 fn recent_part(path: &Path, since: Time) -> io::Result<Option<impl Read>> {
     let (file, length) = files::open(path)?;
     let mut file = BufReader::new(file);

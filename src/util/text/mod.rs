@@ -1,0 +1,15 @@
+//! Small operations on text, in a file for each job.
+
+mod markup;
+mod names;
+mod numbers;
+mod search;
+mod terminal;
+mod whole_words;
+
+pub use markup::{code, front_matter, markdown};
+pub use names::{basename, is_uuid, short_id, snake_case};
+pub use numbers::{amount, count};
+pub use search::{between, contains, contains_any, pattern, starts_with_any};
+pub use terminal::{ELLIPSIS, head, is_unwanted, line, plain};
+pub use whole_words::{has_phrase, words};
