@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::skill_uses::{Checks, SkillUse};
 use super::stats::PlacedRun;
+use crate::analysis::rate::{Difference, MOST_TRIALS, Rate};
 use crate::model::{Skill, Status};
 use crate::timeline::versions::Versions;
-use crate::util::rate::{Difference, MOST_TRIALS, Rate};
 use crate::util::time::Time;
 use crate::util::{string_enum, text};
 

@@ -12,6 +12,7 @@ pub mod failures;
 pub mod judge;
 pub mod leads;
 pub mod observed;
+pub mod rate;
 pub mod record_flaws;
 pub mod remedy;
 pub mod requests;

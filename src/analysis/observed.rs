@@ -7,9 +7,9 @@ use serde::Serialize;
 use super::cost::Dollars;
 use super::skill_uses::{Checks, SkillUse};
 use super::stats::{self, Grouping};
+use crate::analysis::rate::Rate;
 use crate::model::Usd;
 use crate::timeline::versions::Versions;
-use crate::util::rate::Rate;
 
 #[derive(Debug, Serialize)]
 pub struct Observed {

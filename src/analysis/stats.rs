@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::runs::{self, Run};
 use crate::analysis::judge::{CheckHistory, Evidence, Verdict};
+use crate::analysis::rate::Rate;
 use crate::config::Settings;
 use crate::model::Status;
 use crate::timeline::Session;
 use crate::timeline::filter::Filter;
 use crate::timeline::versions::Versions;
-use crate::util::rate::Rate;
 use crate::util::string_enum;
 use crate::util::time::Time;
 

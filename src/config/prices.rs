@@ -50,7 +50,7 @@ struct Price {
 #[serde(deny_unknown_fields)]
 struct LongContext {
     above: u64,
-    /// Applies to input tokens, and to those of the cache.
+    /// The multiplier for input tokens, cached or not.
     input: Rate,
     output: Rate,
 }

@@ -13,9 +13,9 @@ use crate::model::{Fingerprint, Outcome, SessionId, ToolCall};
 use crate::shell::{self, checks, effects};
 use crate::store::checked_trees::{self, CheckedTree};
 use crate::store::error_log::or_note;
+use crate::store::sketch::Sketch;
 use crate::timeline::Session;
 use crate::util::git::Checkout;
-use crate::util::sketch::Sketch;
 use crate::util::{digest, git_contents};
 
 const TIME_LIMIT: Duration = Duration::from_millis(900);

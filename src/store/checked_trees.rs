@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::config::Paths;
 use crate::model::{Fingerprint, SessionId};
 use crate::privacy::Storable;
+use crate::store::sketch::Sketch;
 use crate::util::files;
-use crate::util::sketch::Sketch;
 
 const MOST_TREES: usize = 8;
 

@@ -14,10 +14,8 @@ pub mod phrases;
 pub mod process;
 pub mod process_id;
 pub mod progress;
-pub mod rate;
 pub mod real_path;
 pub mod size;
-pub mod sketch;
 mod string_enum;
 #[cfg(test)]
 pub mod testing;

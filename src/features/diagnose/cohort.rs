@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::analysis::judge::CheckHistory;
 use crate::analysis::leads::{self, Lead};
+use crate::analysis::rate::Rate;
 use crate::analysis::runs;
 use crate::config::App;
 use crate::model::{Event, Status};
@@ -16,7 +17,6 @@ use crate::timeline::split::{Side, Split, SplitKey};
 use crate::timeline::versions::Versions;
 use crate::timeline::{Session, catalog};
 use crate::util::jsonl::ReadProblems;
-use crate::util::rate::Rate;
 use crate::util::string_enum;
 use crate::util::time::{DAY, Time};
 

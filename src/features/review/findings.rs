@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::errors::Group;
 use crate::analysis::cost::{Dollars, Occurrences};
+use crate::analysis::rate::Rate;
 use crate::analysis::signals::Bucket;
 use crate::analysis::stats::SkillStats;
 use crate::privacy::{Exclusions, FieldMasker, Sensitive};
 use crate::util::jsonl::ReadProblems;
-use crate::util::rate::Rate;
 use crate::util::time::{Period, Time};
 
 #[derive(Debug, Default, Serialize, Deserialize)]

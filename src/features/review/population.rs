@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::{BeforeAndAfter, SkillVersion, SplitCounts};
 use super::options::Options;
+use crate::analysis::rate::Rate;
 use crate::timeline::split::{Side, Split, SplitKey};
 use crate::timeline::versions::Versions;
-use crate::util::rate::Rate;
 use crate::util::time::{DAY, Time};
 
 const TREND_BINS: i64 = 30;

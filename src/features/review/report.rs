@@ -174,7 +174,7 @@ impl Page<'_> {
     }
 
     fn share(&self, card: &Card) -> String {
-        crate::util::rate::Rate::new(
+        crate::analysis::rate::Rate::new(
             card.counts.sessions,
             self.findings.sessions.scanned.max(card.counts.sessions),
         )

@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::digest;
+use crate::util::digest;
 
 const BUCKETS: usize = 128;
 
