@@ -215,6 +215,13 @@ fn only_the_hosts_and_the_demo_name_a_host_or_its_tools() {
     assert_eq!(found, NONE);
 }
 
+#[test]
+fn no_analysis_or_feature_parses_a_record_file_itself() {
+    let allowed = ["util", "hosts", "store", "timeline"];
+    let reads = r"jsonl::(read\w*|first|find_last|any_line)\(";
+    assert_eq!(Crate::read().matches_outside(&allowed, reads), NONE);
+}
+
 /// The store takes only what has been through the privacy policy.
 #[test]
 fn recorded_text_reaches_a_file_only_through_the_store() {

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use super::cost::Cost;
+use crate::hosts;
 use crate::model::{Outcome, ToolCall};
 use crate::shell::checks::{self, Purpose};
 use crate::shell::effects;
-use crate::shell::failure::{self, Cause, FailureKind};
+use crate::shell::failure::{Cause, FailureKind};
 use crate::shell::{self, Command};
 use crate::timeline::Session;
 
@@ -27,7 +28,7 @@ pub fn of(session: &Session) -> Vec<Failure<'_>> {
             if let Some(call) = session.events[index].tool()
                 && call.failed()
                 && !deliberate.contains(&index)
-                && let Some(cause) = failure::cause(call)
+                && let Some(cause) = hosts::cause_of(call)
             {
                 failures.push(Failure {
                     index,
@@ -101,7 +102,7 @@ fn edits_only_tests(call: &ToolCall) -> bool {
 
 /// A test may import a module that is still to be written, but needs its runner and its folder.
 fn reached_the_tests(call: &ToolCall) -> bool {
-    failure::cause(call)
+    hosts::cause_of(call)
         .is_some_and(|cause| matches!(cause.kind, FailureKind::Other | FailureKind::MissingModule))
 }
 

@@ -210,7 +210,6 @@ impl Signals {
 mod tests {
     use super::*;
     use crate::model::Outcome;
-    use crate::shell::failure;
 
     fn user_signal(name: &str, error: Option<&str>, bucket: Option<&str>) -> UserSignal {
         let fields = serde_json::json!({ "name": name, "error": error, "bucket": bucket });
@@ -224,7 +223,7 @@ mod tests {
             error: Some(error.into()),
             ..Default::default()
         };
-        let id = signals.of_failure(&tool, &failure::cause(&tool)?)?;
+        let id = signals.of_failure(&tool, &crate::hosts::cause_of(&tool)?)?;
         Some(signals.describe(id).0)
     }
 

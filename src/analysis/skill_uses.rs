@@ -8,8 +8,9 @@ use super::cost::Dollars;
 use super::judge::{self, CheckHistory, Claim, Verdict};
 use super::wording;
 use crate::config::Settings;
+use crate::hosts;
 use crate::model::{Event, EventKind, PromptSource, Skill, Usage};
-use crate::shell::failure::{self, FailureKind};
+use crate::shell::failure::FailureKind;
 use crate::timeline::filter::Filter;
 use crate::timeline::{Session, active_ms};
 use crate::util::time::Time;
@@ -287,7 +288,7 @@ impl Work {
             return;
         };
         self.calls += 1;
-        match failure::cause(call).map(|cause| cause.kind) {
+        match hosts::cause_of(call).map(|cause| cause.kind) {
             Some(FailureKind::Interrupted) => self.interrupted = true,
             Some(FailureKind::RejectedByUser) => self.refusals += 1,
             _ => self.failed_calls += usize::from(call.failed()),

@@ -116,7 +116,7 @@ impl Paths {
         self.data.join("plugin")
     }
 
-    pub fn strangers(&self) -> PathBuf {
+    pub fn unknown_hosts(&self) -> PathBuf {
         self.data.join("unknown-hosts")
     }
 

@@ -38,7 +38,7 @@ impl Caller {
             .as_ref()
             .and_then(|session| hosts::by_id(&session.host));
         Ok(Self {
-            context: host.and_then(|host| host.shell_context()),
+            context: host.and_then(|host| host.shell?.context()),
             host_id: session.as_ref().map(|session| session.id.clone()),
             given_id,
             agent_id: session.and_then(|session| session.agent_id),

@@ -41,7 +41,7 @@ pub struct Report {
 pub struct Row {
     /// The day, project, model, session id or skill. `None` for the replies that have none.
     pub key: Option<String>,
-    /// A session's.
+    /// The session's title, in a row of one session.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     #[serde(flatten)]
@@ -52,7 +52,7 @@ pub struct Row {
 pub struct Spent {
     #[serde(flatten)]
     pub dollars: Dollars,
-    /// Those of replies with no price too.
+    /// The tokens of all replies, with a price or without.
     pub tokens: Tokens,
     pub web_searches: u64,
     pub replies: usize,

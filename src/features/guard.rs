@@ -26,7 +26,10 @@ impl ContextLevel {
         let host = context.host.as_ref().and_then(hosts::by_id);
         let reading = host
             .zip(context.transcript_path.as_ref())
-            .map(|(host, path)| host.context_usage(Path::new(path), memory.floor))
+            .map(|(host, path)| {
+                host.transcripts
+                    .context_usage(Path::new(path), memory.floor)
+            })
             .unwrap_or_default();
         Self::of(&reading, context, limits)
     }
@@ -35,7 +38,7 @@ impl ContextLevel {
         let host = context.host.as_ref().and_then(hosts::by_id);
         let model_window = context.context_window.or(reading.window).or(limits.window);
         let window = model_window.map(|whole| {
-            let by_default = host.map(|host| host.compaction_window(whole));
+            let by_default = host.map(|host| (host.info.compaction_window)(whole));
             // A context that has grown past that point shows that the host does not compact there.
             let holds = |window: &u64| *window < whole && reading.tokens <= Some(*window);
             limits

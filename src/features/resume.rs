@@ -16,7 +16,7 @@ pub struct Resume {
     pub session_id: String,
     pub host: HostId,
     pub cwd: String,
-    /// For a POSIX shell. It changes to `cwd` first.
+    /// A line for a POSIX shell. It changes to `cwd` first.
     pub command: String,
 }
 
@@ -40,20 +40,23 @@ pub fn command(session: &Session) -> Result<Resume> {
     let transcript = session.transcript.as_ref().with_context(|| {
         format!(
             "{} has no transcript of this session to resume; {by_hand}",
-            host.title()
+            host.info.title
         )
     })?;
 
-    let argument = host.session_argument(&session.id, transcript);
-    let start = host.resume_command(&shell::quote(argument));
+    let argument = host.transcripts.session_argument(&session.id, transcript);
+    let start = (host.info.commands.resume)(&shell::quote(argument));
     let mut visited: Vec<_> = session
         .contexts()
         .filter_map(|context| context.cwd.as_deref())
         .collect();
     visited.dedup();
-    let cwd = host.resume_folder(transcript, &visited).with_context(|| {
-        format!("the record does not name the session's folder; run `{start}` there")
-    })?;
+    let cwd = host
+        .transcripts
+        .resume_folder(transcript, &visited)
+        .with_context(|| {
+            format!("the record does not name the session's folder; run `{start}` there")
+        })?;
     ensure!(
         !cwd.contains(MASK),
         "the session's folder is masked, as {cwd}; run `{start}` there"

@@ -48,7 +48,7 @@ pub struct Filters {
     project: Option<String>,
     /// Of one host
     #[arg(long, value_parser = host_parser())]
-    host: Option<&'static dyn Host>,
+    host: Option<&'static Host>,
     /// With a model whose name holds this
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
@@ -173,7 +173,8 @@ pub fn read_input(path: &Path) -> Result<String> {
 }
 
 /// Parses the value of `--host`.
-pub fn host_parser() -> impl TypedValueParser<Value = &'static dyn Host> {
-    let names = hosts::ALL.map(|host| PossibleValue::new(host.name()).aliases(host.aliases()));
+pub fn host_parser() -> impl TypedValueParser<Value = &'static Host> {
+    let names =
+        hosts::ALL.map(|host| PossibleValue::new(host.info.name).aliases(host.info.aliases));
     PossibleValuesParser::new(names).try_map(|name| hosts::named(&name).ok_or("unknown host"))
 }

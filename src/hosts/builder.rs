@@ -9,6 +9,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::Detail;
+use super::hook::id_line;
 use super::passages::{Outputs, Passages};
 use super::{LoadedFile, Transcript};
 use crate::english::claims;
@@ -43,7 +44,7 @@ pub struct Builder<'a> {
     pub agent_id: Option<String>,
     /// Everything up to this line was copied from another session.
     pub copied_through: u32,
-    /// For the fields that a reader fills itself.
+    /// The transcript so far. A reader fills some of its fields itself.
     pub transcript: Transcript,
     file: Arc<Path>,
     line: u32,
@@ -51,16 +52,16 @@ pub struct Builder<'a> {
     context: Context,
     /// `context` as the events hold it, until it next changes.
     shared_context: Option<Rc<Context>>,
-    /// `None` where an event was dropped or moved.
+    /// The events, with `None` where one was dropped or moved.
     events: Vec<Option<(Event, Rc<Context>)>>,
     /// The latest call with each id.
     calls: HashMap<String, Call>,
-    /// Each with its line, or `None` if it was dropped.
+    /// Each reply's usage with its line, which is `None` if the reply was dropped.
     usage: Vec<(Option<u32>, Usage)>,
     /// The latest reply's model, as it was recorded and as replies hold it.
     model: (String, Option<Arc<str>>),
     undone: Vec<Range<u32>>,
-    /// Each with the folder that the agent worked in.
+    /// Each passage with the folder that the agent worked in.
     passages: Vec<(Passage, Option<String>)>,
     outputs: Outputs,
 }
@@ -311,7 +312,7 @@ impl<'a> Builder<'a> {
         UsageIndex(self.usage.len() - 1)
     }
 
-    /// For a host that records more about a reply's price than its model and tokens.
+    /// What a reply's price depends on, besides its model and tokens.
     pub fn billing(&mut self, reply: UsageIndex) -> &mut Billing {
         &mut self.usage[reply.0].1.billing
     }
@@ -334,6 +335,12 @@ impl<'a> Builder<'a> {
             let text = text.unwrap_or_default();
             self.transcript.title.update(Title { text, source });
         }
+    }
+
+    /// Notes whether a text that a hook added to the model's context gives the session's id.
+    pub fn look_for_id_line(&mut self, added: &str, session_id: &str) {
+        let id_line = id_line(session_id);
+        self.transcript.told_id |= added.lines().any(|line| line == id_line);
     }
 
     /// Notes a file that reached the model, once, unless it is excluded.

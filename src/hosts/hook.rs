@@ -15,7 +15,7 @@ pub struct HookInput<'a> {
     pub event_name: &'a str,
     pub session_id: SessionId,
     pub agent_id: Option<String>,
-    /// Stays the same for a prompt that is queued in mid-turn.
+    /// The turn's id. It stays the same for a prompt that is queued in mid-turn.
     pub turn: Option<String>,
     pub context: Context,
     /// Where the host was started, if that can differ from the context's `cwd`.
@@ -62,14 +62,19 @@ pub enum HookEvent<'a> {
     Unknown,
 }
 
+/// The line that gives a model its session id. It is public interface: skills read it.
+pub fn id_line(session_id: &str) -> String {
+    format!("session_id: {session_id}")
+}
+
 /// Which replies carry the id line to a host's main agent.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum IdDelivery {
-    /// That to each start. The host ends a compaction with another start.
+    /// The reply to each start. The host ends a compaction with another start.
     AtEachStart,
-    /// That to a start. No event ends a compaction, so the next prompt or result has it again.
+    /// The reply to a start. No event ends a compaction, so the next prompt or result repeats it.
     AtStartAndAfterCompaction,
-    /// Never that to a start: the next prompt or result has it, after a compaction too.
+    /// The reply to the next prompt or result after a start or a compaction.
     WithPrompt,
 }
 
@@ -77,7 +82,7 @@ pub enum IdDelivery {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum HistoryCut {
     Compacted,
-    /// By a rewind, or a turn that was cancelled.
+    /// A rewind or a cancelled turn took messages away.
     Shortened,
 }
 
@@ -91,7 +96,7 @@ pub struct StatusLineInput {
 pub struct StartingCall<'a> {
     pub call: ToolCall,
     pub input: Json<'a>,
-    /// It goes to this plugin's own server. Any project could name another server "sesslog".
+    /// The call goes to this plugin's own server. Any project could name another server "sesslog".
     pub to_our_plugin: bool,
 }
 

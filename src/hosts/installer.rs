@@ -46,7 +46,7 @@ pub trait Installer: Sync {
         ["SessionStart", "PostToolUse"]
     }
 
-    /// Safe to run again, over an older version, or over an install from another place.
+    /// Adds the plugin to the client, also over an older version or an install from another place.
     fn register(&self, client: &Client, folder: &str) -> Result<()>;
 
     /// Returns whether there was anything to remove.
@@ -120,7 +120,7 @@ pub struct Layout {
 }
 
 pub struct PluginFile {
-    /// The same in the plugin's folder as in this repository.
+    /// The file's path, which is the same in the plugin's folder as in this repository.
     pub path: &'static str,
     pub content: String,
 }
@@ -160,7 +160,7 @@ pub struct Client {
 }
 
 impl Client {
-    /// `None` if the program is not on PATH.
+    /// The host's program, if it is on PATH.
     pub fn find(name: &'static str, home: PathBuf) -> Option<Self> {
         let mut client = Self {
             version: None,

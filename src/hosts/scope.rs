@@ -2,8 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::FileRole;
+use crate::config::Paths;
+use crate::model::{FileRole, Skill, ToolCall, ToolKind};
 use crate::util::files;
+
+/// Where a host finds instructions and skills, which a hook notes as they are at the time.
+pub trait Scope: Sync {
+    /// The instructions, settings, skills and plugins that the host would find from a folder.
+    fn files(&self, paths: &Paths, cwd: &Path) -> Vec<ScopeFile>;
+
+    /// The version of the skill with this name, if its file can be found.
+    fn skill_version(&self, _name: &str, _paths: &Paths, _cwd: &Path) -> Option<String> {
+        None
+    }
+
+    /// The skills that a successful call loaded.
+    fn skills_loaded_by(&self, call: &ToolCall, paths: &Paths, cwd: &Path) -> Vec<Skill> {
+        let invoked = call.target.iter().filter(|_| call.kind == ToolKind::Skill);
+        let load = |name: &String| Skill::new(name, self.skill_version(name, paths, cwd));
+        invoked.map(load).collect()
+    }
+}
 
 /// A file that may be in scope. It need not exist.
 pub struct ScopeFile {

@@ -9,13 +9,13 @@ use crate::model::HostId;
 use crate::util::json::{Json, wire};
 use crate::util::real_path;
 
-/// The first release's hook command has no `--host`, and this host's payloads bear no sure mark.
-const UNMARKED: &dyn Host = &claude::Claude;
+/// The host of a hook command with no `--host`. Its payloads bear no sure mark.
+static UNMARKED: &Host = &claude::HOST;
 
 pub enum Sender {
-    Known(&'static dyn Host),
-    /// Its name is "unknown" if nothing gives it away.
-    Stranger(HostId),
+    Known(&'static Host),
+    /// A host that sesslog does not record. Its name is "unknown" if nothing gives it away.
+    Unknown(HostId),
 }
 
 wire! {
@@ -27,37 +27,41 @@ wire! {
 
 /// `flag` is the value of `--host`.
 pub fn sender_of(payload: Json, flag: Option<&str>, paths: &Paths) -> Sender {
-    let stranger = |name: &str| Sender::Stranger(name.to_owned().into());
+    let unknown = |name: &str| Sender::Unknown(name.to_owned().into());
     let marks: Marks = payload.read();
     if marks.cursor_version.exists() {
-        return stranger("cursor");
+        return unknown("cursor");
     }
     let transcript = marks.transcript_path.as_deref().map(Path::new);
-    if let Some(name) = transcript.and_then(|path| stranger_that_keeps(path, paths)) {
-        return stranger(name);
+    if let Some(name) = transcript.and_then(|path| unknown_host_that_keeps(path, paths)) {
+        return unknown(name);
     }
     let flagged = flag.map(named);
     if let Some(None) = flagged {
-        return stranger(flag.unwrap_or_default());
+        return unknown(flag.unwrap_or_default());
     }
-    let marked = ALL.into_iter().filter(|host| host.marks_payload(payload));
+    let hooks = |host: &Host| host.plugin.map(|plugin| plugin.hooks);
+    let marked = ALL
+        .into_iter()
+        .filter(|host| hooks(host).is_some_and(|hooks| hooks.marks_payload(payload)));
     let unmarked = flag.is_none().then_some(UNMARKED);
     let mut likely = flagged.flatten().into_iter().chain(marked).chain(unmarked);
-    let sender = likely.find(|host| !host.disowns_payload(payload));
-    sender.map_or_else(|| stranger("unknown"), Sender::Known)
+    let sender =
+        likely.find(|host| hooks(host).is_none_or(|hooks| !hooks.disowns_payload(payload)));
+    sender.map_or_else(|| unknown("unknown"), Sender::Known)
 }
 
 /// The `name` of a transcript in `~/.name`, if it is not in the folder of any host that we know.
-fn stranger_that_keeps<'a>(transcript: &'a Path, paths: &Paths) -> Option<&'a str> {
+fn unknown_host_that_keeps<'a>(transcript: &'a Path, paths: &Paths) -> Option<&'a str> {
     let mut below_home = transcript.strip_prefix(&paths.home).ok()?.iter();
     let name = below_home.next()?.to_str()?.strip_prefix('.')?;
     // Any program may use these.
     let is_shared = matches!(name, "config" | "local" | "cache" | "var");
-    let is_home_of = |host: &dyn Host| {
-        let home = host.home(paths);
+    let is_home_of = |host: &Host| {
+        let home = host.info.folders.home(paths);
         transcript.starts_with(&home)
             || real_path::of(&home).is_ok_and(|home| transcript.starts_with(home))
     };
-    let is_known = ALL.iter().any(|host| name.starts_with(host.name()));
+    let is_known = ALL.iter().any(|host| name.starts_with(host.info.name));
     (!is_known && !is_shared && !ALL.into_iter().any(is_home_of)).then_some(name)
 }

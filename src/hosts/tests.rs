@@ -5,7 +5,6 @@ use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 use super::*;
 use crate::config::Settings;
-use crate::shell::failure;
 use crate::util::json::Parser;
 use crate::util::testing::{seeded, spliced};
 
@@ -140,8 +139,8 @@ fn read(name: &str, lines: &[Vec<u8>]) -> Transcript {
     for line in lines {
         if let Some(json) = Parser::default().parse(line) {
             // Most lines are no payload. An error is fine, and a panic is not.
-            for host in ALL {
-                let _ = host.read_hook(json, &paths, options);
+            for plugin in ALL.iter().filter_map(|host| host.plugin) {
+                let _ = plugin.hooks.read(json, &paths, options);
             }
         }
     }
@@ -168,7 +167,7 @@ proptest! {
         let Transcript { events, inherited, passages, problems, .. } = read(name, &lines);
 
         let calls = events.iter().filter_map(|event| event.tool());
-        let causes: Vec<_> = calls.filter_map(failure::cause).collect();
+        let causes: Vec<_> = calls.filter_map(cause_of).collect();
         let shown = format!("{events:?} {inherited:?} {passages:?} {problems:?} {causes:?}");
         prop_assert!(shown.contains("first  x "), "the prompt was not read: {shown}");
         prop_assert!(!shown.contains("Zq7Xk2"), "{shown}");

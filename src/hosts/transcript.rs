@@ -1,4 +1,4 @@
-//! What a host's own record of a session is read into.
+//! Finding a host's own record of a session, and what that record is read into.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::io;
@@ -6,13 +6,64 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::Passages;
-use crate::config::Settings;
-use crate::model::HostId;
-use crate::model::{Context, Event, FileRole, Passage, Title, Usage};
+use crate::config::{Paths, Settings};
+use crate::model::{Context, ContextUsage, Event, FileRole, HostId, Passage, Pause, Title, Usage};
 use crate::privacy::{Masked, Unmasked};
 use crate::util::files;
 use crate::util::jsonl::ReadProblems;
 use crate::util::time::Time;
+
+/// A host's stored sessions.
+pub trait Transcripts: Sync {
+    /// The host's sessions. Those that have not changed since `since` may be left out.
+    fn find(
+        &self,
+        paths: &Paths,
+        since: Option<Time>,
+        problems: &mut ReadProblems,
+    ) -> Vec<Box<dyn TranscriptFiles>>;
+
+    /// The session of a file that the host wrote.
+    fn at(&self, path: &Path, paths: &Paths) -> Box<dyn TranscriptFiles>;
+
+    /// Whether a file could only be this host's transcript.
+    fn marks(&self, path: &Path) -> bool;
+
+    /// Whether a file that bears no host's mark reads as this host's transcript.
+    fn may_own(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// How full the context is. Reads a bounded part of a transcript's end,
+    /// and nothing before the byte `from`.
+    fn context_usage(&self, _transcript: &Path, _from: u64) -> ContextUsage {
+        ContextUsage::default()
+    }
+
+    /// Why and when the last turn was cut short, if a transcript shows that after the byte `from`.
+    fn cut_short(&self, _transcript: &Path, _from: u64) -> Option<(Pause, Time)> {
+        None
+    }
+
+    /// What names a session in the commands that continue it.
+    fn session_argument<'a>(&self, id: &'a str, _transcript: &'a Path) -> &'a str {
+        id
+    }
+
+    /// Where to resume a session, given the folders that it worked in, in order.
+    fn resume_folder<'a>(&self, _transcript: &Path, visited: &[&'a str]) -> Option<&'a str> {
+        visited.last().copied()
+    }
+}
+
+pub fn boxed<F: TranscriptFiles + 'static>(
+    found: impl IntoIterator<Item = F>,
+) -> Vec<Box<dyn TranscriptFiles>> {
+    found
+        .into_iter()
+        .map(|files| Box::new(files) as _)
+        .collect()
+}
 
 /// The files in which a host keeps one session.
 pub trait TranscriptFiles: Send + Sync {
@@ -28,12 +79,12 @@ pub trait TranscriptFiles: Send + Sync {
         &[]
     }
 
-    /// For such a subagent, when it is read alone, the session that started it.
+    /// The session that started this one, if this is such a subagent, read alone.
     fn parent(&self) -> Option<&str> {
         None
     }
 
-    /// Its title, if the host keeps that apart from the session's own files.
+    /// The session's title, if the host keeps that apart from the session's own files.
     fn listed_title(&self) -> Option<Title> {
         None
     }
@@ -62,7 +113,7 @@ pub struct ReadOptions<'a> {
 }
 
 impl<'a> ReadOptions<'a> {
-    /// For all that a record has.
+    /// Options that take all the evidence that a record has.
     pub fn new(settings: &'a Settings) -> Self {
         Self {
             settings,
@@ -90,13 +141,13 @@ pub struct Transcript {
     pub events: Masked<Vec<Event>>,
     /// History copied from another session. It is context here, and that session's work.
     pub inherited: Masked<Vec<Event>>,
-    /// Those that [`ReadOptions::passages`] asks for, thread by thread.
+    /// The passages that [`ReadOptions::passages`] asks for, thread by thread.
     pub passages: Masked<Vec<Passage>>,
     /// One entry for each reply of the model.
     pub usage: Vec<Usage>,
-    /// The first value that each field had. It is unmasked, since exclusion goes by it.
+    /// The first value of each field of the context. It is unmasked, since exclusion goes by it.
     pub context: Context,
-    /// It is not masked yet.
+    /// The host's title for the session, not masked yet.
     pub title: Title,
     /// Instructions and skills as they reached the model.
     pub loaded: Vec<LoadedFile>,

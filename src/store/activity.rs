@@ -14,12 +14,12 @@ const MOST_KEPT: usize = 32;
 #[serde(default)]
 pub struct Activity {
     pub stage: Stage,
-    /// When it entered that stage.
+    /// When the session entered its stage.
     pub since: Time,
     /// The host's process, if it is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub process: Option<ProcessId>,
-    /// Oldest first.
+    /// The requests for permission that are open, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub requests: Vec<Request>,
     /// Work that goes on when the main agent's turn ends. Each has its `task` id.
@@ -45,7 +45,7 @@ pub enum Stage {
 pub struct Request {
     pub agent_id: Option<String>,
     pub at: Time,
-    /// `None` if the host did not name it, or it is excluded.
+    /// The call that is asked about, unless the host did not name it or it is excluded.
     pub call: Option<Storable<ToolCall>>,
 }
 

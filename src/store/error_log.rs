@@ -42,7 +42,7 @@ pub fn or_note<T>(paths: &Paths, result: anyhow::Result<T>) -> Option<T> {
         .ok()
 }
 
-/// Oldest first.
+/// The hook's errors, oldest first.
 pub fn all(paths: &Paths) -> Vec<HookError> {
     let path = paths.hook_errors();
     let text: String = [path.with_extension("old"), path]

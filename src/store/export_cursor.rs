@@ -19,9 +19,9 @@ pub struct ExportRow {
 
 /// Two ways to know an event within its session. They are equal if only one way is needed.
 pub struct EventIds {
-    /// The same whether it was read from the log or the transcript.
+    /// An id that is the same whether the event was read from the log or the transcript.
     pub stable: String,
-    /// Rests on its time, which differs between the two. Release 0.1.0 exported this one.
+    /// An id from the time, which differs between the two. Release 0.1.0 exported this one.
     pub timed: String,
 }
 
@@ -98,7 +98,7 @@ enum Position {
 struct SentRows {
     /// A session that began under a format 1 cursor keeps its timed ids.
     uses_timed_ids: bool,
-    /// By the id that each went out with.
+    /// The rows that were sent, by the id that each went out with.
     rows: BTreeMap<String, SentRow>,
 }
 

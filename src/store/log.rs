@@ -130,7 +130,7 @@ pub fn has_call(path: &Path, tool_use_id: &str, from: u64) -> bool {
 #[derive(Default)]
 pub struct Log {
     pub events: Masked<Vec<Event>>,
-    /// The first value that each field had. Not masked: it decides whether the session is excluded.
+    /// The first value of each field of the context. It is unmasked, since exclusion goes by it.
     pub context: Context,
     /// Where the host last said that its transcript is.
     pub transcript: Option<PathBuf>,
@@ -142,7 +142,7 @@ pub fn read(path: &Path, policy: &Policy, since: Option<Time>) -> Log {
     decode(path, policy, |visit| jsonl::read_since(path, since, visit))
 }
 
-/// Only the lines from the byte `from` on.
+/// Reads only the lines from the byte `from` on.
 pub fn read_after(path: &Path, policy: &Policy, from: u64) -> Log {
     decode(path, policy, |visit| jsonl::read_after(path, from, visit))
 }

@@ -1,5 +1,6 @@
 //! The shape of a log line, and turning lines back into events.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,10 +10,10 @@ use serde_json::Value;
 use strum::VariantNames;
 
 use crate::hosts;
-use crate::model::{Context, Event, EventKind, Origin};
+use crate::model::{Context, Event, EventKind, HostId, Origin};
 use crate::privacy::{Masked, Policy};
 use crate::util::json::Json;
-use crate::util::jsonl::ReadProblems;
+use crate::util::jsonl::{self, ReadProblems};
 
 const FORMAT: u32 = 1;
 
@@ -41,7 +42,8 @@ pub struct Decoder {
     known: KnownFields,
     /// The main agent's folder. Lines repeat it only when it changes.
     cwd: Option<String>,
-    /// The first value that each field had.
+    host_on_first_line: OnceCell<Option<HostId>>,
+    /// The first value of each field of the context.
     pub first_context: Context,
     /// Where the host last said that its transcript is.
     pub transcript: Option<PathBuf>,
@@ -54,19 +56,20 @@ impl Decoder {
             file,
             known: KnownFields::default(),
             cwd: None,
+            host_on_first_line: OnceCell::new(),
             first_context: Context::default(),
             transcript: None,
             problems: ReadProblems::default(),
         }
     }
 
-    /// `None` for a line that is no event, or is from a folder that the user has excluded since.
+    /// A line's event, unless it is from a folder that the user has excluded since.
     pub fn decode(&mut self, record: Json, line: u32, policy: &Policy) -> Option<Masked<Event>> {
         let origin = Origin {
             file: Arc::clone(&self.file),
             line,
         };
-        let event = parse(record, origin, &mut self.problems)?;
+        let mut event = parse(record, origin, &mut self.problems)?;
         self.problems.unknown_fields += self.known.count_others(record, &event);
         if let Some(context) = event.context.as_deref().filter(|_| event.is_main()) {
             self.first_context.fill(context);
@@ -77,8 +80,18 @@ impl Decoder {
                 .map(Into::into)
                 .or(self.transcript.take());
         }
+        if let EventKind::Tool(call) = &mut event.kind {
+            call.kind = hosts::tool_kind(self.host(), &call.name);
+        }
         let own_cwd = event.cwd().map(String::from);
         policy.load_from(event, own_cwd.as_deref().or(self.cwd.as_deref()))
+    }
+
+    /// The session's host. A read that began in mid-log takes it from the log's first line.
+    fn host(&self) -> Option<&HostId> {
+        let read = || jsonl::first(&self.file, |line, _| line.get("host").string()).map(Into::into);
+        let on_first_line = || self.host_on_first_line.get_or_init(read).as_ref();
+        self.first_context.host.as_ref().or_else(on_first_line)
     }
 }
 
@@ -125,9 +138,6 @@ fn parse(record: Json, origin: Origin, problems: &mut ReadProblems) -> Option<Ev
         problems.hole(&origin.file, origin.line);
     }
     event.origin = Some(origin);
-    if let EventKind::Tool(call) = &mut event.kind {
-        call.kind = hosts::tool_kind(&call.name);
-    }
     // Another program may have written one of a host's other names.
     if let Some(id) = event
         .context
@@ -138,4 +148,28 @@ fn parse(record: Json, origin: Origin, problems: &mut ReadProblems) -> Option<Ev
         *id = host.id();
     }
     Some(event)
+}
+
+#[test]
+fn a_tools_kind_is_the_one_that_it_has_in_the_logs_own_host() {
+    use crate::model::ToolKind;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("s.jsonl");
+    for (host, kind) in [
+        ("gemini", ToolKind::Edit),
+        ("claude", ToolKind::Other),
+        ("unheard-of", ToolKind::Edit),
+    ] {
+        let start = format!("{{\"event\":\"interrupt\",\"host\":\"{host}\"}}\n");
+        let call = r#"{"event":"tool","tool":"replace"}"#;
+        std::fs::write(&path, format!("{start}{call}\n")).unwrap();
+        for from in [0, start.len() as u64] {
+            let log = super::log::read_after(&path, &Policy::default(), from);
+            let kinds = log
+                .events
+                .iter()
+                .filter_map(|event| Some(event.tool()?.kind));
+            assert_eq!(Vec::from_iter(kinds), [kind], "{host}, from byte {from}");
+        }
+    }
 }

@@ -16,7 +16,7 @@ pub struct LogFollower {
     path: Arc<Path>,
     /// The end of the last whole line that was read.
     offset: u64,
-    /// That line. While it is still in its place, this is the same log.
+    /// The last line that was read. While it is still in its place, this is the same log.
     last_line: Vec<u8>,
     line_number: u32,
     decoder: Decoder,
@@ -75,7 +75,7 @@ impl LogFollower {
         Ok(new)
     }
 
-    /// If so, leaves the file just after that line.
+    /// Whether the last line that was read is in its place. If so, the file is left just after it.
     fn has_last_line(&self, file: &mut File) -> io::Result<bool> {
         let length = self.last_line.len() as u64;
         file.seek(SeekFrom::Start(self.offset - length))?;

@@ -14,7 +14,7 @@ pub mod raw_copy;
 pub mod sketch;
 pub mod snapshot;
 pub mod state;
-pub mod strangers;
+pub mod unknown_hosts;
 
 use std::path::Path;
 

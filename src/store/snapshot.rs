@@ -66,7 +66,7 @@ impl Sensitive for FileText {
         self.0.clear();
     }
 
-    /// Its entry has been checked, by its path.
+    /// A file's text is never excluded here: its entry has been checked, by its path.
     fn is_excluded(&self, _: &Exclusions) -> bool {
         false
     }
@@ -74,7 +74,7 @@ impl Sensitive for FileText {
 
 impl Snapshot {
     /// The files in scope now, less those in excluded folders. Stores nothing.
-    pub fn take(app: &App, host: &dyn Host, cwd: &Path) -> Self {
+    pub fn take(app: &App, host: &Host, cwd: &Path) -> Self {
         let entry = |file: ScopeFile| {
             let hash = digest::hex(files::read(&file.path).ok()?);
             let path = file.path.into_os_string().into_string().ok()?;
@@ -84,9 +84,8 @@ impl Snapshot {
                 hash,
             })
         };
-        let files = host
-            .files_in_scope(&app.paths, cwd)
-            .into_iter()
+        let files = (host.plugin.iter())
+            .flat_map(|plugin| plugin.scope.files(&app.paths, cwd))
             .filter_map(entry);
         Self {
             files: files.collect(),

@@ -18,7 +18,7 @@ use crate::util::{files, lock};
 pub struct State {
     /// Whether the model has been given the session's id.
     pub told_id: bool,
-    /// Why it is to be given the id with the next prompt or result.
+    /// Why the model is to be given the id with the next prompt or result.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owed_briefing: Option<StartSource>,
     /// How many bytes of the transcript have been searched for a loss of history.
@@ -47,7 +47,7 @@ pub struct OpenCall {
     pub agent_id: Option<String>,
     #[serde(rename = "tool")]
     pub call: Storable<ToolCall>,
-    /// Its command runs sesslog, which may need to learn from here which agent called it.
+    /// The call's command runs sesslog, which may need to learn from here which agent called it.
     pub runs_sesslog: bool,
     /// The length of the log when it started. Some providers use an id again for a later call.
     #[serde(default)]

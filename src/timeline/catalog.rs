@@ -21,7 +21,7 @@ use crate::util::{files, real_path, text};
 /// Every session with a record that changed since then, by id.
 fn list(app: &App, since: Option<Time>, problems: &mut ReadProblems) -> Vec<SessionFiles> {
     let mut by_id = BTreeMap::new();
-    let transcripts = hosts::ALL.map(|host| host.find_transcripts(&app.paths, since, problems));
+    let transcripts = hosts::ALL.map(|host| host.transcripts.find(&app.paths, since, problems));
     for files in transcripts
         .into_iter()
         .flatten()
@@ -145,7 +145,7 @@ fn load_by_id(
 }
 
 /// The session that a command line names by id, unique prefix, `last` or path.
-/// With no name, the current one.
+/// The session with a name, or with no name the current one.
 pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
     resolve_with(app, name, ReadOptions::new(&app.settings))
 }
@@ -167,7 +167,7 @@ pub fn resolve_with(app: &App, name: Option<&str>, options: ReadOptions) -> Resu
                 "{} is not recognised: it is neither a sesslog log nor a transcript of a known \
                  host ({}); `sesslog list --all` shows the sessions that can be read",
                 text::line(name, 200),
-                hosts::ALL.map(|host| host.title()).join(", ")
+                hosts::ALL.map(|host| host.info.title).join(", ")
             );
         };
         return load(&found);
@@ -301,7 +301,7 @@ impl std::fmt::Display for Excluded {
 pub fn looked_in(app: &App) -> String {
     let folders = [app.paths.logs()]
         .into_iter()
-        .chain(hosts::ALL.map(|host| host.transcript_folder(&app.paths)));
+        .chain(hosts::ALL.map(|host| host.info.folders.transcripts(&app.paths)));
     let folders = folders.map(|folder| {
         format!(
             "{}{}",

@@ -14,7 +14,7 @@ use crate::util::time::Time;
 pub fn session(app: &App) -> Result<Option<ShellSession>> {
     let mut sessions: Vec<_> = hosts::ALL
         .iter()
-        .filter_map(|host| host.shell_session(&app.paths))
+        .filter_map(|host| host.shell?.session(&app.paths))
         .collect();
     let above = session_above(app);
     sessions.extend(above.iter().map(|(session, _)| session.clone()));
@@ -44,7 +44,12 @@ pub fn session(app: &App) -> Result<Option<ShellSession>> {
 /// the nearest process above this one, and that process.
 fn session_above(app: &App) -> Option<(ShellSession, u32)> {
     let mut hosts = hosts::ALL.into_iter();
-    let host = hosts.find(|host| host.runs_shell_without_id())?.id();
+    let host = hosts
+        .find(|host| {
+            host.shell
+                .is_some_and(|shell| shell.runs_shell_without_id())
+        })?
+        .id();
     let mut live: Vec<_> = State::ids(&app.paths)
         .map(|id| (State::peek(&app.paths, &id), id))
         .filter(|(state, _)| {
@@ -88,7 +93,7 @@ fn nearest_host(above: Option<&(ShellSession, u32)>) -> Option<HostId> {
     })
 }
 
-/// `None` unless the start of each session is known.
+/// The host of the session that started last, if the start of each is known.
 fn last_started(app: &App, sessions: &[ShellSession]) -> Option<HostId> {
     let starts = sessions
         .iter()

@@ -14,7 +14,7 @@ pub struct Filter {
     pub model: Option<String>,
     pub skill: Option<String>,
     pub tool: Option<String>,
-    /// Empty for any failure.
+    /// Text that a failure's error must hold. If it is empty, any failure fits.
     pub error: Option<String>,
     /// Phases are only in logs, so counting them need not read sessions that have none.
     pub logged_only: bool,
@@ -86,7 +86,7 @@ impl Filter {
         let named = |typed: &String| hosts::is_tool_named(&tool.name, tool.kind, typed);
         let has_error = |wanted: &String| {
             let signature = || {
-                crate::shell::failure::cause(tool)
+                hosts::cause_of(tool)
                     .is_some_and(|cause| contains_any_case(&cause.signature, wanted))
             };
             tool.failed()

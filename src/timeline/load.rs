@@ -52,7 +52,7 @@ impl SessionFiles {
             .and_then(|path| hosts::transcript_at(path, paths))
     }
 
-    /// `None` if the session belongs to an excluded folder.
+    /// The session, unless it belongs to an excluded folder.
     pub fn load(&self, app: &App) -> Option<Session> {
         self.load_with(ReadOptions::new(&app.settings), &app.paths)
     }

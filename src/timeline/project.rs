@@ -8,7 +8,7 @@ use crate::util::{files, real_path};
 
 #[derive(Debug, Clone)]
 pub struct Project {
-    /// In lower case. `None` if what was typed can only be a path.
+    /// What was typed, in lower case, unless it can only be a whole path.
     part_of_path: Option<String>,
     /// The folder that it names, as typed and with links resolved.
     folders: Vec<PathBuf>,

@@ -43,7 +43,7 @@ impl SplitKey {
 }
 
 impl Split {
-    /// `None` for a session that spans the date, or whose version of the skill is mixed or unknown.
+    /// A session's side, unless it spans the date or its version of the skill is mixed or unknown.
     pub fn side(&self, session: &SplitKey, versions: &Versions) -> Option<Side> {
         let side = |after| if after { Side::After } else { Side::Before };
         let sides: Vec<_> = match self {

@@ -43,7 +43,6 @@ mod search;
 mod skills;
 mod snapshots;
 mod status;
-mod strangers;
 #[path = "../support/mod.rs"]
 mod support;
 mod tail;
@@ -51,3 +50,4 @@ mod tools;
 mod trace;
 mod transcripts;
 mod turn_end;
+mod unknown_hosts;

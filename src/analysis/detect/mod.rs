@@ -11,6 +11,7 @@ use super::remedy::only_looks;
 use super::signals::{Builtin, SignalId, Signals};
 use crate::analysis::judge::{CheckHistory, Verdict};
 use crate::analysis::{claims, runs, wording};
+use crate::hosts;
 use crate::model::{EventKind, Outcome, PromptSource, Skill, ToolCall, ToolKind};
 use crate::shell::failure::{self, Cause, FailureKind};
 use crate::shell::{self, Command};
@@ -161,7 +162,7 @@ impl Walk<'_> {
             && let Some(tool) = self.session.events[self.thread[previous]].tool()
             && tool.outcome == Outcome::Error
             && !self.session.is_unattended()
-            && let Some(cause) = failure::cause(tool)
+            && let Some(cause) = hosts::cause_of(tool)
         {
             let cost = self.cost(previous, at);
             self.hit(Builtin::SteppedIn, previous, at, &cause.signature, cost);
@@ -178,7 +179,7 @@ impl Walk<'_> {
             self.failed.clear();
         }
         self.previous = Some(at);
-        let cause = failure::cause(tool);
+        let cause = hosts::cause_of(tool);
         let cost = |walk: &Self| {
             if tool.failed() {
                 Cost::of_recovery(walk.session, &walk.thread[at..])

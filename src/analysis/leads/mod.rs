@@ -14,9 +14,9 @@ use serde::Serialize;
 use crate::analysis::claims::{self, JudgedClaim};
 use crate::analysis::complaint;
 use crate::analysis::judge::{CheckHistory, Verdict};
+use crate::hosts;
 use crate::model::{Event, Origin, Outcome};
 use crate::shell::checks::CheckResult;
-use crate::shell::failure;
 use crate::timeline::Session;
 use crate::util::string_enum;
 use crate::util::text;
@@ -307,7 +307,7 @@ fn cause_key(session: &Session, index: usize) -> Option<String> {
     let tool = session.events[index]
         .tool()
         .filter(|tool| tool.outcome == Outcome::Error)?;
-    Some(failure::cause(tool)?.key)
+    Some(hosts::cause_of(tool)?.key)
 }
 
 /// Whether a new request or a passing check lies between two events. Without one, trouble at the

@@ -82,7 +82,7 @@ pub fn check(source: &str) -> Vec<(Rule, u32, String)> {
 
 /// Whether a line names a source of the real session id.
 fn names_real_id(line: &str) -> bool {
-    let mut variables = hosts::ALL.iter().map(|host| host.id_variables());
+    let mut variables = hosts::ALL.iter().map(|host| host.info.id_variables);
     line.contains("sesslog id") || variables.any(|names| contains_any(line, names))
 }
 

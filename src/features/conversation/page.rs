@@ -124,7 +124,7 @@ fn about(session: &Session) -> String {
     let context = &session.context;
     let host = context.host.as_ref();
     let parts = [
-        host.map(|id| hosts::by_id(id).map_or(id.as_str(), |host| host.title())),
+        host.map(|id| hosts::by_id(id).map_or(id.as_str(), |host| host.info.title)),
         context.model.as_deref(),
         context.cwd.as_deref().map(text::basename),
         context.branch.as_deref(),

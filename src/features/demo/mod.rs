@@ -70,8 +70,11 @@ impl Demo {
         let root = empty_folder(folder)?;
         let paths = Paths::scratch(&root);
         let host = hosts::named("claude").context("the demo's host is unknown")?;
-        history::write(&host.transcript_folder(&paths))?;
-        files::replace(&host.home(&paths).join("skills/debug/SKILL.md"), SKILL)?;
+        history::write(&host.info.folders.transcripts(&paths))?;
+        files::replace(
+            &host.info.folders.home(&paths).join("skills/debug/SKILL.md"),
+            SKILL,
+        )?;
 
         let demo = Self { root, paths };
         // Put together here, so that no scanner mistakes this repository for a leak.
@@ -131,7 +134,7 @@ impl Demo {
     /// This program, working in the scratch folder and outside any real session.
     fn sesslog(&self) -> Result<Command> {
         let mut command = Command::new(std::env::current_exe()?);
-        let mut prefixes = Vec::from(hosts::ALL.map(|host| host.name().to_uppercase()));
+        let mut prefixes = Vec::from(hosts::ALL.map(|host| host.info.name.to_uppercase()));
         prefixes.extend(["PLUGIN_", "SESSLOG_", "AI_AGENT"].map(String::from));
         for (name, _) in std::env::vars_os() {
             let text = name.to_string_lossy();

@@ -10,8 +10,9 @@ use crate::analysis::leads::{self, Lead};
 use crate::analysis::rate::Rate;
 use crate::analysis::runs;
 use crate::config::App;
+use crate::hosts;
 use crate::model::{Event, Status};
-use crate::shell::failure::{self, FailureKind};
+use crate::shell::failure::FailureKind;
 use crate::timeline::filter::Filter;
 use crate::timeline::split::{Side, Split, SplitKey};
 use crate::timeline::versions::Versions;
@@ -214,7 +215,7 @@ impl Trace {
             .tools()
             .filter(|(_, tool)| filter.passes_call(tool))
             .filter_map(|(index, tool)| {
-                let cause = failure::cause(tool)?;
+                let cause = hosts::cause_of(tool)?;
                 Some(Failure {
                     stage: Stage::of(cause.kind),
                     cause: cause.signature,

@@ -45,8 +45,10 @@ pub fn diagnose(app: &App, session: &Session) -> Diagnosis {
             .and_then(crate::hosts::by_id)
             .and_then(|host| {
                 let transcript = session.transcript.as_ref();
-                let argument = transcript.map(|path| host.session_argument(&session.id, path));
-                host.fork_command(&crate::shell::quote(argument.unwrap_or(&session.id)))
+                let argument =
+                    transcript.map(|path| host.transcripts.session_argument(&session.id, path));
+                let fork = host.info.commands.fork?;
+                Some(fork(&crate::shell::quote(argument.unwrap_or(&session.id))))
             }),
     }
 }

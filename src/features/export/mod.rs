@@ -12,10 +12,10 @@ use crate::analysis::claims::{self, JudgedClaim};
 use crate::analysis::judge::{CheckHistory, Verdict};
 use crate::analysis::runs;
 use crate::config::App;
+use crate::hosts;
 use crate::model::{ClaimKind, Context, Event, EventKind, Expect, HostId, Outcome, Status, Usd};
 use crate::privacy::Shareable;
 use crate::privacy::masker::MASK;
-use crate::shell::failure;
 use crate::store::export_cursor::{Detail, ExportRow};
 use crate::store::export_file::ExportFile;
 use crate::timeline::filter::Filter;
@@ -269,7 +269,7 @@ impl<'a> Row<'a> {
                 self.path = tool.files().next();
                 self.text = tool.user_words.as_deref();
                 self.error = tool.error.as_deref();
-                if let Some(cause) = failure::cause(tool) {
+                if let Some(cause) = hosts::cause_of(tool) {
                     self.signature = Some(cause.signature);
                     self.cause = Some(cause.key);
                 }

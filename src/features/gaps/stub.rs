@@ -272,7 +272,7 @@ static TOOL: LazyLock<Regex> = LazyLock::new(|| {
             commands.push(command);
         }
     }
-    let tools = hosts::ALL.map(|host| host.tool_names_pattern()).join("|");
+    let tools = hosts::tool_names_pattern();
     pattern(&format!(r"`[^`]+`|{tools}|\b({})\b", commands.join("|")))
 });
 

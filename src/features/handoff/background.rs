@@ -25,7 +25,7 @@ pub struct Job {
     handoff: PathBuf,
     folder: PathBuf,
     prompt: String,
-    host: Option<&'static dyn Host>,
+    host: Option<&'static Host>,
 }
 
 #[derive(Serialize)]
@@ -45,11 +45,7 @@ pub struct Launch {
 
 impl Job {
     /// With no path, the current session's handoff. The newest may be someone else's work.
-    pub fn prepare(
-        app: &App,
-        path: Option<PathBuf>,
-        host: Option<&'static dyn Host>,
-    ) -> Result<Self> {
+    pub fn prepare(app: &App, path: Option<PathBuf>, host: Option<&'static Host>) -> Result<Self> {
         let path = match path {
             Some(path) => storage::choose(app, Some(path))?.path,
             None => own_handoff(app).context(
@@ -123,8 +119,14 @@ impl Job {
 
     fn command(&self) -> Result<Vec<String>> {
         let host = (self.host).context("it is not known which host to use; --host names one")?;
-        host.background_command(&self.prompt)
-            .with_context(|| format!("{} has no background sessions", host.title()))
+        let flag = host
+            .info
+            .commands
+            .background_flag
+            .with_context(|| format!("{} has no background sessions", host.info.title))?;
+        Ok([host.info.name, flag, &self.prompt]
+            .map(String::from)
+            .into())
     }
 
     fn run_client(&self) -> Result<String> {
@@ -147,7 +149,7 @@ fn own_handoff(app: &App) -> Option<PathBuf> {
 }
 
 /// The host of this shell, else that of the session which saved the handoff.
-fn host_in_use(app: &App, author: Option<&str>) -> Option<&'static dyn Host> {
+fn host_in_use(app: &App, author: Option<&str>) -> Option<&'static Host> {
     let id = match current::session(app) {
         Ok(Some(session)) => session.host,
         _ => catalog::by_id(app, author?, None)

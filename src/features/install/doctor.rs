@@ -12,7 +12,7 @@ use crate::config::{App, Paths};
 use crate::hosts::installer::{Installer, TIMEOUT};
 use crate::hosts::{self, Host, hook_command};
 use crate::model::{EventKind, HostId};
-use crate::store::{error_log, strangers};
+use crate::store::{error_log, unknown_hosts};
 use crate::timeline::{Session, catalog};
 use crate::util::string_enum;
 use crate::util::time::{DAY, Time};
@@ -126,7 +126,7 @@ fn host(app: &App, target: &Target) -> Vec<Check> {
         installer,
         client,
     } = target;
-    let name = format!("{} plugin", host.name());
+    let name = format!("{} plugin", host.info.name);
     let installed = installer
         .installed(client)
         .and_then(|plugin| plugin.with_context(|| format!("not installed in {}", target.title())));
@@ -153,15 +153,15 @@ fn host(app: &App, target: &Target) -> Vec<Check> {
     };
     let mut checks = vec![enabled];
     for check in installer.extra_checks(client) {
-        let name = format!("{} {}", host.name(), check.name);
+        let name = format!("{} {}", host.info.name, check.name);
         checks.push(Check::of(&name, check.result, check.fix));
     }
     checks.extend(plugin(app, *host, *installer, &installed.root));
     checks
 }
 
-fn plugin(app: &App, host: &dyn Host, installer: &dyn Installer, root: &Path) -> [Check; 3] {
-    let name = host.name();
+fn plugin(app: &App, host: &Host, installer: &dyn Installer, root: &Path) -> [Check; 3] {
+    let name = host.info.name;
     let manifest = root.join(installer.layout().manifest);
     [
         Check::of(
@@ -224,7 +224,7 @@ fn test_event(installer: &dyn Installer, root: &Path) -> Result<String> {
     };
     let [start, call_end] = installer.test_events();
     ensure!(
-        send(start)?.contains("session_id: self-test"),
+        send(start)?.contains(&hosts::id_line("self-test")),
         "the hook did not answer with the id line"
     );
     send(call_end)?;
@@ -238,14 +238,14 @@ fn test_event(installer: &dyn Installer, root: &Path) -> Result<String> {
 
 fn last_session(
     app: &App,
-    host: &dyn Host,
+    host: &Host,
     installer: &dyn Installer,
     installed: Option<Time>,
 ) -> Check {
-    let name = format!("{} last session", host.name());
+    let name = format!("{} last session", host.info.name);
     let restart = format!(
         "start a new {} session, send a prompt, and run `sesslog doctor` again",
-        host.title()
+        host.info.title
     );
     let wanted = |session: &Session| {
         session.context.host == Some(host.id())
@@ -292,7 +292,7 @@ fn last_session(
 }
 
 fn unknown_hosts(paths: &Paths) -> Option<Check> {
-    let hosts = strangers::seen_since(paths, Time::now().plus(-7 * DAY));
+    let hosts = unknown_hosts::seen_since(paths, Time::now().plus(-7 * DAY));
     let names: Vec<_> = hosts.iter().map(HostId::as_str).collect();
     let detail = format!(
         "the hook was run in the last 7 days by a host that sesslog does not record: {}",

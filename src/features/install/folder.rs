@@ -18,7 +18,8 @@ const SPARE_PREFIX: &str = "plugin.spare";
 pub struct Spare(TempDir);
 
 impl Spare {
-    /// It also clears away the spares that earlier runs could not delete.
+    /// A new spare beside a folder. This also clears away the spares that earlier runs could not
+    /// delete.
     pub fn beside(folder: &Path) -> Result<Self> {
         let parent = files::parent(folder);
         for entry in files::entries(parent) {
@@ -63,7 +64,7 @@ fn swap(a: &Path, b: &Path) -> io::Result<()> {
     }
 }
 
-/// All of the files change sides, or none.
+/// Swaps two folders' files one by one. All of them change sides, or none.
 fn swap_each_file(a: &Path, b: &Path) -> io::Result<()> {
     let below = |folder: &Path| -> Vec<PathBuf> {
         let found = files::walk(folder).flatten();

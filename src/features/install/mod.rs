@@ -26,12 +26,12 @@ pub struct Installation {
 }
 
 /// Installs in one host, or in each that is on PATH.
-pub fn install(paths: &Paths, only: Option<&'static dyn Host>) -> Result<Installation> {
+pub fn install(paths: &Paths, only: Option<&'static Host>) -> Result<Installation> {
     let targets = match only {
-        Some(host) if host.installer().is_none() => bail!(
+        Some(host) if host.plugin.is_none() => bail!(
             "{} needs no install: `sesslog list --host {}` reads its history as it is",
-            host.title(),
-            host.name()
+            host.info.title,
+            host.info.name
         ),
         Some(host) => Vec::from_iter(Target::find(host, paths)),
         None => Target::all(paths),
@@ -56,7 +56,7 @@ pub fn write_only(folder: PathBuf) -> Result<Installation> {
 }
 
 /// Returns the hosts that had the plugin.
-pub fn uninstall(paths: &Paths) -> Result<Vec<&'static dyn Host>> {
+pub fn uninstall(paths: &Paths) -> Result<Vec<&'static Host>> {
     let mut removed = Vec::new();
     for Target {
         host,

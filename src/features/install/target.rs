@@ -8,15 +8,15 @@ use crate::hosts::{self, Host};
 
 /// A host that takes our plugin, and whose program is on PATH.
 pub struct Target {
-    pub host: &'static dyn Host,
+    pub host: &'static Host,
     pub installer: &'static dyn Installer,
     pub client: Client,
 }
 
 impl Target {
-    pub fn find(host: &'static dyn Host, paths: &Paths) -> Option<Self> {
-        let installer = host.installer()?;
-        let client = Client::find(host.name(), host.home(paths))?;
+    pub fn find(host: &'static Host, paths: &Paths) -> Option<Self> {
+        let installer = host.plugin?.installer;
+        let client = Client::find(host.info.name, host.info.folders.home(paths))?;
         installer.accepts(&client).then_some(Self {
             host,
             installer,
@@ -34,7 +34,7 @@ impl Target {
         let version = self.client.version.as_deref();
         format!(
             "{} {}",
-            self.host.title(),
+            self.host.info.title,
             version.unwrap_or("(unknown version)")
         )
     }
@@ -52,7 +52,7 @@ impl Target {
 /// The programs of the hosts that take our plugin, as "`a`, `b`".
 pub fn program_names() -> String {
     let names: Vec<_> = hosts::with_plugin()
-        .map(|(host, _)| format!("`{}`", host.name()))
+        .map(|(host, _)| format!("`{}`", host.info.name))
         .collect();
     names.join(", ")
 }

@@ -12,11 +12,12 @@ pub struct Tracker<'a> {
     pub state: &'a mut State,
     pub agent_id: Option<&'a str>,
     pub policy: &'a Policy,
-    pub host: &'static dyn Host,
+    pub host: &'static Host,
 }
 
 impl Tracker<'_> {
-    /// It must see the event before the recorder closes any call for it.
+    /// Updates the activity for an event. This must come before the recorder closes any call for
+    /// it.
     pub fn follow(&mut self, event: &HookEvent, turn: Option<&str>) {
         match event {
             HookEvent::PermissionAsked(call) => self.ask(call.as_ref()),
@@ -140,11 +141,11 @@ impl Tracker<'_> {
 }
 
 /// The process that ran this hook if it bears the host's name, else the one that the host names.
-fn process_of(host: &dyn Host) -> Option<ProcessId> {
+fn process_of(host: &Host) -> Option<ProcessId> {
     let caller = Process::caller();
     let named = caller.filter(|caller| {
-        caller.name.starts_with(host.name()) || host.is_own_process(caller.pid, &caller.name)
+        caller.name.starts_with(host.info.name) || host.is_own_process(caller.pid, &caller.name)
     });
-    let process = named.or_else(|| Process::find(host.stated_pid()?))?;
+    let process = named.or_else(|| Process::find(host.shell?.stated_pid()?))?;
     Some(process.into_id())
 }

@@ -6,13 +6,13 @@ use super::messages;
 use crate::config::App;
 use crate::features::handoff::checkpoint;
 use crate::features::handoff::document::storage;
-use crate::hosts::{Host, IdDelivery, Reply};
+use crate::hosts::{IdDelivery, Plugin, Reply};
 use crate::model::{Context, SessionId, StartSource};
 use crate::store::error_log::or_note;
 
 pub struct Briefing<'a> {
     pub app: &'a App,
-    pub host: &'static dyn Host,
+    pub plugin: &'static Plugin,
     pub id: &'a SessionId,
     pub context: Context,
     /// What gave the model a context without the id line.
@@ -23,7 +23,7 @@ impl Briefing<'_> {
     /// The reply to a start. The person hears of a waiting handoff before they type, in any host.
     pub fn at_start(&self) -> Reply {
         let (model, person) = self.texts();
-        match self.host.id_delivery() {
+        match self.plugin.id_delivery {
             IdDelivery::WithPrompt => person.map_or(Reply::Silence, Reply::Notice),
             _ => Reply::Context { model, person },
         }
@@ -33,7 +33,7 @@ impl Briefing<'_> {
     /// session's locks must have been released.
     pub fn ahead_of(&self, reply: Reply) -> Reply {
         // Such a host need not announce a compaction, but its transcript keeps what came before.
-        if self.cause == StartSource::Compact && self.host.id_delivery() == IdDelivery::WithPrompt {
+        if self.cause == StartSource::Compact && self.plugin.id_delivery == IdDelivery::WithPrompt {
             let transcript = self.context.transcript_path.as_deref();
             let saved = checkpoint::save(self.app, self.id, transcript);
             or_note(&self.app.paths, saved);
@@ -48,9 +48,9 @@ impl Briefing<'_> {
         }
     }
 
-    /// For the model, and for the person.
+    /// The briefing for the model, and the line for the person.
     fn texts(&self) -> (String, Option<String>) {
-        let id_line = messages::id_line(self.id, self.host);
+        let id_line = messages::id_line(self.id, self.plugin);
         let (more, person) = match (self.cause, &self.context.cwd) {
             (StartSource::Startup | StartSource::Clear, Some(cwd)) => {
                 let repository = self.context.repository.as_ref().unwrap_or(cwd);

@@ -14,11 +14,12 @@ use crate::features::guard::{self, ContextLevel};
 use crate::features::handoff::checkpoint;
 use crate::features::phases::caller_tag::CallerTag;
 use crate::hosts::{
-    BatchCall, HistoryCut, HookEvent, HookInput, Host, IdDelivery, ReadOptions, Reply, StartingCall,
+    BatchCall, HistoryCut, HookEvent, HookInput, Host, IdDelivery, Plugin, ReadOptions, Reply,
+    StartingCall,
 };
 use crate::model::{
     ClosingClaim, CompactTrigger, DeniedBy, EventKind, Fingerprint, Outcome, PromptSource,
-    SessionId, StartSource, ToolCall,
+    SessionId, Skill, StartSource, ToolCall,
 };
 use crate::store::activity::Stage;
 use crate::store::error_log::{self, or_note};
@@ -27,7 +28,13 @@ use crate::util::git::Checkout;
 use crate::util::text;
 use crate::util::time::Time;
 
-pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: Instant) -> Reply {
+pub fn handle(
+    app: &App,
+    host: &'static Host,
+    plugin: &'static Plugin,
+    input: HookInput,
+    deadline: Instant,
+) -> Reply {
     let id = &input.session_id;
     match input.event {
         HookEvent::Ignored => return Reply::Silence,
@@ -36,13 +43,13 @@ pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: In
             return Reply::Silence;
         }
         HookEvent::Start(_) => {
-            or_note(&app.paths, host.export_id(id));
+            or_note(&app.paths, plugin.hooks.export_id(id));
         }
         _ => {}
     }
     let mut folders = input.context.cwd.iter().chain(&input.project_folder);
     if folders.any(|folder| app.settings.policy.exclusions().covers(folder)) {
-        return reply_unrecorded(app, host, input);
+        return reply_unrecorded(app, plugin, input);
     }
 
     let saves_checkpoint =
@@ -61,7 +68,7 @@ pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: In
     let deadline = deadline + started.elapsed();
     let mut recorder = Recorder::open(app, id, input.agent_id, input.context, deadline);
     recorder.fingerprint = fingerprint;
-    if !host.marks_subagents() {
+    if !plugin.marks_subagents {
         unmarked::set_agent(&mut recorder, host, &input.event);
     }
     // A host may report one end several times.
@@ -79,6 +86,7 @@ pub fn handle(app: &App, host: &'static dyn Host, input: HookInput, deadline: In
     let mut handler = Handler {
         app,
         host,
+        plugin,
         id,
         recorder,
         claims,
@@ -125,9 +133,9 @@ fn note_unknown_event(app: &App, name: &str) {
 }
 
 /// In an excluded folder the model still gets its id, and our tools learn to store nothing.
-fn reply_unrecorded(app: &App, host: &dyn Host, input: HookInput) -> Reply {
+fn reply_unrecorded(app: &App, plugin: &Plugin, input: HookInput) -> Reply {
     let id_line = || Reply::to_model(messages::id_line_unrecorded(&input.session_id));
-    let with_prompt = host.id_delivery() == IdDelivery::WithPrompt;
+    let with_prompt = plugin.id_delivery == IdDelivery::WithPrompt;
     match input.event {
         HookEvent::Start(_) | HookEvent::AgentStart { .. } if !with_prompt => id_line(),
         // No state is kept here that could say whether the model has it already.
@@ -145,7 +153,8 @@ fn reply_unrecorded(app: &App, host: &dyn Host, input: HookInput) -> Reply {
 
 struct Handler<'a> {
     app: &'a App,
-    host: &'static dyn Host,
+    host: &'static Host,
+    plugin: &'static Plugin,
     id: &'a SessionId,
     recorder: Recorder<'a>,
     /// What the closing message claims, if the event is a stop.
@@ -166,10 +175,11 @@ impl<'a> Handler<'a> {
                 let running = &mut self.recorder.state.running_agents;
                 running.extend(self.recorder.agent_id.clone());
                 self.recorder.record(EventKind::AgentStart { agent_type });
-                return Reply::to_model(messages::id_line(self.id, self.host));
+                return Reply::to_model(messages::id_line(self.id, self.plugin));
             }
             HookEvent::SkillTyped(name) => {
-                let skill = self.host.skill_named(&name, &self.app.paths, self.cwd());
+                let version = (self.plugin.scope).skill_version(&name, &self.app.paths, self.cwd());
+                let skill = Skill::new(&name, version);
                 self.recorder.record(EventKind::Skill(skill));
             }
             HookEvent::Batch(calls) => self.batch(&calls),
@@ -215,7 +225,7 @@ impl<'a> Handler<'a> {
         let mut commit = None;
         let mut snapshot = None;
         let reply = if self.recorder.is_main() {
-            let waits = self.host.id_delivery() == IdDelivery::WithPrompt;
+            let waits = self.plugin.id_delivery == IdDelivery::WithPrompt;
             self.recorder.state.told_id = !waits;
             self.recorder.state.owed_briefing = waits.then_some(source);
             if let Some(cwd) = self.recorder.context.cwd.clone() {
@@ -231,7 +241,7 @@ impl<'a> Handler<'a> {
             }
             self.briefing_after(source).at_start()
         } else {
-            Reply::to_model(messages::id_line(self.id, self.host))
+            Reply::to_model(messages::id_line(self.id, self.plugin))
         };
         self.recorder.record(EventKind::SessionStart {
             source,
@@ -244,7 +254,7 @@ impl<'a> Handler<'a> {
     fn briefing_after(&self, cause: StartSource) -> Briefing<'a> {
         Briefing {
             app: self.app,
-            host: self.host,
+            plugin: self.plugin,
             id: self.id,
             context: self.recorder.context.clone(),
             cause,
@@ -261,7 +271,8 @@ impl<'a> Handler<'a> {
         let was_watched = state.watched_to > 0;
         let transcript = self.recorder.context.transcript_path.as_deref();
         let cut = transcript.and_then(|path| {
-            self.host
+            self.plugin
+                .hooks
                 .history_cut(Path::new(path), &mut state.watched_to)
         });
         let owed = state.owed_briefing.take();
@@ -354,7 +365,8 @@ impl<'a> Handler<'a> {
             return Reply::Silence;
         }
         let skills = self
-            .host
+            .plugin
+            .scope
             .skills_loaded_by(&call, &self.app.paths, self.cwd());
         self.recorder.call_ended(call);
         for skill in skills {
@@ -392,7 +404,7 @@ impl<'a> Handler<'a> {
         if !compacting.contains(&agent_id) {
             compacting.push(agent_id);
         }
-        if self.recorder.is_main() && self.host.id_delivery() != IdDelivery::AtEachStart {
+        if self.recorder.is_main() && self.plugin.id_delivery != IdDelivery::AtEachStart {
             self.recorder.state.owed_briefing = Some(StartSource::Compact);
         }
         self.recorder.record(EventKind::Compact { trigger });

@@ -1,23 +1,23 @@
 //! What the hook says to a model, or to the person.
 
-use crate::hosts::Host;
+use crate::hosts::{self, Plugin};
 use crate::model::{ClaimKind, ClosingClaim, SessionId, Subject};
 use crate::util::text;
 
 const ID_IS_REAL: &str = "This is the real session id and replaces any earlier one.";
 
-/// The first line is public interface: skills read it.
-pub fn id_line(id: &SessionId, host: &dyn Host) -> String {
-    let hint = host.logging_hint();
+pub fn id_line(id: &SessionId, plugin: &Plugin) -> String {
+    let (line, hint) = (hosts::id_line(id.as_str()), plugin.logging_hint);
     format!(
-        "session_id: {id}\n{ID_IS_REAL} \
+        "{line}\n{ID_IS_REAL} \
          Skills log phases with the session_log tool ({hint}), which needs no id."
     )
 }
 
 pub fn id_line_unrecorded(id: &SessionId) -> String {
+    let line = hosts::id_line(id.as_str());
     format!(
-        "session_id: {id}\n{ID_IS_REAL} \
+        "{line}\n{ID_IS_REAL} \
          This folder is not recorded, so session_log stores nothing here."
     )
 }
@@ -38,7 +38,8 @@ pub fn notice(contradiction: &str, id: &SessionId) -> String {
     format!("sesslog: {contradiction}. See `sesslog claims {id}`.")
 }
 
-/// Without a terminal, a host prints only the last reply. So that one must be whole.
+/// The reason for sending a turn back. A headless host prints only the last reply, so that one must
+/// be whole.
 pub fn send_back(contradiction: &str) -> String {
     format!(
         "sesslog: {contradiction}. \
@@ -54,5 +55,6 @@ pub fn for_summariser(id: &SessionId, open_phases: &[String]) -> String {
             open.join(", ")
         ),
     };
-    format!("Keep this line in the summary, exactly:\nsession_id: {id}\nAlso keep {phases}")
+    let line = hosts::id_line(id.as_str());
+    format!("Keep this line in the summary, exactly:\n{line}\nAlso keep {phases}")
 }

@@ -42,7 +42,8 @@ pub struct TurnEnd<'a> {
 }
 
 impl TurnEnd<'_> {
-    /// It reads the session and opens its state, so the session's locks must have been released.
+    /// The reply to the turn's end. This reads the session and opens its state, so the session's
+    /// locks must have been released.
     pub fn reply(&self, transcript: Option<&str>) -> Reply {
         let Some(fact) = self.contradiction(transcript) else {
             return Reply::Silence;

@@ -7,10 +7,11 @@ use super::recorder::Recorder;
 use crate::hosts::{HookEvent, Host};
 use crate::model::{ToolCall, ToolKind, UNKNOWN_AGENT};
 
-pub fn set_agent(recorder: &mut Recorder, host: &dyn Host, event: &HookEvent) {
+pub fn set_agent(recorder: &mut Recorder, host: &Host, event: &HookEvent) {
     let open_calls = &recorder.state.open_calls;
-    let agent_runs = (open_calls.iter())
-        .any(|open| open.agent_id.is_none() && host.tool_kind(&open.call.name) == ToolKind::Agent);
+    let agent_runs = (open_calls.iter()).any(|open| {
+        open.agent_id.is_none() && (host.info.tools.kind)(&open.call.name) == ToolKind::Agent
+    });
     let began_before = |call: &ToolCall| {
         let mut starts = open_calls.iter().filter(|open| open.call.name == call.name);
         let same = (starts.clone()).rfind(|open| open.call.subject() == call.subject());

@@ -56,6 +56,7 @@ impl Now {
     /// For a session whose process may be running. `None` if no hook has said what it does.
     pub fn of(state: &State, policy: &Policy) -> Option<Self> {
         let activity = &state.activity;
+        let host = state.context.host.as_ref();
         let label = |call: &ToolCall| shown(call, policy, ToolCall::label);
         let working = Self::new(SessionState::Working, activity.since);
         Some(match (activity.stage, activity.requests.first()) {
@@ -63,7 +64,7 @@ impl Now {
             (_, Some(request)) => {
                 let mut now = Self::new(SessionState::NeedsPermission, request.at);
                 match request.call.as_deref() {
-                    Some(call) if hosts::tool_kind(&call.name) == ToolKind::Question => {
+                    Some(call) if hosts::tool_kind(host, &call.name) == ToolKind::Question => {
                         now.question = shown(call, policy, |call| {
                             call.target.clone().unwrap_or_else(|| call.name.clone())
                         });
@@ -115,8 +116,9 @@ pub fn catch_up(state: &mut State, transcript: &Path) {
     if activity.stage == Stage::InTurn
         && let Some(host) = state.context.host.as_ref().and_then(hosts::by_id)
         && let Ok(file) = transcript.metadata()
-        && let Some((why, at)) =
-            host.cut_short(transcript, file.len().saturating_sub(TRANSCRIPT_TAIL))
+        && let Some((why, at)) = host
+            .transcripts
+            .cut_short(transcript, file.len().saturating_sub(TRANSCRIPT_TAIL))
         && at >= activity.since
     {
         activity.pause(why, at);

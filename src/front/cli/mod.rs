@@ -65,7 +65,7 @@ enum Command {
     Hook {
         /// The host that sent it [default: recognised from the event]
         #[arg(long, value_parser = super::args::host_parser())]
-        host: Option<&'static dyn crate::hosts::Host>,
+        host: Option<&'static crate::hosts::Host>,
     },
     /// Serve the plugin's tools over stdio
     Mcp,

@@ -223,7 +223,7 @@ pub fn header(out: &mut Out, session: &Session, summary: &Summary) -> Result<()>
     let host = context.host.as_ref().map(|host| {
         format!(
             "{} {}",
-            crate::hosts::by_id(host).map_or(host.as_str(), |host| host.title()),
+            crate::hosts::by_id(host).map_or(host.as_str(), |host| host.info.title),
             context.host_version.as_deref().unwrap_or("")
         )
         .trim_end()

@@ -7,12 +7,12 @@ use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::config::{App, Paths};
 use crate::features::record;
 use crate::hosts::{self, ReadOptions, Sender};
-use crate::store::{error_log, strangers};
+use crate::store::{error_log, unknown_hosts};
 use crate::util::json::Parser;
 use crate::util::os;
 
@@ -52,13 +52,19 @@ fn respond(app: &App, args: &[OsString], deadline: Instant) -> Result<()> {
     let payload = parser.root(&bytes);
     let host = match hosts::sender_of(payload, host_flag(args), &app.paths) {
         Sender::Known(host) => host,
-        Sender::Stranger(name) => return strangers::note(&app.paths, &name),
+        Sender::Unknown(name) => return unknown_hosts::note(&app.paths, &name),
     };
+    let plugin = host.plugin.with_context(|| {
+        format!(
+            "sesslog has no hooks for {}; nothing was recorded",
+            host.info.title
+        )
+    })?;
     let options = ReadOptions::new(&app.settings);
-    let input = host.read_hook(payload, &app.paths, options)?;
+    let input = plugin.hooks.read(payload, &app.paths, options)?;
     let event_name = input.event_name;
-    let reply = record::handle(app, host, input, deadline);
-    if let Some(reply) = host.render_reply(event_name, reply) {
+    let reply = record::handle(app, host, plugin, input, deadline);
+    if let Some(reply) = plugin.hooks.render(event_name, reply) {
         writeln!(std::io::stdout(), "{reply}")?;
     }
     Ok(())

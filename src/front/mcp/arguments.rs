@@ -34,9 +34,7 @@ impl<'a> Arguments<'a> {
     /// Either the host names the caller, or the hook has put the real id in `session_id`.
     pub fn caller(&mut self) -> Result<Caller> {
         let tag = CallerTag::take(&mut self.fields);
-        let named = hosts::ALL
-            .iter()
-            .find_map(|host| host.mcp_caller(self.meta));
+        let named = hosts::mcp_caller(self.meta);
         Ok(Caller {
             given_id: self.text("session_id")?,
             agent_id: named

@@ -2,14 +2,6 @@
 
 use super::wire::{Attachment, InstructionFile};
 use crate::hosts::builder::Builder;
-use crate::util::json::Json;
-
-/// Whether a hook's output holds the line that gives the model its session id.
-pub fn has_id_line(attachment: &Attachment, session_id: &str) -> bool {
-    let id_line = format!("session_id: {session_id}");
-    let mut texts = attachment.content.items().filter_map(Json::text);
-    texts.any(|text| text.starts_with(&id_line))
-}
 
 pub fn load_instructions(builder: &mut Builder, file: InstructionFile) {
     if let (Some(path), Some(text)) = (file.path, file.content) {

@@ -18,7 +18,7 @@ const CLOCK_SLACK_MS: i64 = 60_000;
 /// Which of a folder's files hold which messages. Files are read when a question needs them, once.
 #[derive(Default)]
 pub struct Forks {
-    /// The one that changed last is at the end.
+    /// The files that have not been read, with the one that changed last at the end.
     unopened: Vec<Arc<MainFile>>,
     opened: Vec<Arc<MainFile>>,
     by_first_message: HashMap<MessageKey, Vec<usize>>,

@@ -10,7 +10,7 @@ use super::wire::Record;
 use crate::util::time::Time;
 use crate::util::{files, jsonl};
 
-/// In the name of a copy that the client set aside: `<session>.orphaned-<time>.jsonl`.
+/// The mark in the name of a copy that the client set aside: `<session>.orphaned-<time>.jsonl`.
 const ORPHANED: &str = ".orphaned-";
 
 /// Identifies a message across files.
@@ -31,7 +31,8 @@ pub struct Opening {
     /// The time of the first record of any kind.
     pub created: Option<Time>,
     pub first_message: Option<(MessageKey, Option<Time>)>,
-    /// It starts at a compaction or under another session's id, so its source may start earlier.
+    /// The file starts at a compaction or under another session's id, so its source may start
+    /// earlier.
     pub in_mid_history: bool,
     pub marked_as_copy: bool,
 }

@@ -22,7 +22,7 @@ wire! {
 
 #[derive(Default)]
 pub struct Queue {
-    /// `None` keeps the place of what has been read already, or is no message.
+    /// The queued messages. `None` keeps the place of what has been read already, or is no message.
     waiting: VecDeque<Option<String>>,
     /// Messages that were read at their removal, and whose attachment may follow.
     removed: Vec<String>,

@@ -11,7 +11,7 @@ use crate::hosts::builder::{Builder, UsageIndex};
 
 pub const RECORD: &str = "progress";
 
-/// Those of one file.
+/// The relayed replies of one file.
 pub struct Relayed<'a> {
     pub builder: Builder<'a>,
     counted: HashMap<ReplyKey, UsageIndex>,

@@ -324,7 +324,9 @@ impl<'a> Thread<'a> {
                 }
             }
             "hook_success" | "hook_additional_context" => {
-                builder.transcript.told_id |= attachments::has_id_line(attachment, session_id);
+                for text in attachment.content.items().filter_map(Json::text) {
+                    builder.look_for_id_line(&text, session_id);
+                }
                 self.session_start(attachment.hook_name);
             }
             "instructions" => {

@@ -1,8 +1,40 @@
 //! Claude Code's tools: what each does, and what is kept of its input.
 
+use crate::hosts::info::Tools;
 use crate::hosts::{ReadOptions, call};
 use crate::model::{OwnTool, ToolCall, ToolKind};
+use crate::shell::failure::{FailureKind, Wordings};
 use crate::util::json::{Json, wire};
+
+pub const TOOLS: Tools = Tools {
+    wordings: Wordings {
+        rejections: &["inputvalidationerror", "no such tool"],
+        others: &[
+            (
+                FailureKind::EditBeforeRead,
+                &[
+                    "has not been read yet",
+                    "modified since read",
+                    "unexpectedly modified",
+                ],
+            ),
+            (
+                FailureKind::EditMismatch,
+                &["string to replace", "no changes to make"],
+            ),
+            (FailureKind::BlockedSleep, &["blocked: sleep"]),
+            (FailureKind::ReadTooLarge, &["exceeds maximum allowed"]),
+            (
+                FailureKind::SiblingCancelled,
+                &["sibling tool call errored", "cancelled: parallel tool call"],
+            ),
+        ],
+        ..Wordings::NONE
+    },
+    // "Read" is an everyday word too, so it counts only at the start.
+    names_pattern: Some(r"\b(Bash|Edit|Write|Grep|Glob|WebFetch|mcp__\w+)\b|^Read\b"),
+    ..Tools::new(kind)
+};
 
 /// Which of our tools a name means, if it is served by our plugin.
 pub fn of_our_plugin(name: &str) -> Option<OwnTool> {

@@ -152,7 +152,7 @@ wire! {
 
     pub struct Attachment<'a> {
         kind as "type": &'a str,
-        /// Its shape depends on the kind.
+        /// The attachment's content, whose shape depends on its kind.
         content: Json<'a>,
         prompt: Json<'a>,
         command_mode as "commandMode": &'a str,

@@ -37,7 +37,7 @@ pub struct Script {
     /// The calls before this one came before a patch that has its own record.
     first_after_patch: usize,
     has_recorded_call: bool,
-    /// What it has printed so far.
+    /// What the script has printed so far.
     blocks: Vec<String>,
     error: String,
 }

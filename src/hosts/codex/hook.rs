@@ -9,7 +9,7 @@ use super::header::{self, Header};
 use super::{messages, results, tools};
 use crate::hosts::hook::{HookEvent, HookInput, StartingCall};
 use crate::hosts::hook_protocol::{self, CallFields, Payload};
-use crate::hosts::host::Caller;
+use crate::hosts::plugin::Caller;
 use crate::hosts::transcript::ReadOptions;
 use crate::model::{HostId, SessionId, ToolCall};
 use crate::util::json::{Json, wire};

@@ -76,7 +76,12 @@ pub fn read_injected(builder: &mut Builder, text: &str) {
     if let Some(skill) = text.strip_prefix("<skill>") {
         if let Some(name) = between(skill, "<name>", "</name>") {
             let path = between(skill, "<path>", "</path>").unwrap_or("");
-            skills::load(builder, name, path, between(skill, "</path>\n", "</skill>"));
+            skills::load(
+                builder,
+                name,
+                Some(path),
+                between(skill, "</path>\n", "</skill>"),
+            );
         }
     } else if let Some(folder) = between(text, "# AGENTS.md instructions for ", "\n")
         && let Some(instructions) = between(text, "<INSTRUCTIONS>\n", "</INSTRUCTIONS>")
@@ -91,12 +96,10 @@ pub fn read_injected(builder: &mut Builder, text: &str) {
 
 /// Notes our id line and the skills on offer.
 pub fn read_developer(builder: &mut Builder, content: Json, thread_id: &str) {
-    let transcript = &mut builder.transcript;
-    let id_line = format!("session_id: {thread_id}");
     for text in block_texts(content).filter_map(Json::text) {
-        transcript.told_id |= text.starts_with(&id_line);
+        builder.look_for_id_line(&text, thread_id);
         if text.contains("<skills_instructions>") {
-            let listed = transcript.listed_skills.get_or_insert_default();
+            let listed = builder.transcript.listed_skills.get_or_insert_default();
             listed.extend(text.lines().filter_map(listed_skill));
         }
     }

@@ -21,19 +21,21 @@ mod tools;
 mod usage;
 mod wire;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use serde_json::Value;
 
-use super::hook::{HookInput, Reply};
-use super::host::{Caller, Host, ShellSession, folder_below, session_variable};
-use super::installer::Installer;
-use super::scope::ScopeFile;
-use super::transcript::{ReadOptions, TranscriptFiles};
+use super::hook::{HookInput, IdDelivery, Reply};
+use super::host::Host;
+use super::info::{Commands, Folders, HostInfo, Worktrees};
+use super::plugin::{Caller, Hooks, Plugin};
+use super::scope::{Scope, ScopeFile};
+use super::shells::{Shell, ShellSession};
+use super::transcript::{self, ReadOptions, TranscriptFiles, Transcripts};
 use super::{hook_protocol, skill_version};
 use crate::config::Paths;
-use crate::model::{ContextUsage, Pause, Skill, ToolCall, ToolKind};
+use crate::model::{ContextUsage, Pause, Skill, ToolCall};
 use crate::shell::{self, effects};
 use crate::util::json::Json;
 use crate::util::jsonl::ReadProblems;
@@ -42,37 +44,91 @@ use crate::util::time::Time;
 
 const NAME: &str = "codex";
 
-pub struct Codex;
+const FOLDERS: Folders = Folders {
+    variable: "CODEX_HOME",
+    default: ".codex",
+    inner: None,
+    transcripts: "sessions",
+    worktrees: Some(Worktrees::InHome("/.codex/worktrees/")),
+};
 
-impl Host for Codex {
-    fn name(&self) -> &'static str {
-        NAME
+pub static HOST: Host = Host {
+    info: HostInfo {
+        name: NAME,
+        aliases: &[],
+        title: "Codex",
+        folders: FOLDERS,
+        tools: tools::TOOLS,
+        commands: Commands {
+            resume: |session| format!("codex resume {session}"),
+            fork: Some(|session| format!("codex fork {session}")),
+            background_flag: None,
+        },
+        id_variables: &["CODEX_SESSION_ID"],
+        compaction_window: |whole| whole,
+    },
+    transcripts: &Codex,
+    plugin: Some(&Plugin {
+        hooks: &Codex,
+        installer: &install::CodexInstaller,
+        scope: &Codex,
+        id_delivery: IdDelivery::AtEachStart,
+        marks_subagents: true,
+        logging_hint: "mcp__sesslog__session_log",
+    }),
+    shell: Some(&Codex),
+};
+
+struct Codex;
+
+impl Transcripts for Codex {
+    fn find(
+        &self,
+        paths: &Paths,
+        since: Option<Time>,
+        problems: &mut ReadProblems,
+    ) -> Vec<Box<dyn TranscriptFiles>> {
+        transcript::boxed(files::Files::discover(
+            &FOLDERS.home(paths),
+            since,
+            problems,
+        ))
     }
 
-    fn title(&self) -> &'static str {
-        "Codex"
+    fn at(&self, path: &Path, paths: &Paths) -> Box<dyn TranscriptFiles> {
+        Box::new(files::Files::at(path, &FOLDERS.home(paths)))
     }
 
-    fn home_variable(&self) -> &'static str {
-        "CODEX_HOME"
+    fn marks(&self, path: &Path) -> bool {
+        header::is_rollout(path) || header::starts_with_header(path)
     }
 
-    fn tool_kind(&self, name: &str) -> ToolKind {
-        tools::kind(name)
+    fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage {
+        usage::context_usage(transcript, from)
     }
 
-    fn tool_names_pattern(&self) -> &'static str {
-        r"\b(apply_patch|exec_command|mcp__\w+)\b"
+    fn cut_short(&self, transcript: &Path, from: u64) -> Option<(Pause, Time)> {
+        status::cut_short(transcript, from)
+    }
+}
+
+impl Hooks for Codex {
+    fn read<'a>(
+        &self,
+        payload: Json<'a>,
+        _paths: &Paths,
+        options: ReadOptions,
+    ) -> Result<HookInput<'a>> {
+        hook::read(HOST.id(), payload, options)
     }
 
-    fn is_made_by_script(&self, call: &ToolCall) -> bool {
-        call.tool_use_id
-            .as_ref()
-            .is_some_and(|id| id.starts_with("exec-"))
-    }
-
-    fn installer(&self) -> Option<&'static dyn Installer> {
-        Some(&install::CodexInstaller)
+    fn render(&self, event_name: &str, reply: Reply) -> Option<String> {
+        match reply {
+            // Codex takes no instructions for its summariser, and names the session to our MCP
+            // server itself.
+            Reply::ToSummariser(_) | Reply::ReplaceInput { .. } => None,
+            reply => hook_protocol::render(event_name, reply),
+        }
     }
 
     fn marks_payload(&self, payload: Json) -> bool {
@@ -83,26 +139,14 @@ impl Host for Codex {
         hook_protocol::is_imitation(payload) && !hook::names_rollout(payload)
     }
 
-    fn read_hook<'a>(
-        &self,
-        payload: Json<'a>,
-        _paths: &Paths,
-        options: ReadOptions,
-    ) -> Result<HookInput<'a>> {
-        hook::read(self.id(), payload, options)
+    fn mcp_caller(&self, meta: &Value) -> Option<Caller> {
+        hook::mcp_caller(meta)
     }
+}
 
-    fn render_reply(&self, event_name: &str, reply: Reply) -> Option<String> {
-        match reply {
-            // Codex takes no instructions for its summariser, and names the session to our MCP
-            // server itself.
-            Reply::ToSummariser(_) | Reply::ReplaceInput { .. } => None,
-            reply => hook_protocol::render(event_name, reply),
-        }
-    }
-
-    fn logging_hint(&self) -> &'static str {
-        "mcp__sesslog__session_log"
+impl Scope for Codex {
+    fn files(&self, paths: &Paths, cwd: &Path) -> Vec<ScopeFile> {
+        scope::files_in_scope(&FOLDERS.home(paths), &paths.home, cwd)
     }
 
     /// Codex has no skill tool: a model loads a skill by printing its file.
@@ -125,84 +169,17 @@ impl Host for Codex {
             .map(load)
             .collect()
     }
+}
 
-    fn files_in_scope(&self, paths: &Paths, cwd: &Path) -> Vec<ScopeFile> {
-        scope::files_in_scope(&self.home(paths), &paths.home, cwd)
-    }
-
-    fn id_variables(&self) -> &'static [&'static str] {
-        &["CODEX_SESSION_ID"]
-    }
-
-    fn shell_session(&self, _paths: &Paths) -> Option<ShellSession> {
-        let (id, variable) = session_variable(&["CODEX_SESSION_ID", "CODEX_THREAD_ID"])?;
-        let agent_id = os::variable("CODEX_THREAD_ID").filter(|thread| thread != id.as_str());
-        Some(ShellSession {
-            host: self.id(),
-            id,
-            agent_id,
-            names_agent: true,
-            variable,
-        })
+impl Shell for Codex {
+    fn session(&self, _paths: &Paths) -> Option<ShellSession> {
+        let variables = ["CODEX_SESSION_ID", "CODEX_THREAD_ID"];
+        let mut session = ShellSession::in_variables(HOST.id(), &variables)?;
+        session.agent_id = os::variable("CODEX_THREAD_ID").filter(|id| id != session.id.as_str());
+        Some(session)
     }
 
     fn is_own_process(&self, _pid: u32, name: &str) -> bool {
         name.starts_with(NAME)
-    }
-
-    fn mcp_caller(&self, meta: &Value) -> Option<Caller> {
-        hook::mcp_caller(meta)
-    }
-
-    fn transcript_folder(&self, paths: &Paths) -> PathBuf {
-        self.home(paths).join("sessions")
-    }
-
-    fn find_transcripts(
-        &self,
-        paths: &Paths,
-        since: Option<Time>,
-        problems: &mut ReadProblems,
-    ) -> Vec<Box<dyn TranscriptFiles>> {
-        let found = files::Files::discover(&self.home(paths), since, problems);
-        found
-            .into_iter()
-            .map(|files| Box::new(files) as _)
-            .collect()
-    }
-
-    fn marks_transcript(&self, path: &Path) -> bool {
-        header::is_rollout(path) || header::starts_with_header(path)
-    }
-
-    fn transcript_at(&self, path: &Path, paths: &Paths) -> Box<dyn TranscriptFiles> {
-        Box::new(files::Files::at(path, &self.home(paths)))
-    }
-
-    fn cut_short(&self, transcript: &Path, from: u64) -> Option<(Pause, Time)> {
-        status::cut_short(transcript, from)
-    }
-
-    fn context_usage(&self, transcript: &Path, from: u64) -> ContextUsage {
-        usage::context_usage(transcript, from)
-    }
-
-    fn worktree_around<'a>(&self, path: &'a str) -> Option<&'a str> {
-        folder_below(path, "/.codex/worktrees/", 2)
-    }
-
-    fn resume_command(&self, quoted_id: &str) -> String {
-        format!("codex resume {quoted_id}")
-    }
-
-    fn fork_command(&self, quoted_id: &str) -> Option<String> {
-        Some(format!("codex fork {quoted_id}"))
-    }
-
-    /// Its worktrees are at `~/.codex/worktrees/<id>/<name>`, so only the name is known.
-    fn repository_of_worktree(&self, folder: &str) -> Option<String> {
-        let (home, rest) = folder.split_once("/.codex/worktrees/")?;
-        let name = rest.split('/').nth(1)?;
-        Some(format!("{home}/.codex/worktrees/{name}"))
     }
 }

@@ -22,7 +22,7 @@ struct Prompt {
 
 #[derive(Default)]
 pub struct Prompts {
-    /// Stays 0 in a file that does not mark its turns.
+    /// The turn's number. It stays 0 in a file that does not mark its turns.
     turn: usize,
     all: Vec<Prompt>,
     /// The lines of the messages that a rollback counts, which include scheduled ones.

@@ -27,7 +27,7 @@ pub fn note_printed<'a>(builder: &mut Builder, id: &str, output: impl Fn() -> Co
         load(
             builder,
             effects::skill_name(path),
-            path,
+            Some(path),
             whole.then_some(printed),
         );
     }

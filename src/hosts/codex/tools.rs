@@ -1,8 +1,24 @@
 //! Codex's tools: what each does, and what is kept of its input.
 
+use crate::hosts::info::Tools;
 use crate::hosts::{ReadOptions, call};
 use crate::model::{ToolCall, ToolKind};
+use crate::shell::failure::{FailureKind, Wordings};
 use crate::util::json::Json;
+
+pub const TOOLS: Tools = Tools {
+    wordings: Wordings {
+        rejections: &["failed to parse function arguments", "unsupported call"],
+        others: &[(
+            FailureKind::EditMismatch,
+            &["failed to find expected lines"],
+        )],
+        ..Wordings::NONE
+    },
+    names_pattern: Some(r"\b(apply_patch|exec_command|mcp__\w+)\b"),
+    scripted_id_prefix: Some("exec-"),
+    kind,
+};
 
 pub fn kind(name: &str) -> ToolKind {
     match name {

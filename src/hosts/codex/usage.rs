@@ -19,7 +19,7 @@ pub struct TokenCounter {
     /// before it.
     jumps: HashMap<u64, (UsageIndex, Tokens)>,
     responses: HashSet<String>,
-    /// For the response that is counted next.
+    /// The billing of the response that is counted next.
     billing: Billing,
 }
 

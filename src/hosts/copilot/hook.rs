@@ -35,7 +35,8 @@ wire! {
     }
 }
 
-/// Its hooks get these variables and its shells do not, so a host that runs inside it has neither.
+/// Copilot's hooks get these variables and its shells do not, so a host that runs inside it has
+/// neither.
 pub fn marks_payload(json: Json) -> bool {
     let mut variables = ["COPILOT_PLUGIN_ROOT", "COPILOT_PROJECT_DIR"].into_iter();
     json.get("timestamp").exists() && variables.any(|name| os::variable(name).is_some())

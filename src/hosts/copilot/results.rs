@@ -12,8 +12,8 @@ enum Trailer<'a> {
     Missing,
 }
 
-/// For a call that the client counts as a success, as it does a command that failed. `exit_code`
-/// is known only in a transcript.
+/// Settles a call that the client counts as a success, as it does a command that failed.
+/// `exit_code` is known only in a transcript.
 pub fn succeeded(tool: &mut ToolCall, result: Json, exit_code: Option<i32>, options: ReadOptions) {
     if tool.is_shell() {
         return command_returned(tool, &call::output(result), exit_code, options);

@@ -49,7 +49,7 @@ pub fn settings(home: &Path) -> Value {
     files::read_json(&home.join(SETTINGS)).unwrap_or_default()
 }
 
-/// Those that were copied, and the local marketplaces, which are loaded in place.
+/// The plugins that were copied, and the local marketplaces, which are loaded in place.
 fn plugins(home: &Path) -> Vec<PathBuf> {
     let settings = settings(home);
     let marketplaces = settings["extraKnownMarketplaces"].as_object();

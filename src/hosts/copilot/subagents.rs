@@ -7,7 +7,7 @@ use super::files::Files;
 use super::latest;
 use super::wire::Record;
 use crate::hosts::TranscriptFiles;
-use crate::hosts::host::Caller;
+use crate::hosts::plugin::Caller;
 use crate::model::SessionId;
 use crate::util::jsonl;
 

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::wire::{
-    AssistantMessage, CallEnd, CallStart, HookRun, Place, Record, ShellEnd, SkillUse, Start, Usage,
-    UserMessage,
+    AssistantMessage, CallEnd, CallStart, HookRun, Record, ShellEnd, SkillUse, Start, Usage,
+    UserMessage, Workspace,
 };
 use super::{known, prompts, results, tools};
 use crate::hosts::builder::{Builder, EventIndex, UsageIndex};
@@ -131,7 +131,7 @@ impl<'a> Thread<'a> {
         self.first_start.get_or_insert(event);
     }
 
-    /// All up to this line was copied from another session.
+    /// Notes that the history up to this line was copied from another session.
     pub fn forked(&mut self, line: u32) {
         self.builder.copied_through = line;
         let start = self.first_start.and_then(|start| self.builder.event(start));
@@ -140,10 +140,10 @@ impl<'a> Thread<'a> {
         }
     }
 
-    fn move_to(&mut self, place: &Place) {
+    fn move_to(&mut self, workspace: &Workspace) {
         let builder = &mut self.builder;
-        builder.set_context(|context| &mut context.cwd, place.cwd);
-        builder.set_context(|context| &mut context.branch, place.branch);
+        builder.set_context(|context| &mut context.cwd, workspace.cwd);
+        builder.set_context(|context| &mut context.branch, workspace.branch);
     }
 
     fn set_model(&mut self, model: Json) {
@@ -199,8 +199,7 @@ impl<'a> Thread<'a> {
             _ => {}
         }
         if let Some(context) = run.output.get("additionalContext").text() {
-            let id_line = format!("session_id: {}", self.session_id);
-            self.builder.transcript.told_id |= context.lines().any(|line| line == id_line);
+            self.builder.look_for_id_line(&context, &self.session_id);
         }
     }
 
@@ -271,7 +270,7 @@ impl<'a> Thread<'a> {
             .extend(skill.content.map(|text| (path.clone(), text)));
         let source = self.skills.get(&path).map(String::as_str);
         if let Some(name) = skill.name {
-            skills::load(&mut self.builder, &name, &path, source);
+            skills::load(&mut self.builder, &name, Some(&path), source);
         }
     }
 

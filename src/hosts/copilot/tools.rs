@@ -1,8 +1,20 @@
 //! Copilot's tools: what each does, and what is kept of its input.
 
+use crate::hosts::info::Tools;
 use crate::hosts::{ReadOptions, call};
 use crate::model::{ToolCall, ToolKind};
+use crate::shell::failure::Wordings;
 use crate::util::json::Json;
+
+pub const TOOLS: Tools = Tools {
+    wordings: Wordings {
+        schema_faults: &["\": required"],
+        mismatches: &["no match found", "multiple matches found"],
+        ..Wordings::NONE
+    },
+    names_pattern: Some(r"\b(read_bash|ask_user|web_fetch)\b"),
+    ..Tools::new(kind)
+};
 
 /// Hooks rename some tools. A transcript's calls get the same names, so that the two can be paired.
 fn name_in_hooks(name: &str) -> &str {
@@ -22,7 +34,7 @@ fn name_in_hooks(name: &str) -> &str {
     }
 }
 
-pub fn kind(name: &str) -> ToolKind {
+fn kind(name: &str) -> ToolKind {
     match name {
         "Bash" => ToolKind::Shell,
         "Edit" | "Write" => ToolKind::Edit,

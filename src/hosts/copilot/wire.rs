@@ -8,7 +8,7 @@ wire! {
         kind as "type": &'a str,
         data: Json<'a>,
         timestamp: &'a str,
-        /// Empty for the main agent.
+        /// The subagent's id. It is empty for the main agent.
         agent_id as "agentId": &'a str,
     }
 
@@ -16,10 +16,10 @@ wire! {
     pub struct Start<'a> {
         version as "copilotVersion": Json<'a>,
         model as "selectedModel": Json<'a>,
-        context: Place<'a>,
+        context: Workspace<'a>,
     }
 
-    pub struct Place<'a> {
+    pub struct Workspace<'a> {
         cwd: Json<'a>,
         branch: Json<'a>,
         commit as "headCommit": Option<String>,

@@ -14,7 +14,7 @@ use crate::util::jsonl::{self, ReadProblems};
 use crate::util::time::Time;
 
 pub struct Files {
-    /// Oldest first. There are several if the client began a new file for a session that it had.
+    /// The session's files, oldest first. The client may begin a new one for a session that it has.
     chats: Vec<Chat>,
 }
 

@@ -51,7 +51,8 @@ impl Installer for GeminiInstaller {
         }
     }
 
-    /// It reads `hooks/hooks.json` too, with other events and with timeouts in milliseconds.
+    /// The client reads `hooks/hooks.json` too, with other events and with timeouts in
+    /// milliseconds.
     fn own_folder(&self) -> Option<&'static str> {
         Some(FOLDER)
     }
@@ -136,8 +137,8 @@ pub fn linked_folder(entry: &Path) -> Option<PathBuf> {
     (record["type"] == "link").then(|| source.into())
 }
 
-/// Whether it is on for the user. Each rule names folders, a `!` switches it off there, and the
-/// rule for the user names the home folder.
+/// Whether the extension is on for the user. Each rule names folders, a `!` switches it off there,
+/// and the rule for the user names the home folder.
 fn is_enabled(client: &Client) -> bool {
     let all: Value = files::read_json(&client.home.join(ENABLEMENT)).unwrap_or_default();
     let home = files::parent(&client.home).to_string_lossy();

@@ -41,7 +41,7 @@ pub struct LastReply {
     pub model: Option<String>,
 }
 
-/// `None` unless the last message is the model's.
+/// The chat's last message, if that is the model's.
 pub fn reply(chat: &Path) -> Option<LastReply> {
     let last = jsonl::find_last(chat, 0, &[MESSAGE], |json| {
         let record: Record = json.read();

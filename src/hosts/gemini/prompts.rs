@@ -10,7 +10,7 @@ const NOT_TYPED: &[&str] = &[
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor",
 ];
-/// After this come the files that the prompt names with `@`.
+/// After this line come the files that the prompt names with `@`.
 const ATTACHMENTS: &str = "--- Content from referenced files ---";
 const USER_SHELL: &str = "I ran the following shell command:";
 

@@ -12,9 +12,9 @@ use super::chat::{self, Chat};
 use super::wire::{self, Call, Record};
 use super::{prompts, results, tools};
 use crate::hosts::builder::{Builder, EventIndex, UsageIndex};
-use crate::hosts::{LoadedFile, ReadOptions, Transcript, call, skill_version};
+use crate::hosts::{ReadOptions, Transcript, call, skills};
 use crate::model::{
-    CompactTrigger, EventKind, FileRole, HostId, Outcome, Skill, StartSource, TitleSource, ToolKind,
+    CompactTrigger, EventKind, HostId, Outcome, StartSource, TitleSource, ToolKind,
 };
 use crate::util::json::Json;
 use crate::util::text;
@@ -174,10 +174,11 @@ impl Reader<'_> {
         if self.chat.is_subagent {
             return;
         }
-        let id_line = format!("session_id: {}\n", self.chat.id);
-        let mut added = wire::texts(record.content).filter_map(|part| part.start(16 << 10));
-        self.builder.transcript.told_id |=
-            added.any(|part| part.starts_with("<hook_context>") && part.contains(&id_line));
+        for part in wire::texts(record.content).filter_map(|part| part.start(16 << 10)) {
+            if let Some(added) = part.strip_prefix("<hook_context>") {
+                self.builder.look_for_id_line(added, &self.chat.id);
+            }
+        }
         let typed = wire::texts(record.display_content.or(record.content)).next();
         let typed = typed.and_then(Json::text).unwrap_or_default();
         if let Some(prompt) = prompts::read(&typed) {
@@ -275,16 +276,8 @@ impl Reader<'_> {
         let body = (result.split_once("<instructions>"))
             .and_then(|(_, rest)| rest.rsplit_once("</instructions>"))
             .map(|(body, _)| body.trim());
-        let hash = body.map(skill_version::version);
         let display = display.start(4000).unwrap_or_default();
-        if let Some((body, folder)) = body.zip(text::between(&display, "`", "`")) {
-            self.builder.load(LoadedFile {
-                role: FileRole::Skill,
-                path: format!("{folder}/SKILL.md"),
-                text: body.into(),
-                versions: hash.iter().cloned().collect(),
-            });
-        }
-        self.builder.push(EventKind::Skill(Skill::new(name, hash)));
+        let path = text::between(&display, "`", "`").map(|folder| format!("{folder}/SKILL.md"));
+        skills::load(&mut self.builder, name, path.as_deref(), body);
     }
 }

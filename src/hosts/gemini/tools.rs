@@ -1,12 +1,24 @@
 //! Gemini CLI's tools: what each does, and what is kept of its input.
 
+use crate::hosts::info::Tools;
 use crate::hosts::{ReadOptions, call};
 use crate::model::{ToolCall, ToolKind};
+use crate::shell::failure::Wordings;
 use crate::util::json::Json;
+
+pub const TOOLS: Tools = Tools {
+    wordings: Wordings {
+        schema_faults: &["params must ", "params/"],
+        mismatches: &["could not find", "occurrence", "no changes"],
+        ..Wordings::NONE
+    },
+    names_pattern: Some(r"\b(run_shell_command|activate_skill|invoke_agent|grep_search)\b"),
+    ..Tools::new(kind)
+};
 
 pub const SHELL: &str = "run_shell_command";
 
-pub fn kind(name: &str) -> ToolKind {
+fn kind(name: &str) -> ToolKind {
     match name {
         SHELL => ToolKind::Shell,
         "replace" | "write_file" => ToolKind::Edit,

@@ -78,7 +78,7 @@ impl Record<'_> {
         self.set.get("sessionId").exists()
     }
 
-    /// Whether it is the summary of a compression, which has no mark of its own.
+    /// Whether the record is the summary of a compression, which has no mark of its own.
     pub fn is_summary(&self, follows_reload: bool) -> bool {
         const TAG: &str = "<state_snapshot";
         let first = texts(self.content).next();

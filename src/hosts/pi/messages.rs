@@ -16,7 +16,7 @@ pub fn user(builder: &mut Builder, message: &Message, is_queued: bool) {
             text: Some(typed.trim_end().into()),
             via: PromptSource::Command,
         });
-        skills::load(builder, skill.name, skill.path, Some(skill.body));
+        skills::load(builder, skill.name, Some(skill.path), Some(skill.body));
     } else if is_queued {
         builder.push(EventKind::Prompt {
             text: Some(text),

@@ -2,13 +2,26 @@
 
 use super::wire::{Message, NestedCall};
 use crate::hosts::builder::Builder;
+use crate::hosts::info::Tools;
 use crate::hosts::{ReadOptions, call, output, skills};
 use crate::model::{DeniedBy, Outcome, ToolCall, ToolKind};
 use crate::shell;
 use crate::shell::effects::{self, Change};
+use crate::shell::failure::Wordings;
 use crate::util::json::Json;
 
-pub fn kind(name: &str) -> ToolKind {
+pub const TOOLS: Tools = Tools {
+    wordings: Wordings {
+        schema_faults: &["validation failed for tool"],
+        mismatches: &["could not find", "occurrence", "no changes"],
+        ..Wordings::NONE
+    },
+    // Pi's other tools are named by everyday words.
+    names_pattern: Some(r"\b(codemode|mcp__\w+)\b"),
+    ..Tools::new(kind)
+};
+
+fn kind(name: &str) -> ToolKind {
     match name {
         "bash" | "powershell" => ToolKind::Shell,
         "edit" | "write" => ToolKind::Edit,
@@ -59,7 +72,7 @@ pub fn result(builder: &mut Builder, message: &Message) -> Vec<String> {
         // A part of a file ends with a note on how to read the rest.
         let is_whole = text.starts_with("---") && !text.ends_with(" to continue.]");
         let source = is_whole.then_some(text.as_str());
-        skills::load(builder, effects::skill_name(&path), &path, source);
+        skills::load(builder, effects::skill_name(&path), Some(&path), source);
     }
     ids.push(id);
     ids

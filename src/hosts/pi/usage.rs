@@ -7,10 +7,10 @@ use crate::hosts::builder::Builder;
 use crate::model::{ContextUsage, Tokens};
 use crate::util::jsonl;
 
-/// For a request that an extension made, with a model that it did not record.
+/// The model of a request by an extension that did not record one.
 pub const UNKNOWN_MODEL: &str = "unknown";
 
-/// `None` for a request that failed before it used any.
+/// A request's tokens, or `None` if it failed before it used any.
 fn tokens(usage: &Usage) -> Option<Tokens> {
     let tokens = Tokens {
         input: usage.input.unwrap_or(0),
@@ -21,7 +21,7 @@ fn tokens(usage: &Usage) -> Option<Tokens> {
     (tokens.total() > 0).then_some(tokens)
 }
 
-/// If `model` is empty, it is the session's.
+/// Adds a request's usage. An empty `model` means the session's.
 pub fn add(builder: &mut Builder, model: &str, usage: &Usage) {
     if let Some(tokens) = tokens(usage) {
         let reply = builder.add_usage(model, tokens);

@@ -33,7 +33,7 @@ wire! {
         role: &'a str,
         /// A text, or a list of blocks.
         content: Json<'a>,
-        /// In milliseconds. A prompt has the time at which it was typed.
+        /// The message's time in milliseconds. A prompt has the time at which it was typed.
         timestamp: Option<u64>,
         sections: Json<'a>,
         model: Json<'a>,
@@ -71,9 +71,9 @@ wire! {
     }
 
     pub struct Usage {
-        /// Without the cached tokens.
+        /// The input tokens, without the cached ones.
         input: Option<u64>,
-        /// With the reasoning.
+        /// The output tokens, with the reasoning.
         output: Option<u64>,
         cache_read as "cacheRead": Option<u64>,
         cache_write as "cacheWrite": Option<u64>,
@@ -82,7 +82,7 @@ wire! {
 }
 
 impl Header {
-    /// `None` if the file does not start with one.
+    /// The header that a file starts with, if it has one.
     pub fn read(path: &Path) -> Option<Self> {
         let header = jsonl::first(path, |json, _| {
             json.get("type").is("session").then(|| json.read::<Self>())
@@ -96,7 +96,7 @@ impl<'a> Message<'a> {
         self.content.items().map(Json::read)
     }
 
-    /// All of its text.
+    /// All of the message's text.
     pub fn text(&self) -> String {
         let texts = self.blocks().map(|block| block.text).chain([self.content]);
         Vec::from_iter(texts.filter_map(Json::text)).join("\n")

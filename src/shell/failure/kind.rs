@@ -27,62 +27,37 @@ pub enum FailureKind {
     Other,
 }
 
-/// How a host or a server turns a call down.
-const REJECTIONS: &[&str] = &[
-    "inputvalidationerror",
-    "failed to parse function arguments",
-    "no such tool",
-    "unsupported call",
-    // JSON-RPC's code for invalid parameters, which MCP servers use.
-    "-32602",
-    "invalid arguments",
-];
+/// How a host words the failures of its own tools, as lower-case phrases.
+pub struct Wordings {
+    /// How the host turns a call down.
+    pub rejections: &'static [&'static str],
+    /// Rejections in words that a program could also print, so they count for no command line.
+    pub schema_faults: &'static [&'static str],
+    /// How the host's editor says that a text is not in the file once. They count for no other tool.
+    pub mismatches: &'static [&'static str],
+    /// Phrases that give a failure its kind, whatever the tool.
+    pub others: &'static [(FailureKind, &'static [&'static str])],
+}
 
-/// The same, in words that a program could also print about something else.
-const SCHEMA_FAULTS: &[&str] = &[
-    "validation failed for tool",
-    "params must ",
-    "params/",
-    "\": required",
-];
+impl Wordings {
+    pub const NONE: Self = Self {
+        rejections: &[],
+        schema_faults: &[],
+        mismatches: &[],
+        others: &[],
+    };
+}
 
-/// How an editor says that its text is not in the file once.
-const MISMATCHES: &[&str] = &[
-    "no match found",
-    "multiple matches found",
-    "could not find",
-    "occurrence",
-    "no changes",
-];
+/// How an MCP server turns a call down. The number is JSON-RPC's code for invalid parameters.
+const REJECTIONS: &[&str] = &["-32602", "invalid arguments"];
 
-/// Lower-case phrases of error messages. The first row that fits decides.
+const MISSING_COMMAND: (FailureKind, &[&str]) =
+    (FailureKind::MissingCommand, &["command not found"]);
+
+/// Lower-case phrases of programs' error messages. The first row that fits decides.
 const PHRASES: &[(FailureKind, &[&str])] = {
     use FailureKind::*;
     &[
-        (
-            EditBeforeRead,
-            &[
-                "has not been read yet",
-                "modified since read",
-                "unexpectedly modified",
-            ],
-        ),
-        (
-            EditMismatch,
-            &[
-                "string to replace",
-                "failed to find expected lines",
-                "no changes to make",
-            ],
-        ),
-        (BlockedSleep, &["blocked: sleep"]),
-        (ReadTooLarge, &["exceeds maximum allowed"]),
-        (
-            SiblingCancelled,
-            &["sibling tool call errored", "cancelled: parallel tool call"],
-        ),
-        (MissingCommand, &["command not found"]),
-        (UsageError, REJECTIONS),
         (
             UsageError,
             &[
@@ -139,165 +114,52 @@ const PHRASES: &[(FailureKind, &[&str])] = {
     ]
 };
 
-pub fn classify(tool: &ToolCall, signature: &str) -> FailureKind {
+pub fn classify(tool: &ToolCall, signature: &str, hosts: &[&Wordings]) -> FailureKind {
+    let lower = signature.to_lowercase();
+    let is_mismatch = || {
+        hosts
+            .iter()
+            .any(|host| contains_any(&lower, host.mismatches))
+    };
     match tool.outcome {
         Outcome::Interrupted => FailureKind::Interrupted,
         Outcome::Denied if tool.denied_by == Some(DeniedBy::Person) => FailureKind::RejectedByUser,
         Outcome::Denied => FailureKind::DeniedByHost,
-        _ if was_rejected(tool) => FailureKind::RejectedArguments,
-        _ if tool.is_editor() && contains_any(&signature.to_lowercase(), MISMATCHES) => {
-            FailureKind::EditMismatch
-        }
-        _ => by_wording(signature),
+        _ if was_rejected(tool, hosts) => FailureKind::RejectedArguments,
+        _ if tool.is_editor() && is_mismatch() => FailureKind::EditMismatch,
+        _ => by_wording(signature, &lower, hosts),
     }
 }
 
 /// A call with an exit code did run, whatever it printed.
-fn was_rejected(tool: &ToolCall) -> bool {
+fn was_rejected(tool: &ToolCall, hosts: &[&Wordings]) -> bool {
     let error = tool.error.as_deref().unwrap_or("").to_lowercase();
     let first_line = error.lines().next().unwrap_or("");
     let is_unknown_tool = first_line.starts_with("tool ")
         && contains_any(first_line, &[" not found", " does not exist"]);
+    let is_schema_fault = |host: &&Wordings| contains_any(first_line, host.schema_faults);
     tool.exit_code.is_none()
-        && (contains_any(&error, REJECTIONS)
+        && (rejections(hosts).any(|phrases| contains_any(&error, phrases))
             || is_unknown_tool
-            || tool.command.is_none() && contains_any(first_line, SCHEMA_FAULTS))
+            || tool.command.is_none() && hosts.iter().any(is_schema_fault))
 }
 
-fn by_wording(signature: &str) -> FailureKind {
-    let lower = signature.to_lowercase();
-    let kind = PHRASES
-        .iter()
-        .find(|(_, phrases)| contains_any(&lower, phrases))
-        .map_or(FailureKind::Other, |(kind, _)| *kind);
+fn rejections(hosts: &[&Wordings]) -> impl Iterator<Item = &'static [&'static str]> {
+    hosts.iter().map(|host| host.rejections).chain([REJECTIONS])
+}
+
+fn by_wording(signature: &str, lower: &str, hosts: &[&Wordings]) -> FailureKind {
+    let of_hosts = hosts.iter().flat_map(|host| host.others).copied();
+    let misuses = rejections(hosts).map(|phrases| (FailureKind::UsageError, phrases));
+    let kind = (of_hosts.chain([MISSING_COMMAND]).chain(misuses))
+        .chain(PHRASES.iter().copied())
+        .find(|(_, phrases)| contains_any(lower, phrases))
+        .map_or(FailureKind::Other, |(kind, _)| kind);
     // A missing header or module is often reported as a missing file.
     let may_be_module = matches!(kind, FailureKind::Other | FailureKind::WrongPath);
     if may_be_module && signature::missing_name(signature).is_some() {
         FailureKind::MissingModule
     } else {
         kind
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::FailureKind::*;
-    use super::*;
-    use crate::shell::failure::cause;
-
-    fn kind_of(error: &str, exit_code: Option<i32>) -> FailureKind {
-        let tool = ToolCall {
-            outcome: Outcome::Error,
-            error: Some(error.into()),
-            exit_code,
-            ..Default::default()
-        };
-        cause(&tool).unwrap().kind
-    }
-
-    #[test]
-    fn classes_an_error_by_its_wording() {
-        for (error, kind) in [
-            ("sh: 1: jq: not found", MissingCommand),
-            ("ModuleNotFoundError: No module named 'yaml'", MissingModule),
-            (
-                "fatal error: zlib.h: No such file or directory",
-                MissingModule,
-            ),
-            ("cat: notes: No such file or directory", WrongPath),
-            (
-                "error: no `a.toml` in `/a` or any parent directory",
-                WrongPath,
-            ),
-            ("error: unexpected argument '--fast' found", UsageError),
-            ("npm error Missing script: \"lint\"", UsageError),
-            ("mkdir: /a: Permission denied", PermissionDenied),
-            ("File has not been read yet.", EditBeforeRead),
-            ("String to replace not found in file.", EditMismatch),
-            ("Blocked: sleep 30", BlockedSleep),
-            ("File content exceeds maximum allowed size", ReadTooLarge),
-            ("Sibling tool call errored", SiblingCancelled),
-            ("KeyError: 'a'", Other),
-        ] {
-            assert_eq!(kind_of(error, Some(1)), kind, "{error}");
-        }
-    }
-
-    #[test]
-    fn only_a_call_that_never_ran_was_rejected() {
-        let error = "InputValidationError: `path` is missing";
-        assert_eq!(kind_of(error, None), RejectedArguments);
-        assert_eq!(kind_of(error, Some(1)), UsageError);
-        assert_eq!(
-            kind_of("MCP error -32602: no `id`", None),
-            RejectedArguments
-        );
-    }
-
-    #[test]
-    fn each_hosts_wording_of_a_fault_has_the_same_kind() {
-        use crate::model::ToolKind;
-        for (kind, error, expected) in [
-            (ToolKind::Other, "\"path\": Required", RejectedArguments),
-            (
-                ToolKind::Other,
-                "params must have required property 'a'",
-                RejectedArguments,
-            ),
-            (
-                ToolKind::Edit,
-                "Validation failed for tool \"edit\":",
-                RejectedArguments,
-            ),
-            (
-                ToolKind::Other,
-                "Tool 'a' does not exist.",
-                RejectedArguments,
-            ),
-            (ToolKind::Other, "Tool a not found", RejectedArguments),
-            (ToolKind::Other, "File not found: /a/b.txt", WrongPath),
-            (ToolKind::Edit, "No match found", EditMismatch),
-            (
-                ToolKind::Edit,
-                "Could not find the exact text in a.py.",
-                EditMismatch,
-            ),
-            (
-                ToolKind::Edit,
-                "Expected 1 occurrence but found 2",
-                EditMismatch,
-            ),
-            (ToolKind::Other, "No match found", Other),
-        ] {
-            let tool = ToolCall {
-                kind,
-                outcome: Outcome::Error,
-                error: Some(error.into()),
-                ..Default::default()
-            };
-            assert_eq!(cause(&tool).unwrap().kind, expected, "{error}");
-        }
-    }
-
-    #[test]
-    fn the_outcome_outweighs_the_wording() {
-        for (outcome, denied_by, kind) in [
-            (Outcome::Interrupted, None, Some(Interrupted)),
-            (
-                Outcome::Denied,
-                Some(DeniedBy::Person),
-                Some(RejectedByUser),
-            ),
-            (Outcome::Denied, None, Some(DeniedByHost)),
-            (Outcome::Ok, None, None),
-        ] {
-            let tool = ToolCall {
-                outcome,
-                denied_by,
-                error: Some("jq: command not found".into()),
-                ..Default::default()
-            };
-            assert_eq!(cause(&tool).map(|cause| cause.kind), kind);
-        }
     }
 }

@@ -14,7 +14,7 @@ use crate::util::text;
 use answer::is_negative_answer;
 use error_line::Weight;
 pub use error_line::excerpt;
-pub use kind::FailureKind;
+pub use kind::{FailureKind, Wordings};
 pub use signature::{diagnostic_code, missing_name};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -31,8 +31,8 @@ pub fn is_failure(tool: &ToolCall) -> bool {
     tool.failed() && !is_negative_answer(tool)
 }
 
-/// Why a call failed, or `None` if it did not.
-pub fn cause(tool: &ToolCall) -> Option<Cause> {
+/// Why a call failed, or `None` if it did not. `hosts::cause_of` supplies the hosts' wordings.
+pub fn cause(tool: &ToolCall, hosts: &[&Wordings]) -> Option<Cause> {
     if !is_failure(tool) {
         return None;
     }
@@ -56,7 +56,7 @@ pub fn cause(tool: &ToolCall) -> Option<Cause> {
         (Outcome::Error, None) => format!("{} failed with no message", actor(tool)),
     };
     let signature = text::line(&signature, 200);
-    let kind = kind::classify(tool, &signature);
+    let kind = kind::classify(tool, &signature, hosts);
     let rule = || error_line::lint_rule(&line.as_ref()?.0);
     let key = match kind {
         // A host words these in several ways.

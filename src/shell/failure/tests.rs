@@ -9,7 +9,7 @@ fn of(output: &str) -> Cause {
         error: excerpt(output),
         ..Default::default()
     };
-    cause(&tool).unwrap()
+    cause(&tool, &[]).unwrap()
 }
 
 #[test]
@@ -212,10 +212,6 @@ fn wordings_of_one_cause_share_a_key() {
             "File does not exist. Note: your current folder is /a.",
         ),
         (
-            "Sibling tool call errored",
-            "Cancelled: parallel tool call Bash(ls) errored",
-        ),
-        (
             "a.go:1:2: cannot use n (variable of type int) as string value in return",
             "a.go:3:4: cannot use f(s) (value of type Cart) as int value in assignment",
         ),
@@ -255,6 +251,6 @@ fn an_answer_of_no_is_not_a_failure() {
             error: excerpt(output),
             ..Default::default()
         };
-        assert_eq!(cause(&tool).is_some(), failed, "{command}");
+        assert_eq!(cause(&tool, &[]).is_some(), failed, "{command}");
     }
 }

@@ -62,7 +62,7 @@ struct StoredSession {
 }
 
 impl StoredSession {
-    /// `None` if sesslog wrote nothing under this id, or its log is not sesslog's to remove.
+    /// A session's files, unless sesslog wrote none or the log is not sesslog's to remove.
     fn find(paths: &Paths, id: SessionId) -> Option<Self> {
         let log = paths.log(&id);
         let has_log = log.symlink_metadata().is_ok();

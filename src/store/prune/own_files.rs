@@ -18,7 +18,7 @@ const SESSION_FIELDS: [&str; 5] = [
     "constraints",
 ];
 
-/// Whether it is a regular file, and neither it nor its folder is a link.
+/// Whether a path is a regular file, and neither it nor its folder is a link.
 pub fn is_regular(path: &Path) -> bool {
     let is_folder = |folder: &Path| folder.symlink_metadata().is_ok_and(|found| found.is_dir());
     path.symlink_metadata().is_ok_and(|found| found.is_file()) && is_folder(files::parent(path))

@@ -75,7 +75,7 @@ fn by_subject(event: &Event) -> Option<String> {
     Some(format!("{} {}", call.name, opening(&call.subject())))
 }
 
-/// For a call whose subject was not logged, or whose input a hook changed.
+/// The key of a call whose subject was not logged, or whose input a hook changed.
 fn by_tool_and_ending(event: &Event) -> Option<String> {
     let call = event.tool()?;
     let ending = has_ended(call).then_some(call.outcome);

@@ -4,18 +4,17 @@
 //! where its events show that it may hold one.
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
-use serde_json::Value;
 
+use crate::hosts;
 use crate::model::{Event, EventKind, Origin};
 use crate::privacy::Policy;
 use crate::timeline::Session;
 use crate::util::time::Time;
-use crate::util::{jsonl, string_enum, text};
+use crate::util::{string_enum, text};
 
 /// The ends of a prompt-only handoff, as transcripts hold them.
 const OPENING: &str = "Continue this work now. Test each unverified claim";
@@ -71,7 +70,7 @@ fn prompt_only(session: &Session) -> Vec<Unsaved> {
         .collect();
     let mut found = Vec::new();
     for file in files {
-        for (line, text) in extract(file, OPENING, &short_form_in) {
+        for (line, text) in hosts::texts_in(file, OPENING, &short_form_in) {
             let is_before = |at: &Origin| *at.file == *file && at.line <= line;
             let mut saves = saves.iter();
             let save = saves.rfind(|save| save.origin.as_ref().is_some_and(is_before));
@@ -136,29 +135,6 @@ fn whole_reply(start: &str, place: &Origin) -> Option<String> {
     let needle = opening.split(|c: char| !c.is_ascii_alphanumeric());
     let needle = needle.max_by_key(|word| word.len())?;
     let reply = |text: &str| text.trim_start().starts_with(opening).then(|| text.into());
-    let mut replies = extract(&place.file, needle, &reply).into_iter();
+    let mut replies = hosts::texts_in(&place.file, needle, &reply).into_iter();
     Some(replies.rfind(|(line, _)| *line <= place.line)?.1)
-}
-
-type Pick<'a> = &'a dyn Fn(&str) -> Option<String>;
-
-/// What `pick` takes from each record that holds the needle, with the record's line.
-fn extract(file: &Path, needle: &str, pick: Pick) -> Vec<(u32, String)> {
-    let needle = memchr::memmem::Finder::new(needle);
-    let mut found = Vec::new();
-    jsonl::read(file, |record, line| {
-        if needle.find(record.raw()).is_some() {
-            found.extend(first_in(&record.to_value(), pick).map(|text| (line, text)));
-        }
-        ControlFlow::Continue(())
-    });
-    found
-}
-
-fn first_in(value: &Value, pick: Pick) -> Option<String> {
-    match value {
-        Value::Array(items) => items.iter().find_map(|item| first_in(item, pick)),
-        Value::Object(fields) => fields.values().find_map(|field| first_in(field, pick)),
-        other => pick(other.as_str()?),
-    }
 }

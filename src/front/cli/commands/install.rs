@@ -11,7 +11,7 @@ use crate::hosts::Host;
 pub struct Args {
     /// Set up this host alone [default: each one on PATH]
     #[arg(long, value_parser = host_parser())]
-    host: Option<&'static dyn Host>,
+    host: Option<&'static Host>,
     /// Only write the plugin into this new folder, and register it nowhere
     #[arg(long, value_name = "DIR", conflicts_with = "host")]
     write_only: Option<PathBuf>,
@@ -26,7 +26,7 @@ impl Args {
         let install::Installation { folder, targets } = &installation;
         let next = installation.next_steps();
         if out.json {
-            let hosts: Vec<_> = targets.iter().map(|target| target.host.name()).collect();
+            let hosts: Vec<_> = targets.iter().map(|target| target.host.info.name).collect();
             let folder = folder.to_string_lossy();
             return out.document(&json!({ "plugin": folder, "hosts": hosts, "next": next }));
         }

@@ -11,12 +11,12 @@ impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
         let removed = install::uninstall(&app.paths)?;
         if out.json {
-            let hosts: Vec<_> = removed.iter().map(|host| host.name()).collect();
+            let hosts: Vec<_> = removed.iter().map(|host| host.info.name).collect();
             let kept = app.paths.data.to_string_lossy();
             return out.document(&json!({ "hosts": hosts, "kept": kept }));
         }
         for host in &removed {
-            say!(out, "Removed from {}", host.title())?;
+            say!(out, "Removed from {}", host.info.title)?;
         }
         if removed.is_empty() {
             say!(out, "No client on PATH had the plugin.")?;

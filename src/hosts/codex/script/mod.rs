@@ -10,14 +10,14 @@ use std::collections::HashMap;
 
 use serde_json::{Value as JsonValue, json};
 
-use trace::{Step, Trace};
+use trace::{Trace, TracedValue};
 use value::{Field, Value};
 
 pub struct Call {
     pub tool: String,
     /// The parts of its input that are known.
     pub input: JsonValue,
-    /// False if the script may have skipped it.
+    /// False if the script may have skipped the call.
     pub is_certain: bool,
 }
 
@@ -32,7 +32,7 @@ pub struct Printed {
 
 pub fn calls(source: &str) -> Vec<Call> {
     let tokens = tokens::parse(source);
-    let describe = |(tool, step): &(&str, Step)| {
+    let describe = |(tool, step): &(&str, TracedValue)| {
         let field = |name| step.value.get(name).text();
         Call {
             tool: (*tool).to_owned(),
@@ -54,7 +54,7 @@ pub fn calls(source: &str) -> Vec<Call> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Progress {
     Completed,
-    /// It threw, or was last seen running, so its later prints are missing.
+    /// The script threw, or was last seen running, so its later prints are missing.
     Partial,
 }
 
@@ -80,10 +80,10 @@ pub fn results(source: &str, blocks: &[String], progress: Progress) -> HashMap<u
 
 /// The print behind each block, as far as that is beyond doubt.
 fn align<'a, 'b>(
-    prints: &'b [Step<'a>],
+    prints: &'b [TracedValue<'a>],
     blocks: &[String],
     progress: Progress,
-) -> Vec<&'b Step<'a>> {
+) -> Vec<&'b TracedValue<'a>> {
     let certain: Vec<_> = prints.iter().filter(|print| print.is_certain).collect();
     // The host joins the blocks when it shortens them.
     let is_cut = |block: &String| block.starts_with("Warning: truncated output");

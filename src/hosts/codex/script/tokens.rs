@@ -9,7 +9,7 @@ pub enum Token<'a> {
     Word(&'a str),
     Sign(&'a str),
     Text(String),
-    /// Its texts, with a group for each `${}`.
+    /// A template literal's texts, with a group for each `${}`.
     Template(Vec<Token<'a>>),
     Regex,
     /// An opening bracket and what it encloses.

@@ -12,17 +12,17 @@ const STEPS_PER_BYTE: usize = 100;
 const DEEPEST: usize = 48;
 
 /// A call's input, or a printed value.
-pub struct Step<'a> {
+pub struct TracedValue<'a> {
     pub value: Value<'a>,
-    /// False under a condition, or in a loop of unknown length.
+    /// Whether the script surely got here: not under a condition, or in a loop of unknown length.
     pub is_certain: bool,
 }
 
 #[derive(Default)]
 pub struct Trace<'a> {
-    /// Each with its tool's name.
-    pub calls: Vec<(&'a str, Step<'a>)>,
-    pub prints: Vec<Step<'a>>,
+    /// Each call's tool and input.
+    pub calls: Vec<(&'a str, TracedValue<'a>)>,
+    pub prints: Vec<TracedValue<'a>>,
     variables: HashMap<&'a str, Value<'a>>,
     /// How many conditions enclose the current statement.
     conditions: usize,
@@ -256,7 +256,7 @@ impl<'a> Trace<'a> {
             ] => (self.call_tool(name, input), rest),
             [Word("text"), Group('(', value), rest @ ..] => {
                 let value = self.expression(value);
-                self.prints.push(self.step(value));
+                self.prints.push(self.traced(value));
                 (Value::Unknown, rest)
             }
             [Word("Promise"), _, Word("all"), list, rest @ ..]
@@ -412,13 +412,13 @@ impl<'a> Trace<'a> {
         if let Value::Field(command, Field::Process) = input.get("session_id") {
             return Value::Result(command);
         }
-        self.calls.push((name, self.step(input)));
+        self.calls.push((name, self.traced(input)));
         Value::Result(self.calls.len() - 1)
     }
 
-    fn step(&self, value: Value<'a>) -> Step<'a> {
+    fn traced(&self, value: Value<'a>) -> TracedValue<'a> {
         let is_certain = self.conditions == 0 && !self.may_have_left;
-        Step { value, is_certain }
+        TracedValue { value, is_certain }
     }
 }
 

@@ -17,7 +17,7 @@ pub enum Value<'a> {
     Joined(Rc<[Value<'a>]>),
     List(Rc<[Value<'a>]>),
     Object(Rc<[(&'a str, Value<'a>)]>),
-    /// Its parameters and its body.
+    /// A function's parameters and body.
     Function(&'a [Token<'a>], &'a [Token<'a>]),
     /// What the call with this index returned, and one field of that.
     Result(usize),

@@ -15,7 +15,7 @@ pub struct Args {
     print: bool,
     /// The host to start [default: this shell's, else the handoff's]
     #[arg(long, value_parser = host_parser())]
-    host: Option<&'static dyn Host>,
+    host: Option<&'static Host>,
 }
 
 impl Args {

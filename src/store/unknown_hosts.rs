@@ -10,14 +10,14 @@ use crate::util::files;
 use crate::util::time::Time;
 
 pub fn note(paths: &Paths, host: &HostId) -> Result<()> {
-    let path = paths.strangers().join(host.as_str());
+    let path = paths.unknown_hosts().join(host.as_str());
     files::create(&path, files::options().write(true))
         .and_then(|file| file.set_modified(SystemTime::now()))
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
 pub fn seen_since(paths: &Paths, since: Time) -> Vec<HostId> {
-    let mut found = files::entries(&paths.strangers());
+    let mut found = files::entries(&paths.unknown_hosts());
     found.retain(|path| files::modified(path) > Some(since));
     let names = found.iter().map(|path| files::name(path).to_owned());
     names.map(HostId::from).collect()

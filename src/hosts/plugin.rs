@@ -1,0 +1,76 @@
+//! What sesslog needs from a host that runs its hooks.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::hook::{HistoryCut, HookInput, IdDelivery, Reply, StatusLineInput};
+use super::installer::Installer;
+use super::scope::Scope;
+use super::transcript::ReadOptions;
+use crate::config::Paths;
+use crate::model::SessionId;
+use crate::util::json::Json;
+
+pub struct Plugin {
+    pub hooks: &'static dyn Hooks,
+    pub installer: &'static dyn Installer,
+    pub scope: &'static dyn Scope,
+    pub id_delivery: IdDelivery,
+    /// Whether the host's hooks say that an event is a subagent's.
+    pub marks_subagents: bool,
+    /// Tells the model how to reach our logging tool in this host.
+    pub logging_hint: &'static str,
+}
+
+/// What a host sends to the plugin's commands, and what it accepts from them.
+pub trait Hooks: Sync {
+    fn read<'a>(
+        &self,
+        payload: Json<'a>,
+        paths: &Paths,
+        options: ReadOptions,
+    ) -> Result<HookInput<'a>>;
+
+    /// What the hook prints. `None` for silence, and for a reply that the host would not accept.
+    fn render(&self, event_name: &str, reply: Reply) -> Option<String>;
+
+    /// Whether a payload could only be this host's.
+    fn marks_payload(&self, _payload: Json) -> bool {
+        false
+    }
+
+    /// Whether a payload is another program's, though it came through this host's plugin.
+    fn disowns_payload(&self, _payload: Json) -> bool {
+        false
+    }
+
+    /// How the model lost history with no event to say so, if a transcript shows that after the
+    /// byte `read_to`. Moves `read_to` past what it has read.
+    fn history_cut(&self, _transcript: &Path, _read_to: &mut u64) -> Option<HistoryCut> {
+        None
+    }
+
+    /// Passes the session's id on to its shells, if the host needs our help with that.
+    fn export_id(&self, _id: &SessionId) -> Result<()> {
+        Ok(())
+    }
+
+    /// The input of a status-line command, if the host runs one.
+    fn read_status_line(&self, _json: Json) -> Option<StatusLineInput> {
+        None
+    }
+
+    /// Who made an MCP call, if the host says so in the call's `_meta`.
+    fn mcp_caller(&self, _meta: &Value) -> Option<Caller> {
+        None
+    }
+}
+
+/// Who is calling sesslog, according to the host.
+#[derive(Debug, Clone)]
+pub struct Caller {
+    pub session_id: SessionId,
+    pub agent_id: Option<String>,
+}
