@@ -1,4 +1,4 @@
-//! sesslog, a flight recorder for coding agents. `docs/architecture.md` is the map.
+//! sesslog, a flight recorder for coding agents. `docs/contributing/architecture.md` is the map.
 
 // The layers, lowest first. Each imports only those listed above it; `tests/layers.rs` checks that.
 

@@ -1,4 +1,4 @@
-//! The rules of `docs/architecture.md` that can be read off the source.
+//! The rules of `docs/contributing/architecture.md` that can be read off the source.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

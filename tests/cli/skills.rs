@@ -10,7 +10,8 @@ use crate::support::*;
 #[test]
 fn each_skill_is_a_page_logs_its_result_and_has_trigger_cases() {
     let skills = Path::new(REPOSITORY).join("skills");
-    let manual = fs::read_to_string(Path::new(REPOSITORY).join("docs/skills.md")).unwrap();
+    let manual =
+        fs::read_to_string(Path::new(REPOSITORY).join("docs/reference/skills.md")).unwrap();
     for folder in fs::read_dir(&skills).unwrap() {
         let folder = folder.unwrap().path();
         let name = folder.file_name().unwrap().to_str().unwrap();
