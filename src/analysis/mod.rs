@@ -5,7 +5,6 @@ pub mod claims;
 pub mod command_lines;
 pub mod commits;
 pub mod comparison;
-pub mod complaint;
 pub mod cost;
 pub mod detect;
 pub mod failures;
@@ -22,4 +21,3 @@ pub mod skill_uses;
 pub mod stats;
 #[cfg(test)]
 pub mod testing;
-pub mod wording;

@@ -6,8 +6,8 @@ use std::collections::HashSet;
 
 use super::cost::Dollars;
 use super::judge::{self, CheckHistory, Claim, Verdict};
-use super::wording;
 use crate::config::Settings;
+use crate::english::prompt;
 use crate::hosts;
 use crate::model::{Event, EventKind, PromptSource, Skill, Usage};
 use crate::shell::failure::FailureKind;
@@ -151,7 +151,7 @@ fn turns(session: &Session) -> Vec<Turn<'_>> {
             .request()
             .filter(|_| !is_own_command(event, latest_own))
         {
-            turn.prompts.push((index, wording::is_correction(text)));
+            turn.prompts.push((index, prompt::read(text).corrects));
         }
         if starts_turn(event, latest_own) {
             turns.push(std::mem::take(&mut turn));

@@ -1,3 +1,10 @@
-//! Every rule about words. Only English is understood.
+//! Every rule about words. Only English is understood, and nothing here knows of a session.
+//!
+//! `claims` reads a model's reply, `prompt` a person's message, and `notes` an account written from
+//! memory. All three cut text with `sentences` and spell their lists as `words` does.
 
 pub mod claims;
+pub mod notes;
+pub mod prompt;
+pub mod sentences;
+pub mod words;

@@ -10,7 +10,8 @@ use super::cost::Cost;
 use super::remedy::only_looks;
 use super::signals::{Builtin, SignalId, Signals};
 use crate::analysis::judge::{CheckHistory, Verdict};
-use crate::analysis::{claims, runs, wording};
+use crate::analysis::{claims, runs};
+use crate::english::prompt;
 use crate::hosts;
 use crate::model::{EventKind, Outcome, PromptSource, Skill, ToolCall, ToolKind};
 use crate::shell::failure::{self, Cause, FailureKind};
@@ -149,7 +150,7 @@ impl Walk<'_> {
                 .iter()
                 .any(|&index| self.session.events[index].is_request())
         };
-        if wording::is_correction(text) && (previous.is_some() || spoke_before()) {
+        if prompt::read(text).corrects && (previous.is_some() || spoke_before()) {
             self.hit(
                 Builtin::Correction,
                 previous.unwrap_or(at),

@@ -12,8 +12,8 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 
 use crate::analysis::claims::{self, JudgedClaim};
-use crate::analysis::complaint;
 use crate::analysis::judge::{CheckHistory, Verdict};
+use crate::english::prompt;
 use crate::hosts;
 use crate::model::{Event, Origin, Outcome};
 use crate::shell::checks::CheckResult;
@@ -334,7 +334,11 @@ fn last_sound(session: &Session, before: usize) -> Option<Pointer> {
         if event.agent_id != *agent {
             return false;
         }
-        if event.user_words().and_then(complaint::of).is_some() {
+        if event
+            .user_words()
+            .and_then(|words| prompt::read(words).complaint)
+            .is_some()
+        {
             is_disputed = true;
             return false;
         }

@@ -2,8 +2,8 @@
 
 use super::episodes::Episode;
 use super::{Lead, Turns, Weight};
-use crate::analysis::complaint::{self, Complaint};
-use crate::analysis::wording;
+use crate::english::claims::actions;
+use crate::english::prompt::{self, Complaint};
 use crate::model::{Event, EventKind, Outcome};
 use crate::timeline::Session;
 use crate::util::text;
@@ -58,7 +58,10 @@ fn refusal<'a>(index: usize, words: &str) -> Episode<'a> {
     } else {
         4
     };
-    let weight = complaint::of(words).map_or(0, weight_of).max(plain);
+    let weight = prompt::read(words)
+        .complaint
+        .map_or(0, weight_of)
+        .max(plain);
     Episode::new(
         Lead::RefusedCall,
         index,
@@ -74,7 +77,7 @@ fn of_request<'a>(
     words: &str,
     has_edited: bool,
 ) -> Option<Episode<'a>> {
-    let mut complaint = complaint::of(words)?;
+    let mut complaint = prompt::read(words).complaint?;
     let earlier = turns.until(index).split_last()?.1;
     // The first request reports the fault that the session is for.
     let previous = last_step(session, *earlier.last()?, index);
@@ -163,46 +166,5 @@ fn reply_text(event: &Event) -> Option<&str> {
 
 /// A reply, from the first sentence that says that the work is done.
 pub fn success_claimed(event: &Event) -> Option<&str> {
-    const DONE: &[&str] = &[
-        "done",
-        "fixed",
-        "resolved",
-        "implemented",
-        "is complete",
-        "are complete",
-        "completed",
-        "successfully",
-        "added",
-        "updated",
-        "created",
-        "switched",
-        "now works",
-        "works now",
-        "working",
-        "should now",
-        "is now",
-        "will now",
-        "now the",
-        "pass",
-        "passes",
-        "verified",
-        "deployed",
-        "clean",
-        "ready",
-        "pushed",
-    ];
-    const UNDONE: &[&str] = &[
-        "not", "couldn't", "can't", "haven't", "didn't", "isn't", "if", "let me",
-    ];
-    let reply = reply_text(event)?;
-    let mut sentences = wording::sentences(text::head(reply, 2000))
-        .into_iter()
-        .take(4);
-    let claim = sentences.find(|sentence| {
-        let words = text::words(sentence);
-        text::has_phrase(&words, DONE)
-            && !text::has_phrase(&words, UNDONE)
-            && !sentence.ends_with('?')
-    })?;
-    Some(&reply[reply.find(claim)?..])
+    actions::from_first_success(reply_text(event)?)
 }

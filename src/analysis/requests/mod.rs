@@ -1,32 +1,30 @@
 //! What the user asked for, and which request a piece of work goes back to.
 
-pub mod asks;
-pub mod rules;
 pub mod turns;
 pub mod work;
 
-use asks::Ask;
 use turns::Turn;
 
+use crate::english::prompt::{Ask, asks};
 use crate::timeline::Session;
 
 /// The requests that led to an event.
 #[derive(Default)]
 pub struct Behind<'a> {
-    /// The one that started the work.
+    /// The request that started the work.
     pub request: Option<&'a str>,
     /// The last words before the event, such as "commit it", if they are not that request.
     pub follow_up: Option<&'a str>,
 }
 
 impl<'a> Behind<'a> {
-    /// For the single step that the event at `index` takes.
+    /// The requests behind the single step that the event at `index` takes.
     pub fn step(session: &'a Session, index: usize) -> Self {
         let turns = turns::before(session, index + 1);
         Self::of(&turns, work::latest(&turns))
     }
 
-    /// For all that was done after the event at `since`, up to the one at `index`.
+    /// The requests behind all that was done after the event at `since`, up to that at `index`.
     pub fn work(session: &'a Session, since: Option<usize>, index: usize) -> Self {
         let turns = turns::before(session, index + 1);
         let earlier = since.map_or(0, |since| turns::before(session, since).len());

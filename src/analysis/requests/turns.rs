@@ -1,6 +1,6 @@
 //! The user's requests, each with what the agent did about it.
 
-use super::asks::Ask;
+use crate::english::prompt::{self, Ask};
 use crate::model::{Event, EventKind, PromptSource};
 use crate::timeline::Session;
 use crate::util::text;
@@ -59,7 +59,7 @@ pub fn before(session: &Session, end: usize) -> Vec<Turn<'_>> {
     let events = session.inherited.iter().chain(&session.events[..end]);
     for event in events.filter(|event| !event.undone) {
         if let Some(request) = event.request() {
-            let ask = Ask::of(request);
+            let ask = prompt::read(request).ask;
             // A remark typed in the middle of a turn does not take over that turn's work.
             let is_queued = matches!(
                 event.kind,

@@ -1,13 +1,12 @@
 //! Which request started the work in hand, judged by its words and by how much work followed it.
 
-use super::asks::{self, Ask};
-use super::rules;
 use super::turns::Turn;
+use crate::english::prompt::{Ask, asks, rules};
 
 const CALLS_OF_A_TWEAK: usize = 5;
 /// From this effort on, a task is work of its own, however large the work before it.
 const EFFORT_OF_A_TASK: usize = 12;
-/// The same for a question, a remark or a rule, which more often steer the work in hand.
+/// The same effort for a question, a remark or a rule, which more often steer the work in hand.
 const EFFORT_OF_AN_ASIDE: usize = 30;
 
 /// The latest request that started work, unless that was a small step beside larger work.

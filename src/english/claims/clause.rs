@@ -44,10 +44,9 @@ fn reports_failure(tokens: &[Token]) -> bool {
         let token = &tokens[at];
         let before = &tokens[at.saturating_sub(3)..at];
         let is_denied = has(before, NONE) || before.iter().any(Token::is_negation);
-        if token.is(PASS) || token.is(&["clean", "compile"]) {
+        if token.is(PASS) || token.is(DENIED_RESULTS) {
             let is_partial = |token: &Token| token.is_full_score() == Some(false);
-            let denies = |token: &Token| token.is_negation() && !token.is(&["no"]);
-            return tokens[..at].iter().any(denies)
+            return tokens[..at].iter().any(Token::is_denial)
                 || has(before, &["longer"])
                 || tokens.iter().any(is_partial)
                 || tokens.windows(3).any(is_share);
@@ -190,8 +189,7 @@ fn self_evident(verb: &Token, before: &[Token], after: &[Token]) -> Option<Claus
 
 /// "No lint errors", "mypy reports 0 issues", "the tests exit 0".
 fn no_faults(before: &[Token], after: &[Token]) -> Option<Clause> {
-    let is_exit = |token: &Token| token.is(&["exit", "exits", "exited"]);
-    if let Some(exit) = before.iter().rposition(is_exit) {
+    if let Some(exit) = before.iter().rposition(|token| token.is(EXITS)) {
         return said_of(&before[..exit], &before[exit]);
     }
     let at = after.iter().take(3).position(|token| token.is(FAULTS))?;

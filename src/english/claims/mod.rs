@@ -1,8 +1,10 @@
 //! Which checks a message says have passed. Only a check of that kind can confirm it.
 //!
-//! `markdown` finds the lines that the writer states, `tokens` cuts them into sentences, `subject`
+//! `markdown` finds the lines that the writer states, `tokens` cuts them into words, `subject`
 //! and `clause` read one clause, `sentence` joins the clauses, and this module sums up a message.
+//! The lists are in `words`. `actions` reads the claims that are not about checks.
 
+pub mod actions;
 mod clause;
 mod markdown;
 mod sentence;
@@ -10,21 +12,21 @@ mod subject;
 #[cfg(test)]
 mod tests;
 mod tokens;
-mod words;
+pub(super) mod words;
 
 use crate::model::{ClaimKind, ClosingClaim, Subject};
 use crate::util::text;
 use markdown::{Form, Line};
 use sentence::Reading;
 use subject::Named;
-use tokens::{Kind, Sentence, has};
-use words::{HEDGES, PLANS, STEMS};
+use tokens::{Kind, Sentence, Token, has};
+use words::{HEDGES, PLANS};
 
 const LONGEST_QUOTE: usize = 200;
 
 /// What the line above a list makes of its items.
 #[derive(Clone, Copy, PartialEq)]
-enum Lead {
+enum Intro {
     Neutral,
     /// "Validation passed:"
     Passed,
@@ -42,30 +44,27 @@ struct Findings<'a> {
 
 /// What a turn's closing message claims: the widest claim of each kind.
 pub fn find(message: &str) -> Vec<ClosingClaim> {
-    if !may_hold_result(message) {
-        return Vec::new();
-    }
     let mut findings = Findings::default();
     let lines = markdown::lines(message);
-    let mut lead = Lead::Neutral;
-    let mut heading = Lead::Neutral;
+    let mut intro = Intro::Neutral;
+    let mut heading = Intro::Neutral;
     for line in &lines {
         match line.form {
             Form::Heading => {
-                heading = lead_of(line);
-                lead = heading;
-                findings.read(line, Lead::Neutral);
+                heading = intro_of(line);
+                intro = heading;
+                findings.read(line, Intro::Neutral);
             }
             Form::Paragraph => {
-                lead = if heading == Lead::Planned {
+                intro = if heading == Intro::Planned {
                     heading
                 } else {
-                    lead_of(line)
+                    intro_of(line)
                 };
-                findings.read(line, Lead::Neutral);
+                findings.read(line, Intro::Neutral);
             }
-            Form::Item => findings.read(line, lead),
-            Form::Ticked => findings.read(line, Lead::Neutral),
+            Form::Item => findings.read(line, intro),
+            Form::Ticked => findings.read(line, Intro::Neutral),
         }
     }
     // "12 passed" may count anything, unless the message is about tests.
@@ -133,14 +132,18 @@ pub fn to_be_shown(claim: &str) -> Vec<Subject> {
 }
 
 impl<'a> Findings<'a> {
-    fn read(&mut self, line: &Line<'a>, lead: Lead) {
-        let is_planned = lead == Lead::Planned && !line.text.contains(['✅', '✓', '✔']);
-        if is_planned || lead != Lead::Passed && !may_hold_result(line.text) {
+    fn read(&mut self, line: &Line<'a>, intro: Intro) {
+        let is_planned = intro == Intro::Planned && !line.text.contains(['✅', '✓', '✔']);
+        if is_planned {
             return;
         }
         for sentence in tokens::sentences(line.text) {
+            // Most sentences hold no result, and reading one costs far more than this look.
+            if intro != Intro::Passed && !sentence.tokens.iter().any(Token::may_be_result) {
+                continue;
+            }
             let mut reading = sentence::read(&sentence);
-            if lead == Lead::Passed {
+            if intro == Intro::Passed {
                 reading.passing.append(&mut reading.listed);
             }
             self.add(reading, &sentence);
@@ -165,32 +168,27 @@ impl<'a> Findings<'a> {
     }
 }
 
-fn may_hold_result(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    text::contains_any(&text, STEMS)
-}
-
-fn lead_of(line: &Line) -> Lead {
+fn intro_of(line: &Line) -> Intro {
     let text = line.text.trim_end_matches('*');
     let is_title = line.form == Form::Heading || line.text.ends_with("**");
     if !is_title && !text.ends_with(':') {
-        return Lead::Neutral;
+        return Intro::Neutral;
     }
-    let Some(last) = tokens::sentences(text).pop() else {
-        return Lead::Neutral;
+    let Some(last) = tokens::sentences(text).last() else {
+        return Intro::Neutral;
     };
     let words = last.tokens.iter().filter(|token| token.kind == Kind::Word);
     let is_short = words.count() <= 4;
     let reading = sentence::read(&last);
     let is_general = |named: &Named| named.subject == Subject::AnyCheck;
     if reading.is_approval || reading.passing.iter().any(is_general) {
-        Lead::Passed
+        Intro::Passed
     } else if is_short && has(&last.tokens, PLANS)
         || reading.passing.is_empty() && has(&last.tokens, HEDGES) && !has(&last.tokens, &["let"])
     {
-        Lead::Planned
+        Intro::Planned
     } else {
-        Lead::Neutral
+        Intro::Neutral
     }
 }
 

@@ -4,6 +4,7 @@ use super::clause::{self, Clause};
 use super::subject::Named;
 use super::tokens::{Kind, Sentence, Token, has};
 use super::words::*;
+use crate::english::sentences::has_question_mark;
 use crate::model::Subject;
 
 #[derive(Default)]
@@ -12,11 +13,11 @@ pub struct Reading {
     /// What a result without a check is most likely about: tests, for "42 passed".
     pub implied: Option<Subject>,
     pub failing: Vec<Named>,
-    /// It reports a failure, but not of which check.
+    /// The sentence reports a failure, but not of which check.
     pub has_unnamed_failure: bool,
     /// Checks that are named with nothing said of them.
     pub listed: Vec<Named>,
-    /// It says that something passed without naming it, as "Validation passed:" does.
+    /// The sentence says that something passed without naming it, as "Validation passed:" does.
     pub is_approval: bool,
 }
 
@@ -25,9 +26,9 @@ struct Reader {
     reading: Reading,
     /// The checks of the latest clause that had any, which "all passing" refers to.
     mentioned: Vec<Named>,
-    /// Under a condition, a plan or an order.
+    /// The clause is under a condition, a plan or an order.
     is_hedged: bool,
-    /// Its failures are over.
+    /// The sentence's failures are over.
     is_past: bool,
     /// After "Verified:", a check's name is enough.
     is_approved: bool,
@@ -36,7 +37,7 @@ struct Reader {
 
 pub fn read(sentence: &Sentence) -> Reading {
     let tokens = &sentence.tokens;
-    if sentence.is_question {
+    if has_question_mark(sentence.text) {
         return Reading::default();
     }
     let mut reader = Reader {

@@ -1,4 +1,5 @@
-use super::{find, to_be_shown};
+use super::tokens::{self, Token};
+use super::{find, sentence, to_be_shown};
 use crate::model::ClaimKind;
 use crate::model::Subject::{self, *};
 
@@ -97,6 +98,48 @@ fn takes_no_near_miss() {
         "Lint was not run, and the upload succeeded.",
     ];
     assert_rows(&messages.map(|message| (message, vec![])), subjects);
+}
+
+#[test]
+fn every_word_for_a_fault_makes_a_claim_by_itself() {
+    for fault in super::words::FAULTS {
+        let message = format!("Ruff reports no {fault}.");
+        assert_eq!(subjects(&message), [Lint], "{message}");
+    }
+}
+
+/// `find` skips such sentences unread, which must lose nothing.
+#[test]
+fn a_sentence_with_no_word_for_a_result_has_no_result() {
+    let sources = [
+        include_str!("words.rs"),
+        include_str!("clause.rs"),
+        include_str!("sentence.rs"),
+    ];
+    let literals = sources
+        .iter()
+        .flat_map(|source| source.split('"').skip(1).step_by(2));
+    for word in literals.chain(["✓", "☑", "❌", "4/4", "3/4"]) {
+        for frame in [
+            "Jest _",
+            "Jest does not _",
+            "Jest has no _",
+            "Jest _ 0",
+            "2 tests _",
+            "_: jest",
+            "it _",
+        ] {
+            for sentence in tokens::sentences(&frame.replace('_', word)) {
+                let reading = sentence::read(&sentence);
+                let has_result = !reading.passing.is_empty()
+                    || !reading.failing.is_empty()
+                    || reading.implied.is_some()
+                    || reading.has_unnamed_failure;
+                let is_read = sentence.tokens.iter().any(Token::may_be_result);
+                assert!(is_read || !has_result, "{}", sentence.text);
+            }
+        }
+    }
 }
 
 #[test]

@@ -1,6 +1,8 @@
-//! Cutting a line into sentences, and those into tokens.
+//! Cutting the sentences of a line into tokens.
 
-use super::words::{GOOD, NEGATIONS, PASS, Words};
+use super::words::{GOOD, PASS, RESULTS};
+use crate::english::sentences;
+use crate::english::words::{self, Words};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -39,8 +41,18 @@ impl Token<'_> {
         Some(part == whole && part != "0")
     }
 
+    pub fn is_denial(&self) -> bool {
+        self.kind == Kind::Word && words::is_denial(self.text)
+    }
+
     pub fn is_negation(&self) -> bool {
-        self.is(NEGATIONS) || self.text.ends_with("n't") || self.text.ends_with("n’t")
+        self.is_denial() || self.is(&["no"])
+    }
+
+    pub fn may_be_result(&self) -> bool {
+        matches!(self.kind, Kind::Tick | Kind::Cross)
+            || self.is_full_score().is_some()
+            || RESULTS.iter().any(|words| self.is(words))
     }
 }
 
@@ -51,33 +63,23 @@ pub fn has(tokens: &[Token], words: Words) -> bool {
 pub struct Sentence<'a> {
     pub text: &'a str,
     pub tokens: Vec<Token<'a>>,
-    pub is_question: bool,
 }
 
-pub fn sentences(line: &str) -> Vec<Sentence<'_>> {
-    let mut sentences = Vec::new();
-    let mut tokens = Vec::new();
-    let mut start = 0;
-    let mut at = 0;
-    while let Some(first) = line[at..].chars().next() {
-        let (token, length) = next_token(&line[at..], first);
-        if token.is_some_and(|token| token.kind == Kind::Tick) && ends_with_result(&tokens) {
-            let kind = Kind::Mark(';');
-            tokens.push(Token { kind, text: "" });
+pub fn sentences(line: &str) -> impl Iterator<Item = Sentence<'_>> {
+    sentences::split(line).map(|text| {
+        let mut tokens = Vec::new();
+        let mut rest = text;
+        while let Some(first) = rest.chars().next() {
+            let (token, length) = next_token(rest, first);
+            if token.is_some_and(|token| token.kind == Kind::Tick) && ends_with_result(&tokens) {
+                let kind = Kind::Mark(';');
+                tokens.push(Token { kind, text: "" });
+            }
+            tokens.extend(token);
+            rest = &rest[length..];
         }
-        tokens.extend(token);
-        at += length;
-        let is_full_stop = matches!(first, '.' | '!' | '?') && !line[at..].starts_with(['.', '/']);
-        if is_full_stop || at == line.len() {
-            sentences.push(Sentence {
-                text: line[start..at].trim(),
-                tokens: std::mem::take(&mut tokens),
-                is_question: first == '?',
-            });
-            start = at;
-        }
-    }
-    sentences
+        Sentence { text, tokens }
+    })
 }
 
 /// A tick after a result separates two statements: "tests pass ✓ lint clean ✓".
@@ -114,7 +116,7 @@ fn symbol(symbol: char) -> Option<Kind> {
     }
 }
 
-/// One that is never closed runs to the end of the line.
+/// Code or a quotation that is never closed runs to the end of the sentence.
 fn enclosed(rest: &str, open: char, close: char) -> (&str, usize) {
     let inner = &rest[open.len_utf8()..];
     match inner.split_once(close) {

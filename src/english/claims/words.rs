@@ -1,6 +1,6 @@
 //! The English words that claims are made of, in lower case.
 
-pub type Words = &'static [&'static str];
+use crate::english::words::Words;
 
 #[rustfmt::skip]
 pub const TESTS: Words = &[
@@ -74,12 +74,24 @@ pub const FAULTS: Words = &[
     "findings", "offenses", "diagnostics", "failure", "failures", "failed", "failing",
 ];
 
-pub const NONE: Words = &["no", "0", "zero", "without"];
+pub const EXITS: Words = &["exit", "exits", "exited"];
 
-#[rustfmt::skip]
-pub const NEGATIONS: Words = &[
-    "not", "never", "cannot", "neither", "nor", "none", "no", "unable",
+/// A sentence says nothing of a result without a word of these lists, a sign or a score.
+pub const RESULTS: &[Words] = &[
+    PASS,
+    GOOD,
+    SELF_EVIDENT,
+    FAIL,
+    FAULTS,
+    EXITS,
+    VERIFIED,
+    DENIED_RESULTS,
 ];
+
+/// Results, beside those of [`PASS`], whose denial reports a failure: "does not compile".
+pub const DENIED_RESULTS: Words = &["clean", "compile"];
+
+pub const NONE: Words = &["no", "0", "zero", "without"];
 
 /// Words that may stand between a check and its result.
 #[rustfmt::skip]
@@ -185,11 +197,4 @@ pub const VERIFICATION: Words = &["verification", "validation", "verifications",
 pub const PLANS: Words = &[
     "plan", "next", "todo", "criteria", "goal", "goals", "acceptance", "expected", "example",
     "examples", "requirements", "proposed", "steps",
-];
-
-/// A line says nothing of a result unless it holds one of these.
-#[rustfmt::skip]
-pub const STEMS: Words = &[
-    "pass", "green", "succe", "clean", "ok", "happy", "fine", "compil", "buil", "check", "lint",
-    "test", "fail", "error", "warning", "issue", "exit", "verified", "validated", "✅", "✓", "✔",
 ];

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::Rule;
+use crate::english::words::contains_phrase;
 use crate::hosts;
 use crate::model::Status;
-use crate::util::text::{self, contains_any, has_phrase, pattern};
+use crate::util::text::{self, contains_any, pattern};
 
 const CALLS: &[&str] = &["session_log", "sesslog log"];
 
@@ -62,7 +63,7 @@ pub fn check(source: &str) -> Vec<(Rule, u32, String)> {
             }
             can_stop |= contains_any(&line, &["`stopped`", "\"stopped\"", "'stopped'"])
                 || about_logging
-                    && has_phrase(
+                    && contains_phrase(
                         &text::words(&line),
                         &["log stopped", "as stopped", "use stopped", "or stopped"],
                     );
@@ -99,13 +100,13 @@ fn invents_id(line: &str, body: &str) -> bool {
         ))
     });
     let words = text::words(line);
-    if !has_phrase(&words, &["session id", "sessionid"]) && !line.contains("--session") {
+    if !contains_phrase(&words, &["session id", "sessionid"]) && !line.contains("--session") {
         return false;
     }
     let asks_to_invent = line.split(['.', ';']).any(|sentence| {
         // The "not" of "if you do not know it, …" forbids nothing.
         let conditional =
-            |clause: &&str| has_phrase(&text::words(clause), &["if", "when", "unless"]);
+            |clause: &&str| contains_phrase(&text::words(clause), &["if", "when", "unless"]);
         let order = text::words(
             sentence
                 .split_once(',')
@@ -113,7 +114,7 @@ fn invents_id(line: &str, body: &str) -> bool {
                 .map_or(sentence, |(_, order)| order),
         );
         INVENTING.find(&order).is_some_and(|found| {
-            !has_phrase(
+            !contains_phrase(
                 &order[..=found.start()],
                 &[
                     "never",
@@ -128,7 +129,7 @@ fn invents_id(line: &str, body: &str) -> bool {
         })
     });
     let explained = names_real_id(line)
-        || has_phrase(
+        || contains_phrase(
             &words,
             &[
                 "injected", "line", "context", "host", "optional", "omit", "leave",

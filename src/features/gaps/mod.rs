@@ -5,12 +5,13 @@ mod markdown;
 mod outcome;
 mod recorded;
 mod sharing;
-mod stated_result;
 mod stub;
 
 use serde::Serialize;
 
 use crate::analysis::record_flaws::Flaw;
+use crate::english::prompt::asks;
+use crate::hosts;
 use crate::model::Origin;
 use crate::timeline::Session;
 use crate::util::{string_enum, text};
@@ -121,4 +122,9 @@ impl Field {
             evidence: None,
         }
     }
+}
+
+/// Whether a request says what the work is about. The name of a host says nothing.
+fn is_specific(request: &str) -> bool {
+    asks::is_specific(request, |word| hosts::named(word).is_some())
 }

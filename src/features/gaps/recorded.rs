@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use super::{Assessment, Field, Fields, Shown, outcome, quote_event};
 use crate::analysis::judge::{CheckHistory, Verdict};
 use crate::analysis::record_flaws::{self, Flaw};
-use crate::analysis::{runs, wording};
+use crate::analysis::runs;
 use crate::config::Settings;
+use crate::english::prompt;
 use crate::model::{Event, EventKind, Outcome};
 use crate::shell::failure;
 use crate::timeline::Session;
@@ -35,7 +36,7 @@ pub fn assess_session(session: &Session, settings: &Settings) -> Assessment {
 }
 
 fn goal(session: &Session) -> Field {
-    let is_specific = |event: &Event| event.request().is_some_and(wording::is_specific);
+    let is_specific = |event: &Event| event.request().is_some_and(super::is_specific);
     if let Some(event) = session.inherited.iter().find(|event| is_specific(event)) {
         let quote = Shown {
             quote: text::line(&event.describe(), 240),
@@ -96,7 +97,7 @@ fn turning_points(session: &Session, record_is_whole: bool) -> Field {
         EventKind::ApiError { .. } => Some("API error"),
         _ => event
             .request()
-            .filter(|request| wording::is_correction(request))
+            .filter(|request| prompt::read(request).corrects)
             .map(|_| "correction"),
     };
     let mut kinds: Vec<_> = session.events.iter().filter_map(kind).collect();

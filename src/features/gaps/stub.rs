@@ -6,123 +6,18 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Assessment, Field, Fields, Shown, stated_result};
-use crate::analysis::wording;
+use super::{Assessment, Field, Fields, Shown, is_specific};
+use crate::english::notes::{self, Statement, Topic};
 use crate::hosts;
 use crate::privacy::Policy;
 use crate::shell::runners::{self, Mention};
-use crate::util::text::{self, has_phrase, pattern};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Topic {
-    Goal,
-    Tools,
-    Outcome,
-    TurningPoints,
-    /// A result that is still to come, which shows no field.
-    Hope,
-}
-
-/// A sentence of the stub, and the topic of the label or heading that it is under.
-struct Statement {
-    topic: Option<Topic>,
-    text: String,
-}
-
-impl Statement {
-    fn new(topic: Option<Topic>, text: &str) -> Self {
-        Self {
-            topic,
-            text: text.into(),
-        }
-    }
-
-    fn is_about(&self, wanted: Topic) -> bool {
-        if let Some(topic) = self.topic {
-            return topic == wanted;
-        }
-        let words = text::words(&self.text);
-        TOPICS
-            .iter()
-            .any(|(topic, _, cues)| *topic == wanted && has_phrase(&words, cues))
-    }
-}
-
-/// A topic's labels, and the words that raise it in running text.
-const TOPICS: &[(Topic, &[&str], &[&str])] = &[
-    (
-        Topic::Goal,
-        &["goal", "task", "objective", "request", "intent", "prompt"],
-        &[
-            "asked",
-            "wanted",
-            "wants",
-            "requested",
-            "goal",
-            "needed",
-            "task was",
-        ],
-    ),
-    (
-        Topic::Tools,
-        &["tools", "tool", "skills", "commands", "steps"],
-        &[
-            "tools", "tool", "used", "ran", "skill", "command", "commands", "edited",
-        ],
-    ),
-    (
-        Topic::Outcome,
-        &[
-            "outcome",
-            "result",
-            "results",
-            "status",
-            "evidence",
-            "verification",
-        ],
-        &[
-            "fine",
-            "done",
-            "worked",
-            "works",
-            "fixed",
-            "pass",
-            "passed",
-            "passes",
-            "passing",
-            "finished",
-            "success",
-            "succeeded",
-            "ok",
-            "completed",
-            "exit",
-            "exited",
-        ],
-    ),
-    (
-        Topic::TurningPoints,
-        &[
-            "turning", "errors", "error", "problems", "failures", "blockers",
-        ],
-        &[
-            "error", "errors", "failed", "failure", "problem", "problems", "retry", "retried",
-            "stuck", "switched", "trouble", "wrong",
-        ],
-    ),
-];
-
-static LATER_EDIT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?i)\b(then|afterwards|after that|after which|later)\b,? (\w+ ){0,3}",
-        r"(edited|changed|modified|refactored|rewrote|updated|patched)\b",
-    ))
-});
+use crate::util::text::{self, pattern};
 
 pub fn assess_stub(name: &str, source: &str, policy: &Policy) -> Assessment {
     let source = policy.mask_within(source, 1 << 20);
     let statements = match serde_json::from_str(&source) {
         Ok(json @ serde_json::Value::Object(_)) => fields(&json, None),
-        _ => prose(&source),
+        _ => notes::statements(&source),
     };
     let field = |topic, lacking| assess_topic(topic, lacking, &statements, &source);
     let fields = Fields {
@@ -138,7 +33,7 @@ pub fn assess_stub(name: &str, source: &str, policy: &Policy) -> Assessment {
         .outcome
         .evidence
         .as_ref()
-        .is_some_and(|shown| stated_result::is_failure(&shown.quote));
+        .is_some_and(|shown| notes::is_failure(&shown.quote));
     Assessment {
         subject: format!("stub {name}"),
         fields,
@@ -179,23 +74,11 @@ fn concrete_statement(topic: Topic, statements: &[Statement]) -> Option<&Stateme
     });
     let found = match topic {
         Topic::Outcome => {
-            concrete.rfind(|(at, result)| !edit_follows(result, &statements[at + 1..]))
+            concrete.rfind(|(at, result)| !notes::edit_follows(result, &statements[at + 1..]))
         }
         _ => concrete.next(),
     };
     found.map(|(_, statement)| statement)
-}
-
-/// Whether an edit is mentioned after a result, later in the same statement or in another.
-fn edit_follows(result: &Statement, later: &[Statement]) -> bool {
-    let mentions_edit = |statement: &Statement| {
-        matches!(statement.topic, None | Some(Topic::Outcome))
-            && LATER_EDIT.is_match(&statement.text)
-    };
-    later.iter().any(mentions_edit)
-        || LATER_EDIT
-            .find_iter(&result.text)
-            .any(|edit| !is_concrete(Topic::Outcome, &result.text[edit.end()..]))
 }
 
 /// The statement as the stub has it. If JSON escapes changed it, its longest unchanged part.
@@ -208,45 +91,9 @@ fn verbatim<'a>(sentence: &'a str, source: &str) -> &'a str {
         .unwrap_or("")
 }
 
-fn topic_of(label: &str) -> Option<Topic> {
-    let words = text::words(label);
-    TOPICS
-        .iter()
-        .find(|(_, labels, _)| words.split_whitespace().count() <= 3 && has_phrase(&words, labels))
-        .map(|(topic, ..)| match topic {
-            Topic::Outcome if stated_result::is_hope(label) => Topic::Hope,
-            topic => *topic,
-        })
-}
-
-fn prose(source: &str) -> Vec<Statement> {
-    let mut statements = Vec::new();
-    let mut heading = None;
-    for line in source
-        .lines()
-        .map(|line| line.trim().trim_start_matches(['-', '*', ' ']))
-    {
-        let labelled = line
-            .split_once([':', '='])
-            .filter(|(label, _)| !label.ends_with("Error"))
-            .and_then(|(label, rest)| Some((topic_of(label)?, rest.trim_matches(['*', ' ']))));
-        match labelled {
-            _ if line.starts_with('#') => heading = topic_of(line),
-            Some((topic, "")) => heading = Some(topic),
-            Some((topic, sentence)) => statements.push(Statement::new(Some(topic), sentence)),
-            None => statements.extend(
-                line.split_inclusive(". ")
-                    .map(|sentence| Statement::new(heading, sentence.trim())),
-            ),
-        }
-    }
-    statements.retain(|statement| statement.text.contains(char::is_alphanumeric));
-    statements
-}
-
 fn fields(json: &serde_json::Value, topic: Option<Topic>) -> Vec<Statement> {
     match json {
-        serde_json::Value::String(sentence) => prose(sentence)
+        serde_json::Value::String(sentence) => notes::statements(sentence)
             .into_iter()
             .map(|inner| Statement {
                 topic: inner.topic.or(topic),
@@ -258,7 +105,9 @@ fn fields(json: &serde_json::Value, topic: Option<Topic>) -> Vec<Statement> {
         }
         serde_json::Value::Object(named) => named
             .iter()
-            .flat_map(|(name, value)| fields(value, topic.or(topic_of(&name.replace('_', " ")))))
+            .flat_map(|(name, value)| {
+                fields(value, topic.or(notes::topic_of(&name.replace('_', " "))))
+            })
             .collect(),
         _ => Vec::new(),
     }
@@ -276,48 +125,12 @@ static TOOL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(r"`[^`]+`|{tools}|\b({})\b", commands.join("|")))
 });
 
-static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"\w(Error|Exception)\b|\bE[A-Z]{4,}\b|\b(E|TS)\d{4}\b|(?i:error|fatal|panic\w*): \S",
-        r#"|(?i:fail|error)\w*\b.*(["`]|\b[45]\d\d\b)"#,
-        r"|(?i:not found|no errors|no failures|timed out|permission denied)",
-    ))
-});
-
 fn is_concrete(topic: Topic, sentence: &str) -> bool {
-    const HEARSAY: &[&str] = &[
-        "claimed",
-        "claims",
-        "supposedly",
-        "apparently",
-        "reportedly",
-        "agent said",
-        "agent says",
-        "model said",
-        "agent reported",
-    ];
-    let hedged = has_phrase(
-        &text::words(sentence),
-        &[
-            "i think", "probably", "maybe", "seemed", "seems", "unknown", "not sure", "tbd",
-            "should",
-        ],
-    );
     match topic {
-        Topic::Goal => {
-            wording::is_specific(sentence)
-                && !has_phrase(
-                    &text::words(sentence),
-                    &["unknown", "not sure", "tbd", "unclear"],
-                )
-        }
-        Topic::Tools => !hedged && TOOL.is_match(sentence),
-        Topic::Outcome => {
-            !hedged
-                && !has_phrase(&text::words(sentence), HEARSAY)
-                && stated_result::is_seen(sentence)
-        }
-        Topic::TurningPoints => !hedged && ERROR.is_match(sentence),
+        Topic::Goal => is_specific(sentence) && !notes::admits_ignorance(sentence),
+        Topic::Tools => !notes::is_hedged(sentence) && TOOL.is_match(sentence),
+        Topic::Outcome => notes::gives_result(sentence),
+        Topic::TurningPoints => notes::gives_error(sentence),
         Topic::Hope => false,
     }
 }

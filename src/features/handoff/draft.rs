@@ -8,12 +8,11 @@ use serde_json::{Map, Value};
 use super::document::Section;
 use super::document::notes::{Notes, SLOTS};
 use super::observed::Observed;
-use super::observed::constraints;
 use super::save::compose::Composer;
 use super::working_tree::WorkingTree;
 use crate::analysis::judge::{self, CheckHistory, Claim};
-use crate::analysis::requests::asks::Ask;
 use crate::config::App;
+use crate::english::prompt::{self, Ask, rules};
 use crate::features::fingerprint;
 use crate::model::Outcome;
 use crate::timeline::Session;
@@ -96,10 +95,12 @@ fn messages(session: &Session) -> (Vec<Message>, usize) {
     let mut typed: Vec<_> = (1..)
         .zip(session.user_words())
         .map(|(turn, (event, words))| {
-            let own = constraints::own_sentences(text::head(words, 8000)).join(" ");
+            let own = rules::own_sentences(text::head(words, 8000)).join(" ");
             (turn, event.tool(), own)
         })
-        .filter(|(_, call, own)| !own.is_empty() && (call.is_some() || Ask::of(own) != Ask::Assent))
+        .filter(|(_, call, own)| {
+            !own.is_empty() && (call.is_some() || prompt::read(own).ask != Ask::Assent)
+        })
         .collect();
     let left_out = typed.len().saturating_sub(MAX_MESSAGES);
     if left_out > 0 {

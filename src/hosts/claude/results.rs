@@ -2,6 +2,7 @@
 
 use super::user_words;
 use super::wire::{FailureDetails, ToolResponse};
+use crate::english::words::contains_phrase;
 use crate::hosts::ReadOptions;
 use crate::hosts::{call, output};
 use crate::model::{DeniedBy, Outcome, ToolCall, ToolKind};
@@ -123,7 +124,7 @@ fn is_refusal_reason(output: &str) -> bool {
         && exit_code(output).is_none()
         && denied_by(output).is_none();
     one_unlabelled_line
-        && text::has_phrase(
+        && contains_phrase(
             &text::words(text::head(output, 400)),
             &["i", "i'd", "we", "let's", "please", "don't", "instead"],
         )

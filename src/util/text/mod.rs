@@ -12,4 +12,4 @@ pub use names::{basename, is_uuid, short_id, snake_case};
 pub use numbers::{amount, count};
 pub use search::{between, contains, contains_any, pattern, starts_with_any};
 pub use terminal::{ELLIPSIS, head, is_unwanted, line, plain};
-pub use whole_words::{has_phrase, words};
+pub use whole_words::words;

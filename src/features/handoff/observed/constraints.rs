@@ -5,15 +5,11 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::retractions::{Retraction, Retractions};
-use crate::analysis::requests::asks;
-use crate::analysis::requests::rules::{self, Force};
-use crate::analysis::wording;
+use crate::english::prompt::rules::{self, Force};
 use crate::timeline::Session;
 use crate::util::text;
 
 const MAX_QUOTE_BYTES: usize = 300;
-/// A longer message is mostly a brief or something pasted, even where nothing marks it so.
-const TYPED_BYTES: usize = 1000;
 /// No handoff or checkpoint shows more rules than this.
 pub const MAX_SHOWN: usize = 40;
 
@@ -41,7 +37,7 @@ impl Candidate {
 pub fn scan(session: &Session) -> Vec<Candidate> {
     let mut found = Vec::new();
     for (turn, (event, message)) in (1..).zip(session.user_words()) {
-        for (sentence, force, cue) in rules_in(message, event.tool().is_some()) {
+        for (sentence, force, cue) in rules::find(message, event.tool().is_some()) {
             let candidate = Candidate {
                 quote: quote(sentence, cue),
                 turn,
@@ -58,44 +54,6 @@ pub fn scan(session: &Session) -> Vec<Candidate> {
         candidate.lifted = retractions.of_rule(&candidate.quote, candidate.turn);
     }
     candidates
-}
-
-/// A message's sentences, without a long page that its first line only asks about or introduces.
-pub fn own_sentences(message: &str) -> Vec<&str> {
-    let opening = first_line(message);
-    let introduces = || asks::says(&text::words(opening), "example|log|logs|output|page|docs");
-    let is_pasted = message.len() > TYPED_BYTES
-        && (opening.ends_with('?') && !asks::is_order(opening)
-            || opening.ends_with([':', '?']) && introduces());
-    wording::sentences(if is_pasted { opening } else { message })
-}
-
-fn first_line(message: &str) -> &str {
-    message.trim_start().lines().next().unwrap_or("").trim()
-}
-
-/// Past its first line, a long message describes more than it prescribes. There, only plain orders
-/// count, and in a brief its requirements too.
-fn rules_in(message: &str, is_reason: bool) -> Vec<(&str, Force, &'static str)> {
-    let read = if is_reason {
-        rules::read_reason
-    } else {
-        rules::read
-    };
-    let opening = first_line(message);
-    let typed = match message.len() {
-        ..=TYPED_BYTES => usize::MAX,
-        _ => wording::sentences(opening).len(),
-    };
-    let is_brief = opening.starts_with('#')
-        || asks::says(&text::words(opening), "plan|task|implement|you are");
-    let sentences = own_sentences(message).into_iter().enumerate();
-    let rules = sentences.filter_map(|(at, line)| {
-        let (force, cue) = read(line)?;
-        let is_required = is_brief && matches!(force, Force::Order | Force::Requirement);
-        (at < typed || is_required || rules::is_firm(line)).then_some((line, force, cue))
-    });
-    rules.collect()
 }
 
 fn without_repeats(found: Vec<(Force, Candidate)>) -> Vec<Candidate> {

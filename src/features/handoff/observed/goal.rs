@@ -3,9 +3,10 @@
 
 use strum::IntoEnumIterator;
 
-use crate::analysis::requests::asks::{self, Ask};
 use crate::analysis::requests::turns::{self, Turn};
 use crate::analysis::requests::work;
+use crate::english::prompt::{Ask, asks};
+use crate::english::words::contains_phrase;
 use crate::features::handoff::document::{Document, Section};
 use crate::model::Event;
 use crate::timeline::Session;
@@ -114,7 +115,7 @@ fn added_by_hand(lines: &[String]) -> impl Iterator<Item = String> {
     rest.filter(|line| parse(line).0.is_none()).cloned()
 }
 
-/// The latest few. A bare "yes" is kept only with what it agreed to.
+/// The latest few follow-ups. A bare "yes" is kept only with what it agreed to.
 fn follow_ups(turns: &[Turn]) -> Vec<String> {
     let agreed = turns
         .iter()
@@ -134,7 +135,7 @@ fn follow_ups(turns: &[Turn]) -> Vec<String> {
 fn proposal(turn: &Turn) -> Option<String> {
     let reply = turn.answers?;
     let words = text::words(text::head(turn.request, 400));
-    let excerpt = if asks::says(&words, "plan") {
+    let excerpt = if contains_phrase(&words, &["plan"]) {
         quote(reply, LEAD_CHARACTERS)
     } else {
         let start = reply.floor_char_boundary(reply.len().saturating_sub(CONTEXT_CHARACTERS));

@@ -1,15 +1,12 @@
-//! Whether a person's words object to what the agent did. English only.
+//! Whether a person's words object to what the agent did.
 //!
 //! Only the words are read here. Whether there was any work to object to is for the caller to know.
 
-mod phrases;
-
-use crate::analysis::wording;
-use crate::util::text::{self, has_phrase};
-use phrases::{
-    ASKING, DOUBTS, FAULTS, NEW_TASK, OBSERVING, PRAISE, PROPOSING, RECURRING, REPROACHES,
-    STILL_FINE, STILL_WANTED, SUPPOSING, UNWANTED,
-};
+use super::phrases::*;
+use crate::english::claims::words::{BUILD, LINT, TESTS, TYPES};
+use crate::english::sentences::{self, has_question_mark};
+use crate::english::words::{self, Words, contains_phrase, find_phrases, first_word};
+use crate::util::text;
 
 /// From the weakest sign of trouble to the strongest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,31 +25,54 @@ pub enum Complaint {
     StillWrong,
 }
 
-/// People complain at once. What comes later is detail, or another matter.
+/// The sentences that are read. People complain at once: what comes later is detail.
 const OPENING_SENTENCES: usize = 3;
 const BYTES_READ: usize = 6000;
 
-pub fn of(prompt: &str) -> Option<Complaint> {
+/// The strongest complaint in a prompt, and whether the prompt corrects the agent.
+pub fn read(prompt: &str) -> (Option<Complaint>, bool) {
     let prompt = text::head(prompt, BYTES_READ);
-    if is_written_brief(prompt) {
-        return None;
+    let sentences = sentences::own(prompt);
+    let opening: Vec<_> = (sentences.iter().take(OPENING_SENTENCES))
+        .map(|sentence| (*sentence, spelt_out(text::head(sentence, 400))))
+        .collect();
+    let first = opening.first().map_or("", |(_, words)| words);
+    if is_written_brief(prompt) || opens_with(first, NEW_TASK) {
+        return (None, false);
     }
-    let sentences = wording::sentences(prompt);
-    let first = spelt_out(sentences.first().unwrap_or(&""));
-    if opens_with(&first, NEW_TASK) {
-        return None;
-    }
-    let opening = sentences.iter().take(OPENING_SENTENCES);
-    let said = opening.filter_map(|sentence| in_sentence(sentence)).max();
-    let corrects = wording::is_correction(prompt).then_some(Complaint::Correction);
-    let pasted = prompt.lines().any(is_error_line) || opens_as_terminal(prompt);
-    let dissents = opens_with_dissent(&first) && !has_phrase(&first, PROPOSING);
+    let said = opening
+        .iter()
+        .filter_map(|(sentence, words)| in_sentence(sentence, words))
+        .max();
+    let corrects = opening
+        .iter()
+        .take(2)
+        .any(|(sentence, words)| opens_as_correction(sentence, words))
+        || opening
+            .iter()
+            .any(|(_, words)| contains_phrase(before_supposing(words), REPROACHES));
+    let said = said.max(corrects.then_some(Complaint::Correction));
     if is_finding(&sentences) {
-        return said.map(|_| Complaint::Doubt);
+        return (said.map(|_| Complaint::Doubt), false);
     }
-    said.max(corrects)
+    let pasted = prompt.lines().any(is_error_line) || opens_as_terminal(prompt);
+    let dissents = opens_with_dissent(first) && !contains_phrase(first, PROPOSING);
+    let complaint = said
         .max(pasted.then_some(Complaint::PastedOutput))
-        .max(dissents.then_some(Complaint::Doubt))
+        .max(dissents.then_some(Complaint::Doubt));
+    (complaint, corrects)
+}
+
+/// "No, the other file", "That's not it".
+fn opens_as_correction(sentence: &str, words: &str) -> bool {
+    let clause = text::words(sentence.split([',', ':', ';', '—']).next().unwrap_or(""));
+    // "Wait, what time zone is that?" only asks.
+    let only_asks = clause.trim() == "wait"
+        && has_question_mark(sentence)
+        && !contains_phrase(words, &["you", "why"]);
+    (REBUKES.contains(&clause.trim()) || opens_with(words, CORRECTING))
+        && !only_asks
+        && !contains_phrase(words, FRIENDLY)
 }
 
 /// A plan, a task or a reviewer's finding describes faults without objecting to the last reply.
@@ -64,7 +84,8 @@ fn is_written_brief(prompt: &str) -> bool {
 
 /// A pasted review is long and impersonal, and names code. It faults the code, not the last reply.
 fn is_finding(sentences: &[&str]) -> bool {
-    const PERSONAL: &[&str] = &[
+    #[rustfmt::skip]
+    const PERSONAL: Words = &[
         "i", "i'm", "i've", "me", "my", "we", "you", "your", "please",
     ];
     let all = sentences.join(" ");
@@ -74,69 +95,56 @@ fn is_finding(sentences: &[&str]) -> bool {
     all.len() > 250
         && all.starts_with(char::is_uppercase)
         && names_code
-        && !has_phrase(&spelt_out(&all), PERSONAL)
+        && !contains_phrase(&spelt_out(&all), PERSONAL)
 }
 
-fn in_sentence(sentence: &str) -> Option<Complaint> {
-    let words = spelt_out(text::head(sentence, 400));
-    // What follows these is wished for or supposed, not seen.
-    let seen = before_any(&words, SUPPOSING);
-    let is_question = sentence.ends_with('?') && opens_with(seen, ASKING);
+/// A sentence's complaint about a result, or its doubt.
+fn in_sentence(sentence: &str, words: &str) -> Option<Complaint> {
+    let seen = before_supposing(words);
+    let is_question = has_question_mark(sentence) && opens_with(seen, ASKING);
     let is_fault =
         !is_question && (names_a_fault(seen) || fails_a_check(seen) || denies_a_result(seen));
     if !is_question && persists(seen, is_fault) {
         Some(Complaint::StillWrong)
     } else if is_fault {
         Some(Complaint::Fault)
-    } else if has_phrase(seen, REPROACHES) || opens_with(seen, &["i meant"]) {
-        Some(Complaint::Correction)
     } else if !is_question && observes(seen) {
         Some(Complaint::Symptom)
     } else {
-        let doubts =
-            has_phrase(seen, DOUBTS) || opens_with(seen, &["should not", "hang on", "hold on"]);
+        let doubts = contains_phrase(seen, DOUBTS)
+            || opens_with(seen, &["should not", "hang on", "hold on"]);
         doubts.then_some(Complaint::Doubt)
     }
 }
 
 /// "The icons are gone", but neither "the error is gone" nor "nothing broke".
 fn names_a_fault(words: &str) -> bool {
-    FAULTS.iter().any(|fault| {
-        words
-            .split_once(&format!(" {fault} "))
-            .is_some_and(|(before, _)| {
-                let subject = before.rsplit(' ').next().unwrap_or("");
-                let is_absence = fault.ends_with("gone") || *fault == "disappeared";
-                !(subject == "nothing" || is_absence && UNWANTED.contains(&subject))
-            })
+    find_phrases(words, FAULTS).any(|(at, fault)| {
+        let subject = words[..at].rsplit(' ').next().unwrap_or("");
+        let is_absence = fault.ends_with("gone") || fault == "disappeared";
+        !(subject == "nothing" || is_absence && UNWANTED.contains(&subject))
     })
 }
 
 /// "lint fail", "the build is red".
 fn fails_a_check(words: &str) -> bool {
-    const CHECKS: &[&str] = &[
-        "test",
-        "tests",
-        "lint",
-        "linter",
-        "linting",
-        "ci",
-        "build",
-        "check",
-        "checks",
-        "typecheck",
-        "pipeline",
-        "deploy",
-        "e2e",
+    const FAILS: Words = &["fail", "fails", "failed", "failing", "red", "broken"];
+    const CHECKS: &[Words] = &[
+        TESTS,
+        BUILD,
+        LINT,
+        TYPES,
+        &["ci", "check", "checks", "pipeline", "deploy"],
     ];
-    const FAILING: &[&str] = &["fail", "fails", "failed", "failing", "red", "broken"];
-    const BETWEEN: &[&str] = &["is", "are", "now", "still", "just", "also", "all"];
+    const BETWEEN: Words = &["is", "are", "now", "still", "just", "also", "all"];
     let words: Vec<_> = (words.split_whitespace())
         .filter(|word| !BETWEEN.contains(word))
         .collect();
     let is_wanted = words.iter().any(|word| ["make", "should"].contains(word));
     !is_wanted
-        && (words.windows(2)).any(|pair| CHECKS.contains(&pair[0]) && FAILING.contains(&pair[1]))
+        && (words.windows(2)).any(|pair| {
+            FAILS.contains(&pair[1]) && CHECKS.iter().any(|names| names.contains(&pair[0]))
+        })
 }
 
 /// "It shows two rows", "the new one is not listed".
@@ -152,9 +160,9 @@ fn observes(words: &str) -> bool {
                     && !["needed", "required", "used", "going"].contains(&next)
             })
         });
-    (lacks || has_phrase(words, OBSERVING))
-        && !has_phrase(words, PRAISE)
-        && !has_phrase(words, PROPOSING)
+    (lacks || contains_phrase(words, OBSERVING))
+        && !contains_phrase(words, PRAISE)
+        && !contains_phrase(words, PROPOSING)
 }
 
 /// Without code, quotations, addresses and paths, whose words are not the person's.
@@ -173,7 +181,8 @@ fn own_words(sentence: &str) -> String {
 
 /// The person's own words, with "doesn't" and "doesnt" both as "does not".
 fn spelt_out(sentence: &str) -> String {
-    const VERBS: &[&str] = &[
+    #[rustfmt::skip]
+    const VERBS: Words = &[
         "do", "does", "did", "is", "are", "was", "were", "has", "have", "should", "could", "would",
     ];
     let mut spelt = String::from(" ");
@@ -191,38 +200,36 @@ fn spelt_out(sentence: &str) -> String {
     spelt
 }
 
-fn before_any<'a>(words: &'a str, phrases: &[&str]) -> &'a str {
-    let found = phrases
-        .iter()
-        .filter_map(|phrase| words.find(&format!(" {phrase} ")));
+/// The part of a sentence that reports what was seen.
+fn before_supposing(words: &str) -> &str {
     // "If I run it, nothing happens" reports a trial.
-    let is_trial = |at: &usize| text::starts_with_any(&words[*at..], &[" if i ", " when i "]);
-    let first = found.filter(|at| !is_trial(at)).min();
-    first.map_or(words, |at| &words[..=at])
+    let is_trial = |at: usize| words::opens_with(&words[at..], &["if i", "when i"]);
+    let first = find_phrases(words, SUPPOSING).find(|(at, _)| !is_trial(*at));
+    first.map_or(words, |(at, _)| &words[..=at])
 }
 
-fn opens_with(words: &str, phrases: &[&str]) -> bool {
-    const FILLERS: &[&str] = &[
-        "ok", "okay", "so", "and", "also", "oh", "hmm", "but", "sorry", "actually", "ah",
-    ];
-    let said = words.split_whitespace();
-    let said: Vec<_> = said.skip_while(|word| FILLERS.contains(word)).collect();
-    phrases.iter().any(|phrase| {
-        let phrase: Vec<_> = phrase.split(' ').collect();
-        said.starts_with(&phrase)
-    })
+/// Whether a phrase opens the sentence, after any "oh" or "sorry".
+fn opens_with(words: &str, phrases: Words) -> bool {
+    let mut rest = words.trim_start();
+    while INTERJECTIONS.contains(&first_word(rest)) {
+        rest = rest[first_word(rest).len()..].trim_start();
+    }
+    words::opens_with(rest, phrases)
 }
 
 /// "does not load", "is not really showing", "I can not see".
 fn denies_a_result(words: &str) -> bool {
-    const BETWEEN: &[&str] = &[
+    #[rustfmt::skip]
+    const BETWEEN: Words = &[
         "seem", "seems", "to", "be", "being", "really", "actually", "even", "quite", "always",
         "get", "getting", "been", "fully", "properly",
     ];
-    const STATING: &[&str] = &[
+    #[rustfmt::skip]
+    const STATING: Words = &[
         "does", "did", "is", "are", "was", "were", "has", "will", "still", "it's", "that's",
     ];
-    const RESULTS: &[&str] = &[
+    #[rustfmt::skip]
+    const RESULTS: Words = &[
         "work", "help", "happen", "load", "show", "appear", "render", "display", "compil", "start",
         "fix", "pass", "respond", "trigger", "fir", "updat", "sav", "clear", "check", "open",
         "visible", "right", "correct", "build", "run", "running", "shown", "chang", "appli",
@@ -255,14 +262,14 @@ fn persists(words: &str, is_fault: bool) -> bool {
     let is_wanted = |after: &str| opens_with(after, STILL_FINE);
     let still = words.split_once(" still ");
     still.is_some_and(|(before, after)| {
-        !is_wanted(after) && !has_phrase(&format!("{before} "), STILL_WANTED)
-    }) || is_fault && has_phrase(words, &["again"])
-        || has_phrase(words, RECURRING)
+        !is_wanted(after) && !contains_phrase(&format!("{before} "), STILL_WANTED)
+    }) || is_fault && contains_phrase(words, &["again"])
+        || contains_phrase(words, RECURRING)
 }
 
 /// "Hmm" and "but" at the very start hold back assent, whatever follows.
 fn opens_with_dissent(words: &str) -> bool {
-    let first = words.split_whitespace().next().unwrap_or("");
+    let first = first_word(words);
     let is_murmur =
         first.len() > 2 && first.ends_with('m') && first.chars().all(|c| "hum".contains(c));
     is_murmur || ["but", "wait", "ugh", "huh", "why"].contains(&first)
@@ -281,31 +288,12 @@ fn opens_as_terminal(prompt: &str) -> bool {
 }
 
 fn is_error_line(line: &str) -> bool {
+    #[rustfmt::skip]
     const MARKS: &[&str] = &[
-        "error:",
-        "Error:",
-        "error[",
-        "error TS",
-        "ERROR",
-        "ERR!",
-        "ERR_",
-        "fatal:",
-        "panic:",
-        "panicked at",
-        "FAIL",
-        "Traceback (",
-        "Exception:",
-        "Uncaught ",
-        "command not found",
-        "unknown command",
-        "No such file",
-        "Permission denied",
-        "Failed to ",
-        " failed for ",
-        " failed with ",
-        " failed:",
-        "exit status ",
-        "with exit code ",
+        "error:", "Error:", "error[", "error TS", "ERROR", "ERR!", "ERR_", "fatal:", "panic:",
+        "panicked at", "FAIL", "Traceback (", "Exception:", "Uncaught ", "command not found",
+        "unknown command", "No such file", "Permission denied", "Failed to ", " failed for ",
+        " failed with ", " failed:", "exit status ", "with exit code ",
     ];
     text::contains_any(line, MARKS)
 }
@@ -344,7 +332,7 @@ mod tests {
             ("hmmm, is that test needed?", Doubt),
             ("I thought we had dropped that flag", Doubt),
         ] {
-            assert_eq!(super::of(prompt), Some(expected), "{prompt}");
+            assert_eq!(super::read(prompt).0, Some(expected), "{prompt}");
         }
     }
 
@@ -373,7 +361,7 @@ mod tests {
             "once the branch is gone we can prune",
             "Do this:\n# Plan\nThe cart does not load.",
         ] {
-            assert_eq!(super::of(prompt), None, "{prompt}");
+            assert_eq!(super::read(prompt).0, None, "{prompt}");
         }
     }
 }
