@@ -77,7 +77,7 @@ pub fn own(message: &str) -> Vec<&str> {
 
 const QUOTES: &str = "\"\"\"";
 
-/// Without the mark of a list's item or a heading.
+/// A line without the mark of a list's item or a heading.
 fn without_bullet(line: &str) -> &str {
     let is_mark = |mark: &str| {
         let counter = mark.strip_suffix(['.', ')']);

@@ -12,7 +12,7 @@ pub enum Form {
 
 pub struct Line<'a> {
     pub form: Form,
-    /// Without its bullet or heading mark.
+    /// The line without its bullet or heading mark.
     pub text: &'a str,
 }
 

@@ -8,7 +8,7 @@ use crate::english::sentences::{self, has_question_mark};
 use crate::english::words::{self, Words, contains_phrase, find_phrases, first_word};
 use crate::util::text;
 
-/// From the weakest sign of trouble to the strongest.
+/// A sign of trouble, from the weakest to the strongest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Complaint {
     /// "Are you sure?", "I thought we had dropped that."
@@ -165,7 +165,7 @@ fn observes(words: &str) -> bool {
         && !contains_phrase(words, PROPOSING)
 }
 
-/// Without code, quotations, addresses and paths, whose words are not the person's.
+/// A sentence without code, quotations, addresses and paths, whose words are not the person's.
 fn own_words(sentence: &str) -> String {
     let unquoted = sentence
         .split('`')

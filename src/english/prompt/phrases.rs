@@ -2,7 +2,7 @@
 
 use crate::english::words::Words;
 
-/// What follows these is wished for or supposed, not seen.
+/// Words after which all is wished for or supposed, not seen.
 #[rustfmt::skip]
 pub const SUPPOSING: Words = &[
     "once", "if", "when", "whenever", "whether", "unless", "in case", "make sure", "ensure",
@@ -32,14 +32,14 @@ pub const FAULTS: Words = &[
     "another error", "ends up not", "made it worse", "is worse",
 ];
 
-/// A sentence or its first clause that is only one of these corrects the agent.
+/// Words that correct the agent where they are the whole of a sentence's first clause.
 #[rustfmt::skip]
 pub const REBUKES: Words = &[
     "no", "nope", "wrong", "stop", "incorrect", "undo", "revert", "wait", "no no", "stop it",
     "stop that", "please stop",
 ];
 
-/// These correct the agent where they open a sentence: "add an undo button" is no correction.
+/// Phrases that correct the agent only where they open a sentence.
 #[rustfmt::skip]
 pub const CORRECTING: Words = &[
     "i meant", "i said", "i asked you", "that's not", "that is not", "this is not", "that's wrong",
@@ -48,14 +48,14 @@ pub const CORRECTING: Words = &[
     "it still", "no revert", "no do not", "no i", "no that", "no not",
 ];
 
-/// Beside one of these, a "no" or a "wait" corrects nothing.
+/// Phrases beside which a "no" or a "wait" corrects nothing.
 #[rustfmt::skip]
 pub const FRIENDLY: Words = &[
     "thanks", "thank you", "that's fine", "that's all", "no problem", "go ahead", "go on",
     "carry on", "looks good",
 ];
 
-/// These correct the agent wherever they stand.
+/// Phrases that correct the agent wherever they stand.
 #[rustfmt::skip]
 pub const REPROACHES: Words = &[
     "what i meant", "i was asking", "i already said", "i already told", "you misunderstood",
@@ -77,7 +77,7 @@ pub const DOUBTS: Words = &[
     "there is already", "there's already", "yet you",
 ];
 
-/// After "still", these speak of what remains to do or is well.
+/// Words that, after "still", speak of what remains to do or is well.
 #[rustfmt::skip]
 pub const STILL_FINE: Words = &[
     "love", "reviewing", "reading", "thinking", "looking", "testing", "here", "open", "makes sense",
@@ -86,7 +86,7 @@ pub const STILL_FINE: Words = &[
     "running", "waiting", "not sure", "relevant",
 ];
 
-/// Before "still", these make it a wish or a guess.
+/// Words that, before "still", make it a wish or a guess.
 #[rustfmt::skip]
 pub const STILL_WANTED: Words = &[
     "make", "keep", "want", "wonder", "should", "must", "can", "could", "would", "will", "might",
@@ -118,7 +118,7 @@ pub const PRAISE: Words = &[
     "looks right", "looking good", "perfect", "great", "nice", "as expected", "correctly", "lgtm",
 ];
 
-/// It is good news when these are gone.
+/// Things whose going is good news.
 #[rustfmt::skip]
 pub const UNWANTED: Words = &[
     "error", "errors", "warning", "warnings", "bug", "crash", "problem", "issue", "nothing",

@@ -8,7 +8,7 @@ use crate::english::sentences;
 use crate::english::words::{Words, contains_phrase};
 use crate::util::text;
 
-/// From the least sure to the surest.
+/// How a rule binds, from the least sure to the surest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Force {
     /// "Keep it simple", "we don't need a flag".
@@ -193,8 +193,8 @@ pub(super) fn read(sentence: &str) -> Option<(Force, &'static str)> {
     found.find_map(|(force, cue)| Some((force, cue?)))
 }
 
-/// As [`read`], for the reason of a refusal. What the person expects there corrects the agent, so
-/// it binds even where it is not put as a convention.
+/// How a refusal's reason binds the agent. What the person expects there is a correction, so it
+/// binds even where it is not put as a convention.
 fn read_reason(sentence: &str) -> Option<(Force, &'static str)> {
     read(sentence).or_else(|| {
         let words = text::words(sentence);

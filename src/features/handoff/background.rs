@@ -44,7 +44,8 @@ pub struct Launch {
 }
 
 impl Job {
-    /// With no path, the current session's handoff. The newest may be someone else's work.
+    /// A job for the handoff at `path`, or else for the current session's. The newest handoff may
+    /// be someone else's work.
     pub fn prepare(app: &App, path: Option<PathBuf>, host: Option<&'static Host>) -> Result<Self> {
         let path = match path {
             Some(path) => storage::choose(app, Some(path))?.path,
@@ -176,7 +177,8 @@ fn require_clean(checkout: &Checkout, policy: &Policy) -> Result<()> {
     Ok(())
 }
 
-/// It holds no recorded text. A host may move the session to a worktree of another commit.
+/// The job's prompt, which holds no recorded text. A host may move the session to a worktree of
+/// another commit.
 fn prompt(handoff: &Path, checkout: &Checkout) -> String {
     let path = shell::quote(&handoff.to_string_lossy());
     let base = checkout.head().commit.map(|commit| {

@@ -90,7 +90,8 @@ impl Draft {
     }
 }
 
-/// Without code, logs and bare assent. Of too many, the middle ones are left out and counted.
+/// The user's messages, without code, logs and bare assent. Of too many, the middle ones are left
+/// out and counted.
 fn messages(session: &Session) -> (Vec<Message>, usize) {
     let mut typed: Vec<_> = (1..)
         .zip(session.user_words())

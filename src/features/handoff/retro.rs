@@ -21,14 +21,14 @@ use crate::util::text;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Retro {
-    /// Oldest first.
+    /// The sessions of the work, oldest first.
     pub sessions: Vec<Summary>,
     #[serde(serialize_with = "crate::util::os::lossy_paths")]
     pub handoffs: Vec<PathBuf>,
     pub missing_sessions: Vec<String>,
     pub broken_chain: Option<String>,
     pub totals: Totals,
-    /// One for each cause, the one that took longest first.
+    /// A failure for each cause, the one that took longest first.
     pub costly_failures: Vec<CostlyFailure>,
     pub skills: Vec<SkillStats>,
 }
@@ -46,7 +46,7 @@ pub struct CostlyFailure {
 #[derive(Debug, Clone, Serialize)]
 pub struct Place {
     pub session_id: String,
-    /// Its number in `sesslog show`.
+    /// The call's number in `sesslog show`.
     pub event: usize,
     pub origin: Option<Origin>,
     pub call: String,

@@ -11,7 +11,7 @@ use crate::util::{files, real_path};
 
 #[derive(Debug, Default)]
 pub struct Chain {
-    /// Newest first.
+    /// The handoffs, newest first.
     pub links: Vec<(PathBuf, FrontMatter)>,
     /// Why the walk ended before the chain's start.
     pub broken: Option<String>,

@@ -20,7 +20,7 @@ use crate::util::time::Time;
 
 pub const FORMAT: u64 = 1;
 
-/// In the order of the file. The names are part of the format.
+/// The sections, in the order of the file. Their names are part of the format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
 #[strum(ascii_case_insensitive)]
 pub enum Section {

@@ -244,7 +244,7 @@ pub fn log_action(app: &App, session_id: &str, action: HandoffAction, path: &Pat
     Ok(())
 }
 
-/// Newest first. They have not been through the policy, so only their paths may be shown.
+/// A folder's handoffs, newest first. They are not masked, so only their paths may be shown.
 fn entries_in(folder: &Path, since: Option<Time>) -> Vec<Entry> {
     let documents: Vec<_> = handoffs::list(folder, since)
         .into_iter()

@@ -20,14 +20,14 @@ use crate::util::time::Time;
 use crate::util::{os, text};
 use unsaved::{Form, Unsaved};
 
-/// All its recorded texts are masked.
+/// A handoff that was found, with all its recorded texts masked.
 #[derive(Serialize)]
 pub struct Found {
     pub form: Form,
     /// The handoff's file, or the transcript that holds it.
     #[serde(serialize_with = "os::lossy_path")]
     pub path: PathBuf,
-    /// In the transcript.
+    /// The handoff's line in the transcript.
     pub line: Option<u32>,
     pub status: Option<HandoffStatus>,
     pub created: Option<Time>,

@@ -29,7 +29,7 @@ string_enum! {
     }
 }
 
-/// All its texts are masked.
+/// The loose ends, with all their texts masked.
 #[derive(Serialize)]
 pub struct LooseEnds {
     pub session_id: String,

@@ -46,11 +46,11 @@ pub struct Observed {
 
 #[derive(Debug, Serialize)]
 pub struct LatestCheck {
-    /// As it can be run from the session's folder.
+    /// The command, as it can be run from the session's folder.
     pub command: String,
-    /// As verdicts name it.
+    /// The check's name, as verdicts give it.
     pub name: String,
-    /// It is the git hooks that the command set off.
+    /// The check is the git hooks that the command set off.
     pub hooks: bool,
     pub result: CheckResult,
     pub stale: bool,

@@ -28,11 +28,11 @@ pub struct CommitName {
     pub id: Option<String>,
     pub subject: Option<String>,
     pub amends: bool,
-    /// Where it was made, if that is outside the session's folder.
+    /// Where the commit was made, if that is outside the session's folder.
     pub folder: Option<String>,
 }
 
-/// In order, with each command as it would be run from the folder `from`.
+/// The calls in order, with each command as it would be run from the folder `from`.
 pub fn of(lines: &[CommandLine], scratch: &Scratch, from: &Path) -> Vec<SideEffectCall> {
     let mut commits = commits::of(lines).into_iter().peekable();
     let mut found = Vec::new();

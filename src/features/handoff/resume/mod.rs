@@ -88,7 +88,7 @@ fn link(app: &App, handoff: &Path, cwd: &Path, session_id: Option<&str>) -> Resu
     }
 }
 
-/// It holds no recorded text, but a session in an excluded folder must not get a log.
+/// The session to link. The link holds no recorded text, but an excluded session must get no log.
 struct ResumingSession<'a> {
     id: &'a str,
     cwd: &'a Path,

@@ -127,7 +127,7 @@ impl NewHandoff {
         })
     }
 
-    /// Where it was saved, what it leaves unverified, and how to resume it.
+    /// Where the handoff was saved, what it leaves unverified, and how to resume it.
     pub fn receipt(&self, saved: &Saved) -> String {
         let claims = self.unverified_claims().into_iter();
         let claims: String = claims.map(|claim| format!("  {claim}\n")).collect();
@@ -155,7 +155,7 @@ impl NewHandoff {
             .collect()
     }
 
-    /// It opens with an order, because a model that gets only a description sums it up and waits.
+    /// The prompt opens with an order: a model that gets only a description sums it up and waits.
     pub fn resume_prompt(&self, path: &Path) -> String {
         let focus = match self.document.items(Section::Focus).first() {
             Some(focus) => format!(" Focus: {focus}"),

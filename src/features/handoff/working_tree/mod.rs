@@ -18,7 +18,7 @@ use scratch::Scratch;
 
 /// The most uncommitted files that a handoff names.
 pub const MAX_DIRTY_FILES: usize = 500;
-/// In place of the hash of something that cannot be examined.
+/// What stands in place of the hash of something that cannot be examined.
 pub const UNKNOWN: &str = "unknown";
 
 #[derive(Debug, Default, Serialize)]
@@ -38,7 +38,7 @@ pub struct WorkingTree {
 }
 
 impl WorkingTree {
-    /// Where the session last worked. A worktree that is gone still belongs to its repository.
+    /// The tree where the session last worked. A removed worktree still belongs to its repository.
     pub fn of(session: &Session, policy: &Policy) -> Self {
         let folders = [session.latest_context().cwd, session.context.cwd.clone()];
         let scratch = Scratch::of(session, &command_lines::of(session));
@@ -80,7 +80,7 @@ impl WorkingTree {
         tree
     }
 
-    /// As it may be shown.
+    /// The tree as it may be shown.
     pub fn masked(self, policy: &Policy) -> Self {
         let checkout = self.checkout.as_deref().map(Path::to_string_lossy);
         Self {
