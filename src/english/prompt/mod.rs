@@ -45,6 +45,7 @@ fn tells_a_correction_from_a_request() {
     }
     for prompt in [
         "add an undo button",
+        "The bundler is being really annoying",
         "Stop the server when tests end",
         "No problem, thanks",
         "No, go ahead",

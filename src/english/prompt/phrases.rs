@@ -64,8 +64,8 @@ pub const REPROACHES: Words = &[
     "you forgot", "you missed", "you ignored", "you skipped", "you did not", "you have not",
     "you should not have", "you should have", "you were supposed", "why did you", "why would you",
     "why are you", "revert that", "revert this", "revert those", "revert your", "revert the commit",
-    "undo that", "undo this", "undo those", "change it back", "put it back", "is annoying",
-    "really annoying", "wtf", "ffs", "before you go",
+    "undo that", "undo this", "undo those", "change it back", "put it back", "wtf", "ffs",
+    "before you go",
 ];
 
 #[rustfmt::skip]
@@ -74,7 +74,7 @@ pub const DOUBTS: Words = &[
     "are you confident", "i thought", "i expected", "would have expected", "i was expecting",
     "supposed to", "concerns me", "not sure why", "does not make sense", "makes no sense",
     "not make a lot of sense", "not quite", "i do not like", "i disagree", "we already",
-    "there is already", "there's already", "yet you",
+    "there is already", "there's already", "yet you", "is annoying", "really annoying",
 ];
 
 /// Words that, after "still", speak of what remains to do or is well.
