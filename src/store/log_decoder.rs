@@ -42,7 +42,8 @@ pub struct Decoder {
     known: KnownFields,
     /// The main agent's folder. Lines repeat it only when it changes.
     cwd: Option<String>,
-    host_on_first_line: OnceCell<Option<HostId>>,
+    /// The host that the log last named.
+    host: OnceCell<Option<HostId>>,
     /// The first value of each field of the context.
     pub first_context: Context,
     /// Where the host last said that its transcript is.
@@ -56,7 +57,7 @@ impl Decoder {
             file,
             known: KnownFields::default(),
             cwd: None,
-            host_on_first_line: OnceCell::new(),
+            host: OnceCell::new(),
             first_context: Context::default(),
             transcript: None,
             problems: ReadProblems::default(),
@@ -73,6 +74,9 @@ impl Decoder {
         self.problems.unknown_fields += self.known.count_others(record, &event);
         if let Some(context) = event.context.as_deref().filter(|_| event.is_main()) {
             self.first_context.fill(context);
+            if context.host.is_some() {
+                self.host = context.host.clone().into();
+            }
             self.cwd = context.cwd.clone().or(self.cwd.take());
             self.transcript = context
                 .transcript_path
@@ -90,8 +94,7 @@ impl Decoder {
     /// The session's host. A read that began in mid-log takes it from the log's first line.
     fn host(&self) -> Option<&HostId> {
         let read = || jsonl::first(&self.file, |line, _| line.get("host").string()).map(Into::into);
-        let on_first_line = || self.host_on_first_line.get_or_init(read).as_ref();
-        self.first_context.host.as_ref().or_else(on_first_line)
+        self.host.get_or_init(read).as_ref()
     }
 }
 

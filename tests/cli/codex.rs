@@ -136,6 +136,8 @@ fn a_patch_that_threw_is_merged_with_its_own_script() {
     let session = sandbox
         .session(ROOT)
         .with(json!({ "transcript_path": path }));
+    // The first start named no rollout, so only this one shows that the host is Codex.
+    session.send("SessionStart", json!({ "source": "resume" }));
     session.send(
         "PreToolUse",
         json!({ "tool_name": "apply_patch", "tool_use_id": "exec-1", "tool_input": {} }),

@@ -156,7 +156,7 @@ fn host(app: &App, target: &Target) -> Vec<Check> {
         let name = format!("{} {}", host.info.name, check.name);
         checks.push(Check::of(&name, check.result, check.fix));
     }
-    checks.extend(plugin(app, *host, *installer, &installed.root));
+    checks.extend(plugin(app, host, *installer, &installed.root));
     checks
 }
 

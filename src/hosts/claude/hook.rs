@@ -6,12 +6,14 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::wire::is_headless;
-use super::{messages, results, tools};
+use super::{Claude, HOST, messages, results, status, tools};
+use crate::config::Paths;
 use crate::hosts::call;
-use crate::hosts::hook::{BatchCall, HookEvent, HookInput, StartingCall};
+use crate::hosts::hook::{BatchCall, HookEvent, HookInput, Reply, StartingCall, StatusLineInput};
 use crate::hosts::hook_protocol::{self, CallFields, Payload};
+use crate::hosts::plugin::Hooks;
 use crate::hosts::transcript::ReadOptions;
-use crate::model::{EventKind, HostId, SessionId, ToolCall};
+use crate::model::{EventKind, SessionId, ToolCall};
 use crate::util::json::{Json, wire};
 use crate::util::{files, os, text};
 
@@ -40,29 +42,71 @@ wire! {
     }
 }
 
+impl Hooks for Claude {
+    fn read<'a>(
+        &self,
+        json: Json<'a>,
+        _paths: &Paths,
+        options: ReadOptions,
+    ) -> Result<HookInput<'a>> {
+        let payload = Payload::parse(json)?;
+        let own: OwnFields = json.read();
+        let event = event(json, &payload, &own, options);
+        let mut input = payload.into_input(HOST.id(), event)?;
+        input.turn = own.prompt_id;
+        input.project_folder = os::variable("CLAUDE_PROJECT_DIR");
+        input.context.mode = own.permission_mode;
+        input.context.context_window = own.context_window.context_window_size;
+        if matches!(input.event, HookEvent::Start(_)) {
+            input.context.host_version = version();
+            input.context.unattended =
+                os::variable("CLAUDE_CODE_ENTRYPOINT").map(|name| is_headless(&name));
+        }
+        Ok(input)
+    }
+
+    fn render(&self, event_name: &str, reply: Reply) -> Option<String> {
+        hook_protocol::render(event_name, reply)
+    }
+
+    fn disowns_payload(&self, payload: Json) -> bool {
+        hook_protocol::is_imitation(payload) && !names_own_transcript(payload)
+    }
+
+    /// Keeps exactly one line of ours in the file that the client sources before each shell command.
+    fn export_id(&self, id: &SessionId) -> Result<()> {
+        let Some(path) = os::path_variable("CLAUDE_ENV_FILE") else {
+            return Ok(());
+        };
+        let path = Path::new(&path);
+        let before = match files::read_text(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+            read => read?,
+        };
+        let prefix = format!("export {EXPORTED_ID}=");
+        let export = format!("{prefix}{id}");
+        if before.lines().any(|line| line == export) {
+            return Ok(());
+        }
+        let mut lines: Vec<_> = before
+            .lines()
+            .filter(|line| !line.starts_with(&prefix))
+            .collect();
+        lines.push(&export);
+        files::replace(path, lines.join("\n") + "\n")
+    }
+
+    fn read_status_line(&self, json: Json) -> Option<StatusLineInput> {
+        status::read_status_line(json)
+    }
+}
+
 /// Whether a payload's transcript is `projects/<folder>/<session id>.jsonl`.
-pub fn names_own_transcript(json: Json) -> bool {
+fn names_own_transcript(json: Json) -> bool {
     let path = json.get("transcript_path").text().unwrap_or_default();
     let mut names = path.rsplit(['/', '\\']);
     let id = names.next().and_then(|name| name.strip_suffix(".jsonl"));
     id == Some(json.get("session_id").tag()) && names.nth(1) == Some("projects")
-}
-
-pub fn read<'a>(host: HostId, json: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
-    let payload = Payload::parse(json)?;
-    let own: OwnFields = json.read();
-    let event = event(json, &payload, &own, options);
-    let mut input = payload.into_input(host, event)?;
-    input.turn = own.prompt_id;
-    input.project_folder = os::variable("CLAUDE_PROJECT_DIR");
-    input.context.mode = own.permission_mode;
-    input.context.context_window = own.context_window.context_window_size;
-    if matches!(input.event, HookEvent::Start(_)) {
-        input.context.host_version = version();
-        input.context.unattended =
-            os::variable("CLAUDE_CODE_ENTRYPOINT").map(|name| is_headless(&name));
-    }
-    Ok(input)
 }
 
 fn event<'a>(
@@ -148,27 +192,4 @@ fn read_batch_call(json: Json, options: ReadOptions) -> ToolCall {
 fn version() -> Option<String> {
     let agent = os::variable("AI_AGENT")?;
     Some(text::between(&agent, "claude-code_", "_")?.replace('-', "."))
-}
-
-/// Keeps exactly one line of ours in the file that the client sources before each shell command.
-pub fn export_id(id: &SessionId) -> Result<()> {
-    let Some(path) = os::path_variable("CLAUDE_ENV_FILE") else {
-        return Ok(());
-    };
-    let path = Path::new(&path);
-    let before = match files::read_text(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-        read => read?,
-    };
-    let prefix = format!("export {EXPORTED_ID}=");
-    let export = format!("{prefix}{id}");
-    if before.lines().any(|line| line == export) {
-        return Ok(());
-    }
-    let mut lines: Vec<_> = before
-        .lines()
-        .filter(|line| !line.starts_with(&prefix))
-        .collect();
-    lines.push(&export);
-    files::replace(path, lines.join("\n") + "\n")
 }

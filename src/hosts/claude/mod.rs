@@ -27,19 +27,16 @@ mod wire;
 
 use std::path::Path;
 
-use anyhow::Result;
-
-use super::hook::{HookInput, IdDelivery, Reply, StatusLineInput};
+use super::hook::IdDelivery;
 use super::host::Host;
 use super::info::{Commands, Folders, HostInfo, Worktrees};
-use super::plugin::{Hooks, Plugin};
+use super::plugin::Plugin;
 use super::scope::{Scope, ScopeFile};
 use super::shells::{Shell, ShellSession};
-use super::transcript::{self, ReadOptions, TranscriptFiles, Transcripts};
-use super::{hook_protocol, skill_version};
+use super::skill_version;
+use super::transcript::{self, TranscriptFiles, Transcripts};
 use crate::config::Paths;
-use crate::model::{ContextUsage, Pause, SessionId};
-use crate::util::json::Json;
+use crate::model::{ContextUsage, Pause};
 use crate::util::jsonl::ReadProblems;
 use crate::util::os;
 use crate::util::time::Time;
@@ -125,33 +122,6 @@ impl Transcripts for Claude {
         let mut around = around.filter_map(Path::to_str);
         let filed_under = around.find(|folder| files::is_filed_under(transcript, folder));
         filed_under.or(visited.first().copied())
-    }
-}
-
-impl Hooks for Claude {
-    fn read<'a>(
-        &self,
-        payload: Json<'a>,
-        _paths: &Paths,
-        options: ReadOptions,
-    ) -> Result<HookInput<'a>> {
-        hook::read(HOST.id(), payload, options)
-    }
-
-    fn render(&self, event_name: &str, reply: Reply) -> Option<String> {
-        hook_protocol::render(event_name, reply)
-    }
-
-    fn disowns_payload(&self, payload: Json) -> bool {
-        hook_protocol::is_imitation(payload) && !hook::names_own_transcript(payload)
-    }
-
-    fn export_id(&self, id: &SessionId) -> Result<()> {
-        hook::export_id(id)
-    }
-
-    fn read_status_line(&self, json: Json) -> Option<StatusLineInput> {
-        status::read_status_line(json)
     }
 }
 

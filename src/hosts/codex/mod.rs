@@ -23,21 +23,17 @@ mod wire;
 
 use std::path::Path;
 
-use anyhow::Result;
-use serde_json::Value;
-
-use super::hook::{HookInput, IdDelivery, Reply};
+use super::hook::IdDelivery;
 use super::host::Host;
 use super::info::{Commands, Folders, HostInfo, Worktrees};
-use super::plugin::{Caller, Hooks, Plugin};
+use super::plugin::Plugin;
 use super::scope::{Scope, ScopeFile};
 use super::shells::{Shell, ShellSession};
-use super::transcript::{self, ReadOptions, TranscriptFiles, Transcripts};
-use super::{hook_protocol, skill_version};
+use super::skill_version;
+use super::transcript::{self, TranscriptFiles, Transcripts};
 use crate::config::Paths;
 use crate::model::{ContextUsage, Pause, Skill, ToolCall};
 use crate::shell::{self, effects};
-use crate::util::json::Json;
 use crate::util::jsonl::ReadProblems;
 use crate::util::os;
 use crate::util::time::Time;
@@ -109,38 +105,6 @@ impl Transcripts for Codex {
 
     fn cut_short(&self, transcript: &Path, from: u64) -> Option<(Pause, Time)> {
         status::cut_short(transcript, from)
-    }
-}
-
-impl Hooks for Codex {
-    fn read<'a>(
-        &self,
-        payload: Json<'a>,
-        _paths: &Paths,
-        options: ReadOptions,
-    ) -> Result<HookInput<'a>> {
-        hook::read(HOST.id(), payload, options)
-    }
-
-    fn render(&self, event_name: &str, reply: Reply) -> Option<String> {
-        match reply {
-            // Codex takes no instructions for its summariser, and names the session to our MCP
-            // server itself.
-            Reply::ToSummariser(_) | Reply::ReplaceInput { .. } => None,
-            reply => hook_protocol::render(event_name, reply),
-        }
-    }
-
-    fn marks_payload(&self, payload: Json) -> bool {
-        hook::marks_payload(payload)
-    }
-
-    fn disowns_payload(&self, payload: Json) -> bool {
-        hook_protocol::is_imitation(payload) && !hook::names_rollout(payload)
-    }
-
-    fn mcp_caller(&self, meta: &Value) -> Option<Caller> {
-        hook::mcp_caller(meta)
     }
 }
 

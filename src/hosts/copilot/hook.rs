@@ -5,13 +5,15 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{files, latest, prompts, results, subagents, tools};
+use super::{Copilot, FOLDERS, HOST, files, latest, prompts, results, subagents, tools};
+use crate::config::Paths;
 use crate::config::settings::AtStop;
 use crate::hosts::call;
 use crate::hosts::hook::{HookEvent, HookInput, Reply, StartingCall};
 use crate::hosts::hook_protocol::{self, CallFields, Payload};
+use crate::hosts::plugin::Hooks;
 use crate::hosts::transcript::ReadOptions;
-use crate::model::{HostId, StartSource, ToolCall};
+use crate::model::{StartSource, ToolCall};
 use crate::shell::heredoc;
 use crate::util::json::{Json, wire};
 use crate::util::os;
@@ -35,46 +37,63 @@ wire! {
     }
 }
 
-/// Copilot's hooks get these variables and its shells do not, so a host that runs inside it has
-/// neither.
-pub fn marks_payload(json: Json) -> bool {
-    let mut variables = ["COPILOT_PLUGIN_ROOT", "COPILOT_PROJECT_DIR"].into_iter();
-    json.get("timestamp").exists() && variables.any(|name| os::variable(name).is_some())
-}
+impl Hooks for Copilot {
+    fn read<'a>(
+        &self,
+        json: Json<'a>,
+        paths: &Paths,
+        options: ReadOptions,
+    ) -> Result<HookInput<'a>> {
+        let folder = &FOLDERS.transcripts(paths);
+        let mut payload = Payload::parse(json)?;
+        let own: OwnFields = json.read();
+        if payload.hook_event_name.is_empty() {
+            payload.hook_event_name = match own.agent_name {
+                "" => own.hook_name,
+                _ => "SubagentStart",
+            };
+        }
+        // In a subagent's events, the session's id is the subagent's own.
+        let ids = [own.parent_agent_id, payload.session_id, own.session_id];
+        payload.session_id = ids.into_iter().find(|id| !id.is_empty()).unwrap_or("");
+        let event = event(json, &payload, &own, options);
+        let mut input = payload.into_input(HOST.id(), event)?;
+        input.project_folder = os::variable("COPILOT_PROJECT_DIR");
+        let id = input.session_id.as_str();
+        if matches!(input.event, HookEvent::Start(_)) && files::has_session(folder, id) {
+            let transcript = files::transcript(folder, id);
+            input.context.transcript_path = transcript.to_str().map(Into::into);
+        } else if input.agent_id.is_some()
+            && !files::has_session(folder, id)
+            && let Some(session) = subagents::session_of(folder, id)
+        {
+            // Its parent is a subagent too.
+            input.session_id = session;
+        }
+        Ok(input)
+    }
 
-/// `folder` holds the client's sessions.
-pub fn read<'a>(
-    host: HostId,
-    json: Json<'a>,
-    folder: &Path,
-    options: ReadOptions,
-) -> Result<HookInput<'a>> {
-    let mut payload = Payload::parse(json)?;
-    let own: OwnFields = json.read();
-    if payload.hook_event_name.is_empty() {
-        payload.hook_event_name = match own.agent_name {
-            "" => own.hook_name,
-            _ => "SubagentStart",
-        };
+    fn render(&self, event_name: &str, reply: Reply) -> Option<String> {
+        // The person sees a hook's lines of progress, and nothing of its reply.
+        let to_person = |line: String| json!({ "type": "progress", "message": line }).to_string();
+        match reply {
+            Reply::Context { model, person } => {
+                let to_model = json!({ "additionalContext": model }).to_string();
+                let lines = person.map(to_person).into_iter().chain([to_model]);
+                Some(Vec::from_iter(lines).join("\n"))
+            }
+            Reply::Notice(line) => Some(to_person(line)),
+            Reply::ToSummariser(_) => None,
+            reply => hook_protocol::render(event_name, reply),
+        }
     }
-    // In a subagent's events, the session's id is the subagent's own.
-    let ids = [own.parent_agent_id, payload.session_id, own.session_id];
-    payload.session_id = ids.into_iter().find(|id| !id.is_empty()).unwrap_or("");
-    let event = event(json, &payload, &own, options);
-    let mut input = payload.into_input(host, event)?;
-    input.project_folder = os::variable("COPILOT_PROJECT_DIR");
-    let id = input.session_id.as_str();
-    if matches!(input.event, HookEvent::Start(_)) && files::has_session(folder, id) {
-        let transcript = files::transcript(folder, id);
-        input.context.transcript_path = transcript.to_str().map(Into::into);
-    } else if input.agent_id.is_some()
-        && !files::has_session(folder, id)
-        && let Some(session) = subagents::session_of(folder, id)
-    {
-        // Its parent is a subagent too.
-        input.session_id = session;
+
+    /// Copilot's hooks get these variables and its shells do not, so a host that runs inside it has
+    /// neither.
+    fn marks_payload(&self, json: Json) -> bool {
+        let mut variables = ["COPILOT_PLUGIN_ROOT", "COPILOT_PROJECT_DIR"].into_iter();
+        json.get("timestamp").exists() && variables.any(|name| os::variable(name).is_some())
     }
-    Ok(input)
 }
 
 fn event<'a>(
@@ -137,19 +156,4 @@ fn command_asked_for(own: &OwnFields) -> Option<ToolCall> {
         command: Some(heredoc::elide(command).0),
         ..Default::default()
     })
-}
-
-pub fn render(event_name: &str, reply: Reply) -> Option<String> {
-    // The person sees a hook's lines of progress, and nothing of its reply.
-    let to_person = |line: String| json!({ "type": "progress", "message": line }).to_string();
-    match reply {
-        Reply::Context { model, person } => {
-            let to_model = json!({ "additionalContext": model }).to_string();
-            let lines = person.map(to_person).into_iter().chain([to_model]);
-            Some(Vec::from_iter(lines).join("\n"))
-        }
-        Reply::Notice(line) => Some(to_person(line)),
-        Reply::ToSummariser(_) => None,
-        reply => hook_protocol::render(event_name, reply),
-    }
 }

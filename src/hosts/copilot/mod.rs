@@ -16,19 +16,16 @@ mod wire;
 
 use std::path::Path;
 
-use anyhow::Result;
-
-use super::hook::{HookInput, IdDelivery, Reply};
+use super::hook::IdDelivery;
 use super::host::Host;
 use super::info::{Commands, Folders, HostInfo};
-use super::plugin::{Hooks, Plugin};
+use super::plugin::Plugin;
 use super::scope::{Scope, ScopeFile};
 use super::shells::{Shell, ShellSession};
 use super::skill_version;
-use super::transcript::{self, ReadOptions, TranscriptFiles, Transcripts};
+use super::transcript::{self, TranscriptFiles, Transcripts};
 use crate::config::Paths;
 use crate::model::{ContextUsage, Pause};
-use crate::util::json::Json;
 use crate::util::jsonl::ReadProblems;
 use crate::util::process_id;
 use crate::util::time::Time;
@@ -96,25 +93,6 @@ impl Transcripts for Copilot {
 
     fn cut_short(&self, transcript: &Path, from: u64) -> Option<(Pause, Time)> {
         latest::cut_short(transcript, from)
-    }
-}
-
-impl Hooks for Copilot {
-    fn read<'a>(
-        &self,
-        payload: Json<'a>,
-        paths: &Paths,
-        options: ReadOptions,
-    ) -> Result<HookInput<'a>> {
-        hook::read(HOST.id(), payload, &FOLDERS.transcripts(paths), options)
-    }
-
-    fn render(&self, event_name: &str, reply: Reply) -> Option<String> {
-        hook::render(event_name, reply)
-    }
-
-    fn marks_payload(&self, payload: Json) -> bool {
-        hook::marks_payload(payload)
     }
 }
 

@@ -199,7 +199,7 @@ impl<'a> Thread<'a> {
             _ => {}
         }
         if let Some(context) = run.output.get("additionalContext").text() {
-            self.builder.look_for_id_line(&context, &self.session_id);
+            self.builder.look_for_id_line(&context, self.session_id);
         }
     }
 

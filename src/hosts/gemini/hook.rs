@@ -6,13 +6,15 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{chat, latest, prompts, results, tools};
+use super::{Gemini, HOST, chat, latest, prompts, results, tools};
+use crate::config::Paths;
 use crate::hosts::builder::LONGEST_REPLY;
 use crate::hosts::call;
-use crate::hosts::hook::{HookEvent, HookInput, Reply, StartingCall};
+use crate::hosts::hook::{HistoryCut, HookEvent, HookInput, Reply, StartingCall};
 use crate::hosts::hook_protocol::{self, CallFields, Payload};
+use crate::hosts::plugin::Hooks;
 use crate::hosts::transcript::ReadOptions;
-use crate::model::{CompactTrigger, HostId, StartSource, ToolCall};
+use crate::model::{CompactTrigger, StartSource, ToolCall};
 use crate::util::json::Json;
 
 /// The events that no other host has.
@@ -27,56 +29,81 @@ const OWN_EVENTS: [&str; 8] = [
     "BeforeToolSelection",
 ];
 
-pub fn marks_payload(json: Json) -> bool {
-    let path = json.get("transcript_path").text().unwrap_or_default();
-    OWN_EVENTS.contains(&json.get("hook_event_name").tag()) || chat::is_chat(Path::new(&*path))
-}
-
-pub fn read<'a>(host: HostId, json: Json<'a>, options: ReadOptions) -> Result<HookInput<'a>> {
-    let mut payload = Payload::parse(json)?;
-    let cwd = payload.cwd.as_deref();
-    let describe =
-        |fields: &CallFields| tools::describe(fields.name(), fields.tool_input, cwd, options);
-    let event = match payload.hook_event_name {
-        "BeforeAgent" => HookEvent::Input(prompts::read(&payload.prompt())),
-        "BeforeTool" => {
-            let fields: CallFields = json.read();
-            HookEvent::CallStarting(StartingCall {
-                call: describe(&fields),
-                input: fields.tool_input,
-                to_our_plugin: false,
-            })
-        }
-        "AfterTool" => {
-            let fields: CallFields = json.read();
-            let mut call = describe(&fields);
-            settle(&mut call, fields.tool_response, options);
-            HookEvent::CallEnded(call)
-        }
-        "AfterAgent" => {
-            let chat = payload.transcript_path.as_deref().map(Path::new);
-            let last = chat.and_then(latest::reply).unwrap_or_default();
-            payload.model = last.model;
-            HookEvent::Stop {
-                message: closing_message(json.get("prompt_response"), last.text),
-                background: None,
+impl Hooks for Gemini {
+    fn read<'a>(
+        &self,
+        json: Json<'a>,
+        _paths: &Paths,
+        options: ReadOptions,
+    ) -> Result<HookInput<'a>> {
+        let mut payload = Payload::parse(json)?;
+        let cwd = payload.cwd.as_deref();
+        let describe =
+            |fields: &CallFields| tools::describe(fields.name(), fields.tool_input, cwd, options);
+        let event = match payload.hook_event_name {
+            "BeforeAgent" => HookEvent::Input(prompts::read(&payload.prompt())),
+            "BeforeTool" => {
+                let fields: CallFields = json.read();
+                HookEvent::CallStarting(StartingCall {
+                    call: describe(&fields),
+                    input: fields.tool_input,
+                    to_our_plugin: false,
+                })
             }
+            "AfterTool" => {
+                let fields: CallFields = json.read();
+                let mut call = describe(&fields);
+                settle(&mut call, fields.tool_response, options);
+                HookEvent::CallEnded(call)
+            }
+            "AfterAgent" => {
+                let chat = payload.transcript_path.as_deref().map(Path::new);
+                let last = chat.and_then(latest::reply).unwrap_or_default();
+                payload.model = last.model;
+                HookEvent::Stop {
+                    message: closing_message(json.get("prompt_response"), last.text),
+                    background: None,
+                }
+            }
+            // With `auto` it fires before every request, whether or not anything is compressed.
+            "PreCompress" if payload.trigger == "manual" => {
+                HookEvent::PreCompact(CompactTrigger::Manual)
+            }
+            "Notification" if json.get("notification_type").is("ToolPermission") => {
+                HookEvent::PermissionAsked(asked_about(json.get("details"), options))
+            }
+            name if name == "Notification" || OWN_EVENTS.contains(&name) => HookEvent::Ignored,
+            _ => payload.common_event(),
+        };
+        // It names a new file, which the client then drops for the session's own.
+        if matches!(event, HookEvent::Start(StartSource::Resume)) {
+            payload.transcript_path = None;
         }
-        // With `auto` it fires before every request, whether or not anything is compressed.
-        "PreCompress" if payload.trigger == "manual" => {
-            HookEvent::PreCompact(CompactTrigger::Manual)
-        }
-        "Notification" if json.get("notification_type").is("ToolPermission") => {
-            HookEvent::PermissionAsked(asked_about(json.get("details"), options))
-        }
-        name if name == "Notification" || OWN_EVENTS.contains(&name) => HookEvent::Ignored,
-        _ => payload.common_event(),
-    };
-    // It names a new file, which the client then drops for the session's own.
-    if matches!(event, HookEvent::Start(StartSource::Resume)) {
-        payload.transcript_path = None;
+        payload.into_input(HOST.id(), event)
     }
-    payload.into_input(host, event)
+
+    fn render(&self, event_name: &str, reply: Reply) -> Option<String> {
+        let own = match reply {
+            // Plain text would be shown to the person, and never reach the summariser.
+            Reply::ToSummariser(_) => return None,
+            // A hook cannot approve a call.
+            Reply::ReplaceInput { input, .. } => {
+                json!({ "hookSpecificOutput": { "hookEventName": event_name, "tool_input": input } })
+            }
+            Reply::Deny(reason) => json!({ "decision": "deny", "reason": reason }),
+            reply => return hook_protocol::render(event_name, reply),
+        };
+        Some(own.to_string())
+    }
+
+    fn marks_payload(&self, json: Json) -> bool {
+        let path = json.get("transcript_path").text().unwrap_or_default();
+        OWN_EVENTS.contains(&json.get("hook_event_name").tag()) || chat::is_chat(Path::new(&*path))
+    }
+
+    fn history_cut(&self, transcript: &Path, read_to: &mut u64) -> Option<HistoryCut> {
+        latest::history_cut(transcript, read_to)
+    }
 }
 
 fn settle(call: &mut ToolCall, response: Json, options: ReadOptions) {
@@ -116,18 +143,4 @@ fn asked_about(details: Json, options: ReadOptions) -> Option<ToolCall> {
         }
         _ => None,
     }
-}
-
-pub fn render(event_name: &str, reply: Reply) -> Option<String> {
-    let own = match reply {
-        // Plain text would be shown to the person, and never reach the summariser.
-        Reply::ToSummariser(_) => return None,
-        // A hook cannot approve a call.
-        Reply::ReplaceInput { input, .. } => {
-            json!({ "hookSpecificOutput": { "hookEventName": event_name, "tool_input": input } })
-        }
-        Reply::Deny(reason) => json!({ "decision": "deny", "reason": reason }),
-        reply => return hook_protocol::render(event_name, reply),
-    };
-    Some(own.to_string())
 }

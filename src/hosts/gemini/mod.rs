@@ -14,19 +14,16 @@ mod wire;
 
 use std::path::Path;
 
-use anyhow::Result;
-
-use super::hook::{HistoryCut, HookInput, IdDelivery, Reply};
+use super::hook::IdDelivery;
 use super::host::Host;
 use super::info::{Commands, Folders, HostInfo, Worktrees};
-use super::plugin::{Hooks, Plugin};
+use super::plugin::Plugin;
 use super::scope::{Scope, ScopeFile};
 use super::shells::{Shell, ShellSession};
 use super::skill_version;
-use super::transcript::{self, ReadOptions, TranscriptFiles, Transcripts};
+use super::transcript::{self, TranscriptFiles, Transcripts};
 use crate::config::Paths;
 use crate::model::{ContextUsage, FileRole, Pause};
-use crate::util::json::Json;
 use crate::util::jsonl::ReadProblems;
 use crate::util::os;
 use crate::util::process_id::Process;
@@ -108,29 +105,6 @@ impl Transcripts for Gemini {
     /// The client looks only among the sessions of the folder that it is started in.
     fn resume_folder<'a>(&self, _transcript: &Path, visited: &[&'a str]) -> Option<&'a str> {
         visited.first().copied()
-    }
-}
-
-impl Hooks for Gemini {
-    fn read<'a>(
-        &self,
-        payload: Json<'a>,
-        _paths: &Paths,
-        options: ReadOptions,
-    ) -> Result<HookInput<'a>> {
-        hook::read(HOST.id(), payload, options)
-    }
-
-    fn render(&self, event_name: &str, reply: Reply) -> Option<String> {
-        hook::render(event_name, reply)
-    }
-
-    fn marks_payload(&self, payload: Json) -> bool {
-        hook::marks_payload(payload)
-    }
-
-    fn history_cut(&self, transcript: &Path, read_to: &mut u64) -> Option<HistoryCut> {
-        latest::history_cut(transcript, read_to)
     }
 }
 
