@@ -175,7 +175,8 @@ impl Reader<'_> {
             return;
         }
         for part in wire::texts(record.content).filter_map(|part| part.start(16 << 10)) {
-            if let Some(added) = part.strip_prefix("<hook_context>") {
+            let blocks = part.strip_prefix("<hook_context>").unwrap_or("");
+            for added in blocks.split("<hook_context>") {
                 self.builder.look_for_id_line(added, &self.chat.id);
             }
         }
