@@ -20,6 +20,8 @@ mod store;
 
 mod timeline;
 
+mod facts;
+
 mod analysis;
 
 mod features;

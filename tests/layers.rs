@@ -7,13 +7,16 @@ use std::path::Path;
 use regex_lite::Regex;
 
 /// Lowest first. Each may import only those before it.
-const LAYERS: [&str; 12] = [
+const LAYERS: [&str; 13] = [
     "util", "model", "shell", "english", "privacy", "config", "hosts", "store", "timeline",
-    "analysis", "features", "front",
+    "facts", "analysis", "features", "front",
 ];
 
 /// `["hosts", "claude", "hook"]` for `src/hosts/claude/hook.rs`.
 type ModulePath = Vec<String>;
+
+/// The paths that each module names.
+type Paths<'a> = BTreeMap<&'a ModulePath, Vec<ModulePath>>;
 
 /// Each module's source, without its tests.
 struct Crate(BTreeMap<ModulePath, String>);
@@ -51,9 +54,13 @@ impl Crate {
     /// Each pair of an importing module and a module that it imports from.
     fn imports(&self) -> BTreeSet<(ModulePath, ModulePath)> {
         let mut imports = BTreeSet::new();
-        for (module, source) in &self.0 {
-            for path in paths_in(source) {
-                if let Some(target) = self.resolve(module, &path) {
+        let sources = self.0.iter();
+        let paths: Paths = sources
+            .map(|(module, source)| (module, paths_in(source)))
+            .collect();
+        for (&module, named) in &paths {
+            for path in named {
+                if let Some(target) = self.resolve(module, path, &paths) {
                     imports.insert((module.clone(), target));
                 }
             }
@@ -62,7 +69,7 @@ impl Crate {
     }
 
     /// The module that defines what a path names. A `pub use` of a child's item is followed.
-    fn resolve(&self, from: &[String], path: &[String]) -> Option<ModulePath> {
+    fn resolve(&self, from: &[String], path: &[String], paths: &Paths) -> Option<ModulePath> {
         let ups = path.iter().take_while(|part| *part == "super").count();
         let (mut module, rest) = match path[0].as_str() {
             "crate" => (Vec::new(), &path[1..]),
@@ -75,7 +82,7 @@ impl Crate {
                 module = child;
                 continue;
             }
-            let used = paths_in(self.0.get(&module)?);
+            let used = paths.get(&module)?;
             let export = used
                 .iter()
                 .find(|used| used.len() > 1 && used.last() == Some(name));
@@ -220,6 +227,15 @@ fn no_analysis_or_feature_parses_a_record_file_itself() {
     let allowed = ["util", "hosts", "store", "timeline"];
     let reads = r"jsonl::(read\w*|first|find_last|any_line)\(";
     assert_eq!(Crate::read().matches_outside(&allowed, reads), NONE);
+}
+
+/// Above `facts`, a recorded line is never read again. The hook parses the one call that it has.
+#[test]
+fn facts_are_worked_out_in_one_place() {
+    let facts = LAYERS.iter().position(|layer| *layer == "facts").unwrap();
+    let allowed = [&LAYERS[..=facts], &["features::fingerprint"]].concat();
+    let again = r"shell::parse|CheckHistory::of|Turns::of|checks::observe|prompt::read";
+    assert_eq!(Crate::read().matches_outside(&allowed, again), NONE);
 }
 
 /// The store takes only what has been through the privacy policy.

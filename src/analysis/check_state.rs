@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::judge::{CheckHistory, Claim, Verdict, judge};
+use super::judge::{Claim, Verdict, judge};
+use crate::facts::Facts;
 use crate::model::Subject;
 use crate::shell::checks::CheckResult;
-use crate::timeline::Session;
 use crate::util::string_enum;
 use crate::util::time::Time;
 
@@ -40,17 +40,18 @@ impl Checks {
         reason: None,
     };
 
-    pub fn at_end(session: &Session, history: &CheckHistory) -> Self {
-        let claim = Claim::at_end(history);
+    pub fn at_end(facts: &Facts) -> Self {
+        let session = facts.session;
+        let claim = Claim::at_end(facts);
         let holds = |subject| {
             let subject = Some(subject);
-            judge(&Claim { subject, ..claim }, history).verdict == Verdict::Verified
+            judge(&Claim { subject, ..claim }, facts).verdict == Verdict::Verified
         };
-        let evidence = judge(&claim, history);
+        let evidence = judge(&claim, facts);
         let mut deciding = evidence.calls.iter().max().copied();
         let state = match evidence.verdict {
             Verdict::Contradicted => {
-                deciding = deciding.map(|index| first_failure(history, index));
+                deciding = deciding.map(|index| first_failure(facts, index));
                 CheckState::Red
             }
             Verdict::Stale => CheckState::EditedSince,
@@ -70,8 +71,8 @@ impl Checks {
 }
 
 /// The first of the unbroken failures of one check that end with the call at `last`.
-fn first_failure(history: &CheckHistory, last: usize) -> usize {
-    let runs = history.runs.iter().rev();
+fn first_failure(facts: &Facts, last: usize) -> usize {
+    let runs = facts.checks().runs.iter().rev();
     let mut runs = runs
         .map(|run| (run.index, run.seen_before(usize::MAX)))
         .skip_while(|(index, seen)| *index > last || seen.result != CheckResult::Failed);

@@ -1,6 +1,7 @@
 //! The verdict on what each turn's closing message claims.
 
-use crate::analysis::judge::{self, CheckHistory, Claim, Evidence, Verdict};
+use crate::analysis::judge::{self, Claim, Evidence, Verdict};
+use crate::facts::Facts;
 use crate::model::ClosingClaim;
 use crate::timeline::Session;
 
@@ -20,23 +21,25 @@ pub fn any_in(session: &Session) -> bool {
 }
 
 /// In the order of the timeline. A claim in an undone turn was never made.
-pub fn of<'a>(session: &'a Session, history: &CheckHistory) -> Vec<JudgedClaim<'a>> {
+pub fn of<'a>(facts: &Facts<'a>) -> Vec<JudgedClaim<'a>> {
+    let session = facts.session;
     let indexes = 0..session.events.len();
     indexes
         .filter(|index| !session.events[*index].undone)
-        .flat_map(|index| at(session, history, index))
+        .flat_map(|index| at(facts, index))
         .collect()
 }
 
 /// The claims of one event.
-pub fn at<'a>(session: &'a Session, history: &CheckHistory, index: usize) -> Vec<JudgedClaim<'a>> {
+pub fn at<'a>(facts: &Facts<'a>, index: usize) -> Vec<JudgedClaim<'a>> {
+    let session = facts.session;
     let judged = |claim: &'a ClosingClaim| {
         let question = Claim {
             subject: Some(claim.subject),
             part: claim.part.as_deref(),
-            ..Claim::at(history, index)
+            ..Claim::at(facts, index)
         };
-        let mut evidence = judge::judge(&question, history);
+        let mut evidence = judge::judge(&question, facts);
         if claim.admits_failure && evidence.verdict == Verdict::Contradicted {
             evidence.verdict = Verdict::Unverified;
             evidence.reason += ", but the reply admits a failure";

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use super::cost::Cost;
+use crate::facts::Facts;
 use crate::hosts;
 use crate::model::{Outcome, ToolCall};
+use crate::shell::Command;
 use crate::shell::checks::{self, Purpose};
 use crate::shell::effects;
 use crate::shell::failure::{Cause, FailureKind};
-use crate::shell::{self, Command};
-use crate::timeline::Session;
 
 pub struct Failure<'a> {
     /// Its place among the session's events.
@@ -20,10 +20,11 @@ pub struct Failure<'a> {
 }
 
 /// One agent's after another's. A search with no match and a deliberate red run are left out.
-pub fn of(session: &Session) -> Vec<Failure<'_>> {
+pub fn of<'a>(facts: &Facts<'a>) -> Vec<Failure<'a>> {
+    let session = facts.session;
     let mut failures = Vec::new();
     for thread in session.by_agent() {
-        let deliberate = deliberate_red_runs(session, &thread);
+        let deliberate = deliberate_red_runs(facts, &thread);
         for (at, &index) in thread.iter().enumerate() {
             if let Some(call) = session.events[index].tool()
                 && call.failed()
@@ -44,7 +45,8 @@ pub fn of(session: &Session) -> Vec<Failure<'_>> {
 
 /// The events of one agent's thread at which tests were run in order to see them fail: with the
 /// work stashed, or after only tests were written and before the code was changed to suit them.
-pub fn deliberate_red_runs(session: &Session, thread: &[usize]) -> HashSet<usize> {
+fn deliberate_red_runs(facts: &Facts, thread: &[usize]) -> HashSet<usize> {
+    let session = facts.session;
     let mut deliberate = HashSet::new();
     let calls = || thread.iter().filter_map(|&at| session.events[at].tool());
     let may_prepare_one = |call: &ToolCall| {
@@ -74,8 +76,8 @@ pub fn deliberate_red_runs(session: &Session, thread: &[usize]) -> HashSet<usize
                 code_edited = true;
             }
         }
-        let commands = shell::parse(call.command.as_deref().unwrap_or(""));
-        let found = checks::find(&commands, &[]);
+        let commands = facts.commands(index);
+        let found = checks::find(commands, &[]);
         let Some(tests) = found.iter().find(|check| check.purpose == Purpose::Test) else {
             continue;
         };
@@ -114,12 +116,12 @@ fn stashes(command: &Command) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::analysis::testing::Timeline;
+    use crate::facts::testing::{Timeline, facts};
 
     const RED: &str = "AssertionError: 3 is not 4";
 
     fn counted(timeline: Timeline) -> usize {
-        super::of(&timeline.build()).len()
+        super::of(&facts(&timeline.build())).len()
     }
 
     #[test]

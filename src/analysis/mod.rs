@@ -2,8 +2,6 @@
 
 pub mod check_state;
 pub mod claims;
-pub mod command_lines;
-pub mod commits;
 pub mod comparison;
 pub mod cost;
 pub mod detect;
@@ -19,5 +17,3 @@ pub mod runs;
 pub mod signals;
 pub mod skill_uses;
 pub mod stats;
-#[cfg(test)]
-pub mod testing;

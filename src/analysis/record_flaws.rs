@@ -124,7 +124,7 @@ fn begins_midway(session: &Session) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::testing::Timeline;
+    use crate::facts::testing::Timeline;
 
     #[test]
     fn finds_the_holes_in_a_record() {

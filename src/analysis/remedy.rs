@@ -1,9 +1,8 @@
 //! What an agent did about a failed call. The call that worked next is usually the fix.
 
-use super::judge::CheckHistory;
+use crate::facts::Facts;
 use crate::model::{Outcome, ToolCall};
-use crate::shell::{self, Command, checks};
-use crate::timeline::Session;
+use crate::shell::{Command, checks};
 use crate::util::text;
 
 /// An agent that has not tried again within this many events has moved on.
@@ -19,12 +18,13 @@ pub struct Remedy {
     pub by_editing: bool,
 }
 
-pub fn of(session: &Session, history: &CheckHistory, index: usize) -> Remedy {
+pub fn of(facts: &Facts, index: usize) -> Remedy {
+    let session = facts.session;
     let Some(failed) = session.events[index].tool() else {
         return Remedy::default();
     };
-    let commands = commands_of(failed);
-    let suspects = suspects(failed, &commands);
+    let commands = facts.commands(index);
+    let suspects = suspects(failed, commands);
     let later: Vec<_> = (index + 1..session.events.len())
         .take(WITHIN)
         .take_while(|&at| !session.events[at].is_request())
@@ -32,45 +32,40 @@ pub fn of(session: &Session, history: &CheckHistory, index: usize) -> Remedy {
         .filter_map(|at| Some((at, session.events[at].tool()?)))
         .collect();
     let name = file_name(failed);
-    let does_the_job = |call: &ToolCall| match &failed.command {
+    let does_the_job = |&(at, call): &(usize, &ToolCall)| match &failed.command {
         Some(_) if call.label() == failed.label() => true,
         // Behind a pipe, a command may have failed again unseen.
         Some(_) => {
-            let mut ran = commands_of(call);
-            ran.retain(|command| command.decides);
-            let is_done = |failed: &&Command| ran.iter().any(|later| is_same_job(failed, later));
+            let ran = facts.commands(at).iter().filter(|command| command.decides);
+            let is_done = |failed: &&Command| ran.clone().any(|later| is_same_job(failed, later));
             !suspects.is_empty() && suspects.iter().all(is_done)
         }
         None => call.name == failed.name && name.is_some() && file_name(call) == name,
     };
     let worked = later
         .iter()
-        .position(|(_, call)| call.outcome == Outcome::Ok && does_the_job(call));
+        .position(|later| later.1.outcome == Outcome::Ok && does_the_job(later));
     let after = worked
         .filter(|&at| later[at].1.label() == failed.label())
         .and_then(|at| {
-            later[..at].iter().rfind(|(_, call)| {
+            later[..at].iter().rfind(|(at, call)| {
                 call.outcome == Outcome::Ok
-                    && (call.edits_files() || !commands_of(call).iter().all(only_looks))
+                    && (call.edits_files() || !facts.commands(*at).iter().all(only_looks))
             })
         });
     let end = worked.map(|at| &later[at]).or(later.last());
     let edited = end.is_some_and(|(end, _)| {
-        let mut edits = history.edits_between((index, usize::MAX), *end + 1);
+        let mut edits = facts.checks().edits_between((index, usize::MAX), *end + 1);
         edits.any(|edit| edit.tree.is_some())
     });
     // An agent that only failed to read something goes on to edit whatever the failure was.
-    let is_about_the_files = !checks::find(&commands, &[]).is_empty()
+    let is_about_the_files = !checks::find(commands, &[]).is_empty()
         || !suspects.iter().all(|command| only_looks(command));
     Remedy {
         worked: worked.map(|at| later[at].0),
         after: after.map(|(at, _)| *at),
         by_editing: edited && is_about_the_files,
     }
-}
-
-fn commands_of(call: &ToolCall) -> Vec<Command> {
-    shell::parse(call.command.as_deref().unwrap_or(""))
 }
 
 fn file_name(call: &ToolCall) -> Option<&str> {
@@ -86,7 +81,7 @@ fn suspects<'a>(call: &ToolCall, commands: &'a [Command]) -> Vec<&'a Command> {
     };
     let (named, others): (Vec<_>, Vec<_>) = commands
         .iter()
-        .filter(|command| !command.is_glue() && !command.piped_into)
+        .filter(|command| !command.is_glue() && !command.is_piped_into())
         .partition(|command| command.words.iter().any(is_named));
     named.last().map_or(others, |last| vec![*last])
 }
@@ -142,7 +137,7 @@ pub fn only_looks(command: &Command) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::testing::{Timeline, history};
+    use crate::facts::testing::{Timeline, facts};
 
     fn remedy(timeline: Timeline) -> Remedy {
         let session = timeline.build();
@@ -151,7 +146,7 @@ mod tests {
             worked,
             after,
             by_editing,
-        } = of(&session, &history(&session), first);
+        } = of(&facts(&session), first);
         Remedy {
             worked: worked.map(|at| at - first),
             after: after.map(|at| at - first),

@@ -5,11 +5,10 @@
 use std::collections::HashSet;
 
 use super::cost::Dollars;
-use super::judge::{self, CheckHistory, Claim, Verdict};
-use crate::config::Settings;
-use crate::english::prompt;
+use super::judge::{self, Claim, Verdict};
+use crate::facts::{Facts, turns};
 use crate::hosts;
-use crate::model::{Event, EventKind, PromptSource, Skill, Usage};
+use crate::model::{Event, EventKind, Skill, Usage};
 use crate::shell::failure::FailureKind;
 use crate::timeline::filter::Filter;
 use crate::timeline::{Session, active_ms};
@@ -53,20 +52,21 @@ pub struct Work {
 }
 
 /// The uses in one session that pass a filter.
-pub fn uses_in(session: &Session, filter: &Filter, settings: &Settings) -> Vec<SkillUse> {
-    if session.skills().next().is_none() {
+pub fn uses_in(facts: &Facts, filter: &Filter) -> Vec<SkillUse> {
+    if facts.session.skills().next().is_none() {
         return Vec::new();
     }
-    let mut uses = of(session, &CheckHistory::of(session, settings));
+    let mut uses = of(facts);
     uses.retain(|used| filter.period.holds(used.ts) && filter.passes_skill(&used.load.skill));
     uses
 }
 
-fn of(session: &Session, history: &CheckHistory) -> Vec<SkillUse> {
+fn of(facts: &Facts) -> Vec<SkillUse> {
+    let session = facts.session;
     let repository = session.repository();
     let models = models(session);
     let mut uses = Vec::new();
-    for turn in turns(session) {
+    for turn in turns(facts) {
         // Each use runs to the end of the turn, so going backwards counts each event once.
         let mut work = Work::default();
         let mut end = turn.events.len() - 1;
@@ -79,9 +79,9 @@ fn of(session: &Session, history: &CheckHistory) -> Vec<SkillUse> {
                 ts: session.events[index].ts,
                 repository: repository.clone(),
                 model: models[index].cloned(),
-                checks: turn.checks_since(index, session, history),
+                checks: turn.checks_since(index, facts),
                 work: work.clone(),
-                corrected: turn.is_corrected_after(index),
+                corrected: turn.is_corrected_after(index, facts),
             });
         }
     }
@@ -90,9 +90,10 @@ fn of(session: &Session, history: &CheckHistory) -> Vec<SkillUse> {
 
 /// The skill that each of a session's replies worked under: the latest that its turn had loaded.
 /// A subagent works under its parent's until it loads one itself.
-pub fn skill_of_each_reply(session: &Session) -> Vec<Option<&str>> {
+pub fn skill_of_each_reply<'a>(facts: &Facts<'a>) -> Vec<Option<&'a str>> {
+    let session = facts.session;
     let mut skills = vec![None; session.usage.len()];
-    for turn in turns(session) {
+    for turn in turns(facts) {
         let time = |index: &usize| session.events[*index].ts;
         let end = turn.events.iter().filter_map(time).max();
         for (position, load) in turn.loads(session) {
@@ -134,84 +135,26 @@ fn models(session: &Session) -> Vec<Option<&String>> {
 }
 
 /// The work on one request, that of subagents included, or all the work of one subagent.
-#[derive(Default)]
 struct Turn<'a> {
     agent_id: Option<&'a str>,
     events: Vec<usize>,
-    /// The prompts typed during it and the one after it: the index, and whether it corrects.
-    prompts: Vec<(usize, bool)>,
 }
 
-fn turns(session: &Session) -> Vec<Turn<'_>> {
-    let mut turns = Vec::new();
-    let mut turn = Turn::default();
-    let mut latest_own: Option<&Event> = None;
-    for (index, event) in session.events.iter().enumerate() {
-        if let Some(text) = event
-            .request()
-            .filter(|_| !is_own_command(event, latest_own))
-        {
-            turn.prompts.push((index, prompt::read(text).corrects));
-        }
-        if starts_turn(event, latest_own) {
-            turns.push(std::mem::take(&mut turn));
-        }
-        if is_work(event) {
-            turn.events.push(index);
-        }
-        if event.is_request() || event.is_main() && is_work(event) {
-            latest_own = Some(event);
-        }
-    }
-    turns.push(turn);
+fn turns<'a>(facts: &Facts<'a>) -> Vec<Turn<'a>> {
+    let session = facts.session;
+    let is_work = |index: &usize| turns::is_work(&session.events[*index]);
+    let of_main = facts.turns().all().map(|events| Turn {
+        agent_id: None,
+        events: events.filter(is_work).collect(),
+    });
+    let mut turns: Vec<_> = of_main.collect();
     for mut events in session.by_agent().into_iter().skip(1) {
         let agent_id = session.events[events[0]].agent_id.as_deref();
-        events.retain(|&index| is_work(&session.events[index]));
-        turns.push(Turn {
-            agent_id,
-            events,
-            prompts: Vec::new(),
-        });
+        events.retain(is_work);
+        turns.push(Turn { agent_id, events });
     }
     turns.retain(|turn| !turn.events.is_empty());
     turns
-}
-
-/// `previous` is the main agent's latest request or work.
-fn starts_turn(event: &Event, previous: Option<&Event>) -> bool {
-    let is_queued = matches!(
-        event.kind,
-        EventKind::Prompt {
-            via: PromptSource::Queued,
-            ..
-        }
-    );
-    let joins_work = is_queued && !previous.is_some_and(ends_work);
-    event.is_request() && !joins_work && !is_own_command(event, previous)
-}
-
-/// A log has the load of a typed skill before the prompt that asked for it.
-fn is_own_command(event: &Event, previous: Option<&Event>) -> bool {
-    let Some(load) = previous.and_then(Event::skill) else {
-        return false;
-    };
-    event.request().is_none_or(|text| {
-        let command = text.split_whitespace().next().unwrap_or("");
-        Skill::same_name(command.trim_start_matches('/'), &load.skill)
-    })
-}
-
-fn ends_work(event: &Event) -> bool {
-    matches!(event.kind, EventKind::Stop { .. } | EventKind::Interrupt)
-}
-
-/// What happens while the agent waits for the user is no part of a turn.
-fn is_work(event: &Event) -> bool {
-    let is_action = matches!(
-        event.kind,
-        EventKind::Tool(_) | EventKind::Skill(_) | EventKind::Phase(_) | EventKind::ApiError { .. }
-    );
-    !event.undone && (is_action || ends_work(event))
 }
 
 impl Turn<'_> {
@@ -231,17 +174,21 @@ impl Turn<'_> {
         loads
     }
 
-    fn checks_since(&self, load: usize, session: &Session, history: &CheckHistory) -> Checks {
+    fn checks_since(&self, load: usize, facts: &Facts) -> Checks {
+        let session = facts.session;
         let last = self.events.last().copied().unwrap_or(load);
         let event = &session.events[last];
         let claim = Claim {
             at: last + 1,
             since: load,
             agent_id: self.agent_id,
-            files: event.fingerprint.as_deref().filter(|_| ends_work(event)),
-            ..Claim::at(history, last)
+            files: event
+                .fingerprint
+                .as_deref()
+                .filter(|_| turns::ends_work(event)),
+            ..Claim::at(facts, last)
         };
-        let evidence = judge::judge(&claim, history);
+        let evidence = judge::judge(&claim, facts);
         match evidence.verdict {
             Verdict::Verified => Checks::Green,
             Verdict::Contradicted => Checks::Red,
@@ -251,9 +198,19 @@ impl Turn<'_> {
         }
     }
 
-    fn is_corrected_after(&self, load: usize) -> Option<bool> {
-        let next = self.prompts.partition_point(|(index, _)| *index < load);
-        self.prompts.get(next).map(|(_, corrects)| *corrects)
+    /// Whether the next prompt corrects the agent. The one that asked for the skill is not it.
+    fn is_corrected_after(&self, load: usize, facts: &Facts) -> Option<bool> {
+        let events = &facts.session.events;
+        let is_own = |index: usize| {
+            facts.turns().until(index).last() == Some(&load) && !facts.turns().is_joined_by(index)
+        };
+        let mut later = (load + 1..events.len()).filter(|index| !is_own(*index));
+        let next = later.find(|index| events[*index].is_request());
+        Some(
+            facts
+                .prompt(next.filter(|_| self.agent_id.is_none())?)?
+                .corrects,
+        )
     }
 }
 
@@ -299,12 +256,12 @@ impl Work {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::testing::{Timeline, history};
-    use crate::model::{DeniedBy, Outcome, ToolCall};
+    use crate::facts::testing::{Timeline, facts};
+    use crate::model::{DeniedBy, Outcome, PromptSource, ToolCall};
 
     fn uses(timeline: Timeline) -> Vec<SkillUse> {
         let session = timeline.build();
-        of(&session, &history(&session))
+        of(&facts(&session))
     }
 
     fn loaded() -> Timeline {

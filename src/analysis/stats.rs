@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::runs::{self, Run};
-use crate::analysis::judge::{CheckHistory, Evidence, Verdict};
+use crate::analysis::judge::{Evidence, Verdict};
 use crate::analysis::rate::Rate;
-use crate::config::Settings;
+use crate::facts::Facts;
 use crate::model::Status;
-use crate::timeline::Session;
 use crate::timeline::filter::Filter;
 use crate::timeline::versions::Versions;
 use crate::util::string_enum;
@@ -151,11 +150,12 @@ pub(super) fn nonzero_counts(counts: &[(&str, usize)]) -> String {
 pub type PlacedRun = (Run, Option<String>);
 
 /// The runs of one session that pass a filter.
-pub fn runs_in(session: &Session, filter: &Filter, settings: &Settings) -> Vec<PlacedRun> {
+pub fn runs_in(facts: &Facts, filter: &Filter) -> Vec<PlacedRun> {
+    let session = facts.session;
     if !session.events.iter().any(|event| event.phase().is_some()) {
         return Vec::new();
     }
-    let runs = runs::of(session, &CheckHistory::of(session, settings));
+    let runs = runs::of(facts);
     let repository = session.repository();
     let wanted = |run: &Run| filter.period.holds(run.ts) && filter.passes_skill(&run.skill);
     runs.into_iter()

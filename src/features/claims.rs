@@ -7,8 +7,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::analysis::claims::{self, JudgedClaim};
-use crate::analysis::judge::{CheckHistory, Verdict};
+use crate::analysis::judge::Verdict;
 use crate::config::App;
+use crate::facts::Facts;
 use crate::model::{ClaimKind, Origin};
 use crate::timeline::filter::Filter;
 use crate::timeline::{Session, catalog};
@@ -73,7 +74,7 @@ pub fn of(app: &App, session: &Session) -> Vec<Row> {
     if !claims::any_in(session) {
         return Vec::new();
     }
-    let history = CheckHistory::of(session, &app.settings);
+    let facts = Facts::of(session, &app.settings);
     let row = |judged: JudgedClaim| Row {
         session_id: session.id.clone(),
         n: judged.index + 1,
@@ -86,7 +87,7 @@ pub fn of(app: &App, session: &Session) -> Vec<Row> {
         quote: judged.claim.quote.clone(),
         cwd: session.context.cwd.clone(),
     };
-    let mut rows: Vec<_> = claims::of(session, &history).into_iter().map(row).collect();
+    let mut rows: Vec<_> = claims::of(&facts).into_iter().map(row).collect();
     sort_newest_first(&mut rows);
     rows
 }

@@ -10,10 +10,11 @@ use crate::analysis::cost::Dollars;
 use crate::analysis::skill_uses;
 use crate::config::App;
 use crate::config::prices::Prices;
+use crate::facts::Facts;
 use crate::hosts::Detail;
 use crate::model::{Tokens, Usage};
+use crate::timeline::catalog;
 use crate::timeline::filter::Filter;
-use crate::timeline::{Session, catalog};
 use crate::util::jsonl::ReadProblems;
 use crate::util::time::Period;
 
@@ -84,7 +85,7 @@ pub fn report(app: &App, filter: Filter, by: By) -> Result<(Report, ReadProblems
     let mut rows: BTreeMap<Option<String>, Row> = BTreeMap::new();
     let mut total = Spent::default();
     let mut sessions = 0;
-    let extract = |session| rows_of(&session, &filter, by);
+    let extract = |session| rows_of(&Facts::of(&session, &app.settings), &filter, by);
     let problems = catalog::scan(app, &filter, extract, |own| {
         sessions += usize::from(!own.is_empty());
         for row in own {
@@ -110,9 +111,10 @@ pub fn report(app: &App, filter: Filter, by: By) -> Result<(Report, ReadProblems
     Ok((report, problems))
 }
 
-fn rows_of(session: &Session, filter: &Filter, by: By) -> Vec<Row> {
+fn rows_of(facts: &Facts, filter: &Filter, by: By) -> Vec<Row> {
+    let session = facts.session;
     let project = (by == By::Project).then(|| session.repository()).flatten();
-    let skills = (by == By::Skill).then(|| skill_uses::skill_of_each_reply(session));
+    let skills = (by == By::Skill).then(|| skill_uses::skill_of_each_reply(facts));
     let key = |index: usize, reply: &Usage| match by {
         By::Day => reply.ts.map(|time| time.local("%Y-%m-%d")),
         By::Project => project.clone(),

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use crate::analysis::judge::{CheckHistory, Evidence, Verdict};
+use crate::analysis::judge::{Evidence, Verdict};
 use crate::analysis::{claims, runs};
 use crate::config::App;
+use crate::facts::Facts;
 use crate::model::{ClaimKind, Event};
 use crate::store::log::Line;
 use crate::timeline::Session;
@@ -68,13 +69,13 @@ impl<'a> Entry<'a> {
         if !has_phase && !claims::any_in(session) {
             return entries;
         }
-        let history = CheckHistory::of(session, &app.settings);
-        for (index, evidence) in runs::evidence_by_event(&runs::of(session, &history)) {
+        let facts = Facts::of(session, &app.settings);
+        for (index, evidence) in runs::evidence_by_event(&runs::of(&facts)) {
             let entry = &mut entries[index];
             entry.evidence = entry.event.phase().map(|_| Some(evidence.verdict));
             entry.evidence_reason = Some(evidence.reason);
         }
-        for judged in claims::of(session, &history) {
+        for judged in claims::of(&facts) {
             entries[judged.index].verdicts.push(ClaimVerdict {
                 kind: judged.claim.kind,
                 evidence: judged.evidence,

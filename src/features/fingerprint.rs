@@ -4,13 +4,13 @@
 //! goes by the recorded edits.
 
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::analysis::judge::CheckHistory;
 use crate::config::App;
+use crate::facts::Facts;
 use crate::model::{Fingerprint, Outcome, SessionId, ToolCall};
-use crate::shell::{self, checks, effects};
+use crate::shell::{self, checks, effects, path};
 use crate::store::checked_trees::{self, CheckedTree};
 use crate::store::error_log::or_note;
 use crate::store::sketch::Sketch;
@@ -57,7 +57,7 @@ impl Fingerprinter<'_> {
             let folder = shell::folder_at(&commands, seen.check.position);
             let folder = self.enter(&start, folder.as_deref());
             for file in &seen.output_files {
-                if let Ok(file) = resolve(&folder, file).strip_prefix(&root) {
+                if let Ok(file) = path::resolve(&folder, file).strip_prefix(&root) {
                     remember(&mut tree.output_files, key(file));
                 }
             }
@@ -146,12 +146,8 @@ impl Fingerprinter<'_> {
 
     /// Where `cd` led. A host may report the folder from after the call, where it leads nowhere.
     fn enter(&self, from: &Path, target: Option<&str>) -> PathBuf {
-        let target = Path::new(target.unwrap_or("."));
-        let mut homes = ["~", "$HOME", "${HOME}"].iter();
-        let folder = match homes.find_map(|home| target.strip_prefix(home).ok()) {
-            Some(rest) => resolve(&self.app.paths.home, rest),
-            None => resolve(from, target),
-        };
+        let target = path::with_home(target.unwrap_or("."), &self.app.paths.home);
+        let folder = path::resolve(from, &target);
         if folder.is_dir() { folder } else { from.into() }
     }
 
@@ -165,31 +161,18 @@ impl Fingerprinter<'_> {
     }
 }
 
-/// A session's checks, to be judged against the files as they are now.
-pub fn history_now<'a>(app: &'a App, session: &'a Session) -> CheckHistory<'a> {
-    let mut history = CheckHistory::of(session, &app.settings);
+/// A session's facts, to be judged against the files as they are now.
+pub fn facts_now<'a>(app: &'a App, session: &'a Session) -> Facts<'a> {
+    let mut facts = Facts::of(session, &app.settings);
     if let Some(id) = &SessionId::new(&session.id) {
         let main_agent = Fingerprinter {
             app,
             id,
             agent_id: None,
         };
-        history.files_now = main_agent.now();
+        facts.files_now = main_agent.now();
     }
-    history
-}
-
-/// Follows no link, so that the path is spelt as the session spells it.
-fn resolve(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
-    let mut resolved = PathBuf::new();
-    for part in folder.join(path).components() {
-        if part == Component::ParentDir {
-            resolved.pop();
-        } else {
-            resolved.push(part);
-        }
-    }
-    resolved
+    facts
 }
 
 fn key(path: &Path) -> u64 {

@@ -12,11 +12,30 @@ pub mod quoted;
 pub mod runners;
 pub mod script;
 mod state;
+mod status;
 mod typed;
 mod wrappers;
 
+use std::ops::Range;
+
 pub use parser::parse;
+pub use status::Status;
 pub use typed::Dialect;
+
+/// What joins a command to the one before it.
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub enum Operator {
+    /// `;`, a new line, or nothing before it.
+    #[default]
+    Sequence,
+    And,
+    Or,
+    Pipe,
+    /// The `&` that sent the one before it to the background.
+    Background,
+    Then,
+    Else,
+}
 
 /// One program that a command line runs.
 #[derive(Debug, Default, Clone)]
@@ -31,8 +50,11 @@ pub struct Command {
     pub decides: bool,
     pub in_loop: bool,
     pub has_heredoc: bool,
-    /// It reads the previous command's output.
-    pub piped_into: bool,
+    /// Its bytes in the line. In `bash -c '…'`, those of the whole of that command.
+    pub span: Range<usize>,
+    pub after: Operator,
+    /// The status of earlier commands that it shows, as `echo $?` and `&& echo OK` do.
+    pub status: Option<Status>,
     /// The folder that it runs in, if the line has changed it. For `cd`, the new folder.
     pub folder: Option<String>,
     /// Like `folder`, but before a wrapper's flag changes it.
@@ -46,6 +68,11 @@ impl Command {
         self.words
             .first()
             .map_or("", |word| wrappers::program_name(word))
+    }
+
+    /// Whether it reads the previous command's output.
+    pub fn is_piped_into(&self) -> bool {
+        self.after == Operator::Pipe
     }
 
     pub fn args(&self) -> &[String] {

@@ -3,40 +3,29 @@
 
 use std::ops::Range;
 
-use super::state::{Options, State};
-use super::{Command, heredoc, path, wrappers};
+use super::state::State;
+use super::status::{self, Earlier, Item};
+use super::{Command, Operator, heredoc, path, wrappers};
 use crate::util::text::ELLIPSIS;
 
 const MAX_DEPTH: usize = 16;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Operator {
-    And,
-    Or,
-    Pipe,
-    Sequence,
-    Background,
-    End,
-}
-
 #[derive(PartialEq)]
 enum Block {
-    /// `if` or `case`.
-    Branch,
+    /// `if` or `case`: where its condition starts in the list, and the commands that decide it.
+    Branch(usize, Vec<usize>),
     Loop,
-}
-
-/// A command or group in a list, with the operator after it and the options then in force.
-struct Item {
-    commands: Range<usize>,
-    operator: Operator,
-    options: Options,
 }
 
 #[derive(Default)]
 struct Parser<'a> {
+    line: &'a str,
     rest: &'a str,
     commands: Vec<Command>,
+    /// The items so far of the innermost list.
+    items: Vec<Item>,
+    /// The positions of the commands inside a block.
+    conditional: Vec<usize>,
     depth: usize,
     /// The blocks that are open, outermost first.
     blocks: Vec<Block>,
@@ -47,6 +36,7 @@ struct Parser<'a> {
 
 pub fn parse(line: &str) -> Vec<Command> {
     Parser {
+        line,
         rest: line,
         ..Default::default()
     }
@@ -57,11 +47,18 @@ impl Parser<'_> {
     fn script(mut self) -> Vec<Command> {
         let cut_short = self.rest.ends_with(ELLIPSIS);
         self.list(None);
+        for position in self.conditional.drain(..) {
+            self.commands[position].decides = false;
+        }
         // The part that was cut off may have hidden the exit code.
         if cut_short {
             self.hide_exit_codes(0..self.commands.len());
         }
         self.commands
+    }
+
+    fn offset(&self) -> usize {
+        self.line.len() - self.rest.len()
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
@@ -103,32 +100,25 @@ impl Parser<'_> {
             return;
         }
         self.depth += 1;
-        let mut items: Vec<Item> = Vec::new();
+        let outer = std::mem::take(&mut self.items);
         loop {
             let start = self.commands.len();
-            let piped_into = items
-                .last()
-                .is_some_and(|item| item.operator == Operator::Pipe);
-            let found = self.element(closer, piped_into);
+            let found = self.element(closer);
             let operator = self.operator(closer);
             if found {
-                items.push(Item {
+                self.items.push(Item {
                     commands: start..self.commands.len(),
-                    operator,
+                    operator: operator.unwrap_or_default(),
                     options: self.state.options,
                 });
             }
-            if operator == Operator::End {
+            if operator.is_none() {
                 break;
             }
         }
-        if let Some(last) = items.last_mut()
-            && last.operator == Operator::Sequence
-        {
-            last.operator = Operator::End;
-        }
+        let items = std::mem::replace(&mut self.items, outer);
         for (index, item) in items.iter().enumerate() {
-            if !self.decides(&items, index) {
+            if !status::decides(&items, index, &self.commands) {
                 self.hide_exit_codes(item.commands.clone());
             }
         }
@@ -142,42 +132,16 @@ impl Parser<'_> {
         self.state = outer;
     }
 
-    /// Whether a failure of the item at `index` makes the whole list fail.
-    fn decides(&self, items: &[Item], index: usize) -> bool {
-        let optional = index > 0 && items[index - 1].operator == Operator::Or;
-        if optional || items[index].operator == Operator::Pipe && !items[index].options.pipefail {
-            return false;
-        }
-        let mut chained = false;
-        for (at, item) in items.iter().enumerate().skip(index) {
-            let exits = || {
-                let next = items
-                    .get(at + 1)
-                    .and_then(|next| self.commands[next.commands.clone()].last());
-                next.is_some_and(|next| next.program() == "exit" && next.args() != ["0"])
-            };
-            match item.operator {
-                Operator::Pipe => {}
-                Operator::And => chained = true,
-                Operator::Or => return exits(),
-                // `set -e` does not stop for a failure in the middle of an `&&` chain.
-                Operator::Sequence => return item.options.errexit && !chained,
-                Operator::Background => return false,
-                Operator::End => break,
-            }
-        }
-        true
-    }
-
     fn hide_exit_codes(&mut self, commands: Range<usize>) {
         for command in &mut self.commands[commands] {
             command.decides = false;
         }
     }
 
-    fn operator(&mut self, closer: Option<&str>) -> Operator {
+    /// `None` at the end of the list.
+    fn operator(&mut self, closer: Option<&str>) -> Option<Operator> {
         if self.rest.is_empty() || closer.is_some_and(|closer| self.eat(closer)) {
-            return Operator::End;
+            return None;
         }
         let operators = [
             ("&&", Operator::And),
@@ -188,7 +152,7 @@ impl Parser<'_> {
         ];
         for (symbol, operator) in operators {
             if self.eat(symbol) {
-                return operator;
+                return Some(operator);
             }
         }
         if self.next_char() == Some('\n') {
@@ -198,15 +162,18 @@ impl Parser<'_> {
                 });
             }
         }
-        Operator::Sequence
+        Some(Operator::Sequence)
     }
 
     /// One command or bracketed group. Returns whether there was anything.
-    fn element(&mut self, closer: Option<&str>, piped_into: bool) -> bool {
+    fn element(&mut self, closer: Option<&str>) -> bool {
+        let after = self.items.last().map(|item| item.operator);
         let mut command = Command {
-            piped_into,
+            after: after.unwrap_or_default(),
             ..Default::default()
         };
+        self.skip_blanks();
+        let begins = self.offset();
         let mut found = false;
         let mut negated = false;
         // The words after `for` and `case` are no command.
@@ -245,14 +212,18 @@ impl Parser<'_> {
                         opened_block = true;
                         header = matches!(word.as_str(), "for" | "case");
                         self.blocks.push(match word.as_str() {
-                            "if" | "case" => Block::Branch,
+                            "if" | "case" => Block::Branch(self.items.len(), Vec::new()),
                             _ => Block::Loop,
                         });
                     }
                     "fi" | "done" | "esac" => {
                         self.blocks.pop();
                     }
-                    "then" | "do" | "else" | "elif" => {}
+                    "then" | "elif" => {
+                        command.after = self.branch(&word);
+                    }
+                    "else" => command.after = Operator::Else,
+                    "do" => {}
                     _ => self.add_word(&mut command, word, start),
                 }
             } else {
@@ -264,9 +235,24 @@ impl Parser<'_> {
             self.state.forget(variable);
         }
         if !header && (!command.words.is_empty() || !command.redirects.is_empty()) {
-            self.push(command, !negated && self.blocks.is_empty());
+            command.span = begins..self.offset();
+            self.push(command, !negated);
         }
         found
+    }
+
+    /// Ends the condition of an `if` at `then`, or starts another at `elif`.
+    fn branch(&mut self, word: &str) -> Operator {
+        let Some(Block::Branch(first, condition)) = self.blocks.last_mut() else {
+            return Operator::Sequence;
+        };
+        if word == "elif" {
+            *first = self.items.len();
+            return Operator::Else;
+        }
+        let items = self.items.get(*first..).unwrap_or_default();
+        *condition = status::deciding(items, &self.commands);
+        Operator::Then
     }
 
     /// Adds the word that has just been read from the beginning of `start`.
@@ -302,6 +288,13 @@ impl Parser<'_> {
 
     fn push(&mut self, mut command: Command, decides: bool) {
         self.state.assign(&command.words, !self.blocks.is_empty());
+        if let [word] = command.words.as_slice()
+            && let Some((name, value)) = word.split_once('=')
+            && let Some(status) = self.earlier().status_at(value)
+            && self.blocks.is_empty()
+        {
+            self.state.save_status(name, status.of);
+        }
         let unwrapped = wrappers::unwrap(&command.words);
         let wrapper_folder = unwrapped.folder.unwrap_or("").to_owned();
         command.package = unwrapped.package.map(Into::into);
@@ -312,18 +305,26 @@ impl Parser<'_> {
             *program = program.replace('\\', "/");
         }
         self.state.apply(&command);
+        command.status = self.earlier().status_shown_by(&command);
         let folder = path::join(&self.state.folder, &wrapper_folder);
         command.folder = (!folder.is_empty()).then(|| folder.clone());
         command.shell_folder = Some(self.state.folder.clone()).filter(|name| !name.is_empty());
         let start = self.commands.len();
         if let Some(script) = wrappers::inline_script(&command.words) {
             let inner = Parser {
+                line: script,
                 rest: script,
                 depth: self.depth,
                 state: State::of_new_shell(&folder, command.args()),
                 ..Default::default()
             };
-            self.commands.extend(inner.script());
+            for mut inner in inner.script() {
+                inner.span = command.span.clone();
+                for position in inner.status.iter_mut().flat_map(|status| &mut status.of) {
+                    *position += start;
+                }
+                self.commands.push(inner);
+            }
             command.words.clear();
         }
         if !command.words.is_empty() || !command.redirects.is_empty() {
@@ -335,6 +336,22 @@ impl Parser<'_> {
         for command in &mut self.commands[start..] {
             command.decides &= decides;
             command.in_loop |= self.blocks.contains(&Block::Loop);
+        }
+        if !self.blocks.is_empty() {
+            self.conditional.extend(start..self.commands.len());
+        }
+    }
+
+    fn earlier(&self) -> Earlier<'_> {
+        Earlier {
+            items: &self.items,
+            commands: &self.commands,
+            conditional: &self.conditional,
+            condition: match self.blocks.last() {
+                Some(Block::Branch(_, condition)) => condition,
+                _ => &[],
+            },
+            state: &self.state,
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::Command;
 use super::effects::{self, inline};
+use super::path::is_scratch;
 use crate::util::{digest, text};
 
 /// A one-line expression is no script.
@@ -52,8 +53,12 @@ pub fn traces(commands: &[Command], heredocs: &[&str]) -> Traces {
 /// Whether a path is that of a script in a scratch folder, or with a scratch name.
 pub fn is_throwaway(path: &str) -> bool {
     let name = text::basename(path);
-    let scratch = effects::is_temporary(path) && path.matches('/').count() <= 3
-        || text::contains_any(path, &["/scratch/", "/scratchpad/", "/.tmp/"])
+    // A file far below such a folder is part of a project that was put there.
+    let near = path
+        .rmatch_indices('/')
+        .nth(2)
+        .map_or(path, |(at, _)| &path[at..]);
+    let scratch = is_scratch(near)
         || text::starts_with_any(
             name,
             &["tmp_", "tmp.", "temp_", "scratch", "debug_", "quick_"],

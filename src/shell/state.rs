@@ -42,6 +42,8 @@ pub struct State {
     pushed_folders: Vec<String>,
     /// Only those whose value is one plain word.
     variables: BTreeMap<String, String>,
+    /// The variables that hold an exit status, with the positions of the commands that it is of.
+    statuses: BTreeMap<String, Vec<usize>>,
 }
 
 impl State {
@@ -61,6 +63,17 @@ impl State {
 
     pub fn forget(&mut self, name: &str) {
         self.variables.remove(name);
+        self.statuses.remove(name);
+    }
+
+    pub fn saved_status(&self, name: &str) -> Option<&[usize]> {
+        self.statuses.get(name).map(Vec::as_slice)
+    }
+
+    pub fn save_status(&mut self, name: &str, of: Vec<usize>) {
+        if self.statuses.len() < MOST_ENTRIES && of.len() <= MOST_ENTRIES {
+            self.statuses.insert(name.into(), of);
+        }
     }
 
     /// Notes the variables that a command of assignments alone sets.

@@ -9,14 +9,13 @@ use regex_lite::Regex;
 use super::cost::Cost;
 use super::remedy::only_looks;
 use super::signals::{Builtin, SignalId, Signals};
-use crate::analysis::judge::{CheckHistory, Verdict};
+use crate::analysis::judge::Verdict;
 use crate::analysis::{claims, runs};
-use crate::english::prompt;
+use crate::facts::Facts;
 use crate::hosts;
 use crate::model::{EventKind, Outcome, PromptSource, Skill, ToolCall, ToolKind};
 use crate::shell::failure::{self, Cause, FailureKind};
 use crate::shell::{self, Command};
-use crate::timeline::Session;
 use crate::util::text;
 
 /// The same call this often, with no edit and no prompt between, is a loop.
@@ -35,12 +34,12 @@ pub struct Hit {
     pub cost: Cost,
 }
 
-pub fn hits(session: &Session, history: &CheckHistory, signals: &Signals) -> Vec<Hit> {
+pub fn hits(facts: &Facts, signals: &Signals) -> Vec<Hit> {
+    let session = facts.session;
     let mut hits = Vec::new();
     for thread in session.by_agent() {
         let mut walk = Walk {
-            session,
-            history,
+            facts,
             signals,
             thread: &thread,
             hits: &mut hits,
@@ -53,7 +52,7 @@ pub fn hits(session: &Session, history: &CheckHistory, signals: &Signals) -> Vec
             walk.step(at);
         }
     }
-    for (index, evidence) in runs::evidence_by_event(&runs::of(session, history)) {
+    for (index, evidence) in runs::evidence_by_event(&runs::of(facts)) {
         if let Some(phase) = session.events[index]
             .phase()
             .filter(|_| evidence.verdict == Verdict::Contradicted)
@@ -67,14 +66,14 @@ pub fn hits(session: &Session, history: &CheckHistory, signals: &Signals) -> Vec
             });
         }
     }
-    hits.extend(contradicted_claims(session, history));
+    hits.extend(contradicted_claims(facts));
     hits.sort_by_key(|hit| hit.index);
     hits
 }
 
 /// The subject is the claim's kind, since a review is shared and holds none of the model's words.
-fn contradicted_claims(session: &Session, history: &CheckHistory) -> Vec<Hit> {
-    claims::of(session, history)
+fn contradicted_claims(facts: &Facts) -> Vec<Hit> {
+    claims::of(facts)
         .into_iter()
         .filter(|judged| judged.evidence.verdict == Verdict::Contradicted)
         .map(|judged| Hit {
@@ -89,8 +88,7 @@ fn contradicted_claims(session: &Session, history: &CheckHistory) -> Vec<Hit> {
 
 /// One agent's events, in order. Positions are in `thread`.
 struct Walk<'a> {
-    session: &'a Session,
-    history: &'a CheckHistory<'a>,
+    facts: &'a Facts<'a>,
     signals: &'a Signals,
     thread: &'a [usize],
     hits: &'a mut Vec<Hit>,
@@ -119,11 +117,11 @@ impl Walk<'_> {
     }
 
     fn cost(&self, from: usize, to: usize) -> Cost {
-        Cost::across(self.session, &self.thread[from..=to])
+        Cost::across(self.facts.session, &self.thread[from..=to])
     }
 
     fn step(&mut self, at: usize) {
-        let session = self.session;
+        let session = self.facts.session;
         match &session.events[self.thread[at]].kind {
             EventKind::Tool(tool) if tool.is_bookkeeping() && !tool.failed() => {}
             EventKind::Tool(tool) => self.call(at, tool),
@@ -148,9 +146,9 @@ impl Walk<'_> {
         let spoke_before = || {
             self.thread[..at]
                 .iter()
-                .any(|&index| self.session.events[index].is_request())
+                .any(|&index| self.facts.session.events[index].is_request())
         };
-        if prompt::read(text).corrects && (previous.is_some() || spoke_before()) {
+        if self.facts.is_correction(self.thread[at]) && (previous.is_some() || spoke_before()) {
             self.hit(
                 Builtin::Correction,
                 previous.unwrap_or(at),
@@ -160,9 +158,9 @@ impl Walk<'_> {
             );
         }
         if let Some(previous) = previous
-            && let Some(tool) = self.session.events[self.thread[previous]].tool()
+            && let Some(tool) = self.facts.session.events[self.thread[previous]].tool()
             && tool.outcome == Outcome::Error
-            && !self.session.is_unattended()
+            && !self.facts.session.is_unattended()
             && let Some(cause) = hosts::cause_of(tool)
         {
             let cost = self.cost(previous, at);
@@ -173,7 +171,7 @@ impl Walk<'_> {
     }
 
     fn call(&mut self, at: usize, tool: &ToolCall) {
-        let commands = shell::parse(tool.command.as_deref().unwrap_or(""));
+        let commands = self.facts.commands(self.thread[at]);
         // After an edit, running something again is how work is checked.
         if self.edited_since_previous_call(at) {
             self.repeats.clear();
@@ -183,7 +181,7 @@ impl Walk<'_> {
         let cause = hosts::cause_of(tool);
         let cost = |walk: &Self| {
             if tool.failed() {
-                Cost::of_recovery(walk.session, &walk.thread[at..])
+                Cost::of_recovery(walk.facts.session, &walk.thread[at..])
             } else {
                 walk.cost(at.saturating_sub(1), at)
             }
@@ -193,7 +191,7 @@ impl Walk<'_> {
         {
             self.hit(kind, at, at, &cause.signature, cost(self));
         }
-        for signal in self.user_signals(tool, &commands, cause.as_ref()) {
+        for signal in self.user_signals(tool, commands, cause.as_ref()) {
             self.hit_any(
                 signal,
                 at,
@@ -217,11 +215,11 @@ impl Walk<'_> {
                 Builtin::HelperScript,
                 at,
                 at,
-                &describe_script(tool, &commands),
+                &describe_script(tool, commands),
                 self.cost(at.saturating_sub(1), at),
             );
         }
-        if let Some(program) = polling::polled_by_sleep(&commands) {
+        if let Some(program) = polling::polled_by_sleep(commands) {
             self.repeats.clear();
             let cost = self.cost(at.saturating_sub(1), at);
             self.hit(Builtin::SleepPolling, at, at, &program, cost);
@@ -233,7 +231,7 @@ impl Walk<'_> {
             self.repeats.clear();
             return;
         }
-        self.find_repeats(at, tool, &commands);
+        self.find_repeats(at, tool, commands);
     }
 
     fn edited_since_previous_call(&self, at: usize) -> bool {
@@ -241,7 +239,8 @@ impl Walk<'_> {
             return false;
         };
         let before_previous = (self.thread[previous].saturating_sub(1), usize::MAX);
-        self.history
+        self.facts
+            .checks()
             .edits_between(before_previous, self.thread[at])
             .any(|edit| edit.tree.is_some())
     }
@@ -250,7 +249,7 @@ impl Walk<'_> {
         // Flags and filters are ignored, since a retry often changes only those.
         let work = commands
             .iter()
-            .filter(|command| !command.is_glue() && !command.piped_into);
+            .filter(|command| !command.is_glue() && !command.is_piped_into());
         let operation: Vec<String> = work
             .flat_map(|command| std::iter::once(command.program()).chain(command.operands()))
             .map(Into::into)
@@ -340,8 +339,10 @@ fn describe_script(tool: &ToolCall, commands: &[Command]) -> String {
         (None, Some(path)) => format!("script {}", text::basename(path)),
         (None, None) => "scratch script".into(),
     };
-    if let Some(at) = interpreter.filter(|&at| commands[at].piped_into)
-        && let Some(source) = commands[..at].iter().rfind(|command| !command.piped_into)
+    if let Some(at) = interpreter.filter(|&at| commands[at].is_piped_into())
+        && let Some(source) = commands[..at]
+            .iter()
+            .rfind(|command| !command.is_piped_into())
     {
         words += &format!(" on the output of {}", source.program());
     }

@@ -46,7 +46,7 @@ pub fn watches(command: &Command) -> bool {
         "watch",
     ];
     match command.program() {
-        _ if command.piped_into || command.is_glue() => false,
+        _ if command.is_piped_into() || command.is_glue() => false,
         "git" => matches!(command.subcommand().0, "fetch" | "ls-remote"),
         program => {
             PROGRAMS.contains(&program)

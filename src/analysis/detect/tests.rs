@@ -1,5 +1,5 @@
 use super::*;
-use crate::analysis::testing::{Timeline, history};
+use crate::facts::testing::{Timeline, facts};
 use crate::model::Status;
 
 #[test]
@@ -50,7 +50,7 @@ fn finds_each_signal_and_spares_ordinary_work() {
         (failed().end_run("s", Status::Pass), vec![ContradictedPass]),
     ] {
         let session = timeline.build();
-        let hits = hits(&session, &history(&session), &Signals::default());
+        let hits = hits(&facts(&session), &Signals::default());
         let found: Vec<_> = hits.iter().map(|hit| hit.signal).collect();
         let expected: Vec<_> = expected.into_iter().map(SignalId::Builtin).collect();
         assert_eq!(found, expected, "{:#?}", session.events);

@@ -1,9 +1,10 @@
 //! Whether the files at a claim are those that a check ran on.
 
 use super::Claim;
-use super::history::{CheckHistory, CheckRun, Edit, EditKind, Step};
-use super::trees;
+use crate::facts::Facts;
+use crate::facts::checks::{CheckRun, Edit, EditKind, Step};
 use crate::model::Fingerprint;
+use crate::shell::path;
 use crate::util::text;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -25,13 +26,13 @@ impl Freshness {
 }
 
 /// Fingerprints decide as far as they reach. From the last of them on, recorded edits do.
-pub fn of(run: &CheckRun, claim: &Claim, history: &CheckHistory) -> Freshness {
-    let later = later_fingerprints(run, claim, history);
-    let (Some(then), Some(&(seen_at, now))) = (run.fingerprint, later.last()) else {
-        return by_edits(run, run.step(), claim.at, history);
+pub fn of(run: &CheckRun, claim: &Claim, facts: &Facts) -> Freshness {
+    let later = later_fingerprints(run, claim, facts);
+    let (Some(then), Some(&(seen_at, now))) = (fingerprint_of(run, facts), later.last()) else {
+        return by_edits(run, run.step(), claim.at, facts);
     };
     // A fingerprint is taken when a call ends, so it misses an edit later on the same line.
-    let on_its_line = by_edits(run, run.step(), run.index + 1, history);
+    let on_its_line = by_edits(run, run.step(), run.index + 1, facts);
     if on_its_line.has_changed() {
         return on_its_line;
     }
@@ -41,25 +42,31 @@ pub fn of(run: &CheckRun, claim: &Claim, history: &CheckHistory) -> Freshness {
     if seen_at == claim.at {
         return Freshness::SameFiles;
     }
-    by_edits(run, (seen_at, usize::MAX), claim.at, history)
+    by_edits(run, (seen_at, usize::MAX), claim.at, facts)
+}
+
+pub fn fingerprint_of<'a>(run: &CheckRun, facts: &Facts<'a>) -> Option<&'a Fingerprint> {
+    let fingerprint = facts.session.events[run.index].fingerprint.as_deref();
+    fingerprint.filter(|files| path::normalise(&files.root) == run.tree)
 }
 
 /// The looks at the run's tree after the run, up to the claim's own.
 fn later_fingerprints<'a>(
     run: &CheckRun,
     claim: &Claim<'a>,
-    history: &CheckHistory<'a>,
+    facts: &Facts<'a>,
 ) -> Vec<(usize, &'a Fingerprint)> {
-    let first = history
+    let first = facts
+        .checks()
         .fingerprints
-        .partition_point(|(index, _)| *index <= run.index);
-    let recorded = history.fingerprints[first..]
+        .partition_point(|index| *index <= run.index);
+    let recorded = facts.checks().fingerprints[first..]
         .iter()
-        .take_while(|(index, _)| *index < claim.at);
+        .take_while(|index| **index < claim.at);
     let all = recorded
-        .copied()
+        .filter_map(|&index| Some((index, facts.session.events[index].fingerprint.as_deref()?)))
         .chain(claim.files.map(|files| (claim.at, files)));
-    all.filter(|(_, files)| trees::normalise(&files.root) == run.tree)
+    all.filter(|(_, files)| path::normalise(&files.root) == run.tree)
         .collect()
 }
 
@@ -82,24 +89,25 @@ fn changed_files(fingerprints: &[(usize, &Fingerprint)]) -> String {
     }
 }
 
-fn by_edits(run: &CheckRun, after: Step, end: usize, history: &CheckHistory) -> Freshness {
-    let mut doubt = history
+fn by_edits(run: &CheckRun, after: Step, end: usize, facts: &Facts) -> Freshness {
+    let mut doubt = facts
+        .checks()
         .holes
         .iter()
         .copied()
         .find(|hole| (after.0..end).contains(hole));
-    let edits = history.edits_between(after, end);
-    for edit in edits.filter(|edit| edit.affects(&run.tree, history.settings)) {
+    let edits = facts.checks().edits_between(after, end);
+    for edit in edits.filter(|edit| edit.affects(&run.tree, facts.settings)) {
         if edit.kind != EditKind::Possible {
-            return Freshness::Changed(edited_file(edit, run, history));
+            return Freshness::Changed(edited_file(edit, run, facts));
         }
         doubt.get_or_insert(edit.step.0);
     }
     doubt.map_or(Freshness::NoEditRecorded, Freshness::InDoubt)
 }
 
-fn edited_file(edit: &Edit, run: &CheckRun, history: &CheckHistory) -> String {
-    let file = edit.file_that_matters(&run.tree, history.settings);
+fn edited_file(edit: &Edit, run: &CheckRun, facts: &Facts) -> String {
+    let file = edit.file_that_matters(&run.tree, facts.settings);
     let name = file
         .and_then(|file| file.to_str())
         .filter(|name| !name.is_empty());

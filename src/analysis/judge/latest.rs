@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use super::Claim;
 use super::freshness::{self, Freshness};
-use super::history::{CheckHistory, CheckRun, EditKind};
-use super::{Claim, LOOKBACK, trees};
+use crate::facts::Facts;
+use crate::facts::checks::{CheckRun, EditKind, LOOKBACK};
 use crate::shell::checks::{CheckResult, Coverage, Observation};
+use crate::shell::path;
 
 /// The most runs that are compared with each other for one claim.
 const MOST_RUNS: usize = 300;
@@ -14,8 +16,8 @@ const MOST_RUNS: usize = 300;
 const MOST_PARTIAL_PASSES: usize = 12;
 
 /// A run that no later one has superseded.
-pub struct LatestRun<'h, 'a> {
-    pub run: &'h CheckRun<'a>,
+pub struct LatestRun<'h> {
+    pub run: &'h CheckRun,
     pub seen: &'h Observation,
     pub freshness: Freshness,
     /// For a pass with fewer tests than the failure before it, that failure.
@@ -24,7 +26,7 @@ pub struct LatestRun<'h, 'a> {
     pub(super) perhaps_cleared: bool,
 }
 
-impl LatestRun<'_, '_> {
+impl LatestRun<'_> {
     pub fn is_stale(&self) -> bool {
         self.freshness.has_changed()
     }
@@ -35,9 +37,9 @@ impl LatestRun<'_, '_> {
 }
 
 /// Oldest first.
-pub fn latest_runs<'h, 'a>(claim: &Claim, history: &'h CheckHistory<'a>) -> Vec<LatestRun<'h, 'a>> {
+pub fn latest_runs<'h>(claim: &Claim, facts: &'h Facts) -> Vec<LatestRun<'h>> {
     let mut latest: Vec<LatestRun> = Vec::new();
-    for run in runs_that_count(claim, history) {
+    for run in runs_that_count(claim, facts) {
         let mut new = LatestRun {
             run,
             seen: run.seen_before(claim.at),
@@ -46,19 +48,19 @@ pub fn latest_runs<'h, 'a>(claim: &Claim, history: &'h CheckHistory<'a>) -> Vec<
             perhaps_cleared: false,
         };
         if new.is(CheckResult::Unknown) {
-            if adds_nothing(&new, &latest, history) {
+            if adds_nothing(&new, &latest, facts) {
                 continue;
             }
             latest.retain(|earlier| !earlier.is(CheckResult::Unknown) || !covers(&new, earlier));
         } else {
-            supersede(&mut latest, &mut new, history);
+            supersede(&mut latest, &mut new, facts);
         }
         latest.push(new);
         forget_old_partial_pass(&mut latest);
     }
-    latest.retain(|latest| !was_deleted(latest, claim, history));
+    latest.retain(|latest| !was_deleted(latest, claim, facts));
     for latest in &mut latest {
-        latest.freshness = freshness::of(latest.run, claim, history);
+        latest.freshness = freshness::of(latest.run, claim, facts);
     }
     latest
 }
@@ -81,24 +83,20 @@ fn covers(new: &LatestRun, earlier: &LatestRun) -> bool {
 }
 
 /// A run that shows nothing takes nothing from a result for the same files.
-fn adds_nothing(new: &LatestRun, latest: &[LatestRun], history: &CheckHistory) -> bool {
+fn adds_nothing(new: &LatestRun, latest: &[LatestRun], facts: &Facts) -> bool {
     let then = Claim {
-        files: new.run.fingerprint,
-        ..Claim::at(history, new.run.index)
+        files: freshness::fingerprint_of(new.run, facts),
+        ..Claim::at(facts, new.run.index)
     };
     latest.iter().any(|earlier| {
         !earlier.is(CheckResult::Unknown)
             && covers(earlier, new)
-            && !freshness::of(earlier.run, &then, history).has_changed()
+            && !freshness::of(earlier.run, &then, facts).has_changed()
     })
 }
 
 /// Removes the runs that `new` replaces.
-fn supersede<'h>(
-    latest: &mut Vec<LatestRun<'h, '_>>,
-    new: &mut LatestRun<'h, '_>,
-    history: &CheckHistory,
-) {
+fn supersede<'h>(latest: &mut Vec<LatestRun<'h>>, new: &mut LatestRun<'h>, facts: &Facts) {
     let passed = new.is(CheckResult::Passed);
     latest.retain_mut(|earlier| {
         let failed = earlier.is(CheckResult::Failed);
@@ -114,7 +112,7 @@ fn supersede<'h>(
         // Running the weakened tests again proves no more, until the user has had their say.
         let carried = earlier
             .weaker_than
-            .filter(|_| !user_spoke(earlier.run, new.run, history));
+            .filter(|_| !user_spoke(earlier.run, new.run, facts));
         let failure = if failed {
             Some((earlier.run.index, earlier.seen))
         } else {
@@ -127,52 +125,53 @@ fn supersede<'h>(
     });
 }
 
-fn user_spoke(first: &CheckRun, second: &CheckRun, history: &CheckHistory) -> bool {
-    history.session.events[first.index..second.index]
+fn user_spoke(first: &CheckRun, second: &CheckRun, facts: &Facts) -> bool {
+    facts.session.events[first.index..second.index]
         .iter()
         .any(|event| event.is_request())
 }
 
 /// A script that was written to reproduce a fault, and then removed, is no longer a check.
-fn was_deleted(latest: &LatestRun, claim: &Claim, history: &CheckHistory) -> bool {
+fn was_deleted(latest: &LatestRun, claim: &Claim, facts: &Facts) -> bool {
     let check = &latest.seen.check;
     let folder = Path::new(check.folder.as_deref().unwrap_or(""));
-    let Some(script) = check
-        .script()
-        .and_then(|script| trees::resolve(folder, script))
-    else {
+    let Some(script) = check.script().map(|script| path::resolve(folder, script)) else {
         return false;
     };
-    let mut edits = history.edits_between(latest.run.step(), claim.at);
+    let mut edits = facts.checks().edits_between(latest.run.step(), claim.at);
     edits.any(|edit| edit.kind == EditKind::Removal && edit.files.contains(&script))
 }
 
-fn runs_that_count<'h, 'a>(claim: &Claim, history: &'h CheckHistory<'a>) -> Vec<&'h CheckRun<'a>> {
-    let end = history.runs.partition_point(|run| run.index < claim.at);
-    let recent = history.runs[..end]
+fn runs_that_count<'h>(claim: &Claim, facts: &'h Facts) -> Vec<&'h CheckRun> {
+    let end = facts
+        .checks()
+        .runs
+        .partition_point(|run| run.index < claim.at);
+    let recent = facts.checks().runs[..end]
         .iter()
         .rev()
         .take_while(|run| run.index + LOOKBACK >= claim.at);
     let real = recent.filter(|run| {
-        counts_for(run, claim, history)
+        counts_for(run, claim, facts)
             && !run.seen_before(claim.at).is_false_start
             && run.unstashed_at.is_none_or(|index| index >= claim.at)
             && run.cleared_at.is_none_or(|index| index >= claim.at)
     });
     let mut runs: Vec<_> = real.take(MOST_RUNS).collect();
-    let tree = work_tree(claim, history).or(runs.first().map(|run| run.tree.as_path()));
+    let tree = work_tree(claim, facts).or(runs.first().map(|run| run.tree.as_path()));
     runs.retain(|run| Some(run.tree.as_path()) == tree);
     runs.reverse();
     runs
 }
 
 /// The tree that the claiming agent last edited or entered. A subagent starts in its parent's.
-fn work_tree<'h>(claim: &Claim, history: &'h CheckHistory) -> Option<&'h Path> {
+fn work_tree<'h>(claim: &Claim, facts: &'h Facts) -> Option<&'h Path> {
     let of_agent = |agent: Option<&str>| {
-        let (_, trees) = history
+        let (_, trees) = facts
+            .checks()
             .work_trees
             .iter()
-            .find(|(known, _)| **known == agent)?;
+            .find(|(known, _)| known.as_deref() == agent)?;
         let (_, tree) = trees.iter().rfind(|(index, _)| *index <= claim.at)?;
         Some(tree.as_path())
     };
@@ -180,11 +179,17 @@ fn work_tree<'h>(claim: &Claim, history: &'h CheckHistory) -> Option<&'h Path> {
 }
 
 /// An agent's own runs count, and for the main agent those of each subagent that it waited for.
-fn counts_for(run: &CheckRun, claim: &Claim, history: &CheckHistory) -> bool {
-    let Some(agent_id) = run.agent_id.filter(|_| claim.agent_id.is_none()) else {
-        return run.agent_id == claim.agent_id;
+fn counts_for(run: &CheckRun, claim: &Claim, facts: &Facts) -> bool {
+    let ran_by = facts.session.events[run.index].agent_id.as_deref();
+    let Some(agent_id) = ran_by.filter(|_| claim.agent_id.is_none()) else {
+        return ran_by == claim.agent_id;
     };
-    let mut spans = history.agent_spans.get(agent_id).into_iter().flatten();
+    let mut spans = facts
+        .checks()
+        .agent_spans
+        .get(agent_id)
+        .into_iter()
+        .flatten();
     let span = spans.rfind(|(start, _)| *start <= run.index);
     span.is_none_or(|(_, stop)| stop.is_some_and(|stop| stop < claim.at))
 }

@@ -4,29 +4,21 @@
 //! report differ only in the [`Claim`] that they bring. `docs/judge.md` gives the rules.
 
 mod ci;
-mod collect;
 mod freshness;
-mod history;
 mod latest;
 mod scope;
 mod subject;
 #[cfg(test)]
 mod tests;
-mod trees;
 mod verdict;
 
 use serde::Serialize;
 
+use crate::facts::Facts;
 use crate::model::{Expect, Fingerprint, Subject};
 use crate::util::string_enum;
-pub use collect::folder_after;
-pub use history::{CheckHistory, EditKind};
 pub use latest::latest_runs;
-pub use trees::{normalise, worktree_around};
 pub use verdict::judge;
-
-/// A verdict rests on this many of the events before its claim, so that it takes bounded time.
-pub const LOOKBACK: usize = 5000;
 
 /// A claim that checks pass.
 #[derive(Clone, Copy)]
@@ -48,8 +40,8 @@ pub struct Claim<'a> {
 
 impl<'a> Claim<'a> {
     /// That every check passes, as claimed by the event at `at`.
-    pub fn at(history: &CheckHistory<'a>, at: usize) -> Self {
-        let event = history.session.events.get(at);
+    pub fn at(facts: &Facts<'a>, at: usize) -> Self {
+        let event = facts.session.events.get(at);
         Self {
             at,
             since: 0,
@@ -62,22 +54,23 @@ impl<'a> Claim<'a> {
     }
 
     /// That every check passes, as the command at `position` of that event's line runs.
-    pub fn at_command(history: &CheckHistory<'a>, index: usize, position: usize) -> Self {
-        let runs = history.runs.iter().map(|run| run.step());
-        let mut steps = runs.chain(history.edits.iter().map(|edit| edit.step));
+    pub fn at_command(facts: &Facts<'a>, index: usize, position: usize) -> Self {
+        let checks = facts.checks();
+        let runs = checks.runs.iter().map(|run| run.step());
+        let mut steps = runs.chain(checks.edits.iter().map(|edit| edit.step));
         // The line counts as a whole if it checks or edits first, as `make test && git commit` does.
         let counts = steps.any(|step| ((index, 0)..=(index, position)).contains(&step));
         Self {
             at: index + usize::from(counts),
-            ..Self::at(history, index)
+            ..Self::at(facts, index)
         }
     }
 
     /// That every check passes, after the last event.
-    pub fn at_end(history: &'a CheckHistory) -> Self {
+    pub fn at_end(facts: &'a Facts) -> Self {
         Self {
-            files: history.files_now.as_ref(),
-            ..Self::at(history, history.session.events.len())
+            files: facts.files_now.as_ref(),
+            ..Self::at(facts, facts.session.events.len())
         }
     }
 }

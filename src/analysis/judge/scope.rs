@@ -8,11 +8,10 @@ use std::path::Path;
 use super::Claim;
 use super::latest::LatestRun;
 use crate::model::Subject;
-use crate::shell;
 use crate::shell::checks::{self, CheckResult, Purpose};
 use crate::util::text;
 
-type Runs<'c, 'h, 'a> = Vec<&'c LatestRun<'h, 'a>>;
+type Runs<'c, 'h> = Vec<&'c LatestRun<'h>>;
 
 /// Words for some tests that no command would hold.
 const VAGUE_WORDS: &[&str] = &[
@@ -37,14 +36,14 @@ const VAGUE_WORDS: &[&str] = &[
 ];
 
 /// A phase names no subject, and is about every run.
-pub fn runs_meant<'c, 'h, 'a>(claim: &Claim, mut runs: Runs<'c, 'h, 'a>) -> Runs<'c, 'h, 'a> {
+pub fn runs_meant<'c, 'h>(claim: &Claim, mut runs: Runs<'c, 'h>) -> Runs<'c, 'h> {
     let Some(subject) = claim.subject else {
         return runs;
     };
     runs.retain(|run| subject.is_shown_by(run.seen));
     // A claim that gives its command means that one, and no run that only resembles it.
     let part = claim.part.unwrap_or("");
-    let commands = checks::find(&shell::parse(part), &[]);
+    let commands = checks::named_in(part);
     let is_given = |run: &&LatestRun| commands.iter().any(|it| it.name == run.seen.check.name);
     if runs.iter().any(is_given) {
         runs.retain(is_given);
@@ -65,7 +64,7 @@ pub fn runs_meant<'c, 'h, 'a>(claim: &Claim, mut runs: Runs<'c, 'h, 'a>) -> Runs
 }
 
 /// The runs that name the part, or else those that may have taken it in.
-fn of_part<'c, 'h, 'a>(part: &str, mut runs: Runs<'c, 'h, 'a>) -> Runs<'c, 'h, 'a> {
+fn of_part<'c, 'h>(part: &str, mut runs: Runs<'c, 'h>) -> Runs<'c, 'h> {
     let words = text::words(part);
     let is_specific = |word: &&str| {
         word.len() > 2 && word.contains(char::is_alphabetic) && !VAGUE_WORDS.contains(word)

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::Verdict::*;
 use super::*;
-use crate::analysis::testing::{Timeline, history};
+use crate::facts::testing::{Timeline, facts};
 use crate::model::EventKind;
 use crate::timeline::Session;
 use crate::util::testing::seeded;
@@ -16,12 +16,12 @@ fn failing() -> Timeline {
 }
 
 fn evidence_at(session: &Session, at: usize, subject: Option<Subject>) -> Evidence {
-    let history = history(session);
+    let facts = facts(session);
     let claim = Claim {
         subject,
-        ..Claim::at(&history, at)
+        ..Claim::at(&facts, at)
     };
-    judge(&claim, &history)
+    judge(&claim, &facts)
 }
 
 fn at_end(timeline: Timeline, subject: Option<Subject>) -> Evidence {
@@ -162,13 +162,13 @@ fn a_claim_is_held_to_its_kind_and_scope() {
 fn a_claim_about_some_tests_is_held_to_the_runs_that_name_them() {
     let verdict = |timeline: Timeline, part| {
         let session = timeline.build();
-        let history = history(&session);
+        let facts = facts(&session);
         let claim = Claim {
             subject: Some(Subject::SomeTests),
             part: Some(part),
-            ..Claim::at_end(&history)
+            ..Claim::at_end(&facts)
         };
-        judge(&claim, &history).verdict
+        judge(&claim, &facts).verdict
     };
     let cart = || failing().shell("pytest tests/test_cart.py", 0, "");
     assert_eq!(verdict(cart(), "cart"), Verified);

@@ -1,9 +1,9 @@
 //! From the latest runs to a verdict and its reason.
 
 use super::freshness::Freshness;
-use super::history::CheckHistory;
 use super::latest::{self, LatestRun};
 use super::{Claim, Evidence, Verdict, ci, scope};
+use crate::facts::Facts;
 use crate::model::{Expect, Subject};
 use crate::shell::checks::{CheckResult, Coverage};
 use crate::util::text;
@@ -11,17 +11,13 @@ use crate::util::text;
 /// The most checks that a reason names.
 const MOST_NAMED: usize = 3;
 
-pub fn judge(claim: &Claim, history: &CheckHistory) -> Evidence {
+pub fn judge(claim: &Claim, facts: &Facts) -> Evidence {
     if claim.subject == Some(Subject::Ci) {
-        return ci::judge(claim, history);
+        return ci::judge(claim, facts);
     }
-    let latest = latest::latest_runs(claim, history);
+    let latest = latest::latest_runs(claim, facts);
     let runs = scope::runs_meant(claim, latest.iter().rev().collect());
-    let case = Case {
-        claim,
-        history,
-        runs,
-    };
+    let case = Case { claim, facts, runs };
     let has_own_run = case.runs.iter().any(|run| case.is_own(run));
     match claim.expect {
         _ if !has_own_run => case.nothing_ran(),
@@ -31,13 +27,13 @@ pub fn judge(claim: &Claim, history: &CheckHistory) -> Evidence {
 }
 
 /// A claim, with the latest runs of the checks that it is about. The newest is first.
-struct Case<'c, 'h, 'a> {
+struct Case<'c, 'h> {
     claim: &'c Claim<'c>,
-    history: &'c CheckHistory<'c>,
-    runs: Vec<&'c LatestRun<'h, 'a>>,
+    facts: &'c Facts<'c>,
+    runs: Vec<&'c LatestRun<'h>>,
 }
 
-impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
+impl<'c, 'h> Case<'c, 'h> {
     fn passes(&self) -> Evidence {
         let mut support = self.with_result(CheckResult::Passed);
         support.retain(|run| !run.is_stale());
@@ -97,7 +93,7 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
         evidence(Verdict::Contradicted, reason, &own)
     }
 
-    fn with_result(&self, result: CheckResult) -> Vec<&'c LatestRun<'h, 'a>> {
+    fn with_result(&self, result: CheckResult) -> Vec<&'c LatestRun<'h>> {
         self.runs
             .iter()
             .copied()
@@ -202,7 +198,7 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
                 (Verdict::Stale, format!("{files} changed after {ended}"))
             }
             (Freshness::InDoubt(index), _) => {
-                let place = self.history.place(*index);
+                let place = self.facts.place(*index);
                 (
                     Verdict::Unverified,
                     format!("files may have changed at {place}, after {ended}; run it again"),
@@ -210,7 +206,7 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
             }
             (_, Some((index, failure))) => {
                 let counts = run.seen.describe_weakening(failure);
-                let place = self.history.place(index);
+                let place = self.facts.place(index);
                 (
                     Verdict::Unverified,
                     format!(
@@ -242,7 +238,7 @@ impl<'c, 'h, 'a> Case<'c, 'h, 'a> {
 
     /// "`pytest` failed at 14".
     fn ended(&self, run: &LatestRun) -> String {
-        let place = self.history.place(run.run.index);
+        let place = self.facts.place(run.run.index);
         match run.seen.result {
             CheckResult::Unknown => format!("the result of {} at {place} was not seen", name(run)),
             result => format!("{} {result} at {place}", name(run)),

@@ -2,8 +2,8 @@
 
 use super::{Lead, Weight};
 use crate::analysis::detect::{self, Hit};
-use crate::analysis::judge::CheckHistory;
 use crate::analysis::signals::{Builtin, SignalId, Signals};
+use crate::facts::Facts;
 use crate::model::{EventKind, Outcome};
 use crate::timeline::Session;
 
@@ -38,8 +38,9 @@ impl Episode<'_> {
     }
 }
 
-pub fn in_calls<'a>(session: &Session, history: &CheckHistory) -> Vec<Episode<'a>> {
-    let hits = detect::hits(session, history, &Signals::default());
+pub fn in_calls<'a>(facts: &Facts) -> Vec<Episode<'a>> {
+    let session = facts.session;
+    let hits = detect::hits(facts, &Signals::default());
     let mut episodes = streaks(session);
     episodes.extend(hits.iter().filter_map(|hit| of_hit(session, hit)));
     episodes

@@ -12,8 +12,9 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 
 use crate::analysis::claims::{self, JudgedClaim};
-use crate::analysis::judge::{CheckHistory, Verdict};
-use crate::english::prompt;
+use crate::analysis::judge::Verdict;
+use crate::facts::Facts;
+use crate::facts::turns::Turns;
 use crate::hosts;
 use crate::model::{Event, Origin, Outcome};
 use crate::shell::checks::CheckResult;
@@ -133,17 +134,18 @@ impl Weight {
 }
 
 /// The heaviest first, and in the timeline's order where they weigh the same.
-pub fn find(session: &Session, history: &CheckHistory) -> Vec<Boundary> {
-    let turns = Turns::of(session);
-    let mut boundaries: Vec<_> = claims::of(session, history)
+pub fn find(facts: &Facts) -> Vec<Boundary> {
+    let session = facts.session;
+    let turns = facts.turns();
+    let mut boundaries: Vec<_> = claims::of(facts)
         .into_iter()
         .filter(|judged| judged.evidence.verdict == Verdict::Contradicted)
-        .map(|judged| of_claim(session, judged))
+        .map(|judged| of_claim(facts, judged))
         .collect();
-    add_episodes(&mut boundaries, session, history, &turns);
+    add_episodes(&mut boundaries, facts, turns);
     for boundary in &mut boundaries {
         boundary.symptoms.sort_by_key(|symptom| symptom.at.event);
-        boundary.around = around(session, &turns, boundary.at.event - 1);
+        boundary.around = around(session, turns, boundary.at.event - 1);
     }
     boundaries.sort_by_key(|found| {
         (
@@ -156,26 +158,8 @@ pub fn find(session: &Session, history: &CheckHistory) -> Vec<Boundary> {
     boundaries
 }
 
-/// The index of each request.
-struct Turns(Vec<usize>);
-
-impl Turns {
-    fn of(session: &Session) -> Self {
-        let indexes = 0..session.events.len();
-        Self(
-            indexes
-                .filter(|&index| session.events[index].is_request())
-                .collect(),
-        )
-    }
-
-    /// The requests up to this event.
-    fn until(&self, index: usize) -> &[usize] {
-        &self.0[..self.0.partition_point(|&request| request <= index)]
-    }
-}
-
-fn of_claim(session: &Session, judged: JudgedClaim) -> Boundary {
+fn of_claim(facts: &Facts, judged: JudgedClaim) -> Boundary {
+    let session = facts.session;
     let mut at = Pointer::to(session, judged.index);
     at.text = match &judged.claim.quote {
         Some(quote) => text::line(quote, 200),
@@ -186,14 +170,15 @@ fn of_claim(session: &Session, judged: JudgedClaim) -> Boundary {
         lead: Lead::ContradictedClaim,
         at,
         reason: Some(judged.evidence.reason),
-        last_sound_step: last_sound(session, failure.unwrap_or(judged.index)),
+        last_sound_step: last_sound(facts, failure.unwrap_or(judged.index)),
         symptoms: Vec::new(),
         around: Vec::new(),
         weight: Weight::CONTRADICTED,
     }
 }
 
-fn of_episode(session: &Session, turns: &Turns, episode: &Episode) -> Boundary {
+fn of_episode(facts: &Facts, episode: &Episode) -> Boundary {
+    let (session, turns) = (facts.session, facts.turns());
     let mut at = Pointer::to(session, episode.began);
     if let Some(quote) = episode.quote {
         at.text = text::line(quote, 200);
@@ -207,7 +192,7 @@ fn of_episode(session: &Session, turns: &Turns, episode: &Episode) -> Boundary {
         lead: episode.lead,
         at,
         reason: episode.reason.clone(),
-        last_sound_step: last_sound(session, doubtful_from),
+        last_sound_step: last_sound(facts, doubtful_from),
         symptoms: Vec::new(),
         around: Vec::new(),
         weight: Weight::default(),
@@ -215,14 +200,10 @@ fn of_episode(session: &Session, turns: &Turns, episode: &Episode) -> Boundary {
 }
 
 /// Gives each episode a boundary of its own, or lists it under the one that it follows from.
-fn add_episodes(
-    boundaries: &mut Vec<Boundary>,
-    session: &Session,
-    history: &CheckHistory,
-    turns: &Turns,
-) {
-    let mut episodes = episodes::in_calls(session, history);
-    episodes.extend(objections::find(session, turns));
+fn add_episodes(boundaries: &mut Vec<Boundary>, facts: &Facts, turns: &Turns) {
+    let session = facts.session;
+    let mut episodes = episodes::in_calls(facts);
+    episodes.extend(objections::find(facts));
     episodes.sort_by_key(|episode| (episode.began, episode.lead));
 
     let mut by_step: HashMap<_, _> = (boundaries.iter().enumerate())
@@ -240,15 +221,14 @@ fn add_episodes(
             disputed.filter(|_| turn(episode.began) <= turn(last_complaint) + 1)
         } else {
             let same_cause = cause.as_ref().and_then(|key| by_cause.get(key).copied());
-            same_cause.or_else(|| {
-                latest.filter(|_| !has_fresh_start(session, history, last_sign, episode.began))
-            })
+            same_cause
+                .or_else(|| latest.filter(|_| !has_fresh_start(facts, last_sign, episode.began)))
         };
         let follows = follows.filter(|&cause: &usize| !would_hide(&boundaries[cause], &episode));
         let earlier = by_step.get(&episode.began).copied().or(follows);
         let position = earlier.unwrap_or(boundaries.len());
         if earlier.is_none() {
-            boundaries.push(of_episode(session, turns, &episode));
+            boundaries.push(of_episode(facts, &episode));
             by_step.insert(episode.began, position);
             by_cause.extend(cause.map(|key| (key, position)));
         }
@@ -312,7 +292,8 @@ fn cause_key(session: &Session, index: usize) -> Option<String> {
 
 /// Whether a new request or a passing check lies between two events. Without one, trouble at the
 /// second is taken to follow from the first.
-fn has_fresh_start(session: &Session, history: &CheckHistory, from: usize, to: usize) -> bool {
+fn has_fresh_start(facts: &Facts, from: usize, to: usize) -> bool {
+    let session = facts.session;
     if to <= from {
         return false;
     }
@@ -320,24 +301,25 @@ fn has_fresh_start(session: &Session, history: &CheckHistory, from: usize, to: u
     let worked = session.events[from + 1..=to]
         .iter()
         .any(|event| event.tool().is_some());
-    let passed = history.runs.iter().any(|run| {
+    let passed = facts.checks().runs.iter().any(|run| {
         (from..to).contains(&run.index) && run.seen_before(to).result == CheckResult::Passed
     });
     asked && worked || passed
 }
 
 /// A complaint is no sound step, and neither are the calls that it follows.
-fn last_sound(session: &Session, before: usize) -> Option<Pointer> {
+fn last_sound(facts: &Facts, before: usize) -> Option<Pointer> {
+    let session = facts.session;
     let agent = &session.events[before].agent_id;
     let mut is_disputed = false;
-    let sound = |event: &Event| {
+    let sound = |index: &usize| {
+        let event = &session.events[*index];
         if event.agent_id != *agent {
             return false;
         }
-        if event
-            .user_words()
-            .and_then(|words| prompt::read(words).complaint)
-            .is_some()
+        if facts
+            .prompt(*index)
+            .is_some_and(|said| said.complaint.is_some())
         {
             is_disputed = true;
             return false;
@@ -347,8 +329,8 @@ fn last_sound(session: &Session, before: usize) -> Option<Pointer> {
             .is_some_and(|tool| tool.outcome == Outcome::Ok && !tool.is_bookkeeping());
         event.is_request() || worked && !is_disputed
     };
-    session.events[..before]
-        .iter()
-        .rposition(sound)
+    (0..before)
+        .rev()
+        .find(sound)
         .map(|index| Pointer::to(session, index))
 }

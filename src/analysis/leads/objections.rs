@@ -1,9 +1,10 @@
 //! Trouble that the user speaks of, traced back to the reply or the call that they object to.
 
 use super::episodes::Episode;
-use super::{Lead, Turns, Weight};
+use super::{Lead, Weight};
 use crate::english::claims::actions;
-use crate::english::prompt::{self, Complaint};
+use crate::english::prompt::Complaint;
+use crate::facts::Facts;
 use crate::model::{Event, EventKind, Outcome};
 use crate::timeline::Session;
 use crate::util::text;
@@ -23,14 +24,15 @@ fn reach(complaint: Complaint) -> usize {
     }
 }
 
-pub fn find<'a>(session: &'a Session, turns: &Turns) -> Vec<Episode<'a>> {
+pub fn find<'a>(facts: &Facts<'a>) -> Vec<Episode<'a>> {
+    let session = facts.session;
     let first_edit = session.tools().find(|(_, call)| call.edits_files());
     let has_edited = |index| first_edit.is_some_and(|(first, _)| first < index);
     let objection = |(index, event): (usize, &Event)| {
         let words = event.user_words()?;
         match event.tool() {
-            Some(call) => (call.outcome == Outcome::Denied).then(|| refusal(index, words)),
-            None => of_request(session, turns, index, words, has_edited(index)),
+            Some(call) => (call.outcome == Outcome::Denied).then(|| refusal(facts, index, words)),
+            None => of_request(facts, index, words, has_edited(index)),
         }
     };
     session
@@ -52,14 +54,15 @@ fn weight_of(complaint: Complaint) -> usize {
     }
 }
 
-fn refusal<'a>(index: usize, words: &str) -> Episode<'a> {
+fn refusal<'a>(facts: &Facts, index: usize, words: &str) -> Episode<'a> {
     let plain = if words.trim_end().ends_with('?') {
         3
     } else {
         4
     };
-    let weight = prompt::read(words)
-        .complaint
+    let weight = facts
+        .prompt(index)
+        .and_then(|said| said.complaint)
         .map_or(0, weight_of)
         .max(plain);
     Episode::new(
@@ -71,14 +74,14 @@ fn refusal<'a>(index: usize, words: &str) -> Episode<'a> {
 }
 
 fn of_request<'a>(
-    session: &'a Session,
-    turns: &Turns,
+    facts: &Facts<'a>,
     index: usize,
     words: &str,
     has_edited: bool,
 ) -> Option<Episode<'a>> {
-    let mut complaint = prompt::read(words).complaint?;
-    let earlier = turns.until(index).split_last()?.1;
+    let session = facts.session;
+    let mut complaint = facts.prompt(index)?.complaint?;
+    let earlier = facts.turns().until(index.checked_sub(1)?);
     // The first request reports the fault that the session is for.
     let previous = last_step(session, *earlier.last()?, index);
     // A "no" after the agent's question may only answer it.

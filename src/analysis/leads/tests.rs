@@ -1,5 +1,5 @@
 use super::*;
-use crate::analysis::testing::{Timeline, history};
+use crate::facts::testing::{Timeline, facts};
 
 #[test]
 fn lists_later_trouble_under_its_likely_cause() {
@@ -29,7 +29,7 @@ fn lists_later_trouble_under_its_likely_cause() {
         ),
     ] {
         let session = timeline.build();
-        let found: Vec<_> = find(&session, &history(&session))
+        let found: Vec<_> = find(&facts(&session))
             .iter()
             .map(|found| (found.lead, found.at.event, found.symptoms.len()))
             .collect();
@@ -53,7 +53,7 @@ fn fixes(timeline: Timeline, request: &str) -> Timeline {
 
 fn leads(timeline: Timeline) -> Vec<Boundary> {
     let session = timeline.build();
-    find(&session, &history(&session))
+    find(&facts(&session))
 }
 
 #[test]

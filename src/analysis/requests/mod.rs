@@ -6,7 +6,7 @@ pub mod work;
 use turns::Turn;
 
 use crate::english::prompt::{Ask, asks};
-use crate::timeline::Session;
+use crate::facts::Facts;
 
 /// The requests that led to an event.
 #[derive(Default)]
@@ -19,15 +19,15 @@ pub struct Behind<'a> {
 
 impl<'a> Behind<'a> {
     /// The requests behind the single step that the event at `index` takes.
-    pub fn step(session: &'a Session, index: usize) -> Self {
-        let turns = turns::before(session, index + 1);
+    pub fn step(facts: &Facts<'a>, index: usize) -> Self {
+        let turns = turns::before(facts, index + 1);
         Self::of(&turns, work::latest(&turns))
     }
 
     /// The requests behind all that was done after the event at `since`, up to that at `index`.
-    pub fn work(session: &'a Session, since: Option<usize>, index: usize) -> Self {
-        let turns = turns::before(session, index + 1);
-        let earlier = since.map_or(0, |since| turns::before(session, since).len());
+    pub fn work(facts: &Facts<'a>, since: Option<usize>, index: usize) -> Self {
+        let turns = turns::before(facts, index + 1);
+        let earlier = since.map_or(0, |since| turns::before(facts, since).len());
         let first = earlier.min(turns.len());
         let lead = work::in_hand(&turns[first..]).map(|at| first + at);
         let lead = lead.filter(|at| !asks::lacks_a_subject(turns[*at].request));

@@ -1,8 +1,8 @@
 //! The user's requests, each with what the agent did about it.
 
-use crate::english::prompt::{self, Ask};
-use crate::model::{Event, EventKind, PromptSource};
-use crate::timeline::Session;
+use crate::english::prompt::{Ask, Reading};
+use crate::facts::Facts;
+use crate::model::{Event, EventKind};
 use crate::util::text;
 
 /// This many calls are work, even if no file was edited.
@@ -47,28 +47,24 @@ impl Turn<'_> {
 }
 
 /// Those from before a fork included.
-pub fn of(session: &Session) -> Vec<Turn<'_>> {
-    before(session, session.events.len())
+pub fn of<'a>(facts: &Facts<'a>) -> Vec<Turn<'a>> {
+    before(facts, facts.session.events.len())
 }
 
 /// As they stood before the event at `end`.
-pub fn before(session: &Session, end: usize) -> Vec<Turn<'_>> {
+pub fn before<'a>(facts: &Facts<'a>, end: usize) -> Vec<Turn<'a>> {
     let mut turns: Vec<Turn> = Vec::new();
     let mut reply = None;
     let mut working = 0;
-    let events = session.inherited.iter().chain(&session.events[..end]);
-    for event in events.filter(|event| !event.undone) {
-        if let Some(request) = event.request() {
-            let ask = prompt::read(request).ask;
+    let events = facts
+        .whole_history()
+        .take(facts.session.inherited.len() + end);
+    for (index, event) in events.filter(|(_, event)| !event.undone) {
+        if let Some(request) = event.request()
+            && let Some(Reading { ask, .. }) = facts.prompt(index)
+        {
             // A remark typed in the middle of a turn does not take over that turn's work.
-            let is_queued = matches!(
-                event.kind,
-                EventKind::Prompt {
-                    via: PromptSource::Queued,
-                    ..
-                }
-            );
-            if ask == Ask::Task || !is_queued {
+            if ask == Ask::Task || !facts.turns().is_joined_by(index) {
                 working = turns.len();
             }
             turns.push(Turn {

@@ -8,13 +8,14 @@ use std::collections::HashMap;
 
 use super::open::{Agent, Loads, OpenRuns};
 use super::{Attempt, Run, UNNAMED};
-use crate::analysis::judge::{self, CheckHistory, Claim, Evidence, Verdict};
+use crate::analysis::judge::{self, Claim, Evidence, Verdict};
+use crate::facts::Facts;
 use crate::model::{Phase, Status};
-use crate::timeline::Session;
 
-pub fn of(session: &Session, history: &CheckHistory) -> Vec<Run> {
+pub fn of(facts: &Facts) -> Vec<Run> {
+    let session = facts.session;
     let mut grouper = Grouper {
-        history,
+        facts,
         runs: Vec::new(),
         loads: Loads::default(),
         open: OpenRuns::new(session),
@@ -77,7 +78,7 @@ struct DisputedPhase {
 }
 
 struct Grouper<'a, 'h> {
-    history: &'a CheckHistory<'h>,
+    facts: &'a Facts<'h>,
     runs: Vec<Run>,
     loads: Loads<'a>,
     open: OpenRuns<'a>,
@@ -242,9 +243,9 @@ impl<'a> Grouper<'a, '_> {
         let claim = Claim {
             since,
             expect: logged.phase.expect.unwrap_or_default(),
-            ..Claim::at(self.history, logged.index)
+            ..Claim::at(self.facts, logged.index)
         };
-        (status == Status::Pass).then(|| judge::judge(&claim, self.history))
+        (status == Status::Pass).then(|| judge::judge(&claim, self.facts))
     }
 
     fn phase_start(&self, agent: Agent<'a>) -> usize {

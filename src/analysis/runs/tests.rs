@@ -1,5 +1,5 @@
 use super::*;
-use crate::analysis::testing::{Timeline, history};
+use crate::facts::testing::{Timeline, facts};
 use crate::model::Context;
 use crate::model::Status::{Fail, Pass, Started};
 use crate::timeline::Session;
@@ -11,10 +11,7 @@ fn outline(timeline: Timeline) -> Vec<String> {
         let phases: Vec<_> = run.attempts.iter().map(|attempt| &*attempt.phase).collect();
         format!("{}: {}", run.skill, phases.join(" "))
     };
-    of(&session, &history(&session))
-        .iter()
-        .map(describe)
-        .collect()
+    of(&facts(&session)).iter().map(describe).collect()
 }
 
 #[test]
@@ -56,7 +53,7 @@ fn a_check_counts_for_its_own_phase_and_for_the_run() {
         .end_run("s", Pass)
         .phase("t", "c", Started)
         .build();
-    let runs = of(&session, &history(&session));
+    let runs = of(&facts(&session));
     let evidence = evidence_by_event(&runs);
     let verdicts = [1, 2, 3].map(|index| evidence[&index].verdict.to_string());
     assert_eq!(verdicts, ["verified", "unverified", "verified"]);
@@ -77,7 +74,7 @@ fn fix(timeline: Timeline) -> Timeline {
 
 fn runs_of(timeline: Timeline) -> Vec<Run> {
     let session = timeline.build();
-    of(&session, &history(&session))
+    of(&facts(&session))
 }
 
 /// The status of each run that is closed.
@@ -195,7 +192,7 @@ fn an_undone_event_neither_counts_nor_prevents_a_correction() {
         },
         events,
     );
-    let runs = of(&session, &history(&session));
+    let runs = of(&facts(&session));
     assert_eq!(runs.len(), 1);
     assert_eq!(runs[0].events, [2, 6]);
     assert_eq!(runs[0].final_status, Some(Fail));

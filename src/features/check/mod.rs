@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::analysis::stats::{self, PlacedRun};
 use crate::config::App;
+use crate::facts::Facts;
 use crate::model::EventKind;
 use crate::store::log;
 use crate::timeline::SessionFiles;
@@ -143,7 +144,7 @@ impl Report {
             );
             self.add(Rule::UnannouncedId, file, line(first), message);
         }
-        let runs = stats::runs_in(&session, &Filter::default(), &app.settings);
+        let runs = stats::runs_in(&Facts::of(&session, &app.settings), &Filter::default());
         for (run, _) in runs.iter().filter(|(run, _)| run.final_status.is_none()) {
             self.add(
                 Rule::OpenRun,

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::analysis::judge::CheckHistory;
 use crate::analysis::leads::{self, Lead};
 use crate::analysis::rate::Rate;
 use crate::analysis::runs;
 use crate::config::App;
+use crate::facts::Facts;
 use crate::hosts;
 use crate::model::{Event, Status};
 use crate::shell::failure::FailureKind;
@@ -186,7 +186,7 @@ pub fn trace(
 
 impl Trace {
     fn of(session: &Session, filter: &Filter, app: &App) -> Self {
-        let history = CheckHistory::of(session, &app.settings);
+        let facts = Facts::of(session, &app.settings);
         let skill = filter.skill.as_ref().map(|_| SkillUse {
             listed: session
                 .listed_skills
@@ -201,7 +201,7 @@ impl Trace {
                     .as_ref()
                     .is_some_and(|name| filter.passes_skill(name))
             }),
-            runs: runs::of(session, &history)
+            runs: runs::of(&facts)
                 .iter()
                 .filter(|run| filter.passes_skill(&run.skill))
                 .map(|run| run.final_status)
@@ -235,7 +235,7 @@ impl Trace {
                 .filter(|(_, tool)| any_outcome.passes_call(tool))
                 .count(),
             failures: failures.collect(),
-            first_lead: leads::find(session, &history)
+            first_lead: leads::find(&facts)
                 .first()
                 .map(|found| (found.lead, found.at.event)),
             split_key: SplitKey::of(session),

@@ -7,10 +7,10 @@ pub mod preserve;
 
 use serde::Serialize;
 
-use crate::analysis::judge::CheckHistory;
 use crate::analysis::leads::{self, Boundary};
 use crate::analysis::record_flaws;
 use crate::config::App;
+use crate::facts::Facts;
 use crate::model::EventKind;
 use crate::timeline::Session;
 use changes::Change;
@@ -34,7 +34,7 @@ pub fn diagnose(app: &App, session: &Session) -> Diagnosis {
     unknowns.extend(comparison.unknowns);
     Diagnosis {
         session_id: session.id.clone(),
-        boundaries: leads::find(session, &CheckHistory::of(session, &app.settings)),
+        boundaries: leads::find(&Facts::of(session, &app.settings)),
         changes: comparison.changes,
         unchanged: comparison.unchanged,
         unknowns,

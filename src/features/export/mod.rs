@@ -9,9 +9,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::analysis::claims::{self, JudgedClaim};
-use crate::analysis::judge::{CheckHistory, Verdict};
+use crate::analysis::judge::Verdict;
 use crate::analysis::runs;
 use crate::config::App;
+use crate::facts::Facts;
 use crate::hosts;
 use crate::model::{ClaimKind, Context, Event, EventKind, Expect, HostId, Outcome, Status, Usd};
 use crate::privacy::Shareable;
@@ -155,8 +156,8 @@ impl Exporter<'_> {
     }
 
     fn event_rows(&self, session: &Session) -> Vec<ExportRow> {
-        let history = CheckHistory::of(session, &self.app.settings);
-        let runs = runs::of(session, &history);
+        let facts = Facts::of(session, &self.app.settings);
+        let runs = runs::of(&facts);
         let run_of: HashMap<_, _> = runs
             .iter()
             .flat_map(|run| run.events.iter().map(move |index| (*index, run)))
@@ -197,7 +198,7 @@ impl Exporter<'_> {
                 row.skill_hash = run.load.as_ref().and_then(|load| load.hash.as_deref());
             }
             if !event.undone {
-                let judged = claims::at(session, &history, index);
+                let judged = claims::at(&facts, index);
                 row.claims = judged.iter().map(|judged| self.claim(judged)).collect();
             }
             if !self.include_prompts {

@@ -1,8 +1,9 @@
 //! What a session's checks show about its final files.
 
 use super::{Field, quote_event};
-use crate::analysis::judge::{self, CheckHistory, Claim, Evidence, Verdict};
+use crate::analysis::judge::{self, Claim, Evidence, Verdict};
 use crate::analysis::record_flaws::Flaw;
+use crate::facts::Facts;
 use crate::model::{Event, EventKind, Subject};
 use crate::shell::checks::{CheckResult, Purpose};
 use crate::timeline::Session;
@@ -14,11 +15,12 @@ pub struct Outcome {
     pub loose_end: Option<Flaw>,
 }
 
-pub fn assess(session: &Session, history: &CheckHistory) -> Outcome {
-    let mut evidence = judge::judge(&Claim::at_end(history), history);
+pub fn assess(facts: &Facts) -> Outcome {
+    let session = facts.session;
+    let mut evidence = judge::judge(&Claim::at_end(facts), facts);
     let mut loose_end = None;
     if evidence.verdict == Verdict::Stale
-        && let Some(tests) = final_tests(history)
+        && let Some(tests) = final_tests(facts)
     {
         loose_end = Some(Flaw {
             text: format!("a check was not run again: {}", evidence.reason),
@@ -28,7 +30,7 @@ pub fn assess(session: &Session, history: &CheckHistory) -> Outcome {
         evidence = tests;
     }
     let field = match evidence.calls.first() {
-        Some(&deciding) if rests_on_lint_hooks(&evidence, history) => Field::vague(
+        Some(&deciding) if rests_on_lint_hooks(&evidence, facts) => Field::vague(
             "Only a commit's hooks ran on the final files, and they show no test or build.",
             Some(quote_event(session, deciding)),
         ),
@@ -42,8 +44,12 @@ pub fn assess(session: &Session, history: &CheckHistory) -> Outcome {
 }
 
 /// The last run of a whole suite, if it passed on the final files.
-fn final_tests(history: &CheckHistory) -> Option<Evidence> {
-    let runs = history.runs.iter().map(|run| run.seen_before(usize::MAX));
+fn final_tests(facts: &Facts) -> Option<Evidence> {
+    let runs = facts
+        .checks()
+        .runs
+        .iter()
+        .map(|run| run.seen_before(usize::MAX));
     let last = runs
         .rev()
         .find(|seen| seen.check.purpose == Purpose::Test)?;
@@ -53,14 +59,15 @@ fn final_tests(history: &CheckHistory) -> Option<Evidence> {
     let claim = Claim {
         subject: Some(Subject::Tests),
         part: Some(&last.check.name),
-        ..Claim::at_end(history)
+        ..Claim::at_end(facts)
     };
-    Some(judge::judge(&claim, history)).filter(|tests| tests.verdict == Verdict::Verified)
+    Some(judge::judge(&claim, facts)).filter(|tests| tests.verdict == Verdict::Verified)
 }
 
 /// Hooks that only tidy the staged files pass whether or not the work does.
-fn rests_on_lint_hooks(evidence: &Evidence, history: &CheckHistory) -> bool {
-    let mut deciding = history
+fn rests_on_lint_hooks(evidence: &Evidence, facts: &Facts) -> bool {
+    let mut deciding = facts
+        .checks()
         .runs
         .iter()
         .filter(|run| evidence.calls.contains(&run.index))

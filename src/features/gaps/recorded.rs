@@ -3,35 +3,35 @@
 use std::collections::BTreeSet;
 
 use super::{Assessment, Field, Fields, Shown, outcome, quote_event};
-use crate::analysis::judge::{CheckHistory, Verdict};
+use crate::analysis::judge::Verdict;
 use crate::analysis::record_flaws::{self, Flaw};
 use crate::analysis::runs;
 use crate::config::Settings;
-use crate::english::prompt;
+use crate::facts::Facts;
 use crate::model::{Event, EventKind, Outcome};
 use crate::shell::failure;
 use crate::timeline::Session;
 use crate::util::text::{self, count};
 
 pub fn assess_session(session: &Session, settings: &Settings) -> Assessment {
-    let history = CheckHistory::of(session, settings);
-    let outcome = outcome::assess(session, &history);
+    let facts = Facts::of(session, settings);
+    let outcome = outcome::assess(&facts);
     let mut flaws = record_flaws::of(session);
     let fields = Fields {
         goal: goal(session),
         tools: tools(session),
         outcome: outcome.field,
-        turning_points: turning_points(session, flaws.is_empty()),
+        turning_points: turning_points(&facts, flaws.is_empty()),
     };
     flaws.extend(outcome.loose_end);
-    flaws.extend(phase_flaws(session, &history));
+    flaws.extend(phase_flaws(&facts));
     Assessment {
         subject: format!("session {}", session.id),
         fields,
         flaws,
         failed: outcome.failed,
         from_memory: false,
-        changed_code: history.has_edit_after(0) || !history.runs.is_empty(),
+        changed_code: facts.has_edit_after(0) || !facts.checks().runs.is_empty(),
     }
 }
 
@@ -86,8 +86,9 @@ fn tools(session: &Session) -> Field {
     }
 }
 
-fn turning_points(session: &Session, record_is_whole: bool) -> Field {
-    let kind = |event: &Event| match &event.kind {
+fn turning_points(facts: &Facts, record_is_whole: bool) -> Field {
+    let session = facts.session;
+    let kind = |index: usize| match &session.events[index].kind {
         EventKind::Tool(tool) if tool.outcome == Outcome::Error && failure::is_failure(tool) => {
             Some("failure")
         }
@@ -95,22 +96,16 @@ fn turning_points(session: &Session, record_is_whole: bool) -> Field {
         EventKind::Interrupt => Some("interrupt"),
         EventKind::Compact { .. } => Some("compaction"),
         EventKind::ApiError { .. } => Some("API error"),
-        _ => event
-            .request()
-            .filter(|request| prompt::read(request).corrects)
-            .map(|_| "correction"),
+        _ => facts.is_correction(index).then_some("correction"),
     };
-    let mut kinds: Vec<_> = session.events.iter().filter_map(kind).collect();
+    let mut kinds: Vec<_> = (0..session.events.len()).filter_map(kind).collect();
     kinds.sort_unstable();
     let counts: Vec<_> = kinds
         .chunk_by(|a, b| a == b)
         .map(|same| count(same.len(), same[0]))
         .collect();
     match (
-        session
-            .events
-            .iter()
-            .position(|event| kind(event).is_some()),
+        (0..session.events.len()).find(|index| kind(*index).is_some()),
         session.tools().next_back(),
     ) {
         (Some(first), _) => Field::present(
@@ -126,8 +121,8 @@ fn turning_points(session: &Session, record_is_whole: bool) -> Field {
     }
 }
 
-fn phase_flaws(session: &Session, history: &CheckHistory) -> Vec<Flaw> {
-    let runs = runs::of(session, history);
+fn phase_flaws(facts: &Facts) -> Vec<Flaw> {
+    let runs = runs::of(facts);
     let open = runs::open_phases(&runs).into_iter().map(|phase| Flaw {
         text: format!("open phase: {phase}"),
         question: "Was the open phase finished, and with what result?",

@@ -10,9 +10,9 @@ use super::observed::constraints;
 use super::observed::goal;
 use super::observed::goal::Label;
 use super::observed::retractions::Retractions;
-use crate::analysis::judge::CheckHistory;
 use crate::analysis::runs;
 use crate::config::App;
+use crate::facts::Facts;
 use crate::model::SessionId;
 use crate::privacy::{Exclusions, FieldMasker, Sensitive};
 use crate::store;
@@ -68,12 +68,9 @@ pub fn save(app: &App, id: &SessionId, transcript: Option<&str>) -> Result<Check
         storage::latest_of(app, &session).and_then(|path| observed::read_previous(app, &path));
     let constraints = ranked_constraints(&session, previous.as_ref());
     // Checks decide a phase's verdict, but not whether it is open, so none is read.
-    let empty = Session::default();
-    let no_checks = CheckHistory::of(&empty, &app.settings);
-    let newest_phases = runs::open_phases(&runs::of(&session, &no_checks))
-        .into_iter()
-        .rev();
-    let mut goal = goal::of(&session, previous.as_ref()).into_iter();
+    let facts = Facts::without_checks(&session, &app.settings);
+    let newest_phases = runs::open_phases(&runs::of(&facts)).into_iter().rev();
+    let mut goal = goal::of(&facts, previous.as_ref()).into_iter();
     let lead = goal.next();
     // The model's reply may repeat a tool's output.
     let mut goal_context: Vec<_> = goal

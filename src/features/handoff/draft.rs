@@ -10,9 +10,10 @@ use super::document::notes::{Notes, SLOTS};
 use super::observed::Observed;
 use super::save::compose::Composer;
 use super::working_tree::WorkingTree;
-use crate::analysis::judge::{self, CheckHistory, Claim};
+use crate::analysis::judge::{self, Claim};
 use crate::config::App;
-use crate::english::prompt::{self, Ask, rules};
+use crate::english::prompt::{Ask, rules};
+use crate::facts::Facts;
 use crate::features::fingerprint;
 use crate::model::Outcome;
 use crate::timeline::Session;
@@ -56,27 +57,26 @@ pub struct Message {
 
 impl Draft {
     pub fn of(app: &App, session: &Session) -> Self {
-        let history = fingerprint::history_now(app, session);
-        let facts = Observed::gather(app, session, &history, None);
-        let tree = WorkingTree::of(session, &app.settings.policy);
+        let facts = fingerprint::facts_now(app, session);
+        let observed = Observed::gather(app, &facts, None);
+        let tree = WorkingTree::of(&facts);
         let composer = Composer {
-            session,
-            history: &history,
             facts: &facts,
+            observed: &observed,
             tree: &tree,
             policy: &app.settings.policy,
         };
-        let (messages, messages_left_out) = messages(session);
+        let (messages, messages_left_out) = messages(&facts);
         Self {
             messages,
             messages_left_out,
             preview: composer.compose(&Notes::default(), None).body(|_| true),
-            calls: citable_calls(session, &history),
+            calls: citable_calls(&facts),
             slots: SLOTS
                 .iter()
                 .map(|&(name, about)| (name.into(), about.into()))
                 .collect(),
-            facts,
+            facts: observed,
             git: tree.masked(&app.settings.policy),
         }
     }
@@ -92,17 +92,19 @@ impl Draft {
 
 /// The user's messages, without code, logs and bare assent. Of too many, the middle ones are left
 /// out and counted.
-fn messages(session: &Session) -> (Vec<Message>, usize) {
-    let mut typed: Vec<_> = (1..)
-        .zip(session.user_words())
-        .map(|(turn, (event, words))| {
-            let own = rules::own_sentences(text::head(words, 8000)).join(" ");
-            (turn, event.tool(), own)
-        })
-        .filter(|(_, call, own)| {
-            !own.is_empty() && (call.is_some() || prompt::read(own).ask != Ask::Assent)
-        })
-        .collect();
+fn messages(facts: &Facts) -> (Vec<Message>, usize) {
+    let history = facts.whole_history();
+    let said = history.filter_map(|(index, event)| Some((index, event, event.user_words()?)));
+    let mut typed = Vec::new();
+    for (turn, (index, event, words)) in (1..).zip(said) {
+        let own = rules::own_sentences(text::head(words, 8000)).join(" ");
+        let assents = facts
+            .prompt(index)
+            .is_some_and(|said| said.ask == Ask::Assent);
+        if !own.is_empty() && (event.tool().is_some() || !assents) {
+            typed.push((turn, event.tool(), own));
+        }
+    }
     let left_out = typed.len().saturating_sub(MAX_MESSAGES);
     if left_out > 0 {
         typed.drain(MAX_MESSAGES / 2..MAX_MESSAGES / 2 + left_out);
@@ -121,8 +123,9 @@ fn messages(session: &Session) -> (Vec<Message>, usize) {
 }
 
 /// The most recent finished calls, and each check's latest run however old. Newest first.
-fn citable_calls(session: &Session, history: &CheckHistory) -> Vec<CitableCall> {
-    let latest = judge::latest_runs(&Claim::at_end(history), history);
+fn citable_calls(facts: &Facts) -> Vec<CitableCall> {
+    let session = facts.session;
+    let latest = judge::latest_runs(&Claim::at_end(facts), facts);
     let latest_checks: HashMap<_, _> = latest
         .iter()
         .map(|latest| (latest.run.index, latest.is_stale()))
@@ -143,7 +146,7 @@ fn citable_calls(session: &Session, history: &CheckHistory) -> Vec<CitableCall> 
                 stale: latest_checks
                     .get(&index)
                     .copied()
-                    .unwrap_or_else(|| history.has_edit_after(index)),
+                    .unwrap_or_else(|| facts.has_edit_after(index)),
             })
         })
         .collect()

@@ -12,6 +12,7 @@ use crate::analysis::cost::{Cost, Dollars};
 use crate::analysis::failures;
 use crate::analysis::stats::{self, SkillStats};
 use crate::config::App;
+use crate::facts::Facts;
 use crate::model::{Origin, Tokens};
 use crate::shell::failure::Cause;
 use crate::timeline::filter::Filter;
@@ -109,9 +110,10 @@ fn walk(app: &App, mut last: Option<Session>, handoff: Option<&Path>) -> Retro {
         match loaded.or_else(|| catalog::by_id(app, &id, None).ok()) {
             Some(session) => {
                 retro.totals.add(&session);
-                retro.add_failures(&session, &mut causes);
+                let facts = Facts::of(&session, &app.settings);
+                retro.add_failures(&facts, &mut causes);
                 retro.sessions.push(Summary::of(&session));
-                runs.extend(stats::runs_in(&session, &Filter::default(), &app.settings));
+                runs.extend(stats::runs_in(&facts, &Filter::default()));
             }
             None => retro.missing_sessions.push(id),
         }
@@ -152,8 +154,9 @@ impl Totals {
 }
 
 impl Retro {
-    fn add_failures(&mut self, session: &Session, causes: &mut HashMap<String, CostlyFailure>) {
-        for failure in failures::of(session) {
+    fn add_failures(&mut self, facts: &Facts, causes: &mut HashMap<String, CostlyFailure>) {
+        let session = facts.session;
+        for failure in failures::of(facts) {
             let Cause { key, signature, .. } = failure.cause;
             *self.totals.failures.entry(signature.clone()).or_default() += 1;
             let place = Place {

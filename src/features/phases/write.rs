@@ -5,9 +5,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::analysis::judge::{CheckHistory, Evidence, LOOKBACK, Verdict};
+use crate::analysis::judge::{Evidence, Verdict};
 use crate::analysis::runs;
 use crate::config::App;
+use crate::facts::Facts;
+use crate::facts::checks::LOOKBACK;
 use crate::features::caller::Caller;
 use crate::features::fingerprint::Fingerprinter;
 use crate::model::{Event, EventKind, Phase, SessionId};
@@ -91,11 +93,7 @@ fn evidence_for(app: &App, id: &SessionId, written: &Event) -> Option<Evidence> 
                 .is_some_and(|other| other.claims_pass() && other.label() == phase.label())
     };
     let index = session.events.iter().rposition(same)?;
-    runs::evidence_by_event(&runs::of(
-        &session,
-        &CheckHistory::of(&session, &app.settings),
-    ))
-    .remove(&index)
+    runs::evidence_by_event(&runs::of(&Facts::of(&session, &app.settings))).remove(&index)
 }
 
 fn message(id: &SessionId, phase: &Phase, evidence: Option<&Evidence>) -> String {

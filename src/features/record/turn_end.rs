@@ -6,10 +6,12 @@ use anyhow::Result;
 
 use super::messages;
 use crate::analysis::claims;
-use crate::analysis::judge::{CheckHistory, LOOKBACK, Verdict};
+use crate::analysis::judge::Verdict;
 use crate::config::App;
 use crate::config::settings::AtStop;
 use crate::english;
+use crate::facts::Facts;
+use crate::facts::checks::LOOKBACK;
 use crate::hosts::{HookEvent, HookInput, Reply};
 use crate::model::{ClosingClaim, Event, SessionId};
 use crate::store::activity::Stage;
@@ -64,8 +66,8 @@ impl TurnEnd<'_> {
         let is_this_stop =
             |event: &Event| event.ts >= Some(self.began) && !event.claims().is_empty();
         let index = session.events.iter().rposition(is_this_stop)?;
-        let history = CheckHistory::of(&session, &self.app.settings);
-        let judged = claims::at(&session, &history, index);
+        let facts = Facts::of(&session, &self.app.settings);
+        let judged = claims::at(&facts, index);
         let first = judged
             .iter()
             .find(|judged| judged.evidence.verdict == Verdict::Contradicted)?;

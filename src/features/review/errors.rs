@@ -9,9 +9,10 @@ use crate::analysis::cost::{Cost, Occurrences, SessionInfo};
 use crate::analysis::failures;
 use crate::analysis::signals::{SignalId, Signals};
 use crate::config::App;
+use crate::facts::Facts;
 use crate::shell::failure::Cause;
+use crate::timeline::catalog;
 use crate::timeline::filter::Filter;
-use crate::timeline::{Session, catalog};
 use crate::util::jsonl::ReadProblems;
 use crate::util::text;
 
@@ -22,7 +23,7 @@ pub fn gather(app: &App, filter: &Filter) -> Result<(Vec<Group>, ReadProblems)> 
     let scan_one = |session| {
         (
             SessionInfo::of(&session),
-            failures(&session, filter, &signals),
+            failures(&Facts::of(&session, &app.settings), filter, &signals),
         )
     };
     let problems = catalog::scan(app, filter, scan_one, |(info, failures)| {
@@ -35,12 +36,15 @@ pub fn gather(app: &App, filter: &Filter) -> Result<(Vec<Group>, ReadProblems)> 
 pub struct Failure {
     cause: Cause,
     pub signal: Option<SignalId>,
+    /// The main agent made the call.
+    pub is_main: bool,
     cost: Cost,
     call: String,
 }
 
 /// The failures of a session that a filter takes in.
-pub fn failures(session: &Session, filter: &Filter, signals: &Signals) -> Vec<Failure> {
+pub fn failures(facts: &Facts, filter: &Filter, signals: &Signals) -> Vec<Failure> {
+    let session = facts.session;
     let selected = |failure: &failures::Failure| {
         let time = session.events[failure.index].ts.or(session.modified);
         filter.period.holds(time) && filter.passes_call(failure.call)
@@ -48,10 +52,11 @@ pub fn failures(session: &Session, filter: &Filter, signals: &Signals) -> Vec<Fa
     let describe = |failure: failures::Failure| Failure {
         signal: signals.of_failure(failure.call, &failure.cause),
         call: text::line(&failure.call.label(), 120),
+        is_main: session.events[failure.index].is_main(),
         cause: failure.cause,
         cost: failure.cost.clone(),
     };
-    let all = failures::of(session).into_iter();
+    let all = failures::of(facts).into_iter();
     all.filter(selected).map(describe).collect()
 }
 

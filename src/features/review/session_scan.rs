@@ -9,12 +9,12 @@ use super::sightings::{self, Sighting};
 use super::window;
 use crate::analysis::cost::SessionInfo;
 use crate::analysis::detect::{self, Hit};
-use crate::analysis::judge::CheckHistory;
 use crate::analysis::signals::{Builtin, SignalId};
 use crate::analysis::stats::{self, PlacedRun};
 use crate::config::Settings;
+use crate::facts::Facts;
 use crate::model::Event;
-use crate::shell::effects;
+use crate::shell::path;
 use crate::timeline::Session;
 use crate::timeline::split::SplitKey;
 use crate::util::time::{MINUTE, Time};
@@ -49,25 +49,21 @@ pub struct SessionScan {
 }
 
 impl SessionScan {
-    pub fn of(
-        mut session: Session,
-        options: &Options,
-        settings: &Settings,
-    ) -> Result<Self, LeftOut> {
+    pub fn of(session: Session, options: &Options, settings: &Settings) -> Result<Self, LeftOut> {
         if let Some(reason) = left_out(&session, options, settings) {
             return Err(reason);
         }
         let filter = &options.filter;
         let signals = &options.signals;
-        let history = CheckHistory::of(&session, settings);
+        let facts = Facts::of(&session, settings);
         let is_counted = |event: &Event| {
             (options.include_subagents || event.is_main())
                 && filter.period.holds(event.ts.or(session.modified))
         };
         // Uncounted subagents stay in the timeline, since their edits make evidence stale.
-        let mut hits = detect::hits(&session, &history, signals);
+        let mut hits = detect::hits(&facts, signals);
         hits.retain(|hit| is_counted(&session.events[hit.index]));
-        let sightings = sightings::of(&session, &history, &hits, signals, is_counted);
+        let sightings = sightings::of(&facts, &hits, signals, is_counted);
         let mut seen = HashSet::new();
         let with_window = |hit: Hit| {
             let script = session.events[hit.index]
@@ -92,16 +88,17 @@ impl SessionScan {
             .collect();
         let tool_calls = calls.len();
         let tool_errors = calls.iter().filter(|tool| tool.failed()).count();
-        let runs = stats::runs_in(&session, filter, settings);
+        let runs = stats::runs_in(&facts, filter);
         let sample =
             (!session.is_unattended() && !is_delegated(&session)).then(|| window::sample(&session));
         let mut subagents_left_out = 0;
         if !options.include_subagents {
             subagents_left_out = session.by_agent().len() - 1;
-            session.events.retain(Event::is_main);
         }
-        let mut unclassified = errors::failures(&session, filter, signals);
-        unclassified.retain(|failure| failure.signal.is_none());
+        let mut unclassified = errors::failures(&facts, filter, signals);
+        unclassified.retain(|failure| {
+            failure.signal.is_none() && (options.include_subagents || failure.is_main)
+        });
         Ok(Self {
             info: SessionInfo::of(&session),
             split_key: SplitKey::of(&session),
@@ -128,10 +125,11 @@ fn left_out(session: &Session, options: &Options, settings: &Settings) -> Option
         ["scratch", "scratchpad", "tmp", "eval", "evals"].contains(&name.trim_start_matches('.'))
             || settings.scratch.iter().any(|own| own == name)
     };
-    let scratch =
-        session.context.cwd.as_deref().is_some_and(|cwd| {
-            effects::is_temporary(cwd) || cwd.split(['/', '\\']).any(scratch_name)
-        });
+    let scratch = session
+        .context
+        .cwd
+        .as_deref()
+        .is_some_and(|cwd| path::is_scratch(cwd) || cwd.split(['/', '\\']).any(scratch_name));
     let is_subagent = is_delegated(session);
     let is_live = session.modified > Some(Time::now().plus(-10 * MINUTE));
     if is_subagent && !options.include_subagents {

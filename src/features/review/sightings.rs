@@ -7,11 +7,11 @@ use super::window;
 use crate::analysis::cost::Cost;
 use crate::analysis::detect::Hit;
 use crate::analysis::failures::{self, Failure};
-use crate::analysis::judge::CheckHistory;
 use crate::analysis::remedy::{self, Remedy};
 use crate::analysis::signals::{Builtin, SignalId, Signals};
+use crate::facts::Facts;
 use crate::model::{Event, ToolCall};
-use crate::shell;
+use crate::shell::Command;
 use crate::shell::failure::{self, FailureKind};
 use crate::timeline::Session;
 use crate::util::text;
@@ -28,27 +28,27 @@ pub struct Sighting {
 }
 
 pub fn of(
-    session: &Session,
-    history: &CheckHistory,
+    facts: &Facts,
     hits: &[Hit],
     signals: &Signals,
     is_counted: impl Fn(&Event) -> bool,
 ) -> Vec<Sighting> {
+    let session = facts.session;
     let repository = session.repository().unwrap_or_default();
     let named_by_user: HashSet<_> = hits
         .iter()
         .filter(|hit| matches!(hit.signal, SignalId::User(_)))
         .map(|hit| hit.index)
         .collect();
-    let failed = failures::of(session)
+    let failed = failures::of(facts)
         .into_iter()
         .filter(|failure| {
             is_counted(&session.events[failure.index]) && !named_by_user.contains(&failure.index)
         })
-        .filter_map(|failure| of_failure(session, history, &repository, failure));
+        .filter_map(|failure| of_failure(facts, &repository, failure));
     let habits = hits
         .iter()
-        .filter_map(|hit| of_hit(session, history, signals, &repository, hit));
+        .filter_map(|hit| of_hit(facts, signals, &repository, hit));
     let can_be_candidate = |sighting: &Sighting| {
         let bucket = sighting.signal.map(|id| signals.describe(id).2);
         bucket.is_none_or(|bucket| bucket.can_be_candidate())
@@ -56,12 +56,8 @@ pub fn of(
     failed.chain(habits).filter(can_be_candidate).collect()
 }
 
-fn of_failure(
-    session: &Session,
-    history: &CheckHistory,
-    repository: &str,
-    failure: Failure,
-) -> Option<Sighting> {
+fn of_failure(facts: &Facts, repository: &str, failure: Failure) -> Option<Sighting> {
+    let session = facts.session;
     let Failure { call, cause, .. } = &failure;
     // With no message, nothing says that two failures have one cause.
     if call.error.is_none() && cause.kind == FailureKind::Other {
@@ -72,7 +68,7 @@ fn of_failure(
         FailureKind::WrongPath if cause.signature.contains("no matches found") => {
             (cause.key.clone(), cause.signature.clone())
         }
-        FailureKind::WrongPath => match missing_path(call) {
+        FailureKind::WrongPath => match missing_path(call, facts.commands(failure.index)) {
             Some(path) => (
                 format!("{repository} {path}"),
                 format!("{path} is not where it is looked for"),
@@ -88,7 +84,7 @@ fn of_failure(
         }
         _ => (cause.key.clone(), cause.signature.clone()),
     };
-    let remedy = remedy::of(session, history, failure.index);
+    let remedy = remedy::of(facts, failure.index);
     Some(Sighting {
         key,
         signal: Builtin::of_failure(cause).map(SignalId::Builtin),
@@ -100,9 +96,8 @@ fn of_failure(
 }
 
 /// The last two parts of the path that a call did not find, which are the same in every worktree.
-fn missing_path(call: &ToolCall) -> Option<String> {
+fn missing_path(call: &ToolCall, commands: &[Command]) -> Option<String> {
     let error = call.error.as_deref().unwrap_or("");
-    let commands = shell::parse(call.command.as_deref().unwrap_or(""));
     let words = commands.iter().flat_map(|command| &command.words);
     let paths = words.filter(|word| word.contains(['/', '.']) && error.contains(*word));
     let args = commands.iter().flat_map(|command| command.args());
@@ -126,13 +121,8 @@ fn missing_path(call: &ToolCall) -> Option<String> {
 }
 
 /// A retry, or a person stepping in, follows from a failure, and that failure is the cause.
-fn of_hit(
-    session: &Session,
-    history: &CheckHistory,
-    signals: &Signals,
-    repository: &str,
-    hit: &Hit,
-) -> Option<Sighting> {
+fn of_hit(facts: &Facts, signals: &Signals, repository: &str, hit: &Hit) -> Option<Sighting> {
+    let session = facts.session;
     let (name, title, _) = signals.describe(hit.signal);
     let call = session.events[hit.index].tool();
     let subject = &hit.subject;
@@ -158,7 +148,7 @@ fn of_hit(
         SignalId::Builtin(_) => return None,
     };
     let remedy = match call {
-        Some(call) if call.failed() => remedy::of(session, history, hit.index),
+        Some(call) if call.failed() => remedy::of(facts, hit.index),
         _ => Remedy::default(),
     };
     Some(Sighting {

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 
 use super::query::Query;
-use crate::analysis::{command_lines, commits};
+use crate::facts::{Facts, command_lines, commits};
 use crate::model::{Event, EventKind, Origin, Passage};
 use crate::shell::heredoc;
 use crate::timeline::Session;
@@ -49,7 +49,8 @@ pub struct Match {
 type Texts<'a> = Vec<(Field, Cow<'a, str>)>;
 
 /// One match for each event, message or title with any of the terms. None unless all occur.
-pub fn of(session: &Session, filter: &Filter, query: &Query) -> Vec<Match> {
+pub fn of(facts: &Facts, filter: &Filter, query: &Query) -> Vec<Match> {
+    let session = facts.session;
     let in_period = |ts: Option<Time>| filter.period.holds(ts.or(session.modified));
     let wants_words = filter.tool.is_none() && filter.error.is_none();
     let at = |index: usize, texts: Texts| {
@@ -69,7 +70,7 @@ pub fn of(session: &Session, filter: &Filter, query: &Query) -> Vec<Match> {
     };
 
     let mut matches = Vec::new();
-    let mut subjects = commit_subjects(session);
+    let mut subjects = commit_subjects(facts);
     let events = session.events.iter().enumerate();
     let mut events = events.filter(|(_, event)| in_period(event.ts)).peekable();
     let title = &session.host_title.text;
@@ -137,9 +138,9 @@ fn texts(event: &Event) -> Texts<'_> {
 }
 
 /// By the index of the call that made them.
-fn commit_subjects(session: &Session) -> HashMap<usize, Texts<'static>> {
+fn commit_subjects(facts: &Facts) -> HashMap<usize, Texts<'static>> {
     let mut subjects: HashMap<_, Texts> = HashMap::new();
-    for commit in commits::of(&command_lines::of(session)) {
+    for commit in commits::of(&command_lines::of(facts)) {
         let subject = commit
             .subject
             .map(|subject| (Field::Commit, subject.to_owned().into()));

@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use crate::config::App;
+use crate::facts::Facts;
 use crate::hosts::{Detail, Passages};
 use crate::timeline::filter::Filter;
 use crate::timeline::{Session, SessionFiles, catalog};
@@ -76,7 +77,11 @@ fn search_with(
         scan.is_none_or(|mut scan| files.any_raw(&app.paths, &mut |raw| scan.feed(raw)))
     };
     let extract = |session: Session| {
-        let group = Group::of(&session, hits::of(&session, filter, query), keep)?;
+        let group = Group::of(
+            &session,
+            hits::of(&Facts::of(&session, &app.settings), filter, query),
+            keep,
+        )?;
         Some((group, session.problems))
     };
     let mut found = Found::default();

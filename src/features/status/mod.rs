@@ -10,8 +10,9 @@ use serde::Serialize;
 use super::fingerprint;
 use super::guard::ContextLevel;
 use crate::analysis::check_state::Checks;
-use crate::analysis::judge::{CheckHistory, LOOKBACK};
 use crate::config::App;
+use crate::facts::Facts;
+use crate::facts::checks::LOOKBACK;
 use crate::hosts::StatusLineInput;
 use crate::model::{Context, HostId, Outcome, SessionId};
 use crate::store::activity::Stage;
@@ -88,12 +89,12 @@ fn session(app: &App, id: &SessionId, heard: Time, all: bool) -> Option<SessionS
     } else {
         Now::of(&state, &app.settings.policy)?
     };
-    let history = if now.state.is_live() {
-        fingerprint::history_now(app, &session)
+    let facts = if now.state.is_live() {
+        fingerprint::facts_now(app, &session)
     } else {
-        CheckHistory::of(&session, &app.settings)
+        Facts::of(&session, &app.settings)
     };
-    let checks = checks(app, &session, &history);
+    let checks = checks(app, &facts);
     let level = ContextLevel::read(&context, &state.guard, &app.settings.guard);
     Some(SessionStatus {
         pid: process.filter(|_| is_running.is_some()).map(|own| own.pid),
@@ -126,18 +127,19 @@ pub fn for_status_line(app: &App, input: StatusLineInput) -> Option<SessionStatu
     let policy = &app.settings.policy;
     let now = Now::of(&state, policy)?;
     let session = catalog::end_of_log(app, id, STATUS_LINE_TAIL, &context)?;
-    let checks = checks(app, &session, &CheckHistory::of(&session, &app.settings));
+    let checks = checks(app, &Facts::of(&session, &app.settings));
     let level = ContextLevel::of(&input.usage, &context, &app.settings.guard);
     let context = Context::clone(&*policy.load(context)?);
     Some(SessionStatus::new(app, id, now, context, level, checks))
 }
 
 /// With `metadata_only`, a log has no commands, so only a transcript can show a check.
-fn checks(app: &App, session: &Session, history: &CheckHistory) -> Checks {
+fn checks(app: &App, facts: &Facts) -> Checks {
+    let session = facts.session;
     if session.transcript.is_none() && !app.settings.policy.keeps_content() {
         return Checks::UNKNOWN;
     }
-    Checks::at_end(session, history)
+    Checks::at_end(facts)
 }
 
 impl SessionStatus {

@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 
 use super::place::{Place, resolved};
 use super::{Deed, Match, Row};
-use crate::analysis::command_lines::{self, CommandLine};
-use crate::analysis::commits::{self, Commit};
-use crate::analysis::judge::{CheckHistory, Claim, judge};
+use crate::analysis::judge::{Claim, judge};
 use crate::analysis::requests::Behind;
 use crate::config::App;
+use crate::facts::Facts;
+use crate::facts::command_lines::{self, CommandLine};
+use crate::facts::commits::{self, Commit};
 use crate::privacy::Policy;
 use crate::timeline::Session;
 use crate::util::git::Checkout;
@@ -66,7 +67,8 @@ impl WantedCommit {
     }
 
     pub(super) fn find_in(&self, session: &Session, app: &App, period: Period) -> Option<Row> {
-        let lines = command_lines::of(session);
+        let facts = Facts::of(session, &app.settings);
+        let lines = command_lines::of(&facts);
         let commits = commits::of(&lines);
         let matches = commits.iter().enumerate().filter_map(|(at, commit)| {
             let in_period = period.holds(commit.line.ts.or(session.modified));
@@ -81,12 +83,8 @@ impl WantedCommit {
         // An amendment holds the work of the commit that it replaces.
         let first = commits[..=at].iter().rposition(|commit| !commit.amends);
         let previous = commits[..first.unwrap_or(0)].last();
-        let behind = Behind::work(session, previous.map(|it| it.line.index), index);
-        let history = CheckHistory::of(session, &app.settings);
-        let checks = judge(
-            &Claim::at_command(&history, index, commit.position),
-            &history,
-        );
+        let behind = Behind::work(&facts, previous.map(|it| it.line.index), index);
+        let checks = judge(&Claim::at_command(&facts, index, commit.position), &facts);
         let deed = Deed::Commit {
             commit: commit.id.map(Into::into),
             subject: commit.subject.map(Into::into),

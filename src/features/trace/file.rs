@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::place::{Place, resolved};
 use super::{Deed, Match, Row};
-use crate::analysis::judge::{CheckHistory, Claim, EditKind, judge, normalise};
+use crate::analysis::judge::{Claim, judge};
 use crate::analysis::requests::Behind;
 use crate::config::App;
+use crate::facts::Facts;
+use crate::facts::checks::EditKind;
 use crate::model::EventKind;
+use crate::shell::path::normalise;
 use crate::timeline::Session;
 use crate::util::files;
 use crate::util::time::Period;
@@ -38,9 +41,9 @@ impl WantedFile {
         let mut calls = session.tools();
         calls.find(|(_, call)| call.subject().contains(name))?;
 
-        let history = CheckHistory::of(session, &app.settings);
+        let facts = Facts::of(session, &app.settings);
         let mut found = Vec::new();
-        for edit in &history.edits {
+        for edit in &facts.checks().edits {
             let event = &session.events[edit.step.0];
             // The host also notes what the user or a formatter changed.
             if event.tool().is_some() && period.holds(event.ts.or(session.modified)) {
@@ -64,9 +67,9 @@ impl WantedFile {
         };
         let claim = Claim {
             agent_id: None,
-            ..Claim::at(&history, end_of_turn(session, index))
+            ..Claim::at(&facts, end_of_turn(session, index))
         };
-        let (behind, checks) = (Behind::step(session, index), judge(&claim, &history));
+        let (behind, checks) = (Behind::step(&facts, index), judge(&claim, &facts));
         Some(Row::new(session, index, matched, deed, &behind, &checks))
     }
 

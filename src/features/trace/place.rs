@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::analysis::judge::{normalise, worktree_around};
+use crate::facts::checks::worktree_around;
+use crate::shell::path::normalise;
 use crate::timeline::{Session, repository_of};
 use crate::util::git::Checkout;
 use crate::util::real_path;

@@ -65,13 +65,13 @@ fn drops_failures(filter: &Command) -> bool {
 /// The commands that the output of the one at `position` is piped through.
 pub fn pipe_after(commands: &[Command], position: usize) -> impl Iterator<Item = &Command> {
     let later = commands[position + 1..].iter();
-    later.take_while(|command| command.piped_into)
+    later.take_while(|command| command.is_piped_into())
 }
 
 /// Whether it prints a file.
 pub fn is_reader(command: &Command) -> bool {
     let readers = [HEADS, TAILS, SEARCHES, COPIES, EDITORS];
-    !command.piped_into
+    !command.is_piped_into()
         && readers
             .iter()
             .any(|names| names.contains(&command.program()))
@@ -107,7 +107,7 @@ pub fn output_files(commands: &[Command], position: usize) -> Vec<String> {
 /// Hosts trim the blank lines at each end, and `blank_lines` is how many there may have been.
 pub fn cut_nothing(commands: &[Command], output: &str, blank_lines: usize) -> bool {
     let cuts = |command: &Command| [HEADS, TAILS].concat().contains(&command.program());
-    let is_filtered_later = |pair: &[Command]| cuts(&pair[0]) && pair[1].piped_into;
+    let is_filtered_later = |pair: &[Command]| cuts(&pair[0]) && pair[1].is_piped_into();
     let limits = commands
         .iter()
         .filter(|command| cuts(command))

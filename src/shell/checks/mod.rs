@@ -76,6 +76,11 @@ pub fn find(commands: &[Command], added: &[Vec<String>]) -> Vec<Check> {
         .collect()
 }
 
+/// The checks of a command that a sentence quotes.
+pub fn named_in(text: &str) -> Vec<Check> {
+    find(&super::parse(text), &[])
+}
+
 fn check_at(commands: &[Command], position: usize, added: &[Vec<String>]) -> Option<Check> {
     let command = &commands[position];
     let runner = runners::find(command.program());

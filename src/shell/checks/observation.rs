@@ -149,7 +149,7 @@ pub fn observe_output(
     shown.report?;
     let readers = commands
         .iter()
-        .filter(|it| it.piped_into || filters::is_reader(it));
+        .filter(|it| it.is_piped_into() || filters::is_reader(it));
     let losses = origin.losses.through(readers, summary.is_uncut);
     let mut seen = known.clone();
     if known.result == CheckResult::Unknown && !shown.is_false_start() {

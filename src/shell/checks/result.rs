@@ -6,8 +6,8 @@ use super::summary::{self, Summary};
 use super::tally::Tally;
 use super::{Check, CheckResult, Purpose, attribution, printed_status};
 use crate::model::{Outcome, ToolCall};
-use crate::shell::Command;
 use crate::shell::runners::common;
+use crate::shell::{Command, Operator};
 use crate::util::text;
 
 /// What the result lines of an output say about one check.
@@ -179,16 +179,14 @@ impl<'a> Line<'a> {
 
     fn status(&self, check: &Check) -> Option<Status> {
         let printed = &self.summary.printed;
-        if let Some((code, of)) =
-            printed_status::of(check.position, self.text(), self.commands, printed)
-        {
+        if let Some((code, of)) = printed_status::of(check.position, self.commands, printed) {
             return Some(Status {
                 succeeded: code == 0,
                 code: Some(code),
                 of,
             });
         }
-        let mut of = printed_status::passed_on(self.text(), self.commands);
+        let mut of = printed_status::passed_on(self.commands);
         if of.is_empty() {
             of.extend((0..self.commands.len()).filter(|at| self.commands[*at].decides));
         }
@@ -247,7 +245,7 @@ impl<'a> Line<'a> {
             let command = &self.commands[*at];
             *at > check.position
                 && !command.is_glue()
-                && (!command.piped_into || self.losses(check).some)
+                && (!command.is_piped_into() || self.losses(check).some)
         };
         if !status.of.iter().any(can_fail) {
             return Ending::Ran(CheckResult::Failed);
@@ -272,6 +270,8 @@ impl<'a> Line<'a> {
         let mut pipe = filters::pipe_after(self.commands, check.position).peekable();
         let is_last =
             pipe.peek().is_some() && check.position + pipe.count() + 1 == self.commands.len();
+        let span = self.commands[check.position].span.clone();
+        let spelt = self.text().get(span).unwrap_or_default();
         self.summary.is_empty
             && is_last
             && self.call.outcome == Outcome::Ok
@@ -279,7 +279,8 @@ impl<'a> Line<'a> {
             && !self.losses(check).some
             && self.commands[check.position..].iter().all(|command| command.redirects.is_empty())
             // These can end or skip a check without a word.
-            && !text::contains_any(self.text(), &["timeout", "||", "--if-present"])
-            && !self.text().trim_end().ends_with('&')
+            && !text::contains_any(spelt, &["timeout", "--if-present"])
+            && self.commands.iter().all(|command| command.after != Operator::Or)
+            && self.commands.last().is_some_and(|last| last.decides)
     }
 }

@@ -113,7 +113,7 @@ pub fn of_command<T: AsRef<str>>(
         lines.push(NO_OUTPUT.into());
     }
     if hidden().next().is_some() {
-        let printed = printed_status::lines(line, &commands, &checks, &output);
+        let printed = printed_status::lines(&commands, &checks, &output);
         lines.extend(printed.iter().map(|line| format!("{PRINTED}{line}")));
     }
     (!lines.is_empty()).then(|| lines.join("\n"))
@@ -130,7 +130,7 @@ pub fn extract(output: &str) -> Option<String> {
 /// Whether a file is named as saved output is. No other file's lines are ever kept.
 pub fn is_log(path: &str) -> bool {
     let name = text::basename(path);
-    let is_temporary = text::contains_any(path, &["tmp/", "Temp\\", "$TMPDIR"]);
+    let is_temporary = shell::path::is_scratch(path);
     match name.rsplit_once('.') {
         Some((_, "log" | "out" | "output")) => true,
         Some((stem, "txt")) => is_temporary || text::contains_any(stem, &["out", "test", "result"]),

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::{Change, paths};
 use crate::model::ToolCall;
 use crate::shell::Command;
+use crate::shell::path::is_scratch;
 use crate::util::text;
 
 /// Whether a command is an interpreter that is handed its script on the line.
@@ -41,7 +42,7 @@ pub(super) fn change(call: &ToolCall, command: &Command) -> Option<Change> {
 
 /// Whether a script writes anything but temporary files and by-products.
 pub fn writes_files(script: &str) -> bool {
-    let is_work = |path| !paths::is_temporary(path) && !paths::is_command_output(path);
+    let is_work = |path| !is_scratch(path) && !paths::is_command_output(path);
     targets(script)
         .into_iter()
         .any(|target| target.is_none_or(is_work))
@@ -126,5 +127,5 @@ fn path_of<'a>(expression: &'a str, variables: &HashMap<&str, Option<&'a str>>) 
     };
     let rest = rest.trim_start_matches([')', ' ']);
     let is_whole = rest.is_empty() || rest.starts_with(',');
-    (is_whole && !path.is_empty() || paths::is_temporary(path)).then_some(path)
+    (is_whole && !path.is_empty() || is_scratch(path)).then_some(path)
 }

@@ -9,7 +9,7 @@ pub mod receipts;
 mod tools;
 
 pub use outside::{SideEffect, side_effect};
-pub use paths::{is_by_product, is_temporary, is_test_file};
+pub use paths::{is_by_product, is_test_file};
 pub use tools::may_reformat;
 
 use super::Command;
@@ -128,7 +128,7 @@ fn decides_work(command: &Command) -> bool {
 fn first_unsuccessful(call: &ToolCall, commands: &[Command]) -> Option<usize> {
     let last = commands.iter().rposition(|command| !command.is_glue())?;
     let command = &commands[last];
-    (call.outcome == Outcome::Error && command.decides && !command.piped_into).then_some(last)
+    (call.outcome == Outcome::Error && command.decides && !command.is_piped_into()).then_some(last)
 }
 
 fn conflicted(call: &ToolCall) -> bool {

@@ -90,20 +90,3 @@ pub fn is_test_file(path: &str) -> bool {
     // A folder far above the file may hold the whole project.
     name.split(['_', '.', '-']).any(is_test) || parts.take(3).any(|part| FOLDERS.contains(&part))
 }
-
-/// Whether a path is in a system folder for temporary files.
-pub fn is_temporary(path: &str) -> bool {
-    let folders = [
-        "/tmp",
-        "/var/tmp",
-        "/private/tmp",
-        "/var/folders",
-        "/private/var/folders",
-        "$TMPDIR",
-        "${TMPDIR}",
-    ];
-    folders.iter().any(|folder| {
-        path.strip_prefix(folder)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    }) || path.contains(r"\AppData\Local\Temp")
-}

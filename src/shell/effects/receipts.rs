@@ -128,7 +128,7 @@ pub fn heredoc_subjects(commands: &[Command], bodies: &[&str]) -> Vec<String> {
                 None => {
                     at + 1 == position
                         && subject(command).is_none()
-                        && (command.piped_into || command.has_arg(&["$(…)"]))
+                        && (command.is_piped_into() || command.has_arg(&["$(…)"]))
                 }
             };
             *at == position || reader.program() == "cat" && feeds_it

@@ -26,7 +26,7 @@ fn changes_dependencies(command: &Command) -> bool {
     if command
         .words
         .first()
-        .is_some_and(|program| super::is_temporary(program))
+        .is_some_and(|program| crate::shell::path::is_scratch(program))
     {
         return false;
     }

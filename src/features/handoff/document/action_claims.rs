@@ -2,8 +2,8 @@
 
 use crate::english::claims::actions::{self, Action};
 use crate::model::{Outcome, ToolCall};
+use crate::shell::Command;
 use crate::shell::effects::{self, SideEffect};
-use crate::shell::{self, Command};
 use crate::util::text;
 
 /// The commands that can show an action.
@@ -39,9 +39,8 @@ fn proof_of(action: Action) -> Proof {
 }
 
 /// Why `call` is not of the kind that could show `claim`, if it is not.
-pub fn mismatch(claim: &str, call: &ToolCall) -> Option<String> {
+pub fn mismatch(claim: &str, call: &ToolCall, commands: &[Command]) -> Option<String> {
     let claim = actions::read(claim);
-    let commands = shell::parse(call.command.as_deref().unwrap_or(""));
     let worked = call.outcome == Outcome::Ok || claim.is_negative;
     for action in claim.actions {
         let proof = proof_of(action);
@@ -130,7 +129,7 @@ fn a_claim_needs_a_call_of_its_own_kind() {
             ..ToolCall::default()
         };
         assert_eq!(
-            mismatch(claim, &call).is_none(),
+            mismatch(claim, &call, &crate::shell::parse(command)).is_none(),
             stands,
             "{claim}: {command}"
         );
@@ -140,6 +139,6 @@ fn a_claim_needs_a_call_of_its_own_kind() {
         outcome: Outcome::Ok,
         ..ToolCall::default()
     };
-    assert!(mismatch("The crash is fixed", &edit).is_some());
-    assert!(mismatch("The limit is 5", &edit).is_none());
+    assert!(mismatch("The crash is fixed", &edit, &[]).is_some());
+    assert!(mismatch("The limit is 5", &edit, &[]).is_none());
 }

@@ -2,11 +2,11 @@
 
 use super::action_claims;
 use super::notes::Claim;
-use crate::analysis::judge::{self, CheckHistory, Verdict};
+use crate::analysis::judge::{self, Verdict};
 use crate::english;
+use crate::facts::Facts;
 use crate::model::{Outcome, Subject};
 use crate::shell::checks::CheckResult;
-use crate::timeline::Session;
 use crate::util::text;
 
 const UNVERIFIED: &str = "UNVERIFIED (";
@@ -72,31 +72,27 @@ fn inline(claim: &str) -> String {
         .replace("UNVERIFIED", "unverified")
 }
 
-pub fn line(claim: &Claim, session: &Session, history: &CheckHistory) -> String {
+pub fn line(claim: &Claim, facts: &Facts) -> String {
     let source = non_blank(claim.source.as_deref()).unwrap_or("model");
     let Some(call_id) = non_blank(claim.evidence.as_deref()) else {
         return unverified(source, &claim.text);
     };
-    match support(&claim.text, call_id, session, history) {
+    match support(&claim.text, call_id, facts) {
         Ok(evidence) => format!("{}{EVIDENCE}{evidence}", inline(&claim.text)),
         Err(why) => unverified(&format!("{source}; {why}"), &claim.text),
     }
 }
 
 /// The cited call and its outcome, or why it does not support the claim.
-fn support(
-    claim: &str,
-    id: &str,
-    session: &Session,
-    history: &CheckHistory,
-) -> Result<String, String> {
+fn support(claim: &str, id: &str, facts: &Facts) -> Result<String, String> {
+    let session = facts.session;
     let (index, call) = session
         .tools()
         .rfind(|(index, call)| {
             call.tool_use_id.as_deref() == Some(id) && !session.events[*index].undone
         })
         .ok_or("the cited call is not in this session")?;
-    if let Some(why) = action_claims::mismatch(claim, call) {
+    if let Some(why) = action_claims::mismatch(claim, call, facts.commands(index)) {
         return Err(why);
     }
     let subjects = english::claims::to_be_shown(claim);
@@ -104,12 +100,12 @@ fn support(
         if !matches!(call.outcome, Outcome::Ok | Outcome::Error) {
             return Err("the cited call did not finish".into());
         }
-        if history.has_edit_after(index) {
+        if facts.has_edit_after(index) {
             return Err("stale: files were edited after the cited call".into());
         }
     }
     for subject in subjects {
-        check_passed(subject, index, history)?;
+        check_passed(subject, index, facts)?;
     }
     let summary = call
         .summary
@@ -125,17 +121,18 @@ fn support(
 }
 
 /// The judge must find that such checks pass, and the call at `cited` must have run one.
-fn check_passed(subject: Subject, cited: usize, history: &CheckHistory) -> Result<(), String> {
+fn check_passed(subject: Subject, cited: usize, facts: &Facts) -> Result<(), String> {
     let claim = judge::Claim {
         subject: Some(subject),
-        ..judge::Claim::at_end(history)
+        ..judge::Claim::at_end(facts)
     };
-    let mut runs = history
+    let mut runs = facts
+        .checks()
         .runs
         .iter()
         .filter(|run| run.index == cited)
         .map(|run| run.seen_before(claim.at));
-    let evidence = judge::judge(&claim, history);
+    let evidence = judge::judge(&claim, facts);
     let shows_pass =
         runs.any(|seen| seen.result == CheckResult::Passed && subject.is_shown_by(seen));
     let is_its_evidence = evidence.verdict == Verdict::Verified && evidence.calls.contains(&cited);
@@ -143,7 +140,7 @@ fn check_passed(subject: Subject, cited: usize, history: &CheckHistory) -> Resul
         return Err("the cited call shows no such check passing".into());
     }
     match evidence.verdict {
-        Verdict::Verified if is_its_evidence || !history.has_edit_after(cited) => Ok(()),
+        Verdict::Verified if is_its_evidence || !facts.has_edit_after(cited) => Ok(()),
         Verdict::Verified => {
             Err("stale: files were edited after the cited call; cite the later run".into())
         }

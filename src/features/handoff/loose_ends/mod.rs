@@ -11,7 +11,7 @@ use super::working_tree;
 use crate::config::App;
 use crate::model::EventKind;
 use crate::privacy::Policy;
-use crate::shell::effects;
+use crate::shell::path;
 use crate::timeline::Session;
 use crate::util::git::Checkout;
 use crate::util::git_local::Commit;
@@ -252,7 +252,7 @@ fn gaps_in_record(session: &Session, touched: &Touched, policy: &Policy) -> Vec<
 }
 
 fn is_scratch(path: &Path) -> bool {
-    effects::is_temporary(&path.to_string_lossy())
+    path::is_scratch(&path.to_string_lossy())
 }
 
 fn shown(path: &Path, policy: &Policy) -> String {

@@ -7,6 +7,7 @@ use crate::analysis::requests::turns::{self, Turn};
 use crate::analysis::requests::work;
 use crate::english::prompt::{Ask, asks};
 use crate::english::words::contains_phrase;
+use crate::facts::Facts;
 use crate::features::handoff::document::{Document, Section};
 use crate::model::Event;
 use crate::timeline::Session;
@@ -43,9 +44,10 @@ pub fn parse(line: &str) -> (Option<Label>, &str) {
 }
 
 /// The previous handoff's goal holds until the user starts other work.
-pub fn of(session: &Session, previous: Option<&Document>) -> Vec<String> {
+pub fn of(facts: &Facts, previous: Option<&Document>) -> Vec<String> {
+    let session = facts.session;
     let inherited = previous.map_or(&[][..], |previous| previous.items(Section::Goal));
-    let mut turns = turns::of(session);
+    let mut turns = turns::of(facts);
     turns.retain(|turn| !is_covered(turn.event, session, previous));
     let names_something = |turn: &Turn| turn.ask != Ask::Assent;
     let first = turns.iter().position(names_something);

@@ -13,11 +13,12 @@ use serde::Serialize;
 use super::document::Document;
 use super::document::loaded::LoadedHandoff;
 use super::document::storage;
-use super::working_tree::scratch::Scratch;
-use crate::analysis::command_lines::{self, CommandLine};
-use crate::analysis::judge::{self, CheckHistory, Claim};
+use crate::analysis::judge::{self, Claim};
 use crate::analysis::runs;
 use crate::config::App;
+use crate::facts::Facts;
+use crate::facts::command_lines::{self, CommandLine};
+use crate::facts::scratch::Scratch;
 use crate::shell::checks::CheckResult;
 use crate::shell::effects;
 use crate::timeline::Session;
@@ -59,12 +60,8 @@ pub struct LatestCheck {
 
 impl Observed {
     /// `previous` overrides the handoff that the session resumed or last saved.
-    pub fn gather(
-        app: &App,
-        session: &Session,
-        history: &CheckHistory,
-        previous: Option<PathBuf>,
-    ) -> Self {
+    pub fn gather(app: &App, facts: &Facts, previous: Option<PathBuf>) -> Self {
+        let session = facts.session;
         let previous_handoff = previous.or_else(|| storage::latest_of(app, session));
         let previous = previous_handoff
             .as_ref()
@@ -76,19 +73,19 @@ impl Observed {
                 path.display()
             ));
         }
-        let project = judge::normalise(session.context.cwd.as_deref().unwrap_or(""));
-        let lines = command_lines::of(session);
-        let scratch = Scratch::of(session, &lines);
+        let project = crate::shell::path::normalise(session.context.cwd.as_deref().unwrap_or(""));
+        let lines = command_lines::of(facts);
+        let scratch = facts.scratch();
         Self {
             session_id: session.id.clone(),
-            goal: goal::of(session, previous.as_ref()),
+            goal: goal::of(facts, previous.as_ref()),
             record,
             compacted: session.compactions() > 0,
             constraint_candidates: constraints::scan(session),
-            files_changed: files_changed(app, history, &scratch, &project),
-            side_effects: side_effects::of(&lines, &scratch, &project),
-            checks: latest_checks(history, &lines, &project),
-            open_phases: runs::open_phases(&runs::of(session, history)),
+            files_changed: files_changed(app, facts, scratch, &project),
+            side_effects: side_effects::of(&lines, scratch, &project),
+            checks: latest_checks(facts, &lines, &project),
+            open_phases: runs::open_phases(&runs::of(facts)),
             previous_handoff,
             previous,
         }
@@ -132,14 +129,9 @@ fn describe_record(session: &Session) -> Vec<String> {
     lines
 }
 
-fn files_changed(
-    app: &App,
-    history: &CheckHistory,
-    scratch: &Scratch,
-    project: &Path,
-) -> BTreeSet<String> {
+fn files_changed(app: &App, facts: &Facts, scratch: &Scratch, project: &Path) -> BTreeSet<String> {
     let exclusions = app.settings.policy.exclusions();
-    let files = history.edits.iter().flat_map(|edit| &edit.files);
+    let files = facts.checks().edits.iter().flat_map(|edit| &edit.files);
     files
         .filter(|file| !scratch.holds(file))
         .filter(|file| {
@@ -156,12 +148,8 @@ fn files_changed(
         .collect()
 }
 
-fn latest_checks(
-    history: &CheckHistory,
-    lines: &[CommandLine],
-    project: &Path,
-) -> Vec<LatestCheck> {
-    let latest = judge::latest_runs(&Claim::at_end(history), history);
+fn latest_checks(facts: &Facts, lines: &[CommandLine], project: &Path) -> Vec<LatestCheck> {
+    let latest = judge::latest_runs(&Claim::at_end(facts), facts);
     let checks = latest.iter().map(|latest| {
         let check = &latest.seen.check;
         let at = lines.binary_search_by_key(&latest.run.index, |line| line.index);
@@ -176,7 +164,7 @@ fn latest_checks(
             hooks: check.runs_hooks(),
             result: latest.seen.result,
             stale: latest.is_stale(),
-            tool_use_id: latest.run.call.tool_use_id.clone(),
+            tool_use_id: latest.run.call(facts.session).tool_use_id.clone(),
         }
     });
     checks.collect()

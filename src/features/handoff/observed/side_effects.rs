@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::analysis::command_lines::CommandLine;
-use crate::analysis::commits::{self, PullRequest};
-use crate::features::handoff::working_tree::scratch::Scratch;
+use crate::facts::command_lines::CommandLine;
+use crate::facts::commits::{self, PullRequest};
+use crate::facts::scratch::Scratch;
 use crate::model::Outcome;
 use crate::shell::effects::{self, SideEffect, receipts};
 use crate::util::text;

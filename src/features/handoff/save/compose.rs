@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::analysis::judge::CheckHistory;
+use crate::facts::Facts;
 use crate::features::handoff::document::claims::{self, Line};
 use crate::features::handoff::document::notes::{Claim, Lines, Notes};
 use crate::features::handoff::document::{Document, FORMAT, FrontMatter, Section};
@@ -12,7 +12,6 @@ use crate::features::handoff::observed::goal;
 use crate::features::handoff::observed::retractions::{self, Retractions};
 use crate::features::handoff::working_tree::WorkingTree;
 use crate::privacy::Policy;
-use crate::timeline::Session;
 use crate::util::files;
 use crate::util::text::{self, code, markdown};
 use crate::util::time::Time;
@@ -22,16 +21,15 @@ const MAX_QUOTES: usize = 25;
 pub const OVERFLOW_PREFIX: &str = "… and ";
 
 pub struct Composer<'a> {
-    pub session: &'a Session,
-    pub history: &'a CheckHistory<'a>,
-    pub facts: &'a Observed,
+    pub facts: &'a Facts<'a>,
+    pub observed: &'a Observed,
     pub tree: &'a WorkingTree,
     pub policy: &'a Policy,
 }
 
 impl Composer<'_> {
     pub fn compose(&self, notes: &Notes, purpose: Option<&str>) -> Document {
-        let facts = self.facts;
+        let observed = self.observed;
         let retired = self.items(&notes.retire.0);
         let retired: HashSet<_> = retired.iter().map(|line| comparison_key(line)).collect();
         let after_carried = |section, new| [self.carried(section, &retired), new].concat();
@@ -41,7 +39,7 @@ impl Composer<'_> {
             lines
         };
 
-        let goal = goal::restated(self.items(&facts.goal), &from_notes(&notes.goal));
+        let goal = goal::restated(self.items(&observed.goal), &from_notes(&notes.goal));
         let focus = purpose.map(|purpose| self.prose(purpose));
         let rewritten = [
             (Section::Goal, holding(goal)),
@@ -51,10 +49,10 @@ impl Composer<'_> {
             (Section::Questions, from_notes(&notes.open_questions)),
             (Section::Blockers, from_notes(&notes.blockers)),
             (Section::Checks, self.check_lines()),
-            (Section::OpenPhases, self.items(&facts.open_phases)),
+            (Section::OpenPhases, self.items(&observed.open_phases)),
             (Section::Files, self.file_lines()),
             (Section::WorkingTree, self.tree_lines()),
-            (Section::Record, self.items(&facts.record)),
+            (Section::Record, self.items(&observed.record)),
         ];
         // These sections keep the previous handoff's items, ahead of the new ones.
         let cumulative = [
@@ -80,8 +78,8 @@ impl Composer<'_> {
     fn front_matter(&self) -> FrontMatter {
         FrontMatter {
             format: Some(FORMAT),
-            session_id: Some(self.facts.session_id.clone()),
-            previous_handoff: self.facts.previous_handoff.clone(),
+            session_id: Some(self.observed.session_id.clone()),
+            previous_handoff: self.observed.previous_handoff.clone(),
             created: Some(Time::now()),
             repository: Some(self.tree.repository.clone()),
             checkout: self.tree.checkout.clone(),
@@ -95,7 +93,7 @@ impl Composer<'_> {
 
     /// The previous handoff's items that still hold.
     fn carried(&self, section: Section, retired: &HashSet<String>) -> Vec<String> {
-        let Some(previous) = &self.facts.previous else {
+        let Some(previous) = &self.observed.previous else {
             return Vec::new();
         };
         let mut items = self.items(previous.items(section));
@@ -103,7 +101,7 @@ impl Composer<'_> {
             !retired.contains(&comparison_key(item)) && !item.starts_with(OVERFLOW_PREFIX)
         });
         if matches!(section, Section::Constraints | Section::Candidates) {
-            let retractions = Retractions::of(self.session, Some(previous));
+            let retractions = Retractions::of(self.facts.session, Some(previous));
             for rule in items.iter_mut().take(constraints::MAX_SHOWN) {
                 *rule = self.prose(&retractions.annotate(rule));
             }
@@ -112,7 +110,7 @@ impl Composer<'_> {
     }
 
     fn quote_lines(&self) -> Vec<String> {
-        let quotes = self.facts.constraint_candidates.iter().map(|found| {
+        let quotes = self.observed.constraint_candidates.iter().map(|found| {
             let quote = self.prose(&found.quote);
             let place = code(text::basename(&found.place), 200);
             let retraction = markdown(&found.retraction_note());
@@ -120,7 +118,7 @@ impl Composer<'_> {
             line.trim_end().to_owned()
         });
         let mut quotes: Vec<_> = quotes.collect();
-        if let Some(previous) = &self.facts.previous {
+        if let Some(previous) = &self.observed.previous {
             self.drop_retired(&mut quotes, previous);
         }
         at_most(MAX_QUOTES, quotes.into_iter())
@@ -128,13 +126,13 @@ impl Composer<'_> {
 
     /// A rule that this session's earlier handoff saw and had room for, but lacks, was retired.
     fn drop_retired(&self, quotes: &mut Vec<String>, previous: &Document) {
-        let said = self.session.user_words();
+        let said = self.facts.session.user_words();
         let seen = said
-            .take_while(|(event, _)| goal::is_covered(event, self.session, Some(previous)))
+            .take_while(|(event, _)| goal::is_covered(event, self.facts.session, Some(previous)))
             .count();
         let listed = previous.items(Section::Candidates).iter();
         let listed: HashSet<_> = listed.map(|line| comparison_key(line)).collect();
-        let mut ranked = self.facts.constraint_candidates.iter().enumerate();
+        let mut ranked = self.observed.constraint_candidates.iter().enumerate();
         quotes.retain(|line| {
             let is_new = ranked
                 .next()
@@ -155,11 +153,11 @@ impl Composer<'_> {
     /// The lines that the notes retire and that the draft does not hold.
     pub fn unmatched_retirements(&self, notes: &Notes) -> Vec<String> {
         let earlier = self
-            .facts
+            .observed
             .previous
             .iter()
             .flat_map(|previous| previous.sections.values().flatten());
-        let own = [self.items(&self.facts.goal), self.quote_lines()].concat();
+        let own = [self.items(&self.observed.goal), self.quote_lines()].concat();
         let held: HashSet<_> = earlier
             .chain(&own)
             .map(|item| comparison_key(item))
@@ -183,17 +181,17 @@ impl Composer<'_> {
                 source: claim.source.as_deref().map(clean),
                 evidence: claim.evidence,
             };
-            claims::line(&claim, self.session, self.history)
+            claims::line(&claim, self.facts)
         });
         let (verified, unverified): (Vec<_>, Vec<_>) =
             own.partition(|line| matches!(Line::parse(line), Line::Verified { .. }));
         let handoff = self
-            .facts
+            .observed
             .previous_handoff
             .as_deref()
             .map_or("", files::name);
         let earlier = self
-            .facts
+            .observed
             .previous
             .iter()
             .flat_map(|previous| previous.items(Section::Claims));
@@ -265,12 +263,12 @@ mod tests {
     /// A handoff with `text` in every slot that takes free text, following one with `earlier`.
     fn handoff_with(text: &str, earlier: &str) -> Document {
         let app = App::new(Paths::scratch(Path::new("/nonexistent")));
-        let session = Session::default();
-        let history = CheckHistory::of(&session, &app.settings);
+        let session = crate::timeline::Session::default();
+        let facts = Facts::of(&session, &app.settings);
         let previous = Document::parse(&format!("## Claims\n{text}\n## Decisions\n{earlier}"));
-        let facts = Observed {
+        let observed = Observed {
             previous: Some(previous),
-            ..Observed::gather(&app, &session, &history, None)
+            ..Observed::gather(&app, &facts, None)
         };
         let claim = Claim {
             text: text.into(),
@@ -283,9 +281,8 @@ mod tests {
             ..Notes::default()
         };
         let composer = Composer {
-            session: &session,
-            history: &history,
             facts: &facts,
+            observed: &observed,
             tree: &WorkingTree::default(),
             policy: &app.settings.policy,
         };

@@ -1,7 +1,7 @@
 //! How a handoff prints the facts.
 
 use super::compose::{Composer, OVERFLOW_PREFIX, at_most};
-use crate::analysis::commits::PullRequest;
+use crate::facts::commits::PullRequest;
 use crate::features::handoff::observed::side_effects::{CommitName, SideEffectCall};
 use crate::features::handoff::working_tree::WorkingTree;
 use crate::util::text::{self, code};
@@ -10,12 +10,16 @@ const MAX_LISTED: usize = 50;
 
 impl Composer<'_> {
     pub fn file_lines(&self) -> Vec<String> {
-        let files = self.facts.files_changed.iter().map(|file| code(file, 200));
+        let files = self
+            .observed
+            .files_changed
+            .iter()
+            .map(|file| code(file, 200));
         at_most(MAX_LISTED, files)
     }
 
     pub fn side_effect_lines(&self) -> Vec<String> {
-        self.facts
+        self.observed
             .side_effects
             .iter()
             .map(side_effect_line)
@@ -23,7 +27,7 @@ impl Composer<'_> {
     }
 
     pub fn check_lines(&self) -> Vec<String> {
-        let lines = self.facts.checks.iter().rev().map(|check| {
+        let lines = self.observed.checks.iter().rev().map(|check| {
             let hooks = if check.hooks { "the hooks of " } else { "" };
             let mut line = format!("{hooks}{} → {}", code(&check.command, 1000), check.result);
             if check.stale {

@@ -49,12 +49,11 @@ impl NewHandoff {
     ) -> Result<Self> {
         app.settings.policy.require_content()?;
         let previous = previous.map(std::path::absolute).transpose()?;
-        let history = fingerprint::history_now(app, session);
+        let facts = fingerprint::facts_now(app, session);
         let composer = Composer {
-            session,
-            history: &history,
-            facts: &Observed::gather(app, session, &history, previous),
-            tree: &WorkingTree::of(session, &app.settings.policy),
+            facts: &facts,
+            observed: &Observed::gather(app, &facts, previous),
+            tree: &WorkingTree::of(&facts),
             policy: &app.settings.policy,
         };
         Ok(Self {

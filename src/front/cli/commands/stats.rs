@@ -4,6 +4,7 @@ use crate::analysis::cost::Dollars;
 use crate::analysis::observed::{self, Observed};
 use crate::analysis::skill_uses;
 use crate::analysis::stats::{self, Grouping, SkillStats, Tally};
+use crate::facts::Facts;
 use crate::timeline::catalog;
 use crate::util::time;
 
@@ -41,9 +42,10 @@ impl Args {
         let mut runs = Vec::new();
         let mut uses = Vec::new();
         let (sessions, problems) = catalog::collect(app, &filter, |session| {
+            let facts = Facts::of(&session, &app.settings);
             (
-                stats::runs_in(&session, &filter, &app.settings),
-                skill_uses::uses_in(&session, &filter, &app.settings),
+                stats::runs_in(&facts, &filter),
+                skill_uses::uses_in(&facts, &filter),
             )
         })?;
         for (its_runs, its_uses) in sessions {

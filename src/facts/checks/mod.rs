@@ -4,31 +4,36 @@
 //! applies to old sessions too. Each fact is dated by the event that made it known, so that a
 //! verdict never depends on what came after its claim.
 
+mod collect;
+mod trees;
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::config::Settings;
-use crate::model::{Fingerprint, ToolCall};
+use crate::model::ToolCall;
 use crate::shell::checks::{CheckResult, Observation};
 use crate::shell::effects;
 use crate::timeline::Session;
 
+pub use trees::worktree_around;
+
+/// A verdict rests on this many of the events before its claim, so that it takes bounded time.
+pub const LOOKBACK: usize = 5000;
+
 /// An event's index, and a command's position in that call's line.
 pub type Step = (usize, usize);
 
-pub struct CheckRun<'a> {
+pub struct CheckRun {
     pub index: usize,
-    pub call: &'a ToolCall,
-    pub agent_id: Option<&'a str>,
     /// The top of the working tree that it ran in.
-    pub(super) tree: PathBuf,
-    pub(super) fingerprint: Option<&'a Fingerprint>,
+    pub tree: PathBuf,
     /// What was known of it from each event on. A result can arrive after the call.
-    pub(super) observations: Vec<(usize, Observation)>,
+    pub observations: Vec<(usize, Observation)>,
     /// It ran while the work was stashed, and this event brought the work back.
-    pub(super) unstashed_at: Option<usize>,
+    pub unstashed_at: Option<usize>,
     /// It was a commit that a hook refused, and this event got a commit through.
-    pub(super) cleared_at: Option<usize>,
+    pub cleared_at: Option<usize>,
 }
 
 pub struct Edit {
@@ -37,11 +42,11 @@ pub struct Edit {
     /// Empty if the command does not name them.
     pub files: Vec<PathBuf>,
     /// Where its command ran.
-    pub(super) folder: PathBuf,
+    pub folder: PathBuf,
     /// The tree that it was in, as far as the trees were known then.
     pub tree: Option<PathBuf>,
     /// For a stash, the step that popped it.
-    pub(super) reverted_at: Option<Step>,
+    pub reverted_at: Option<Step>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -52,25 +57,27 @@ pub enum EditKind {
     Possible,
 }
 
-pub struct CheckHistory<'a> {
-    pub(super) session: &'a Session,
-    pub(super) settings: &'a Settings,
-    pub runs: Vec<CheckRun<'a>>,
+#[derive(Default)]
+pub struct CheckHistory {
+    pub runs: Vec<CheckRun>,
     /// Prose and files outside the project included.
     pub edits: Vec<Edit>,
-    /// Each look at the files, with its event's index.
-    pub(super) fingerprints: Vec<(usize, &'a Fingerprint)>,
+    /// The events that have a fingerprint.
+    pub fingerprints: Vec<usize>,
     /// For each agent, the tree that it was working in from each event on.
-    pub(super) work_trees: HashMap<Option<&'a str>, Vec<(usize, PathBuf)>>,
+    pub work_trees: HashMap<Option<String>, Vec<(usize, PathBuf)>>,
     /// Where each subagent started, and where it stopped.
-    pub(super) agent_spans: HashMap<&'a str, Vec<(usize, Option<usize>)>>,
+    pub agent_spans: HashMap<String, Vec<(usize, Option<usize>)>>,
     /// The events that stand for events which could not be written.
-    pub(super) holes: Vec<usize>,
-    /// The files as they are now, for a claim that is made after the last event.
-    pub files_now: Option<Fingerprint>,
+    pub holes: Vec<usize>,
 }
 
-impl CheckRun<'_> {
+impl CheckRun {
+    pub fn call<'a>(&self, session: &'a Session) -> &'a ToolCall {
+        let call = session.events[self.index].tool();
+        call.expect("only a call runs a check")
+    }
+
     pub fn step(&self) -> Step {
         (self.index, self.observations[0].1.check.position)
     }
@@ -82,25 +89,7 @@ impl CheckRun<'_> {
     }
 }
 
-impl<'a> CheckHistory<'a> {
-    /// Whether an edit that matters to the project is recorded after the event at `index`.
-    pub fn has_edit_after(&self, index: usize) -> bool {
-        let mut edits = self.edits_between((index, usize::MAX), usize::MAX);
-        edits.any(|edit| {
-            edit.tree
-                .iter()
-                .any(|tree| edit.affects(tree, self.settings))
-        })
-    }
-
-    /// An event's number, or its time where the start of the session was not read.
-    pub(super) fn place(&self, index: usize) -> String {
-        match self.session.events[index].ts {
-            Some(ts) if self.session.is_partial => ts.local("%H:%M:%S"),
-            _ => (index + 1).to_string(),
-        }
-    }
-
+impl CheckHistory {
     /// The edits after a step and before the event at `end`, less stashes that were popped.
     pub fn edits_between(&self, step: Step, end: usize) -> impl Iterator<Item = &Edit> {
         let first = self.edits.partition_point(|edit| edit.step <= step);
@@ -111,9 +100,9 @@ impl<'a> CheckHistory<'a> {
     }
 }
 
-impl CheckRun<'_> {
+impl CheckRun {
     /// Adds what a later event shows, unless that is less than was known.
-    pub(super) fn learn(&mut self, index: usize, mut seen: Observation) {
+    fn learn(&mut self, index: usize, mut seen: Observation) {
         if seen.result != CheckResult::Unknown {
             seen.check = self.observations[0].1.check.clone();
             self.observations.push((index, seen));
@@ -123,7 +112,7 @@ impl CheckRun<'_> {
 
 impl Edit {
     /// Whether it can change what checks show in a tree.
-    pub(super) fn affects(&self, tree: &Path, settings: &Settings) -> bool {
+    pub fn affects(&self, tree: &Path, settings: &Settings) -> bool {
         if self.files.is_empty() {
             return self.is_in(&self.folder, tree);
         }
@@ -131,7 +120,7 @@ impl Edit {
     }
 
     /// The last of its files that is in the tree, and is neither prose nor a by-product.
-    pub(super) fn file_that_matters(&self, tree: &Path, settings: &Settings) -> Option<&Path> {
+    pub fn file_that_matters(&self, tree: &Path, settings: &Settings) -> Option<&Path> {
         let inside = self.files.iter().filter(|file| self.is_in(file, tree));
         inside
             .filter_map(|file| file.strip_prefix(tree).ok())

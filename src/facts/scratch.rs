@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::analysis::command_lines::{self, CommandLine};
-use crate::analysis::judge::normalise;
+use super::{Facts, command_lines};
 use crate::shell::effects::{self, Change};
-use crate::timeline::Session;
-use crate::util::text;
+use crate::shell::path::{enter, is_scratch, is_unknown, normalise};
 
 pub struct Scratch {
     /// The project and its worktrees, which hold work even in a temporary folder.
@@ -16,7 +14,8 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn of(session: &Session, lines: &[CommandLine]) -> Self {
+    pub(super) fn of(facts: &Facts) -> Self {
+        let session = facts.session;
         let project = session
             .context
             .cwd
@@ -27,21 +26,17 @@ impl Scratch {
             work: project.map(|folder| normalise(&folder)).collect(),
             created: Vec::new(),
         };
-        for line in lines {
+        for line in command_lines::of(facts) {
             for (position, command) in line.commands.iter().enumerate() {
                 let folder = || line.folder(position);
                 match (command.program(), command.subcommand()) {
                     ("git", ("init", args)) => {
                         let named = effects::operands(args, &["-b", "--initial-branch"]).pop();
-                        scratch
-                            .created
-                            .push(command_lines::enter(&folder(), named.as_deref()));
+                        scratch.created.push(enter(&folder(), named.as_deref()));
                     }
                     ("git", ("worktree", _)) if !scratch.holds(&folder()) => {
                         if let Some(Change::NewWorktree(path)) = effects::change(command) {
-                            scratch
-                                .work
-                                .push(command_lines::enter(&folder(), Some(&path)));
+                            scratch.work.push(enter(&folder(), Some(&path)));
                         }
                     }
                     _ => {}
@@ -52,17 +47,8 @@ impl Scratch {
     }
 
     pub fn holds(&self, path: &Path) -> bool {
-        let name = path.to_string_lossy();
-        let variable = name
-            .strip_prefix('$')
-            .and_then(|rest| rest.split('/').next());
-        let is_temporary = match variable {
-            Some(variable) => {
-                text::contains_any(&variable.to_lowercase(), &["tmp", "temp", "scratch"])
-                    || self.was_created(path)
-            }
-            None => effects::is_temporary(&name),
-        };
+        let is_temporary =
+            is_scratch(&path.to_string_lossy()) || is_unknown(path) && self.was_created(path);
         is_temporary && !self.work.iter().any(|top| path.starts_with(top))
     }
 

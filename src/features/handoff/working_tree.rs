@@ -1,20 +1,17 @@
 //! The state of a git working tree, as a handoff records it.
 
-pub mod scratch;
-
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::analysis::command_lines;
-use crate::analysis::judge::normalise;
+use crate::facts::Facts;
 use crate::privacy::Policy;
 use crate::privacy::masker::MASK;
+use crate::shell::path::normalise;
 use crate::timeline::{self, Session};
 use crate::util::git::Checkout;
 use crate::util::{digest, files, os};
-use scratch::Scratch;
 
 /// The most uncommitted files that a handoff names.
 pub const MAX_DIRTY_FILES: usize = 500;
@@ -39,9 +36,10 @@ pub struct WorkingTree {
 
 impl WorkingTree {
     /// The tree where the session last worked. A removed worktree still belongs to its repository.
-    pub fn of(session: &Session, policy: &Policy) -> Self {
+    pub fn of(facts: &Facts) -> Self {
+        let (session, policy) = (facts.session, &facts.settings.policy);
         let folders = [session.latest_context().cwd, session.context.cwd.clone()];
-        let scratch = Scratch::of(session, &command_lines::of(session));
+        let scratch = facts.scratch();
         let checkout = folders
             .iter()
             .flatten()

@@ -1,10 +1,10 @@
 //! Telling working trees apart by their paths alone, since the folders may be gone.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::hosts;
 use crate::model::Context;
-use crate::shell::effects;
+use crate::shell::path::{self, is_too_wide, normalise};
 
 /// The top folders of the working trees that a session is known to have used.
 pub struct Trees {
@@ -57,16 +57,8 @@ impl Trees {
 
     /// Whether the work that a claim is about could be in this tree.
     pub fn can_hold_work(&self, top: &Path) -> bool {
-        top == self.project || !effects::is_temporary(&top.to_string_lossy())
+        top == self.project || !path::is_scratch(&top.to_string_lossy())
     }
-}
-
-/// The root, a home folder or the like, which holds much that is no project.
-fn is_too_wide(folder: &Path) -> bool {
-    let in_homes = folder
-        .parent()
-        .is_some_and(|up| up.ends_with("home") || up.ends_with("Users"));
-    in_homes || folder.components().count() <= 2
 }
 
 /// A worktree in one of the places where hosts and people usually put them.
@@ -77,45 +69,4 @@ pub fn worktree_around(path: &Path) -> Option<PathBuf> {
     }
     let is_top = |folder: &&Path| folder.parent().is_some_and(|up| up.ends_with(".worktrees"));
     path.ancestors().find(is_top).map(Into::into)
-}
-
-/// Where a path leads from a folder. `None` if it starts with a variable that we cannot know.
-pub fn resolve(folder: &Path, path: &str) -> Option<PathBuf> {
-    let in_home = ["~", "$HOME", "${HOME}"]
-        .iter()
-        .find_map(|home| path.strip_prefix(home));
-    if let Some(rest) = in_home {
-        let home = folder.ancestors().find(|up| is_too_wide(up))?;
-        return Some(normalise(&format!("{}/{rest}", home.display())));
-    }
-    if path.starts_with(['$', '`']) {
-        return None;
-    }
-    let has_drive = path.as_bytes().get(1) == Some(&b':');
-    if has_drive || path.starts_with('/') || folder.as_os_str().is_empty() {
-        return Some(normalise(path));
-    }
-    Some(normalise(&format!("{}/{path}", folder.display())))
-}
-
-/// One spelling for each path: forward slashes, no `..`, a capital drive letter, and none of the
-/// `/private` that macOS puts before some folders.
-pub fn normalise(path: &str) -> PathBuf {
-    let mut path = path.replace('\\', "/");
-    if let [b'a'..=b'z', b':', ..] = path.as_bytes() {
-        path[..1].make_ascii_uppercase();
-    }
-    let short = path
-        .strip_prefix("/private")
-        .filter(|rest| effects::is_temporary(rest));
-    let mut normal = PathBuf::new();
-    for part in Path::new(short.unwrap_or(&path)).components() {
-        if part == Component::ParentDir {
-            normal.pop();
-        } else {
-            normal.push(part);
-        }
-    }
-    // On Windows, `push` has put backslashes in.
-    normal.to_string_lossy().replace('\\', "/").into()
 }

@@ -1,12 +1,11 @@
 //! The command lines that a session ran, each with the folder that it ran in.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::judge::{folder_after, normalise};
+use super::Facts;
 use crate::model::{Outcome, ToolCall};
+use crate::shell::path::enter;
 use crate::shell::{self, Command};
-use crate::timeline::Session;
 use crate::util::time::Time;
 
 pub struct CommandLine<'a> {
@@ -14,42 +13,31 @@ pub struct CommandLine<'a> {
     pub index: usize,
     pub ts: Option<Time>,
     pub call: &'a ToolCall,
-    pub commands: Vec<Command>,
-    cwd: PathBuf,
+    pub commands: &'a [Command],
+    cwd: &'a Path,
 }
 
 /// Every line that ran, in order. Those that were refused or rewound did not.
-pub fn of(session: &Session) -> Vec<CommandLine<'_>> {
-    let first = session.context.cwd.as_deref().unwrap_or("");
-    let mut cwds = HashMap::new();
-    let mut lines = Vec::new();
-    for (index, event) in session.events.iter().enumerate() {
-        let agent_id = event.agent_id.as_deref();
-        cwds.extend(event.cwd().map(|cwd| (agent_id, cwd)));
-        let Some(call) = event
-            .tool()
-            .filter(|call| call.outcome != Outcome::Denied && !event.undone)
-        else {
-            continue;
-        };
-        let Some(line) = &call.command else { continue };
-        let cwd = cwds.get(&agent_id).or(cwds.get(&None)).unwrap_or(&first);
-        lines.push(CommandLine {
+pub fn of<'a>(facts: &'a Facts) -> Vec<CommandLine<'a>> {
+    let line = |(index, call): (usize, &'a ToolCall)| {
+        let event = &facts.session.events[index];
+        let ran = call.command.is_some() && call.outcome != Outcome::Denied && !event.undone;
+        ran.then(|| CommandLine {
             index,
             ts: event.ts,
             call,
-            commands: shell::parse(line),
-            cwd: folder_after(&normalise(cwd), call.workdir.as_deref()),
-        });
-    }
-    lines
+            commands: facts.commands(index),
+            cwd: facts.folder(index),
+        })
+    };
+    facts.session.tools().filter_map(line).collect()
 }
 
 impl CommandLine<'_> {
     /// The folder that a command works in. It starts with `$` if a variable names it.
     pub fn folder(&self, position: usize) -> PathBuf {
         let command = &self.commands[position];
-        let folder = enter(&self.cwd, command.folder.as_deref());
+        let folder = enter(self.cwd, command.folder.as_deref());
         match command.args() {
             [flag, target, ..] if command.program() == "git" && flag == "-C" => {
                 enter(&folder, Some(target))
@@ -75,7 +63,7 @@ impl CommandLine<'_> {
     /// environment that the line set up for it, and a `cd` if it ran elsewhere.
     pub fn runnable(&self, position: usize, from: &Path) -> String {
         let command = &self.commands[position];
-        let folder = enter(&self.cwd, command.shell_folder.as_deref());
+        let folder = enter(self.cwd, command.shell_folder.as_deref());
         let path = folder
             .strip_prefix(from)
             .unwrap_or(&folder)
@@ -94,7 +82,7 @@ impl CommandLine<'_> {
         });
         let pipe_start = self.commands[..=position]
             .iter()
-            .rposition(|command| !command.piped_into);
+            .rposition(|command| !command.is_piped_into());
         let pipe = self.commands[pipe_start.unwrap_or(position)..=position].iter();
         let pipe: Vec<_> = pipe.map(|command| command.written.as_str()).collect();
         let setup = setup.map(|command| command.written.clone());
@@ -104,14 +92,6 @@ impl CommandLine<'_> {
             .chain([pipe.join(" | ")])
             .collect();
         steps.join(" && ")
-    }
-}
-
-/// Where `cd target` leads. A variable of unknown value stays as it is written.
-pub fn enter(folder: &Path, target: Option<&str>) -> PathBuf {
-    match target {
-        Some(target) if target.starts_with(['$', '`']) && !target.contains("HOME") => target.into(),
-        _ => folder_after(folder, target),
     }
 }
 
@@ -148,7 +128,8 @@ fn a_command_is_spelt_so_that_it_runs_again() {
         ("psql app < 2.sql", "psql", "psql app < 2.sql"),
     ] {
         let session = super::testing::Timeline::new().shell(line, 0, "").build();
-        let found = &of(&session)[0];
+        let facts = super::testing::facts(&session);
+        let found = &of(&facts)[0];
         let position = found
             .commands
             .iter()

@@ -1,36 +1,25 @@
 //! Collecting a session's checks and edits from its timeline.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::history::{CheckHistory, CheckRun, Edit, EditKind};
-use super::trees::{self, Trees};
-use crate::config::Settings;
+use super::trees::Trees;
+use super::{CheckHistory, CheckRun, Edit, EditKind};
+use crate::facts::Facts;
 use crate::model::{Event, EventKind, Outcome, ToolCall};
 use crate::shell::checks::{self, Observation};
 use crate::shell::effects::{self, Change};
-use crate::shell::{self, Command};
-use crate::timeline::Session;
+use crate::shell::{self, Command, path};
 
 /// How many of the latest runs are searched for the one whose output a call reads.
 const RUNS_AWAITING_OUTPUT: usize = 20;
 
-impl<'a> CheckHistory<'a> {
-    pub fn of(session: &'a Session, settings: &'a Settings) -> Self {
+impl CheckHistory {
+    pub(in crate::facts) fn of(facts: &Facts) -> Self {
+        let session = facts.session;
         let mut reader = Reader {
-            history: Self {
-                session,
-                settings,
-                runs: Vec::new(),
-                edits: Vec::new(),
-                fingerprints: Vec::new(),
-                work_trees: HashMap::new(),
-                agent_spans: HashMap::new(),
-                holes: Vec::new(),
-                files_now: None,
-            },
+            facts,
+            history: Self::default(),
             trees: Trees::new(&session.context),
-            cwds: HashMap::new(),
             stashes: Vec::new(),
             index: 0,
             agent_id: None,
@@ -44,9 +33,9 @@ impl<'a> CheckHistory<'a> {
 
 /// Walks a timeline once, and collects its history.
 struct Reader<'a> {
-    history: CheckHistory<'a>,
+    facts: &'a Facts<'a>,
+    history: CheckHistory,
     trees: Trees,
-    cwds: HashMap<Option<&'a str>, PathBuf>,
     /// The stashes that have not been popped, as indexes into the edits.
     stashes: Vec<usize>,
     /// The event being read, and its agent.
@@ -59,18 +48,17 @@ impl<'a> Reader<'a> {
         self.index = index;
         self.agent_id = event.agent_id.as_deref();
         if let Some(cwd) = event.cwd() {
-            self.cwds.insert(self.agent_id, trees::normalise(cwd));
-            self.enter_folder();
+            self.enter_folder(&path::normalise(cwd));
         }
         if event.undone {
             return;
         }
         if let Some(fingerprint) = &event.fingerprint {
-            self.trees.add(trees::normalise(&fingerprint.root));
-            self.history.fingerprints.push((index, fingerprint));
+            self.trees.add(path::normalise(&fingerprint.root));
+            self.history.fingerprints.push(index);
         }
         match &event.kind {
-            EventKind::Tool(call) if call.outcome != Outcome::Denied => self.call(event, call),
+            EventKind::Tool(call) if call.outcome != Outcome::Denied => self.call(call),
             EventKind::Background {
                 tool_use_id,
                 outcome,
@@ -78,8 +66,8 @@ impl<'a> Reader<'a> {
             } => {
                 self.background_ended(tool_use_id, *outcome, *exit_code);
             }
-            EventKind::FileChanged { path } => {
-                self.add_edit(0, EditKind::Write, &self.cwd(), path.as_slice());
+            EventKind::FileChanged { path: file } => {
+                self.add_edit(0, EditKind::Write, self.cwd(), file.as_slice());
             }
             EventKind::AgentStart { .. } => self.agent_spans().push((index, None)),
             EventKind::AgentStop => {
@@ -98,55 +86,48 @@ impl<'a> Reader<'a> {
 
     fn agent_spans(&mut self) -> &mut Vec<(usize, Option<usize>)> {
         let agent_id = self.agent_id.unwrap_or_default();
-        self.history.agent_spans.entry(agent_id).or_default()
+        self.history.agent_spans.entry(agent_id.into()).or_default()
     }
 
-    fn cwd(&self) -> PathBuf {
-        let known = self.cwds.get(&self.agent_id).or(self.cwds.get(&None));
-        let first = || trees::normalise(self.history.session.context.cwd.as_deref().unwrap_or(""));
-        known.cloned().unwrap_or_else(first)
+    fn cwd(&self) -> &'a Path {
+        self.facts.folder(self.index)
     }
 
     /// An agent that moves to another tree works there from now on.
-    fn enter_folder(&mut self) {
-        if let Some(tree) = self.trees.around(&self.cwd()) {
+    fn enter_folder(&mut self, folder: &Path) {
+        if let Some(tree) = self.trees.around(folder) {
             self.work_in(tree);
         }
     }
 
     fn work_in(&mut self, tree: PathBuf) {
-        let trees = self.history.work_trees.entry(self.agent_id).or_default();
+        let trees = self
+            .history
+            .work_trees
+            .entry(self.agent_id.map(Into::into))
+            .or_default();
         if self.trees.can_hold_work(&tree) && trees.last().is_none_or(|(_, last)| *last != tree) {
             trees.push((self.index, tree));
         }
     }
 
-    fn call(&mut self, event: &'a Event, call: &'a ToolCall) {
+    fn call(&mut self, call: &ToolCall) {
         let cwd = self.cwd();
-        let workdir = call
-            .workdir
-            .as_ref()
-            .and_then(|folder| trees::resolve(&cwd, folder));
-        let cwd = workdir.unwrap_or(cwd);
         if call.edits_files() {
             if call.outcome != Outcome::Error {
                 let files: Vec<_> = call.files().map(String::from).collect();
-                self.add_edit(0, EditKind::Write, &cwd, &files);
+                self.add_edit(0, EditKind::Write, cwd, &files);
             }
             return;
         }
-        let commands = call
-            .command
-            .as_deref()
-            .map(shell::parse)
-            .unwrap_or_default();
-        self.output_read(call, &commands);
-        let observations = checks::observe(call, &commands, &self.history.settings.checks);
+        let commands = self.facts.commands(self.index);
+        self.output_read(call, commands);
+        let observations = checks::observe(call, commands, &self.facts.settings.checks);
         // A commit that prints its hooks' results is a run, and is compared with the failure.
         if !observations.iter().any(|seen| seen.check.runs_hooks()) {
-            self.clear_hook_failures(call, &commands, &cwd);
+            self.clear_hook_failures(call, commands, cwd);
         }
-        let mut changes = effects::changes(call, &commands);
+        let mut changes = effects::changes(call, commands);
         // A file that only takes a check's output is no edit.
         let is_output = |file: &String| {
             observations
@@ -161,24 +142,24 @@ impl<'a> Reader<'a> {
         for observation in observations {
             let position = observation.check.position;
             while let Some((at, change)) = changes.next_if(|(at, _)| *at <= position) {
-                self.change(at, change, &cwd, &commands);
+                self.change(at, change, cwd, commands);
             }
-            self.add_run(event, call, observation, &cwd);
+            self.add_run(observation, cwd);
         }
         for (position, change) in changes {
-            self.change(position, change, &cwd, &commands);
+            self.change(position, change, cwd, commands);
         }
     }
 
     /// The record does not say how the user's own command ended, so it counts only as an edit.
     fn user_command(&mut self, line: &str) {
-        let commands = shell::parse(line);
+        let commands = self.facts.commands(self.index);
         let call = ToolCall {
             command: Some(line.to_owned()),
             ..ToolCall::default()
         };
-        for (position, change) in effects::changes(&call, &commands) {
-            self.change(position, change, &self.cwd(), &commands);
+        for (position, change) in effects::changes(&call, commands) {
+            self.change(position, change, self.cwd(), commands);
         }
     }
 
@@ -195,7 +176,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn add_run(&mut self, event: &'a Event, call: &'a ToolCall, mut seen: Observation, cwd: &Path) {
+    fn add_run(&mut self, mut seen: Observation, cwd: &Path) {
         let folder = folder_after(cwd, seen.check.folder.as_deref());
         let tree = self.trees.of_check(&folder);
         let place = if seen.check.names_a_package() {
@@ -204,12 +185,8 @@ impl<'a> Reader<'a> {
             &folder
         };
         seen.check.folder = Some(place.to_string_lossy().into_owned());
-        let fingerprint = event.fingerprint.as_deref();
         self.history.runs.push(CheckRun {
             index: self.index,
-            call,
-            agent_id: self.agent_id,
-            fingerprint: fingerprint.filter(|files| trees::normalise(&files.root) == tree),
             tree,
             observations: vec![(self.index, seen)],
             unstashed_at: None,
@@ -233,7 +210,7 @@ impl<'a> Reader<'a> {
                 None => self.add_edit(position, EditKind::Write, &folder, &[]),
             },
             Change::NewWorktree(path) => {
-                if let Some(top) = trees::resolve(&folder, &path) {
+                if let Some(top) = known_path(&folder, &path) {
                     self.trees.add(top);
                 }
             }
@@ -256,7 +233,7 @@ impl<'a> Reader<'a> {
     }
 
     fn add_edit(&mut self, position: usize, kind: EditKind, folder: &Path, named: &[String]) {
-        let resolved = named.iter().filter_map(|file| trees::resolve(folder, file));
+        let resolved = named.iter().filter_map(|file| known_path(folder, file));
         let files: Vec<_> = resolved.collect();
         if files.is_empty() && !named.is_empty() {
             return;
@@ -273,9 +250,7 @@ impl<'a> Reader<'a> {
             reverted_at: None,
         };
         if let Some(tree) = &edit.tree
-            && edit
-                .file_that_matters(tree, self.history.settings)
-                .is_some()
+            && edit.file_that_matters(tree, self.facts.settings).is_some()
         {
             self.work_in(tree.clone());
         }
@@ -283,8 +258,10 @@ impl<'a> Reader<'a> {
     }
 
     fn background_ended(&mut self, tool_use_id: &str, outcome: Outcome, exit_code: Option<i32>) {
+        let session = self.facts.session;
         let is_it = |run: &CheckRun| {
-            run.call.background && run.call.tool_use_id.as_deref() == Some(tool_use_id)
+            let call = run.call(session);
+            call.background && call.tool_use_id.as_deref() == Some(tool_use_id)
         };
         let runs = &mut self.history.runs;
         let Some(last) = runs
@@ -300,11 +277,11 @@ impl<'a> Reader<'a> {
             outcome,
             exit_code,
             background: false,
-            ..last.call.clone()
+            ..last.call(session).clone()
         };
-        let commands = shell::parse(ended.command.as_deref().unwrap_or(""));
+        let commands = self.facts.commands(index);
         let first = runs.partition_point(|run| run.index < index);
-        for seen in checks::observe(&ended, &commands, &self.history.settings.checks) {
+        for seen in checks::observe(&ended, commands, &self.facts.settings.checks) {
             let step = (index, seen.check.position);
             if let Some(run) = runs[first..].iter_mut().find(|run| run.step() == step) {
                 run.learn(self.index, seen);
@@ -317,10 +294,10 @@ impl<'a> Reader<'a> {
         if reader.summary.is_none() && reader.task.is_none() {
             return;
         }
-        let subject = reader.subject();
+        let (session, subject) = (self.facts.session, reader.subject());
         let is_read = |run: &&mut CheckRun| {
             let files = &run.observations[0].1.output_files;
-            let task = run.call.task.as_ref();
+            let task = run.call(session).task.as_ref();
             task.is_some_and(|task| reader.task.as_ref() == Some(task) || subject.contains(task))
                 || files.iter().any(|file| subject.contains(file.as_str()))
         };
@@ -344,11 +321,16 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Where `cd` led. A host may report its folder from before the call, or from after it.
-pub fn folder_after(cwd: &Path, target: Option<&str>) -> PathBuf {
-    match target {
-        Some(target) if !target.starts_with(['/', '.']) && cwd.ends_with(target) => cwd.to_owned(),
-        Some(target) => trees::resolve(cwd, target).unwrap_or_else(|| cwd.to_owned()),
-        None => cwd.to_owned(),
+/// Where `cd` led. After `cd "$DIR"`, a command is taken to be where it started.
+fn folder_after(cwd: &Path, target: Option<&str>) -> PathBuf {
+    let folder = path::enter(cwd, target);
+    if path::is_unknown(&folder) {
+        cwd.to_owned()
+    } else {
+        folder
     }
+}
+
+fn known_path(folder: &Path, file: &str) -> Option<PathBuf> {
+    Some(path::resolve(folder, file)).filter(|file| !path::is_unknown(file))
 }

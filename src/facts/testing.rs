@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use crate::analysis::judge::CheckHistory;
+use super::Facts;
 use crate::config::Settings;
 use crate::model::{
     Context, Event, EventKind, Outcome, Phase, PromptSource, Skill, Status, ToolCall, ToolKind,
@@ -144,10 +144,10 @@ impl Timeline {
     }
 }
 
-/// A session's checks and edits, with the default settings.
-pub fn history(session: &Session) -> CheckHistory<'_> {
+/// A session's facts, with the default settings.
+pub fn facts(session: &Session) -> Facts<'_> {
     static SETTINGS: LazyLock<Settings> = LazyLock::new(Settings::default);
-    CheckHistory::of(session, &SETTINGS)
+    Facts::of(session, &SETTINGS)
 }
 
 fn shell_call(command: &str) -> ToolCall {
