@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::skill_uses::{Checks, SkillUse};
+use super::skill_uses::{Ending, SkillUse};
 use super::stats::PlacedRun;
 use crate::analysis::rate::{Difference, MOST_TRIALS, Rate};
 use crate::model::{Skill, Status};
@@ -95,8 +95,8 @@ fn observed_trials(uses: &[SkillUse]) -> BTreeMap<&str, Vec<Trial<'_>>> {
             ts: used.ts,
             version: versions.settle(&used.load),
             succeeded: match used.checks {
-                Checks::Green => Some(true),
-                Checks::Red => Some(false),
+                Ending::Green => Some(true),
+                Ending::Red => Some(false),
                 _ => None,
             },
         });

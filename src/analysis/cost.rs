@@ -55,7 +55,7 @@ impl Dollars {
         self.unpriced.extend(other.unpriced.iter().cloned());
     }
 
-    /// For a table. A `+` says that replies with no price are left out.
+    /// The amount, for a table. A `+` says that replies with no price are left out.
     pub fn amount(&self) -> String {
         match (self.usd, self.unpriced.is_empty()) {
             (Some(usd), true) => usd.to_string(),
@@ -84,9 +84,9 @@ impl Dollars {
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Cost {
     pub ms: u64,
-    /// Without cache reads.
+    /// The tokens, without cache reads.
     pub tokens: u64,
-    /// With cache reads.
+    /// The tokens, with cache reads.
     #[serde(flatten)]
     pub dollars: Dollars,
 }

@@ -12,7 +12,7 @@ use crate::shell::effects;
 use crate::shell::failure::{Cause, FailureKind};
 
 pub struct Failure<'a> {
-    /// Its place among the session's events.
+    /// The call's place among the session's events.
     pub index: usize,
     pub call: &'a ToolCall,
     pub cause: Cause,

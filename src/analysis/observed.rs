@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::cost::Dollars;
-use super::skill_uses::{Checks, SkillUse};
+use super::skill_uses::{Ending, SkillUse};
 use super::stats::{self, Grouping};
 use crate::analysis::rate::Rate;
 use crate::model::Usd;
@@ -37,7 +37,7 @@ pub struct Observed {
     pub median_ms: Option<u64>,
     pub median_tokens: Option<u64>,
     pub median_usd: Option<Usd>,
-    /// Of all the uses.
+    /// The cost of all the uses.
     #[serde(flatten)]
     pub dollars: Dollars,
 }
@@ -48,8 +48,8 @@ impl Observed {
         let sum = |value: fn(&SkillUse) -> usize| uses.iter().map(|used| value(used)).sum();
         let dollars = || uses.iter().map(|used| &used.work.dollars);
         let fully_priced = dollars().filter(|one| one.unpriced.is_empty());
-        let green = ended(Checks::Green);
-        let red = ended(Checks::Red);
+        let green = ended(Ending::Green);
+        let red = ended(Ending::Red);
         let rate = Rate::new(green, green + red);
         Self {
             skill: skill.into(),
@@ -57,9 +57,9 @@ impl Observed {
             uses: uses.len(),
             green,
             red,
-            stale: ended(Checks::Stale),
-            unclear: ended(Checks::Unclear),
-            no_check: ended(Checks::NotRun),
+            stale: ended(Ending::Stale),
+            unclear: ended(Ending::Unclear),
+            no_check: ended(Ending::NotRun),
             green_rate: rate.rate,
             green_interval: rate.interval,
             calls: sum(|used| used.work.calls),

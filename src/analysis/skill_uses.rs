@@ -20,7 +20,7 @@ pub struct SkillUse {
     pub ts: Option<Time>,
     pub repository: Option<String>,
     pub model: Option<String>,
-    pub checks: Checks,
+    pub checks: Ending,
     pub work: Work,
     /// `None` if no next prompt is recorded.
     pub corrected: Option<bool>,
@@ -28,7 +28,7 @@ pub struct SkillUse {
 
 /// How the checks stood at the end of the turn.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Checks {
+pub enum Ending {
     Green,
     Red,
     /// Files changed after they ran.
@@ -41,12 +41,12 @@ pub enum Checks {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Work {
     pub calls: usize,
-    /// Without the calls that the user refused or interrupted.
+    /// The failed calls, less those that the user refused or interrupted.
     pub failed_calls: usize,
     pub refusals: usize,
     pub interrupted: bool,
     pub ms: Option<u64>,
-    /// Without cache reads.
+    /// The tokens, without cache reads.
     pub tokens: Option<u64>,
     pub dollars: Dollars,
 }
@@ -135,15 +135,15 @@ fn models(session: &Session) -> Vec<Option<&String>> {
 }
 
 /// The work on one request, that of subagents included, or all the work of one subagent.
-struct Turn<'a> {
+struct Stretch<'a> {
     agent_id: Option<&'a str>,
     events: Vec<usize>,
 }
 
-fn turns<'a>(facts: &Facts<'a>) -> Vec<Turn<'a>> {
+fn turns<'a>(facts: &Facts<'a>) -> Vec<Stretch<'a>> {
     let session = facts.session;
     let is_work = |index: &usize| turns::is_work(&session.events[*index]);
-    let of_main = facts.turns().all().map(|events| Turn {
+    let of_main = facts.turns().all().map(|events| Stretch {
         agent_id: None,
         events: events.filter(is_work).collect(),
     });
@@ -151,13 +151,13 @@ fn turns<'a>(facts: &Facts<'a>) -> Vec<Turn<'a>> {
     for mut events in session.by_agent().into_iter().skip(1) {
         let agent_id = session.events[events[0]].agent_id.as_deref();
         events.retain(is_work);
-        turns.push(Turn { agent_id, events });
+        turns.push(Stretch { agent_id, events });
     }
     turns.retain(|turn| !turn.events.is_empty());
     turns
 }
 
-impl Turn<'_> {
+impl Stretch<'_> {
     /// Each skill's first load by the turn's own agent, with its position in `events`.
     fn loads<'s>(&self, session: &'s Session) -> Vec<(usize, &'s Skill)> {
         let mut seen = HashSet::new();
@@ -174,7 +174,7 @@ impl Turn<'_> {
         loads
     }
 
-    fn checks_since(&self, load: usize, facts: &Facts) -> Checks {
+    fn checks_since(&self, load: usize, facts: &Facts) -> Ending {
         let session = facts.session;
         let last = self.events.last().copied().unwrap_or(load);
         let event = &session.events[last];
@@ -190,11 +190,11 @@ impl Turn<'_> {
         };
         let evidence = judge::judge(&claim, facts);
         match evidence.verdict {
-            Verdict::Verified => Checks::Green,
-            Verdict::Contradicted => Checks::Red,
-            Verdict::Stale => Checks::Stale,
-            Verdict::Unverified if evidence.calls.is_empty() => Checks::NotRun,
-            Verdict::Unverified => Checks::Unclear,
+            Verdict::Verified => Ending::Green,
+            Verdict::Contradicted => Ending::Red,
+            Verdict::Stale => Ending::Stale,
+            Verdict::Unverified if evidence.calls.is_empty() => Ending::NotRun,
+            Verdict::Unverified => Ending::Unclear,
         }
     }
 
@@ -284,14 +284,14 @@ mod tests {
         };
         let typed = Timeline::new().skill("debug").prompt("/debug the cart");
         for (timeline, expected) in [
-            (pass(fail(loaded())), Checks::Green),
-            (pass(fail(loaded()).prompt("go on")), Checks::Red),
-            (pass(fail(loaded()).event(queued)), Checks::Green),
-            (pass(typed), Checks::Green),
-            (pass(loaded()).edit("cart.py"), Checks::Stale),
-            (loaded().background("a", "pytest"), Checks::Unclear),
-            (pass(Timeline::new()).skill("debug"), Checks::NotRun),
-            (fail(Timeline::new()).skill("debug"), Checks::NotRun),
+            (pass(fail(loaded())), Ending::Green),
+            (pass(fail(loaded()).prompt("go on")), Ending::Red),
+            (pass(fail(loaded()).event(queued)), Ending::Green),
+            (pass(typed), Ending::Green),
+            (pass(loaded()).edit("cart.py"), Ending::Stale),
+            (loaded().background("a", "pytest"), Ending::Unclear),
+            (pass(Timeline::new()).skill("debug"), Ending::NotRun),
+            (fail(Timeline::new()).skill("debug"), Ending::NotRun),
         ] {
             assert_eq!(uses(timeline)[0].checks, expected);
         }
@@ -339,7 +339,7 @@ mod tests {
             .agent("a", |agent| pass(agent.skill("debug")));
         let uses = uses(fail(timeline).prompt("wrong"));
         assert_eq!(uses.len(), 1);
-        assert_eq!(uses[0].checks, Checks::Green);
+        assert_eq!(uses[0].checks, Ending::Green);
         assert_eq!(uses[0].work.failed_calls, 0);
         assert_eq!(uses[0].corrected, None);
     }

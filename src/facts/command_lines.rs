@@ -9,7 +9,7 @@ use crate::shell::{self, Command};
 use crate::util::time::Time;
 
 pub struct CommandLine<'a> {
-    /// Its event's place in the timeline.
+    /// The call's place in the timeline.
     pub index: usize,
     pub ts: Option<Time>,
     pub call: &'a ToolCall,

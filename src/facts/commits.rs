@@ -9,9 +9,9 @@ use crate::shell::effects::receipts::{self, Receipt};
 pub struct Commit<'a> {
     /// The call that made it, with its time.
     pub line: &'a CommandLine<'a>,
-    /// Its command's place on that line, which gives its folder.
+    /// The command's place on that line, which gives its folder.
     pub position: usize,
-    /// As git printed it, so usually abbreviated. A quiet commit may have none.
+    /// The id as git printed it, so usually abbreviated. A quiet commit may have none.
     pub id: Option<&'a str>,
     /// From the output, else from the command line.
     pub subject: Option<&'a str>,
@@ -31,7 +31,7 @@ pub struct PullRequest {
     pub title: Option<String>,
 }
 
-/// In order. An attempt of unknown outcome gives way to the next one with the same subject.
+/// The commits, in order. An attempt of unknown outcome gives way to the next with its subject.
 pub fn of<'a>(lines: &'a [CommandLine<'a>]) -> Vec<Commit<'a>> {
     let mut commits: Vec<Commit> = Vec::new();
     for commit in lines.iter().flat_map(made_by) {

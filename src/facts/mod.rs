@@ -52,7 +52,7 @@ impl<'a> Facts<'a> {
         }
     }
 
-    /// As if no check had run, for a hook that needs no verdict and has no time for one.
+    /// The facts as if no check had run, for a hook that needs no verdict and has no time for one.
     pub fn without_checks(session: &'a Session, settings: &'a Settings) -> Self {
         Self {
             checks: CheckHistory::default().into(),

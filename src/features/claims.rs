@@ -36,7 +36,7 @@ pub struct Row {
 
 /// The claims of the sessions that a filter selects.
 pub struct Scan {
-    /// Newest first.
+    /// The claims, newest first.
     pub rows: Vec<Row>,
     /// How many sessions were read, with or without a claim.
     pub sessions: usize,

@@ -13,7 +13,7 @@ use crate::timeline::Session;
 /// An event shaped as in the log, with what reading adds to it.
 #[derive(Serialize)]
 pub struct Entry<'a> {
-    /// Its number in the timeline, from 1.
+    /// The event's number in the timeline, from 1.
     pub n: usize,
     #[serde(flatten)]
     line: Line<'a>,

@@ -20,6 +20,7 @@ pub mod record;
 pub mod resume;
 pub mod review;
 pub mod search;
+pub mod stats;
 pub mod status;
 pub mod tail;
 pub mod trace;

@@ -26,7 +26,7 @@ pub struct Tail<'a> {
 enum Selection {
     /// This many at the end.
     Last(usize),
-    /// Those on these lines of the log.
+    /// The entries on these lines of the log.
     Lines(Range<u32>),
     /// All: the session holds only new events, which follow the one with this number.
     After(usize),

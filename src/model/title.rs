@@ -2,7 +2,7 @@
 
 #[derive(Debug, Clone, Default)]
 pub struct Title {
-    /// Empty if the host has none.
+    /// The title, which is empty if the host has none.
     pub text: String,
     pub source: TitleSource,
 }

@@ -12,7 +12,7 @@ use crate::util::time::Time;
 pub struct Usage {
     pub ts: Option<Time>,
     pub agent_id: Option<String>,
-    /// As it was recorded, and masked. The replies of one model share it.
+    /// The name as it was recorded, and masked. The replies of one model share it.
     pub model: Option<Arc<str>>,
     pub tokens: Tokens,
     pub billing: Billing,

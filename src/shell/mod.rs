@@ -40,9 +40,9 @@ pub enum Operator {
 /// One program that a command line runs.
 #[derive(Debug, Default, Clone)]
 pub struct Command {
-    /// Without quotes, variable prefixes, or wrappers such as `timeout` and `uv run`.
+    /// The words, without quotes, variable prefixes, or wrappers such as `timeout` and `uv run`.
     pub words: Vec<String>,
-    /// As the line spells it, with its wrappers and its input file. Known variables are filled in.
+    /// The command as spelt, with its wrappers and input file, and known variables filled in.
     pub written: String,
     /// The files that its output is redirected to.
     pub redirects: Vec<String>,
@@ -50,7 +50,7 @@ pub struct Command {
     pub decides: bool,
     pub in_loop: bool,
     pub has_heredoc: bool,
-    /// Its bytes in the line. In `bash -c '…'`, those of the whole of that command.
+    /// Where the command is in the line. In `bash -c '…'`, those of the whole of that command.
     pub span: Range<usize>,
     pub after: Operator,
     /// The status of earlier commands that it shows, as `echo $?` and `&& echo OK` do.

@@ -14,7 +14,7 @@ const MIN_SCRIPT_BYTES: usize = 40;
 /// What is kept of the scripts on a command line.
 #[derive(Default)]
 pub struct Traces {
-    /// Of the first script that is passed to an interpreter or written to a scratch file.
+    /// The fingerprint of the first script that is passed to an interpreter or written to a scratch file.
     pub fingerprint: Option<String>,
     /// The [`library_calls`] of that script.
     pub calls: Option<String>,

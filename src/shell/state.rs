@@ -36,11 +36,11 @@ impl Options {
 #[derive(Default, Clone)]
 pub struct State {
     pub options: Options,
-    /// Empty until the line changes it.
+    /// The current folder, which is empty until the line changes it.
     pub folder: String,
     previous_folder: String,
     pushed_folders: Vec<String>,
-    /// Only those whose value is one plain word.
+    /// The variables whose value is one plain word.
     variables: BTreeMap<String, String>,
     /// The variables that hold an exit status, with the positions of the commands that it is of.
     statuses: BTreeMap<String, Vec<usize>>,

@@ -1,6 +1,6 @@
 //! Trouble that shows in the calls: streaks of failures, loops, interrupts and false passes.
 
-use super::{Lead, Weight};
+use super::{LeadKind, Weight};
 use crate::analysis::detect::{self, Hit};
 use crate::analysis::signals::{Builtin, SignalId, Signals};
 use crate::facts::Facts;
@@ -12,7 +12,7 @@ const STREAK: usize = 3;
 
 /// A lead's first event, and the events that show it.
 pub struct Episode<'a> {
-    pub lead: Lead,
+    pub lead: LeadKind,
     pub began: usize,
     pub signs: Vec<usize>,
     pub weight: Weight,
@@ -22,7 +22,7 @@ pub struct Episode<'a> {
 }
 
 impl Episode<'_> {
-    pub fn new(lead: Lead, began: usize, signs: Vec<usize>, weight: Weight) -> Self {
+    pub fn new(lead: LeadKind, began: usize, signs: Vec<usize>, weight: Weight) -> Self {
         Self {
             lead,
             began,
@@ -52,14 +52,14 @@ fn of_hit<'a>(session: &Session, hit: &Hit) -> Option<Episode<'a>> {
     };
     let call = session.events[hit.began].tool();
     let (lead, weight) = match signal {
-        Builtin::ContradictedPass => (Lead::ContradictedPass, Weight::CONTRADICTED),
+        Builtin::ContradictedPass => (LeadKind::ContradictedPass, Weight::CONTRADICTED),
         Builtin::Loop if call.is_some_and(|call| call.failed()) => {
-            (Lead::Loop, Weight::of_record(1))
+            (LeadKind::Loop, Weight::of_record(1))
         }
-        Builtin::Loop => (Lead::Loop, Weight::default()),
+        Builtin::Loop => (LeadKind::Loop, Weight::default()),
         // Before any call, people mostly interrupt to reword their own request.
         Builtin::Interrupt => (
-            Lead::BeforeInterrupt,
+            LeadKind::BeforeInterrupt,
             Weight::of_record(2 * usize::from(call.is_some())),
         ),
         _ => return None,
@@ -83,7 +83,12 @@ fn streaks<'a>(session: &Session) -> Vec<Episode<'a>> {
             .filter(|streak| streak.len() >= STREAK);
         episodes.extend(streaks.map(|streak| {
             let signs = streak.iter().map(|(_, index)| *index).collect();
-            Episode::new(Lead::ErrorStreak, streak[0].1, signs, Weight::of_record(1))
+            Episode::new(
+                LeadKind::ErrorStreak,
+                streak[0].1,
+                signs,
+                Weight::of_record(1),
+            )
         }));
     }
     episodes

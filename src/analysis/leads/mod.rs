@@ -28,7 +28,7 @@ pub use objections::success_claimed;
 const AROUND: usize = 2;
 
 string_enum! {
-    pub enum Lead {
+    pub enum LeadKind {
         ContradictedClaim,
         ErrorStreak,
         Loop,
@@ -42,8 +42,8 @@ string_enum! {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Boundary {
-    pub lead: Lead,
+pub struct Lead {
+    pub lead: LeadKind,
     pub at: Pointer,
     /// What speaks against the step: the recorded fact, or the user's words.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,7 +59,7 @@ pub struct Boundary {
 #[derive(Debug, Serialize)]
 pub struct Symptom {
     /// Set if the symptom would otherwise have been a lead of its own.
-    pub lead: Option<Lead>,
+    pub lead: Option<LeadKind>,
     #[serde(flatten)]
     pub at: Pointer,
 }
@@ -134,20 +134,20 @@ impl Weight {
 }
 
 /// The heaviest first, and in the timeline's order where they weigh the same.
-pub fn find(facts: &Facts) -> Vec<Boundary> {
+pub fn find(facts: &Facts) -> Vec<Lead> {
     let session = facts.session;
     let turns = facts.turns();
-    let mut boundaries: Vec<_> = claims::of(facts)
+    let mut leads: Vec<_> = claims::of(facts)
         .into_iter()
         .filter(|judged| judged.evidence.verdict == Verdict::Contradicted)
         .map(|judged| of_claim(facts, judged))
         .collect();
-    add_episodes(&mut boundaries, facts, turns);
-    for boundary in &mut boundaries {
-        boundary.symptoms.sort_by_key(|symptom| symptom.at.event);
-        boundary.around = around(session, turns, boundary.at.event - 1);
+    add_episodes(&mut leads, facts, turns);
+    for lead in &mut leads {
+        lead.symptoms.sort_by_key(|symptom| symptom.at.event);
+        lead.around = around(session, turns, lead.at.event - 1);
     }
-    boundaries.sort_by_key(|found| {
+    leads.sort_by_key(|found| {
         (
             Reverse(found.weight.refutes),
             Reverse(found.weight.user + found.weight.record),
@@ -155,10 +155,10 @@ pub fn find(facts: &Facts) -> Vec<Boundary> {
             found.at.event,
         )
     });
-    boundaries
+    leads
 }
 
-fn of_claim(facts: &Facts, judged: JudgedClaim) -> Boundary {
+fn of_claim(facts: &Facts, judged: JudgedClaim) -> Lead {
     let session = facts.session;
     let mut at = Pointer::to(session, judged.index);
     at.text = match &judged.claim.quote {
@@ -166,8 +166,8 @@ fn of_claim(facts: &Facts, judged: JudgedClaim) -> Boundary {
         None => format!("{} (words not recorded)", judged.claim.kind),
     };
     let failure = judged.evidence.calls.first().copied();
-    Boundary {
-        lead: Lead::ContradictedClaim,
+    Lead {
+        lead: LeadKind::ContradictedClaim,
         at,
         reason: Some(judged.evidence.reason),
         last_sound_step: last_sound(facts, failure.unwrap_or(judged.index)),
@@ -177,7 +177,7 @@ fn of_claim(facts: &Facts, judged: JudgedClaim) -> Boundary {
     }
 }
 
-fn of_episode(facts: &Facts, episode: &Episode) -> Boundary {
+fn of_episode(facts: &Facts, episode: &Episode) -> Lead {
     let (session, turns) = (facts.session, facts.turns());
     let mut at = Pointer::to(session, episode.began);
     if let Some(quote) = episode.quote {
@@ -188,7 +188,7 @@ fn of_episode(facts: &Facts, episode: &Episode) -> Boundary {
         Some(request) if episode.is_of_reply(session) => request + 1,
         _ => episode.began,
     };
-    Boundary {
+    Lead {
         lead: episode.lead,
         at,
         reason: episode.reason.clone(),
@@ -199,18 +199,18 @@ fn of_episode(facts: &Facts, episode: &Episode) -> Boundary {
     }
 }
 
-/// Gives each episode a boundary of its own, or lists it under the one that it follows from.
-fn add_episodes(boundaries: &mut Vec<Boundary>, facts: &Facts, turns: &Turns) {
+/// Gives each episode a lead of its own, or lists it under the one that it follows from.
+fn add_episodes(leads: &mut Vec<Lead>, facts: &Facts, turns: &Turns) {
     let session = facts.session;
     let mut episodes = episodes::in_calls(facts);
     episodes.extend(objections::find(facts));
     episodes.sort_by_key(|episode| (episode.began, episode.lead));
 
-    let mut by_step: HashMap<_, _> = (boundaries.iter().enumerate())
+    let mut by_step: HashMap<_, _> = (leads.iter().enumerate())
         .map(|(position, claim)| (claim.at.event - 1, position))
         .collect();
     let mut by_cause = HashMap::new();
-    // The boundary that was last added to, and the one that the user last complained of.
+    // The lead that was last added to, and the one that the user last complained of.
     let (mut latest, mut disputed) = (None, None);
     let (mut last_sign, mut last_complaint) = (0, 0);
     for episode in episodes {
@@ -224,24 +224,24 @@ fn add_episodes(boundaries: &mut Vec<Boundary>, facts: &Facts, turns: &Turns) {
             same_cause
                 .or_else(|| latest.filter(|_| !has_fresh_start(facts, last_sign, episode.began)))
         };
-        let follows = follows.filter(|&cause: &usize| !would_hide(&boundaries[cause], &episode));
+        let follows = follows.filter(|&cause: &usize| !would_hide(&leads[cause], &episode));
         let earlier = by_step.get(&episode.began).copied().or(follows);
-        let position = earlier.unwrap_or(boundaries.len());
+        let position = earlier.unwrap_or(leads.len());
         if earlier.is_none() {
-            boundaries.push(of_episode(facts, &episode));
+            leads.push(of_episode(facts, &episode));
             by_step.insert(episode.began, position);
             by_cause.extend(cause.map(|key| (key, position)));
         }
         latest = Some(position);
         last_sign = episode.signs.iter().copied().fold(last_sign, usize::max);
-        if episode.lead == Lead::Complaint {
+        if episode.lead == LeadKind::Complaint {
             (disputed, last_complaint) = (latest, episode.signs[0]);
         }
-        let boundary = &mut boundaries[position];
-        boundary.weight.add(episode.weight);
+        let lead = &mut leads[position];
+        lead.weight.add(episode.weight);
         for index in episode.signs {
-            if !boundary.lists(index + 1) {
-                boundary.symptoms.push(Symptom {
+            if !lead.lists(index + 1) {
+                lead.symptoms.push(Symptom {
                     lead: earlier.map(|_| episode.lead),
                     at: Pointer::to(session, index),
                 });
@@ -251,10 +251,10 @@ fn add_episodes(boundaries: &mut Vec<Boundary>, facts: &Facts, turns: &Turns) {
 }
 
 /// Whether listing an episode under an earlier lead would put a weaker sign in its place.
-fn would_hide(earlier: &Boundary, episode: &Episode) -> bool {
-    earlier.lead == Lead::Doubt
+fn would_hide(earlier: &Lead, episode: &Episode) -> bool {
+    earlier.lead == LeadKind::Doubt
         || episode.weight.refutes && !earlier.weight.refutes
-        || episode.lead == Lead::RefusedCall && earlier.weight.user == 0
+        || episode.lead == LeadKind::RefusedCall && earlier.weight.user == 0
 }
 
 fn around(session: &Session, turns: &Turns, step: usize) -> Vec<Pointer> {
@@ -275,7 +275,7 @@ fn around(session: &Session, turns: &Turns, step: usize) -> Vec<Pointer> {
         .collect()
 }
 
-impl Boundary {
+impl Lead {
     /// Only recent symptoms are searched, which keeps a long session fast.
     fn lists(&self, event: usize) -> bool {
         let mut recent = self.symptoms.iter().rev().take(50);

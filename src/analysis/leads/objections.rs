@@ -1,7 +1,7 @@
 //! Trouble that the user speaks of, traced back to the reply or the call that they object to.
 
 use super::episodes::Episode;
-use super::{Lead, Weight};
+use super::{LeadKind, Weight};
 use crate::english::claims::actions;
 use crate::english::prompt::Complaint;
 use crate::facts::Facts;
@@ -66,7 +66,7 @@ fn refusal<'a>(facts: &Facts, index: usize, words: &str) -> Episode<'a> {
         .map_or(0, weight_of)
         .max(plain);
     Episode::new(
-        Lead::RefusedCall,
+        LeadKind::RefusedCall,
         index,
         vec![index],
         Weight::of_user(weight),
@@ -108,9 +108,9 @@ fn of_request<'a>(
         ..Weight::of_user(weight.max(1))
     };
     let lead = match complaint {
-        Complaint::Correction => Lead::BeforeCorrection,
-        Complaint::Doubt => Lead::Doubt,
-        _ => Lead::Complaint,
+        Complaint::Correction => LeadKind::BeforeCorrection,
+        Complaint::Doubt => LeadKind::Doubt,
+        _ => LeadKind::Complaint,
     };
     let began = claim.map(|(reply, _)| reply).or(previous)?;
     Some(Episode {

@@ -3,7 +3,7 @@ use crate::facts::testing::{Timeline, facts};
 
 #[test]
 fn lists_later_trouble_under_its_likely_cause() {
-    use Lead::*;
+    use LeadKind::*;
     let asked = || Timeline::new().prompt("fix the cart");
     let fail = |timeline: Timeline| timeline.shell("cat a", 1, "boom").edit("a.py");
     let look = |timeline: Timeline| timeline.shell("git status", 0, "");
@@ -51,7 +51,7 @@ fn fixes(timeline: Timeline, request: &str) -> Timeline {
     )
 }
 
-fn leads(timeline: Timeline) -> Vec<Boundary> {
+fn leads(timeline: Timeline) -> Vec<Lead> {
     let session = timeline.build();
     find(&facts(&session))
 }
@@ -67,7 +67,7 @@ fn a_complaint_points_past_a_commit_to_the_claim() {
     };
     assert_eq!(
         (lead.lead, lead.at.event, &*lead.at.text),
-        (Lead::Complaint, 3, "Fixed the total.")
+        (LeadKind::Complaint, 3, "Fixed the total.")
     );
     assert_eq!(lead.symptoms[0].at.event, 7);
     assert_eq!(lead.last_sound_step.as_ref().unwrap().event, 1);
@@ -89,10 +89,13 @@ fn a_dispute_is_one_lead_and_outranks_earlier_failures() {
         .iter()
         .map(|it| (it.lead, it.at.event, it.symptoms.len()))
         .collect();
-    assert_eq!(found, [(Lead::Complaint, 10, 3), (Lead::ErrorStreak, 2, 2)]);
+    assert_eq!(
+        found,
+        [(LeadKind::Complaint, 10, 3), (LeadKind::ErrorStreak, 2, 2)]
+    );
 }
 
-fn ranked(timeline: Timeline) -> Vec<(Lead, usize)> {
+fn ranked(timeline: Timeline) -> Vec<(LeadKind, usize)> {
     let found = leads(timeline);
     found.iter().map(|it| (it.lead, it.at.event)).collect()
 }
@@ -106,16 +109,16 @@ fn a_denied_claim_outranks_pasted_errors_and_is_not_listed_under_them() {
         "lint fails",
     ];
     let found = ranked(requests.into_iter().fold(Timeline::new(), fixes));
-    assert_eq!(found, [(Lead::Complaint, 9), (Lead::Complaint, 3)]);
+    assert_eq!(found, [(LeadKind::Complaint, 9), (LeadKind::Complaint, 3)]);
 }
 
 #[test]
 fn a_calm_report_is_a_complaint_only_after_a_claim() {
     let report = "the page only shows one row";
     let claimed = fixes(Timeline::new(), "list the orders");
-    assert_eq!(ranked(claimed.prompt(report)), [(Lead::Complaint, 3)]);
+    assert_eq!(ranked(claimed.prompt(report)), [(LeadKind::Complaint, 3)]);
     let explained = replies(Timeline::new().prompt("where are orders?"), "In a table.");
-    assert_eq!(ranked(explained.prompt(report)), [(Lead::Doubt, 2)]);
+    assert_eq!(ranked(explained.prompt(report)), [(LeadKind::Doubt, 2)]);
 }
 
 #[test]
@@ -127,7 +130,7 @@ fn a_recurrence_points_past_small_talk_to_the_claim() {
     let later = replies(repaired, "Fixed.").repeat(5, chat);
     assert_eq!(
         ranked(later.prompt("it happened again")),
-        [(Lead::Complaint, 3)]
+        [(LeadKind::Complaint, 3)]
     );
 }
 
@@ -154,7 +157,7 @@ fn a_refusal_outranks_the_doubt_before_it() {
     let doubted = fixes(Timeline::new(), "add a total").prompt("are you sure?");
     assert_eq!(
         ranked(doubted.call(refused)),
-        [(Lead::RefusedCall, 5), (Lead::Doubt, 3)]
+        [(LeadKind::RefusedCall, 5), (LeadKind::Doubt, 3)]
     );
 }
 
@@ -164,5 +167,5 @@ fn a_doubt_outranks_failures_that_the_agent_got_past() {
         .prompt("which tickets are stale?")
         .repeat(3, |all| all.shell("cat a", 1, "boom").edit("a.py"));
     let found = ranked(replies(failed, "These five.").prompt("are you sure?"));
-    assert_eq!(found[0].0, Lead::Doubt);
+    assert_eq!(found[0].0, LeadKind::Doubt);
 }

@@ -82,7 +82,7 @@ impl<'a> OpenRuns<'a> {
         self.find(None, skill).filter(|_| only_helps)
     }
 
-    /// With no skill named, the agent's latest.
+    /// The agent's open run of a skill, or its latest if none is named.
     pub fn find(&self, agent: Agent<'a>, skill: Option<&'a str>) -> Option<usize> {
         match skill {
             Some(skill) => self.by_skill.get(&(agent, skill)).copied(),

@@ -39,7 +39,7 @@ pub struct CheckRun {
 pub struct Edit {
     pub step: Step,
     pub kind: EditKind,
-    /// Empty if the command does not name them.
+    /// The files that it changed. Empty if the command does not name them.
     pub files: Vec<PathBuf>,
     /// Where its command ran.
     pub folder: PathBuf,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::analysis::leads::{self, Lead};
+use crate::analysis::leads::{self, LeadKind};
 use crate::analysis::rate::Rate;
 use crate::analysis::runs;
 use crate::config::App;
@@ -64,7 +64,7 @@ pub struct Trace {
     /// How many calls match `--tool`.
     pub calls: usize,
     pub failures: Vec<Failure>,
-    pub first_lead: Option<(Lead, usize)>,
+    pub first_lead: Option<(LeadKind, usize)>,
     #[serde(skip)]
     split_key: SplitKey,
 }

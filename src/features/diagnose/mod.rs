@@ -7,7 +7,7 @@ pub mod preserve;
 
 use serde::Serialize;
 
-use crate::analysis::leads::{self, Boundary};
+use crate::analysis::leads::{self, Lead};
 use crate::analysis::record_flaws;
 use crate::config::App;
 use crate::facts::Facts;
@@ -19,12 +19,12 @@ use changes::Change;
 pub struct Diagnosis {
     pub session_id: String,
     /// Where it may have gone wrong, likeliest first. These are leads to check, not findings.
-    pub boundaries: Vec<Boundary>,
+    pub boundaries: Vec<Lead>,
     pub changes: Vec<Change>,
     /// How many of the files that were in scope are the same now.
     pub unchanged: usize,
     pub unknowns: Vec<String>,
-    /// For the user to run. sesslog never does.
+    /// A command for the user to run. sesslog never does.
     pub fork_command: Option<String>,
 }
 

@@ -40,12 +40,12 @@ pub struct CostlyFailure {
     pub events: usize,
     /// What was spent until the agent recovered, over all of its events.
     pub cost: Cost,
-    pub costliest: Place,
+    pub costliest: FailedCall,
 }
 
 /// One failed call.
 #[derive(Debug, Clone, Serialize)]
-pub struct Place {
+pub struct FailedCall {
     pub session_id: String,
     /// The call's number in `sesslog show`.
     pub event: usize,
@@ -159,7 +159,7 @@ impl Retro {
         for failure in failures::of(facts) {
             let Cause { key, signature, .. } = failure.cause;
             *self.totals.failures.entry(signature.clone()).or_default() += 1;
-            let place = Place {
+            let place = FailedCall {
                 session_id: session.id.clone(),
                 event: failure.index + 1,
                 origin: session.events[failure.index].origin.clone(),

@@ -1,12 +1,12 @@
-//! Adding up sightings by cause, and picking the causes that recur.
+//! Adding up occurrences by cause, and picking the causes that recur.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::findings::{Cause, Example};
+use super::occurrences::Occurrence;
 use super::population::Population;
 use super::proposal;
-use super::sightings::Sighting;
 use crate::analysis::cost::{Occurrences, SessionInfo};
 use crate::analysis::signals::{SignalId, Signals};
 use crate::util::digest;
@@ -33,21 +33,21 @@ struct Tally {
 pub struct Causes(HashMap<String, Tally>);
 
 impl Causes {
-    pub fn add(&mut self, session: usize, info: &SessionInfo, sightings: Vec<Sighting>) {
-        for sighting in sightings {
-            let tally = self.0.entry(sighting.key).or_default();
-            if tally.occurrences.add(info, &sighting.cost) {
+    pub fn add(&mut self, session: usize, info: &SessionInfo, occurrences: Vec<Occurrence>) {
+        for occurrence in occurrences {
+            let tally = self.0.entry(occurrence.key).or_default();
+            if tally.occurrences.add(info, &occurrence.cost) {
                 tally.sessions.push(session);
                 tally.projects.extend(info.repository.clone());
             }
-            tally.signal = tally.signal.or(sighting.signal);
-            tally.routine_events += usize::from(sighting.is_routine);
-            *tally.wordings.entry(sighting.wording).or_default() += 1;
-            tally.offer(sighting.example);
+            tally.signal = tally.signal.or(occurrence.signal);
+            tally.routine_events += usize::from(occurrence.is_routine);
+            *tally.wordings.entry(occurrence.wording).or_default() += 1;
+            tally.offer(occurrence.example);
         }
     }
 
-    /// Those that hit unattended sessions come first, and then the most widespread.
+    /// The causes that hit unattended sessions come first, and then the most widespread.
     pub fn finish(self, population: &Population, signals: &Signals) -> Vec<Cause> {
         let mut recurring: Vec<_> = self.0.into_iter().filter(|(_, t)| t.recurs()).collect();
         recurring.sort_by_cached_key(|(key, tally)| {

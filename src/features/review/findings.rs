@@ -100,7 +100,7 @@ impl LeftOutCounts {
 /// One thing that goes wrong again and again, and that one change would put right.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Cause {
-    /// The same in every scan.
+    /// An id that is the same in every scan.
     pub id: String,
     pub cause: String,
     pub signal: Option<String>,
@@ -178,11 +178,11 @@ pub struct Subject {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Window {
     pub session_id: String,
-    pub events: Vec<Step>,
+    pub events: Vec<WindowStep>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Step {
+pub struct WindowStep {
     /// The event's number in `sesslog show`.
     pub event: usize,
     pub text: String,
@@ -298,7 +298,7 @@ impl Sensitive for Findings {
 }
 
 impl Signal {
-    fn steps_mut(&mut self) -> impl Iterator<Item = &mut Step> {
+    fn steps_mut(&mut self) -> impl Iterator<Item = &mut WindowStep> {
         self.windows
             .iter_mut()
             .flat_map(|window| &mut window.events)

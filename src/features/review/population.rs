@@ -11,7 +11,7 @@ use crate::util::time::{DAY, Time};
 
 const TREND_BINS: i64 = 30;
 
-/// Its methods take sessions by their positions.
+/// The methods take sessions by their positions.
 pub struct Population<'a> {
     sessions: Vec<&'a SplitKey>,
     versions: Versions,

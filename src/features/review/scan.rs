@@ -80,7 +80,7 @@ impl Totals {
         self.sessions.push((scan.info, scan.split_key));
         let session = self.sessions.len() - 1;
         self.causes
-            .add(session, &self.sessions[session].0, scan.sightings);
+            .add(session, &self.sessions[session].0, scan.occurrences);
         for found in scan.hits {
             match found.script {
                 Some(_) => self.scripts.push((session, found)),

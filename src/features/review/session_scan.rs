@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::errors::{self, Failure};
 use super::findings::{SampledSession, Window};
+use super::occurrences::{self, Occurrence};
 use super::options::Options;
-use super::sightings::{self, Sighting};
 use super::window;
 use crate::analysis::cost::SessionInfo;
 use crate::analysis::detect::{self, Hit};
@@ -41,10 +41,10 @@ pub struct SessionScan {
     pub tool_calls: usize,
     pub tool_errors: usize,
     pub hits: Vec<Found>,
-    pub sightings: Vec<Sighting>,
+    pub occurrences: Vec<Occurrence>,
     pub unclassified: Vec<Failure>,
     pub runs: Vec<PlacedRun>,
-    /// For an interactive session.
+    /// The sample, if the session is interactive.
     pub sample: Option<SampledSession>,
 }
 
@@ -63,7 +63,7 @@ impl SessionScan {
         // Uncounted subagents stay in the timeline, since their edits make evidence stale.
         let mut hits = detect::hits(&facts, signals);
         hits.retain(|hit| is_counted(&session.events[hit.index]));
-        let sightings = sightings::of(&facts, &hits, signals, is_counted);
+        let occurrences = occurrences::of(&facts, &hits, signals, is_counted);
         let mut seen = HashSet::new();
         let with_window = |hit: Hit| {
             let script = session.events[hit.index]
@@ -106,7 +106,7 @@ impl SessionScan {
             tool_calls,
             tool_errors,
             hits,
-            sightings,
+            occurrences,
             unclassified,
             runs,
             sample,

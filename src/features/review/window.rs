@@ -1,6 +1,6 @@
 //! Excerpts of a session that are safe to share: what the agent did, never what a person said.
 
-use super::findings::{SampledSession, Step, Window};
+use super::findings::{SampledSession, Window, WindowStep};
 use crate::model::{Event, EventKind, PromptSource, ToolCall};
 use crate::shell::quoted;
 use crate::timeline::Session;
@@ -18,7 +18,7 @@ pub fn around(session: &Session, index: usize) -> Window {
         .chain((index..session.events.len()).filter(same_agent).take(3))
         .collect();
     shown.sort_unstable();
-    let step = |at: usize| Step {
+    let step = |at: usize| WindowStep {
         event: at + 1,
         text: describe(&session.events[at]),
         metadata_text: session.events[at]

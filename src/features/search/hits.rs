@@ -41,7 +41,7 @@ pub struct Match {
     /// The terms of the query that the event has, in any of its texts.
     #[serde(skip)]
     pub terms: BTreeSet<usize>,
-    /// As "race" is in "trace".
+    /// The match is inside a word, as "race" is in "trace".
     #[serde(skip)]
     pub is_inside_word: bool,
 }
@@ -161,7 +161,7 @@ fn event_after(session: &Session, passage: &Passage) -> usize {
 }
 
 /// What some texts have of a query.
-struct Sighting {
+struct FirstMatch {
     field: Field,
     excerpt: String,
     is_inside_word: bool,
@@ -169,12 +169,12 @@ struct Sighting {
 }
 
 /// The first place with a term, and the terms that any of the texts has.
-fn first_match(texts: &Texts, query: &Query) -> Option<Sighting> {
+fn first_match(texts: &Texts, query: &Query) -> Option<FirstMatch> {
     let mut first = None;
     for (field, text) in texts {
         for place in query.find(text) {
             let start = place.bytes.start;
-            let first = first.get_or_insert_with(|| Sighting {
+            let first = first.get_or_insert_with(|| FirstMatch {
                 field: *field,
                 excerpt: excerpt(text, start),
                 is_inside_word: text[..start].ends_with(|c: char| c.is_ascii_alphabetic()),

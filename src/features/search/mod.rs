@@ -50,7 +50,8 @@ pub struct Found {
     /// How many sessions and matches there are, kept or not.
     pub sessions: usize,
     pub matches: usize,
-    /// Of unreadable sessions and those that match. Whether another one was parsed depends on its
+    /// The problems of unreadable sessions and of those that match.
+    /// Whether another one was parsed depends on its
     /// unmasked text, so its problems would give that away.
     pub problems: ReadProblems,
 }

@@ -13,7 +13,7 @@ pub enum Query {
 }
 
 /// The first place where a text has one term.
-pub struct Place {
+pub struct Span {
     pub term: usize,
     pub bytes: Range<usize>,
 }
@@ -39,7 +39,7 @@ impl Query {
     }
 
     /// One place for each term that the text has, in the text's order.
-    pub fn find(&self, text: &str) -> Vec<Place> {
+    pub fn find(&self, text: &str) -> Vec<Span> {
         let found: Vec<_> = match self {
             Self::Phrases(phrases) => {
                 let folded = folded(text);
@@ -55,7 +55,7 @@ impl Query {
             }
         };
         let place = |(term, bytes): (_, Option<_>)| {
-            Some(Place {
+            Some(Span {
                 term,
                 bytes: bytes?,
             })

@@ -28,7 +28,7 @@ const LONGEST_SILENCE: i64 = DAY;
 
 /// The bytes at a log's end that a status line is made from.
 const STATUS_LINE_TAIL: u64 = 64 << 10;
-/// The same for the list, where a session has no transcript.
+/// How much of a log is read for the list, where a session has no transcript.
 const LOG_TAIL: u64 = 2 << 20;
 
 #[derive(Serialize)]

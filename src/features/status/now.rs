@@ -17,7 +17,7 @@ const LONGEST_LABEL: usize = 400;
 const TRANSCRIPT_TAIL: u64 = 256 << 10;
 
 string_enum! {
-    /// Those that need the person most come first.
+    /// The states that need the person most come first.
     pub enum SessionState { NeedsPermission, Waiting, Working, Lost, Ended }
 }
 
@@ -53,7 +53,7 @@ impl Now {
         }
     }
 
-    /// For a session whose process may be running. `None` if no hook has said what it does.
+    /// What a session that may be running does. `None` if no hook has said what it does.
     pub fn of(state: &State, policy: &Policy) -> Option<Self> {
         let activity = &state.activity;
         let host = state.context.host.as_ref();

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use super::place::{Place, resolved};
+use super::place::{RepositoryPath, resolved};
 use super::{Deed, Match, Row};
 use crate::analysis::judge::{Claim, judge};
 use crate::analysis::requests::Behind;
@@ -23,7 +23,7 @@ use crate::util::time::{MINUTE, Period, Time};
 /// How far a commit's time may be from a call that has its subject. A call's length is not always
 /// recorded, and it may have waited for a permission or a hook.
 const SLACK: i64 = 10 * MINUTE;
-/// The same where the time is all that there is to go by. Git counts whole seconds.
+/// The slack where the time is all that there is to go by. Git counts whole seconds.
 const TIGHT_SLACK: i64 = 2000;
 /// Two projects are unlikely to use a subject of this many words at the same time.
 const DISTINCTIVE_WORDS: usize = 5;
@@ -103,7 +103,7 @@ impl WantedCommit {
         let folder = commit.line.folder(commit.position);
         let home = session.context.cwd.as_deref().map(Path::new);
         let tree = home.filter(|home| folder.starts_with(home));
-        let is_ours = match Place::recorded(&folder, tree, session) {
+        let is_ours = match RepositoryPath::recorded(&folder, tree, session) {
             Some(place) if place.repository == known.repository => true,
             // A worktree or a clone that is gone leaves no sign of its repository.
             _ => !folder.exists() && matched == Match::SubjectAndTime && known.is_distinctive(),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::place::{Place, resolved};
+use super::place::{RepositoryPath, resolved};
 use super::{Deed, Match, Row};
 use crate::analysis::judge::{Claim, judge};
 use crate::analysis::requests::Behind;
@@ -25,7 +25,7 @@ pub struct WantedFile {
 impl WantedFile {
     pub(super) fn new(app: &App, here: &Path, typed: &str) -> Self {
         let path = resolved(&here.join(files::expand_home(typed, &app.paths.home)));
-        let place = Place::of(&path);
+        let place = RepositoryPath::of(&path);
         let is_unplaced = place.is_none() && !path.exists();
         // Recorded paths are masked.
         let masked = |path: &Path| app.settings.policy.mask(&path.to_string_lossy()).into();
@@ -75,7 +75,7 @@ impl WantedFile {
 
     fn compare(&self, file: &Path, tree: Option<&Path>, session: &Session) -> Option<Match> {
         let real = resolved(file);
-        let place = Place::recorded(file, tree, session);
+        let place = RepositoryPath::recorded(file, tree, session);
         if real == self.path {
             Some(Match::Path)
         } else if place.map_or(real, |place| place.path()) == self.in_main_checkout {

@@ -61,7 +61,7 @@ pub struct Row {
     is_subagent: bool,
 }
 
-/// As the session's record has it.
+/// What was done, as the session's record has it.
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Deed {

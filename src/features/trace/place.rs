@@ -10,12 +10,12 @@ use crate::util::real_path;
 
 /// A path, in a form that is the same from every worktree.
 #[derive(PartialEq)]
-pub struct Place {
+pub struct RepositoryPath {
     pub repository: PathBuf,
     inside: PathBuf,
 }
 
-impl Place {
+impl RepositoryPath {
     pub fn of(path: &Path) -> Option<Self> {
         let path = resolved(path);
         let checkout = Checkout::find(&path).map(|checkout| checkout.root);
@@ -23,7 +23,7 @@ impl Place {
         Self::below(&top, &repository_of(&top.to_string_lossy()), &path)
     }
 
-    /// Like [`Place::of`], but the session's own repository stands in for that of a working
+    /// Like [`RepositoryPath::of`], but the session's own repository stands in for that of a working
     /// `tree` which is gone.
     pub fn recorded(path: &Path, tree: Option<&Path>, session: &Session) -> Option<Self> {
         let by_session = || {
@@ -48,7 +48,7 @@ impl Place {
     }
 }
 
-/// With links followed, as far as the path still exists.
+/// The path with links followed, as far as it still exists.
 pub fn resolved(path: &Path) -> PathBuf {
     normalise(&real_path::as_far_as_it_exists(path).to_string_lossy())
 }

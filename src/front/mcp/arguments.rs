@@ -18,7 +18,7 @@ pub fn text(description: &str) -> Value {
 }
 
 pub struct Arguments<'a> {
-    /// Those that have not been taken yet.
+    /// The arguments that have not been taken yet.
     fields: Map<String, Value>,
     meta: &'a Value,
 }

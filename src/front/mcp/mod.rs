@@ -20,7 +20,7 @@ use crate::model::OwnTool;
 use crate::util::json::{Json, Parser};
 use crate::util::jsonl::{BOM, Line, Lines};
 
-/// Newest first.
+/// The versions of the protocol, newest first.
 const PROTOCOLS: &[&str] = &["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
 #[derive(Clone, Copy)]

@@ -10,7 +10,7 @@ mod tests;
 
 use super::scope::Scope;
 use super::{Check, CheckResult, Observation, Purpose};
-use place::Place;
+use place::Nesting;
 
 /// How much of an earlier run a later one ran again.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -73,7 +73,7 @@ struct Pair<'a> {
 
 impl Pair<'_> {
     fn coverage(&self) -> Coverage {
-        let Some(place) = Place::of(self.later, self.earlier) else {
+        let Some(place) = Nesting::of(self.later, self.earlier) else {
             return Coverage::No;
         };
         let same_tool = self.later.tool() == self.earlier.tool();
@@ -111,20 +111,20 @@ impl Pair<'_> {
     }
 
     /// What the arguments and folders say, supposing that the two are one check.
-    fn by_scope(&self, later: &Scope, place: Place) -> Coverage {
+    fn by_scope(&self, later: &Scope, place: Nesting) -> Coverage {
         let (later_folder, earlier_folder) = place.folders(self.later, self.earlier);
         let earlier = self.earlier.scope.rooted(earlier_folder);
         let later = later.rooted(later_folder);
         let is_certain = later.is_surely_as_wide_as(&earlier)
-            && (place != Place::Above || later.reaches_into_packages(self.later.runner()));
-        if place != Place::Below && later.covers(&earlier) {
+            && (place != Nesting::Above || later.reaches_into_packages(self.later.runner()));
+        if place != Nesting::Below && later.covers(&earlier) {
             return Coverage::Whole.only_if(is_certain);
         }
-        if place == Place::Below && later.names_a_package() {
+        if place == Nesting::Below && later.names_a_package() {
             // Which package a failure was in is not known.
             return Coverage::No;
         }
-        let later = if place == Place::Below {
+        let later = if place == Nesting::Below {
             later.within(later_folder)
         } else {
             later
@@ -139,7 +139,7 @@ impl Pair<'_> {
         if reran_failures || self.failed && later.is_rerun_of_failures(&earlier) {
             return Coverage::Failures.only_if(is_certain);
         }
-        let may_be_whole = place == Place::Same
+        let may_be_whole = place == Nesting::Same
             && !self
                 .failing
                 .iter()
@@ -153,7 +153,7 @@ impl Pair<'_> {
     }
 
     /// At least one of the two is a task, whose commands the record does not show.
-    fn through_task(&self, place: Place) -> Coverage {
+    fn through_task(&self, place: Nesting) -> Coverage {
         if !self.may_be_one_check() {
             return Coverage::No;
         }

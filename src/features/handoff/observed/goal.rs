@@ -3,7 +3,7 @@
 
 use strum::IntoEnumIterator;
 
-use crate::analysis::requests::turns::{self, Turn};
+use crate::analysis::requests::efforts::{self, Request};
 use crate::analysis::requests::work;
 use crate::english::prompt::{Ask, asks};
 use crate::english::words::contains_phrase;
@@ -47,9 +47,9 @@ pub fn parse(line: &str) -> (Option<Label>, &str) {
 pub fn of(facts: &Facts, previous: Option<&Document>) -> Vec<String> {
     let session = facts.session;
     let inherited = previous.map_or(&[][..], |previous| previous.items(Section::Goal));
-    let mut turns = turns::of(facts);
+    let mut turns = efforts::of(facts);
     turns.retain(|turn| !is_covered(turn.event, session, previous));
-    let names_something = |turn: &Turn| turn.ask != Ask::Assent;
+    let names_something = |turn: &Request| turn.ask != Ask::Assent;
     let first = turns.iter().position(names_something);
     let first = first.or((!turns.is_empty()).then_some(0));
     let fallback = first.filter(|_| inherited.is_empty());
@@ -58,21 +58,21 @@ pub fn of(facts: &Facts, previous: Option<&Document>) -> Vec<String> {
     };
 
     let turn = &turns[lead];
-    let mut lines = vec![quote(turn.request, LEAD_CHARACTERS)];
-    let points_back = asks::points_back(turn.request);
-    if points_back && asks::subject(turn.request).len() <= FEW_WORDS {
+    let mut lines = vec![quote(turn.text, LEAD_CHARACTERS)];
+    let points_back = asks::points_back(turn.text);
+    if points_back && asks::subject(turn.text).len() <= FEW_WORDS {
         lines.extend(proposal(turn));
     }
     lines.extend(follow_ups(&turns[lead + 1..]));
     let opening = match fallback {
-        Some(first) => (first < lead).then(|| quote(turns[first].request, LEAD_CHARACTERS)),
+        Some(first) => (first < lead).then(|| quote(turns[first].text, LEAD_CHARACTERS)),
         None => opening_of(inherited).map(str::to_owned),
     };
-    if (points_back || turn.request.len() < SHORT_BYTES)
+    if (points_back || turn.text.len() < SHORT_BYTES)
         && let Some(earlier) = work::in_hand(&turns[..lead]).filter(|at| Some(*at) != fallback)
-        && turns[earlier].request != turn.request
+        && turns[earlier].text != turn.text
     {
-        let request = quote(turns[earlier].request, CONTEXT_CHARACTERS);
+        let request = quote(turns[earlier].text, CONTEXT_CHARACTERS);
         lines.push(format!("{}{request}", Label::Earlier));
     }
     let opening = opening.filter(|opening| *opening != lines[0]);
@@ -118,7 +118,7 @@ fn added_by_hand(lines: &[String]) -> impl Iterator<Item = String> {
 }
 
 /// The latest few follow-ups. A bare "yes" is kept only with what it agreed to.
-fn follow_ups(turns: &[Turn]) -> Vec<String> {
+fn follow_ups(turns: &[Request]) -> Vec<String> {
     let agreed = turns
         .iter()
         .rposition(|turn| turn.ask == Ask::Assent && turn.did_work());
@@ -126,7 +126,7 @@ fn follow_ups(turns: &[Turn]) -> Vec<String> {
         Some(*at) == agreed || turn.ask != Ask::Assent && at + MAX_FOLLOW_UPS >= turns.len()
     });
     let lines = shown.flat_map(|(at, turn)| {
-        let request = quote(turn.request, FOLLOW_UP_CHARACTERS);
+        let request = quote(turn.text, FOLLOW_UP_CHARACTERS);
         let line = format!("{}{request}", Label::FollowUp);
         std::iter::once(line).chain(proposal(turn).filter(|_| Some(at) == agreed))
     });
@@ -134,9 +134,9 @@ fn follow_ups(turns: &[Turn]) -> Vec<String> {
 }
 
 /// What the model had just said. A plan opens with its subject, and a reply ends with its offer.
-fn proposal(turn: &Turn) -> Option<String> {
+fn proposal(turn: &Request) -> Option<String> {
     let reply = turn.answers?;
-    let words = text::words(text::head(turn.request, 400));
+    let words = text::words(text::head(turn.text, 400));
     let excerpt = if contains_phrase(&words, &["plan"]) {
         quote(reply, LEAD_CHARACTERS)
     } else {

@@ -22,7 +22,7 @@ Examples:
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
     #[command(subcommand)]
-    step: Option<Step>,
+    step: Option<Subcommand>,
     #[command(flatten)]
     page: PageArgs,
     #[command(flatten)]
@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 #[derive(clap::Subcommand)]
-enum Step {
+enum Subcommand {
     /// Count the signals, and write the findings as JSON
     Scan {
         /// Where to write them [default: a temporary file that `review report` uses and removes]
@@ -88,7 +88,7 @@ impl Args {
                     summarise(out, &findings, "Report", Some(&path))
                 })
             }
-            Some(Step::Scan {
+            Some(Subcommand::Scan {
                 out: file,
                 brief,
                 scan,
@@ -112,7 +112,7 @@ impl Args {
                     summarise(out, findings, "Findings", path.as_deref())
                 })
             }
-            Some(Step::Report {
+            Some(Subcommand::Report {
                 findings: file,
                 candidates,
                 page,

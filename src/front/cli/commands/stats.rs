@@ -1,11 +1,9 @@
 use super::prelude::*;
-use crate::analysis::comparison::{self, Answer, Basis, Comparison};
+use crate::analysis::comparison::{Answer, Basis, Comparison};
 use crate::analysis::cost::Dollars;
-use crate::analysis::observed::{self, Observed};
-use crate::analysis::skill_uses;
-use crate::analysis::stats::{self, Grouping, SkillStats, Tally};
-use crate::facts::Facts;
-use crate::timeline::catalog;
+use crate::analysis::observed::Observed;
+use crate::analysis::stats::{Grouping, SkillStats, Tally};
+use crate::features::stats::{Report, report};
 use crate::util::time;
 
 const AFTER_HELP: &str = "\
@@ -27,37 +25,10 @@ pub struct Args {
     filters: Filters,
 }
 
-#[derive(serde::Serialize)]
-struct Report {
-    /// Only the skills that logged a run.
-    skills: Vec<SkillStats>,
-    observed: Vec<Observed>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    comparisons: Option<Vec<Comparison>>,
-}
-
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
         let filter = self.filters.resolve(None)?;
-        let mut runs = Vec::new();
-        let mut uses = Vec::new();
-        let (sessions, problems) = catalog::collect(app, &filter, |session| {
-            let facts = Facts::of(&session, &app.settings);
-            (
-                stats::runs_in(&facts, &filter),
-                skill_uses::uses_in(&facts, &filter),
-            )
-        })?;
-        for (its_runs, its_uses) in sessions {
-            runs.extend(its_runs);
-            uses.extend(its_uses);
-        }
-        let by_version = self.by == Some(Grouping::Version);
-        let report = Report {
-            comparisons: by_version.then(|| comparison::of(&runs, &uses)),
-            observed: observed::count(&uses, self.by),
-            skills: stats::count(runs, self.by),
-        };
+        let (report, problems) = report(app, &filter, self.by)?;
         out.report(&report, print)?;
         if !out.json && report.skills.is_empty() {
             out.notice(format!(

@@ -5,14 +5,14 @@ use crate::shell::path;
 use crate::util::text::basename;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum Nesting {
     Same,
     /// In a parent folder, or at the top of the other's workspace.
     Above,
     Below,
 }
 
-impl Place {
+impl Nesting {
     /// Where `later` ran. `None` if neither place holds the other.
     pub fn of(later: &Check, earlier: &Check) -> Option<Self> {
         if names_folder_of(later, earlier) || names_folder_of(earlier, later) {

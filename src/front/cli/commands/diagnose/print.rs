@@ -1,7 +1,7 @@
 //! One session's diagnosis as text. Without `--full`, the limits here keep it under 30,000
 //! characters, which is what an agent gets of one shell result.
 
-use crate::analysis::leads::{Boundary, Pointer, success_claimed};
+use crate::analysis::leads::{Lead, Pointer, success_claimed};
 use crate::features::diagnose::Diagnosis;
 use crate::features::diagnose::changes::{Change, Status};
 use crate::features::entries::Entry;
@@ -30,7 +30,7 @@ fn left_out(out: &mut Out, all: usize, shown: usize, noun: &str) -> Result<()> {
     )
 }
 
-pub fn leads(out: &mut Out, boundaries: &[Boundary], full: bool) -> Result<()> {
+pub fn leads(out: &mut Out, boundaries: &[Lead], full: bool) -> Result<()> {
     out.line(paint(
         BOLD,
         "Leads, likeliest first: places to check, not findings",
@@ -64,7 +64,7 @@ fn step(pointer: &Pointer) -> String {
     format!("event {}: {}", pointer.event, pointer.text)
 }
 
-fn details(out: &mut Out, boundary: &Boundary, full: bool) -> Result<()> {
+fn details(out: &mut Out, boundary: &Lead, full: bool) -> Result<()> {
     let last_sound = boundary
         .last_sound_step
         .as_ref()

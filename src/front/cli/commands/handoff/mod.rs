@@ -24,11 +24,11 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(subcommand)]
-    step: Step,
+    step: Subcommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Step {
+enum Subcommand {
     Draft(draft::Args),
     Save(save::Args),
     Resume(resume::Args),
@@ -51,15 +51,15 @@ enum Step {
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
         match self.step {
-            Step::Draft(args) => args.run(app, out),
-            Step::Save(args) => args.run(app, out),
-            Step::Resume(args) => args.run(app, out),
-            Step::Find(args) => args.run(app, out),
-            Step::LooseEnds(args) => args.run(app, out),
-            Step::Background(args) => args.run(app, out),
-            Step::List { all: true } => list(app, out, Scope::AllRepositories),
-            Step::List { all: false } => list(app, out, Scope::ThisRepository),
-            Step::Check { path } => check(app, out, path),
+            Subcommand::Draft(args) => args.run(app, out),
+            Subcommand::Save(args) => args.run(app, out),
+            Subcommand::Resume(args) => args.run(app, out),
+            Subcommand::Find(args) => args.run(app, out),
+            Subcommand::LooseEnds(args) => args.run(app, out),
+            Subcommand::Background(args) => args.run(app, out),
+            Subcommand::List { all: true } => list(app, out, Scope::AllRepositories),
+            Subcommand::List { all: false } => list(app, out, Scope::ThisRepository),
+            Subcommand::Check { path } => check(app, out, path),
         }
     }
 }

@@ -8,9 +8,9 @@ use crate::util::text;
 /// This many calls are work, even if no file was edited.
 const CALLS_OF_WORK: usize = 15;
 
-pub struct Turn<'a> {
+pub struct Request<'a> {
     pub event: &'a Event,
-    pub request: &'a str,
+    pub text: &'a str,
     pub ask: Ask,
     /// The model's closing words that it answers.
     pub answers: Option<&'a str>,
@@ -20,7 +20,7 @@ pub struct Turn<'a> {
     pub finished: bool,
 }
 
-impl Turn<'_> {
+impl Request<'_> {
     pub fn edited(&self) -> bool {
         self.edits > 0
     }
@@ -36,24 +36,24 @@ impl Turn<'_> {
 
     /// Asking for a handoff, or to resume one, is no part of the work that is handed off.
     fn is_about_the_handoff(&self) -> bool {
-        let opening = text::head(self.request, 300).to_lowercase();
+        let opening = text::head(self.text, 300).to_lowercase();
         let names = ["handoff", "hand off", "hand-off", "hand this off"];
         let resumes = opening.contains("handoff resume")
             || text::starts_with_any(&opening, &["resume", "pick up", "continue", "# handoff"]);
         opening.starts_with("/sesslog:")
             || text::contains_any(&opening, &names)
-                && (resumes || self.request.len() < 200 && !self.edited())
+                && (resumes || self.text.len() < 200 && !self.edited())
     }
 }
 
-/// Those from before a fork included.
-pub fn of<'a>(facts: &Facts<'a>) -> Vec<Turn<'a>> {
+/// All the requests, those from before a fork included.
+pub fn of<'a>(facts: &Facts<'a>) -> Vec<Request<'a>> {
     before(facts, facts.session.events.len())
 }
 
-/// As they stood before the event at `end`.
-pub fn before<'a>(facts: &Facts<'a>, end: usize) -> Vec<Turn<'a>> {
-    let mut turns: Vec<Turn> = Vec::new();
+/// The requests as they stood before the event at `end`.
+pub fn before<'a>(facts: &Facts<'a>, end: usize) -> Vec<Request<'a>> {
+    let mut requests: Vec<Request> = Vec::new();
     let mut reply = None;
     let mut working = 0;
     let events = facts
@@ -65,27 +65,27 @@ pub fn before<'a>(facts: &Facts<'a>, end: usize) -> Vec<Turn<'a>> {
         {
             // A remark typed in the middle of a turn does not take over that turn's work.
             if ask == Ask::Task || !facts.turns().is_joined_by(index) {
-                working = turns.len();
+                working = requests.len();
             }
-            turns.push(Turn {
+            requests.push(Request {
                 event,
-                request,
+                text: request,
                 ask,
                 answers: reply.take(),
                 calls: 0,
                 edits: 0,
                 finished: false,
             });
-        } else if let (Some(call), Some(turn)) = (event.tool(), turns.get_mut(working)) {
+        } else if let (Some(call), Some(turn)) = (event.tool(), requests.get_mut(working)) {
             turn.calls += usize::from(!call.is_bookkeeping());
             turn.edits += usize::from(call.edits_files());
         } else if let (EventKind::Stop { text, .. }, true) = (&event.kind, event.is_main()) {
             reply = text.as_deref().or(reply);
-            for turn in turns.iter_mut().rev().take_while(|turn| !turn.finished) {
+            for turn in requests.iter_mut().rev().take_while(|turn| !turn.finished) {
                 turn.finished = true;
             }
         }
     }
-    turns.retain(|turn| !turn.is_about_the_handoff());
-    turns
+    requests.retain(|turn| !turn.is_about_the_handoff());
+    requests
 }

@@ -16,7 +16,7 @@ use crate::shell::failure::{self, FailureKind};
 use crate::timeline::Session;
 use crate::util::text;
 
-pub struct Sighting {
+pub struct Occurrence {
     /// Equal for trouble with one cause.
     pub key: String,
     pub signal: Option<SignalId>,
@@ -32,7 +32,7 @@ pub fn of(
     hits: &[Hit],
     signals: &Signals,
     is_counted: impl Fn(&Event) -> bool,
-) -> Vec<Sighting> {
+) -> Vec<Occurrence> {
     let session = facts.session;
     let repository = session.repository().unwrap_or_default();
     let named_by_user: HashSet<_> = hits
@@ -49,14 +49,14 @@ pub fn of(
     let habits = hits
         .iter()
         .filter_map(|hit| of_hit(facts, signals, &repository, hit));
-    let can_be_candidate = |sighting: &Sighting| {
-        let bucket = sighting.signal.map(|id| signals.describe(id).2);
+    let can_be_candidate = |occurrence: &Occurrence| {
+        let bucket = occurrence.signal.map(|id| signals.describe(id).2);
         bucket.is_none_or(|bucket| bucket.can_be_candidate())
     };
     failed.chain(habits).filter(can_be_candidate).collect()
 }
 
-fn of_failure(facts: &Facts, repository: &str, failure: Failure) -> Option<Sighting> {
+fn of_failure(facts: &Facts, repository: &str, failure: Failure) -> Option<Occurrence> {
     let session = facts.session;
     let Failure { call, cause, .. } = &failure;
     // With no message, nothing says that two failures have one cause.
@@ -85,7 +85,7 @@ fn of_failure(facts: &Facts, repository: &str, failure: Failure) -> Option<Sight
         _ => (cause.key.clone(), cause.signature.clone()),
     };
     let remedy = remedy::of(facts, failure.index);
-    Some(Sighting {
+    Some(Occurrence {
         key,
         signal: Builtin::of_failure(cause).map(SignalId::Builtin),
         wording,
@@ -121,7 +121,7 @@ fn missing_path(call: &ToolCall, commands: &[Command]) -> Option<String> {
 }
 
 /// A retry, or a person stepping in, follows from a failure, and that failure is the cause.
-fn of_hit(facts: &Facts, signals: &Signals, repository: &str, hit: &Hit) -> Option<Sighting> {
+fn of_hit(facts: &Facts, signals: &Signals, repository: &str, hit: &Hit) -> Option<Occurrence> {
     let session = facts.session;
     let (name, title, _) = signals.describe(hit.signal);
     let call = session.events[hit.index].tool();
@@ -151,7 +151,7 @@ fn of_hit(facts: &Facts, signals: &Signals, repository: &str, hit: &Hit) -> Opti
         Some(call) if call.failed() => remedy::of(facts, hit.index),
         _ => Remedy::default(),
     };
-    Some(Sighting {
+    Some(Occurrence {
         key: format!("{name} {key}"),
         signal: Some(hit.signal),
         wording,
