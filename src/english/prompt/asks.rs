@@ -134,7 +134,7 @@ pub fn clauses(sentence: &str) -> Vec<String> {
     let clause = |part| {
         let words = text::words(part);
         let words = words.split_whitespace();
-        let own: Vec<_> = words.skip_while(|word| LEAD_INS.contains(&word)).collect();
+        let own: Vec<_> = words.skip_while(|word| LEAD_INS.contains(word)).collect();
         (!own.is_empty()).then(|| format!(" {} ", own.join(" ")))
     };
     parts.into_iter().filter_map(clause).collect()
@@ -148,7 +148,7 @@ pub fn is_verb(word: &str) -> bool {
 pub fn subject(text: &str) -> BTreeSet<String> {
     let words = text::words(text);
     let names = |word: &&str| {
-        !FILLER.contains(&word) && !LEAD_INS.contains(&word) && word.parse::<u8>().is_err()
+        !FILLER.contains(word) && !LEAD_INS.contains(word) && word.parse::<u8>().is_err()
     };
     let words = words.split_whitespace().filter(names);
     words.map(str::to_owned).collect()
