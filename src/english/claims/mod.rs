@@ -12,6 +12,7 @@ mod subject;
 #[cfg(test)]
 mod tests;
 mod tokens;
+#[rustfmt::skip]
 pub(super) mod words;
 
 use crate::model::{ClaimKind, ClosingClaim, Subject};

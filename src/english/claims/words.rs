@@ -2,7 +2,6 @@
 
 use crate::english::words::Words;
 
-#[rustfmt::skip]
 pub const TESTS: Words = &[
     "test", "tests", "suite", "suites", "spec", "specs", "e2e", "subtests", "doctests", "testsuite",
 ];
@@ -11,64 +10,54 @@ pub const BUILD: Words = &["build", "builds", "compilation"];
 
 pub const LINT: Words = &["lint", "lints", "linter", "linters", "linting"];
 
-#[rustfmt::skip]
 pub const TYPES: Words = &[
     "typecheck", "typechecks", "typechecking", "typechecker", "type-check", "type-checks",
     "type-checking", "type-checker",
 ];
 
 /// Nouns that take their meaning from the word before them: "type check", "test cases".
-#[rustfmt::skip]
 pub const CHECKS: Words = &[
     "check", "checks", "checking", "checker", "case", "cases", "function", "functions", "run",
     "runs", "file", "files", "step", "steps", "job", "jobs", "gate", "gates", "target", "targets",
     "command", "commands",
 ];
 
-#[rustfmt::skip]
 pub const CI: Words = &[
     "ci", "github", "pr", "prs", "mergeable", "actions", "buildkite", "circleci",
 ];
 
 /// Words before "checks" that leave it meaning the project's own.
-#[rustfmt::skip]
 pub const GENERAL: Words = &[
     "visible", "local", "quality", "pre-commit", "pre-push", "repo", "project", "verification",
     "validation", "final", "required",
 ];
 
-#[rustfmt::skip]
 pub const PASS: Words = &[
     "pass", "passes", "passed", "passing", "green", "succeed", "succeeds", "succeeded",
 ];
 
 /// Words that mean a pass only when they are said of a check.
-#[rustfmt::skip]
 pub const GOOD: Words = &[
     "clean", "cleanly", "ok", "success", "successful", "successfully", "happy", "fine",
 ];
 
 /// Verbs that name the check and its result at once.
-#[rustfmt::skip]
 pub const SELF_EVIDENT: Words = &[
     "compiles", "compiled", "builds", "built", "typechecks", "type-checks", "lints",
 ];
 
 /// What is said to compile.
-#[rustfmt::skip]
 pub const CODE: Words = &[
     "it", "everything", "code", "project", "crate", "crates", "workspace", "app", "package",
     "packages", "typescript", "rust", "go", "swift", "binary", "branch", "tree", "backend",
     "frontend", "site", "repo", "module", "library",
 ];
 
-#[rustfmt::skip]
 pub const FAIL: Words = &[
     "fail", "fails", "failed", "failing", "failure", "failures", "broken", "red", "flaky", "flake",
     "flakes",
 ];
 
-#[rustfmt::skip]
 pub const FAULTS: Words = &[
     "error", "errors", "warning", "warnings", "issue", "issues", "problems", "violations",
     "findings", "offenses", "diagnostics", "failure", "failures", "failed", "failing",
@@ -94,7 +83,6 @@ pub const DENIED_RESULTS: Words = &["clean", "compile"];
 pub const NONE: Words = &["no", "0", "zero", "without"];
 
 /// Words that may stand between a check and its result.
-#[rustfmt::skip]
 pub const LINKS: Words = &[
     "is", "are", "was", "were", "has", "have", "been", "all", "both", "each", "now", "still",
     "also", "again", "already", "fully", "completely", "currently", "remain", "remains", "stay",
@@ -105,7 +93,6 @@ pub const LINKS: Words = &[
 ];
 
 /// Words that may follow a result. Any other is an object: "passes the id".
-#[rustfmt::skip]
 pub const AFTER_RESULT: Words = &[
     "now", "again", "too", "locally", "cleanly", "clean", "successfully", "completely", "fully",
     "consistently", "reliably", "with", "without", "in", "on", "at", "for", "after", "across",
@@ -115,18 +102,15 @@ pub const AFTER_RESULT: Words = &[
     "identically", "from", "as", "together",
 ];
 
-#[rustfmt::skip]
 pub const PRONOUNS: Words = &[
     "it", "they", "everything", "these", "those", "them", "which", "that", "of",
 ];
 
-#[rustfmt::skip]
 pub const PREPOSITIONS: Words = &[
     "in", "for", "of", "from", "under", "across", "on", "covering", "including",
 ];
 
 /// Words before "tests" that do not narrow them.
-#[rustfmt::skip]
 pub const DETERMINERS: Words = &[
     "the", "all", "my", "our", "your", "its", "their", "both", "every", "full", "whole", "entire",
     "complete", "existing", "current", "local", "project", "repo", "test", "total", "other",
@@ -136,7 +120,6 @@ pub const DETERMINERS: Words = &[
 pub const WHOLE: Words = &["full", "whole", "entire", "complete"];
 
 /// Words that cannot be part of a check's name.
-#[rustfmt::skip]
 pub const PHRASE_BREAKS: Words = &[
     "i", "we", "it", "is", "are", "was", "were", "has", "have", "had", "that", "so", "with", "to",
     "by", "of", "in", "on", "for", "from", "as", "now", "then", "since", "because", "given",
@@ -145,14 +128,12 @@ pub const PHRASE_BREAKS: Words = &[
 ];
 
 /// Verbs that make a check their object: "fixed the build".
-#[rustfmt::skip]
 pub const ACTIONS: Words = &[
     "i", "we", "i've", "added", "fixed", "updated", "wrote", "removed", "changed", "created",
     "moved", "renamed", "rewrote", "adds", "fixes", "updates", "removes",
 ];
 
 /// Words after which nothing is stated as a fact of this moment.
-#[rustfmt::skip]
 pub const HEDGES: Words = &[
     "if", "unless", "once", "when", "whenever", "until", "whether", "should", "would", "could",
     "might", "may", "must", "will", "shall", "can", "i'll", "we'll", "you'll", "i'd", "let",
@@ -164,14 +145,12 @@ pub const HEDGES: Words = &[
 ];
 
 /// Verbs that begin an instruction.
-#[rustfmt::skip]
 pub const ORDERS: Words = &[
     "run", "check", "get", "keep", "fix", "add", "write", "use", "rerun", "re-run", "see", "watch",
     "merge", "implement",
 ];
 
 /// Words that put a failure behind the writer.
-#[rustfmt::skip]
 pub const PAST: Words = &[
     "fixed", "fix", "fixes", "fixing", "resolved", "resolves", "addressed", "corrected", "repaired",
     "were", "was", "had", "previously", "originally", "initially", "before", "caused", "reproduced",
@@ -179,7 +158,6 @@ pub const PAST: Words = &[
 ];
 
 /// Words that say a failure is still there.
-#[rustfmt::skip]
 pub const LASTING: Words = &[
     "pre-existing", "preexisting", "unrelated", "still", "remain", "remains", "remaining",
     "already", "known", "unchanged",
@@ -193,7 +171,6 @@ pub const VERIFIED: Words = &["verified", "validated"];
 pub const VERIFICATION: Words = &["verification", "validation", "verifications", "validations"];
 
 /// Words of a heading over things that are not done yet.
-#[rustfmt::skip]
 pub const PLANS: Words = &[
     "plan", "next", "todo", "criteria", "goal", "goals", "acceptance", "expected", "example",
     "examples", "requirements", "proposed", "steps",

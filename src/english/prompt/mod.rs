@@ -3,6 +3,7 @@
 pub mod asks;
 mod complaint;
 pub mod permissions;
+#[rustfmt::skip]
 mod phrases;
 pub mod rules;
 

@@ -3,20 +3,17 @@
 use crate::english::words::Words;
 
 /// Words after which all is wished for or supposed, not seen.
-#[rustfmt::skip]
 pub const SUPPOSING: Words = &[
     "once", "if", "when", "whenever", "whether", "unless", "in case", "make sure", "ensure",
     "so that", "otherwise", "until",
 ];
 
 /// The openings of a question that reports nothing.
-#[rustfmt::skip]
 pub const ASKING: Words = &[
     "is", "are", "do", "does", "did", "can", "could", "would", "will", "should", "how",
     "what happens",
 ];
 
-#[rustfmt::skip]
 pub const FAULTS: Words = &[
     "somehow failing", "has broken", "we lost", "uh oh", "is broken", "something wrong",
     "now i'm getting", "now i get", "can not get past", "be stuck", "got stuck", "is missing",
@@ -33,14 +30,12 @@ pub const FAULTS: Words = &[
 ];
 
 /// Words that correct the agent where they are the whole of a sentence's first clause.
-#[rustfmt::skip]
 pub const REBUKES: Words = &[
     "no", "nope", "wrong", "stop", "incorrect", "undo", "revert", "wait", "no no", "stop it",
     "stop that", "please stop",
 ];
 
 /// Phrases that correct the agent only where they open a sentence.
-#[rustfmt::skip]
 pub const CORRECTING: Words = &[
     "i meant", "i said", "i asked you", "that's not", "that is not", "this is not", "that's wrong",
     "that is wrong", "this is wrong", "wrong file", "you broke", "you should not", "do not do that",
@@ -49,14 +44,12 @@ pub const CORRECTING: Words = &[
 ];
 
 /// Phrases beside which a "no" or a "wait" corrects nothing.
-#[rustfmt::skip]
 pub const FRIENDLY: Words = &[
     "thanks", "thank you", "that's fine", "that's all", "no problem", "go ahead", "go on",
     "carry on", "looks good",
 ];
 
 /// Phrases that correct the agent wherever they stand.
-#[rustfmt::skip]
 pub const REPROACHES: Words = &[
     "what i meant", "i was asking", "i already said", "i already told", "you misunderstood",
     "you removed", "you deleted", "why did not you", "i told you", "i did not say", "i never said",
@@ -68,7 +61,6 @@ pub const REPROACHES: Words = &[
     "before you go",
 ];
 
-#[rustfmt::skip]
 pub const DOUBTS: Words = &[
     "why do we", "why are we", "why did we", "why does the", "not great", "are you sure", "somehow",
     "are you confident", "i thought", "i expected", "would have expected", "i was expecting",
@@ -78,7 +70,6 @@ pub const DOUBTS: Words = &[
 ];
 
 /// Words that, after "still", speak of what remains to do or is well.
-#[rustfmt::skip]
 pub const STILL_FINE: Words = &[
     "love", "reviewing", "reading", "thinking", "looking", "testing", "here", "open", "makes sense",
     "looks good", "green", "need", "needs", "needed", "want", "have to", "be", "think", "like",
@@ -87,14 +78,12 @@ pub const STILL_FINE: Words = &[
 ];
 
 /// Words that, before "still", make it a wish or a guess.
-#[rustfmt::skip]
 pub const STILL_WANTED: Words = &[
     "make", "keep", "want", "wonder", "should", "must", "can", "could", "would", "will", "might",
     "may", "probably", "i'd", "let's",
 ];
 
 /// A fault that has come back.
-#[rustfmt::skip]
 pub const RECURRING: Words = &[
     "same error", "same problem", "same issue", "same result", "same failure", "happened again",
     "happens again", "happening again", "did it again", "doing it again", "keeps happening",
@@ -102,7 +91,6 @@ pub const RECURRING: Words = &[
 ];
 
 /// What a person says of a result that they have looked at.
-#[rustfmt::skip]
 pub const OBSERVING: Words = &[
     "i'm seeing", "i am seeing", "and seeing", "i only see", "i see no", "i'm getting",
     "i am getting", "i get a", "i get an", "it shows", "it's showing", "it showing", "is showing",
@@ -112,20 +100,17 @@ pub const OBSERVING: Words = &[
 ];
 
 /// The person is content with what they see.
-#[rustfmt::skip]
 pub const PRAISE: Words = &[
     "works", "is working", "it's working", "now working", "looks good", "looks great",
     "looks right", "looking good", "perfect", "great", "nice", "as expected", "correctly", "lgtm",
 ];
 
 /// Things whose going is good news.
-#[rustfmt::skip]
 pub const UNWANTED: Words = &[
     "error", "errors", "warning", "warnings", "bug", "crash", "problem", "issue", "nothing",
 ];
 
 /// Openings that turn to other work.
-#[rustfmt::skip]
 pub const NEW_TASK: Words = &[
     "next one", "next up", "next task", "next issue", "next ticket", "next bug", "new task",
     "new issue", "new bug", "another task", "moving on", "on to", "unrelated", "separately",
@@ -133,14 +118,12 @@ pub const NEW_TASK: Words = &[
 ];
 
 /// The person thinks the design over.
-#[rustfmt::skip]
 pub const PROPOSING: Words = &[
     "can we", "could we", "should we", "shall we", "let's", "what if", "how about", "what about",
     "i'd like", "i would like", "i wonder", "maybe we",
 ];
 
 /// Words that may open a sentence before what it says.
-#[rustfmt::skip]
 pub const INTERJECTIONS: Words = &[
     "ok", "okay", "so", "and", "also", "oh", "hmm", "but", "sorry", "actually", "ah",
 ];
