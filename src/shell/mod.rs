@@ -61,6 +61,10 @@ pub struct Command {
     pub shell_folder: Option<String>,
     /// The workspace package that a wrapper runs it in: `pnpm --filter web exec`.
     pub package: Option<String>,
+    /// The variables that the line puts in its environment, each as `NAME=value`.
+    pub environment: Vec<String>,
+    /// The end of its arguments was not recorded.
+    pub is_cut_short: bool,
 }
 
 impl Command {

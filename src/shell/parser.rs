@@ -53,6 +53,9 @@ impl Parser<'_> {
         // The part that was cut off may have hidden the exit code.
         if cut_short {
             self.hide_exit_codes(0..self.commands.len());
+            if let Some(last) = self.commands.last_mut() {
+                last.is_cut_short = true;
+            }
         }
         self.commands
     }
@@ -298,6 +301,8 @@ impl Parser<'_> {
         let unwrapped = wrappers::unwrap(&command.words);
         let wrapper_folder = unwrapped.folder.unwrap_or("").to_owned();
         command.package = unwrapped.package.map(Into::into);
+        let before_program = &command.words[..command.words.len() - unwrapped.words.len()];
+        command.environment = self.state.environment_with(before_program);
         if unwrapped.words.len() < command.words.len() {
             command.words = unwrapped.words.to_vec();
         }
@@ -315,7 +320,7 @@ impl Parser<'_> {
                 line: script,
                 rest: script,
                 depth: self.depth,
-                state: State::of_new_shell(&folder, command.args()),
+                state: State::of_new_shell(&folder, &command),
                 ..Default::default()
             };
             for mut inner in inner.script() {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Command, path, wrappers};
+use crate::util::text;
 
 /// These keep the state small, since each subshell copies it.
 const LONGEST_VALUE: usize = 1024;
@@ -44,17 +45,35 @@ pub struct State {
     variables: BTreeMap<String, String>,
     /// The variables that hold an exit status, with the positions of the commands that it is of.
     statuses: BTreeMap<String, Vec<usize>>,
+    /// The exported variables, each as `NAME=value`.
+    exported: Vec<String>,
 }
 
 impl State {
     /// The state in which a new shell starts.
-    pub fn of_new_shell(folder: &str, args: &[String]) -> Self {
+    pub fn of_new_shell(folder: &str, shell: &Command) -> Self {
         let mut state = Self {
             folder: folder.into(),
+            exported: shell.environment.clone(),
             ..Self::default()
         };
-        state.options.set(args);
+        state.options.set(shell.args());
         state
+    }
+
+    /// What is exported, and what these words before a program assign.
+    pub fn environment_with(&self, words: &[String]) -> Vec<String> {
+        let own = words.iter().filter(|word| wrappers::is_assignment(word));
+        let all = own.chain(self.exported.iter().rev()).take(MOST_ENTRIES);
+        all.map(|word| text::head(word, LONGEST_VALUE).into())
+            .collect()
+    }
+
+    fn export(&mut self, word: &str) {
+        if self.exported.len() == MOST_ENTRIES {
+            self.exported.remove(0);
+        }
+        self.exported.push(text::head(word, LONGEST_VALUE).into());
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {
@@ -80,6 +99,11 @@ impl State {
     pub fn assign(&mut self, words: &[String], is_conditional: bool) {
         let is_export = words.first().is_some_and(|word| word == "export");
         let words = &words[usize::from(is_export)..];
+        if is_export {
+            words.iter().for_each(|word| self.export(word));
+        } else if let Some(variable) = words.first().and_then(|word| word.strip_prefix("$env:")) {
+            self.export(variable);
+        }
         if !words.iter().all(|word| wrappers::is_assignment(word)) {
             return;
         }

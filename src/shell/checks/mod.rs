@@ -4,6 +4,7 @@
 
 mod attribution;
 mod coverage;
+mod extent;
 mod filters;
 mod hooks;
 mod observation;
@@ -19,8 +20,10 @@ mod tests;
 
 pub use super::runners::Purpose;
 pub use coverage::Coverage;
+pub use extent::Extent;
 pub use hooks::passed_hooks;
 pub use observation::{Observation, observe, observe_output};
+pub use tally::Tally;
 
 use super::runners::{self, Runner};
 use super::{Command, wrappers};

@@ -33,6 +33,7 @@ pub struct Observation {
     tally: Option<Tally>,
     /// Its counts leave out no part of the run.
     counted_all: bool,
+    is_by_exit_code: bool,
     origin: Origin,
 }
 
@@ -74,6 +75,7 @@ pub fn observe(call: &ToolCall, commands: &[Command], added: &[Vec<String>]) -> 
             reports: Vec::new(),
             tally: None,
             counted_all: false,
+            is_by_exit_code: line.has_exit_code(check),
             origin: Origin {
                 checks: checks.clone(),
                 losses,
@@ -177,6 +179,16 @@ impl Observation {
         let is_whole = self.result == CheckResult::Failed && shown.tally.is_some() && !lost_counts;
         self.failing = summary.failing.clone().filter(|_| is_whole);
         self
+    }
+
+    /// The counts of tests, when they are this check's.
+    pub fn tally(&self) -> Option<Tally> {
+        self.tally
+    }
+
+    /// Whether the result came from an exit code, and not from printed lines.
+    pub fn is_by_exit_code(&self) -> bool {
+        self.is_by_exit_code && self.result != CheckResult::Unknown
     }
 
     /// Whether this pass ran fewer tests than a failure that it covers, or skipped more of them.

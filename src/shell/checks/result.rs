@@ -177,6 +177,10 @@ impl<'a> Line<'a> {
         }
     }
 
+    pub fn has_exit_code(&self, check: &Check) -> bool {
+        self.status(check).is_some()
+    }
+
     fn status(&self, check: &Check) -> Option<Status> {
         let printed = &self.summary.printed;
         if let Some((code, of)) = printed_status::of(check.position, self.commands, printed) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::recognise;
+use super::{Extent, recognise};
 use crate::shell::runners::{Effect, Flag, MANIFESTS, RERUN_FLAGS, Runner, Selector, common};
 use crate::shell::{Command, path};
 use crate::util::text;
@@ -100,6 +100,17 @@ impl Scope {
         self.every_package
             || runner.whole_tree.is_some()
             || self.selections.contains_key(&Selector::Paths)
+    }
+
+    pub fn extent(&self) -> Extent {
+        let rooted = self.rooted("");
+        if !rooted.clone().without_test_folder("").is_plain() {
+            Extent::Part
+        } else if rooted.is_plain() && self.unknown.is_empty() {
+            Extent::Whole
+        } else {
+            Extent::Unknown
+        }
     }
 
     pub fn is_plain(&self) -> bool {
@@ -299,6 +310,12 @@ pub fn read<'a>(runner: &Runner, command: &'a Command, task: Option<&str>) -> Ar
     };
     if let Some(package) = &command.package {
         arguments.scope.select_workspace(package);
+    }
+    let settings = command.environment.iter();
+    let unknown = settings.filter(|setting| !common::is_neutral_variable(setting));
+    arguments.scope.unknown.extend(unknown.cloned());
+    if command.is_cut_short {
+        arguments.scope.unknown.insert(text::ELLIPSIS.into());
     }
     let mut args = command.args().iter().map(String::as_str).peekable();
     let mut before_task = task.is_some();

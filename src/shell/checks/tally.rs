@@ -4,6 +4,7 @@ const PASSES: &[&str] = &["passed", "passing", "pass", "succeeded"];
 pub const FAILURES: &[&str] = &["failed", "failing", "fail", "failure", "failures"];
 pub const ERRORS: &[&str] = &["error", "errors"];
 const TESTS: &[&str] = &["examples", "example", "tests", "test", "runs", "specs"];
+const LEFT_OUT: &[&str] = &["deselected", "filtered", "excluded"];
 const SKIPS: &[&str] = &[
     "skipped", "skip", "skips", "ignored", "pending", "todo", "xfailed",
 ];
@@ -16,6 +17,8 @@ pub struct Tally {
     /// Tests or whole files that could not be run.
     pub errors: u64,
     pub skipped: u64,
+    /// Tests that the run's arguments or settings did not select.
+    pub left_out: u64,
 }
 
 impl Tally {
@@ -32,6 +35,7 @@ impl Tally {
             failed,
             errors,
             skipped,
+            left_out: count(line, LEFT_OUT).unwrap_or(0),
         }
     }
 
@@ -42,6 +46,7 @@ impl Tally {
             failed: self.failed.saturating_add(other.failed),
             errors: self.errors.saturating_add(other.errors),
             skipped: self.skipped.saturating_add(other.skipped),
+            left_out: self.left_out.saturating_add(other.left_out),
         }
     }
 
@@ -62,9 +67,10 @@ impl Tally {
             failed,
             errors,
             skipped,
+            left_out,
             ..
         } = self;
-        format!("{passed}{failed} failed, {errors} errors, {skipped} skipped")
+        format!("{passed}{failed} failed, {errors} errors, {skipped} skipped, {left_out} excluded")
     }
 }
 

@@ -129,6 +129,12 @@ pub const TYPE_CHECKS: &[&str] = &[
     "golangci",
 ];
 
+/// Whether a setting such as `CI=1` is known to select no tests.
+pub fn is_neutral_variable(setting: &str) -> bool {
+    const NAMES: &[&str] = &["CI", "NO_COLOR", "FORCE_COLOR", "PATH", "PYTHONPATH"];
+    NAMES.contains(&setting.split('=').next().unwrap_or(setting))
+}
+
 /// Operands that select nothing.
 pub const COSMETIC_OPERANDS: &[&str] = &["run", "clean", ".", "./", "./..."];
 

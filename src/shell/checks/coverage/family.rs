@@ -49,13 +49,13 @@ impl Check {
         self.runner().ecosystem.or(fallback)
     }
 
-    pub(super) fn is_task(&self) -> bool {
+    pub(in crate::shell::checks) fn is_task(&self) -> bool {
         let is_script = self.shell_script().is_some() || self.runner().programs.is_empty();
         is_script || self.runner().is_task_runner()
     }
 
     /// Whether its name claims all checks of its kind, as `test` does and `test:unit` does not.
-    pub(super) fn is_main_task(&self) -> bool {
+    pub(in crate::shell::checks) fn is_main_task(&self) -> bool {
         const WORDS: Words = &["test", "tests", "lint", "build", "run", "all", "ci", "sh"];
         let name = self.task_name().unwrap_or(self.tool());
         name.split([':', '-', '_', '.'])
