@@ -67,6 +67,20 @@ pub enum OwnTool {
     ReviewReport,
 }
 
+/// How one command of a line ended, as the shell itself noted it. With neither a code nor
+/// `never_ran`, it only keeps the place of a command that the line has more than once.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Exit {
+    /// The command's own text, by which it is found in the line.
+    pub command: String,
+    /// If it ran several times, the first code that was not 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<i32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub never_ran: bool,
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ToolCall {
@@ -78,8 +92,18 @@ pub struct ToolCall {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool_use_id: Option<String>,
     pub outcome: Outcome,
+    /// The whole line's. A host may call it a success though it is 1, as after `grep`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_code: Option<i32>,
+    /// The commands whose own exit codes were watched, in the line's order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exits: Vec<Exit>,
+    /// The host itself cut the output, or showed only a preview of it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub output_cut: bool,
+    /// The host says that a check failed, though the line's exit code does not show it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hidden_failure: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duration_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,6 +113,9 @@ pub struct ToolCall {
     /// The files of a patch.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<String>,
+    /// Those of its files that an editing tool made, and that were not there before.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub created: Vec<String>,
     /// What else the call was about: a pattern, URL, query, skill or task description.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,

@@ -6,7 +6,7 @@
 use super::fields::{EXCERPT, FieldMasker, NAME, SizeLimit};
 use super::{Exclusions, Sensitive};
 use crate::model::{
-    Context, Event, EventKind, Fingerprint, Passage, Phase, Skill, Title, ToolCall,
+    Context, Event, EventKind, Exit, Fingerprint, Passage, Phase, Skill, Title, ToolCall,
 };
 use crate::shell::quoted;
 
@@ -18,6 +18,7 @@ const LOGGED_PROMPT: usize = 8 << 10;
 const PROMPT: usize = 256 << 10;
 /// The most paths kept of one call.
 const PATHS: usize = 100;
+const EXITS: usize = 32;
 const SUBJECT: usize = 300;
 const SUBJECTS: usize = 20;
 
@@ -182,6 +183,8 @@ impl Sensitive for ToolCall {
             command,
             path,
             paths,
+            created,
+            exits,
             target,
             workdir,
             user_words,
@@ -193,6 +196,8 @@ impl Sensitive for ToolCall {
             kind: _,
             outcome: _,
             exit_code: _,
+            output_cut: _,
+            hidden_failure: _,
             duration_ms: _,
             script_writes: _,
             denied_by: _,
@@ -212,6 +217,17 @@ impl Sensitive for ToolCall {
             PATH,
             path.iter_mut().chain(paths).chain(target).chain(workdir),
         );
+        created.truncate(masker.halved(PATHS).max(1));
+        masker.within(PATH, created);
+        exits.truncate(masker.halved(EXITS));
+        for exit in exits {
+            let Exit {
+                command,
+                code: _,
+                never_ran: _,
+            } = exit;
+            masker.within(COMMAND, [command]);
+        }
         masker.within(NOTE, user_words.iter_mut().chain(script_calls));
         masker.within(EXCERPT, error.iter_mut().chain(summary));
         commit_subjects.truncate(masker.halved(SUBJECTS));
@@ -222,6 +238,8 @@ impl Sensitive for ToolCall {
         self.command = None;
         self.path = None;
         self.paths.clear();
+        self.created.clear();
+        self.exits.clear();
         self.target = None;
         self.user_words = None;
         self.error = None;

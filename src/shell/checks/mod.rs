@@ -4,6 +4,8 @@
 
 mod attribution;
 mod coverage;
+#[allow(dead_code)]
+pub mod exits;
 mod extent;
 mod filters;
 mod hooks;

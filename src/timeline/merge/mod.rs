@@ -337,6 +337,11 @@ fn absorb_call(logged: &mut ToolCall, transcribed: ToolCall) {
     if logged.receipts.is_empty() {
         logged.receipts = transcribed.receipts;
     }
+    if logged.created.is_empty() {
+        logged.created = transcribed.created;
+    }
+    logged.output_cut |= transcribed.output_cut;
+    logged.hidden_failure |= transcribed.hidden_failure;
     logged.script_writes |= transcribed.script_writes;
     logged.exit_code = logged.exit_code.or(transcribed.exit_code);
     logged.duration_ms = logged.duration_ms.or(transcribed.duration_ms);
