@@ -3,22 +3,12 @@
 use glob::{MatchOptions, Pattern, PatternError};
 use serde::Deserialize;
 
-const PROSE_EXTENSIONS: [&str; 5] = ["md", "markdown", "mdx", "rst", "adoc"];
-/// Prose with no extension or with `.txt`. Other text files may be read by a build.
-const PROSE_NAMES: [&str; 7] = [
-    "README",
-    "LICENSE",
-    "COPYING",
-    "NOTICE",
-    "AUTHORS",
-    "CHANGELOG",
-    "CONTRIBUTING",
-];
+use crate::util::digest;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct JudgeSettings {
-    /// Whether to look at the working tree when a check ends and when a claim is made.
+    /// Whether to look at the working tree around a check, at a stop and at a logged pass.
     pub fingerprint: bool,
     /// Replaces the usual kinds of prose.
     prose: Option<Vec<Glob>>,
@@ -34,18 +24,20 @@ impl Default for JudgeSettings {
 }
 
 impl JudgeSettings {
-    /// Whether a change to this file leaves checks as they were. The path starts at the top of
-    /// the working tree, and has forward slashes.
-    pub fn is_prose(&self, file: &str) -> bool {
+    /// Whether the user's own list of prose has this file. `None` if there is no such list. The path
+    /// starts at the top of the working tree, and has forward slashes.
+    pub fn own_prose(&self, file: &str) -> Option<bool> {
+        let globs = self.prose.as_ref()?;
         let name = file.rsplit('/').next().unwrap_or(file);
-        if let Some(globs) = &self.prose {
-            return globs.iter().any(|glob| glob.matches(file, name));
-        }
-        match name.rsplit_once('.') {
-            None => PROSE_NAMES.contains(&name),
-            Some((stem, "txt")) => PROSE_NAMES.contains(&stem),
-            Some((_, extension)) => PROSE_EXTENSIONS.contains(&extension),
-        }
+        Some(globs.iter().any(|glob| glob.matches(file, name)))
+    }
+
+    /// Equal for equal lists of the user's own.
+    pub fn prose_hash(&self) -> Option<String> {
+        let globs = self.prose.as_ref()?.iter();
+        let mut patterns: Vec<_> = globs.map(|glob| glob.0.as_str()).collect();
+        patterns.sort_unstable();
+        Some(digest::hex(patterns.join("\0")))
     }
 }
 
@@ -79,15 +71,9 @@ impl Glob {
 }
 
 #[test]
-fn prose_is_the_usual_kinds_or_what_the_settings_name() {
+fn own_prose_is_what_the_settings_name() {
     let own = r#"prose = ["*.txt", "site/", "notes/*.md"]"#;
     for (settings, file, is_prose) in [
-        ("", "docs/guide.md", true),
-        ("", "LICENSE", true),
-        ("", "lib/README.txt", true),
-        ("", "requirements.txt", false),
-        ("", "CMakeLists.txt", false),
-        ("", "guide.md/build.py", false),
         ("prose = []", "README.md", false),
         (own, "a/b.txt", true),
         (own, "site/a/b.html", true),
@@ -96,7 +82,11 @@ fn prose_is_the_usual_kinds_or_what_the_settings_name() {
         (own, "README.md", false),
     ] {
         let judge: JudgeSettings = toml::from_str(settings).unwrap();
-        assert_eq!(judge.is_prose(file), is_prose, "{file} with {settings:?}");
+        assert_eq!(
+            judge.own_prose(file),
+            Some(is_prose),
+            "{file} with {settings:?}"
+        );
     }
     assert!(toml::from_str::<JudgeSettings>(r#"prose = ["[a"]"#).is_err());
 }

@@ -4,6 +4,7 @@
 pub mod checks;
 pub mod command_lines;
 pub mod commits;
+pub mod files;
 mod folders;
 pub mod scratch;
 #[cfg(test)]

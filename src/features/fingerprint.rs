@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use crate::config::App;
 use crate::facts::Facts;
 use crate::model::{Fingerprint, Outcome, SessionId, ToolCall};
-use crate::shell::{self, checks, effects, path};
+use crate::shell::{self, checks, path};
 use crate::store::checked_trees::{self, CheckedTree};
 use crate::store::error_log::or_note;
 use crate::store::sketch::Sketch;
@@ -110,7 +110,7 @@ impl Fingerprinter<'_> {
             let folder = file.rsplit_once('/').map_or(".", |(folder, _)| folder);
             let is_output =
                 !tree.output_files.is_empty() && tree.output_files.contains(&digest::number(file));
-            if is_output || settings.judge.is_prose(file) || effects::is_by_product(file) {
+            if is_output || !crate::facts::files::matters(file, settings) {
                 return false;
             }
             settings.policy.exclusions().is_empty()
@@ -135,7 +135,8 @@ impl Fingerprinter<'_> {
         let mut fingerprint = Fingerprint {
             root: top.to_owned(),
             hash: sketch.hash(),
-            changed: Vec::new(),
+            prose: settings.judge.prose_hash(),
+            ..Default::default()
         };
         tree.key = key(root);
         tree.last = settings.policy.store(fingerprint.clone())?;

@@ -32,6 +32,8 @@ pub struct Folders {
     /// The folder of transcripts, below the host's own folder.
     pub transcripts: &'static str,
     pub worktrees: Option<Worktrees>,
+    /// The files that the host keeps for itself in a project's folder, and that no team shares.
+    pub local_files: &'static [&'static str],
 }
 
 impl Folders {

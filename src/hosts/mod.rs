@@ -152,6 +152,13 @@ pub fn variables(paths: &Paths) -> Vec<(&'static str, PathBuf)> {
     paths.variables().into_iter().chain(homes).collect()
 }
 
+/// Whether a host keeps this file for itself, in any folder of a project.
+pub fn is_local_file(path: &str) -> bool {
+    let files = ALL.iter().flat_map(|host| host.info.folders.local_files);
+    let mut folders = files.filter_map(|file| path.strip_suffix(file));
+    folders.any(|folder| folder.is_empty() || folder.ends_with('/'))
+}
+
 /// The repository of a worktree that is gone, if it was where a host puts its worktrees.
 pub fn repository_of_worktree(folder: &str) -> Option<String> {
     worktrees().find_map(|layout| layout.repository_of(folder))

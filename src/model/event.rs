@@ -21,9 +21,12 @@ pub struct Event {
     /// What changed in the context since the previous event.
     #[serde(flatten)]
     pub context: Option<Box<Context>>,
-    /// On a check or a claim, the files as they were then.
+    /// On a check, the files of its tree. On a stop or a claim, those of the latest check's tree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<Box<Fingerprint>>,
+    /// On a stop or a claim, the files of the agent's own folder, if that is another checked tree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder_fingerprint: Option<Box<Fingerprint>>,
     /// The user rewound or rolled back the turn that this was in. Only transcripts show that.
     #[serde(default, skip_serializing_if = "is_default")]
     pub undone: bool,
@@ -201,6 +204,7 @@ impl Event {
             agent_id: None,
             context: None,
             fingerprint: None,
+            folder_fingerprint: None,
             undone: false,
             origin: None,
         }
@@ -225,6 +229,13 @@ impl Event {
     /// Whether it is a failed call, or a failed request to the model.
     pub fn is_failure(&self) -> bool {
         self.tool().is_some_and(ToolCall::failed) || matches!(self.kind, EventKind::ApiError { .. })
+    }
+
+    /// At most one for each tree.
+    #[allow(dead_code)]
+    pub fn fingerprints(&self) -> impl Iterator<Item = &Fingerprint> {
+        let both = [&self.fingerprint, &self.folder_fingerprint];
+        both.into_iter().filter_map(Option::as_deref)
     }
 
     pub fn claims(&self) -> &[ClosingClaim] {

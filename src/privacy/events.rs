@@ -28,7 +28,11 @@ impl Sensitive for Event {
         if let Some(context) = &mut self.context {
             context.mask(masker);
         }
-        if let Some(fingerprint) = &mut self.fingerprint {
+        for fingerprint in self
+            .fingerprint
+            .iter_mut()
+            .chain(&mut self.folder_fingerprint)
+        {
             fingerprint.mask(masker);
         }
         match &mut self.kind {
@@ -80,7 +84,11 @@ impl Sensitive for Event {
     }
 
     fn drop_content(&mut self) {
-        if let Some(fingerprint) = &mut self.fingerprint {
+        for fingerprint in self
+            .fingerprint
+            .iter_mut()
+            .chain(&mut self.folder_fingerprint)
+        {
             fingerprint.drop_content();
         }
         match &mut self.kind {
@@ -140,15 +148,41 @@ impl Sensitive for Fingerprint {
         let Fingerprint {
             root,
             hash,
+            prose,
             changed,
+            before,
+            changed_during,
+            uncovered,
+            head,
+            uncommitted,
+            rules: _,
+            timed_out: _,
         } = self;
-        masker.ids([hash]);
-        changed.truncate(masker.halved(PATHS));
-        masker.within(PATH, changed.iter_mut().chain([root]));
+        masker.ids([prose, before, head].into_iter().flatten().chain([hash]));
+        let most = masker.halved(PATHS);
+        changed.truncate(most);
+        // These lists are whole or absent, since a part of one would mislead.
+        if changed_during.len() > most {
+            changed_during.clear();
+        }
+        uncovered.take_if(|marks| marks.len() > 2 * most);
+        *uncommitted = (uncommitted.take())
+            .filter(|files| files.len() <= most)
+            .map(|files| {
+                let masked = files.into_iter().map(|(mut path, mut id)| {
+                    masker.within(PATH, [&mut path]);
+                    masker.ids(&mut id);
+                    (path, id)
+                });
+                masked.collect()
+            });
+        masker.within(PATH, changed.iter_mut().chain(changed_during).chain([root]));
     }
 
     fn drop_content(&mut self) {
         self.changed.clear();
+        self.changed_during.clear();
+        self.uncommitted = None;
     }
 
     fn is_excluded(&self, exclusions: &Exclusions) -> bool {

@@ -13,7 +13,6 @@ use std::path::{Path, PathBuf};
 use crate::config::Settings;
 use crate::model::ToolCall;
 use crate::shell::checks::{CheckResult, Observation};
-use crate::shell::effects;
 use crate::timeline::Session;
 
 pub use trees::worktree_around;
@@ -124,10 +123,7 @@ impl Edit {
         let inside = self.files.iter().filter(|file| self.is_in(file, tree));
         inside
             .filter_map(|file| file.strip_prefix(tree).ok())
-            .rfind(|file| {
-                let file = file.to_string_lossy();
-                !effects::is_by_product(&file) && !settings.judge.is_prose(&file)
-            })
+            .rfind(|file| super::files::matters(&file.to_string_lossy(), settings))
     }
 
     /// A worktree may lie inside another tree's folder, and is no part of it.

@@ -49,6 +49,11 @@ const FOLDERS: Folders = Folders {
     inner: None,
     transcripts: "projects",
     worktrees: Some(Worktrees::InRepository("/.claude/worktrees/")),
+    local_files: &[
+        ".claude/settings.local.json",
+        ".claude/scheduled_tasks.json",
+        ".claude/scheduled_tasks.lock",
+    ],
 };
 
 pub static HOST: Host = Host {

@@ -46,6 +46,7 @@ const FOLDERS: Folders = Folders {
     inner: None,
     transcripts: "sessions",
     worktrees: Some(Worktrees::InHome("/.codex/worktrees/")),
+    local_files: &[],
 };
 
 pub static HOST: Host = Host {

@@ -38,6 +38,7 @@ const FOLDERS: Folders = Folders {
     inner: None,
     transcripts: "session-state",
     worktrees: None,
+    local_files: &[".github/copilot/settings.local.json"],
 };
 
 pub static HOST: Host = Host {

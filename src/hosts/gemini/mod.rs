@@ -38,6 +38,7 @@ const FOLDERS: Folders = Folders {
     inner: Some(".gemini"),
     transcripts: "tmp",
     worktrees: Some(Worktrees::InRepository("/.gemini/worktrees/")),
+    local_files: &[],
 };
 
 pub static HOST: Host = Host {

@@ -28,6 +28,7 @@ const FOLDERS: Folders = Folders {
     inner: None,
     transcripts: "sessions",
     worktrees: None,
+    local_files: &[],
 };
 
 pub static HOST: Host = Host {

@@ -9,7 +9,7 @@ pub mod receipts;
 mod tools;
 
 pub use outside::{SideEffect, side_effect};
-pub use paths::{is_by_product, is_test_file};
+pub use paths::{is_among_code, is_by_product, is_test_file};
 pub use tools::may_reformat;
 
 use super::Command;

@@ -14,8 +14,11 @@ pub fn is_by_product(path: &str) -> bool {
         ".coverage",
         "htmlcov",
         ".DS_Store",
+        ".idea",
+        ".eslintcache",
     ];
-    [".log", ".pyc"].iter().any(|ending| path.ends_with(ending))
+    path.ends_with(".pyc")
+        || path.ends_with(".log") && !is_among_code(path)
         || path.split('/').any(|part| FOLDERS.contains(&part))
         || matches!(
             path.trim_start_matches("./").trim_end_matches('/'),
@@ -69,12 +72,48 @@ pub fn is_command_output(path: &str) -> bool {
             .any(|word| REPORTS.contains(&word));
     let is_numbered_copy = stem.contains('.') && extension.parse::<u8>().is_ok();
     is_by_product(path)
+        || extension == "log"
         || is_report
         || is_numbered_copy
         || FOLDERS.contains(&top)
         || EXTENSIONS.contains(&extension)
         || path.starts_with("/dev/")
         || path.eq_ignore_ascii_case("nul")
+}
+
+/// Whether a file is in a folder of tests, fixtures or source. The path starts at the top of the
+/// project, since a folder above that may have any name.
+pub fn is_among_code(path: &str) -> bool {
+    const TESTS: &[&str] = &[
+        "test",
+        "tests",
+        "testing",
+        "spec",
+        "e2e",
+        "testdata",
+        "test_data",
+        "test-data",
+        "fixture",
+        "fixtures",
+        "snapshots",
+        "golden",
+        "mocks",
+    ];
+    const SOURCE: &[&str] = &["src", "source", "sources", "lib", "app"];
+    if path.starts_with('/') {
+        return false;
+    }
+    // A manual has a `src` or a `source` of its own.
+    let mut in_manual = false;
+    path.rsplit_once('/')
+        .unwrap_or_default()
+        .0
+        .split('/')
+        .any(|folder| {
+            let is = |name: &&str| name.eq_ignore_ascii_case(folder.trim_matches('_'));
+            in_manual |= ["doc", "docs", "book"].iter().any(is);
+            TESTS.iter().any(is) || !in_manual && SOURCE.iter().any(is)
+        })
 }
 
 /// Whether a file is a test or a test's data, by its name or its folder's.
