@@ -224,6 +224,20 @@ fn thresholds_and_exclusions() {
 }
 
 #[test]
+fn a_subagents_skills_count_only_with_the_subagents() {
+    let sandbox = Sandbox::new();
+    let main = Transcript::new("main", "/w/app", 1);
+    main.user("go").bash("ls", "").save(&sandbox);
+    Transcript::new("agent", "/w/app", 1)
+        .with(json!({ "isSidechain": true }))
+        .skill("debug", "", "Fix it.")
+        .save_as(&sandbox, "main/subagents/agent-x.jsonl");
+    let skills = |flags| column(items(&scan(&sandbox, flags)["skill_versions"]), "skill");
+    assert_eq!(skills(&[]), json!([]));
+    assert_eq!(skills(&["--include-subagents"]), json!(["debug"]));
+}
+
+#[test]
 fn a_split_compares_rates_and_arguments_make_no_new_version() {
     let sandbox = Sandbox::new();
     for (id, days, args, version) in [

@@ -49,7 +49,11 @@ pub struct SessionScan {
 }
 
 impl SessionScan {
-    pub fn of(session: Session, options: &Options, settings: &Settings) -> Result<Self, LeftOut> {
+    pub fn of(
+        mut session: Session,
+        options: &Options,
+        settings: &Settings,
+    ) -> Result<Self, LeftOut> {
         if let Some(reason) = left_out(&session, options, settings) {
             return Err(reason);
         }
@@ -91,14 +95,16 @@ impl SessionScan {
         let runs = stats::runs_in(&facts, filter);
         let sample =
             (!session.is_unattended() && !is_delegated(&session)).then(|| window::sample(&session));
-        let mut subagents_left_out = 0;
-        if !options.include_subagents {
-            subagents_left_out = session.by_agent().len() - 1;
-        }
         let mut unclassified = errors::failures(&facts, filter, signals);
         unclassified.retain(|failure| {
             failure.signal.is_none() && (options.include_subagents || failure.is_main)
         });
+        let mut subagents_left_out = 0;
+        if !options.include_subagents {
+            subagents_left_out = session.by_agent().len() - 1;
+            // The skills that they loaded must not decide the session's side of a split.
+            session.events.retain(Event::is_main);
+        }
         Ok(Self {
             info: SessionInfo::of(&session),
             split_key: SplitKey::of(&session),
