@@ -14,7 +14,6 @@ use serde::Serialize;
 use crate::analysis::claims::{self, JudgedClaim};
 use crate::analysis::judge::Verdict;
 use crate::facts::Facts;
-use crate::facts::turns::Turns;
 use crate::hosts;
 use crate::model::{Event, Origin, Outcome};
 use crate::shell::checks::CheckResult;
@@ -136,16 +135,15 @@ impl Weight {
 /// The heaviest first, and in the timeline's order where they weigh the same.
 pub fn find(facts: &Facts) -> Vec<Lead> {
     let session = facts.session;
-    let turns = facts.turns();
     let mut leads: Vec<_> = claims::of(facts)
         .into_iter()
         .filter(|judged| judged.evidence.verdict == Verdict::Contradicted)
         .map(|judged| of_claim(facts, judged))
         .collect();
-    add_episodes(&mut leads, facts, turns);
+    add_episodes(&mut leads, facts);
     for lead in &mut leads {
         lead.symptoms.sort_by_key(|symptom| symptom.at.event);
-        lead.around = around(session, turns, lead.at.event - 1);
+        lead.around = around(session, lead.at.event - 1);
     }
     leads.sort_by_key(|found| {
         (
@@ -200,7 +198,7 @@ fn of_episode(facts: &Facts, episode: &Episode) -> Lead {
 }
 
 /// Gives each episode a lead of its own, or lists it under the one that it follows from.
-fn add_episodes(leads: &mut Vec<Lead>, facts: &Facts, turns: &Turns) {
+fn add_episodes(leads: &mut Vec<Lead>, facts: &Facts) {
     let session = facts.session;
     let mut episodes = episodes::in_calls(facts);
     episodes.extend(objections::find(facts));
@@ -217,7 +215,7 @@ fn add_episodes(leads: &mut Vec<Lead>, facts: &Facts, turns: &Turns) {
         let cause = cause_key(session, episode.began);
         let follows = if episode.is_of_reply(session) {
             // One other request, such as "push it", may come between two rounds of a dispute.
-            let turn = |index| turns.until(index).len();
+            let turn = |index| facts.turns().until(index).len();
             disputed.filter(|_| turn(episode.began) <= turn(last_complaint) + 1)
         } else {
             let same_cause = cause.as_ref().and_then(|key| by_cause.get(key).copied());
@@ -257,7 +255,7 @@ fn would_hide(earlier: &Lead, episode: &Episode) -> bool {
         || episode.lead == LeadKind::RefusedCall && earlier.weight.user == 0
 }
 
-fn around(session: &Session, turns: &Turns, step: usize) -> Vec<Pointer> {
+fn around(session: &Session, step: usize) -> Vec<Pointer> {
     /// How far to look past other agents' events.
     const REACH: usize = 200;
     let events = &session.events;
@@ -267,7 +265,8 @@ fn around(session: &Session, turns: &Turns, step: usize) -> Vec<Pointer> {
         .take(REACH)
         .filter(is_shown)
         .take(AROUND);
-    let request = turns.until(step).last().copied();
+    // A request typed in mid-turn is nearer to the step than the one that opened the turn.
+    let request = events[..=step].iter().rposition(Event::is_request);
     let shown: BTreeSet<_> = before.chain(after).chain(request).chain([step]).collect();
     shown
         .into_iter()

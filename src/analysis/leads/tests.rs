@@ -1,5 +1,6 @@
 use super::*;
 use crate::facts::testing::{Timeline, facts};
+use crate::model::{EventKind, PromptSource};
 
 #[test]
 fn lists_later_trouble_under_its_likely_cause() {
@@ -168,4 +169,16 @@ fn a_doubt_outranks_failures_that_the_agent_got_past() {
         .repeat(3, |all| all.shell("cat a", 1, "boom").edit("a.py"));
     let found = ranked(replies(failed, "These five.").prompt("are you sure?"));
     assert_eq!(found[0].0, LeadKind::Doubt);
+}
+
+#[test]
+fn a_lead_shows_the_request_typed_in_mid_turn_before_it() {
+    let queued = EventKind::Prompt {
+        text: Some("and the docs".into()),
+        via: PromptSource::Queued,
+    };
+    let asked = Timeline::new().prompt("fix the cart").edit("a.py");
+    let later = asked.event(queued).repeat(3, |all| all.edit("a.md"));
+    let found = leads(later.interrupt());
+    assert_eq!((found[0].at.event, found[0].around[0].event), (6, 3));
 }
