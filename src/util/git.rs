@@ -103,15 +103,8 @@ impl Checkout {
 
     /// Paths with uncommitted changes, untracked ones included. `None` if git cannot say.
     pub fn dirty_files(&self) -> Option<Vec<String>> {
-        let status = self.run(&[
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--untracked-files=all",
-            // The repository's settings may hide a submodule's changes.
-            "--ignore-submodules=none",
-        ])?;
+        // The repository's settings may hide a submodule's changes.
+        let status = self.status("--ignore-submodules=none")?;
         Some(
             status
                 .split('\0')
@@ -144,6 +137,11 @@ impl Checkout {
             &format!("refs/heads/{branch}"),
         ])
         .is_some()
+    }
+
+    /// One row for each path, with a NUL after it.
+    pub(super) fn status(&self, flag: &str) -> Option<String> {
+        self.run(&["status", "--porcelain", "-z", "--no-renames", "-uall", flag])
     }
 
     pub(super) fn run(&self, args: &[&str]) -> Option<String> {

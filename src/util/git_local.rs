@@ -53,14 +53,7 @@ impl Checkout {
 
     /// The ignored paths, from the top of the tree. A folder stands for all that is in it.
     pub fn ignored(&self) -> Option<HashSet<PathBuf>> {
-        let status = self.run(&[
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--untracked-files=all",
-            "--ignored=matching",
-        ])?;
+        let status = self.status("--ignored=matching")?;
         let ignored = status.split('\0').filter_map(|row| row.strip_prefix("!! "));
         Some(ignored.map(Into::into).collect())
     }

@@ -119,12 +119,21 @@ fn answer(paths: &Paths, message: Value) -> Option<Value> {
 }
 
 fn definition(tool: &OwnTool) -> Value {
-    match tool {
+    let mut definition = match tool {
         OwnTool::SessionLog => session_log::definition(),
         OwnTool::SaveHandoff => save_handoff::definition(),
         OwnTool::ResumeHandoff => resume_handoff::definition(),
         OwnTool::ReviewReport => review_report::definition(),
-    }
+    };
+    // Every tool only adds to what is stored. Without these hints a host may ask for approval, or
+    // refuse when nobody is there.
+    definition["annotations"] = json!({
+        "readOnlyHint": false,
+        "destructiveHint": false,
+        "idempotentHint": false,
+        "openWorldHint": false,
+    });
+    definition
 }
 
 /// An `Err` is a fault in the request. A tool's own failure is a result, which the model sees.

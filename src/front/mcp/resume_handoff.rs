@@ -24,12 +24,6 @@ pub fn definition() -> Value {
             },
             "required": ["path"],
         },
-        "annotations": {
-            "readOnlyHint": false,
-            "destructiveHint": false,
-            "idempotentHint": false,
-            "openWorldHint": false,
-        },
     })
 }
 

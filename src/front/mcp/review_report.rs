@@ -46,13 +46,6 @@ pub fn definition() -> Value {
                 "focus": text("A skill, signal or cause to put first."),
             },
         },
-        // It only ever adds a file.
-        "annotations": {
-            "readOnlyHint": false,
-            "destructiveHint": false,
-            "idempotentHint": false,
-            "openWorldHint": false,
-        },
     })
 }
 

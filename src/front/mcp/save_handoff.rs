@@ -39,13 +39,6 @@ pub fn definition() -> Value {
         "description": "Save a handoff of this session: the recorded facts, and your notes. \
             Call it when the handoff skill says to. Every field is optional.",
         "inputSchema": { "type": "object", "properties": properties },
-        // It only ever adds a file.
-        "annotations": {
-            "readOnlyHint": false,
-            "destructiveHint": false,
-            "idempotentHint": false,
-            "openWorldHint": false,
-        },
     })
 }
 

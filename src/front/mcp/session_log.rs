@@ -32,13 +32,6 @@ pub fn definition() -> Value {
             },
             "additionalProperties": true,
         },
-        // Without these hints a host may ask for approval, or refuse when nobody is there.
-        "annotations": {
-            "readOnlyHint": false,
-            "destructiveHint": false,
-            "idempotentHint": false,
-            "openWorldHint": false,
-        },
         "_meta": { "anthropic/alwaysLoad": true },
     })
 }
