@@ -34,8 +34,8 @@ fn main() {
     let transcript = home.join(".claude/projects/p/long.jsonl");
     corpus::session(&transcript, 1, 20_000, 1);
     small_and_large(home, &transcript);
-    after_check(3_000, Some(2.0));
-    after_check(50_000, None);
+    around_check(3_000);
+    around_check(50_000);
     session_start(home);
     stop_without_claim(home, &transcript);
     pre_compact(home, &transcript);
@@ -174,8 +174,9 @@ fn small_and_large(home: &Path, transcript: &Path) {
     );
 }
 
-/// A check's hook also takes the fingerprint, here of a repository with three changed files.
-fn after_check(files: usize, goal: Option<f64>) {
+/// The hooks before and after a check each look at the files, here of a repository with three
+/// changed ones.
+fn around_check(files: usize) {
     const ROUNDS: usize = 40;
     let home = tempfile::tempdir().unwrap();
     let home = home.path();
@@ -210,17 +211,20 @@ fn after_check(files: usize, goal: Option<f64>) {
         "tool_input": { "command": "pytest" },
         "tool_response": { "stdout": "3 passed in 0.1s" },
     });
-    let check = payload(&project, "PostToolUse", "f", call);
+    let hook = |event| {
+        let input = payload(&project, event, "f", call.clone());
+        piped(sealed(&*INSTALLED, home).arg("hook"), &input)
+    };
     let times = medians(
         ROUNDS,
         &mut [&mut || git(&["status"]), &mut || {
-            piped(sealed(&*INSTALLED, home).arg("hook"), &check)
+            hook("PreToolUse") + hook("PostToolUse")
         }],
     );
     let log = fs::read_to_string(home.join("data/sessions/f.jsonl")).unwrap();
-    assert_eq!(log.matches("\"fingerprint\"").count(), ROUNDS + 1);
-    let name = format!("A check, {files} files in the repository");
-    row(&name, times[1], ("git status", times[0]), goal);
+    assert_eq!(log.matches("\"before\"").count(), ROUNDS + 1);
+    let name = format!("Around a check, {files} files in the repository");
+    row(&name, times[1], ("git status", times[0]), Some(4.0));
 }
 
 fn session_start(home: &Path) {

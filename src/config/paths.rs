@@ -92,6 +92,10 @@ impl Paths {
         self.states().join(format!("{id}.trees"))
     }
 
+    pub fn starting_looks(&self) -> PathBuf {
+        self.data.join("looks")
+    }
+
     pub fn checkpoint(&self, id: &SessionId) -> PathBuf {
         self.data.join("checkpoints").join(format!("{id}.json"))
     }

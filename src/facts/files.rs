@@ -26,7 +26,7 @@ pub fn matters(path: &str, settings: &Settings) -> bool {
     let is_document = settings.judge.own_prose(path).unwrap_or_else(|| {
         is_about_the_project(name) || is_markup(name) && !effects::is_among_code(path)
     });
-    !is_document && !effects::is_by_product(path)
+    !is_document && !effects::is_cache_or_log(path)
 }
 
 fn is_markup(name: &str) -> bool {
@@ -73,6 +73,7 @@ fn code_and_its_data_matter_and_documents_and_droppings_do_not() {
     for path in [
         "cart.py",
         ".env",
+        "build",
         "requirements.txt",
         "CMakeLists.txt",
         "guide.md/build.py",

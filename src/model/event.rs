@@ -232,7 +232,6 @@ impl Event {
     }
 
     /// At most one for each tree.
-    #[allow(dead_code)]
     pub fn fingerprints(&self) -> impl Iterator<Item = &Fingerprint> {
         let both = [&self.fingerprint, &self.folder_fingerprint];
         both.into_iter().filter_map(Option::as_deref)

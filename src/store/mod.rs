@@ -13,6 +13,7 @@ pub mod prune;
 pub mod raw_copy;
 pub mod sketch;
 pub mod snapshot;
+pub mod starting_looks;
 pub mod state;
 pub mod unknown_hosts;
 

@@ -11,7 +11,9 @@ const GREEN: &str = "3 passed in 0.1s";
 
 fn repository() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.provide(&["sh", "rm", "ln", "touch", "mkdir", "mv", "dd", "sleep"]);
+    sandbox.provide(&[
+        "sh", "rm", "ln", "touch", "mkdir", "mv", "dd", "sleep", "chmod", "tr", "cat", "wc",
+    ]);
     sandbox.write(
         ".gitconfig",
         "[user]\nname = test\nemail = test@example.com",
@@ -54,6 +56,11 @@ fn judged(before: &str, after: &str) -> (Value, Value) {
 const SUBMODULE: &str = "git init -q lib; cd lib; echo 1 > a.py; git add .; git commit -qm a
     cd ..; git add lib; echo 2 > lib/a.py";
 
+const FILTER: &str = "git config filter.strip.clean 'tr -d 0-9'
+    echo '*.ipynb filter=strip' > .gitattributes; echo a1 > old.ipynb
+    touch -t 202001010000 old.ipynb; git add -A; git commit -qm filter
+    echo b1 > new.ipynb; touch -t 202001010000 new.ipynb";
+
 #[test]
 fn what_leaves_the_contents_alone_leaves_a_pass_verified() {
     let commit = "git add -A; git commit -qm more";
@@ -74,6 +81,20 @@ fn what_leaves_the_contents_alone_leaves_a_pass_verified() {
         ),
         ("rm -rf .git; git init -q", commit),
         (SUBMODULE, "git -C lib commit -qam more"),
+        (
+            "",
+            "echo 1 > .cart.py.swp; mkdir .claude; echo 1 > .claude/settings.local.json",
+        ),
+        ("git config core.fileMode false", "chmod +x cart.py tax.py"),
+        ("echo 1 > run.sh; chmod +x run.sh", commit),
+        ("dd if=/dev/null of=data.bin bs=1048576 seek=17", commit),
+        (FILTER, "touch -t 203001010000 old.ipynb"),
+        (FILTER, commit),
+        (
+            r"printf 'a\r\n' > tax.py; git commit -qam crlf
+              git config core.autocrlf input; printf 'b\r\n' > tax.py",
+            commit,
+        ),
     ] {
         let expected = (json!("verified"), Value::Null);
         assert_eq!(judged(before, after), expected, "{before}; {after}");
@@ -97,6 +118,13 @@ fn a_change_by_anyone_makes_a_pass_stale_and_is_named() {
             "tax.py",
         ),
         (SUBMODULE, "echo 3 > lib/a.py", "lib/a.py"),
+        ("", "chmod +x tax.py", "tax.py"),
+        (
+            "mkdir tests",
+            "echo 1 > tests/expected.md",
+            "tests/expected.md",
+        ),
+        (FILTER, "echo b1 > old.ipynb", "old.ipynb"),
     ] {
         let expected = (json!("stale"), json!([file]));
         assert_eq!(judged(before, after), expected, "{before}; {after}");
@@ -140,8 +168,12 @@ fn only_a_check_starts_git_and_it_is_logged_even_if_git_hangs() {
     assert!(!sandbox.home.join("ran").exists());
     session.bash("pytest", 0, GREEN);
     assert!(sandbox.home.join("ran").exists());
-    assert_eq!(last_fingerprint(&session, "tool"), Value::Null);
-    assert_eq!(log_pass(&session), "verified");
+    let timed_out = json!({ "timed_out": true, "hash": "", "rules": 2 });
+    assert_fields(&last_fingerprint(&session, "tool"), timed_out);
+    assert_has(
+        sandbox.run(&["doctor"]).stdout,
+        &["fingerprints", "project: timed out"],
+    );
 }
 
 #[test]
@@ -224,4 +256,247 @@ fn prune_removes_what_is_kept_between_fingerprints() {
     assert!(kept.exists());
     sandbox.run(&["prune", "--max-size", "1", "--yes"]).ok();
     assert!(!kept.exists());
+}
+
+/// The fingerprint of a passing check, during whose call a script runs.
+fn checked(session: &Hooks, line: &str, meanwhile: &str) -> Value {
+    start(session, "call", line);
+    shell(session.sandbox, meanwhile);
+    end(session, "call", line)
+}
+
+fn start(session: &Hooks, id: &str, line: &str) {
+    session.send("PreToolUse", bash(id, line));
+}
+
+fn end(session: &Hooks, id: &str, line: &str) -> Value {
+    let response = json!({ "tool_response": { "stdout": GREEN } });
+    session.send("PostToolUse", merged(bash(id, line), response));
+    last_fingerprint(session, "tool")
+}
+
+fn bash(id: &str, line: &str) -> Value {
+    json!({ "tool_name": "Bash", "tool_use_id": id, "tool_input": { "command": line } })
+}
+
+fn at_stop(session: &Hooks) -> Value {
+    session.send("Stop", json!({}));
+    last_fingerprint(session, "stop")
+}
+
+fn covers(fingerprint: &Value, path: &str) -> bool {
+    use sha2::{Digest, Sha256};
+    let digest = Sha256::digest(path);
+    let mark = u32::from_be_bytes(digest[..4].try_into().unwrap()) >> 12;
+    !items(&fingerprint["uncovered"]).contains(&json!(mark))
+}
+
+#[test]
+fn a_change_during_a_check_is_named_and_the_hash_before_it_is_kept() {
+    for (meanwhile, named) in [
+        ("echo 3 > tax.py", json!(["tax.py"])),
+        (
+            "echo 3 > tax.py; echo 1 > junit.xml; git commit -qam more",
+            json!(["tax.py"]),
+        ),
+        ("echo 1 > new.py; rm cart.py", json!(["cart.py", "new.py"])),
+        ("echo 3 > report.xml", json!(["report.xml"])),
+        ("echo 1 > build/new.py", json!(["build/new.py"])),
+        ("echo 3 > tax.py; rm draft.py", Value::Null),
+    ] {
+        let sandbox = repository();
+        shell(
+            &sandbox,
+            "mkdir build; echo 1 > build/a.py; echo 1 > report.xml; git add -A; echo 1 > draft.py",
+        );
+        let session = sandbox.session("s");
+        let first = checked(&session, "pytest", "");
+        let second = checked(&session, "pytest", meanwhile);
+        assert_eq!(first["before"], first["hash"]);
+        assert_eq!(second["before"], first["hash"], "{meanwhile}");
+        assert_ne!(second["hash"], first["hash"], "{meanwhile}");
+        assert_eq!(second["changed_during"], named, "{meanwhile}");
+    }
+}
+
+#[test]
+fn what_a_check_wrote_is_left_out_then_and_later() {
+    let clean = repository();
+    let expected = &checked(&clean.session("s"), "pytest", "")["hash"];
+    for (left_over, line, wrote) in [
+        ("", "pytest > seen.txt", "echo 1 > seen.txt"),
+        (
+            "",
+            "pytest",
+            "echo 1 > junit.xml; mkdir -p target/a; echo 1 > target/a/b.rs",
+        ),
+        ("echo 1 > coverage.xml", "pytest", "echo 2 > coverage.xml"),
+        ("echo 1 > coverage.xml", "pytest", "rm coverage.xml"),
+        ("", "pytest", "echo 1 > scratch.py; rm scratch.py"),
+    ] {
+        let sandbox = repository();
+        shell(&sandbox, left_over);
+        let session = sandbox.session("s");
+        let check = checked(&session, line, wrote);
+        assert_eq!([&check["before"], &check["hash"]], [expected; 2], "{wrote}");
+        assert_eq!(&at_stop(&session)["hash"], expected, "{wrote}");
+        shell(&sandbox, "git add -A; git commit -qm more");
+        assert_eq!(&at_stop(&session)["hash"], expected, "{wrote}");
+    }
+}
+
+#[test]
+fn a_lock_file_that_a_first_run_makes_is_no_change_but_counts_from_then_on() {
+    let sandbox = repository();
+    let session = sandbox.session("s");
+    let first = checked(&session, "cargo test", "echo 1 > Cargo.lock");
+    assert_eq!(first["before"], first["hash"]);
+    let second = checked(&session, "cargo test", "echo 2 > Cargo.lock");
+    assert_eq!(second["changed_during"], json!(["Cargo.lock"]));
+}
+
+#[test]
+fn calls_that_overlap_each_have_their_own_look_before() {
+    let sandbox = repository();
+    let main = sandbox.session("s");
+    let agent = main.with(json!({ "agent_id": "a1" }));
+    start(&main, "early", "pytest");
+    shell(&sandbox, "echo 3 > tax.py");
+    start(&main, "late", "pytest");
+    start(&agent, "early", "pytest > seen.txt");
+    shell(&sandbox, "echo 1 > seen.txt");
+    for check in [
+        end(&main, "late", "pytest"),
+        end(&agent, "early", "pytest > seen.txt"),
+    ] {
+        assert_eq!(check["before"], check["hash"]);
+    }
+    assert_eq!(
+        end(&main, "early", "pytest")["changed_during"],
+        json!(["tax.py"])
+    );
+    assert_eq!(end(&main, "unannounced", "pytest")["before"], Value::Null);
+}
+
+#[test]
+fn a_stop_looks_at_the_tree_of_the_latest_check_and_at_the_agents_own() {
+    let sandbox = repository();
+    shell(&sandbox, "git worktree add -q ../other");
+    let session = sandbox.session("s");
+    assert_eq!(at_stop(&session), Value::Null);
+    session.bash("pytest", 0, GREEN);
+    session.bash("(cd ../other && pytest)", 0, GREEN);
+    shell(&sandbox, "echo 3 > tax.py");
+    let agent = session.with(json!({ "agent_id": "a1" }));
+    agent.send("SubagentStop", json!({}));
+    session.send("Stop", json!({}));
+    for (event, changed) in [("agent_stop", json!(["tax.py"])), ("stop", Value::Null)] {
+        let stop = sandbox.logged("s", event).pop().unwrap();
+        assert_eq!(
+            stop["fingerprint"]["root"],
+            json!(sandbox.home.join("other"))
+        );
+        assert_eq!(stop["folder_fingerprint"]["root"], json!(sandbox.project));
+        assert_eq!(stop["folder_fingerprint"]["changed"], changed);
+    }
+}
+
+#[test]
+fn what_a_look_passes_over_is_marked_and_not_named() {
+    let sandbox = repository();
+    sandbox.configure("exclude = ['~/project/private']");
+    shell(
+        &sandbox,
+        "echo .env >> .gitignore; echo 1 > .env; git init -q clone; ln -s .. linked
+         mkdir -p out private/deep; echo 1 > out/a.py; echo 1 > private/a.py; echo 1 > private/deep/a.py",
+    );
+    let session = sandbox.session("s");
+    let check = checked(&session, "pytest", "");
+    for path in [".env", "clone", "linked", "out", "private"] {
+        assert!(!covers(&check, path), "{path}");
+    }
+    assert_eq!(items(&check["uncovered"]).len(), 5);
+    assert_lacks(sandbox.stored(), &[".env", "private"]);
+
+    sandbox.write("project/.gitignore", "*.secret");
+    for number in 0..200 {
+        sandbox.write(format!("project/{number}.secret"), "");
+    }
+    assert_eq!(at_stop(&session)["uncovered"], Value::Null);
+}
+
+#[test]
+fn a_check_says_how_the_files_differ_from_head() {
+    let sandbox = repository();
+    shell(
+        &sandbox,
+        "git rm -q tax.py; echo 1 > new.py; echo 2 > README.md",
+    );
+    let session = sandbox.session("s");
+    let check = checked(&session, "pytest", "");
+    assert_eq!(check["head"], sandbox.git(&["rev-parse", "HEAD"]).trim());
+    let files = check["uncommitted"].as_object().unwrap();
+    let present = files.iter().map(|(path, id)| (&**path, id.is_string()));
+    let expected = [("cart.py", true), ("new.py", true), ("tax.py", false)];
+    assert_eq!(Vec::from_iter(present), expected);
+    shell(&sandbox, "git add -A; git commit -qm more");
+    assert_eq!(checked(&session, "pytest", "")["uncommitted"], json!({}));
+}
+
+#[test]
+fn a_commit_has_the_fingerprint_of_the_tree_that_it_was_made_from() {
+    const CHANGES: [&str; 12] = [
+        "echo $n > cart.py",
+        "rm -f tax.py",
+        "mkdir -p src/é; echo $n > \"src/é/a $n.py\"",
+        "echo $n > run.sh; chmod +x run.sh",
+        "chmod +x cart.py",
+        "rm -f link; ln -s target$n link",
+        r"printf '%s\r\n' $n > crlf.txt",
+        "git config core.autocrlf input",
+        "echo $n > model.bin",
+        "echo $n > lib/a.py",
+        "echo $n > docs.md",
+        "git add -A",
+    ];
+    // The filter writes what Git LFS would.
+    const SETUP: &str = r#"git init -q lib; echo 1 > lib/a.py; git -C lib add -A
+        git -C lib commit -qm a; git add lib; echo '*.bin filter=lfs' > .gitattributes
+        git config filter.lfs.clean pointer"#;
+    const POINTER: &str = r#"cat > "$HOME/large"; set -- $(shasum -a 256 < "$HOME/large")
+        printf 'version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n' \
+            $1 $(wc -c < "$HOME/large")"#;
+    let mut random = fastrand::Rng::with_seed(1);
+    for format in ["sha1", "sha256", "sha1"] {
+        let sandbox = repository();
+        sandbox.provide(&["shasum"]);
+        sandbox.script("bin/pointer", POINTER);
+        let in_format = |script: &str| {
+            shell(
+                &sandbox,
+                &format!("export GIT_DEFAULT_HASH={format}; {script}"),
+            );
+        };
+        in_format(&format!("rm -rf .git; git init -q; {SETUP}"));
+        let session = sandbox.session("s");
+        let traced = |subject: &str, first: &str| {
+            let line = format!("git commit -m {subject}");
+            let git = "git -C lib commit -qam more --allow-empty; git add -A";
+            shell(&sandbox, &format!("{first}\n{git}; {line} --allow-empty"));
+            let id = sandbox.git(&["rev-parse", "--short", "HEAD"]);
+            session.bash(&line, 0, &format!("[main {}] {subject}", id.trim()));
+            sandbox.json(&["trace", "HEAD"])[0]["checks"]["verdict"].take()
+        };
+        for round in 0..4 {
+            let change = |_| format!("n={}; {}", random.u8(..), random.choice(CHANGES).unwrap());
+            let script = Vec::from_iter((0..5).map(change)).join("\n");
+            shell(&sandbox, &script);
+            session.bash("pytest", 0, GREEN);
+            let tested = last_fingerprint(&session, "tool");
+            assert_eq!(traced(&format!("round{round}"), ""), "verified", "{script}");
+            assert_eq!(at_stop(&session)["hash"], tested["hash"], "{script}");
+        }
+        session.bash("pytest", 0, GREEN);
+        assert_eq!(traced("untested", "echo untested > lib/a.py"), "stale");
+    }
 }

@@ -9,10 +9,12 @@ use serde_json::{Value, json};
 
 use super::target::{self, Target};
 use crate::config::{App, Paths};
+use crate::features::fingerprint::FAILED_LOOK;
 use crate::hosts::installer::{Installer, TIMEOUT};
 use crate::hosts::{self, Host, hook_command};
 use crate::model::{EventKind, HostId};
-use crate::store::{error_log, unknown_hosts};
+use crate::store::error_log::{self, HookError};
+use crate::store::unknown_hosts;
 use crate::timeline::{Session, catalog};
 use crate::util::string_enum;
 use crate::util::time::{DAY, Time};
@@ -86,7 +88,13 @@ pub fn examine(app: &App) -> Vec<Check> {
         }
     }
     checks.extend(unknown_hosts(&app.paths));
-    checks.push(hook_errors(&app.paths));
+    let mut recent = error_log::all(&app.paths);
+    recent.retain(|entry| entry.ts > Time::now().plus(-7 * DAY));
+    let is_look = |entry: &mut HookError| entry.error.starts_with(FAILED_LOOK);
+    checks.extend(failed_looks(&Vec::from_iter(
+        recent.extract_if(.., is_look),
+    )));
+    checks.push(hook_errors(&app.paths, &recent));
     checks
 }
 
@@ -302,9 +310,21 @@ fn unknown_hosts(paths: &Paths) -> Option<Check> {
     (!names.is_empty()).then(|| Check::problem(Status::Warn, "other hosts", detail, fix))
 }
 
-fn hook_errors(paths: &Paths) -> Check {
-    let mut recent = error_log::all(paths);
-    recent.retain(|entry| entry.ts > Time::now().plus(-7 * DAY));
+fn failed_looks(recent: &[HookError]) -> Option<Check> {
+    let latest = recent.last()?;
+    let detail = format!(
+        "{} at the files timed out or failed in the last 7 days, and no pass is verified without \
+         one; the latest:\n{} {}",
+        text::count(recent.len(), "look"),
+        latest.ts.local("%m-%d %H:%M"),
+        latest.error
+    );
+    let fix = "run `git status` there, and have git ignore what makes it slow; or set \
+               `judge.fingerprint = false` to go by recorded edits alone";
+    Some(Check::problem(Status::Warn, "fingerprints", detail, fix))
+}
+
+fn hook_errors(paths: &Paths, recent: &[HookError]) -> Check {
     if recent.is_empty() {
         return Check::ok("hook errors", "none in the last 7 days".into());
     }

@@ -52,13 +52,14 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
         id: &id,
         agent_id: caller.agent_id.as_deref(),
     };
-    let fingerprint = phase
-        .claims_pass()
-        .then(|| fingerprinter.for_logged_claim());
+    let cwd = caller.context.as_ref().and_then(|it| it.cwd.as_deref());
+    let taken = phase.claims_pass().then(|| fingerprinter.for_log(cwd));
+    let taken = taken.unwrap_or_default();
     let event = Event {
         agent_id: caller.agent_id,
         context: caller.context.map(Box::new),
-        fingerprint: fingerprint.flatten().map(Box::new),
+        fingerprint: taken.of_latest_check,
+        folder_fingerprint: taken.of_folder,
         ..Event::new(EventKind::Phase(phase.into()))
     };
     log::append(

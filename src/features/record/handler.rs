@@ -9,7 +9,7 @@ use super::recorder::Recorder;
 use super::turn_end::{self, TurnEnd};
 use super::{messages, own_call, unmarked};
 use crate::config::App;
-use crate::features::fingerprint::Fingerprinter;
+use crate::features::fingerprint::{Fingerprinter, Taken};
 use crate::features::guard::{self, ContextLevel};
 use crate::features::handoff::checkpoint;
 use crate::features::phases::caller_tag::CallerTag;
@@ -18,8 +18,8 @@ use crate::hosts::{
     StartingCall,
 };
 use crate::model::{
-    ClosingClaim, CompactTrigger, DeniedBy, EventKind, Fingerprint, Outcome, PromptSource,
-    SessionId, Skill, StartSource, ToolCall,
+    ClosingClaim, CompactTrigger, DeniedBy, EventKind, Outcome, PromptSource, SessionId, Skill,
+    StartSource, ToolCall,
 };
 use crate::store::activity::Stage;
 use crate::store::error_log::{self, or_note};
@@ -64,10 +64,10 @@ pub fn handle(
     });
     // Git runs before any lock is taken, and uses none of the time for waiting on locks.
     let started = Instant::now();
-    let fingerprint = take_fingerprint(app, &input, &claims);
+    let fingerprints = look_at_files(app, &input);
     let deadline = deadline + started.elapsed();
     let mut recorder = Recorder::open(app, id, input.agent_id, input.context, deadline);
-    recorder.fingerprint = fingerprint;
+    recorder.fingerprints = fingerprints;
     if !plugin.marks_subagents {
         unmarked::set_agent(&mut recorder, host, &input.event);
     }
@@ -109,15 +109,20 @@ pub fn handle(
     reply
 }
 
-fn take_fingerprint(app: &App, input: &HookInput, claims: &[ClosingClaim]) -> Option<Fingerprint> {
+fn look_at_files(app: &App, input: &HookInput) -> Option<Taken> {
     let fingerprinter = Fingerprinter {
         app,
         id: &input.session_id,
         agent_id: input.agent_id.as_deref(),
     };
+    let cwd = input.context.cwd.as_deref();
     match &input.event {
-        HookEvent::CallEnded(call) => fingerprinter.after_call(call, input.context.cwd.as_deref()?),
-        _ if !claims.is_empty() => fingerprinter.for_logged_claim(),
+        HookEvent::CallStarting(starting) => {
+            fingerprinter.before_call(&starting.call, cwd?);
+            None
+        }
+        HookEvent::CallEnded(call) => fingerprinter.after_call(call, cwd?),
+        HookEvent::Stop { .. } | HookEvent::AgentStop => Some(fingerprinter.for_log(cwd)),
         _ => None,
     }
 }

@@ -4,9 +4,8 @@ use std::cell::LazyCell;
 use std::time::Instant;
 
 use crate::config::App;
-use crate::model::{
-    Context, DeniedBy, Event, EventKind, Fingerprint, Outcome, SessionId, ToolCall,
-};
+use crate::features::fingerprint::Taken;
+use crate::model::{Context, DeniedBy, Event, EventKind, Outcome, SessionId, ToolCall};
 use crate::store::error_log::{self, or_note};
 use crate::store::log::{self, Appended};
 use crate::store::state::{OpenCall, State, StateFile};
@@ -20,8 +19,8 @@ pub struct Recorder<'a> {
     id: &'a SessionId,
     pub agent_id: Option<String>,
     pub state: State,
-    /// The files at the check or the claim that this hook reports. It goes on that event's line.
-    pub fingerprint: Option<Fingerprint>,
+    /// The files at the check or the stop that this hook reports. They go on that event's line.
+    pub fingerprints: Option<Taken>,
     /// The context now. What this payload does not say comes from earlier ones.
     pub context: Context,
     /// The context as the log will have it once `events` are written.
@@ -48,7 +47,7 @@ impl<'a> Recorder<'a> {
             id,
             agent_id,
             state,
-            fingerprint: None,
+            fingerprints: None,
             context,
             logged_context,
             file,
@@ -80,8 +79,11 @@ impl<'a> Recorder<'a> {
         {
             return;
         }
-        if event.tool().is_some() || !event.claims().is_empty() {
-            event.fingerprint = self.fingerprint.take().map(Box::new);
+        if let EventKind::Tool(_) | EventKind::Stop { .. } | EventKind::AgentStop = event.kind
+            && let Some(taken) = self.fingerprints.take()
+        {
+            event.fingerprint = taken.of_latest_check;
+            event.folder_fingerprint = taken.of_folder;
         }
         event.context = self.context_changes();
         if matches!(event.kind, EventKind::SessionStart { .. }) {

@@ -14,7 +14,8 @@ use crate::config::App;
 use crate::facts::Facts;
 use crate::facts::command_lines::{self, CommandLine};
 use crate::facts::commits::{self, Commit};
-use crate::privacy::Policy;
+use crate::features::fingerprint;
+use crate::model::{Event, Fingerprint};
 use crate::timeline::Session;
 use crate::util::git::Checkout;
 use crate::util::git_history::Revision;
@@ -40,6 +41,7 @@ pub struct Known {
     repository: PathBuf,
     /// When other commits with its subject were authored.
     namesakes: Vec<Time>,
+    files: Fingerprint,
 }
 
 impl WantedCommit {
@@ -50,7 +52,8 @@ impl WantedCommit {
         }
     }
 
-    pub(super) fn named(checkout: &Checkout, name: &str, policy: &Policy) -> Option<Self> {
+    pub(super) fn named(checkout: &Checkout, name: &str, app: &App) -> Option<Self> {
+        let policy = &app.settings.policy;
         let mut revision = checkout.revision(name)?;
         let namesakes = checkout.namesakes(&revision);
         // Recorded subjects are masked.
@@ -59,6 +62,7 @@ impl WantedCommit {
         Some(Self {
             id: revision.id.clone(),
             known: Some(Known {
+                files: fingerprint::of_commit(app, &checkout.root, &revision.id),
                 revision,
                 repository: resolved(&checkout.repository()),
                 namesakes,
@@ -84,7 +88,11 @@ impl WantedCommit {
         let first = commits[..=at].iter().rposition(|commit| !commit.amends);
         let previous = commits[..first.unwrap_or(0)].last();
         let behind = Behind::work(&facts, previous.map(|it| it.line.index), index);
-        let checks = judge(&Claim::at_command(&facts, index, commit.position), &facts);
+        let folder = commit.line.folder(commit.position);
+        let files = (self.known.as_ref()).and_then(|known| known.files_in(session, &folder));
+        let mut claim = Claim::at_command(&facts, index, commit.position);
+        claim.files = files.as_ref().or(claim.files);
+        let checks = judge(&claim, &facts);
         let deed = Deed::Commit {
             commit: commit.id.map(Into::into),
             subject: commit.subject.map(Into::into),
@@ -113,6 +121,18 @@ impl WantedCommit {
 }
 
 impl Known {
+    /// The commit's files, as a look at the session's tree around `folder`, which may be another
+    /// worktree or gone. `None` if the session took no fingerprint there by the same rules.
+    fn files_in(&self, session: &Session, folder: &Path) -> Option<Fingerprint> {
+        let looks = session.events.iter().flat_map(Event::fingerprints);
+        let around = looks
+            .filter(|look| folder.starts_with(&look.root) && look.is_comparable_with(&self.files));
+        Some(Fingerprint {
+            root: around.max_by_key(|look| look.root.len())?.root.clone(),
+            ..self.files.clone()
+        })
+    }
+
     fn resemblance(&self, commit: &Commit) -> Option<Match> {
         let (authored, committed) = (self.revision.authored, self.revision.committed);
         let from = |time| distance(commit.line, time);

@@ -88,10 +88,10 @@ impl Target {
     pub fn new(app: &App, typed: &str) -> Result<Self> {
         ensure!(!typed.is_empty(), "name a commit, such as HEAD, or a file");
         let here = std::env::current_dir().context("cannot tell the current folder")?;
-        let (path, policy) = (Path::new(typed), &app.settings.policy);
+        let path = Path::new(typed);
         if !path.is_file() {
             let checkout = Checkout::find(&here);
-            if let Some(commit) = checkout.and_then(|it| WantedCommit::named(&it, typed, policy)) {
+            if let Some(commit) = checkout.and_then(|it| WantedCommit::named(&it, typed, app)) {
                 return Ok(Self::Commit(commit));
             }
             if is_id(typed) {

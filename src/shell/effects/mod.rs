@@ -9,7 +9,10 @@ pub mod receipts;
 mod tools;
 
 pub use outside::{SideEffect, side_effect};
-pub use paths::{is_among_code, is_by_product, is_test_file};
+pub use paths::{
+    is_among_code, is_by_product, is_cache_or_log, is_made_by_first_run, is_report, is_test_file,
+    is_tool_output, tool_folder,
+};
 pub use tools::may_reformat;
 
 use super::Command;

@@ -4,6 +4,14 @@ use crate::util::text;
 
 /// Logs, caches and build output, which are not the work.
 pub fn is_by_product(path: &str) -> bool {
+    is_cache_or_log(path)
+        || matches!(
+            path.trim_start_matches("./").trim_end_matches('/'),
+            "target" | "dist" | "build" | "coverage" | ".next"
+        )
+}
+
+pub fn is_cache_or_log(path: &str) -> bool {
     const FOLDERS: &[&str] = &[
         ".git",
         "__pycache__",
@@ -20,10 +28,6 @@ pub fn is_by_product(path: &str) -> bool {
     path.ends_with(".pyc")
         || path.ends_with(".log") && !is_among_code(path)
         || path.split('/').any(|part| FOLDERS.contains(&part))
-        || matches!(
-            path.trim_start_matches("./").trim_end_matches('/'),
-            "target" | "dist" | "build" | "coverage" | ".next"
-        )
 }
 
 /// Where a shell line leaves a report, a backup or build output. An editor that changes such a
@@ -66,19 +70,126 @@ pub fn is_command_output(path: &str) -> bool {
         .next()
         .unwrap_or("");
     let (stem, extension) = text::basename(path).rsplit_once('.').unwrap_or_default();
-    let is_report = matches!(extension, "txt" | "json" | "xml")
+    let is_named_report = matches!(extension, "txt" | "json" | "xml")
         && stem
             .split(['-', '_', '.'])
             .any(|word| REPORTS.contains(&word));
     let is_numbered_copy = stem.contains('.') && extension.parse::<u8>().is_ok();
     is_by_product(path)
         || extension == "log"
-        || is_report
+        || is_named_report
         || is_numbered_copy
         || FOLDERS.contains(&top)
         || EXTENSIONS.contains(&extension)
         || path.starts_with("/dev/")
         || path.eq_ignore_ascii_case("nul")
+}
+
+/// Whether a check may have written this untracked file, which changed while it ran.
+pub fn is_tool_output(path: &str) -> bool {
+    tool_folder(path).is_some() || is_report(path)
+}
+
+/// The top-most folder of this path that is named as tools name those that they fill.
+pub fn tool_folder(path: &str) -> Option<&str> {
+    const ANYWHERE: &[&str] = &[
+        "node_modules",
+        "test-results",
+        "test-reports",
+        "TestResults",
+        "playwright-report",
+        "allure-results",
+        ".hypothesis",
+        ".tox",
+        ".nox",
+        ".venv",
+        ".nyc_output",
+        ".turbo",
+        ".next",
+        ".nuxt",
+        ".svelte-kit",
+        ".vite",
+        ".parcel-cache",
+        ".gradle",
+        ".build",
+        ".dart_tool",
+        ".benchmarks",
+        ".phpunit.cache",
+        ".zig-cache",
+        ".eggs",
+    ];
+    /// Among code, these are names of its own parts.
+    const BESIDE_CODE: &[&str] = &[
+        "target", "build", "_build", "dist", "out", "obj", "coverage", "reports", "tmp", "logs",
+    ];
+    path.match_indices('/').find_map(|(at, _)| {
+        let folder = &path[..at];
+        let name = folder.rsplit('/').next()?;
+        let is_tools = ANYWHERE.contains(&name)
+            || name.ends_with(".egg-info")
+            || BESIDE_CODE.contains(&name) && !is_among_code(folder);
+        is_tools.then_some(folder)
+    })
+}
+
+/// Whether a file is named like what a run leaves behind: a report, a log, a profile, a compiled
+/// file or a scratch database. Among code, a name is not enough for data that a test could read.
+pub fn is_report(path: &str) -> bool {
+    const ANYWHERE: &[&str] = &[
+        "log",
+        "out",
+        "tmp",
+        "pid",
+        "prof",
+        "profraw",
+        "lcov",
+        "gcda",
+        "gcno",
+        "trx",
+        "tsbuildinfo",
+        "o",
+        "obj",
+        "a",
+        "so",
+        "class",
+        "exe",
+    ];
+    const BESIDE_CODE: &[&str] = &["db", "sqlite", "sqlite3", "db-journal", "db-wal", "db-shm"];
+    const REPORT_FORMATS: &[&str] = &["txt", "json", "xml", "html", "info", "csv", "tap", "sarif"];
+    const REPORT_WORDS: &[&str] = &[
+        "out", "output", "log", "result", "results", "report", "coverage", "cov", "lcov", "junit",
+    ];
+    const HIDDEN: &[&str] = &[
+        ".coverage.",
+        ".testmondata",
+        ".phpunit.result.",
+        ".rspec_status",
+    ];
+    let name = text::basename(path).to_ascii_lowercase();
+    let (stem, extension) = name.rsplit_once('.').unwrap_or_default();
+    let mut words = stem.split(['-', '_', '.']);
+    let is_data = BESIDE_CODE.contains(&extension)
+        || REPORT_FORMATS.contains(&extension) && words.any(|word| REPORT_WORDS.contains(&word));
+    let is_fixture = || {
+        path.split('/')
+            .any(|part| part.contains("fixture") || part == "testdata")
+    };
+    ANYWHERE.contains(&extension) && !is_fixture()
+        || HIDDEN.iter().any(|start| name.starts_with(start))
+        || is_data && !is_among_code(path)
+}
+
+/// Whether a check makes this file if it is missing, and reads it from then on: a lock or a snapshot.
+pub fn is_made_by_first_run(path: &str) -> bool {
+    let endings = [
+        ".lock",
+        "-lock.json",
+        "-lock.yaml",
+        "go.sum",
+        ".snap",
+        ".ambr",
+    ];
+    endings.iter().any(|ending| path.ends_with(ending))
 }
 
 /// Whether a file is in a folder of tests, fixtures or source. The path starts at the top of the
