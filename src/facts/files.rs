@@ -24,7 +24,8 @@ pub fn matters(path: &str, settings: &Settings) -> bool {
     }
     // Tests and programs read Markdown and logs too.
     let is_document = settings.judge.own_prose(path).unwrap_or_else(|| {
-        is_about_the_project(name) || is_markup(name) && !effects::is_among_code(path)
+        is_about_the_project(name) && !effects::is_fixture(path)
+            || is_markup(name) && !effects::is_among_code(path)
     });
     !is_document && !effects::is_cache_or_log(path)
 }
@@ -80,6 +81,9 @@ fn code_and_its_data_matter_and_documents_and_droppings_do_not() {
         "src/license.py",
         "src/prompts/system.md",
         "tests/fixtures/expected.md",
+        "tests/fixtures/package/README.md",
+        "tests/docs/expected.md",
+        "tests/fixtures/old.pyc",
         "api/testdata/deep/er/still/access.log",
         ".claude/settings.json",
     ] {
@@ -90,7 +94,8 @@ fn code_and_its_data_matter_and_documents_and_droppings_do_not() {
         "docs/source/index.rst",
         "LICENSE",
         "lib/README.txt",
-        "tests/fixtures/README.md",
+        "tests/README.md",
+        "site/src/content/docs/start.mdx",
         "src/Changelog.md",
         "run.log",
         "src/.cart.py.swp",

@@ -64,7 +64,6 @@ impl Default for Fingerprint {
     }
 }
 
-#[allow(dead_code)]
 impl Fingerprint {
     /// The rules of this version. Raise it when the same files would get another hash.
     pub const RULES: u32 = 2;

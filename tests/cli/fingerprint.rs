@@ -85,6 +85,10 @@ fn what_leaves_the_contents_alone_leaves_a_pass_verified() {
             "",
             "echo 1 > .cart.py.swp; mkdir .claude; echo 1 > .claude/settings.local.json",
         ),
+        (
+            "mkdir -p src/content/docs",
+            "echo 1 > src/content/docs/a.mdx",
+        ),
         ("git config core.fileMode false", "chmod +x cart.py tax.py"),
         ("echo 1 > run.sh; chmod +x run.sh", commit),
         ("dd if=/dev/null of=data.bin bs=1048576 seek=17", commit),
@@ -123,6 +127,11 @@ fn a_change_by_anyone_makes_a_pass_stale_and_is_named() {
             "mkdir tests",
             "echo 1 > tests/expected.md",
             "tests/expected.md",
+        ),
+        (
+            "mkdir testdata",
+            "echo 1 > testdata/README",
+            "testdata/README",
         ),
         (FILTER, "echo b1 > old.ipynb", "old.ipynb"),
     ] {

@@ -25,7 +25,7 @@ pub fn is_cache_or_log(path: &str) -> bool {
         ".idea",
         ".eslintcache",
     ];
-    path.ends_with(".pyc")
+    path.ends_with(".pyc") && !is_fixture(path)
         || path.ends_with(".log") && !is_among_code(path)
         || path.split('/').any(|part| FOLDERS.contains(&part))
 }
@@ -170,11 +170,7 @@ pub fn is_report(path: &str) -> bool {
     let mut words = stem.split(['-', '_', '.']);
     let is_data = BESIDE_CODE.contains(&extension)
         || REPORT_FORMATS.contains(&extension) && words.any(|word| REPORT_WORDS.contains(&word));
-    let is_fixture = || {
-        path.split('/')
-            .any(|part| part.contains("fixture") || part == "testdata")
-    };
-    ANYWHERE.contains(&extension) && !is_fixture()
+    ANYWHERE.contains(&extension) && !is_fixture(path)
         || HIDDEN.iter().any(|start| name.starts_with(start))
         || is_data && !is_among_code(path)
 }
@@ -214,17 +210,22 @@ pub fn is_among_code(path: &str) -> bool {
     if path.starts_with('/') {
         return false;
     }
-    // A manual has a `src` or a `source` of its own.
-    let mut in_manual = false;
-    path.rsplit_once('/')
-        .unwrap_or_default()
-        .0
-        .split('/')
-        .any(|folder| {
-            let is = |name: &&str| name.eq_ignore_ascii_case(folder.trim_matches('_'));
-            in_manual |= ["doc", "docs", "book"].iter().any(is);
-            TESTS.iter().any(is) || !in_manual && SOURCE.iter().any(is)
-        })
+    let is_in = |names: &[&str]| {
+        let mut folders = path.rsplit('/').skip(1).map(|it| it.trim_matches('_'));
+        folders.any(|folder| names.iter().any(|name| name.eq_ignore_ascii_case(folder)))
+    };
+    // A manual has a `src` of its own, and a site keeps its manual inside `src`.
+    is_in(TESTS) || is_in(SOURCE) && !is_in(&["doc", "docs", "book"])
+}
+
+/// Whether a file is in a folder of data for tests, where its own name says nothing about it.
+pub fn is_fixture(path: &str) -> bool {
+    path.rsplit('/').skip(1).any(|folder| {
+        matches!(
+            folder.trim_matches('_'),
+            "fixture" | "fixtures" | "testdata" | "test_data" | "test-data" | "golden"
+        )
+    })
 }
 
 /// Whether a file is a test or a test's data, by its name or its folder's.
