@@ -16,6 +16,7 @@ pub struct Fingerprint {
     /// Equal for equal contents, whatever was committed or staged. Empty if the look timed out.
     pub hash: String,
     /// The version of the rules that made the hash.
+    #[serde(skip_serializing_if = "is_first")]
     pub rules: u32,
     /// A hash of the user's own list of prose, which is part of the rules.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,6 +44,10 @@ pub struct Fingerprint {
     /// none if it was missing. `None` if they are many or unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub uncommitted: Option<BTreeMap<String, Option<String>>>,
+}
+
+fn is_first(rules: &u32) -> bool {
+    *rules == 1
 }
 
 /// What a line without these fields means.

@@ -227,7 +227,10 @@ fn the_settings_decide_what_is_looked_at_and_what_is_kept() {
         assert!(now.is_object(), "{settings}");
         assert_eq!(then["hash"] != now["hash"], differs, "{settings}");
         assert_eq!(now["changed"], changed, "{settings}");
-        assert_lacks(sandbox.stored(), &["tax.py", "cart.py", "plan.py"]);
+        assert_lacks(sandbox.stored(), &["tax.py", "plan.py"]);
+        let names_uncommitted = sandbox.stored().contains("cart.py");
+        let keeps_code = !settings.contains("metadata_only") && !settings.contains("*.py");
+        assert_eq!(names_uncommitted, keeps_code, "{settings}");
     }
     for settings in ["judge.fingerprint = false", "exclude = ['~/project']"] {
         let sandbox = repository();

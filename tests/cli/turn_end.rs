@@ -59,7 +59,8 @@ fn the_log_keeps_the_claim_and_the_fingerprint_but_not_the_words() {
     let stops = sandbox.logged(ID, "stop");
     assert_eq!(column(items(&stops[0]["claims"]), "kind"), json!(["tests"]));
     assert!(stops[0]["fingerprint"]["hash"].is_string());
-    assert_fields(&stops[1], json!({ "claims": null, "fingerprint": null }));
+    let unchanged = json!({ "claims": null, "fingerprint": stops[0]["fingerprint"] });
+    assert_fields(&stops[1], unchanged);
     assert_lacks(sandbox.stored(), &["basket", "tests pass"]);
 }
 
