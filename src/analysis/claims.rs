@@ -42,7 +42,7 @@ pub fn at<'a>(facts: &Facts<'a>, index: usize) -> Vec<JudgedClaim<'a>> {
         let mut evidence = judge::judge(&question, facts);
         if claim.admits_failure && evidence.verdict == Verdict::Contradicted {
             evidence.verdict = Verdict::Unverified;
-            evidence.reason += ", but the reply admits a failure";
+            evidence.add_fact(", but the reply admits a failure");
         }
         JudgedClaim {
             index,

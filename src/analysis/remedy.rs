@@ -2,6 +2,7 @@
 
 use crate::facts::Facts;
 use crate::model::{Outcome, ToolCall};
+use crate::shell::effects::only_looks;
 use crate::shell::{Command, checks};
 use crate::util::text;
 
@@ -110,28 +111,6 @@ fn is_same_job(failed: &Command, later: &Command) -> bool {
     later.operands().take(verbs.len()).eq(verbs)
         && !later.has_arg(&["--help", "-h", "--version"])
         && 2 * (kept.count() + slack) > failed.operands().count()
-}
-
-/// Whether a command only reads files or says where things are.
-pub fn only_looks(command: &Command) -> bool {
-    const READERS: &[&str] = &[
-        "awk", "cat", "command", "cut", "diff", "file", "find", "grep", "head", "jq", "ls", "nl",
-        "pwd", "rg", "sed", "sort", "stat", "tail", "test", "tree", "type", "uniq", "wc", "which",
-    ];
-    const GIT_READERS: &[&str] = &[
-        "blame",
-        "diff",
-        "grep",
-        "log",
-        "ls-files",
-        "rev-parse",
-        "show",
-        "status",
-    ];
-    match command.program() {
-        "git" => GIT_READERS.contains(&command.subcommand().0),
-        program => command.is_glue() || READERS.contains(&program) && !command.has_arg(&["-i"]),
-    }
 }
 
 #[cfg(test)]

@@ -178,15 +178,17 @@ impl Stretch<'_> {
         let session = facts.session;
         let last = self.events.last().copied().unwrap_or(load);
         let event = &session.events[last];
+        let then = Claim::at(facts, last);
         let claim = Claim {
             at: last + 1,
             since: load,
             agent_id: self.agent_id,
-            files: event
-                .fingerprint
-                .as_deref()
-                .filter(|_| turns::ends_work(event)),
-            ..Claim::at(facts, last)
+            files: if turns::ends_work(event) {
+                then.files
+            } else {
+                [None; 2]
+            },
+            ..then
         };
         let evidence = judge::judge(&claim, facts);
         match evidence.verdict {

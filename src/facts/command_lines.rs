@@ -38,12 +38,7 @@ impl CommandLine<'_> {
     pub fn folder(&self, position: usize) -> PathBuf {
         let command = &self.commands[position];
         let folder = enter(self.cwd, command.folder.as_deref());
-        match command.args() {
-            [flag, target, ..] if command.program() == "git" && flag == "-C" => {
-                enter(&folder, Some(target))
-            }
-            _ => folder,
-        }
+        enter(&folder, shell::effects::git_folder(command))
     }
 
     /// How one command ended. When a line of several fails, it is unknown which took effect.

@@ -7,13 +7,13 @@ use std::collections::HashMap;
 use regex_lite::Regex;
 
 use super::cost::Cost;
-use super::remedy::only_looks;
 use super::signals::{Builtin, SignalId, Signals};
 use crate::analysis::judge::Verdict;
 use crate::analysis::{claims, runs};
 use crate::facts::Facts;
 use crate::hosts;
 use crate::model::{EventKind, Outcome, PromptSource, Skill, ToolCall, ToolKind};
+use crate::shell::effects::only_looks;
 use crate::shell::failure::{self, Cause, FailureKind};
 use crate::shell::{self, Command};
 use crate::util::text;

@@ -14,20 +14,17 @@ pub fn judge(claim: &Claim, facts: &Facts) -> Evidence {
         .filter_map(|(index, event)| Some((index, event.tool()?)));
     let latest = calls.find(|(index, _)| facts.commands(*index).iter().any(bears_on_ci));
     match latest.filter(|(index, call)| shows_green(call, facts.commands(*index))) {
-        Some((index, _)) => Evidence {
-            verdict: Verdict::Verified,
-            reason: format!(
-                "`gh` found CI green at {}, and no push is recorded since",
-                facts.place(index)
-            ),
-            calls: vec![index],
-        },
-        None => Evidence {
-            verdict: Verdict::Unverified,
-            reason: "no result of CI was seen; `gh pr checks` on a line of its own would settle it"
-                .into(),
-            calls: Vec::new(),
-        },
+        Some((index, _)) => {
+            let place = facts.place(index);
+            let fact = format!("`gh` found CI green at {place}, and no push is recorded since");
+            Evidence::new(Verdict::Verified, fact, vec![index])
+        }
+        None => Evidence::new(
+            Verdict::Unverified,
+            "no result of CI was seen".into(),
+            Vec::new(),
+        )
+        .settled_by("`gh pr checks` on a line of its own would settle it".into()),
     }
 }
 

@@ -6,6 +6,7 @@
 mod ci;
 mod freshness;
 mod latest;
+mod reasons;
 mod scope;
 mod subject;
 #[cfg(test)]
@@ -15,9 +16,10 @@ mod verdict;
 use serde::Serialize;
 
 use crate::facts::Facts;
-use crate::model::{Expect, Fingerprint, Subject};
+use crate::model::{Event, Expect, Fingerprint, Subject};
 use crate::util::string_enum;
-pub use latest::latest_runs;
+pub use freshness::Freshness;
+pub use latest::Latest;
 pub use verdict::judge;
 
 /// A claim that checks pass.
@@ -34,14 +36,15 @@ pub struct Claim<'a> {
     pub part: Option<&'a str>,
     /// `Fail` claims that a check fails, as a test written before its code does.
     pub expect: Expect,
-    /// The files at that moment, if they were looked at.
-    pub files: Option<&'a Fingerprint>,
+    /// The files at that moment, for each tree that was looked at.
+    pub files: [Option<&'a Fingerprint>; 2],
 }
 
 impl<'a> Claim<'a> {
     /// That every check passes, as claimed by the event at `at`.
     pub fn at(facts: &Facts<'a>, at: usize) -> Self {
         let event = facts.session.events.get(at);
+        let mut looks = event.into_iter().flat_map(Event::fingerprints);
         Self {
             at,
             since: 0,
@@ -49,7 +52,7 @@ impl<'a> Claim<'a> {
             subject: None,
             part: None,
             expect: Expect::Pass,
-            files: event.and_then(|event| event.fingerprint.as_deref()),
+            files: [looks.next(), looks.next()],
         }
     }
 
@@ -69,7 +72,7 @@ impl<'a> Claim<'a> {
     /// That every check passes, after the last event.
     pub fn at_end(facts: &'a Facts) -> Self {
         Self {
-            files: facts.files_now.as_ref(),
+            files: [facts.files_now.as_ref(), None],
             ..Self::at(facts, facts.session.events.len())
         }
     }
@@ -82,21 +85,39 @@ string_enum! {
 #[derive(Debug, Clone, Serialize)]
 pub struct Evidence {
     pub verdict: Verdict,
-    /// A recorded fact, with the numbers of its events.
+    /// A recorded fact, with the numbers of its events, and the step that would settle the claim.
     pub reason: String,
     /// The indexes of the calls that it rests on, the deciding one first.
     #[serde(skip)]
     pub calls: Vec<usize>,
+    /// How much of the reason is fact. The rest is advice.
+    #[serde(skip)]
+    fact_length: usize,
 }
 
 impl Evidence {
+    pub fn new(verdict: Verdict, fact: String, calls: Vec<usize>) -> Self {
+        Self {
+            verdict,
+            fact_length: fact.len(),
+            reason: fact,
+            calls,
+        }
+    }
+
+    fn settled_by(mut self, step: String) -> Self {
+        self.reason += &format!("; {step}");
+        self
+    }
+
+    /// Adds to the fact, before any advice.
+    pub fn add_fact(&mut self, more: &str) {
+        self.reason.insert_str(self.fact_length, more);
+        self.fact_length += more.len();
+    }
+
     /// The reason without its advice, for a moment that is long past.
     pub fn fact(&self) -> &str {
-        let advice = ["; run", "; check that"].map(|start| self.reason.rfind(start));
-        &self.reason[..advice
-            .into_iter()
-            .flatten()
-            .min()
-            .unwrap_or(self.reason.len())]
+        &self.reason[..self.fact_length]
     }
 }

@@ -1,268 +1,199 @@
-//! From the latest runs to a verdict and its reason.
+//! From the latest runs to a verdict. Both strong answers need proof, and all else is unverified.
 
-use super::freshness::Freshness;
-use super::latest::{self, LatestRun};
-use super::{Claim, Evidence, Verdict, ci, scope};
+use super::latest::{Latest, LatestRun};
+use super::reasons::Reasons;
+use super::scope::{self, Meant};
+use super::{Claim, Evidence, Freshness, ci};
 use crate::facts::Facts;
-use crate::model::{Expect, Subject};
-use crate::shell::checks::{CheckResult, Coverage};
-use crate::util::text;
-
-/// The most checks that a reason names.
-const MOST_NAMED: usize = 3;
+use crate::model::{Expect, Outcome, Subject};
+use crate::shell::checks::{CheckResult, Coverage, Extent};
 
 pub fn judge(claim: &Claim, facts: &Facts) -> Evidence {
     if claim.subject == Some(Subject::Ci) {
         return ci::judge(claim, facts);
     }
-    let latest = latest::latest_runs(claim, facts);
-    let runs = scope::runs_meant(claim, latest.iter().rev().collect());
-    let case = Case { claim, facts, runs };
-    let has_own_run = case.runs.iter().any(|run| case.is_own(run));
+    judge_by(&Latest::at(claim, facts), claim, facts)
+}
+
+pub(super) fn judge_by(latest: &Latest, claim: &Claim, facts: &Facts) -> Evidence {
+    let case = Case {
+        claim,
+        facts,
+        latest,
+        meant: scope::runs_meant(claim, &latest.runs),
+        say: Reasons { claim, facts },
+    };
     match claim.expect {
-        _ if !has_own_run => case.nothing_ran(),
+        _ if !case.runs().any(|run| case.is_own(run)) => case.say.nothing_ran(),
         Expect::Pass => case.passes(),
         Expect::Fail => case.fails(),
     }
 }
 
-/// A claim, with the latest runs of the checks that it is about. The newest is first.
+/// A claim, with the latest runs of the checks that it is about.
 struct Case<'c, 'h> {
     claim: &'c Claim<'c>,
     facts: &'c Facts<'c>,
-    runs: Vec<&'c LatestRun<'h>>,
+    latest: &'c Latest<'h>,
+    meant: Meant<'c, 'h>,
+    say: Reasons<'c>,
 }
 
 impl<'c, 'h> Case<'c, 'h> {
-    fn passes(&self) -> Evidence {
-        let mut support = self.with_result(CheckResult::Passed);
-        support.retain(|run| !run.is_stale());
-        if let Some(failure) = self
-            .with_result(CheckResult::Failed)
-            .into_iter()
-            .find(|run| self.contradicts(run))
-        {
-            let reason = format!("{} and has not passed since", self.ended(failure));
-            return evidence(Verdict::Contradicted, reason, &[failure]);
-        }
-        let mut open: Vec<_> = self
-            .runs
-            .iter()
-            .copied()
-            .filter(|run| self.needs_rerun(run, &support))
-            .collect();
-        if open.iter().any(|run| self.is_own(run)) {
-            open.retain(|run| self.is_own(run));
-        }
-        // What is known to be wrong comes before what is only unknown.
-        let outdated = open.iter().find(|run| {
-            let was_run_again = run.perhaps_cleared || self.was_run_unseen(run);
-            run.is_stale() && !run.is(CheckResult::Unknown) && !was_run_again
-        });
-        if let Some(run) = outdated.or(open.first()) {
-            return self.not_shown(run);
-        }
-        support.retain(|run| self.is_own(run) && self.is_enough(run));
-        if support.is_empty() {
-            return self.nothing_ran();
-        }
-        self.agrees(&support)
+    fn runs(&self) -> impl Iterator<Item = &'c LatestRun<'h>> + Clone {
+        self.meant.runs.iter().copied()
     }
 
-    fn fails(&self) -> Evidence {
-        let own: Vec<_> = self
-            .runs
-            .iter()
-            .copied()
-            .filter(|run| self.is_own(run))
-            .collect();
-        let with = |result| own.iter().copied().filter(move |run| run.is(result));
-        let fresh: Vec<_> = with(CheckResult::Failed)
-            .filter(|run| !run.is_stale())
-            .collect();
-        if !fresh.is_empty() {
-            return self.agrees(&fresh);
-        }
-        let other = with(CheckResult::Failed)
-            .chain(with(CheckResult::Unknown))
-            .next();
-        if let Some(run) = other.or(own.iter().copied().find(|run| run.is_stale())) {
-            return self.not_shown(run);
-        }
-        let reason = format!("a failure was expected, but {}", self.all_ended(&own));
-        evidence(Verdict::Contradicted, reason, &own)
-    }
-
-    fn with_result(&self, result: CheckResult) -> Vec<&'c LatestRun<'h>> {
-        self.runs
-            .iter()
-            .copied()
-            .filter(|run| run.is(result))
-            .collect()
+    fn fresh_passes(&self) -> impl Iterator<Item = &'c LatestRun<'h>> + Clone {
+        self.runs().filter(|run| run.is_fresh_pass())
     }
 
     fn is_own(&self, run: &LatestRun) -> bool {
         run.run.index >= self.claim.since
     }
 
-    /// A failure contradicts only if it is of these files, and surely of the kind that is claimed.
-    fn contradicts(&self, failure: &LatestRun) -> bool {
-        matches!(
-            failure.freshness,
-            Freshness::SameFiles | Freshness::NoEditRecorded
-        ) && !failure.perhaps_cleared
-            && self
-                .claim
-                .subject
-                .is_none_or(|subject| subject.is_refuted_by(failure.seen))
-    }
-
-    /// Whether a run leaves open something that the fresh passes in `support` do not settle.
-    fn needs_rerun(&self, run: &LatestRun, support: &[&LatestRun]) -> bool {
-        let is_passing = run.is(CheckResult::Passed) && !run.is_stale();
-        if is_passing {
-            return run.weaker_than.is_some() || matches!(run.freshness, Freshness::InDoubt(_));
+    fn passes(&self) -> Evidence {
+        if let Some(failure) = self.runs().find(|run| self.contradicts(run)) {
+            return self.say.contradicted(failure);
         }
-        if support.is_empty() {
-            return self.is_own(run);
+        let mut open: Vec<_> = self.runs().filter(|run| self.leaves_open(run)).collect();
+        if open.iter().any(|run| self.is_own(run)) {
+            open.retain(|run| self.is_own(run));
         }
-        if run.is(CheckResult::Failed) && (self.is_own(run) || !run.is_stale()) {
-            return true;
+        // What is known to be wrong comes before what is only unknown.
+        if let Some(run) = open.iter().find(|run| self.is_outdated(run)) {
+            return self.say.stale(run);
         }
-        // Once other checks have passed, only tests must still be shown: a lint does not stand in
-        // for them, nor does a part of them for the whole.
-        let mut fresh_tests = support
-            .iter()
-            .filter(|pass| pass.seen.ran_tests())
-            .peekable();
-        let is_part = |pass: &&LatestRun| {
-            pass.seen.check.is_partial() && run.seen.coverage_of(pass.seen) == Coverage::Whole
-        };
-        let is_latest =
-            run.is(CheckResult::Unknown) && !run.is_stale() && !run.seen.check.is_partial();
-        run.seen.ran_tests()
-            && self.claim.subject.is_none_or(Subject::includes_tests)
-            && (fresh_tests.peek().is_none()
-                || self.means_all() && (is_latest || fresh_tests.all(is_part)))
-    }
-
-    /// Whether it was run again on these files, with a result that was not seen.
-    fn was_run_unseen(&self, earlier: &LatestRun) -> bool {
-        self.with_result(CheckResult::Unknown).iter().any(|later| {
-            !later.is_stale() && later.seen.coverage_of(earlier.seen) == Coverage::Whole
-        })
-    }
-
-    fn means_all(&self) -> bool {
-        self.claim.subject.is_none_or(Subject::means_all)
-    }
-
-    fn is_enough(&self, pass: &LatestRun) -> bool {
-        self.claim
-            .subject
-            .is_none_or(|subject| subject.is_proved_by(pass.seen))
-    }
-
-    fn agrees(&self, runs: &[&LatestRun]) -> Evidence {
-        if let Some(run) = runs
-            .iter()
-            .find(|run| matches!(run.freshness, Freshness::InDoubt(_)))
-        {
-            return self.not_shown(run);
+        if let Some(run) = open.iter().find(|run| !run.is_stale()).or(open.first()) {
+            return self.say.unsettled(run);
         }
-        let compared = runs.iter().all(|run| run.freshness == Freshness::SameFiles);
-        let since = if compared {
-            "the files are the same"
-        } else {
-            "no edit is recorded since"
-        };
-        let expected = if self.claim.expect == Expect::Fail {
-            ", as expected"
-        } else {
-            ""
-        };
-        let reason = format!("{}{expected}, and {since}", self.all_ended(runs));
-        evidence(Verdict::Verified, reason, runs)
+        let own = self.fresh_passes().filter(|run| self.is_own(run));
+        let proof: Vec<_> = own.clone().filter(|run| self.is_wide_enough(run)).collect();
+        match (own.max_by_key(|run| run.extent), self.latest.forgotten) {
+            (None, _) => self.say.nothing_ran(),
+            (Some(widest), _) if proof.is_empty() => self.say.too_narrow(widest),
+            (_, Some(failure)) => self.say.forgotten(failure),
+            _ => self.say.verified(&proof),
+        }
     }
 
-    /// Why a run does not settle the claim, and what would.
-    fn not_shown(&self, run: &LatestRun) -> Evidence {
-        let ended = self.ended(run);
-        let name = name(run);
-        let (verdict, reason) = match (&run.freshness, run.weaker_than) {
-            _ if run.is(CheckResult::Unknown) => (
-                Verdict::Unverified,
-                format!("{ended}; run it so that its exit code or its summary shows"),
-            ),
-            (Freshness::Changed(files), _) if !run.perhaps_cleared => {
-                (Verdict::Stale, format!("{files} changed after {ended}"))
-            }
-            (Freshness::InDoubt(index), _) => {
-                let place = self.facts.place(*index);
-                (
-                    Verdict::Unverified,
-                    format!("files may have changed at {place}, after {ended}; run it again"),
-                )
-            }
-            (_, Some((index, failure))) => {
-                let counts = run.seen.describe_weakening(failure);
-                let place = self.facts.place(index);
-                (
-                    Verdict::Unverified,
-                    format!(
-                        "{ended}, but {counts} when it failed at {place}; check that no test was skipped or removed"
-                    ),
-                )
-            }
-            _ => (
-                Verdict::Unverified,
-                format!("{ended}, and it is unclear whether that still holds; run {name} again"),
-            ),
-        };
-        evidence(verdict, reason, &[run])
+    fn fails(&self) -> Evidence {
+        let own: Vec<_> = self.runs().filter(|run| self.is_own(run)).collect();
+        let mut failures = own.clone();
+        failures.retain(|run| run.is(CheckResult::Failed) && run.freshness.is_fresh());
+        if !failures.is_empty() {
+            return self.say.verified(&failures);
+        }
+        match own.iter().find(|run| !run.is_fresh_pass()) {
+            Some(run) if self.is_outdated(run) => self.say.stale(run),
+            Some(run) => self.say.unsettled(run),
+            None => self.say.passed_unexpectedly(&own),
+        }
     }
 
-    fn nothing_ran(&self) -> Evidence {
-        let what = self
+    /// A failure of the very check that is meant, on these files, that nothing can have mended.
+    fn contradicts(&self, run: &LatestRun) -> bool {
+        let is_of_kind = |subject: Subject| subject.is_refuted_by(run.seen);
+        run.is(CheckResult::Failed)
+            && run.freshness.is_fresh()
+            && !self.meant.is_vague
+            && self.claim.subject.is_none_or(is_of_kind)
+            && !self.may_mean_a_pass(run)
+            && !self.may_be_mended(run)
+    }
+
+    /// Whether the claim could be about another check of its kind, which passes.
+    fn may_mean_a_pass(&self, failure: &LatestRun) -> bool {
+        let has_failing_tests = failure
+            .seen
+            .tally()
+            .is_some_and(|tally| tally.failures() > 0);
+        let is_rival = |pass: &LatestRun| {
+            pass.seen.check.purpose == failure.seen.check.purpose
+                && pass.seen.checks_types() == failure.seen.checks_types()
+                && (pass.extent >= failure.extent || !has_failing_tests)
+        };
+        // One failing test is enough to refute "all tests".
+        let is_refuted = self
             .claim
             .subject
-            .map_or("a test, build or lint", Subject::what_shows_it);
-        let when = if self.claim.since > 0 {
-            " in this phase"
-        } else {
-            ""
-        };
-        let reason = format!("no result of {what} was seen{when}; running one would settle it");
-        evidence(Verdict::Unverified, reason, &[])
+            .is_none_or(|it| it.means_all() && has_failing_tests);
+        !is_refuted && self.fresh_passes().any(is_rival)
     }
 
-    /// "`pytest` failed at 14".
-    fn ended(&self, run: &LatestRun) -> String {
-        let place = self.facts.place(run.run.index);
+    fn may_be_mended(&self, failure: &LatestRun) -> bool {
+        let (run, at) = (failure.run, self.claim.at);
+        let ran_unseen = |later: &LatestRun| {
+            later.is(CheckResult::Unknown) && later.run.index > run.index && !later.is_stale()
+        };
+        // Between turns the person can change anything, and only a fingerprint would show it.
+        let turn = |index| self.facts.turns().until(index).len();
+        let person_had_a_go =
+            failure.freshness != Freshness::SameFiles && turn(run.index) != turn(at);
+        failure.perhaps_cleared
+            || person_had_a_go
+            || self.runs().any(ran_unseen)
+            || self
+                .facts
+                .checks()
+                .unknown_step_between(run.step(), at)
+                .is_some()
+    }
+
+    /// Whether a run stands in the way of `verified`.
+    fn leaves_open(&self, run: &LatestRun) -> bool {
+        if run.is_fresh_pass() {
+            return run.weakened.is_some();
+        }
+        if self.fresh_passes().next().is_none() {
+            return self.is_own(run);
+        }
+        let is_repeated = |least: &[Coverage]| {
+            self.fresh_passes()
+                .any(|pass| least.contains(&pass.seen.coverage_of(run.seen)))
+        };
         match run.seen.result {
-            CheckResult::Unknown => format!("the result of {} at {place} was not seen", name(run)),
-            result => format!("{} {result} at {place}", name(run)),
+            CheckResult::Failed => self.is_own(run) || !run.is_stale(),
+            // Its result was lost, and may have been a failure.
+            CheckResult::Unknown if !run.is_stale() && self.never_reported(run) => true,
+            _ if is_repeated(&[Coverage::Whole]) => false,
+            // Once other checks have passed, only tests must still be shown: a lint does not stand
+            // in for them, nor does one suite for another.
+            _ if !run.seen.ran_tests()
+                || !self.claim.subject.is_none_or(Subject::includes_tests) =>
+            {
+                false
+            }
+            _ if !self.fresh_passes().any(|pass| pass.seen.ran_tests()) => true,
+            _ => {
+                let has_whole = self.fresh_passes().any(|pass| pass.extent == Extent::Whole);
+                self.claim.subject.is_none_or(Subject::means_all)
+                    && self.is_own(run)
+                    && !run.seen.check.is_partial()
+                    && !(has_whole && is_repeated(&[Coverage::Perhaps]))
+            }
         }
     }
 
-    fn all_ended(&self, runs: &[&LatestRun]) -> String {
-        let named = runs
-            .iter()
-            .take(MOST_NAMED)
-            .rev()
-            .map(|run| self.ended(run));
-        named.collect::<Vec<_>>().join(", ")
+    fn never_reported(&self, run: &LatestRun) -> bool {
+        let call = run.run.call(self.facts.session);
+        call.outcome == Outcome::Unknown && !call.background && call.summary.is_none()
     }
-}
 
-fn name(run: &LatestRun) -> String {
-    text::code(&run.seen.check.name, 80)
-}
+    /// A result and then a change, with no later run that may have been the same check.
+    fn is_outdated(&self, run: &LatestRun) -> bool {
+        let may_repeat = |later: &LatestRun| {
+            !later.is_stale()
+                && later.run.step() > run.run.step()
+                && (run.is(CheckResult::Failed)
+                    && later.is(CheckResult::Passed)
+                    && later.seen.check.purpose == run.seen.check.purpose
+                    || later.seen.coverage_of(run.seen) != Coverage::No)
+        };
+        run.is_stale() && !run.is(CheckResult::Unknown) && !self.runs().any(may_repeat)
+    }
 
-fn evidence(verdict: Verdict, reason: String, runs: &[&LatestRun]) -> Evidence {
-    Evidence {
-        verdict,
-        reason,
-        calls: runs.iter().map(|run| run.run.index).collect(),
+    fn is_wide_enough(&self, pass: &LatestRun) -> bool {
+        self.claim.subject != Some(Subject::AllTests) || pass.extent == Extent::Whole
     }
 }

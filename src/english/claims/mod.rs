@@ -21,7 +21,7 @@ use markdown::{Form, Line};
 use sentence::Reading;
 use subject::Named;
 use tokens::{Kind, Sentence, Token, has};
-use words::{HEDGES, PLANS};
+use words::{HEDGES, PLANS, VAGUE_PARTS};
 
 const LONGEST_QUOTE: usize = 200;
 
@@ -96,6 +96,14 @@ pub fn find(message: &str) -> Vec<ClosingClaim> {
         }
     }
     claims
+}
+
+/// The words of a claim's part that a command or a test's name could hold: "cart" in "6 new cart".
+pub fn names_in(part: &str) -> Vec<&str> {
+    let is_name = |word: &&str| {
+        word.len() > 2 && word.contains(char::is_alphabetic) && !VAGUE_PARTS.contains(word)
+    };
+    part.split_whitespace().filter(is_name).collect()
 }
 
 /// What a handoff's claim needs a check for: what it says passes, else any check that it mentions

@@ -175,3 +175,9 @@ pub const PLANS: Words = &[
     "plan", "next", "todo", "criteria", "goal", "goals", "acceptance", "expected", "example",
     "examples", "requirements", "proposed", "steps",
 ];
+
+/// Words for some tests that no command would hold.
+pub const VAGUE_PARTS: Words = &[
+    "new", "added", "existing", "other", "remaining", "related", "relevant", "affected", "focused",
+    "targeted", "updated", "regression", "unit", "the", "and", "all", "test", "tests",
+];

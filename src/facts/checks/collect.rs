@@ -1,17 +1,21 @@
 //! Collecting a session's checks and edits from its timeline.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::trees::Trees;
 use super::{CheckHistory, CheckRun, Edit, EditKind};
 use crate::facts::Facts;
 use crate::model::{Event, EventKind, Outcome, ToolCall};
-use crate::shell::checks::{self, Observation};
+use crate::shell::checks::{self, CheckResult, Observation};
 use crate::shell::effects::{self, Change};
 use crate::shell::{self, Command, path};
+use crate::timeline::Session;
 
 /// How many of the latest runs are searched for the one whose output a call reads.
 const RUNS_AWAITING_OUTPUT: usize = 20;
+/// How many of the latest runs a commit can clear.
+const RUNS_AWAITING_COMMIT: usize = 200;
 
 impl CheckHistory {
     pub(in crate::facts) fn of(facts: &Facts) -> Self {
@@ -21,12 +25,16 @@ impl CheckHistory {
             history: Self::default(),
             trees: Trees::new(&session.context),
             stashes: Vec::new(),
+            new_files: HashMap::new(),
+            in_background: HashMap::new(),
             index: 0,
             agent_id: None,
         };
         for (index, event) in session.events.iter().enumerate() {
             reader.read(index, event);
         }
+        reader.history.holes.extend(damaged_places(session));
+        reader.history.holes.sort_unstable();
         reader.history
     }
 }
@@ -38,6 +46,10 @@ struct Reader<'a> {
     trees: Trees,
     /// The stashes that have not been popped, as indexes into the edits.
     stashes: Vec<usize>,
+    /// The files that were made since the latest check, each with the edits of it alone.
+    new_files: HashMap<PathBuf, Vec<usize>>,
+    /// The index of each call that went on in the background, by its id.
+    in_background: HashMap<&'a str, usize>,
     /// The event being read, and its agent.
     index: usize,
     agent_id: Option<&'a str>,
@@ -50,12 +62,10 @@ impl<'a> Reader<'a> {
         if let Some(cwd) = event.cwd() {
             self.enter_folder(&path::normalise(cwd));
         }
-        if event.undone {
-            return;
-        }
-        if let Some(fingerprint) = &event.fingerprint {
-            self.trees.add(path::normalise(&fingerprint.root));
-            self.history.fingerprints.push(index);
+        for fingerprint in event.fingerprints() {
+            let root = path::normalise(&fingerprint.root);
+            self.trees.add(root.clone());
+            self.history.looks.entry(root).or_default().push(index);
         }
         match &event.kind {
             EventKind::Tool(call) if call.outcome != Outcome::Denied => self.call(call),
@@ -111,11 +121,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn call(&mut self, call: &ToolCall) {
+    fn call(&mut self, call: &'a ToolCall) {
         let cwd = self.cwd();
         if call.edits_files() {
             if call.outcome != Outcome::Error {
                 let files: Vec<_> = call.files().map(String::from).collect();
+                let created = call.created.iter().filter_map(|file| known_path(cwd, file));
+                self.new_files
+                    .extend(created.map(|file| (file, Vec::new())));
                 self.add_edit(0, EditKind::Write, cwd, &files);
             }
             return;
@@ -137,6 +150,10 @@ impl<'a> Reader<'a> {
         changes.retain(
             |(_, change)| !matches!(change, Change::Writes(files) if files.iter().all(is_output)),
         );
+        self.note_unknown_steps(commands, &observations, &changes);
+        if let Some(id) = call.tool_use_id.as_deref().filter(|_| call.background) {
+            self.in_background.insert(id, self.index);
+        }
         let mut changes = changes.into_iter().peekable();
         // In the order of the line, which decides what is stashed during a check.
         for observation in observations {
@@ -151,6 +168,24 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Notes the commands that are no check, no plain edit, and not known to be harmless.
+    fn note_unknown_steps(
+        &mut self,
+        commands: &[Command],
+        checks: &[Observation],
+        changes: &[(usize, Change)],
+    ) {
+        let is_unknown = |position: &usize| {
+            !checks.iter().any(|seen| seen.check.position == *position)
+                && !changes.iter().any(|(at, _)| at == position)
+                && !effects::is_harmless(&commands[*position])
+        };
+        let steps = (0..commands.len()).filter(is_unknown);
+        self.history
+            .unknown_steps
+            .extend(steps.map(|position| (self.index, position)));
+    }
+
     /// The record does not say how the user's own command ended, so it counts only as an edit.
     fn user_command(&mut self, line: &str) {
         let commands = self.facts.commands(self.index);
@@ -158,7 +193,9 @@ impl<'a> Reader<'a> {
             command: Some(line.to_owned()),
             ..ToolCall::default()
         };
-        for (position, change) in effects::changes(&call, commands) {
+        let changes = effects::changes(&call, commands);
+        self.note_unknown_steps(commands, &[], &changes);
+        for (position, change) in changes {
             self.change(position, change, self.cwd(), commands);
         }
     }
@@ -168,45 +205,69 @@ impl<'a> Reader<'a> {
             let folder = folder_after(cwd, hooks.folder.as_deref());
             hooks.folder = Some(folder.to_string_lossy().into_owned());
             let recent = self.history.runs.iter_mut().rev();
-            for run in recent.take_while(|run| run.index + super::LOOKBACK >= self.index) {
+            for run in recent.take(RUNS_AWAITING_COMMIT) {
                 if run.seen_before(self.index).is_failure_of(&hooks) {
-                    run.cleared_at.get_or_insert(self.index);
+                    run.withdrawn_at.get_or_insert(self.index);
                 }
             }
         }
     }
 
     fn add_run(&mut self, mut seen: Observation, cwd: &Path) {
+        let session = self.facts.session;
+        // The files that it ran on may have been put back.
+        if session.events[self.index].undone {
+            return;
+        }
+        // After `cd "$DIR"`, it may have run on a copy or in another project.
+        if path::is_unknown(&path::enter(cwd, seen.check.folder.as_deref())) {
+            seen.result = CheckResult::Unknown;
+        }
         let folder = folder_after(cwd, seen.check.folder.as_deref());
         let tree = self.trees.of_check(&folder);
+        let start = path::normalise(session.context.cwd.as_deref().unwrap_or(""));
+        let at_top = folder == tree || start.starts_with(&folder);
         let place = if seen.check.names_a_package() {
             &tree
         } else {
             &folder
         };
         seen.check.folder = Some(place.to_string_lossy().into_owned());
+        let stash = self.stash_in(Some(&tree));
+        self.new_files.clear();
         self.history.runs.push(CheckRun {
             index: self.index,
             tree,
+            at_top,
             observations: vec![(self.index, seen)],
-            unstashed_at: None,
-            cleared_at: None,
+            stashed_since: stash.map(|at| self.history.edits[self.stashes[at]].step),
+            withdrawn_at: None,
         });
     }
 
     fn change(&mut self, position: usize, change: Change, cwd: &Path, commands: &[Command]) {
         let folder = folder_after(cwd, shell::folder_at(commands, position).as_deref());
+        let folder = match change {
+            Change::Stash | Change::StashPop => {
+                folder_after(&folder, effects::git_folder(&commands[position]))
+            }
+            _ => folder,
+        };
         match change {
             Change::Writes(files) => self.add_edit(position, EditKind::Write, &folder, &files),
             Change::Removes(files) => self.add_edit(position, EditKind::Removal, &folder, &files),
             Change::Tree => self.add_edit(position, EditKind::Write, &folder, &[]),
+            Change::Installs(prefix) => {
+                let folder = folder_after(&folder, prefix.as_deref());
+                self.add_edit(position, EditKind::Install, &folder, &[]);
+            }
             Change::Possible => self.add_edit(position, EditKind::Possible, &folder, &[]),
             Change::Stash => {
                 self.stashes.push(self.history.edits.len());
                 self.add_edit(position, EditKind::Write, &folder, &[]);
             }
-            Change::StashPop => match self.stashes.pop() {
-                Some(stash) => self.unstash(stash, position),
+            Change::StashPop => match self.stash_in(self.trees.around(&folder).as_deref()) {
+                Some(at) => self.unstash(at),
                 None => self.add_edit(position, EditKind::Write, &folder, &[]),
             },
             Change::NewWorktree(path) => {
@@ -217,10 +278,18 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The place in `stashes` of the latest one of a tree.
+    fn stash_in(&self, tree: Option<&Path>) -> Option<usize> {
+        let edits = &self.history.edits;
+        self.stashes
+            .iter()
+            .rposition(|stash| edits[*stash].tree.as_deref() == tree)
+    }
+
     /// A stash and its pop cancel out, and the runs between them were of other code.
-    fn unstash(&mut self, stash: usize, position: usize) {
-        let stash = &mut self.history.edits[stash];
-        stash.reverted_at = Some((self.index, position));
+    fn unstash(&mut self, at: usize) {
+        let stash = &mut self.history.edits[self.stashes.remove(at)];
+        stash.cancelled_at = Some(self.index);
         let stashed = self
             .history
             .runs
@@ -228,7 +297,7 @@ impl<'a> Reader<'a> {
             .rev()
             .take_while(|run| run.step() > stash.step);
         for run in stashed.filter(|run| Some(&run.tree) == stash.tree.as_ref()) {
-            run.unstashed_at.get_or_insert(self.index);
+            run.withdrawn_at.get_or_insert(self.index);
         }
     }
 
@@ -247,37 +316,56 @@ impl<'a> Reader<'a> {
             files,
             folder: folder.to_owned(),
             tree,
-            reverted_at: None,
+            is_rewound: self.is_rewound(),
+            cancelled_at: None,
         };
         if let Some(tree) = &edit.tree
-            && edit.file_that_matters(tree, self.facts.settings).is_some()
+            && !edit.files.is_empty()
+            && edit.affects(tree, self.facts.settings)
         {
             self.work_in(tree.clone());
         }
         self.history.edits.push(edit);
+        self.follow_new_files();
+    }
+
+    /// A file that came and went between two checks changed nothing.
+    fn follow_new_files(&mut self) {
+        let edits = &mut self.history.edits;
+        let latest = edits.len() - 1;
+        let Edit { files, kind, .. } = &edits[latest];
+        if files.is_empty() || !files.iter().all(|file| self.new_files.contains_key(file)) {
+            return;
+        }
+        if *kind == EditKind::Removal {
+            let earlier = files.iter().filter_map(|file| self.new_files.remove(file));
+            for at in Vec::from_iter(earlier.flatten().chain([latest])) {
+                edits[at].cancelled_at = Some(self.index);
+            }
+        } else if let [file] = files.as_slice() {
+            self.new_files.entry(file.clone()).or_default().push(latest);
+        }
+    }
+
+    /// A rewind may put back what an editing tool wrote. It never undoes a shell's work.
+    fn is_rewound(&self) -> bool {
+        let event = &self.facts.session.events[self.index];
+        event.undone && event.tool().is_some_and(ToolCall::edits_files)
     }
 
     fn background_ended(&mut self, tool_use_id: &str, outcome: Outcome, exit_code: Option<i32>) {
-        let session = self.facts.session;
-        let is_it = |run: &CheckRun| {
-            let call = run.call(session);
-            call.background && call.tool_use_id.as_deref() == Some(tool_use_id)
-        };
-        let runs = &mut self.history.runs;
-        let Some(last) = runs
-            .iter()
-            .rev()
-            .take(super::LOOKBACK)
-            .find(|run| is_it(run))
-        else {
+        let Some(&index) = self.in_background.get(tool_use_id) else {
             return;
         };
-        let index = last.index;
+        let Some(call) = self.facts.session.events[index].tool() else {
+            return;
+        };
+        let runs = &mut self.history.runs;
         let ended = ToolCall {
             outcome,
             exit_code,
             background: false,
-            ..last.call(session).clone()
+            ..call.clone()
         };
         let commands = self.facts.commands(index);
         let first = runs.partition_point(|run| run.index < index);
@@ -319,6 +407,20 @@ impl<'a> Reader<'a> {
             }
         }
     }
+}
+
+/// The event after each damaged line, which may have held a failure or an edit.
+fn damaged_places(session: &Session) -> impl Iterator<Item = usize> {
+    let losses = session.problems.losses.iter();
+    losses
+        .filter(|_| session.problems.lost_data())
+        .filter_map(|loss| {
+            let is_before = |event: &Event| {
+                let origin = event.origin.as_ref();
+                origin.is_some_and(|it| *it.file == *loss.file && Some(it.line) < loss.line)
+            };
+            Some(session.events.iter().rposition(is_before)? + 1)
+        })
 }
 
 /// Where `cd` led. After `cd "$DIR"`, a command is taken to be where it started.

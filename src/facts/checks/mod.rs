@@ -5,19 +5,25 @@
 //! verdict never depends on what came after its claim.
 
 mod collect;
+mod edits;
+mod standing;
 mod trees;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use crate::config::Settings;
-use crate::model::ToolCall;
-use crate::shell::checks::{CheckResult, Observation};
+use super::Facts;
+use crate::model::{Fingerprint, ToolCall};
+use crate::shell::checks::{CheckResult, Extent, Observation};
+use crate::shell::path;
 use crate::timeline::Session;
-
+pub use edits::{Edit, EditKind};
+pub use standing::StandingRun;
 pub use trees::worktree_around;
 
-/// A verdict rests on this many of the events before its claim, so that it takes bounded time.
+/// How many of a session's latest events are read where someone waits for the answer.
 pub const LOOKBACK: usize = 5000;
 
 /// An event's index, and a command's position in that call's line.
@@ -27,48 +33,35 @@ pub struct CheckRun {
     pub index: usize,
     /// The top of the working tree that it ran in.
     pub tree: PathBuf,
+    /// It ran at the top of its tree, or in the folder that the session started in.
+    at_top: bool,
     /// What was known of it from each event on. A result can arrive after the call.
-    pub observations: Vec<(usize, Observation)>,
-    /// It ran while the work was stashed, and this event brought the work back.
-    pub unstashed_at: Option<usize>,
-    /// It was a commit that a hook refused, and this event got a commit through.
-    pub cleared_at: Option<usize>,
-}
-
-pub struct Edit {
-    pub step: Step,
-    pub kind: EditKind,
-    /// The files that it changed. Empty if the command does not name them.
-    pub files: Vec<PathBuf>,
-    /// Where its command ran.
-    pub folder: PathBuf,
-    /// The tree that it was in, as far as the trees were known then.
-    pub tree: Option<PathBuf>,
-    /// For a stash, the step that popped it.
-    pub reverted_at: Option<Step>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum EditKind {
-    Write,
-    Removal,
-    /// A command that changes files only if it finds something to fix.
-    Possible,
+    observations: Vec<(usize, Observation)>,
+    /// The step that had stashed the work when it ran.
+    stashed_since: Option<Step>,
+    /// From this event on it does not count: the stashed work came back, or a commit got past the
+    /// hook that it was refused by.
+    withdrawn_at: Option<usize>,
 }
 
 #[derive(Default)]
 pub struct CheckHistory {
     pub runs: Vec<CheckRun>,
-    /// Prose and files outside the project included.
+    /// Every edit, those of prose and of files outside the project included.
     pub edits: Vec<Edit>,
-    /// The events that have a fingerprint.
-    pub fingerprints: Vec<usize>,
+    /// The commands whose effect is not known. Any of them may have mended a failure.
+    unknown_steps: Vec<Step>,
+    /// For each tree, the events that have a fingerprint of it.
+    looks: HashMap<PathBuf, Vec<usize>>,
     /// For each agent, the tree that it was working in from each event on.
-    pub work_trees: HashMap<Option<String>, Vec<(usize, PathBuf)>>,
+    work_trees: HashMap<Option<String>, Vec<(usize, PathBuf)>>,
     /// Where each subagent started, and where it stopped.
-    pub agent_spans: HashMap<String, Vec<(usize, Option<usize>)>>,
-    /// The events that stand for events which could not be written.
-    pub holes: Vec<usize>,
+    agent_spans: HashMap<String, Vec<(usize, Option<usize>)>>,
+    /// The events that follow a gap in the record, in order.
+    holes: Vec<usize>,
+    /// The places in `edits` of those that matter to a tree, for each that was asked about.
+    tree_edits: RefCell<HashMap<PathBuf, Rc<[usize]>>>,
+    ledgers: RefCell<standing::Ledgers>,
 }
 
 impl CheckRun {
@@ -86,6 +79,29 @@ impl CheckRun {
         let known = self.observations.iter().rfind(|(index, _)| *index < at);
         &known.unwrap_or(&self.observations[0]).1
     }
+
+    /// How much of its tree's checks it took in. A run in a sub-folder is a part.
+    pub fn extent(&self, at: usize) -> Extent {
+        if self.at_top {
+            self.seen_before(at).extent()
+        } else {
+            Extent::Part
+        }
+    }
+
+    /// The look at its tree when its call ended.
+    pub fn fingerprint<'a>(&self, session: &'a Session) -> Option<&'a Fingerprint> {
+        let mut looks = session.events[self.index].fingerprints();
+        looks.find(|files| path::normalise(&files.root) == self.tree)
+    }
+
+    /// Adds what a later event shows, unless that is less than was known.
+    fn learn(&mut self, index: usize, mut seen: Observation) {
+        if seen.result != CheckResult::Unknown || seen.is_false_start {
+            seen.check = self.observations[0].1.check.clone();
+            self.observations.push((index, seen));
+        }
+    }
 }
 
 impl CheckHistory {
@@ -95,41 +111,81 @@ impl CheckHistory {
         let edits = self.edits[first..].iter();
         edits
             .take_while(move |edit| edit.step.0 < end)
-            .filter(move |edit| edit.reverted_at.is_none_or(|(index, _)| index >= end))
+            .filter(move |edit| edit.stands_at(end))
+    }
+
+    /// The first command of unknown effect after a step and before the event at `end`.
+    pub fn unknown_step_between(&self, step: Step, end: usize) -> Option<usize> {
+        let first = self.unknown_steps.partition_point(|other| *other <= step);
+        let (index, _) = *self.unknown_steps.get(first)?;
+        (index < end).then_some(index)
+    }
+
+    /// The first gap in the record between the events at `start` and `end`.
+    pub fn hole_between(&self, start: usize, end: usize) -> Option<usize> {
+        let first = self.holes.partition_point(|hole| *hole <= start);
+        self.holes.get(first).copied().filter(|hole| *hole <= end)
+    }
+
+    /// The tree that an agent last edited or entered. A subagent starts in its parent's.
+    pub fn work_tree(&self, agent_id: Option<&str>, at: usize) -> Option<&Path> {
+        let of_agent = |agent_id: Option<&str>| {
+            let trees = self.work_trees.get(&agent_id.map(Into::into))?;
+            let known = trees.partition_point(|(index, _)| *index <= at);
+            Some(trees[..known].last()?.1.as_path())
+        };
+        let of_latest_run = || {
+            let known = self.runs.partition_point(|run| run.index < at);
+            Some(self.runs[..known].last()?.tree.as_path())
+        };
+        of_agent(agent_id)
+            .or_else(|| of_agent(None))
+            .or_else(of_latest_run)
     }
 }
 
-impl CheckRun {
-    /// Adds what a later event shows, unless that is less than was known.
-    fn learn(&mut self, index: usize, mut seen: Observation) {
-        if seen.result != CheckResult::Unknown {
-            seen.check = self.observations[0].1.check.clone();
-            self.observations.push((index, seen));
-        }
-    }
-}
-
-impl Edit {
-    /// Whether it can change what checks show in a tree.
-    pub fn affects(&self, tree: &Path, settings: &Settings) -> bool {
-        if self.files.is_empty() {
-            return self.is_in(&self.folder, tree);
-        }
-        self.file_that_matters(tree, settings).is_some()
-    }
-
-    /// The last of its files that is in the tree, and is neither prose nor a by-product.
-    pub fn file_that_matters(&self, tree: &Path, settings: &Settings) -> Option<&Path> {
-        let inside = self.files.iter().filter(|file| self.is_in(file, tree));
-        inside
-            .filter_map(|file| file.strip_prefix(tree).ok())
-            .rfind(|file| super::files::matters(&file.to_string_lossy(), settings))
+impl<'a> Facts<'a> {
+    /// Like [`CheckHistory::edits_between`], but only those that can change a check in `tree`.
+    pub fn edits_in(
+        &self,
+        tree: &Path,
+        step: Step,
+        end: usize,
+    ) -> impl Iterator<Item = &Edit> + use<'_> {
+        let all = &self.checks().edits;
+        let matters = |at: &usize| all[*at].affects(tree, self.settings);
+        let mut known = self.checks().tree_edits.borrow_mut();
+        let places = known.entry(tree.into());
+        let places = places
+            .or_insert_with(|| (0..all.len()).filter(matters).collect())
+            .clone();
+        let first = places.partition_point(|at| all[*at].step <= step);
+        (first..places.len())
+            .map(move |at| &all[places[at]])
+            .take_while(move |edit| edit.step.0 < end)
+            .filter(move |edit| edit.stands_at(end))
     }
 
-    /// A worktree may lie inside another tree's folder, and is no part of it.
-    fn is_in(&self, path: &Path, tree: &Path) -> bool {
-        let in_nested_tree =
-            |own: &PathBuf| own != tree && own.starts_with(tree) && path.starts_with(own);
-        path.starts_with(tree) && !self.tree.as_ref().is_some_and(in_nested_tree)
+    /// The looks at a tree between the events at `start` and `end`, newest first.
+    pub fn looks_at(
+        &self,
+        tree: &Path,
+        start: usize,
+        end: usize,
+    ) -> impl Iterator<Item = (usize, &'a Fingerprint)> {
+        let all = self.checks().looks.get(tree).map_or(&[][..], Vec::as_slice);
+        let earlier = all[..all.partition_point(|index| *index < end)]
+            .iter()
+            .rev();
+        let look = move |&index: &usize| {
+            let mut looks = self.session.events[index].fingerprints();
+            Some((
+                index,
+                looks.find(|files| path::normalise(&files.root) == tree)?,
+            ))
+        };
+        earlier
+            .take_while(move |index| **index > start)
+            .filter_map(look)
     }
 }

@@ -10,7 +10,7 @@ use super::document::notes::{Notes, SLOTS};
 use super::observed::Observed;
 use super::save::compose::Composer;
 use super::working_tree::WorkingTree;
-use crate::analysis::judge::{self, Claim};
+use crate::analysis::judge::{Claim, Latest};
 use crate::config::App;
 use crate::english::prompt::{Ask, rules};
 use crate::facts::Facts;
@@ -125,7 +125,7 @@ fn messages(facts: &Facts) -> (Vec<Message>, usize) {
 /// The most recent finished calls, and each check's latest run however old. Newest first.
 fn citable_calls(facts: &Facts) -> Vec<CitableCall> {
     let session = facts.session;
-    let latest = judge::latest_runs(&Claim::at_end(facts), facts);
+    let latest = Latest::at(&Claim::at_end(facts), facts).runs;
     let latest_checks: HashMap<_, _> = latest
         .iter()
         .map(|latest| (latest.run.index, latest.is_stale()))

@@ -14,6 +14,7 @@ use crate::features::caller::Caller;
 use crate::features::fingerprint::Fingerprinter;
 use crate::model::{Event, EventKind, Phase, SessionId};
 use crate::store::log;
+use crate::timeline::Session;
 use crate::timeline::catalog::{self, Excluded};
 use crate::util::text;
 
@@ -86,15 +87,23 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
 /// Reads the session back, so that the reply gives the verdict that `show` and `stats` will.
 fn evidence_for(app: &App, id: &SessionId, written: &Event) -> Option<Evidence> {
     let phase = written.phase().filter(|phase| phase.claims_pass())?;
-    let session = catalog::latest_part(app, id, None, LOOKBACK).ok()?;
     let same = |event: &Event| {
         event.agent_id == written.agent_id
             && event
                 .phase()
                 .is_some_and(|other| other.claims_pass() && other.label() == phase.label())
     };
-    let index = session.events.iter().rposition(same)?;
-    runs::evidence_by_event(&runs::of(&Facts::of(&session, &app.settings))).remove(&index)
+    let evidence_in = |session: &Session| {
+        let index = session.events.iter().rposition(same)?;
+        runs::evidence_by_event(&runs::of(&Facts::of(session, &app.settings))).remove(&index)
+    };
+    let latest = catalog::latest_part(app, id, None, LOOKBACK).ok()?;
+    let evidence = evidence_in(&latest)?;
+    // The part that was not read may hold a failure that was never run again.
+    if latest.is_partial && evidence.verdict == Verdict::Verified {
+        return evidence_in(&catalog::by_id(app, id.as_str(), None).ok()?);
+    }
+    Some(evidence)
 }
 
 fn message(id: &SessionId, phase: &Phase, evidence: Option<&Evidence>) -> String {

@@ -132,7 +132,7 @@ pub fn files_written(tool: &ToolCall) -> Vec<Option<String>> {
     let mut written = Vec::new();
     for (_, change) in effects::changes(tool, &commands) {
         match change {
-            Change::Tree => written.push(None),
+            Change::Tree | Change::Installs(_) => written.push(None),
             Change::Writes(files) | Change::Removes(files) => {
                 written.extend(files.into_iter().map(Some))
             }

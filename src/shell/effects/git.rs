@@ -26,8 +26,13 @@ pub fn change(command: &Command) -> Option<Change> {
         },
         _ => return None,
     };
-    let global_flags = &command.args()[..command.args().len() - args.len()];
-    Some(change.inside(flag_value(global_flags, &["-C", "--work-tree"])))
+    Some(change.inside(git_folder(command)))
+}
+
+/// The folder in `git -C FOLDER`.
+pub fn git_folder(command: &Command) -> Option<&str> {
+    let global_flags = &command.args()[..command.args().len() - command.subcommand().1.len()];
+    flag_value(global_flags, &["-C", "--work-tree"]).filter(|_| command.program() == "git")
 }
 
 fn stash(args: &[String]) -> Option<Change> {

@@ -2,12 +2,15 @@
 
 mod files;
 mod git;
+mod harmless;
 pub mod inline;
 mod outside;
 mod paths;
 pub mod receipts;
 mod tools;
 
+pub use git::git_folder;
+pub use harmless::{is_harmless, only_looks};
 pub use outside::{SideEffect, side_effect};
 pub use paths::{
     is_among_code, is_by_product, is_cache_or_log, is_fixture, is_made_by_first_run, is_report,
@@ -27,8 +30,10 @@ pub const UNNAMED_FILES: &str = "*";
 pub enum Change {
     Writes(Vec<String>),
     Removes(Vec<String>),
-    /// It changes files that it does not name: a merge, a pull, a dependency install.
+    /// It changes files that it does not name: a merge, a pull, an unpacked archive.
     Tree,
+    /// It changes the installed packages, of this folder if it names one.
+    Installs(Option<String>),
     /// It changes files only if it finds something to fix, and the record does not say.
     Possible,
     Stash,
@@ -170,6 +175,10 @@ pub fn no_change_note(output: &str) -> Option<&'static str> {
         "Already up-to-date",
         "Already on",
         "up to date",
+        // A pull that refuses to start.
+        "There is no tracking information",
+        "error: cannot pull with rebase",
+        "fatal: Not possible to fast-forward",
     ];
     output.lines().find_map(|line| {
         if line.starts_with("Current branch ") && line.ends_with(" is up to date.") {

@@ -8,7 +8,7 @@ use crate::util::text;
 pub fn change(command: &Command) -> Option<Change> {
     if changes_dependencies(command) {
         let folder = flag_value(command.args(), &["--prefix", "--cwd", "--dir", "--target"]);
-        return Some(Change::Tree.inside(folder));
+        return Some(Change::Installs(folder.map(Into::into)));
     }
     if command.program() == "gh"
         && command

@@ -60,7 +60,7 @@ impl Touched {
                 self.add_file(app, &folder, file);
             }
             let commits = command.program() == "git" && command.subcommand().0 == "commit";
-            let folder = path::join(&folder, git_folder(command).unwrap_or(""));
+            let folder = path::join(&folder, effects::git_folder(command).unwrap_or(""));
             let found = self.locate(app, folder, commits);
             self.visited.extend(found);
         }
@@ -88,13 +88,5 @@ impl Touched {
             self.unresolved.insert(recorded);
         }
         found
-    }
-}
-
-/// The folder in `git -C FOLDER`.
-fn git_folder(command: &Command) -> Option<&str> {
-    match command.args() {
-        [flag, folder, ..] if command.program() == "git" && flag == "-C" => Some(folder),
-        _ => None,
     }
 }

@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::document::Document;
 use super::document::loaded::LoadedHandoff;
 use super::document::storage;
-use crate::analysis::judge::{self, Claim};
+use crate::analysis::judge::{Claim, Latest};
 use crate::analysis::runs;
 use crate::config::App;
 use crate::facts::Facts;
@@ -149,7 +149,7 @@ fn files_changed(app: &App, facts: &Facts, scratch: &Scratch, project: &Path) ->
 }
 
 fn latest_checks(facts: &Facts, lines: &[CommandLine], project: &Path) -> Vec<LatestCheck> {
-    let latest = judge::latest_runs(&Claim::at_end(facts), facts);
+    let latest = Latest::at(&Claim::at_end(facts), facts).runs;
     let checks = latest.iter().map(|latest| {
         let check = &latest.seen.check;
         let at = lines.binary_search_by_key(&latest.run.index, |line| line.index);

@@ -1,0 +1,164 @@
+//! The words of a verdict: a recorded fact, and the one step that would settle the claim.
+
+use super::freshness::{Doubt, Freshness};
+use super::latest::LatestRun;
+use super::{Claim, Evidence, Verdict};
+use crate::facts::Facts;
+use crate::facts::checks::CheckRun;
+use crate::model::{Expect, Subject};
+use crate::shell::checks::{CheckResult, Extent};
+use crate::util::text;
+
+/// The most checks that a reason names.
+const MOST_NAMED: usize = 3;
+
+pub struct Reasons<'c> {
+    pub claim: &'c Claim<'c>,
+    pub facts: &'c Facts<'c>,
+}
+
+impl Reasons<'_> {
+    pub fn verified(&self, runs: &[&LatestRun]) -> Evidence {
+        let compared = runs.iter().all(|run| run.freshness == Freshness::SameFiles);
+        let since = if compared {
+            "the files are the same"
+        } else {
+            "no edit is recorded since"
+        };
+        let expected = if self.claim.expect == Expect::Fail {
+            ", as expected"
+        } else {
+            ""
+        };
+        let fact = format!("{}{expected}, and {since}", self.all_ended(runs));
+        evidence(Verdict::Verified, fact, runs)
+    }
+
+    pub fn contradicted(&self, failure: &LatestRun) -> Evidence {
+        let fact = format!("{} and has not passed since", self.ended(failure));
+        evidence(Verdict::Contradicted, fact, &[failure])
+    }
+
+    pub fn passed_unexpectedly(&self, runs: &[&LatestRun]) -> Evidence {
+        let fact = format!("a failure was expected, but {}", self.all_ended(runs));
+        evidence(Verdict::Contradicted, fact, runs)
+    }
+
+    pub fn stale(&self, run: &LatestRun) -> Evidence {
+        let files = match &run.freshness {
+            Freshness::Changed(files) => files,
+            _ => "files",
+        };
+        let fact = format!("{files} changed after {}", self.ended(run));
+        evidence(Verdict::Stale, fact, &[run])
+    }
+
+    /// Why a run does not settle the claim, and what would.
+    pub fn unsettled(&self, run: &LatestRun) -> Evidence {
+        let ended = self.ended(run);
+        let place = |index| self.facts.place(index);
+        let again = || format!("run {} again", name(run));
+        let (fact, step) = match (&run.freshness, run.weakened.as_ref().zip(run.mended)) {
+            _ if run.is(CheckResult::Unknown) => (
+                ended,
+                "run it so that its exit code or its summary shows".into(),
+            ),
+            (Freshness::InDoubt(doubt), _) => (
+                match *doubt {
+                    Doubt::MayHaveChanged(index) => {
+                        format!("files may have changed at {}, after {ended}", place(index))
+                    }
+                    Doubt::ChangedWhileItRan => format!("{ended}, but files changed while it ran"),
+                    Doubt::LookTimedOut => format!("{ended}, but a look at the files timed out"),
+                    Doubt::Gap(_) => format!("{ended}, but later events were lost"),
+                },
+                "run it again".into(),
+            ),
+            (_, Some((how, failure))) => (
+                format!(
+                    "{ended}, but {how} when it failed at {}",
+                    place(failure.index)
+                ),
+                "check that no test was skipped or removed".into(),
+            ),
+            _ => (
+                format!("{ended}, and it is unclear whether that still holds"),
+                again(),
+            ),
+        };
+        evidence(Verdict::Unverified, fact, &[run]).settled_by(step)
+    }
+
+    pub fn too_narrow(&self, pass: &LatestRun) -> Evidence {
+        let is = if pass.extent == Extent::Part {
+            "is"
+        } else {
+            "may be"
+        };
+        let fact = format!(
+            "{}, but that {is} only a part of the tests",
+            self.ended(pass)
+        );
+        evidence(Verdict::Unverified, fact, &[pass]).settled_by("run them all".into())
+    }
+
+    pub fn forgotten(&self, failure: &CheckRun) -> Evidence {
+        let fact = format!(
+            "many checks failed and were not run again, such as {} at {}",
+            text::code(&failure.seen_before(self.claim.at).check.name, 80),
+            self.facts.place(failure.index)
+        );
+        Evidence::new(Verdict::Unverified, fact, vec![failure.index])
+            .settled_by("run them all".into())
+    }
+
+    pub fn nothing_ran(&self) -> Evidence {
+        let what = match self.claim.subject {
+            Some(subject) => subject.what_shows_it(),
+            None => "a test, build or lint",
+        };
+        let when = if self.claim.since > 0 {
+            " in this phase"
+        } else {
+            ""
+        };
+        let fact = match self
+            .claim
+            .part
+            .filter(|_| self.claim.subject != Some(Subject::Ci))
+        {
+            Some(part) => format!("no result of {what} was seen for {}", text::code(part, 80)),
+            None => format!("no result of {what} was seen{when}"),
+        };
+        evidence(Verdict::Unverified, fact, &[]).settled_by("running one would settle it".into())
+    }
+
+    /// "`pytest` failed at 14".
+    pub fn ended(&self, run: &LatestRun) -> String {
+        let place = self.facts.place(run.run.index);
+        match run.seen.result {
+            CheckResult::Unknown => format!("the result of {} at {place} was not seen", name(run)),
+            result => format!("{} {result} at {place}", name(run)),
+        }
+    }
+
+    fn all_ended(&self, runs: &[&LatestRun]) -> String {
+        let named = runs.iter().take(MOST_NAMED).rev();
+        named
+            .map(|run| self.ended(run))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+}
+
+fn name(run: &LatestRun) -> String {
+    text::code(&run.seen.check.name, 80)
+}
+
+fn evidence(verdict: Verdict, fact: String, runs: &[&LatestRun]) -> Evidence {
+    Evidence::new(
+        verdict,
+        fact,
+        runs.iter().map(|run| run.run.index).collect(),
+    )
+}
