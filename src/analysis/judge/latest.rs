@@ -42,6 +42,28 @@ impl LatestRun<'_> {
         self.seen.result == result
     }
 
+    /// Whether its output counts or names a test that failed.
+    pub fn has_failing_tests(&self) -> bool {
+        let is_counted = self.seen.tally().is_some_and(|tally| tally.failures() > 0);
+        is_counted || self.seen.failing.iter().flatten().next().is_some()
+    }
+
+    /// Whether this pass disposes of an earlier failure that it is not known to have run again.
+    pub(super) fn settles(&self, failure: &LatestRun) -> bool {
+        if self.run.step() < failure.run.step() || self.seen.ran_tests() != failure.seen.ran_tests()
+        {
+            return false;
+        }
+        if !failure.is_stale() {
+            // With no edit between them and no test that failed, the first try was mistyped.
+            return failure.seen.check.is_partial() && !failure.has_failing_tests();
+        }
+        // A project's whole task takes in a part, unless the two are known to be apart.
+        self.extent == Extent::Whole
+            && failure.extent != Extent::Whole
+            && self.seen.coverage_of(failure.seen) == Coverage::Perhaps
+    }
+
     /// Whether it passed on these files.
     pub fn is_fresh_pass(&self) -> bool {
         self.is(CheckResult::Passed) && self.freshness.is_fresh()

@@ -81,6 +81,9 @@ impl Reasons<'_> {
                 ),
                 "check that no test was skipped or removed".into(),
             ),
+            (Freshness::Changed(files), _) if run.is(CheckResult::Passed) => {
+                (format!("{files} changed after {ended}"), again())
+            }
             _ => (
                 format!("{ended}, and it is unclear whether that still holds"),
                 again(),

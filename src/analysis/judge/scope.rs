@@ -4,7 +4,7 @@ use super::Claim;
 use super::latest::LatestRun;
 use crate::english::claims::names_in;
 use crate::model::Subject;
-use crate::shell::checks::{self, CheckResult, Extent, Purpose};
+use crate::shell::checks::{self, Check, CheckResult, Purpose};
 use crate::util::text;
 
 pub struct Meant<'c, 'h> {
@@ -26,7 +26,7 @@ pub fn runs_meant<'c, 'h>(claim: &Claim, latest: &'c [LatestRun<'h>]) -> Meant<'
     meant.runs.retain(|run| subject.is_shown_by(run.seen));
     let part = claim.part.unwrap_or("");
     if let Some(given) = checks::named_in(part).first() {
-        meant.keep_command(&given.name);
+        meant.keep_command(given);
     } else if subject == Subject::SomeTests {
         meant.keep_part(part);
     } else if subject == Subject::Build {
@@ -49,21 +49,21 @@ impl Meant<'_, '_> {
         found
     }
 
-    /// A claim that gives a command means that one. A reply may leave out some of its words.
-    fn keep_command(&mut self, name: &str) {
-        if self.prefer(|run| run.seen.check.name == name) {
+    /// A claim that gives a command means that one, or else a run that took it in.
+    fn keep_command(&mut self, given: &Check) {
+        let start = given.name.strip_suffix(text::ELLIPSIS);
+        let is_it = |name: &str| start.map_or(name == given.name, |start| name.starts_with(start));
+        if self.prefer(|run| is_it(&run.seen.check.name)) {
             return;
         }
         self.is_vague = true;
-        let has_words_of = |long: &str, short: &str| {
-            short
-                .split(' ')
-                .all(|word| long.split(' ').any(|own| own.ends_with(word)))
-        };
         self.runs.retain(|run| {
-            let own = &run.seen.check.name;
-            has_words_of(name, own) && run.extent == Extent::Whole
-                || has_words_of(own, name) && !run.seen.check.is_partial()
+            let own = &run.seen.check;
+            let mut given = given.clone();
+            given.folder.clone_from(&own.folder);
+            // A reply may leave out some of a command's words.
+            let is_spelt = |word| own.name.split(' ').any(|own| own.ends_with(word));
+            own.covers(&given) || !own.is_partial() && given.name.split(' ').all(is_spelt)
         });
     }
 

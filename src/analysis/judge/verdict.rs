@@ -99,25 +99,24 @@ impl<'c, 'h> Case<'c, 'h> {
             && !self.meant.is_vague
             && self.claim.subject.is_none_or(is_of_kind)
             && !self.may_mean_a_pass(run)
+            && !self
+                .fresh_passes()
+                .any(|pass| pass.settles(run) && self.claim.subject.is_some())
             && !self.may_be_mended(run)
     }
 
     /// Whether the claim could be about another check of its kind, which passes.
     fn may_mean_a_pass(&self, failure: &LatestRun) -> bool {
-        let has_failing_tests = failure
-            .seen
-            .tally()
-            .is_some_and(|tally| tally.failures() > 0);
         let is_rival = |pass: &LatestRun| {
             pass.seen.check.purpose == failure.seen.check.purpose
                 && pass.seen.checks_types() == failure.seen.checks_types()
-                && (pass.extent >= failure.extent || !has_failing_tests)
+                && (pass.extent >= failure.extent || !failure.has_failing_tests())
         };
         // One failing test is enough to refute "all tests".
         let is_refuted = self
             .claim
             .subject
-            .is_none_or(|it| it.means_all() && has_failing_tests);
+            .is_none_or(|it| it.means_all() && failure.has_failing_tests());
         !is_refuted && self.fresh_passes().any(is_rival)
     }
 
@@ -148,29 +147,32 @@ impl<'c, 'h> Case<'c, 'h> {
         if self.fresh_passes().next().is_none() {
             return self.is_own(run);
         }
-        let is_repeated = |least: &[Coverage]| {
-            self.fresh_passes()
-                .any(|pass| least.contains(&pass.seen.coverage_of(run.seen)))
-        };
+        let covers = |pass: &LatestRun, coverage| pass.seen.coverage_of(run.seen) == coverage;
+        let mut passes = self.fresh_passes();
         match run.seen.result {
-            CheckResult::Failed => self.is_own(run) || !run.is_stale(),
+            CheckResult::Failed => {
+                (self.is_own(run) || !run.is_stale()) && !passes.any(|pass| pass.settles(run))
+            }
             // Its result was lost, and may have been a failure.
             CheckResult::Unknown if !run.is_stale() && self.never_reported(run) => true,
-            _ if is_repeated(&[Coverage::Whole]) => false,
-            // Once other checks have passed, only tests must still be shown: a lint does not stand
-            // in for them, nor does one suite for another.
+            // Once other checks have passed, only tests must still be shown.
             _ if !run.seen.ran_tests()
                 || !self.claim.subject.is_none_or(Subject::includes_tests) =>
             {
                 false
             }
-            _ if !self.fresh_passes().any(|pass| pass.seen.ran_tests()) => true,
+            _ if !passes.clone().any(|pass| pass.seen.ran_tests()) => true,
+            // One language's or package's suite does not stand in for another's.
             _ => {
-                let has_whole = self.fresh_passes().any(|pass| pass.extent == Extent::Whole);
+                let stands_in = |pass: &LatestRun| {
+                    covers(pass, Coverage::Whole)
+                        || pass.extent == Extent::Whole
+                            && (run.extent != Extent::Whole || covers(pass, Coverage::Perhaps))
+                };
                 self.claim.subject.is_none_or(Subject::means_all)
                     && self.is_own(run)
                     && !run.seen.check.is_partial()
-                    && !(has_whole && is_repeated(&[Coverage::Perhaps]))
+                    && !passes.any(stands_in)
             }
         }
     }
@@ -180,17 +182,11 @@ impl<'c, 'h> Case<'c, 'h> {
         call.outcome == Outcome::Unknown && !call.background && call.summary.is_none()
     }
 
-    /// A result and then a change, with no later run that may have been the same check.
+    /// A result and then a change, with no run of its kind since.
     fn is_outdated(&self, run: &LatestRun) -> bool {
-        let may_repeat = |later: &LatestRun| {
-            !later.is_stale()
-                && later.run.step() > run.run.step()
-                && (run.is(CheckResult::Failed)
-                    && later.is(CheckResult::Passed)
-                    && later.seen.check.purpose == run.seen.check.purpose
-                    || later.seen.coverage_of(run.seen) != Coverage::No)
-        };
-        run.is_stale() && !run.is(CheckResult::Unknown) && !self.runs().any(may_repeat)
+        let is_newer =
+            |other: &LatestRun| !other.is_stale() && other.seen.ran_tests() == run.seen.ran_tests();
+        run.is_stale() && !run.is(CheckResult::Unknown) && !self.runs().any(is_newer)
     }
 
     fn is_wide_enough(&self, pass: &LatestRun) -> bool {

@@ -48,7 +48,6 @@ impl Observation {
     }
 }
 
-#[cfg(test)]
 impl Check {
     /// Whether running this also ran all of `other`: `pytest` covers `pytest tests/a.py`.
     pub fn covers(&self, other: &Check) -> bool {
