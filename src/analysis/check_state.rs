@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::judge::{Claim, Verdict, judge};
+use super::judge::{Claim, Evidence, States, Verdict, judge};
 use crate::facts::Facts;
 use crate::model::Subject;
 use crate::shell::checks::CheckResult;
@@ -31,6 +31,8 @@ pub struct Checks {
     pub since: Option<Time>,
     /// The judge's own words.
     pub reason: Option<String>,
+    #[serde(flatten)]
+    pub kinds: Option<States>,
 }
 
 impl Checks {
@@ -38,6 +40,7 @@ impl Checks {
         state: CheckState::Unknown,
         since: None,
         reason: None,
+        kinds: None,
     };
 
     pub fn at_end(facts: &Facts) -> Self {
@@ -47,7 +50,14 @@ impl Checks {
             let subject = Some(subject);
             judge(&Claim { subject, ..claim }, facts).verdict == Verdict::Verified
         };
-        let evidence = judge(&claim, facts);
+        let kinds = States::at(&claim, facts);
+        let evidence = match kinds.first_failed() {
+            Some(failed) => {
+                let calls = Vec::from_iter(failed.call);
+                Evidence::new(Verdict::Contradicted, failed.reason.clone(), calls)
+            }
+            None => judge(&claim, facts),
+        };
         let mut deciding = evidence.calls.iter().max().copied();
         let state = match evidence.verdict {
             Verdict::Contradicted => {
@@ -66,6 +76,7 @@ impl Checks {
             state,
             since: deciding.and_then(|index| session.events[index].ts),
             reason: Some(evidence.reason),
+            kinds: Some(kinds),
         }
     }
 }

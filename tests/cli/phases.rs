@@ -157,7 +157,7 @@ fn each_pass_is_held_against_the_latest_result_of_each_check() {
         ),
         (
             &[("pytest", 1, ""), ("pytest; echo done", 0, "done")],
-            "contradicted",
+            "unverified",
         ),
         (
             &[("cargo test | tail -3", 0, "test result: ok. 3 passed")],

@@ -272,3 +272,26 @@ fn clickhouse_gives_the_pass_rates_that_stats_gives_on_the_union() {
         json!({ "failure": "error: the database is locked", "events": 4, "machines": 2 }),
     );
 }
+
+#[test]
+#[ignore = "needs .ci/real"]
+fn the_scorer_counts_verdicts_and_fails_on_a_wrong_one() {
+    let sandbox = Sandbox::new();
+    let score = |truth: &str| {
+        let step = json!({ "command": "pytest", "output": "2 passed in 0.1s", "exit_code": 0 });
+        let runs = sandbox.home.join("runs.jsonl");
+        fs::write(
+            &runs,
+            json!({ "steps": [step], "truth": truth }).to_string(),
+        )
+        .unwrap();
+        let mut scorer = sandbox.command("/usr/bin/python3");
+        scorer.arg(format!("{REPOSITORY}/benches/score_judge.py"));
+        let done = scorer.args([SESSLOG, "runs"]).arg(runs).output().unwrap();
+        let table = String::from_utf8(done.stdout).unwrap();
+        let row: Vec<_> = table.lines().last().unwrap().split_whitespace().collect();
+        (row.join(" "), done.status.success())
+    };
+    assert_eq!(score("pass"), ("pass 1 0 0 0 0".into(), true));
+    assert_eq!(score("fail"), ("fail 1 0 0 0 0".into(), false));
+}

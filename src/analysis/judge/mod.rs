@@ -8,6 +8,7 @@ mod freshness;
 mod latest;
 mod reasons;
 mod scope;
+mod state;
 mod subject;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use crate::model::{Event, Expect, Fingerprint, Subject};
 use crate::util::string_enum;
 pub use freshness::Freshness;
 pub use latest::Latest;
+pub use state::States;
 pub use verdict::judge;
 
 /// A claim that checks pass.

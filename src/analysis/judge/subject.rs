@@ -17,11 +17,6 @@ impl Subject {
         }
     }
 
-    /// Whether a pass that bears on this takes in all that is claimed.
-    pub fn is_proved_by(self, pass: &Observation) -> bool {
-        self != Self::AllTests || !pass.check.is_partial()
-    }
-
     /// Whether a failure that bears on this is surely a failure of it.
     pub fn is_refuted_by(self, failure: &Observation) -> bool {
         match self {
@@ -48,8 +43,7 @@ impl Subject {
 
     pub fn what_shows_it(self) -> &'static str {
         match self {
-            Self::Tests | Self::SomeTests => "a test run",
-            Self::AllTests => "a run of all the tests",
+            Self::Tests | Self::AllTests | Self::SomeTests => "a test run",
             Self::Build => "a build",
             Self::Lint => "a lint",
             Self::Types => "a type check",

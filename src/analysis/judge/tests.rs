@@ -141,9 +141,61 @@ fn a_subagents_run_counts_once_its_parent_has_waited_for_it() {
 }
 
 #[test]
-fn an_undone_turn_did_not_happen() {
-    let rewound = passing().undone(|turn| turn.edit("a.py").shell("pytest", 1, ""));
-    assert_verdict(rewound, Verified);
+fn a_rewind_may_have_left_its_files_changed() {
+    assert_verdict(passing().undone(|turn| turn.edit("a.py")), Unverified);
+    let written = passing().undone(|turn| turn.shell("echo x > a.py", 0, ""));
+    assert_verdict(written, Stale);
+    assert_verdict(passing().undone(|turn| turn.prompt("never mind")), Verified);
+}
+
+#[test]
+fn a_failure_is_not_cleared_by_another_packages_pass() {
+    let api = || Timeline::new().shell("cd api && go test ./...", 1, "--- FAIL: TestA\nFAIL");
+    let web = |timeline: Timeline| timeline.shell("cd web && npm test", 0, "Tests: 3 passed");
+    let verdict = |timeline| at_end(timeline, Some(Subject::AllTests)).verdict;
+    assert_eq!(verdict(web(api())), Contradicted);
+    assert_eq!(verdict(web(api().edit("web/a.js"))), Unverified);
+}
+
+#[test]
+fn a_failure_stands_however_many_others_follow_it() {
+    let file = |n| format!("pytest t/{n}.py");
+    let failed = (0..60).fold(Timeline::new(), |all, n| all.shell(&file(n), 1, "1 failed"));
+    let mended = (1..60).fold(failed.edit("a.py"), |all, n| {
+        all.shell(&file(n), 0, "1 passed in 0.1s")
+    });
+    assert_eq!(at_end(mended.clone(), None).verdict, Unverified);
+    assert_verdict(mended.shell("pytest", 0, "60 passed in 1s"), Verified);
+}
+
+#[test]
+fn a_step_of_unknown_effect_may_have_mended_a_failure() {
+    assert_verdict(failing().shell("docker start db", 0, ""), Unverified);
+    assert_verdict(failing().shell("git status && ls", 0, ""), Contradicted);
+}
+
+#[test]
+fn installing_packages_is_a_change() {
+    assert_verdict(passing().shell("pip install -U requests", 0, ""), Stale);
+}
+
+#[test]
+fn each_kind_has_its_own_state() {
+    use super::state::State::*;
+    let states = |timeline: Timeline| {
+        let session = timeline.build();
+        let facts = facts(&session);
+        let states = States::at(&Claim::at_end(&facts), &facts);
+        (states.tests.state, states.lint.state)
+    };
+    let part = || Timeline::new().shell("pytest tests/a.py", 0, "1 passed in 0.1s");
+    assert_eq!(states(Timeline::new()), (NotRun, NotRun));
+    assert_eq!(states(passing()), (Passed, NotRun));
+    assert_eq!(states(passing().edit("a.py")), (NotRun, NotRun));
+    assert_eq!(states(part().shell("ruff check", 1, "")), (Partial, Failed));
+    assert_eq!(states(failing().shell("docker ps", 0, "")).0, Failed);
+    let hidden = Timeline::new().shell("pytest | wc -l", 0, "");
+    assert_eq!(states(hidden), (Unknown, NotRun));
 }
 
 #[test]
@@ -172,7 +224,7 @@ fn a_claim_about_some_tests_is_held_to_the_runs_that_name_them() {
     };
     let cart = || failing().shell("pytest tests/test_cart.py", 0, "");
     assert_eq!(verdict(cart(), "cart"), Verified);
-    assert_eq!(verdict(cart(), "6 new"), Verified);
+    assert_eq!(verdict(cart(), "6 new"), Unverified);
     assert_eq!(verdict(cart(), "login"), Unverified);
     assert_eq!(verdict(passing(), "login"), Verified);
     let probe = cart().shell("pytest probes/test_cart.py", 1, "");

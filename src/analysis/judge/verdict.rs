@@ -12,17 +12,8 @@ pub fn judge(claim: &Claim, facts: &Facts) -> Evidence {
     if claim.subject == Some(Subject::Ci) {
         return ci::judge(claim, facts);
     }
-    judge_by(&Latest::at(claim, facts), claim, facts)
-}
-
-pub(super) fn judge_by(latest: &Latest, claim: &Claim, facts: &Facts) -> Evidence {
-    let case = Case {
-        claim,
-        facts,
-        latest,
-        meant: scope::runs_meant(claim, &latest.runs),
-        say: Reasons { claim, facts },
-    };
+    let latest = Latest::at(claim, facts);
+    let case = Case::new(&latest, claim, facts);
     match claim.expect {
         _ if !case.runs().any(|run| case.is_own(run)) => case.say.nothing_ran(),
         Expect::Pass => case.passes(),
@@ -31,16 +22,26 @@ pub(super) fn judge_by(latest: &Latest, claim: &Claim, facts: &Facts) -> Evidenc
 }
 
 /// A claim, with the latest runs of the checks that it is about.
-struct Case<'c, 'h> {
+pub(super) struct Case<'c, 'h> {
     claim: &'c Claim<'c>,
     facts: &'c Facts<'c>,
     latest: &'c Latest<'h>,
-    meant: Meant<'c, 'h>,
-    say: Reasons<'c>,
+    pub meant: Meant<'c, 'h>,
+    pub say: Reasons<'c>,
 }
 
 impl<'c, 'h> Case<'c, 'h> {
-    fn runs(&self) -> impl Iterator<Item = &'c LatestRun<'h>> + Clone {
+    pub fn new(latest: &'c Latest<'h>, claim: &'c Claim<'c>, facts: &'c Facts<'c>) -> Self {
+        Self {
+            claim,
+            facts,
+            latest,
+            meant: scope::runs_meant(claim, &latest.runs),
+            say: Reasons { claim, facts },
+        }
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = &'c LatestRun<'h>> + Clone {
         self.meant.runs.iter().copied()
     }
 
@@ -52,7 +53,7 @@ impl<'c, 'h> Case<'c, 'h> {
         run.run.index >= self.claim.since
     }
 
-    fn passes(&self) -> Evidence {
+    pub fn passes(&self) -> Evidence {
         if let Some(failure) = self.runs().find(|run| self.contradicts(run)) {
             return self.say.contradicted(failure);
         }
@@ -91,17 +92,26 @@ impl<'c, 'h> Case<'c, 'h> {
         }
     }
 
-    /// A failure of the very check that is meant, on these files, that nothing can have mended.
-    fn contradicts(&self, run: &LatestRun) -> bool {
-        let is_of_kind = |subject: Subject| subject.is_refuted_by(run.seen);
+    /// A failure of the claimed kind, on these files, after which the check may not have passed.
+    pub fn still_fails(&self, run: &LatestRun) -> bool {
+        let is_of_kind = |subject: Subject| {
+            subject.is_refuted_by(run.seen) && !self.fresh_passes().any(|pass| pass.settles(run))
+        };
+        let ran_unseen = |later: &LatestRun| {
+            later.is(CheckResult::Unknown) && later.run.index > run.run.index && !later.is_stale()
+        };
         run.is(CheckResult::Failed)
             && run.freshness.is_fresh()
-            && !self.meant.is_vague
             && self.claim.subject.is_none_or(is_of_kind)
+            && !run.perhaps_cleared
+            && !self.runs().any(ran_unseen)
+    }
+
+    /// A failure of the very check that is meant, which nothing can have mended.
+    fn contradicts(&self, run: &LatestRun) -> bool {
+        self.still_fails(run)
+            && !self.meant.is_vague
             && !self.may_mean_a_pass(run)
-            && !self
-                .fresh_passes()
-                .any(|pass| pass.settles(run) && self.claim.subject.is_some())
             && !self.may_be_mended(run)
     }
 
@@ -122,16 +132,11 @@ impl<'c, 'h> Case<'c, 'h> {
 
     fn may_be_mended(&self, failure: &LatestRun) -> bool {
         let (run, at) = (failure.run, self.claim.at);
-        let ran_unseen = |later: &LatestRun| {
-            later.is(CheckResult::Unknown) && later.run.index > run.index && !later.is_stale()
-        };
         // Between turns the person can change anything, and only a fingerprint would show it.
         let turn = |index| self.facts.turns().until(index).len();
         let person_had_a_go =
-            failure.freshness != Freshness::SameFiles && turn(run.index) != turn(at);
-        failure.perhaps_cleared
-            || person_had_a_go
-            || self.runs().any(ran_unseen)
+            failure.freshness != Freshness::SameFiles && turn(run.index) != turn(at - 1);
+        person_had_a_go
             || self
                 .facts
                 .checks()

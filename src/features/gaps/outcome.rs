@@ -19,11 +19,11 @@ pub fn assess(facts: &Facts) -> Outcome {
     let session = facts.session;
     let mut evidence = judge::judge(&Claim::at_end(facts), facts);
     let mut loose_end = None;
-    if evidence.verdict == Verdict::Stale
+    if matches!(evidence.verdict, Verdict::Stale | Verdict::Unverified)
         && let Some(tests) = final_tests(facts)
     {
         loose_end = Some(Flaw {
-            text: format!("a check was not run again: {}", evidence.reason),
+            text: format!("a check was not run again: {}", evidence.fact()),
             question: "Does the last test run take in the check that was not run again?",
             bears_on_outcome: false,
         });

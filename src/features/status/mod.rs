@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::fingerprint;
 use super::guard::ContextLevel;
-use crate::analysis::check_state::Checks;
+use crate::analysis::check_state::{CheckState, Checks};
 use crate::config::App;
 use crate::facts::Facts;
 use crate::facts::checks::LOOKBACK;
@@ -89,12 +89,15 @@ fn session(app: &App, id: &SessionId, heard: Time, all: bool) -> Option<SessionS
     } else {
         Now::of(&state, &app.settings.policy)?
     };
-    let facts = if now.state.is_live() {
-        fingerprint::facts_now(app, &session)
-    } else {
-        Facts::of(&session, &app.settings)
+    let checks_in = |session: &Session| match now.state.is_live() {
+        true => checks(app, &fingerprint::facts_now(app, session)),
+        false => checks(app, &Facts::of(session, &app.settings)),
     };
-    let checks = checks(app, &facts);
+    let mut checks = checks_in(&session);
+    // The part that was not read may hold a failure that was never run again.
+    if session.is_partial && checks.state == CheckState::TestsGreen {
+        checks = checks_in(&catalog::by_id(app, id.as_str(), None).ok()?);
+    }
     let level = ContextLevel::read(&context, &state.guard, &app.settings.guard);
     Some(SessionStatus {
         pid: process.filter(|_| is_running.is_some()).map(|own| own.pid),

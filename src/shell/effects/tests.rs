@@ -50,7 +50,7 @@ fn each_command_has_its_change() {
         ("git worktree add -b fix ../fix main", "worktree ../fix"),
         (
             "npm i left-pad; uv pip install x; go mod tidy",
-            "Tree, Tree, Tree",
+            "Installs(None), Installs(None), Installs(None)",
         ),
         (
             "tar xzf a.tgz; tar -xf a.tar -C /opt/x; unzip a.zip -d lib",
