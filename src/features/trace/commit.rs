@@ -91,7 +91,9 @@ impl WantedCommit {
         let folder = commit.line.folder(commit.position);
         let files = (self.known.as_ref()).and_then(|known| known.files_in(session, &folder));
         let mut claim = Claim::at_command(&facts, index, commit.position);
-        claim.files = files.as_ref().or(claim.files);
+        if let Some(files) = &files {
+            claim.files = [Some(files), None];
+        }
         let checks = judge(&claim, &facts);
         let deed = Deed::Commit {
             commit: commit.id.map(Into::into),
