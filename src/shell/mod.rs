@@ -63,8 +63,12 @@ pub struct Command {
     pub package: Option<String>,
     /// The variables that the line puts in its environment, each as `NAME=value`.
     pub environment: Vec<String>,
-    /// The end of its arguments was not recorded.
-    pub is_cut_short: bool,
+    /// It has arguments that the record does not show: the line was cut, or `xargs` adds them.
+    pub has_unseen_arguments: bool,
+    /// The positions of the commands that must have succeeded for `&&` to start it.
+    pub needs: Vec<usize>,
+    /// The position of the command that a group around it is piped into: `(a; b) | tail`.
+    pub group_pipe: Option<usize>,
 }
 
 impl Command {

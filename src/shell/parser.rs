@@ -54,7 +54,7 @@ impl Parser<'_> {
         if cut_short {
             self.hide_exit_codes(0..self.commands.len());
             if let Some(last) = self.commands.last_mut() {
-                last.is_cut_short = true;
+                last.has_unseen_arguments = true;
             }
         }
         self.commands
@@ -108,6 +108,12 @@ impl Parser<'_> {
             let start = self.commands.len();
             let found = self.element(closer);
             let operator = self.operator(closer);
+            let end = self.commands.len();
+            if operator == Some(Operator::Pipe) && end > start {
+                for command in &mut self.commands[start..end - 1] {
+                    command.group_pipe.get_or_insert(end);
+                }
+            }
             if found {
                 self.items.push(Item {
                     commands: start..self.commands.len(),
@@ -303,6 +309,10 @@ impl Parser<'_> {
         command.package = unwrapped.package.map(Into::into);
         let before_program = &command.words[..command.words.len() - unwrapped.words.len()];
         command.environment = self.state.environment_with(before_program);
+        command.has_unseen_arguments = before_program.iter().any(|word| word == "xargs");
+        if command.after == Operator::And {
+            command.needs = self.earlier().latest();
+        }
         if unwrapped.words.len() < command.words.len() {
             command.words = unwrapped.words.to_vec();
         }
@@ -325,7 +335,11 @@ impl Parser<'_> {
             };
             for mut inner in inner.script() {
                 inner.span = command.span.clone();
-                for position in inner.status.iter_mut().flat_map(|status| &mut status.of) {
+                let of_status = inner.status.iter_mut().flat_map(|status| &mut status.of);
+                for position in of_status
+                    .chain(&mut inner.needs)
+                    .chain(&mut inner.group_pipe)
+                {
                     *position += start;
                 }
                 self.commands.push(inner);

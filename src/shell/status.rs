@@ -114,7 +114,8 @@ impl Earlier<'_> {
         Some(Status { of, variable })
     }
 
-    fn latest(&self) -> Vec<usize> {
+    /// The commands whose status `$?` now has.
+    pub fn latest(&self) -> Vec<usize> {
         let mut of = deciding(self.items, self.commands);
         of.retain(|position| self.conditional.binary_search(position).is_err());
         of

@@ -1,5 +1,8 @@
 //! What `head`, `tail` and `grep` can hide of a check's output.
 
+use super::search::Search;
+use super::summary::Summary;
+use crate::model::ToolCall;
 use crate::shell::Command;
 use crate::util::text;
 
@@ -9,63 +12,99 @@ const SEARCHES: &[&str] = &["grep", "egrep", "rg", "Select-String", "sls", "find
 const COPIES: &[&str] = &["cat", "tee", "Tee-Object", "Get-Content", "Out-String"];
 const EDITORS: &[&str] = &["sed", "awk"];
 
+/// These change the look or order of lines, and keep each of them.
+const KEEPERS: &[&str] = &[
+    "less",
+    "more",
+    "sort",
+    "uniq",
+    "tr",
+    "ansi2txt",
+    "strip-ansi",
+];
+
 /// The ways in which lines may be missing.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Losses {
     pub start: bool,
+    /// The end may be missing, or any line at all.
     pub end: bool,
-    /// Some lines were picked out, or passed through a program that is not known.
-    pub some: bool,
-    /// Lines that say "failed" may be among those dropped.
-    pub failures: bool,
+    /// The run may have been stopped, or may still be going on.
+    pub unfinished: bool,
+    /// The run can fail and still end with a line of success.
+    pub fails_midway: bool,
+    searches: Vec<Search>,
 }
 
 impl Losses {
-    /// Adds what these commands lose. `is_uncut` says that none of them had enough lines to cut.
+    /// Adds what a call's host and these of its commands lose.
     pub fn through<'a>(
         mut self,
         filters: impl Iterator<Item = &'a Command>,
-        is_uncut: bool,
+        call: &ToolCall,
+        summary: &Summary,
     ) -> Self {
-        for filter in filters {
-            let program = filter.program();
-            let selects = |flag| program == "Select-Object" && filter.has_arg(&[flag]);
-            if HEADS.contains(&program) || selects("-First") {
-                self.end |= !is_uncut;
-            } else if TAILS.contains(&program) || selects("-Last") || filter.has_arg(&["-Tail"]) {
-                self.start |= !is_uncut;
-            } else if !COPIES.contains(&program) {
-                self.some = true;
-                self.failures |= drops_failures(filter);
-            }
-        }
+        self.end |= call.output_cut;
+        self.start |= summary.lacks_middle;
+        filters.for_each(|filter| self.add(filter, summary));
         self
     }
 
-    pub fn any(self) -> bool {
-        self.start || self.end || self.some
+    fn add(&mut self, filter: &Command, summary: &Summary) {
+        let program = filter.program();
+        let selects = |flag| program == "Select-Object" && filter.has_arg(&[flag]);
+        if HEADS.contains(&program) || selects("-First") {
+            self.end |= !summary.is_uncut;
+        } else if TAILS.contains(&program) || selects("-Last") || filter.has_arg(&["-Tail"]) {
+            self.start |= !summary.is_uncut;
+        } else if let Some(search) = Search::of(filter) {
+            self.searches.push(search);
+        } else {
+            let only_replaces = program == "sed"
+                && !filter.has_arg(&["-n"])
+                && filter.operands().all(|script| script.starts_with("s/"));
+            self.end |= !COPIES.contains(&program) && !KEEPERS.contains(&program) && !only_replaces;
+        }
+    }
+
+    pub fn any(&self) -> bool {
+        self.start || self.end || !self.searches.is_empty()
+    }
+
+    /// Whether none of these lines would have got through the searches.
+    pub fn drops_all(&self, lines: &[&str]) -> bool {
+        let mut kept = lines.to_vec();
+        self.searches
+            .iter()
+            .for_each(|search| search.filter(&mut kept));
+        !self.searches.is_empty() && kept.is_empty()
     }
 }
 
-fn drops_failures(filter: &Command) -> bool {
-    if !SEARCHES.contains(&filter.program()) {
-        return filter.has_arg(&["-n"]) || filter.program() == "awk";
+/// Whether a filter may have dropped any line.
+pub fn loses(filter: &Command, summary: &Summary) -> bool {
+    let mut losses = Losses::default();
+    losses.add(filter, summary);
+    losses.any()
+}
+
+/// Whether a filter may have closed its pipe early, which makes the program that writes to it fail.
+pub fn closes(filter: &Command, summary: &Summary) -> bool {
+    let is_flag = |arg: &String| arg.starts_with('-') && arg.contains(['q', 'm', 'l']);
+    match filter.program() {
+        "head" => !summary.is_uncut,
+        "sed" => filter.operands().any(|script| script.ends_with('q')),
+        "awk" => filter.line().contains("exit"),
+        program => SEARCHES.contains(&program) && filter.args().iter().any(is_flag),
     }
-    let line = filter.line().to_lowercase();
-    let names_failures = text::contains_any(&line, &["fail", "result"]);
-    let is_short_flag = |arg: &&String| arg.starts_with('-') && !arg.starts_with("--");
-    let inverts = filter
-        .args()
-        .iter()
-        .filter(is_short_flag)
-        .any(|arg| arg.contains('v'));
-    names_failures == inverts
 }
 
 /// The commands that the output of the one at `position` is piped through.
 pub fn pipe_after(commands: &[Command], position: usize) -> impl Iterator<Item = &Command> {
-    let later = commands[position + 1..].iter();
-    later.take_while(|command| command.is_piped_into())
+    let piped = |from: usize| commands[from..].iter().take_while(|it| it.is_piped_into());
+    let own_end = position + 1 + piped(position + 1).count();
+    let of_group = commands[position].group_pipe.filter(|at| *at >= own_end);
+    piped(position + 1).chain(of_group.into_iter().flat_map(piped))
 }
 
 /// Whether it prints a file.

@@ -15,7 +15,11 @@ mod recognise;
 mod result;
 mod result_line;
 mod scope;
+mod search;
+mod shown;
+mod steps;
 pub mod summary;
+mod surroundings;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -25,11 +29,10 @@ pub use coverage::Coverage;
 pub use extent::Extent;
 pub use hooks::passed_hooks;
 pub use observation::{Observation, observe, observe_output};
-pub use tally::Tally;
 
 use super::runners::{self, Runner};
-use super::{Command, wrappers};
-use crate::util::string_enum;
+use super::{Command, path, wrappers};
+use crate::util::{string_enum, text};
 use recognise::Recognised;
 use scope::Scope;
 
@@ -51,6 +54,13 @@ pub struct Check {
     pub folder: Option<String>,
     /// Its place among the line's commands.
     pub position: usize,
+    /// The positions of the commands that must have succeeded for it to start.
+    needs: Vec<usize>,
+    /// It is in a loop.
+    is_repeated: bool,
+    /// No command before it prints anything.
+    prints_first: bool,
+    steps: Option<steps::Steps>,
 }
 
 impl Check {
@@ -67,6 +77,22 @@ impl Check {
     /// The file that it runs, if it is a script and not a runner.
     pub fn script(&self) -> Option<&str> {
         self.script.as_deref()
+    }
+
+    /// Whether all that it runs is files that are meant to be thrown away.
+    fn runs_only_scratch_files(&self) -> bool {
+        // Further down, a temporary folder may hold whole projects.
+        let is_scratch = |file: &str| {
+            let start = file.rmatch_indices('/').nth(1).map_or(0, |(at, _)| at + 1);
+            let is_file = text::basename(file).contains('.');
+            is_file && file.contains('/') && path::is_scratch(&file[start..])
+        };
+        let mut files = self
+            .script()
+            .into_iter()
+            .chain(self.scope.paths())
+            .peekable();
+        files.peek().is_some() && files.all(is_scratch)
     }
 
     fn runner(&self) -> &'static Runner {
@@ -148,7 +174,18 @@ fn build(commands: &[Command], position: usize, (purpose, task): Recognised) -> 
         scope: arguments.scope,
         folder,
         position,
+        needs: command.needs.clone(),
+        is_repeated: command.in_loop,
+        prints_first: commands[..position].iter().all(is_quiet),
+        steps: None,
     })
+}
+
+fn is_quiet(command: &Command) -> bool {
+    matches!(
+        command.program(),
+        "" | "cd" | "export" | "set" | "source" | "."
+    )
 }
 
 fn user_check<'a>(command: &Command, added: &'a [Vec<String>]) -> Option<Recognised<'a>> {

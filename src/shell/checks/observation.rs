@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::filters::{self, Losses};
-use super::result::{Ending, Line, Shown};
+use super::result::{Ending, Line};
 use super::result_line::{Finding, Report, Role};
+use super::shown::Shown;
+use super::steps::Steps;
 use super::summary::Summary;
 use super::tally::Tally;
 use super::{Check, CheckResult, Purpose, attribution};
@@ -42,7 +44,6 @@ pub struct Observation {
 struct Origin {
     checks: Arc<[Check]>,
     losses: Losses,
-    fails_midway: bool,
     stops_early: bool,
 }
 
@@ -51,77 +52,77 @@ pub fn observe(call: &ToolCall, commands: &[Command], added: &[Vec<String>]) -> 
     let mut checks = super::find(commands, added);
     checks.drain(..checks.len().saturating_sub(MOST_CHECKS));
     let summary = Summary::of(call);
+    let with_echo = |check: Check| check.with_echo(&summary.echoes);
+    let mut checks: Vec<_> = checks.into_iter().map(with_echo).collect();
     checks.extend(shown_to_be_check(commands, &checks, &summary));
     checks.sort_by_key(|check| check.position);
     let checks: Arc<[Check]> = checks.into();
-    let line = Line {
-        call,
-        commands,
-        checks: &checks,
-        summary: &summary,
-    };
-    let observe = |check: &Check| {
-        let shown = line.shown(check);
-        let mut losses = line.losses(check);
-        // The rest of its output is still to come.
-        losses.end |= call.background;
-        let mut seen = Observation {
+    let line = Line::new(call, commands, &checks, &summary);
+    let observe = |(check, shown): (&Check, &Shown)| {
+        let losses = line.losses(check);
+        let ending = line.ending(check, shown, &losses);
+        let seen = Observation {
             check: check.clone(),
-            result: CheckResult::Unknown,
-            is_false_start: false,
+            result: match ending {
+                Ending::ByExitCode(result) | Ending::ByOutput(result) => result,
+                Ending::FalseStart => CheckResult::Unknown,
+            },
+            is_false_start: ending == Ending::FalseStart,
             output_files: filters::output_files(commands, check.position),
             failing: None,
             runners: Vec::new(),
             reports: Vec::new(),
             tally: None,
             counted_all: false,
-            is_by_exit_code: line.has_exit_code(check),
+            is_by_exit_code: matches!(ending, Ending::ByExitCode(_)),
             origin: Origin {
                 checks: checks.clone(),
-                losses,
-                fails_midway: line.fails_midway(check),
+                losses: losses.clone(),
                 stops_early: stops_early(&commands[check.position]),
             },
         };
-        match line.ending(check, &shown) {
-            Ending::Ran(result) => seen.result = result,
-            Ending::FalseStart => seen.is_false_start = true,
-        }
-        seen.with_details(&shown, &summary, losses)
+        seen.with_details(shown, &summary, &losses)
     };
-    checks.iter().map(observe).collect()
+    line.checks().map(observe).collect()
 }
 
-/// A task, script or commit is a check if it printed a result that no named check can have.
+/// A task, script or commit is a check if it echoed only checks, or printed a result that no named
+/// check can have.
 fn shown_to_be_check(commands: &[Command], checks: &[Check], summary: &Summary) -> Option<Check> {
+    if summary.findings.is_empty() && summary.echoes.is_empty() {
+        return None;
+    }
+    let check = super::find_unnamed(commands, checks)?.with_echo(&summary.echoes);
+    let echoed = check.steps.as_ref().and_then(Steps::purpose);
+    if let Some(purpose) = echoed.filter(|_| !check.runs_hooks()) {
+        return Some(Check { purpose, ..check });
+    }
     let is_unexplained = |finding: &&Finding| {
         matches!(finding.role, Role::Run | Role::Suites)
             && finding.report != Report::RanNothing
             && attribution::possible_sources(finding, checks).is_empty()
     };
     // A task runner's word that a task failed does not make the task a check. Nor does compiling.
-    let is_result = |finding: &&Finding| matches!(finding.purpose, Purpose::Test | Purpose::Lint);
-    let results = summary
-        .findings
-        .iter()
-        .filter(is_unexplained)
-        .filter(is_result);
-    let purpose = results.map(|finding| finding.purpose).min()?;
+    let results = summary.findings.iter().filter(is_unexplained);
+    let purposes = results.map(|finding| finding.purpose);
+    let purpose = purposes
+        .filter(|it| matches!(it, Purpose::Test | Purpose::Lint))
+        .min()?;
     let prints_file = |command: &Command| filters::is_reader(command) && !command.has_heredoc;
-    let check = super::find_unnamed(commands, checks)?;
     let files = filters::output_files(commands, check.position);
     let is_its_output =
         !commands.iter().any(prints_file) || !filters::readers_of(commands, &files).is_empty();
-    // With tests, it may have linted too.
-    let purpose = if purpose == Purpose::Test
-        && summary
-            .findings
+    let also_linted = summary
+        .findings
+        .iter()
+        .any(|it| it.purpose == Purpose::Lint)
+        || check
+            .known_steps()
             .iter()
-            .any(|it| it.purpose == Purpose::Lint)
-    {
-        Purpose::General
-    } else {
-        purpose
+            .any(|it| it.purpose != Purpose::Test);
+    let purpose = match purpose {
+        Purpose::Test if also_linted => Purpose::General,
+        purpose => purpose,
     };
     is_its_output.then_some(Check { purpose, ..check })
 }
@@ -152,24 +153,28 @@ pub fn observe_output(
     let readers = commands
         .iter()
         .filter(|it| it.is_piped_into() || filters::is_reader(it));
-    let losses = origin.losses.through(readers, summary.is_uncut);
+    let losses = origin.losses.clone().through(readers, reader, &summary);
     let mut seen = known.clone();
-    if known.result == CheckResult::Unknown && !shown.is_false_start() {
-        seen.result = shown.result(losses, origin.fails_midway);
+    if known.result == CheckResult::Unknown && !known.is_false_start && !shown.is_false_start() {
+        seen.result = shown.result(&losses);
     }
-    (seen.result != CheckResult::Unknown).then(|| seen.with_details(&shown, &summary, losses))
+    (seen.result != CheckResult::Unknown).then(|| seen.with_details(&shown, &summary, &losses))
 }
 
 impl Observation {
-    fn with_details(mut self, shown: &Shown, summary: &Summary, losses: Losses) -> Self {
+    fn with_details(mut self, shown: &Shown, summary: &Summary, losses: &Losses) -> Self {
         let findings = shown.findings.iter();
         self.reports = findings.clone().map(|it| (it.purpose, it.report)).collect();
         self.runners = findings
             .filter_map(|it| it.runner?.first().copied())
             .collect();
         self.runners.dedup();
-        let lost_counts = losses.any() && (shown.is_partial() || self.origin.fails_midway);
-        self.tally = shown.tally.filter(|tally| tally.ran() > 0);
+        self.check.purpose = self.purpose_as_shown();
+        let lost_counts =
+            (losses.any() || losses.unfinished) && (shown.is_partial() || losses.fails_midway);
+        // The failures that a pass counts were printed by a test.
+        let is_own = |tally: &Tally| self.result != CheckResult::Passed || tally.failures() == 0;
+        self.tally = shown.tally.filter(|tally| tally.ran() > 0).filter(is_own);
         self.counted_all = !lost_counts;
         // A run that stops at a failure never gets to the tests that it would skip.
         self.origin.stops_early |= self
@@ -179,6 +184,28 @@ impl Observation {
         let is_whole = self.result == CheckResult::Failed && shown.tally.is_some() && !lost_counts;
         self.failing = summary.failing.clone().filter(|_| is_whole);
         self
+    }
+
+    /// A task that printed only a linter's or a compiler's results is no test, whatever its name.
+    fn purpose_as_shown(&self) -> Purpose {
+        let check = &self.check;
+        let has_tests = |step: &Check| matches!(step.purpose, Purpose::Test | Purpose::General);
+        let may_have_tested =
+            self.showed(Purpose::Test) || check.known_steps().iter().any(has_tests);
+        if check.purpose != Purpose::Test || !check.is_project_code() || may_have_tested {
+            return check.purpose;
+        }
+        let has = |purpose, report| self.reports.contains(&(purpose, report));
+        let is_lint = match self.result {
+            // The main task may have stopped on the way to its tests.
+            CheckResult::Failed => !check.is_main_task() && has(Purpose::Lint, Report::Failed),
+            _ => has(Purpose::Lint, Report::Passed),
+        };
+        if is_lint {
+            Purpose::Lint
+        } else {
+            Purpose::Test
+        }
     }
 
     /// The counts of tests, when they are this check's.
@@ -231,7 +258,14 @@ impl Observation {
     pub fn ran_tests(&self) -> bool {
         match self.check.purpose {
             Purpose::Test => true,
-            Purpose::General => self.showed(Purpose::Test) || !self.showed(Purpose::Lint),
+            Purpose::General => {
+                let mut steps = self.check.known_steps().iter();
+                let only_other_kinds =
+                    self.showed(Purpose::Lint) || self.showed(Purpose::Build) || steps.len() > 0;
+                self.showed(Purpose::Test)
+                    || steps.any(|step| step.purpose == Purpose::Test)
+                    || !only_other_kinds
+            }
             Purpose::Build | Purpose::Lint => false,
         }
     }
@@ -245,7 +279,15 @@ impl Observation {
         let compiled = self.result == CheckResult::Passed && purpose == Purpose::Build;
         self.check.purpose == purpose
             || self.check.purpose == Purpose::General
+            || self.result == CheckResult::Passed
+                && self.passed_steps().any(|it| it.purpose == purpose)
             || compiled && self.ran_tests()
+    }
+
+    /// The steps that a pass vouches for. A summary speaks only for its own step.
+    fn passed_steps(&self) -> impl Iterator<Item = &Check> {
+        let steps = self.check.known_steps().iter();
+        steps.filter(|_| self.is_by_exit_code)
     }
 
     /// Whether it failed, and surely in a check of this kind.
@@ -257,13 +299,25 @@ impl Observation {
 
     /// Whether it checks types, as a compiler or a type checker does.
     pub fn checks_types(&self) -> bool {
-        let name = text::snake_case(&self.check.name);
-        let mut words = name.split('_').chain(self.runners.iter().copied());
+        let names_types = |check: &Check| {
+            let name = text::snake_case(&check.name);
+            let mut words = name.split('_');
+            check.runner().is_type_checker || words.any(|word| common::TYPE_CHECKS.contains(&word))
+        };
         match self.check.purpose {
             Purpose::Build | Purpose::General => true,
-            Purpose::Lint => words.any(|word| common::TYPE_CHECKS.contains(&word)),
+            Purpose::Lint => {
+                names_types(&self.check)
+                    || self.check.known_steps().iter().any(names_types)
+                    || self
+                        .runners
+                        .iter()
+                        .any(|it| common::TYPE_CHECKS.contains(it))
+            }
             Purpose::Test => {
-                self.result == CheckResult::Passed && !self.check.runner().also_compiles.is_empty()
+                self.result == CheckResult::Passed
+                    && (!self.check.runner().also_compiles.is_empty()
+                        || self.passed_steps().any(names_types))
             }
         }
     }

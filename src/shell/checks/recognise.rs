@@ -8,7 +8,17 @@ use crate::util::text;
 pub type Recognised<'a> = (Purpose, Option<&'a str>);
 
 pub fn recognise<'a>(runner: &Runner, command: &'a Command) -> Option<Recognised<'a>> {
-    runner.rules.iter().find_map(|rule| apply(rule, command))
+    let is_given = |idle: &&str| {
+        let mut operands = command.operands();
+        idle.split(' ').all(|word| operands.next() == Some(word))
+    };
+    if runner.info_commands.iter().any(is_given) {
+        return None;
+    }
+    runner
+        .rules
+        .iter()
+        .find_map(|rule| apply(rule, runner.build_only_flags, command))
 }
 
 /// Whether a runner was asked about itself, or only to list what it would do.
@@ -16,7 +26,7 @@ pub fn only_prints_info(runner: &Runner, command: &Command) -> bool {
     command.has_arg(common::INFO_FLAGS) || command.has_arg(runner.info_flags)
 }
 
-fn apply<'a>(rule: &Rule, command: &'a Command) -> Option<Recognised<'a>> {
+fn apply<'a>(rule: &Rule, build_only: &[&str], command: &'a Command) -> Option<Recognised<'a>> {
     let (first, rest) = command.subcommand();
     let mut rest = rest.iter().map(String::as_str);
     match *rule {
@@ -25,7 +35,7 @@ fn apply<'a>(rule: &Rule, command: &'a Command) -> Option<Recognised<'a>> {
         Rule::WithFlag(flags, purpose) if command.has_arg(flags) => Some((purpose, None)),
         Rule::NoOperand(purpose) if first.is_empty() => Some((purpose, None)),
         Rule::Subcommand(names, purpose) if names.contains(&first) => {
-            let only_builds = purpose == Purpose::Test && command.has_arg(common::BUILD_ONLY_FLAGS);
+            let only_builds = purpose == Purpose::Test && command.has_arg(build_only);
             let purpose = if only_builds { Purpose::Build } else { purpose };
             Some((purpose, Some(first)))
         }
@@ -54,7 +64,10 @@ fn apply<'a>(rule: &Rule, command: &'a Command) -> Option<Recognised<'a>> {
         Rule::TestsThrough(files) if files.contains(&text::basename(first)) => {
             (rest.next()? == "test").then_some((Purpose::Test, Some(first)))
         }
-        Rule::ScriptOperand => Some((script_purpose(first)?, Some(first))),
+        // Code that is given on the line is no script, whatever files it names.
+        Rule::ScriptOperand if !first.contains([' ', '\n', '(']) => {
+            Some((script_purpose(first)?, Some(first)))
+        }
         Rule::ScriptPath if is_path(command.words.first()?) => {
             Some((script_purpose(command.program())?, None))
         }
@@ -159,6 +172,11 @@ pub fn task_purpose(task: &str) -> Option<Purpose> {
     // `check-types` and `fmt:check` say what they check.
     let is_lint = |word: &&str| matches!(*word, "fmt" | "format" | "type" | "types" | "lint");
     if words.contains(&"check") && words.iter().any(is_lint) {
+        return Some(Purpose::Lint);
+    }
+    // `test:types` and `test-lint` are no tests.
+    let is_static = |word: &&str| common::STATIC_CHECK_WORDS.contains(word);
+    if matches!(words[..], ["test" | "tests", _]) && words.iter().any(is_static) {
         return Some(Purpose::Lint);
     }
     if words == ["all"] {

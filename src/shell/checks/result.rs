@@ -1,130 +1,42 @@
-//! What one call proves about each of its checks: by the exit code, or else by the result lines.
+//! What one call proves about each of its checks: by an exit code, or else by the result lines.
 
+use super::exits::{self, Observed};
 use super::filters::{self, Losses};
-use super::result_line::{Finding, Report, Role};
-use super::summary::{self, Summary};
-use super::tally::Tally;
-use super::{Check, CheckResult, Purpose, attribution, printed_status};
+use super::shown::Shown;
+use super::summary::Summary;
+use super::{Check, CheckResult, Purpose, printed_status};
 use crate::model::{Outcome, ToolCall};
 use crate::shell::runners::common;
 use crate::shell::{Command, Operator};
-use crate::util::text;
 
-/// What the result lines of an output say about one check.
-#[derive(Default)]
-pub struct Shown<'a> {
-    pub findings: Vec<Finding<'a>>,
-    pub report: Option<Report>,
-    /// `None` unless the counts are this check's alone.
-    pub tally: Option<Tally>,
-    /// A line of failure that is about a whole run, and that no other check can have printed.
-    surely_failed: bool,
-    has_false_start: bool,
-}
-
-impl<'a> Shown<'a> {
-    pub fn of(check: &Check, checks: &[Check], summary: &Summary<'a>) -> Self {
-        let all = summary.findings.iter().copied();
-        let (false_starts, mut findings): (Vec<_>, Vec<_>) =
-            all.partition(|finding| finding.role == Role::FalseStart);
-        findings.retain(|finding| attribution::applies(finding, check, checks));
-        let is_only_source =
-            |finding: &Finding| attribution::possible_sources(finding, checks).len() == 1;
-        let tests: Vec<_> = checks
-            .iter()
-            .filter(|other| other.purpose == Purpose::Test)
-            .collect();
-        let turn = tests
-            .iter()
-            .position(|other| other.position == check.position);
-        let in_turn = turn.filter(|_| summary.in_turn.len() == tests.len());
-        let of_tests = || {
-            summary
-                .findings
-                .iter()
-                .filter(|it| it.purpose == Purpose::Test)
-        };
-        let owns_counts = findings.iter().any(|it| it.purpose == Purpose::Test)
-            && of_tests().all(|it| is_only_source(it) && attribution::applies(it, check, checks));
-        let tally = owns_counts.then(|| summary.in_all.unwrap_or_else(|| summary::sum(&findings)));
-        // That a part built or linted says nothing of the rest of a task.
-        let proves = |finding: &&Finding| {
-            check.purpose != Purpose::General
-                || finding.report == Report::Failed
-                || matches!(finding.purpose, Purpose::Test | Purpose::General)
-        };
-        let report = match findings
-            .iter()
-            .filter(proves)
-            .map(|finding| finding.report)
-            .max()
-        {
-            Some(Report::Passed) if tally.is_some_and(|tally| tally.passed == Some(0)) => {
-                Some(Report::RanNothing)
-            }
-            report => report,
-        };
-        let is_sure_failure = |finding: &Finding| {
-            finding.report == Report::Failed
-                && finding.role != Role::OneTest
-                && is_only_source(finding)
-        };
-        let is_about = |finding: &Finding| attribution::is_about(finding.line, check, checks);
-        Self {
-            report: in_turn.map(|turn| summary.in_turn[turn]).or(report),
-            tally,
-            surely_failed: findings.iter().any(is_sure_failure),
-            has_false_start: false_starts.iter().any(is_about),
-            findings,
-        }
-    }
-
-    pub fn is_partial(&self) -> bool {
-        self.findings.iter().any(|finding| finding.is_partial)
-    }
-
-    /// The result by these lines alone. `fails_midway` says that a failure need not be shown last.
-    pub fn result(&self, losses: Losses, fails_midway: bool) -> CheckResult {
-        let may_hide_failure =
-            self.is_partial() && (losses.end || losses.failures) || fails_midway && losses.any();
-        match self.report {
-            Some(Report::Failed) => CheckResult::Failed,
-            Some(Report::Passed) if !may_hide_failure => CheckResult::Passed,
-            _ => CheckResult::Unknown,
-        }
-    }
-
-    /// Whether a run that did not pass never reached the code.
-    pub fn is_false_start(&self) -> bool {
-        let reached_code = |finding: &Finding| match finding.purpose {
-            Purpose::Test => {
-                finding.report == Report::Passed
-                    || finding.role != Role::Run
-                    || finding.tally().ran() > 0
-            }
-            Purpose::Build | Purpose::Lint => finding.report == Report::Failed,
-            Purpose::General => false,
-        };
-        let found_no_tests = self.report == Some(Report::RanNothing)
-            && !self.is_partial()
-            && self.tally.is_some_and(|tally| tally.skipped == 0);
-        found_no_tests || self.has_false_start && !self.findings.iter().any(reached_code)
-    }
-}
+/// The codes of `timeout`, and of signals that stop a run from outside.
+const STOPPED: &[i32] = &[124, 129, 130, 137, 141, 143];
+/// The codes with which a shell says that it could not start a program.
+const NOT_STARTED: &[i32] = &[126, 127];
+/// Programs that fail only with a message that starts with their name.
+const EXPLAIN_THEMSELVES: &[&str] = &[
+    "cat", "chmod", "cp", "head", "ls", "mkdir", "mv", "pwd", "rm", "sed", "sleep", "tail", "tee",
+    "touch", "wc",
+];
 
 /// One call, with all that it ran and printed.
 pub struct Line<'a> {
-    pub call: &'a ToolCall,
-    pub commands: &'a [Command],
-    pub checks: &'a [Check],
-    pub summary: &'a Summary<'a>,
+    call: &'a ToolCall,
+    commands: &'a [Command],
+    checks: &'a [Check],
+    summary: &'a Summary<'a>,
+    /// What the output shows of each check, in their order.
+    shown: Vec<Shown<'a>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ending {
-    Ran(CheckResult),
+    ByExitCode(CheckResult),
+    ByOutput(CheckResult),
     FalseStart,
 }
+
+const UNKNOWN: Ending = Ending::ByOutput(CheckResult::Unknown);
 
 /// An exit code, and the positions of the commands that can have caused it.
 struct Status {
@@ -133,158 +45,212 @@ struct Status {
     of: Vec<usize>,
 }
 
+impl Status {
+    fn new(code: i32, of: Vec<usize>) -> Self {
+        Self {
+            succeeded: code == 0,
+            code: Some(code),
+            of,
+        }
+    }
+}
+
 impl<'a> Line<'a> {
-    fn text(&self) -> &str {
-        self.call.command.as_deref().unwrap_or("")
-    }
-
-    pub fn shown(&self, check: &Check) -> Shown<'a> {
-        let files = filters::output_files(self.commands, check.position);
-        let is_saved = !self.commands[check.position].redirects.is_empty() && !files.is_empty();
-        let reads_other_file = self.commands.iter().any(filters::is_reader)
-            && filters::readers_of(&self.commands[check.position..], &files).is_empty();
-        if is_saved && reads_other_file {
-            return Shown::default();
+    pub fn new(
+        call: &'a ToolCall,
+        commands: &'a [Command],
+        checks: &'a [Check],
+        summary: &'a Summary<'a>,
+    ) -> Self {
+        let shown = |check: &Check| {
+            let files = filters::output_files(commands, check.position);
+            let is_saved = !commands[check.position].redirects.is_empty() && !files.is_empty();
+            let reads_other_file = commands.iter().any(filters::is_reader)
+                && filters::readers_of(&commands[check.position..], &files).is_empty();
+            if is_saved && reads_other_file {
+                Shown::default()
+            } else {
+                Shown::of(check, checks, summary)
+            }
+        };
+        Self {
+            call,
+            commands,
+            checks,
+            summary,
+            shown: checks.iter().map(shown).collect(),
         }
-        Shown::of(check, self.checks, self.summary)
     }
 
-    /// What the check's pipe, and the commands that print its saved output, may have dropped.
+    pub fn checks(&self) -> impl Iterator<Item = (&Check, &Shown<'a>)> {
+        self.checks.iter().zip(&self.shown)
+    }
+
+    /// What the host, the check's pipe, and the commands that print its saved output may have lost.
     pub fn losses(&self, check: &Check) -> Losses {
-        let files = filters::output_files(self.commands, check.position);
-        let readers = filters::readers_of(&self.commands[check.position..], &files);
-        let pipe = filters::pipe_after(self.commands, check.position);
-        Losses::default().through(pipe.chain(readers), self.summary.is_uncut)
+        let (commands, position) = (self.commands, check.position);
+        let command = &commands[position];
+        let files = filters::output_files(commands, position);
+        let readers = filters::readers_of(&commands[position..], &files);
+        let pipe = filters::pipe_after(commands, position);
+        let mut losses = Losses::default().through(pipe.chain(readers), self.call, self.summary);
+        // The output of every round of a loop goes through what follows the loop.
+        let later = commands[position..].iter().skip_while(|it| it.in_loop);
+        let mut after_loop = later.filter(|it| it.is_piped_into() || filters::is_reader(it));
+        losses.end |= command.in_loop && after_loop.any(|it| filters::loses(it, self.summary));
+        // Compilers and linters may report failures only where errors go.
+        losses.end |= check.purpose != Purpose::Test
+            && command.redirects.iter().any(|file| file == "/dev/null");
+        let mut flags = command.args().iter().filter_map(|it| it.split('=').next());
+        losses.fails_midway = flags.any(|flag| common::FAILS_MIDWAY_FLAGS.contains(&flag));
+        let mut rest = commands[position + 1..].iter();
+        let next = rest.find(|it| !it.is_piped_into());
+        losses.unfinished = self.call.background
+            || next.is_some_and(|next| next.after == Operator::Background)
+            || command
+                .written
+                .split(' ')
+                .any(|it| it.ends_with("timeout") && !it.starts_with('-'));
+        losses
     }
 
-    pub fn fails_midway(&self, check: &Check) -> bool {
-        let args = self.commands[check.position].args().iter();
-        let mut flags = args.filter_map(|arg| arg.split('=').next());
-        flags.any(|flag| common::FAILS_MIDWAY_FLAGS.contains(&flag))
-    }
-
-    pub fn ending(&self, check: &Check, shown: &Shown) -> Ending {
-        if matches!(self.call.outcome, Outcome::Denied | Outcome::Interrupted) {
-            return Ending::Ran(CheckResult::Unknown);
+    pub fn ending(&self, check: &Check, shown: &Shown, losses: &Losses) -> Ending {
+        let status = match exits::observed(self.call, self.commands, check.position) {
+            Observed::NeverRan => return Ending::FalseStart,
+            Observed::Code(code) => Some(Status::new(code, vec![check.position])),
+            _ if matches!(self.call.outcome, Outcome::Denied | Outcome::Interrupted) => {
+                return UNKNOWN;
+            }
+            Observed::Unknown => self.inferred_status(check),
+        };
+        if check.does_nothing() && !shown.has_run() {
+            return Ending::FalseStart;
         }
-        let reported = shown.result(self.losses(check), self.fails_midway(check));
-        match self.status(check) {
-            Some(status) if status.succeeded => self.after_success(check, shown),
-            _ if shown.is_false_start() => Ending::FalseStart,
-            Some(status) => self.after_failure(check, &status, reported),
-            None if self.was_silent(check) => Ending::Ran(CheckResult::Passed),
-            None => Ending::Ran(reported),
+        let ending = match status {
+            Some(status) if status.succeeded => self.after_success(check, shown, losses),
+            _ if shown.is_false_start() || self.was_not_reached(check, shown) => Ending::FalseStart,
+            Some(status) => self.after_failure(check, shown, &status, shown.result(losses)),
+            None => self.without_status(shown, losses),
+        };
+        match ending {
+            Ending::ByExitCode(CheckResult::Failed) | Ending::ByOutput(CheckResult::Failed)
+                if check.runs_only_scratch_files() =>
+            {
+                Ending::FalseStart
+            }
+            ending => ending,
         }
     }
 
-    pub fn has_exit_code(&self, check: &Check) -> bool {
-        self.status(check).is_some()
-    }
-
-    fn status(&self, check: &Check) -> Option<Status> {
+    /// The exit code that the line prints, that the next command needed, or that the line ends with.
+    fn inferred_status(&self, check: &Check) -> Option<Status> {
         let printed = &self.summary.printed;
-        if let Some((code, of)) = printed_status::of(check.position, self.commands, printed) {
-            return Some(Status {
-                succeeded: code == 0,
-                code: Some(code),
-                of,
-            });
+        let printed = printed_status::of(check.position, self.commands, printed);
+        if self.is_known_to_have_succeeded(check.position) {
+            return Some(Status::new(0, vec![check.position]));
+        }
+        if let Some((code, of)) = printed {
+            return Some(Status::new(code, of));
         }
         let mut of = printed_status::passed_on(self.commands);
         if of.is_empty() {
             of.extend((0..self.commands.len()).filter(|at| self.commands[*at].decides));
         }
-        let is_known = self.call.outcome != Outcome::Unknown && of.contains(&check.position);
+        let call = self.call;
+        let is_known = call.outcome != Outcome::Unknown && of.contains(&check.position);
         is_known.then_some(Status {
-            succeeded: self.call.outcome == Outcome::Ok,
-            code: self.call.exit_code,
+            // A host may call exit code 1 a success, as it is for `grep`.
+            succeeded: call.outcome == Outcome::Ok && call.exit_code.is_none_or(|code| code == 0),
+            code: call.exit_code,
             of,
         })
     }
 
-    /// A script can swallow a failure, and a runner can succeed at running nothing.
-    fn after_success(&self, check: &Check, shown: &Shown) -> Ending {
-        let may_be_absent = self.commands[check.position].has_arg(common::OPTIONAL_TASK_FLAGS);
-        let ran_nothing =
-            shown.report == Some(Report::RanNothing) && check.purpose == Purpose::Test;
-        if shown.surely_failed {
-            Ending::Ran(CheckResult::Failed)
-        } else if ran_nothing && shown.is_false_start() {
-            Ending::FalseStart
-        } else if ran_nothing || may_be_absent && shown.report.is_none() {
-            Ending::Ran(CheckResult::Unknown)
-        } else {
-            Ending::Ran(CheckResult::Passed)
+    /// Whether a check that follows this command by `&&` has surely started.
+    fn is_known_to_have_succeeded(&self, position: usize) -> bool {
+        self.checks().any(|(later, shown)| {
+            later.needs.contains(&position)
+                && !later.is_repeated
+                && (shown.has_run() || later.steps.is_some())
+        })
+    }
+
+    fn was_not_reached(&self, check: &Check, shown: &Shown) -> bool {
+        let stopped_it = |(earlier, shown): (&Check, &Shown)| {
+            check.needs.contains(&earlier.position)
+                && !self.is_known_to_have_succeeded(earlier.position)
+                && shown.result(&Losses::default()) == CheckResult::Failed
+        };
+        !shown.has_run() && self.checks().any(stopped_it)
+    }
+
+    /// A runner can succeed at running nothing.
+    fn after_success(&self, check: &Check, shown: &Shown, losses: &Losses) -> Ending {
+        if shown.found_nothing() {
+            return Ending::FalseStart;
+        }
+        let command = &self.commands[check.position];
+        let may_be_absent = command.has_arg(common::OPTIONAL_TASK_FLAGS) && check.steps.is_none();
+        // A runner that left out its summary may have done another job, at a flag that is not known.
+        let may_have_idled = check.purpose == Purpose::Test
+            && check.runner().has_result_lines()
+            && !check.is_task()
+            && check.script().is_none()
+            && check.scope.has_unknown_flag()
+            && command.redirects.is_empty()
+            && !losses.any();
+        match shown.result_after_success() {
+            _ if !shown.has_run() && (may_be_absent || may_have_idled) => UNKNOWN,
+            CheckResult::Passed => Ending::ByExitCode(CheckResult::Passed),
+            result => Ending::ByOutput(result),
         }
     }
 
     /// Decides whether this check is the one that failed, of the commands that can have.
-    fn after_failure(&self, check: &Check, status: &Status, reported: CheckResult) -> Ending {
-        let others = self
-            .checks
-            .iter()
-            .filter(|other| status.of.contains(&other.position));
-        let (earlier, later): (Vec<_>, Vec<_>) = others
-            .filter(|other| other.position != check.position)
-            .partition(|other| other.position < check.position);
-        if reported == CheckResult::Failed {
-            return Ending::Ran(reported);
-        }
-        let was_not_reached = earlier.iter().any(|other| self.shown(other).surely_failed);
-        if reported == CheckResult::Unknown
-            && (was_not_reached || matches!(status.code, Some(126 | 127)))
-        {
-            return Ending::FalseStart;
-        }
-        // The codes of `timeout`, and of signals that stop a run from outside.
-        if matches!(status.code, Some(124 | 130 | 137 | 141 | 143)) {
-            return Ending::Ran(CheckResult::Unknown);
-        }
-        // Git also fails when there is nothing to commit.
-        if check.runner().runs_hooks() {
-            return Ending::Ran(reported);
-        }
-        // A search fails when it finds nothing, but `tail` and `tee` do not fail.
-        let can_fail = |at: &usize| {
-            let command = &self.commands[*at];
-            *at > check.position
-                && !command.is_glue()
-                && (!command.is_piped_into() || self.losses(check).some)
+    fn after_failure(
+        &self,
+        check: &Check,
+        shown: &Shown,
+        status: &Status,
+        reported: CheckResult,
+    ) -> Ending {
+        let has_code = |codes: &[i32]| status.code.is_some_and(|code| codes.contains(&code));
+        let is_suspect = |at: &usize| {
+            let has_passed = *at < check.position && (shown.has_run() || check.steps.is_some());
+            *at != check.position && !has_passed && self.can_fail(*at)
         };
-        if !status.of.iter().any(can_fail) {
-            return Ending::Ran(CheckResult::Failed);
-        }
-        if reported != CheckResult::Unknown || later.is_empty() {
-            return Ending::Ran(reported);
-        }
-        // A later check that printed a result of its own must have run, so the line got past this.
-        let has_run = |other: &&Check| {
-            let shown = self.shown(other);
-            shown.surely_failed || shown.report == Some(Report::Passed)
-        };
-        if later.iter().any(has_run) {
-            Ending::Ran(CheckResult::Passed)
-        } else {
-            Ending::Ran(CheckResult::Failed)
+        let is_only_suspect = !status.of.iter().any(is_suspect);
+        let mut pipe = filters::pipe_after(self.commands, check.position);
+        let was_stopped = has_code(STOPPED) || pipe.any(|it| filters::closes(it, self.summary));
+        match reported {
+            CheckResult::Failed if is_only_suspect => Ending::ByExitCode(reported),
+            CheckResult::Failed => Ending::ByOutput(reported),
+            CheckResult::Unknown if has_code(NOT_STARTED) && is_only_suspect => Ending::FalseStart,
+            _ if was_stopped => UNKNOWN,
+            // Git also fails when there is nothing to commit.
+            _ if is_only_suspect && !check.runs_hooks() => Ending::ByExitCode(CheckResult::Failed),
+            _ => Ending::ByOutput(reported),
         }
     }
 
-    /// A compiler or linter that fails says why, so silence through `head` or `tail` is a pass.
-    fn was_silent(&self, check: &Check) -> bool {
-        let mut pipe = filters::pipe_after(self.commands, check.position).peekable();
-        let is_last =
-            pipe.peek().is_some() && check.position + pipe.count() + 1 == self.commands.len();
-        let span = self.commands[check.position].span.clone();
-        let spelt = self.text().get(span).unwrap_or_default();
-        self.summary.is_empty
-            && is_last
-            && self.call.outcome == Outcome::Ok
-            && matches!(check.purpose, Purpose::Build | Purpose::Lint)
-            && !self.losses(check).some
-            && self.commands[check.position..].iter().all(|command| command.redirects.is_empty())
-            // These can end or skip a check without a word.
-            && !text::contains_any(spelt, &["timeout", "--if-present"])
-            && self.commands.iter().all(|command| command.after != Operator::Or)
-            && self.commands.last().is_some_and(|last| last.decides)
+    fn can_fail(&self, position: usize) -> bool {
+        let command = &self.commands[position];
+        let is_blamed = |error: &String| error.contains(&format!("{}: ", command.program()));
+        if EXPLAIN_THEMSELVES.contains(&command.program()) {
+            self.call.error.as_ref().is_some_and(is_blamed)
+        } else {
+            !command.is_glue()
+        }
+    }
+
+    fn without_status(&self, shown: &Shown, losses: &Losses) -> Ending {
+        let is_alone = self.checks.len() == 1;
+        match shown.result(losses) {
+            CheckResult::Passed if self.call.hidden_failure => UNKNOWN,
+            CheckResult::Unknown if self.call.hidden_failure && is_alone && !shown.has_run() => {
+                Ending::ByOutput(CheckResult::Failed)
+            }
+            result => Ending::ByOutput(result),
+        }
     }
 }

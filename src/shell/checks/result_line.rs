@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::tally::{self, ERRORS, FAILURES, Tally, count};
-use crate::shell::runners::{self, Pattern, Purpose, ResultLine};
+use super::tally::{self, ERRORS, Tally, count};
+use crate::shell::runners::{self, Failures, Pattern, Purpose, ResultLine, Runner};
 use crate::util::phrases::Openings;
 use crate::util::text::{contains_any, starts_with_any};
 
@@ -23,33 +23,88 @@ pub enum Role {
     /// Files of tests, and not tests.
     Suites,
     OneTest,
+    /// One step of a run, which may yet fail.
+    Step,
     /// A command that did not get as far as the code.
     FalseStart,
 }
 
 /// What a result line says.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct Finding<'a> {
     /// The line, without a task runner's label.
     pub line: &'a str,
     /// The programs of the runner that printed it, if the line tells.
     pub runner: Option<&'static [&'static str]>,
+    /// The entry that lists the line.
+    pub entry: &'static Runner,
     pub purpose: Purpose,
     pub report: Report,
     pub role: Role,
-    /// The run's other results, its failures among them, may be on other lines.
-    pub is_partial: bool,
+    /// The run's other counts are on lines of their own.
+    pub is_lone_count: bool,
     /// The test or file that failed.
     pub name: Option<&'a str>,
 }
 
 impl Finding<'_> {
+    pub fn is_of_tests(&self) -> bool {
+        self.purpose == Purpose::Test
+    }
+
+    pub fn is_closing_pass(&self) -> bool {
+        self.report == Report::Passed && matches!(self.role, Role::Run | Role::Suites)
+    }
+
+    pub fn is_failed_run(&self) -> bool {
+        self.report == Report::Failed && self.role != Role::OneTest
+    }
+
+    /// Whether the run's other packages, or hooks, have lines of their own.
+    pub fn is_of_one_package(&self) -> bool {
+        let is_own = self.runner.is_some() || self.entry.own_lines.is_empty();
+        self.entry.reports_per_package
+            && is_own
+            && matches!(self.purpose, Purpose::Test | Purpose::Lint)
+    }
+
+    /// Whether it counts all the tests of a run.
+    pub fn is_total(&self) -> bool {
+        let tally = self.tally();
+        self.role == Role::Run
+            && !self.is_lone_count
+            && !self.is_of_one_package()
+            && (tally.ran() > 0 || tally.errors > 0)
+    }
+
+    /// Where a failure that this pass does not show would be.
+    pub fn failures(&self) -> Failures {
+        let speaks_for_all = matches!(self.purpose, Purpose::Build | Purpose::General)
+            || self.entry.reports_per_package && !self.is_of_one_package();
+        if speaks_for_all {
+            Failures::WithPasses
+        } else {
+            self.entry.failures
+        }
+    }
+
     pub fn tally(&self) -> Tally {
         match (self.purpose, self.role, self.report) {
+            // A package that did not build.
+            (Purpose::Test, Role::Run, Report::Failed) if self.line.ends_with(" failed]") => {
+                Tally {
+                    errors: 1,
+                    ..Tally::default()
+                }
+            }
             (Purpose::Test, Role::Run, _) => Tally::of(self.line),
             (_, Role::OneTest, Report::Passed | Report::RanNothing) => Tally {
                 passed: Some(u64::from(self.report == Report::Passed)),
                 skipped: u64::from(self.report == Report::RanNothing),
+                ..Tally::default()
+            },
+            (_, Role::OneTest, Report::Failed) if self.entry.gives_no_counts() => Tally {
+                failed: 1,
                 ..Tally::default()
             },
             _ => Tally::default(),
@@ -61,6 +116,16 @@ pub fn read(line: &str) -> Option<Finding<'_>> {
     without_label(line)
         .and_then(read_bare)
         .or_else(|| read_bare(line))
+}
+
+/// Whether this runner's entry has the line, which an earlier entry may have too.
+pub fn is_listed_by(runner: &Runner, line: &str) -> bool {
+    let mut entries = runner.own_lines.iter().chain(runner.shared_lines);
+    entries.any(|entry| {
+        read_wording(entry, line)
+            .or_else(|| read_counts(entry, line))
+            .is_some()
+    })
 }
 
 fn read_bare(line: &str) -> Option<Finding<'_>> {
@@ -106,17 +171,14 @@ fn find_with(line: &str, reader: Reader) -> Option<Finding<'_>> {
                 let Some((purpose, report, role)) = reader(entry, line) else {
                     continue;
                 };
-                let omits_failures =
-                    matches!(entry, ResultLine::BareTestCounts) && count(line, FAILURES).is_none();
-                let per_package =
-                    runner.reports_per_package && programs.is_some() && purpose != Purpose::Build;
                 return Some(Finding {
                     line,
                     runner: programs,
+                    entry: runner,
                     purpose,
                     report,
                     role,
-                    is_partial: omits_failures || per_package,
+                    is_lone_count: matches!(entry, ResultLine::LoneCounts(_)),
                     name: failed_test(entry, line),
                 });
             }
@@ -131,6 +193,11 @@ fn failed_test<'a>(entry: &ResultLine, line: &'a str) -> Option<&'a str> {
         return None;
     };
     let name = line.strip_prefix(before)?.strip_suffix(after)?;
+    // TAP numbers its tests: `not ok 2 - adds`.
+    let name = match name.split_once(' ') {
+        Some((number, rest)) if number.parse::<u32>().is_ok() => rest.trim_start_matches("- "),
+        _ => name,
+    };
     let ends = BEFORE_DETAILS.iter().filter_map(|mark| name.find(mark));
     Some(name[..ends.min().unwrap_or(name.len())].trim())
 }
@@ -141,6 +208,8 @@ fn read_wording(entry: &ResultLine, line: &str) -> Option<Reading> {
         ResultLine::Pass(purpose, _) => (*purpose, Passed, Role::Run),
         ResultLine::Fail(purpose, _) => (*purpose, Failed, Role::Run),
         ResultLine::NoTests(_) | ResultLine::MoreCounts(_) => (Test, RanNothing, Role::Run),
+        ResultLine::Step(purpose, _) => (*purpose, Passed, Role::Step),
+        ResultLine::NothingDone(_) => (General, RanNothing, Role::Run),
         ResultLine::FalseStart(_) => (General, RanNothing, Role::FalseStart),
         ResultLine::PassedTest(_) => (Test, Passed, Role::OneTest),
         ResultLine::SkippedTest(_) => (Test, RanNothing, Role::OneTest),
@@ -189,11 +258,16 @@ fn read_counts(entry: &ResultLine, line: &str) -> Option<Reading> {
         ResultLine::SuiteCounts(labels) if starts_with_any(line, labels) => tests(Role::Suites),
         ResultLine::TestCounts(labels) if starts_with_any(line, labels) => tests(Role::Run),
         ResultLine::TimedTestCounts if unlabelled && line.contains(" in ") => tests(Role::Run),
-        ResultLine::BareTestCounts if unlabelled => {
-            // A bare "3 errors" is a linter's.
-            let only_skips = Tally::of(line).skipped > 0 && line.split(' ').count() == 2;
-            tests(Role::Run).filter(|_| only_skips || tally::counts_results(line))
+        ResultLine::LoneCounts(nouns) if unlabelled => {
+            let (count, _time) = line.split_once(" (").unwrap_or((line, ""));
+            tests(Role::Run).filter(|_| {
+                count
+                    .split_once(' ')
+                    .is_some_and(|it| nouns.contains(&it.1))
+            })
         }
+        // A bare "3 errors" is a linter's.
+        ResultLine::BareTestCounts if unlabelled && tally::counts_results(line) => tests(Role::Run),
         _ => None,
     }
 }
@@ -211,11 +285,19 @@ fn test_report(line: &str) -> Option<Report> {
     }
 }
 
-/// A number and a word, unlike the time at the start of a line in a log.
+/// A number and one word, unlike the time in a log or the sentence "2 failed jobs were requeued".
 fn starts_with_count(line: &str) -> bool {
+    let is_letter = |c: char| c.is_ascii_lowercase();
     let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let word = rest.strip_prefix(' ').filter(|_| rest.len() < line.len());
-    word.is_some_and(|word| word.starts_with(|c: char| c.is_ascii_lowercase()))
+    let Some(word) = word.filter(|word| word.starts_with(is_letter)) else {
+        return false;
+    };
+    let next = word.trim_start_matches(is_letter).strip_prefix(' ');
+    next.is_none_or(|next| {
+        !next.starts_with(char::is_alphabetic)
+            || starts_with_any(next, &["in ", "and ", "out of ", "completed, ", "run, "])
+    })
 }
 
 /// Drops the `=====` or `!!!!!` that is drawn before a result.
@@ -227,6 +309,8 @@ fn pattern_of(entry: &ResultLine) -> Option<&Pattern> {
     match entry {
         ResultLine::Pass(_, pattern)
         | ResultLine::Fail(_, pattern)
+        | ResultLine::Step(_, pattern)
+        | ResultLine::NothingDone(pattern)
         | ResultLine::NoTests(pattern)
         | ResultLine::MoreCounts(pattern)
         | ResultLine::FalseStart(pattern)

@@ -11,7 +11,7 @@ type Words = &'static [&'static str];
 
 const TEST_FOLDERS: Words = &["test", "tests", "spec", "__tests__", "src"];
 
-/// Words that show what a flag does when no runner's entry lists it.
+/// Words that show that a flag leaves something out. No word can show that it does not.
 const NARROWING_WORDS: Words = &[
     "only",
     "skip",
@@ -34,35 +34,6 @@ const NARROWING_WORDS: Words = &[
     "match",
     "name",
     "testsuite",
-];
-const OUTPUT_WORDS: Words = &[
-    "report",
-    "reporter",
-    "reporters",
-    "color",
-    "colors",
-    "ansi",
-    "verbose",
-    "verbosity",
-    "quiet",
-    "silent",
-    "log",
-    "logs",
-    "loglevel",
-    "logger",
-    "output",
-    "format",
-    "progress",
-    "json",
-    "summary",
-    "capture",
-    "coverage",
-    "parallel",
-    "workers",
-    "threads",
-    "concurrency",
-    "timeout",
-    "cache",
 ];
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -102,15 +73,30 @@ impl Scope {
             || self.selections.contains_key(&Selector::Paths)
     }
 
-    pub fn extent(&self) -> Extent {
-        let rooted = self.rooted("");
-        if !rooted.clone().without_test_folder("").is_plain() {
-            Extent::Part
-        } else if rooted.is_plain() && self.unknown.is_empty() {
-            Extent::Whole
-        } else {
-            Extent::Unknown
+    /// How much of the folder that it ran in its arguments and variables take in.
+    pub fn extent(&self, folder: &str) -> Extent {
+        let rooted = self.rooted(folder);
+        let is_whole = rooted.is_plain() && self.unknown.is_empty();
+        // The usual folder of tests, or the top package alone, may be all that there is. So may
+        // what another configuration takes in.
+        let mut sure = rooted.without_test_folder(folder);
+        let top = BTreeSet::from([path::join(folder, "*")]);
+        sure.selections.retain(|_, items| *items != top);
+        sure.limits.retain(|limit| !self.extras.contains(limit));
+        match (is_whole, sure.is_plain()) {
+            (true, _) => Extent::Whole,
+            (false, true) => Extent::Unknown,
+            (false, false) => Extent::Part,
         }
+    }
+
+    pub fn has_unknown_flag(&self) -> bool {
+        self.unknown.iter().any(|word| word.starts_with('-'))
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let paths = self.selections.get(&Selector::Paths);
+        paths.into_iter().flatten().map(String::as_str)
     }
 
     pub fn is_plain(&self) -> bool {
@@ -284,6 +270,10 @@ impl<'a> Arguments<'a> {
         match effect {
             _ if manifest.is_some() => self.folder = manifest.filter(|folder| !folder.is_empty()),
             Effect::Cosmetic => return,
+            Effect::Neutral => {}
+            Effect::Unknown => {
+                self.scope.unknown.insert(whole);
+            }
             Effect::Folder => self.folder = Some(value),
             Effect::Selects(selector) => self.scope.select(selector, value),
             Effect::Narrows => {
@@ -314,12 +304,13 @@ pub fn read<'a>(runner: &Runner, command: &'a Command, task: Option<&str>) -> Ar
     let settings = command.environment.iter();
     let unknown = settings.filter(|setting| !common::is_neutral_variable(setting));
     arguments.scope.unknown.extend(unknown.cloned());
-    if command.is_cut_short {
+    if command.has_unseen_arguments {
         arguments.scope.unknown.insert(text::ELLIPSIS.into());
     }
     let mut args = command.args().iter().map(String::as_str).peekable();
     let mut before_task = task.is_some();
     let mut is_for_runner = true;
+    let mut has_operand = false;
     while let Some(arg) = args.next() {
         // What follows `--` is for the script.
         is_for_runner &= arg != "--";
@@ -341,17 +332,21 @@ pub fn read<'a>(runner: &Runner, command: &'a Command, task: Option<&str>) -> Ar
             arguments.scope.every_package = true;
             arguments.significant.push(arg);
         } else if !arg.starts_with('-') {
-            arguments.apply(operand_effect(runner, arg, before_task), arg, arg, None);
-        } else if let Some((effect, takes_value)) = flag_effect(runner, name) {
+            let is_first = !std::mem::replace(&mut has_operand, !before_task);
+            let effect = if is_first && runner.verbs.contains(&arg) {
+                Effect::Neutral
+            } else {
+                operand_effect(runner, arg, before_task)
+            };
+            arguments.apply(effect, arg, arg, None);
+        } else {
+            let (effect, takes_value) = flag_effect(runner, name);
             let next = args.next_if(|next| {
-                let is_optional =
-                    matches!(effect, Effect::Cosmetic) && is_optional_value(name, next);
+                let is_optional = matches!(effect, Effect::Cosmetic | Effect::Unknown)
+                    && is_optional_value(name, next);
                 attached.is_none() && (is_optional || takes_value && !next.starts_with('-'))
             });
             arguments.apply(effect, arg, attached.or(next).unwrap_or(""), next);
-        } else {
-            arguments.scope.unknown.insert(arg.into());
-            arguments.significant.push(arg);
         }
     }
     if let Some(whole_tree) = runner.whole_tree {
@@ -392,32 +387,36 @@ fn select_single_folders(scope: &mut Scope, command: &Command, whole_tree: &str)
         .insert(Selector::Paths, paths.into_iter().map(mark).collect());
 }
 
-/// A flag's effect, and whether it takes a value. `None` if that is not known.
-fn flag_effect(runner: &Runner, name: &str) -> Option<(Effect, bool)> {
+/// A flag's effect, and whether it takes a value.
+fn flag_effect(runner: &Runner, name: &str) -> (Effect, bool) {
     if RERUN_FLAGS.contains(&name) {
-        return Some((Effect::Narrows, false));
+        return (Effect::Narrows, false);
     }
     for flag in runner.flags.iter().chain(common::FLAGS) {
         match *flag {
-            Flag::Switch(names, effect) if names.contains(&name) => return Some((effect, false)),
-            Flag::Valued(names, effect) if names.contains(&name) => return Some((effect, true)),
+            Flag::Switch(names, effect) if names.contains(&name) => return (effect, false),
+            Flag::Valued(names, effect) if names.contains(&name) => return (effect, true),
             _ => {}
         }
     }
     let words = text::snake_case(name);
-    let has_any = |list: Words| words.split('_').any(|word| list.contains(&word));
     // `-j4`, or short flags run together, such as `-xvs`.
-    let is_short =
-        name.starts_with("-j") || name[1..].chars().all(|letter| "qvsx".contains(letter));
-    if has_any(NARROWING_WORDS) {
-        Some((Effect::Narrows, false))
+    let is_jobs = |count: &str| count.chars().all(|digit| digit.is_ascii_digit());
+    let is_short = name.strip_prefix("-j").is_some_and(is_jobs)
+        || name[1..].chars().all(|letter| "qvsx".contains(letter));
+    if is_short {
+        (Effect::Cosmetic, false)
+    } else if words.split('_').any(|word| NARROWING_WORDS.contains(&word)) {
+        (Effect::Narrows, false)
     } else {
-        (is_short || has_any(OUTPUT_WORDS)).then_some((Effect::Cosmetic, false))
+        (Effect::Unknown, false)
     }
 }
 
 fn operand_effect(runner: &Runner, word: &str, before_task: bool) -> Effect {
-    if common::COSMETIC_OPERANDS.contains(&word) {
+    let is_verb = (before_task || runner.is_task_runner() || runner.runs_tasks())
+        && common::TASK_VERBS.contains(&word);
+    if is_verb || common::WHOLE_FOLDER.contains(&word) {
         Effect::Cosmetic
     } else if runner.runs_tasks()
         && !word.contains(['=', '/'])

@@ -4,7 +4,7 @@
 
 use super::result_line::{self, Finding, Report, Role};
 use super::tally::{self, Tally};
-use super::{Purpose, filters, printed_status};
+use super::{Purpose, filters, printed_status, steps, surroundings};
 use crate::model::ToolCall;
 use crate::shell::{self, Command};
 use crate::util::text;
@@ -18,17 +18,24 @@ const MOST_RUNS: usize = 8;
 const IN_ALL: &str = "(in all) ";
 /// Every test that failed, with tabs between them.
 const FAILING: &str = "(failing) ";
-/// The result of each run of tests in turn, where they differ.
+/// The result of each run of tests in turn, on a line that has several.
 const IN_TURN: &str = "(in turn) ";
 /// A line that the command printed to show an exit code.
 const PRINTED: &str = "(printed) ";
 /// The output was too short for `head` or `tail` to cut it.
 const UNCUT: &str = "(uncut)";
-const NO_OUTPUT: &str = "(no output)";
+/// A task, a tab, and the command that its runner echoed.
+const RAN: &str = "(ran) ";
+/// A line that looks like an error follows the last pass.
+const THEN_AN_ERROR: &str = "(then an error)";
+/// The line before the first closing summary is in the output.
+const SUMMARY_TOP: &str = "(whole summary)";
+/// The output was so long that only its ends may have been read.
+const LONG: &str = "(long)";
 
-/// The blank lines that may surround any output, and those around a package manager's echo.
+const LONG_OUTPUT: usize = 16 << 10;
+/// The blank lines that may surround any output.
 const MOST_BLANK_LINES: usize = 4;
-const ECHO_BLANK_LINES: usize = 2;
 
 /// A stored summary, read back.
 #[derive(Default)]
@@ -38,8 +45,14 @@ pub(super) struct Summary<'a> {
     pub failing: Option<Vec<String>>,
     pub in_turn: Vec<Report>,
     pub printed: Vec<&'a str>,
+    /// Each task with the command that it ran.
+    pub echoes: Vec<(&'a str, &'a str)>,
     pub is_uncut: bool,
-    pub is_empty: bool,
+    pub ends_in_error: bool,
+    pub has_summary_top: bool,
+    pub lacks_middle: bool,
+    /// The summary itself was too long to store, so a failure may be missing from it.
+    pub is_cut: bool,
 }
 
 impl<'a> Summary<'a> {
@@ -50,7 +63,8 @@ impl<'a> Summary<'a> {
             summary.read(line);
         }
         if stored.ends_with(text::ELLIPSIS) {
-            summary.failing = None;
+            summary.is_cut = summary.failing.take().is_none();
+            summary.echoes.clear();
         }
         // Summaries of earlier versions hold no false starts, but the error does.
         let errors = call.error.iter().flat_map(|error| error.lines());
@@ -74,9 +88,13 @@ impl<'a> Summary<'a> {
             self.in_turn = results.split(", ").map(report).collect();
         } else if let Some(printed) = line.strip_prefix(PRINTED) {
             self.printed.push(printed);
+        } else if let Some(echo) = line.strip_prefix(RAN) {
+            self.echoes.extend(echo.split_once('\t'));
         } else {
             self.is_uncut |= line == UNCUT;
-            self.is_empty |= line == NO_OUTPUT;
+            self.ends_in_error |= line == THEN_AN_ERROR;
+            self.has_summary_top |= line == SUMMARY_TOP;
+            self.lacks_middle |= line == LONG;
             self.findings.extend(result_line::read(line));
         }
     }
@@ -100,22 +118,18 @@ pub fn of_command<T: AsRef<str>>(
     }
     let output = output();
     let output = text::plain(output.as_ref());
-    let mut lines = result_lines(&output);
-    if !lines.is_empty() && filters::cut_nothing(&commands, &output, MOST_BLANK_LINES) {
+    let (mut lines, failing) = result_lines(&output, checks.len() > 1);
+    let shows_check = !lines.is_empty() || !checks.is_empty();
+    if shows_check && filters::cut_nothing(&commands, &output, MOST_BLANK_LINES) {
         lines.push(UNCUT.into());
     }
-    let hidden = || {
-        checks
-            .iter()
-            .filter(|check| !commands[check.position].decides)
-    };
-    if hidden().any(|check| check.purpose != Purpose::Test) && is_silent(&commands, &output) {
-        lines.push(NO_OUTPUT.into());
-    }
-    if hidden().next().is_some() {
+    if checks.iter().any(|it| !commands[it.position].decides) {
         let printed = printed_status::lines(&commands, &checks, &output);
         lines.extend(printed.iter().map(|line| format!("{PRINTED}{line}")));
     }
+    let echoes = steps::echoes(&commands, &output).into_iter();
+    lines.extend(echoes.map(|(task, echo)| format!("{RAN}{task}\t{echo}")));
+    lines.extend(failing);
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
@@ -123,7 +137,8 @@ pub fn of_command<T: AsRef<str>>(
 pub fn extract(output: &str) -> Option<String> {
     let output = text::plain(output);
     let lines: Vec<_> = output.lines().map(without_number).collect();
-    let lines = result_lines(&lines.join("\n"));
+    let (mut lines, failing) = result_lines(&lines.join("\n"), false);
+    lines.extend(failing);
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
@@ -147,16 +162,8 @@ fn without_number(line: &str) -> &str {
     rest.strip_prefix(['\t', '→']).unwrap_or(line)
 }
 
-/// Whether nothing was printed, or only a package manager's echo of the script.
-fn is_silent(commands: &[Command], output: &str) -> bool {
-    let is_echo = |line: &str| line.is_empty() || text::starts_with_any(line, &["> ", "$ "]);
-    let lacks_text = matches!(output.trim(), "" | "(Bash completed with no output)");
-    lacks_text
-        || output.lines().all(is_echo) && filters::cut_nothing(commands, output, ECHO_BLANK_LINES)
-}
-
-/// For each runner and purpose, the last of the weightiest lines. Then the notes about tests.
-fn result_lines(output: &str) -> Vec<String> {
+/// The result lines that are kept with the notes about them, and the note of the tests that failed.
+fn result_lines(output: &str, has_several_checks: bool) -> (Vec<String>, Option<String>) {
     let lines = output.lines().map(str::trim);
     let mut whole_lines = Vec::new();
     let mut previous = "";
@@ -166,22 +173,28 @@ fn result_lines(output: &str) -> Vec<String> {
         whole_lines.push(joined.map_or(std::borrow::Cow::Borrowed(short), Into::into));
         previous = short;
     }
-    let read = whole_lines
-        .iter()
-        .filter_map(|line| result_line::read(line));
     // A long line that holds a result's words is data, unless it starts with a test's name.
     let is_result =
         |finding: &Finding| finding.line.len() < LONGEST_LINE - 4 || finding.name.is_some();
-    let findings: Vec<_> = read.filter(is_result).collect();
+    let read: Vec<_> = whole_lines
+        .iter()
+        .map(|line| (&**line, result_line::read(line).filter(is_result)))
+        .collect();
+    let findings: Vec<_> = read.iter().filter_map(|(_, finding)| *finding).collect();
     let kept = weightiest(&findings);
     let mut lines: Vec<_> = kept.iter().map(|kept| kept.line.to_owned()).collect();
     let in_all = sum(&findings);
     if in_all != sum(&kept) {
         lines.push(format!("{IN_ALL}{}", in_all.words()));
     }
-    lines.extend(in_turn(&findings));
-    lines.extend(failing(&findings, in_all));
-    lines
+    lines.extend(in_turn(&findings).filter(|_| has_several_checks));
+    let notes = [
+        (THEN_AN_ERROR, surroundings::ends_in_error(&read)),
+        (SUMMARY_TOP, surroundings::has_summary_top(&read)),
+        (LONG, !kept.is_empty() && output.len() >= LONG_OUTPUT),
+    ];
+    lines.extend(notes.iter().filter(|it| it.1).map(|it| it.0.into()));
+    (lines, failing(&findings, in_all))
 }
 
 pub(super) fn sum(findings: &[Finding]) -> Tally {
@@ -189,23 +202,24 @@ pub(super) fn sum(findings: &[Finding]) -> Tally {
     tallies.fold(Tally::default(), Tally::plus)
 }
 
+/// Of each kind of line, the last of the weightiest and any pass after it, in the output's order.
 fn weightiest<'a>(findings: &[Finding<'a>]) -> Vec<Finding<'a>> {
-    let key = |finding: &Finding| {
-        let role = Some(finding.role).filter(|role| *role != Role::Suites);
-        (finding.runner, finding.purpose, role.unwrap_or(Role::Run))
-    };
+    let key = |it: &Finding| (it.entry.programs, it.runner, it.purpose, it.role);
     let mut kept: Vec<Finding> = Vec::new();
     for finding in findings {
-        match kept.iter_mut().find(|other| key(other) == key(finding)) {
-            Some(other) if other.report > finding.report => {}
-            Some(other) => *other = *finding,
-            None => kept.push(*finding),
+        let is_alike = |other: &Finding| key(other) == key(finding);
+        let is_outweighed = kept
+            .iter()
+            .any(|it| is_alike(it) && it.report > finding.report);
+        if finding.is_closing_pass() || !is_outweighed {
+            kept.retain(|it| !is_alike(it) || it.report > finding.report);
+            kept.push(*finding);
         }
     }
     // One test's result adds nothing to a run's, unless it is worse.
     let of_runs = kept
         .iter()
-        .filter(|it| it.role != Role::OneTest && it.purpose == Purpose::Test);
+        .filter(|it| it.role != Role::OneTest && it.is_of_tests());
     let worst = of_runs.map(|finding| finding.report).max();
     kept.retain(|finding| {
         finding.role != Role::OneTest
@@ -214,18 +228,27 @@ fn weightiest<'a>(findings: &[Finding<'a>]) -> Vec<Finding<'a>> {
     kept
 }
 
+/// Each total's result. A failure that no total counts leaves it open whose that is.
 fn in_turn(findings: &[Finding]) -> Option<String> {
-    let is_total = |finding: &&Finding| {
-        finding.role == Role::Run && !finding.is_partial && finding.tally().ran() > 0
-    };
-    let word = |finding: &Finding| match finding.report {
-        Report::Passed => "passed",
-        Report::Failed => "failed",
-        Report::RanNothing => "nothing",
-    };
-    let words: Vec<_> = findings.iter().filter(is_total).map(word).collect();
-    let differ = words.windows(2).any(|pair| pair[0] != pair[1]);
-    (differ && words.len() <= MOST_RUNS).then(|| format!("{IN_TURN}{}", words.join(", ")))
+    let mut words = Vec::new();
+    let mut has_failed_suite = false;
+    for finding in findings {
+        let has_failed = finding.report == Report::Failed;
+        if finding.role == Role::Suites {
+            has_failed_suite = has_failed;
+        } else if finding.is_total() {
+            let has_failed = std::mem::take(&mut has_failed_suite) || has_failed;
+            words.push(if has_failed { "failed" } else { "passed" });
+        }
+    }
+    let is_of_tests = |it: &&Finding| matches!(it.purpose, Purpose::Test | Purpose::General);
+    let has_failure = findings
+        .iter()
+        .filter(is_of_tests)
+        .any(Finding::is_failed_run);
+    let is_sure = has_failure == words.contains(&"failed") && !has_failed_suite;
+    let fits = (1..=MOST_RUNS).contains(&words.len());
+    (is_sure && fits).then(|| format!("{IN_TURN}{}", words.join(", ")))
 }
 
 /// The names are complete when there are as many as the runner counts of failed tests or files.

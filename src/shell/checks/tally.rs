@@ -2,8 +2,10 @@
 
 const PASSES: &[&str] = &["passed", "passing", "pass", "succeeded"];
 pub const FAILURES: &[&str] = &["failed", "failing", "fail", "failure", "failures"];
-pub const ERRORS: &[&str] = &["error", "errors"];
-const TESTS: &[&str] = &["examples", "example", "tests", "test", "runs", "specs"];
+pub const ERRORS: &[&str] = &["error", "errors", "cancelled", "interrupted"];
+const TESTS: &[&str] = &[
+    "examples", "example", "tests", "test", "runs", "run", "specs",
+];
 const LEFT_OUT: &[&str] = &["deselected", "filtered", "excluded"];
 const SKIPS: &[&str] = &[
     "skipped", "skip", "skips", "ignored", "pending", "todo", "xfailed",

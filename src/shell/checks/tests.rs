@@ -1,3 +1,5 @@
+mod proof;
+
 use super::*;
 use crate::model::{Outcome, ToolCall};
 use crate::shell::parse;
@@ -278,8 +280,8 @@ fn output_counts_only_as_far_as_it_was_seen() {
         ("npm test --workspaces | tail -3", "3 passing", Unknown),
         ("pytest > new.log; tail old.log", "3 passed in 1s", Unknown),
         ("pytest > new.log; tail new.log", "3 passed in 1s", Passed),
-        ("tsc 2>&1 | head", "", Passed),
-        ("npm run build | tail -5", "> app build\n> tsc", Passed),
+        ("tsc 2>&1 | head", "", Unknown),
+        ("npm run build | tail -5", "> app build\n> tsc", Unknown),
         ("npm run build | head -4", "> app build\n> tsc", Unknown),
         ("tsc | grep cart", "", Unknown),
         ("timeout 5 tsc | tail", "", Unknown),

@@ -57,6 +57,19 @@ pub const INFO_FLAGS: &[&str] = &[
     "--dry-run",
     "--init",
     "--fixtures",
+    "--fixtures-per-test",
+    "--collectonly",
+    "--markers",
+    "--setup-only",
+    "--setup-plan",
+    "--clearCache",
+    "--showConfig",
+    "--show-config",
+    "--print-config",
+    "--list-tests",
+    "--list-suites",
+    "--list-groups",
+    "--show-only",
 ];
 
 /// Flags that make a formatter report and change nothing.
@@ -68,8 +81,8 @@ pub const CHECK_ONLY_FLAGS: &[&str] = &[
     "--verify-no-changes",
 ];
 
-/// Flags that make a test subcommand build the tests without running them.
-pub const BUILD_ONLY_FLAGS: &[&str] = &["--no-run"];
+/// Samples of the lines with which a task's other steps may fail.
+pub const FAILURE_LINES: &[&str] = &["1 failed in 1s", "FAILED", "FAIL", "error", "Error"];
 
 /// Flags of task runners whose value may look like a task, but is not one to run.
 pub const NON_TASK_FLAGS: &[&str] = &["-x", "--exclude-task", "-C", "-f", "-pl"];
@@ -93,6 +106,7 @@ pub const FAILS_MIDWAY_FLAGS: &[&str] = &[
     "--continue",
     "--keep-going",
     "--cov-fail-under",
+    "--ignore-errors",
 ];
 
 /// The starts of flags that end a run at a failure, before it has seen every test.
@@ -129,14 +143,117 @@ pub const TYPE_CHECKS: &[&str] = &[
     "golangci",
 ];
 
+/// Words that make `test:WORD` a lint.
+pub const STATIC_CHECK_WORDS: &[&str] = &[
+    "type",
+    "types",
+    "typecheck",
+    "typing",
+    "typings",
+    "typescript",
+    "tsc",
+    "tsd",
+    "mypy",
+    "pyright",
+    "lint",
+    "eslint",
+    "prettier",
+];
+
+/// Words that leave nothing out, in the name of a task or script.
+pub const WHOLE_TASK_WORDS: &[&str] = &[
+    "test", "tests", "runtests", "spec", "lint", "build", "compile", "check", "checks", "verify",
+    "validate", "ci", "all", "full", "run", "once", "cov", "coverage", "verbose", "quiet", "race",
+    "install", "package", "assemble",
+];
+
+/// More such words, for a lint or a build.
+pub const WHOLE_LINT_WORDS: &[&str] = &[
+    "type",
+    "types",
+    "typecheck",
+    "ts",
+    "fmt",
+    "format",
+    "fix",
+    "strict",
+    "clippy",
+    "vet",
+    "prod",
+    "production",
+    "release",
+];
+
+/// Variables that select no tests.
+const NEUTRAL_VARIABLES: &[&str] = &[
+    "CI",
+    "PATH",
+    "HOME",
+    "TMPDIR",
+    "TERM",
+    "COLUMNS",
+    "LANG",
+    "LC_ALL",
+    "TZ",
+    "NO_COLOR",
+    "FORCE_COLOR",
+    "CLICOLOR",
+    "CLICOLOR_FORCE",
+    "DEBUG",
+    "LOG_LEVEL",
+    "PAGER",
+    "GIT_PAGER",
+    "XDG_CACHE_HOME",
+    "PYTHONPATH",
+    "PYTHONUNBUFFERED",
+    "PYTHONDONTWRITEBYTECODE",
+    "PYTHONWARNINGS",
+    "PYTHONHASHSEED",
+    "PYTHONIOENCODING",
+    "PYTHONUTF8",
+    "PY_COLORS",
+    "VIRTUAL_ENV",
+    "UV_CACHE_DIR",
+    "NODE_ENV",
+    "NODE_PATH",
+    "NODE_NO_WARNINGS",
+    "NVM_DIR",
+    "RUST_BACKTRACE",
+    "RUST_LOG",
+    "RUST_TEST_THREADS",
+    "RUST_MIN_STACK",
+    "CARGO_HOME",
+    "CARGO_TARGET_DIR",
+    "CARGO_TERM_COLOR",
+    "CARGO_INCREMENTAL",
+    "CARGO_BUILD_JOBS",
+    "GOCACHE",
+    "GOMODCACHE",
+    "GOPATH",
+    "GOROOT",
+    "GOPROXY",
+    "GOTMPDIR",
+    "GOTOOLCHAIN",
+    "GOMAXPROCS",
+    "GOLANGCI_LINT_CACHE",
+    "JAVA_HOME",
+    "GRADLE_USER_HOME",
+    "RAILS_ENV",
+    "MIX_ENV",
+];
+
 /// Whether a setting such as `CI=1` is known to select no tests.
 pub fn is_neutral_variable(setting: &str) -> bool {
-    const NAMES: &[&str] = &["CI", "NO_COLOR", "FORCE_COLOR", "PATH", "PYTHONPATH"];
-    NAMES.contains(&setting.split('=').next().unwrap_or(setting))
+    let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
+    // Node takes the flags of its own test runner from here too.
+    NEUTRAL_VARIABLES.contains(&name) || name == "NODE_OPTIONS" && !value.contains("--test")
 }
 
-/// Operands that select nothing.
-pub const COSMETIC_OPERANDS: &[&str] = &["run", "clean", ".", "./", "./..."];
+/// Operands of a task runner that select nothing.
+pub const TASK_VERBS: &[&str] = &["run", "run-script", "clean"];
+
+/// Operands that name all that is in the current folder.
+pub const WHOLE_FOLDER: &[&str] = &[".", "./", "./..."];
 
 /// What a flag means, unless the runner's entry says otherwise.
 pub const FLAGS: &[Flag] = &[
@@ -158,7 +275,20 @@ pub const FLAGS: &[Flag] = &[
         ],
         Selects(Selector::TestNames),
     ),
-    Valued(&["--ignore", "--deselect", "--exclude", "--skip"], Narrows),
+    Valued(
+        &["--ignore", "--deselect", "--exclude", "--skip", "--shard"],
+        Narrows,
+    ),
+    Switch(
+        &[
+            "--check",
+            "--check-only",
+            "--verify-no-changes",
+            "--fix",
+            "--write",
+        ],
+        Neutral,
+    ),
     Valued(
         &[
             "-c",
@@ -213,6 +343,38 @@ pub const FLAGS: &[Flag] = &[
             "--output-format",
             "--format",
             "--log-level",
+            "--loglevel",
+            "--log-cli-level",
+            "--log-file",
+            "--logger",
+            "--verbosity",
+            "--reporters",
+            "--test-reporter",
+            "--test-reporter-destination",
+            "--test-timeout",
+            "--test-concurrency",
+            "--testTimeout",
+            "--hookTimeout",
+            "--outputFile",
+            "--junit-xml",
+            "--capture",
+            "--show-capture",
+            "--workers",
+            "--max-workers",
+            "--minWorkers",
+            "--pool",
+            "--retries",
+            "--dist",
+            "--cache-dir",
+            "--target-dir",
+            "--coverageReporters",
+            "--coverageDirectory",
+            "--coverage.reporter",
+            "-coverprofile",
+            "-covermode",
+            "-coverpkg",
+            "-parallel",
+            "-shuffle",
         ],
         Cosmetic,
     ),
@@ -256,6 +418,41 @@ pub const FLAGS: &[Flag] = &[
             "--stacktrace",
             "-B",
             "--forceExit",
+            "-rA",
+            "-rf",
+            "-rs",
+            "--json",
+            "-json",
+            "--colors",
+            "--no-colors",
+            "--no-ansi",
+            "--no-progress",
+            "--no-summary",
+            "--no-coverage",
+            "--no-watch",
+            "--no-watchman",
+            "--no-file-parallelism",
+            "--parallel",
+            "--serial",
+            "--cache",
+            "--cache-clear",
+            "--cov-branch",
+            "--detectOpenHandles",
+            "--passWithNoTests",
+            "--exit",
+            "--fail-fast",
+            "-failfast",
+            "--failed-first",
+            "--strict-markers",
+            "--disable-pytest-warnings",
+            "--output-on-failure",
+            "--batch-mode",
+            "--no-transfer-progress",
+            "--nologo",
+            "--no-restore",
+            "--frozen",
+            "--no-print-directory",
+            "--if-present",
         ],
         Cosmetic,
     ),

@@ -28,6 +28,12 @@ pub struct Runner {
     pub rules: &'static [Rule],
     /// Flags that make it print information and run nothing, beside the common ones.
     pub info_flags: Words,
+    /// Subcommands that run nothing, each with spaces between its words.
+    pub info_commands: Words,
+    /// Flags that make its test subcommand build the tests without running them.
+    pub build_only_flags: Words,
+    /// Words that select nothing when they are its first operand: `vitest run`.
+    pub verbs: Words,
     /// Its own flags, which override the common ones.
     pub flags: &'static [Flag],
     /// Flags that limit a run to what failed last time. They also count when a task passes them on.
@@ -56,8 +62,12 @@ pub struct Runner {
     pub shared_lines: &'static [ResultLine],
     /// Subcommands that hand over to another program, and so do not print `own_lines`.
     pub plugins: Words,
-    /// It prints a test result for each package, so filtered output may hide a failure.
+    /// It prints a result for each package, and no total.
     pub reports_per_package: bool,
+    /// Where it reports a failure, seen from the line that gives its passes.
+    pub failures: Failures,
+    /// Samples of the lines that do so. A search must let one through for a pass to count.
+    pub failure_lines: Words,
     /// Lower-case phrases with which it says that something failed, but not why.
     pub failure_notices: Words,
     /// Words that stand for it in the name of a task, as in `npm run jest:unit`.
@@ -81,6 +91,9 @@ impl Runner {
         usual_scripts: &[],
         rules: &[],
         info_flags: &["-V"],
+        info_commands: &[],
+        build_only_flags: &[],
+        verbs: &[],
         flags: &[],
         rerun_flags: &[],
         package_flags: &[],
@@ -96,6 +109,8 @@ impl Runner {
         shared_lines: &[],
         plugins: &[],
         reports_per_package: false,
+        failures: Failures::WithPasses,
+        failure_lines: &[],
         failure_notices: &[],
         task_words: &[],
         mentions: &[],
@@ -128,12 +143,34 @@ impl Runner {
         self.rules.iter().any(|rule| matches!(rule, Rule::Hooks(_)))
     }
 
+    /// Whether the table can read its results.
+    pub fn has_result_lines(&self) -> bool {
+        !self.own_lines.is_empty() || !self.shared_lines.is_empty()
+    }
+
+    /// Whether its tests can be counted only one by one.
+    pub fn gives_no_counts(&self) -> bool {
+        let mut lines = self.own_lines.iter();
+        lines.any(|line| matches!(line, ResultLine::PassedTest(_)))
+    }
+
     /// Whether running `task` compiles all that `other` would.
     pub fn compiles(&self, task: &str, other: &str) -> bool {
         self.also_compiles
             .iter()
             .any(|(tasks, compiled)| tasks.contains(&task) && *compiled == other)
     }
+}
+
+/// Where a runner reports a failure, seen from the line that gives its passes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Failures {
+    /// On that line, or in its place.
+    WithPasses,
+    /// Higher up in the same closing summary.
+    JustBefore,
+    After,
+    Anywhere,
 }
 
 /// A language and its tools. A runner of one never stands in for a runner of another.
@@ -223,9 +260,13 @@ pub enum Flag {
 pub enum Effect {
     /// Changes only how the run reports, or how fast it is.
     Cosmetic,
+    /// Selects nothing, but belongs in the check's name: `--check`.
+    Neutral,
+    /// May leave something out, as any flag that is not listed may.
+    Unknown,
     /// Limits the run to its value.
     Selects(Selector),
-    /// Leaves something out. An unknown flag is assumed to.
+    /// Leaves something out.
     Narrows,
     /// Asks for more than a plain run does.
     Widens,
@@ -246,7 +287,12 @@ pub enum Selector {
 
 /// A line of output that gives a run's result. The first one that fits decides.
 pub enum ResultLine {
+    /// The closing line of a run that passed.
     Pass(Purpose, Pattern),
+    /// One step passed, and the run may yet fail.
+    Step(Purpose, Pattern),
+    /// No task was run, of any kind.
+    NothingDone(Pattern),
     Fail(Purpose, Pattern),
     NoTests(Pattern),
     /// The command never reached the code: no such script, a wrong folder, a bad flag.
@@ -269,7 +315,9 @@ pub enum ResultLine {
     TestCounts(Words),
     /// Counts of tests and a time, with no label: "3 passed in 0.2s".
     TimedTestCounts,
-    /// Counts of tests alone: "3 passing".
+    /// One count on each line, of any of these nouns: "3 passing".
+    LoneCounts(Words),
+    /// Counts of tests alone: "3 examples, 1 failure".
     BareTestCounts,
 }
 

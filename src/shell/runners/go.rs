@@ -1,7 +1,8 @@
 //! Runners for Go.
 
 use super::entry::{
-    Ecosystem, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*,
+    Ecosystem, Effect::*, Failures, Flag::*, Mention, Pattern::*, Purpose::*, ResultLine::*,
+    Rule::*, Runner, Sample::*,
 };
 
 const DEFAULT: Runner = Runner {
@@ -19,7 +20,13 @@ pub const RUNNERS: &[Runner] = &[
             Subcommand(&["build"], Build),
             Subcommand(&["vet"], Lint),
         ],
-        info_flags: &["-list"],
+        info_flags: &["-list", "-n"],
+        build_only_flags: &["-c"],
+        flags: &[
+            Switch(&["-c"], Neutral),
+            Valued(&["-o", "-p"], Cosmetic),
+            Valued(&["-skip"], Narrows),
+        ],
         whole_tree: Some("./..."),
         also_compiles: &[(&["test"], "build")],
         own_lines: &[
@@ -27,18 +34,23 @@ pub const RUNNERS: &[Runner] = &[
             Pass(Test, Starts(&["ok  \t"])),
             PassedTest(Starts(&["--- PASS: "])),
             SkippedTest(Starts(&["--- SKIP: "])),
-            Fail(Test, Starts(&["--- FAIL", "FAIL\t"])),
+            FailedTest("--- FAIL: ", ""),
+            Fail(Test, Starts(&["FAIL\t"])),
             FalseStart(Contains(&[
                 "does not contain main module",
                 "go.mod file not found",
                 "go: cannot find main module",
                 "matched no packages",
+                ": directory not found",
             ])),
+            FalseStart(ContainsBoth(": lstat ", "no such file or directory")),
             Fail(Test, Is(&["FAIL"])),
         ],
         shared_lines: &[Fail(Build, ContainsBoth(": undefined: ", ".go:"))],
         plugins: &["fmt"],
         reports_per_package: true,
+        failures: Failures::After,
+        failure_lines: &["FAIL\tapp/api\t0.1s"],
         failure_notices: &["--- fail"],
         task_words: &[("vet", Lint)],
         mentions: &[Mention::Lint("vet"), Mention::Command("go test")],
@@ -47,6 +59,11 @@ pub const RUNNERS: &[Runner] = &[
             Check("go build", Build),
             Check("go vet", Lint),
             NotCheck("go test -list ."),
+            Check("go test -c -o /dev/null", Build),
+            NeverStarts(
+                "go test ./a/...",
+                "pattern ./a/...: lstat ./a/: no such file or directory\nFAIL\t./a/... [setup failed]",
+            ),
             Fails("go build ./...", "api/a.go:3:35: undefined: c"),
             RunsNothing(
                 "go test -v",
@@ -73,6 +90,8 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["golangci-lint"],
         rules: &[Always(Lint)],
+        verbs: &["run"],
+        info_commands: &["version", "linters", "cache", "config", "help", "fmt"],
         own_lines: &[IssueCount],
         samples: &[
             Check("golangci-lint run", Lint),

@@ -1,8 +1,8 @@
 //! Programs that run the scripts of JavaScript packages.
 
 use super::entry::{
-    Effect::*, Flag::*, Lifecycle, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner,
-    Sample::*,
+    Effect::*, Failures, Flag::*, Lifecycle, Mention, Pattern::*, Purpose::*, ResultLine::*,
+    Rule::*, Runner, Sample::*,
 };
 use super::javascript::DEFAULT;
 
@@ -57,7 +57,10 @@ pub const RUNNERS: &[Runner] = &[
             FalseStart(Starts(&[
                 "ERR_PNPM_NO_",
                 "ERR_PNPM_RECURSIVE_RUN_NO_SCRIPT",
+            ])),
+            NothingDone(Starts(&[
                 "No projects matched the filters",
+                "None of the selected packages has",
             ])),
             FalseStart(ContainsBoth("Command \"", "\" not found")),
             Fail(General, Starts(&["ELIFECYCLE", "ERR_PNPM_RECURSIVE_"])),
@@ -102,7 +105,10 @@ pub const RUNNERS: &[Runner] = &[
         shared_lines: &[
             FalseStart(Starts(&["error: Script not found"])),
             Fail(General, ContainsBoth("error: script ", "exited with code")),
+            LoneCounts(&["pass", "fail", "skip", "todo"]),
         ],
+        failures: Failures::After,
+        failure_lines: &[" 1 fail", "(fail) adds"],
         same_as: &["npm"],
         samples: &[
             Check("bun test", Test),
@@ -121,9 +127,14 @@ pub const RUNNERS: &[Runner] = &[
         shared_lines: &[
             Fail(General, Contains(&["run failed: command"])),
             FalseStart(Contains(&["Could not find task"])),
+            NothingDone(Contains(&["No tasks were executed"])),
         ],
         samples: &[
             Check("turbo run lint test", Test),
+            RunsNothing(
+                "turbo test",
+                " WARNING  No tasks were executed as part of this run.",
+            ),
             Passes("turbo test", "web:test:  Tests  3 passed (3)"),
             Fails("turbo build", " ERROR  run failed: command  exited (1)"),
         ],
@@ -135,6 +146,7 @@ pub const RUNNERS: &[Runner] = &[
         shared_lines: &[
             Pass(General, Contains(&["Successfully ran target"])),
             Fail(General, Starts(&["Failed tasks:"])),
+            NothingDone(Contains(&["No tasks were run"])),
         ],
         samples: &[
             Check("nx build web", Build),

@@ -1,8 +1,8 @@
 //! Runners for Java, Kotlin and Scala.
 
 use super::entry::{
-    Ecosystem, Effect::*, Flag::*, Lifecycle, Pattern::*, Purpose::*, ResultLine::*, Rule::*,
-    Runner, Sample::*,
+    Ecosystem, Effect::*, Failures, Flag::*, Lifecycle, Pattern::*, Purpose::*, ResultLine::*,
+    Rule::*, Runner, Sample::*,
 };
 
 const SKIP_TESTS: &[&str] = &["-DskipTests", "-Dmaven.test.skip"];
@@ -30,16 +30,34 @@ pub const RUNNERS: &[Runner] = &[
                 Starts(&["[ERROR] Failed to execute goal", "[ERROR] [Help 1]"]),
             ),
             Fail(General, Starts(&["BUILD FAILURE"])),
+            NoTests(Starts(&["Tests are skipped.", "No tests to run."])),
+            // Each class has such a line, and each module a total.
+            Step(Test, ContainsBoth(", Time elapsed: ", "Tests run: ")),
+            TestCounts(&["Tests run: "]),
             FalseStart(Contains(&[
                 "there is no POM in this directory",
                 "Unknown lifecycle phase",
             ])),
+        ],
+        reports_per_package: true,
+        failures: Failures::After,
+        failure_lines: &[
+            "[INFO] BUILD FAILURE",
+            "[ERROR] Tests run: 3, Failures: 1, Errors: 0",
         ],
         manifests: &["pom.xml"],
         samples: &[
             Check("mvn clean install", General),
             Check("mvn install -DskipTests", Build),
             Passes("mvn test", "[INFO] BUILD SUCCESS"),
+            RunsNothing(
+                "mvn test",
+                "[INFO] Tests are skipped.\n[INFO] BUILD SUCCESS",
+            ),
+            Passes(
+                "mvn test",
+                "[INFO] No tests to run.\n[INFO] Tests run: 3, Failures: 0, Errors: 0\n[INFO] BUILD SUCCESS",
+            ),
             Fails("mvn test", "[INFO] BUILD FAILURE"),
         ],
         ..DEFAULT
@@ -52,9 +70,11 @@ pub const RUNNERS: &[Runner] = &[
             exclude_task: EXCLUDE_TASK,
         })],
         flags: &[Valued(EXCLUDE_TASK, Narrows)],
+        info_flags: &["-m", "-v"],
         shared_lines: &[
             Pass(General, Starts(&["BUILD SUCCESS"])),
             Fail(General, Starts(&["BUILD FAILED"])),
+            NoTests(Is(&["> Task :test NO-SOURCE", "> Task :test SKIPPED"])),
             FalseStart(Contains(&[
                 "' not found in root project",
                 "No tests found for given includes",

@@ -1,7 +1,7 @@
 //! Runners for C, C++, Swift and Zig.
 
 use super::entry::{
-    Effect::*, Flag::*, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*,
+    Effect::*, Failures, Flag::*, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*,
 };
 
 const C_COMPILER: Runner = Runner {
@@ -59,6 +59,7 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["cmake"],
         rules: &[WithFlag(&["--build"], Build)],
+        flags: &[Valued(&["--build"], Neutral)],
         samples: &[Check("cmake --build out", Build), NotCheck("cmake -B out")],
         ..Runner::DEFAULT
     },
@@ -77,6 +78,7 @@ pub const RUNNERS: &[Runner] = &[
                 ]),
             ),
         ],
+        info_flags: &["-N"],
         rerun_flags: &["--rerun-failed"],
         samples: &[
             Check("ctest", Test),
@@ -119,13 +121,21 @@ pub const RUNNERS: &[Runner] = &[
                 Build,
                 Starts(&["Build complete!", "Build completed successfully"]),
             ),
+            Fail(Test, ContainsBoth("Test run with ", " failed after ")),
             TestCounts(&["Executed "]),
         ],
+        // Swift Testing runs after XCTest has given its totals.
+        failures: Failures::After,
+        failure_lines: &["✘ Test run with 3 tests failed after 0.1 seconds with 1 issue."],
         samples: &[
             Check("swift test", Test),
             Check("swift build", Build),
             Passes("swift build", "Build complete! (1.2s)"),
             Passes("swift test", "Executed 3 tests, with 0 failures"),
+            Fails(
+                "swift test",
+                "Executed 2 tests, with 0 failures\n✘ Test run with 3 tests failed after 1 seconds",
+            ),
             Fails("swift test", "Executed 3 tests, with 1 failure"),
         ],
         ..Runner::DEFAULT

@@ -1,7 +1,9 @@
 //! Runners for ecosystems that have only a few.
 
 use super::common::CHECK_ONLY_FLAGS;
-use super::entry::{Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*};
+use super::entry::{
+    Failures, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*,
+};
 
 pub const RUNNERS: &[Runner] = &[
     Runner {
@@ -28,6 +30,9 @@ pub const RUNNERS: &[Runner] = &[
             Pass(Build, Starts(&["Build succeeded"])),
             Fail(General, Starts(&["Build FAILED"])),
         ],
+        reports_per_package: true,
+        failures: Failures::Anywhere,
+        failure_lines: &["Failed!  - Failed:     1, Passed:     2, Skipped:     0, Total:     3"],
         samples: &[
             Check("dotnet test", Test),
             Check("dotnet build", Build),

@@ -17,7 +17,8 @@ pub const RUNNERS: &[Runner] = &[
         rules: &[Always(Test)],
         shared_lines: &[
             Pass(Test, Starts(&["OK ("])),
-            Fail(Test, Starts(&["FAILURES"])),
+            Fail(Test, Starts(&["FAILURES!", "ERRORS!"])),
+            NoTests(Starts(&["No tests executed!"])),
         ],
         mentions: &[Mention::Tests("phpunit")],
         shares_tests: true,
@@ -37,6 +38,7 @@ pub const RUNNERS: &[Runner] = &[
     },
     Runner {
         programs: &["phpstan"],
+        verbs: &["analyse", "analyze"],
         rules: &[Always(Lint)],
         samples: &[Check("phpstan analyse", Lint)],
         ..DEFAULT
@@ -44,6 +46,7 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["php"],
         rules: &[TestsThrough(&["artisan"])],
+        verbs: &["test"],
         shares_tests: true,
         samples: &[Check("php artisan test", Test)],
         ..DEFAULT

@@ -3,7 +3,7 @@
 use super::common::CHECK_ONLY_FLAGS;
 use super::entry::{
     Ecosystem, Effect::*, Flag::*, Lifecycle, Mention, Pattern::*, Purpose::*, ResultLine::*,
-    Rule::*, Runner, Sample::*,
+    Rule::*, Runner, Sample::*, Selector,
 };
 
 const DEFAULT: Runner = Runner {
@@ -17,10 +17,21 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["pytest", "py.test"],
         rules: &[Always(Test)],
-        flags: &[Valued(&["-n", "-p", "-r", "-W", "-o"], Cosmetic)],
+        flags: &[
+            Valued(&["-n", "-p", "-r", "-W"], Cosmetic),
+            Valued(&["-o", "--override-ini", "--rootdir"], Unknown),
+        ],
         own_lines: &[
             NoTests(Starts(&["no tests ran"])),
-            Fail(Test, Starts(&["KeyboardInterrupt", "Interrupted: "])),
+            Fail(
+                Test,
+                Starts(&[
+                    "KeyboardInterrupt",
+                    "Interrupted: ",
+                    "_pytest.outcomes.Exit",
+                    "INTERNALERROR>",
+                ]),
+            ),
             Fail(Test, Starts(&["FAIL Required test coverage"])),
             FalseStart(Starts(&[
                 "ERROR: file or directory not found",
@@ -52,6 +63,11 @@ pub const RUNNERS: &[Runner] = &[
                 "pytest",
                 "FAIL Required test coverage of 90% not reached.\n2 passed in 3s",
             ),
+            Fails(
+                "pytest",
+                "!!!! _pytest.outcomes.Exit: no database !!!!\n1 passed in 1s",
+            ),
+            NotCheck("pytest --setup-plan"),
             RunsNothing("pytest", "=== 5 skipped in 0.1s ==="),
         ],
         ..DEFAULT
@@ -59,10 +75,19 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["unittest"],
         rules: &[Always(Test)],
+        verbs: &["discover"],
+        flags: &[
+            Valued(&["-s", "--start-directory"], Selects(Selector::Paths)),
+            Valued(&["-p", "--pattern"], Narrows),
+            Valued(&["-t"], Unknown),
+            Switch(&["-b", "-f"], Cosmetic),
+        ],
         shared_lines: &[
             NoTests(TwoLines("Ran 0 tests", "OK")),
+            NoTests(TwoLines("Ran 0 tests", "NO TESTS RAN")),
             Pass(Test, TwoLines("Ran ", "OK")),
             Fail(Test, TwoLines("Ran ", "FAILED")),
+            FailedTest("FAIL: ", ")"),
             Fail(Test, Starts(&["FAILED (failures=", "FAILED (errors="])),
         ],
         mentions: &[Mention::Tests("unittest")],
@@ -82,6 +107,7 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["python"],
         rules: &[TestsThrough(&["manage.py"]), ScriptOperand],
+        verbs: &["test"],
         shared_lines: &[
             // A module that the project's code imports is named in quotes.
             FalseStart(ContainsWithout(": No module named ", "'")),
@@ -102,6 +128,8 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["tox"],
         rules: &[Configured(Test)],
+        info_flags: &["-l", "-a", "--listenvs", "--notest"],
+        info_commands: &["list", "l", "config", "devenv"],
         shared_lines: &[
             Pass(General, Starts(&["congratulations :)"])),
             Fail(General, Starts(&["evaluation failed :("])),
@@ -116,6 +144,7 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["nox"],
         rules: &[Configured(Test)],
+        info_flags: &["-l", "--list-sessions", "--install-only"],
         shared_lines: &[Fail(General, ContainsBoth("nox > Session ", " failed"))],
         samples: &[
             Check("nox", Test),
@@ -130,6 +159,7 @@ pub const RUNNERS: &[Runner] = &[
             SubcommandWithFlag(&["fmt", "format"], CHECK_ONLY_FLAGS, Lint),
         ],
         own_lines: &[Pass(Lint, Starts(&["All checks passed!"]))],
+        shared_lines: &[ErrorCount(&["Found "])],
         plugins: &["fmt", "format"],
         mentions: &[Mention::Lint("ruff")],
         samples: &[
@@ -145,13 +175,20 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: &["mypy"],
         rules: &[Always(Lint)],
-        own_lines: &[Pass(Lint, Starts(&["Success: no issues found"]))],
+        own_lines: &[
+            Pass(Lint, Starts(&["Success: no issues found"])),
+            Fail(Lint, ContainsBoth(" (checked ", " source file")),
+            Fail(Lint, Contains(&["(errors prevented further checking)"])),
+        ],
         mentions: &[Mention::Types("mypy")],
         is_type_checker: true,
         samples: &[
             Check("mypy .", Lint),
             Passes("mypy .", "Success: no issues found in 3 source files"),
-            Fails("mypy .", "Found 2 errors in 1 file"),
+            Fails(
+                "mypy .",
+                "Found 2 errors in 1 file (checked 3 source files)",
+            ),
         ],
         ..DEFAULT
     },

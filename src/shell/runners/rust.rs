@@ -2,8 +2,8 @@
 
 use super::common::CHECK_ONLY_FLAGS;
 use super::entry::{
-    Ecosystem, Effect::*, Flag::*, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner,
-    Sample::*, Selector,
+    Ecosystem, Effect::*, Failures, Flag::*, Mention, Pattern::*, Purpose::*, ResultLine::*,
+    Rule::*, Runner, Sample::*, Selector,
 };
 
 const DEFAULT: Runner = Runner {
@@ -67,7 +67,15 @@ pub const RUNNERS: &[Runner] = &[
             TestCounts(&["Summary ["]),
         ],
         plugins: &["fmt", "format", "nextest"],
+        info_commands: &["nextest list", "nextest archive", "nextest show-config"],
+        build_only_flags: &["--no-run"],
+        verbs: &["run"],
         reports_per_package: true,
+        failures: Failures::After,
+        failure_lines: &[
+            "test result: FAILED. 1 passed; 1 failed; 0 ignored",
+            "error: test failed, to rerun pass `--lib`",
+        ],
         failure_notices: &[
             "could not compile",
             "aborting due to",
@@ -93,6 +101,7 @@ pub const RUNNERS: &[Runner] = &[
             Check("cargo test --no-run", Build),
             Check("cargo fmt --check", Lint),
             NotCheck("cargo fmt"),
+            NotCheck("cargo nextest list"),
             NeverStarts("cargo test", "error: could not find `Cargo.toml` in `/app`"),
             Passes("cargo test", "test result: ok. 2 passed; 0 failed"),
             Passes(

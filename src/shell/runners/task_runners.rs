@@ -1,7 +1,8 @@
 //! Programs that run a project's own tasks and scripts, in any language.
 
 use super::entry::{
-    Lifecycle, Mention, Pattern::*, Purpose::*, ResultLine::*, Rule::*, Runner, Sample::*,
+    Effect::*, Failures, Flag::*, Lifecycle, Mention, Pattern::*, Purpose::*, ResultLine::*,
+    Rule::*, Runner, Sample::*,
 };
 
 pub const RUNNERS: &[Runner] = &[
@@ -14,6 +15,9 @@ pub const RUNNERS: &[Runner] = &[
             FalseStart(ContainsWithout("*** No rule to make target", "needed by")),
             FalseStart(Contains(&["no makefile found"])),
             Fail(General, Starts(&["make: ***"])),
+            // A build that is up to date has passed, but a test has not run.
+            NoTests(Starts(&["make: Nothing to be done for"])),
+            NoTests(ContainsBoth("' is up to date.", "make: ")),
         ],
         failure_notices: &["make: ***", "]: ***"],
         mentions: &[Mention::AnyCheck("make check")],
@@ -22,6 +26,8 @@ pub const RUNNERS: &[Runner] = &[
             Check("make -C test check", General),
             NotCheck("make clean-all"),
             NotCheck("make -n test"),
+            RunsNothing("make test", "make: 'test' is up to date."),
+            RunsNothing("make check", "make: Nothing to be done for 'check'."),
             NeverStarts(
                 "make test",
                 "make: *** No rule to make target 'test'.  Stop.",
@@ -69,6 +75,9 @@ pub const RUNNERS: &[Runner] = &[
             Fail(Lint, Contains(&["...Failed"])),
         ],
         reports_per_package: true,
+        failures: Failures::Anywhere,
+        failure_lines: &["ruff.......Failed"],
+        flags: &[Switch(&["-a", "--all-files"], Widens)],
         samples: &[
             Check("pre-commit run", Lint),
             Passes("prek run -a", "ruff.......Passed"),

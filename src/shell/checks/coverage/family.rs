@@ -70,7 +70,7 @@ impl Check {
             .any(|word| self.name.contains(word))
     }
 
-    pub(super) fn is_type_check(&self) -> bool {
+    pub(in crate::shell::checks) fn is_type_check(&self) -> bool {
         let names_types = |task: &str| task.contains("type") || task.contains("tsc");
         self.runner().is_type_checker || self.task_name().is_some_and(names_types)
     }
