@@ -10,6 +10,8 @@ use crate::util::digest;
 pub struct JudgeSettings {
     /// Whether to look at the working tree around a check, at a stop and at a logged pass.
     pub fingerprint: bool,
+    /// Whether the shell notes the exit code of a check whose line hides it.
+    pub exit_codes: bool,
     /// Replaces the usual kinds of prose.
     prose: Option<Vec<Glob>>,
 }
@@ -18,6 +20,7 @@ impl Default for JudgeSettings {
     fn default() -> Self {
         Self {
             fingerprint: true,
+            exit_codes: true,
             prose: None,
         }
     }

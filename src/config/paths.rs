@@ -96,6 +96,15 @@ impl Paths {
         self.data.join("looks")
     }
 
+    /// The calls whose exit codes the session's shells are to watch.
+    pub fn watch_list(&self, id: &SessionId) -> PathBuf {
+        self.states().join(format!("{id}.watches"))
+    }
+
+    pub fn watch_script(&self) -> PathBuf {
+        self.data.join("watch.sh")
+    }
+
     pub fn checkpoint(&self, id: &SessionId) -> PathBuf {
         self.data.join("checkpoints").join(format!("{id}.json"))
     }

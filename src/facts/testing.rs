@@ -70,6 +70,7 @@ impl Timeline {
             tool_use_id: id.into(),
             outcome: outcome_of(exit_code),
             exit_code: Some(exit_code),
+            exits: Vec::new(),
         })
     }
 

@@ -1,10 +1,10 @@
 //! What is kept of a tool's input and output, on any host. Never file contents.
 
 use std::borrow::Cow;
-use std::cell::LazyCell;
+use std::cell::{Cell, LazyCell};
 use std::path::{Component, Path, PathBuf};
 
-use crate::hosts::{Detail, ReadOptions};
+use crate::hosts::{Detail, ReadOptions, cuts};
 use crate::model::{DeniedBy, Outcome, OwnTool, ToolCall, ToolKind};
 use crate::shell::checks::summary;
 use crate::shell::effects::receipts;
@@ -178,6 +178,7 @@ fn describe_command(tool: &mut ToolCall, command: Json) {
     {
         Some(at) => {
             tool.paths = patched_files(&line[at..]);
+            tool.created = added_files(&line[at..]);
             if line[..at].contains("<<") {
                 &line
             } else {
@@ -198,13 +199,32 @@ fn describe_command(tool: &mut ToolCall, command: Json) {
     tool.command = Some(kept).filter(|line| !line.is_empty());
 }
 
-pub fn patched_files(patch: &str) -> Vec<String> {
+/// Adds the files that a patch names to its call.
+pub fn with_patch(mut tool: ToolCall, patch: &str) -> ToolCall {
+    tool.created = added_files(patch);
+    with_files(tool, patched_files(patch))
+}
+
+/// Notes that the file which an editor wrote was not there before.
+pub fn mark_created(tool: &mut ToolCall) {
+    tool.created = Vec::from_iter(tool.path.clone());
+}
+
+fn added_files(patch: &str) -> Vec<String> {
+    files_after(&["*** Add File: "], patch)
+}
+
+fn patched_files(patch: &str) -> Vec<String> {
     let verbs = [
         "*** Add File: ",
         "*** Update File: ",
         "*** Delete File: ",
         "*** Move to: ",
     ];
+    files_after(&verbs, patch)
+}
+
+fn files_after(verbs: &[&str], patch: &str) -> Vec<String> {
     patch
         .lines()
         .filter_map(|line| verbs.iter().find_map(|verb| line.strip_prefix(verb)))
@@ -242,14 +262,21 @@ pub fn summarise<'a>(
     if let Some(command) = &tool.command {
         let line = text::head(command, OUTPUT_ENDS);
         let output = LazyCell::new(output);
-        let output = || Cow::Borrowed(&**output);
+        let was_read = Cell::new(false);
+        let whole = &output;
+        let output = || {
+            was_read.set(true);
+            Cow::Borrowed(&***whole)
+        };
         tool.summary = summary::of_command(line, &options.settings.checks, output);
         tool.receipts = receipts::extract(line, &tool.commit_subjects, output);
+        tool.output_cut |= was_read.get() && cuts::is_cut(whole);
     }
 }
 
 pub fn fail(tool: &mut ToolCall, output: &str, options: ReadOptions) {
     tool.outcome = Outcome::Error;
+    tool.created.clear();
     if options.detail < Detail::Failures {
         return;
     }
@@ -278,6 +305,7 @@ pub fn fail(tool: &mut ToolCall, output: &str, options: ReadOptions) {
 
 pub fn deny(tool: &mut ToolCall, by: DeniedBy) {
     tool.outcome = Outcome::Denied;
+    tool.created.clear();
     tool.denied_by = Some(by);
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Detail, ReadOptions};
+use super::{Detail, ReadOptions, cuts};
 use crate::model::ToolCall;
 use crate::shell::checks::summary;
 use crate::shell::{self, effects};
@@ -15,7 +15,9 @@ pub fn keep_results<'a>(
     output: impl FnOnce() -> Cow<'a, str>,
 ) {
     if options.detail >= Detail::Evidence {
-        tool.summary = summary::extract(&output());
+        let output = output();
+        tool.summary = summary::extract(&output);
+        tool.output_cut |= cuts::is_cut(&output);
     }
 }
 

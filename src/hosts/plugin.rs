@@ -1,6 +1,6 @@
 //! What sesslog needs from a host that runs its hooks.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::Value;
@@ -52,9 +52,15 @@ pub trait Hooks: Sync {
         None
     }
 
-    /// Passes the session's id on to its shells, if the host needs our help with that.
-    fn export_id(&self, _id: &SessionId) -> Result<()> {
+    /// Passes the session's id on to its shells, with code to run before each call, if the host
+    /// has a way to.
+    fn prepare_shells(&self, _id: &SessionId, _code: Option<&str>) -> Result<()> {
         Ok(())
+    }
+
+    /// What that code needs to know of the host's shells.
+    fn shell_access(&self) -> Option<ShellAccess> {
+        None
     }
 
     /// The input of a status-line command, if the host runs one.
@@ -66,6 +72,17 @@ pub trait Hooks: Sync {
     fn mcp_caller(&self, _meta: &Value) -> Option<Caller> {
         None
     }
+}
+
+/// How code that runs in a host's shell can tell which call it is in, and report back.
+pub struct ShellAccess {
+    /// The tool whose calls run the code.
+    pub tool: &'static str,
+    /// Two texts that the shell's command string holds, for a line with this start and end. A
+    /// start with no end is the whole line.
+    pub marks: fn((&str, Option<&str>)) -> [String; 2],
+    /// The folders that a sandboxed shell of the user with this id may be able to write to.
+    pub scratch: fn(u32) -> Vec<PathBuf>,
 }
 
 /// Who is calling sesslog, according to the host.

@@ -60,6 +60,8 @@ pub enum EventKind {
         outcome: Outcome,
         #[serde(skip_serializing_if = "Option::is_none")]
         exit_code: Option<i32>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        exits: Vec<super::Exit>,
     },
     Skill(Skill),
     Phase(Box<Phase>),
@@ -329,6 +331,7 @@ impl Event {
                 tool_use_id,
                 outcome,
                 exit_code,
+                ..
             } => {
                 format!(
                     "{tool_use_id} → {}",

@@ -50,7 +50,11 @@ impl Sensitive for Event {
                 tool_use_id,
                 outcome: _,
                 exit_code: _,
-            } => masker.ids([tool_use_id]),
+                exits,
+            } => {
+                masker.ids([tool_use_id]);
+                mask_exits(exits, masker);
+            }
             EventKind::Skill(Skill {
                 skill,
                 hash,
@@ -103,6 +107,7 @@ impl Sensitive for Event {
             }
             EventKind::ApiError { error } => *error = None,
             EventKind::Tool(call) => call.drop_content(),
+            EventKind::Background { exits, .. } => exits.clear(),
             EventKind::Phase(phase) => {
                 phase.note = None;
                 phase.task = None;
@@ -207,6 +212,18 @@ fn mask_phase(phase: &mut Phase, masker: &FieldMasker) {
     masker.data(data);
 }
 
+fn mask_exits(exits: &mut Vec<Exit>, masker: &FieldMasker) {
+    exits.truncate(masker.halved(EXITS));
+    for exit in exits {
+        let Exit {
+            command,
+            code: _,
+            never_ran: _,
+        } = exit;
+        masker.within(COMMAND, [command]);
+    }
+}
+
 impl Sensitive for ToolCall {
     fn mask(&mut self, masker: &FieldMasker) {
         let ToolCall {
@@ -253,15 +270,7 @@ impl Sensitive for ToolCall {
         );
         created.truncate(masker.halved(PATHS).max(1));
         masker.within(PATH, created);
-        exits.truncate(masker.halved(EXITS));
-        for exit in exits {
-            let Exit {
-                command,
-                code: _,
-                never_ran: _,
-            } = exit;
-            masker.within(COMMAND, [command]);
-        }
+        mask_exits(exits, masker);
         masker.within(NOTE, user_words.iter_mut().chain(script_calls));
         masker.within(EXCERPT, error.iter_mut().chain(summary));
         commit_subjects.truncate(masker.halved(SUBJECTS));

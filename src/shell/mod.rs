@@ -14,6 +14,7 @@ pub mod script;
 mod state;
 mod status;
 mod typed;
+pub mod watch;
 mod wrappers;
 
 use std::ops::Range;
@@ -42,6 +43,10 @@ pub enum Operator {
 pub struct Command {
     /// The words, without quotes, variable prefixes, or wrappers such as `timeout` and `uv run`.
     pub words: Vec<String>,
+    /// The variable prefixes and wrappers that came before those words.
+    pub before_words: Vec<String>,
+    /// It is in the script of `bash -c '…'`.
+    pub in_new_shell: bool,
     /// The command as spelt, with its wrappers and input file, and known variables filled in.
     pub written: String,
     /// The files that its output is redirected to.
@@ -76,6 +81,17 @@ impl Command {
         self.words
             .first()
             .map_or("", |word| wrappers::program_name(word))
+    }
+
+    /// The word that the shell itself looks up, which may be a wrapper, and its arguments.
+    pub fn invocation(&self) -> Option<(&str, Vec<&str>)> {
+        let words = self
+            .before_words
+            .iter()
+            .chain(&self.words)
+            .map(String::as_str);
+        let mut words = words.skip_while(|word| wrappers::is_assignment(word));
+        Some((words.next()?, words.collect()))
     }
 
     /// Whether it reads the previous command's output.

@@ -313,9 +313,8 @@ impl Parser<'_> {
         if command.after == Operator::And {
             command.needs = self.earlier().latest();
         }
-        if unwrapped.words.len() < command.words.len() {
-            command.words = unwrapped.words.to_vec();
-        }
+        let before = command.words.len() - unwrapped.words.len();
+        command.before_words = command.words.drain(..before).collect();
         if let Some(program) = command.words.first_mut().filter(|word| word.contains('\\')) {
             *program = program.replace('\\', "/");
         }
@@ -335,6 +334,7 @@ impl Parser<'_> {
             };
             for mut inner in inner.script() {
                 inner.span = command.span.clone();
+                inner.in_new_shell = true;
                 let of_status = inner.status.iter_mut().flat_map(|status| &mut status.of);
                 for position in of_status
                     .chain(&mut inner.needs)

@@ -16,6 +16,7 @@ pub mod snapshot;
 pub mod starting_looks;
 pub mod state;
 pub mod unknown_hosts;
+pub mod watches;
 
 use std::path::Path;
 

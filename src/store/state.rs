@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
 use super::activity::Activity;
+use super::watches::Watch;
 use crate::config::Paths;
 use crate::model::{Context, SessionId, StartSource, ToolCall, Zone, is_default};
 use crate::privacy::Storable;
@@ -38,6 +39,9 @@ pub struct State {
     /// The subagents that have started and not stopped.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub running_agents: Vec<String>,
+    /// The calls whose exit codes are being watched, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub watches: Vec<Watch>,
     pub guard: GuardState,
     pub activity: Activity,
 }

@@ -283,12 +283,14 @@ fn a_changed_file_is_an_event_unless_the_agents_own_call_explains_it() {
     };
     let transcript = changed(session().bash("cargo fmt", ""), "/p/formatted.rs");
     let transcript = changed(transcript.bash("./gen && pytest", ""), "/p/tested.py");
+    let transcript = transcript.bash("sed -i s/a/b/ named.py && pytest", "");
+    let transcript = changed(changed(transcript, "/p/named.py"), "/p/other.py");
     let edit = json!({ "file_path": "/p/own.py" });
     let transcript = changed(transcript.call("Edit", edit, false, ""), "/p/own.py");
     let transcript = changed(transcript.says("Done.").user("next"), "/p/by_hand.py");
     assert_eq!(
         shown(&transcript, "file_changed", "path"),
-        json!(["/p/by_hand.py"])
+        json!(["/p/tested.py", "/p/other.py", "/p/by_hand.py"])
     );
 }
 

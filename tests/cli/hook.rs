@@ -50,9 +50,11 @@ fn the_env_file_keeps_one_line_of_ours() {
         )
         .ok();
     }
+    let text = fs::read_to_string(file).unwrap();
+    let lines = text.lines().filter_map(|line| line.split(';').next());
     assert_eq!(
-        fs::read_to_string(file).unwrap(),
-        "export OTHER=1\nexport SESSLOG_SESSION_ID=b\n"
+        Vec::from_iter(lines),
+        ["export OTHER=1", "export SESSLOG_SESSION_ID=b"]
     );
     assert_eq!(
         run(

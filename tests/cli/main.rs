@@ -16,6 +16,8 @@ mod conversation;
 mod copilot;
 mod cost;
 mod diagnose;
+#[cfg(target_os = "linux")]
+mod exit_codes;
 mod export;
 mod finding;
 #[cfg(unix)]

@@ -10,12 +10,14 @@ mod claude;
 mod codex;
 mod consumers;
 mod copilot;
+mod exit_codes;
 mod gemini;
 mod handoffs;
 mod installs;
 mod model;
 mod npm;
 mod rig;
+mod runners;
 mod shells;
 mod status;
 #[path = "../support/mod.rs"]

@@ -29,6 +29,14 @@ pub fn tool(name: &str, input: Value) -> Step {
     }
 }
 
+/// Several calls in one reply. Only Claude Code's model makes them.
+pub fn together(steps: impl IntoIterator<Item = Step>) -> Step {
+    Step {
+        call: steps.into_iter().map(|step| step.call).collect(),
+        ..say("")
+    }
+}
+
 pub fn say(text: &'static str) -> Step {
     Step {
         call: Value::Null,
@@ -162,22 +170,26 @@ impl Script {
         {
             step = self.next(request, user_messages[0].contains(SUBTASK));
         }
-        let (block, delta, stop) = match &step.call {
-            Value::Null => (
-                json!({ "type": "text", "text": "" }),
-                json!({ "type": "text_delta", "text": step.text }),
-                "end_turn",
-            ),
-            call => (
-                json!({
-                    "type": "tool_use",
-                    "id": format!("toolu_{:04}", self.replies),
-                    "name": call["name"],
-                    "input": {},
-                }),
+        let call_block = |(at, call): (usize, &Value)| {
+            let id = format!("toolu_{:04}", self.replies + 1000 * at);
+            (
+                json!({ "type": "tool_use", "id": id, "name": call["name"], "input": {} }),
                 json!({ "type": "input_json_delta", "partial_json": call["input"].to_string() }),
+            )
+        };
+        let (blocks, stop) = match &step.call {
+            Value::Null => {
+                let delta = json!({ "type": "text_delta", "text": step.text });
+                (
+                    vec![(json!({ "type": "text", "text": "" }), delta)],
+                    "end_turn",
+                )
+            }
+            Value::Array(calls) => (
+                calls.iter().enumerate().map(call_block).collect(),
                 "tool_use",
             ),
+            call => (vec![call_block((0, call))], "tool_use"),
         };
         let usage = json!({ "input_tokens": step.context, "output_tokens": 5 });
         let message = json!({
@@ -188,14 +200,19 @@ impl Script {
             "content": [],
             "usage": usage,
         });
-        vec![
-            json!({ "type": "message_start", "message": message }),
-            json!({ "type": "content_block_start", "index": 0, "content_block": block }),
-            json!({ "type": "content_block_delta", "index": 0, "delta": delta }),
-            json!({ "type": "content_block_stop", "index": 0 }),
+        let mut events = vec![json!({ "type": "message_start", "message": message })];
+        for (index, (block, delta)) in blocks.into_iter().enumerate() {
+            events.extend([
+                json!({ "type": "content_block_start", "index": index, "content_block": block }),
+                json!({ "type": "content_block_delta", "index": index, "delta": delta }),
+                json!({ "type": "content_block_stop", "index": index }),
+            ]);
+        }
+        events.extend([
             json!({ "type": "message_delta", "delta": { "stop_reason": stop }, "usage": usage }),
             json!({ "type": "message_stop" }),
-        ]
+        ]);
+        events
     }
 
     /// A call named `exec` runs its input as a code-mode script. Any other is one of the agent

@@ -17,6 +17,8 @@ pub fn tools() -> PathBuf {
 
 pub struct Rig {
     pub sandbox: Sandbox,
+    /// The user's shell.
+    pub shell: String,
     model: Model,
 }
 
@@ -25,6 +27,7 @@ impl Rig {
     pub fn new(folder: &str) -> Self {
         let rig = Self {
             sandbox: Sandbox::new(),
+            shell: "/bin/bash".into(),
             model: Model::start(),
         };
         let name = folder.trim_end_matches("-old");
@@ -90,7 +93,7 @@ impl Rig {
         let mut command = self.sandbox.command("/usr/bin/timeout");
         command
             .args(["180", name])
-            .env("SHELL", "/bin/bash")
+            .env("SHELL", &self.shell)
             .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
         command
             .env("ANTHROPIC_API_KEY", "dummy-key")

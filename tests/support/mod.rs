@@ -2,6 +2,8 @@
 #![allow(dead_code, reason = "each test program uses its own part")]
 
 mod programs;
+#[cfg(unix)]
+pub mod shell;
 pub mod transcript;
 
 use std::ffi::OsStr;
@@ -294,6 +296,11 @@ impl<'a> Hooks<'a> {
     /// Returns the call's id.
     pub fn bash(&self, command: &str, exit_code: i32, output: &str) -> String {
         let call = call("Bash", json!({ "command": command }));
+        self.bash_ended(&call, exit_code, output);
+        call["tool_use_id"].as_str().unwrap().into()
+    }
+
+    pub fn bash_ended(&self, call: &Value, exit_code: i32, output: &str) {
         match exit_code {
             0 => self.send(
                 "PostToolUse",
@@ -310,7 +317,6 @@ impl<'a> Hooks<'a> {
                 ),
             ),
         };
-        call["tool_use_id"].as_str().unwrap().into()
     }
 
     pub fn edit(&self) -> Value {

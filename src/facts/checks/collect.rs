@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::trees::Trees;
 use super::{CheckHistory, CheckRun, Edit, EditKind};
 use crate::facts::Facts;
-use crate::model::{Event, EventKind, Outcome, ToolCall};
+use crate::model::{Event, EventKind, Exit, Outcome, ToolCall};
 use crate::shell::checks::{self, CheckResult, Observation};
 use crate::shell::effects::{self, Change};
 use crate::shell::{self, Command, path};
@@ -73,8 +73,9 @@ impl<'a> Reader<'a> {
                 tool_use_id,
                 outcome,
                 exit_code,
+                exits,
             } => {
-                self.background_ended(tool_use_id, *outcome, *exit_code);
+                self.background_ended(tool_use_id, *outcome, *exit_code, exits);
             }
             EventKind::FileChanged { path: file } => {
                 self.add_edit(0, EditKind::Write, self.cwd(), file.as_slice());
@@ -353,7 +354,13 @@ impl<'a> Reader<'a> {
         event.undone && event.tool().is_some_and(ToolCall::edits_files)
     }
 
-    fn background_ended(&mut self, tool_use_id: &str, outcome: Outcome, exit_code: Option<i32>) {
+    fn background_ended(
+        &mut self,
+        tool_use_id: &str,
+        outcome: Outcome,
+        exit_code: Option<i32>,
+        exits: &[Exit],
+    ) {
         let Some(&index) = self.in_background.get(tool_use_id) else {
             return;
         };
@@ -364,6 +371,7 @@ impl<'a> Reader<'a> {
         let ended = ToolCall {
             outcome,
             exit_code,
+            exits: exits.to_vec(),
             background: false,
             ..call.clone()
         };

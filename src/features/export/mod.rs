@@ -279,6 +279,7 @@ impl<'a> Row<'a> {
                 tool_use_id,
                 outcome,
                 exit_code,
+                ..
             } => {
                 self.tool_use_id = Some(tool_use_id);
                 self.outcome = Some(*outcome);

@@ -7,6 +7,7 @@ use super::activity::Tracker;
 use super::briefing::Briefing;
 use super::recorder::Recorder;
 use super::turn_end::{self, TurnEnd};
+use super::watch::{self, Watcher};
 use super::{messages, own_call, unmarked};
 use crate::config::App;
 use crate::features::fingerprint::{Fingerprinter, Taken};
@@ -43,7 +44,11 @@ pub fn handle(
             return Reply::Silence;
         }
         HookEvent::Start(_) => {
-            or_note(&app.paths, plugin.hooks.export_id(id));
+            let loader = watch::loader(app, id);
+            or_note(
+                &app.paths,
+                plugin.hooks.prepare_shells(id, loader.as_deref()),
+            );
         }
         _ => {}
     }
@@ -89,10 +94,13 @@ pub fn handle(
         plugin,
         id,
         recorder,
+        watcher: Watcher { app, id },
         claims,
         briefing: None,
     };
+    let ends = matches!(input.event, HookEvent::End { .. });
     let reply = handler.on(input.event, input.turn);
+    handler.watcher.tidy(&mut handler.recorder.state, ends);
     handler.recorder.finish();
     // A verdict and a checkpoint read the session, so they come after the locks are released.
     if let Some(turn_end) = turn_end {
@@ -162,6 +170,7 @@ struct Handler<'a> {
     plugin: &'static Plugin,
     id: &'a SessionId,
     recorder: Recorder<'a>,
+    watcher: Watcher<'a>,
     /// What the closing message claims, if the event is a stop.
     claims: Vec<ClosingClaim>,
     /// What the main agent is owed, if the reply to this event can carry it.
@@ -323,7 +332,9 @@ impl<'a> Handler<'a> {
             state.owed_briefing.get_or_insert(StartSource::Unknown);
         }
         self.brief_if_owed();
-        if let Some(kind) = input {
+        if let Some(mut kind) = input {
+            self.watcher
+                .background_ended(&mut self.recorder.state, &mut kind);
             if !in_mid_turn {
                 self.recorder.state.sent_back_in = None;
             }
@@ -359,11 +370,15 @@ impl<'a> Handler<'a> {
             excluded: false,
         };
         let reply = own_call::reply(self.app, &starting, self.id, tag);
+        if let Some(shell) = self.plugin.hooks.shell_access() {
+            self.watcher.start(recorder, &starting, &shell);
+        }
         recorder.call_starting(starting.call);
         reply
     }
 
-    fn call_ended(&mut self, call: ToolCall) -> Reply {
+    fn call_ended(&mut self, mut call: ToolCall) -> Reply {
+        self.watcher.call_ended(&mut self.recorder.state, &mut call);
         if call.failed() {
             self.recorder.call_ended(call);
             // A reply to a failure's event may not reach the model, so the guard waits.

@@ -8,5 +8,6 @@ mod own_call;
 mod recorder;
 mod turn_end;
 mod unmarked;
+mod watch;
 
 pub use handler::handle;

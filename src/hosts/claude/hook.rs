@@ -1,21 +1,18 @@
 //! Claude Code's hook payloads, and what it says through environment variables.
 
-use std::io::ErrorKind;
-use std::path::Path;
-
 use anyhow::Result;
 
 use super::wire::is_headless;
-use super::{Claude, HOST, messages, results, status, tools};
+use super::{Claude, HOST, messages, results, shell, status, tools};
 use crate::config::Paths;
 use crate::hosts::call;
 use crate::hosts::hook::{BatchCall, HookEvent, HookInput, Reply, StartingCall, StatusLineInput};
 use crate::hosts::hook_protocol::{self, CallFields, Payload};
-use crate::hosts::plugin::Hooks;
+use crate::hosts::plugin::{Hooks, ShellAccess};
 use crate::hosts::transcript::ReadOptions;
 use crate::model::{EventKind, SessionId, ToolCall};
 use crate::util::json::{Json, wire};
-use crate::util::{files, os, text};
+use crate::util::{os, text};
 
 /// Exported by our SessionStart hook, for clients too old to set an id in their shells.
 pub const EXPORTED_ID: &str = "SESSLOG_SESSION_ID";
@@ -73,27 +70,12 @@ impl Hooks for Claude {
         hook_protocol::is_imitation(payload) && !names_own_transcript(payload)
     }
 
-    /// Keeps exactly one line of ours in the file that the client sources before each shell command.
-    fn export_id(&self, id: &SessionId) -> Result<()> {
-        let Some(path) = os::path_variable("CLAUDE_ENV_FILE") else {
-            return Ok(());
-        };
-        let path = Path::new(&path);
-        let before = match files::read_text(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-            read => read?,
-        };
-        let prefix = format!("export {EXPORTED_ID}=");
-        let export = format!("{prefix}{id}");
-        if before.lines().any(|line| line == export) {
-            return Ok(());
-        }
-        let mut lines: Vec<_> = before
-            .lines()
-            .filter(|line| !line.starts_with(&prefix))
-            .collect();
-        lines.push(&export);
-        files::replace(path, lines.join("\n") + "\n")
+    fn prepare_shells(&self, id: &SessionId, code: Option<&str>) -> Result<()> {
+        shell::prepare(id, code)
+    }
+
+    fn shell_access(&self) -> Option<ShellAccess> {
+        Some(shell::ACCESS)
     }
 
     fn read_status_line(&self, json: Json) -> Option<StatusLineInput> {

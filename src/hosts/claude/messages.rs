@@ -151,5 +151,6 @@ pub fn background_result(text: &str) -> Option<EventKind> {
         tool_use_id: between(notification, "<tool-use-id>", "</tool-use-id>")?.into(),
         outcome,
         exit_code,
+        exits: Vec::new(),
     })
 }

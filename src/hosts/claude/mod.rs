@@ -15,6 +15,7 @@ mod reader;
 mod relayed;
 mod results;
 mod scope;
+mod shell;
 mod skills;
 mod status;
 mod thread;

@@ -32,6 +32,21 @@ pub fn succeeded(tool: &mut ToolCall, response: Json, content: Json, options: Re
     } else {
         Outcome::Ok
     };
+    let is_given = |field: Json| field.start(1).is_some_and(|text| !text.is_empty());
+    if tool.is_shell() && tool.outcome == Outcome::Ok {
+        let exited_1 = is_given(fields.exit_meaning) || is_given(fields.interpretation);
+        tool.exit_code = exited_1.then_some(1);
+    }
+    tool.hidden_failure = is_given(fields.hidden_failure);
+    tool.output_cut = is_given(fields.persisted_output);
+    let says_created = || {
+        content
+            .start(30)
+            .is_some_and(|it| it.starts_with("File created success"))
+    };
+    if tool.is_editor() && (fields.kind == "create" || !response.is_object() && says_created()) {
+        call::mark_created(tool);
+    }
     let printed = || {
         if content.exists() {
             call::output(content)

@@ -117,6 +117,16 @@ wire! {
         interrupted: bool,
         status: &'a str,
         background_task_id as "backgroundTaskId": Json<'a>,
+        /// Why the client takes exit code 1 for a success, as it does after `grep`.
+        exit_meaning as "exitMeaning": Json<'a>,
+        /// The same in words, which is all that older clients give.
+        interpretation as "returnCodeInterpretation": Json<'a>,
+        /// The kind of check that failed, though the line succeeded.
+        hidden_failure as "hiddenRunFailure": Json<'a>,
+        /// The file that has the whole of an output which was too long.
+        persisted_output as "persistedOutputPath": Json<'a>,
+        /// For a file that was written, `create` or `update`.
+        kind as "type": &'a str,
         /// The background task whose output was asked for.
         task: Json<'a>,
         /// The file that was read.

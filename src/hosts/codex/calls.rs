@@ -239,7 +239,10 @@ fn describe_item(builder: &Builder, kind: ItemKind, id: &str, item: &Item, json:
         },
         ItemKind::Patch => {
             let paths = item.changes.fields().filter_map(|(path, _)| path.string());
-            let patch = tools::describe("apply_patch", id, item.changes, cwd, builder.options);
+            let mut patch = tools::describe("apply_patch", id, item.changes, cwd, builder.options);
+            let is_new = |change: Json| change.get("type").is("add") || change.get("add").exists();
+            let added = item.changes.fields().filter(|(_, change)| is_new(*change));
+            patch.created = added.filter_map(|(path, _)| path.string()).collect();
             call::with_files(patch, paths.collect())
         }
         ItemKind::Mcp => {

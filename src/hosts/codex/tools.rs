@@ -61,9 +61,6 @@ fn describe_patch(name: &str, id: Option<String>, input: Json) -> ToolCall {
     } else {
         input
     };
-    let files = call::patched_files(&patch.text().unwrap_or_default());
-    call::with_files(
-        call::describe(name, ToolKind::Edit, id, Json::default()),
-        files,
-    )
+    let call = call::describe(name, ToolKind::Edit, id, Json::default());
+    call::with_patch(call, &patch.text().unwrap_or_default())
 }

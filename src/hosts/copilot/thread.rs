@@ -254,6 +254,7 @@ impl<'a> Thread<'a> {
     fn task_ended(&mut self, task: &str, code: i32) {
         if let Some(tool_use_id) = self.running.remove(task) {
             self.push(EventKind::Background {
+                exits: Vec::new(),
                 tool_use_id,
                 outcome: match code {
                     0 => Outcome::Ok,

@@ -64,9 +64,13 @@ pub fn describe(name: &str, id: Option<String>, input: Json, options: ReadOption
     if call.kind == ToolKind::Question {
         call.target = input.first_of(&["message", "question"]).string();
     }
+    // The client refuses to create a file that is there.
+    if name == "Write" {
+        call::mark_created(&mut call);
+    }
     call::note_script(&mut call, input.get("file_text"));
     match input.get("input").or(input).text() {
-        Some(patch) if call.is_editor() => call::with_files(call, call::patched_files(&patch)),
+        Some(patch) if call.is_editor() => call::with_patch(call, &patch),
         _ => call,
     }
 }

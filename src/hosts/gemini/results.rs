@@ -17,6 +17,10 @@ pub fn returned(tool: &mut ToolCall, result: Json, display: Json, options: ReadO
         return settle_command(tool, unwrapped(&call::output(result)), display, options);
     }
     tool.outcome = Outcome::Ok;
+    let openings = ["Successfully created and wrote", "Created new file"];
+    if tool.is_editor() && text::starts_with_any(unwrapped(&call::output(result)), &openings) {
+        call::mark_created(tool);
+    }
     if tool.kind == ToolKind::Question {
         tool.user_words = answers(&call::output(result));
     }

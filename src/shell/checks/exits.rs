@@ -1,7 +1,8 @@
 //! The exit code that the shell itself noted for one command of a line.
 
+use super::recognise;
 use crate::model::{Exit, ToolCall};
-use crate::shell::{self, Command};
+use crate::shell::{self, Command, runners};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Observed {
@@ -37,6 +38,25 @@ pub fn observed(call: &ToolCall, commands: &[Command], position: usize) -> Obser
         None if exit.never_ran => Observed::NeverRan,
         None => Observed::Unknown,
     }
+}
+
+/// The line's checks, with the scripts and tasks that may turn out to be checks, unless its exit
+/// code will tell how each of them ended.
+pub fn hidden<'a>(commands: &'a [Command], added: &[Vec<String>]) -> Vec<&'a Command> {
+    let named = super::find(commands, added);
+    let may_be_check = |(position, command): &(usize, &Command)| {
+        let runner = runners::find(command.program());
+        named.iter().any(|check| check.position == *position)
+            || !runner.runs_hooks() && recognise::unnamed(runner, command).is_some()
+    };
+    let found = commands.iter().enumerate().filter(may_be_check);
+    let mut found = Vec::from_iter(found.map(|(_, command)| command));
+    // The failure of `lint && test` could be either's.
+    let deciding = commands.iter().filter(|it| it.decides && !it.is_glue());
+    if deciding.count() <= 1 && found.iter().all(|command| command.decides) {
+        found.clear();
+    }
+    found
 }
 
 #[test]

@@ -73,6 +73,7 @@ impl StoredSession {
         own.retain(|file| has_log || own_files::is_state_or_checkpoint(file));
         own.extend([
             paths.lost_marker(&id),
+            paths.watch_list(&id),
             paths.checked_trees(&id),
             log.clone(),
         ]);
