@@ -15,7 +15,7 @@ use crate::support::*;
 /// `@` stands for the runner's command.
 const WRAPPERS: &[&str] = &[
     "@ 2>&1 | tail -3",
-    "@ 2>&1 | head -4000 | tail -1",
+    "@ 2>&1 | head -4000",
     "@; echo done",
     "@ || true",
     "@ > ../out.log 2>&1; tail -5 ../out.log",

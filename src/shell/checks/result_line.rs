@@ -43,6 +43,8 @@ pub struct Finding<'a> {
     pub role: Role,
     /// The run's other counts are on lines of their own.
     pub is_lone_count: bool,
+    /// It adds to the counts of another line, which has the result.
+    pub only_counts: bool,
     /// The test or file that failed.
     pub name: Option<&'a str>,
 }
@@ -179,6 +181,7 @@ fn find_with(line: &str, reader: Reader) -> Option<Finding<'_>> {
                     report,
                     role,
                     is_lone_count: matches!(entry, ResultLine::LoneCounts(_)),
+                    only_counts: matches!(entry, ResultLine::MoreCounts(_)),
                     name: failed_test(entry, line),
                 });
             }

@@ -141,6 +141,7 @@ fn report(check: &Check, findings: &[Finding], tally: Option<Tally>) -> Option<R
     let proves = |finding: &&Finding| match (finding.purpose, check.purpose) {
         _ if finding.report == Report::Failed => true,
         _ if finding.role == Role::Step => false,
+        _ if finding.only_counts => finding.tally().passed == Some(0),
         (Purpose::General, _) | (Purpose::Test, Purpose::General) => true,
         (Purpose::Build, Purpose::Lint) => finding.runner.is_some(),
         (shown, kind) => shown == kind,

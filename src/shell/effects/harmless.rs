@@ -20,7 +20,8 @@ pub fn only_looks(command: &Command) -> bool {
     ];
     match command.program() {
         "git" => GIT_READERS.contains(&command.subcommand().0),
-        program => command.is_glue() || READERS.contains(&program) && !command.has_arg(&["-i"]),
+        "sed" | "awk" if command.has_arg(&["-i"]) => false,
+        program => command.is_glue() || READERS.contains(&program),
     }
 }
 
