@@ -270,7 +270,9 @@ pub fn summarise<'a>(
         };
         tool.summary = summary::of_command(line, &options.settings.checks, output);
         tool.receipts = receipts::extract(line, &tool.commit_subjects, output);
-        tool.output_cut |= was_read.get() && cuts::is_cut(whole);
+        if was_read.get() {
+ tool.output_cut = tool.output_cut.max(cuts::of(whole));
+}
     }
 }
 

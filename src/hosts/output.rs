@@ -17,7 +17,7 @@ pub fn keep_results<'a>(
     if options.detail >= Detail::Evidence {
         let output = output();
         tool.summary = summary::extract(&output);
-        tool.output_cut |= cuts::is_cut(&output);
+        tool.output_cut = tool.output_cut.max(cuts::of(&output));
     }
 }
 

@@ -24,7 +24,7 @@ pub use money::Usd;
 pub use passage::Passage;
 pub use phase::{Expect, Phase, Status};
 pub use title::{Title, TitleSource};
-pub use tool::{DeniedBy, Exit, Outcome, OwnTool, ToolCall, ToolKind};
+pub use tool::{Cut, DeniedBy, Exit, Outcome, OwnTool, ToolCall, ToolKind};
 pub use usage::{Billing, ContextUsage, Tokens, Usage, Zone};
 
 /// For `skip_serializing_if`.

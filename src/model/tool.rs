@@ -6,6 +6,11 @@ use super::is_default;
 use crate::util::{string_enum, time};
 
 string_enum! {
+    /// The part of an output that its host left out. With `End`, any other may be missing too.
+    pub enum Cut { Middle, End }
+}
+
+string_enum! {
     #[derive(Default)]
     pub enum Outcome { Ok, Error, Denied, Interrupted, #[default] #[serde(other)] Unknown }
 }
@@ -100,7 +105,7 @@ pub struct ToolCall {
     pub exits: Vec<Exit>,
     /// The host itself cut the output, or showed only a preview of it.
     #[serde(skip_serializing_if = "is_default")]
-    pub output_cut: bool,
+    pub output_cut: Option<Cut>,
     /// The host says that a check failed, though the line's exit code does not show it.
     #[serde(skip_serializing_if = "is_default")]
     pub hidden_failure: bool,

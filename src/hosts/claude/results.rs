@@ -5,7 +5,7 @@ use super::wire::{FailureDetails, ToolResponse};
 use crate::english::words::contains_phrase;
 use crate::hosts::ReadOptions;
 use crate::hosts::{call, output};
-use crate::model::{DeniedBy, Outcome, ToolCall, ToolKind};
+use crate::model::{Cut, DeniedBy, Outcome, ToolCall, ToolKind};
 use crate::shell::checks::summary;
 use crate::util::json::Json;
 use crate::util::text::{self, contains_any, starts_with_any};
@@ -38,7 +38,7 @@ pub fn succeeded(tool: &mut ToolCall, response: Json, content: Json, options: Re
         tool.exit_code = exited_1.then_some(1);
     }
     tool.hidden_failure = is_given(fields.hidden_failure);
-    tool.output_cut = is_given(fields.persisted_output);
+    tool.output_cut = is_given(fields.persisted_output).then_some(Cut::End);
     let says_created = || {
         content
             .start(30)

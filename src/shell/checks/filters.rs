@@ -2,7 +2,7 @@
 
 use super::search::Search;
 use super::summary::Summary;
-use crate::model::ToolCall;
+use crate::model::{Cut, ToolCall};
 use crate::shell::Command;
 use crate::util::text;
 
@@ -44,8 +44,8 @@ impl Losses {
         call: &ToolCall,
         summary: &Summary,
     ) -> Self {
-        self.end |= call.output_cut;
-        self.start |= summary.lacks_middle;
+        self.end |= call.output_cut == Some(Cut::End);
+        self.start |= call.output_cut.is_some() || summary.lacks_middle;
         filters.for_each(|filter| self.add(filter, summary));
         self
     }

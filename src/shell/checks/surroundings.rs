@@ -50,7 +50,8 @@ fn looks_like_error(line: &str) -> bool {
         (is_named || at == 0 && word.ends_with("Error")) && !is_denied
     };
     // A table of coverage may have a row for a folder named `errors`.
-    !line.contains(" | ") && words.iter().enumerate().any(is_error)
+    let is_row = line.contains(" | ");
+    !is_row && !line.ends_with(" no errors") && words.iter().enumerate().any(is_error)
 }
 
 /// Whether the output starts before a summary that gives its failures above its passes.

@@ -340,7 +340,7 @@ fn absorb_call(logged: &mut ToolCall, transcribed: ToolCall) {
     if logged.created.is_empty() {
         logged.created = transcribed.created;
     }
-    logged.output_cut |= transcribed.output_cut;
+    logged.output_cut = logged.output_cut.max(transcribed.output_cut);
     logged.hidden_failure |= transcribed.hidden_failure;
     logged.script_writes |= transcribed.script_writes;
     logged.exit_code = logged.exit_code.or(transcribed.exit_code);

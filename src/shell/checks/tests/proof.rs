@@ -1,7 +1,7 @@
 //! What counts as proof of a result, a kind, an extent and a count.
 
 use super::*;
-use crate::model::Exit;
+use crate::model::{Cut, Exit};
 use CheckResult::{Failed, Passed, Unknown};
 
 const GREEN: &str = "3 passed in 1s";
@@ -33,10 +33,14 @@ fn what_the_host_cut_or_saw_fail_is_no_pass() {
     let whole = || call("pytest | tee run.log", 0, GREEN);
     assert_eq!(first(&whole()).result, Passed);
     let (mut cut, mut failed) = (whole(), whole());
-    cut.output_cut = true;
+    cut.output_cut = Some(Cut::End);
     failed.hidden_failure = true;
     assert_eq!(first(&cut).result, Unknown);
     assert_eq!(first(&failed).result, Unknown);
+    cut.output_cut = Some(Cut::Middle);
+    assert_eq!(first(&cut).result, Passed);
+    let typed = "Test Files  2 passed (2)\nTests  5 passed (5)\nType Errors  no errors";
+    assert_eq!(first(&call("vitest | cat", 0, typed)).result, Passed);
     let mut excused = call("./test.sh && grep -c x a.py", 0, "");
     excused.exit_code = Some(1);
     assert_eq!(first(&excused).result, Unknown);
