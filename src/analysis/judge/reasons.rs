@@ -130,7 +130,7 @@ impl Reasons<'_> {
             .part
             .filter(|_| self.claim.subject != Some(Subject::Ci))
         {
-            Some(part) => format!("no result of {what} was seen for {}", text::code(part, 80)),
+            Some(part) => format!("no run is known to be of {}", text::code(part, 80)),
             None => format!("no result of {what} was seen{when}"),
         };
         evidence(Verdict::Unverified, fact, &[]).settled_by("running one would settle it".into())

@@ -111,7 +111,8 @@ pub fn changes(call: &ToolCall, commands: &[Command]) -> Vec<(usize, Change)> {
         changes.extend(found.map(|change| (position, change)));
     }
     // With several changes on a line, the note could be about any of them.
-    if changes.len() == 1 && call.summary.as_deref().and_then(no_change_note).is_some() {
+    let mut printed = call.summary.iter().chain(&call.error);
+    if changes.len() == 1 && printed.any(|text| no_change_note(text).is_some()) {
         changes.retain(|(position, _)| !can_be_up_to_date(&commands[*position]));
     }
     changes
