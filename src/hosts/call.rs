@@ -271,8 +271,8 @@ pub fn summarise<'a>(
         tool.summary = summary::of_command(line, &options.settings.checks, output);
         tool.receipts = receipts::extract(line, &tool.commit_subjects, output);
         if was_read.get() {
- tool.output_cut = tool.output_cut.max(cuts::of(whole));
-}
+            tool.output_cut = tool.output_cut.max(cuts::of(whole));
+        }
     }
 }
 

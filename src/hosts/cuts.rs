@@ -50,6 +50,9 @@ fn each_hosts_mark_is_known_and_a_runners_own_words_are_not() {
     }
     assert_eq!(of("ok a…512 tokens truncated…b"), Some(Middle));
     assert_eq!(of("Total output lines: 9\nOutput too large"), Some(End));
-    assert_eq!(of("...Full output truncated (9 lines hidden), use '-vv' to show"), None);
+    assert_eq!(
+        of("...Full output truncated (9 lines hidden), use '-vv' to show"),
+        None
+    );
     assert_eq!(of("ok 1 - rejects Output too large\n... [ 50%]"), None);
 }

@@ -107,7 +107,12 @@ fn these_are_no_edits() {
 fn a_command_that_failed_or_never_ran_changes_nothing() {
     for (line, error, summary, expected) in [
         ("git pull", "fatal: no remote", None, ""),
-        ("git pull && git push", "There is no tracking information", None, ""),
+        (
+            "git pull && git push",
+            "There is no tracking information",
+            None,
+            "",
+        ),
         ("git merge x", "CONFLICT (content): a.py", None, "Tree"),
         (
             "git stash && pytest && git stash pop",
