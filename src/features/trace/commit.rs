@@ -33,7 +33,7 @@ pub struct WantedCommit {
     /// Whole, or as much as was typed.
     pub id: String,
     /// `None` if its repository is not here.
-    pub known: Option<Known>,
+    pub known: Option<Box<Known>>,
 }
 
 pub struct Known {
@@ -61,12 +61,12 @@ impl WantedCommit {
         revision.first_line = policy.mask(&revision.first_line);
         Some(Self {
             id: revision.id.clone(),
-            known: Some(Known {
+            known: Some(Box::new(Known {
                 files: fingerprint::of_commit(app, &checkout.root, &revision.id),
                 revision,
                 repository: resolved(&checkout.repository()),
                 namesakes,
-            }),
+            })),
         })
     }
 

@@ -4,7 +4,6 @@
 
 mod attribution;
 mod coverage;
-#[allow(dead_code)]
 pub mod exits;
 mod extent;
 mod filters;
