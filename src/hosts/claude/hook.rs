@@ -14,9 +14,6 @@ use crate::model::{EventKind, SessionId, ToolCall};
 use crate::util::json::{Json, wire};
 use crate::util::{os, text};
 
-/// Exported by our SessionStart hook, for clients too old to set an id in their shells.
-pub const EXPORTED_ID: &str = "SESSLOG_SESSION_ID";
-
 wire! {
     /// The fields that Claude Code adds to the common protocol.
     struct OwnFields<'a> {

@@ -143,7 +143,7 @@ impl Scope for Claude {
 
 impl Shell for Claude {
     fn session(&self, _paths: &Paths) -> Option<ShellSession> {
-        let variables = ["CLAUDE_CODE_SESSION_ID", hook::EXPORTED_ID];
+        let variables = ["CLAUDE_CODE_SESSION_ID", shell::EXPORTED_ID];
         Some(ShellSession {
             names_agent: false,
             ..ShellSession::in_variables(HOST.id(), &variables)?

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::hook::EXPORTED_ID;
 use crate::hosts::ShellAccess;
 use crate::model::SessionId;
 use crate::util::{files, os};
+
+/// Exported by our SessionStart hook, for clients too old to set an id in their shells.
+pub const EXPORTED_ID: &str = "SESSLOG_SESSION_ID";
 
 pub const ACCESS: ShellAccess = ShellAccess {
     tool: "Bash",

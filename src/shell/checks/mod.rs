@@ -8,6 +8,7 @@ pub mod exits;
 mod extent;
 mod filters;
 mod hooks;
+mod losses;
 mod observation;
 mod printed_status;
 mod recognise;

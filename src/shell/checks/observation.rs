@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::filters::{self, Losses};
+use super::filters;
+use super::losses::Losses;
 use super::result::{Ending, Line};
 use super::result_line::{Finding, Report, Role};
 use super::shown::Shown;

@@ -1,7 +1,8 @@
 //! What one call proves about each of its checks: by an exit code, or else by the result lines.
 
 use super::exits::{self, Observed};
-use super::filters::{self, Losses};
+use super::filters;
+use super::losses::{self, Losses};
 use super::shown::Shown;
 use super::summary::Summary;
 use super::{Check, CheckResult, Purpose, printed_status};
@@ -97,7 +98,7 @@ impl<'a> Line<'a> {
         // The output of every round of a loop goes through what follows the loop.
         let later = commands[position..].iter().skip_while(|it| it.in_loop);
         let mut after_loop = later.filter(|it| it.is_piped_into() || filters::is_reader(it));
-        losses.end |= command.in_loop && after_loop.any(|it| filters::loses(it, self.summary));
+        losses.end |= command.in_loop && after_loop.any(|it| losses::loses(it, self.summary));
         // Compilers and linters may report failures only where errors go.
         losses.end |= check.purpose != Purpose::Test
             && command.redirects.iter().any(|file| file == "/dev/null");
@@ -221,7 +222,7 @@ impl<'a> Line<'a> {
         };
         let is_only_suspect = !status.of.iter().any(is_suspect);
         let mut pipe = filters::pipe_after(self.commands, check.position);
-        let was_stopped = has_code(STOPPED) || pipe.any(|it| filters::closes(it, self.summary));
+        let was_stopped = has_code(STOPPED) || pipe.any(|it| losses::closes(it, self.summary));
         match reported {
             CheckResult::Failed if is_only_suspect => Ending::ByExitCode(reported),
             CheckResult::Failed => Ending::ByOutput(reported),

@@ -1,6 +1,6 @@
 //! What the result lines of an output say about one check, and whether they are enough for a pass.
 
-use super::filters::Losses;
+use super::losses::Losses;
 use super::result_line::{Finding, Report, Role};
 use super::summary::{self, Summary};
 use super::tally::Tally;
