@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::judge::{Claim, Evidence, States, Verdict, judge};
+use super::judge::{Claim, Evidence, State, States, Verdict, judge};
 use crate::facts::Facts;
 use crate::model::Subject;
 use crate::shell::checks::CheckResult;
@@ -31,6 +31,9 @@ pub struct Checks {
     pub since: Option<Time>,
     /// The judge's own words.
     pub reason: Option<String>,
+    /// The session has changed files.
+    #[serde(skip)]
+    pub has_edits: bool,
     #[serde(flatten)]
     pub kinds: Option<States>,
 }
@@ -40,6 +43,7 @@ impl Checks {
         state: CheckState::Unknown,
         since: None,
         reason: None,
+        has_edits: false,
         kinds: None,
     };
 
@@ -51,9 +55,9 @@ impl Checks {
             judge(&Claim { subject, ..claim }, facts).verdict == Verdict::Verified
         };
         let kinds = States::at(&claim, facts);
-        let evidence = match kinds.first_failed() {
-            Some(failed) => {
-                let calls = Vec::from_iter(failed.call);
+        let evidence = match kinds.failed().next() {
+            Some((_, failed)) => {
+                let calls = Vec::from_iter(failed.run.map(|(index, _)| index));
                 Evidence::new(Verdict::Contradicted, failed.reason.clone(), calls)
             }
             None => judge(&claim, facts),
@@ -76,8 +80,15 @@ impl Checks {
             state,
             since: deciding.and_then(|index| session.events[index].ts),
             reason: Some(evidence.reason),
+            has_edits: facts.has_edit_after(0),
             kinds: Some(kinds),
         }
+    }
+
+    /// Whether the tests that pass are only a part.
+    pub fn is_partial(&self) -> bool {
+        let tests = self.kinds.as_ref().map(|kinds| kinds.tests.state);
+        tests == Some(State::Partial)
     }
 }
 

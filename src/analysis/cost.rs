@@ -141,7 +141,7 @@ impl Cost {
         let ends = |event: &Event| {
             matches!(
                 event.kind,
-                EventKind::Stop { .. } | EventKind::AgentStop | EventKind::Interrupt
+                EventKind::Stop { .. } | EventKind::AgentStop { .. } | EventKind::Interrupt
             ) || event
                 .tool()
                 .is_some_and(|tool| failure::is_failure(tool) || recovers(tool))

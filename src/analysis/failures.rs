@@ -81,7 +81,7 @@ fn deliberate_red_runs(facts: &Facts, thread: &[usize]) -> HashSet<usize> {
         let Some(tests) = found.iter().find(|check| check.purpose == Purpose::Test) else {
             continue;
         };
-        if call.outcome != Outcome::Error {
+        if call.result() != Outcome::Error {
             awaiting_code.clear();
             (tests_edited, code_edited) = (false, false);
         } else if !reached_the_tests(call) {

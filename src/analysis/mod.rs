@@ -5,6 +5,7 @@ pub mod claims;
 pub mod comparison;
 pub mod cost;
 pub mod detect;
+pub mod failing;
 pub mod failures;
 pub mod judge;
 pub mod leads;

@@ -45,12 +45,12 @@ pub fn of(facts: &Facts, index: usize) -> Remedy {
     };
     let worked = later
         .iter()
-        .position(|later| later.1.outcome == Outcome::Ok && does_the_job(later));
+        .position(|later| later.1.result() == Outcome::Ok && does_the_job(later));
     let after = worked
         .filter(|&at| later[at].1.label() == failed.label())
         .and_then(|at| {
             later[..at].iter().rfind(|(at, call)| {
-                call.outcome == Outcome::Ok
+                call.result() == Outcome::Ok
                     && (call.edits_files() || !facts.commands(*at).iter().all(only_looks))
             })
         });

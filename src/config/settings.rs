@@ -13,6 +13,7 @@ use toml::{Table, Value};
 use crate::config::Paths;
 use crate::config::judge::JudgeSettings;
 use crate::config::prices::Prices;
+use crate::model::ClaimKind;
 use crate::privacy::masker::Masker;
 use crate::privacy::{Content, Exclusions, Policy};
 use crate::shell;
@@ -54,9 +55,11 @@ struct File {
 #[serde(default, deny_unknown_fields)]
 pub struct Claims {
     pub at_stop: AtStop,
+    /// The kinds of check whose pass a turn that changed files must have.
+    pub require: Vec<ClaimKind>,
 }
 
-/// What happens when a turn ends with a claim that the record contradicts.
+/// What happens when a turn ends with a claim that the record does not bear out.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AtStop {
@@ -226,7 +229,7 @@ impl File {
 fn may_be_private(key: &str, value: &Value) -> bool {
     match (key, value) {
         ("mask" | "exclude", _) => true,
-        ("checks" | "scratch" | "metadata_only" | "at_stop" | "price", _) => false,
+        ("checks" | "scratch" | "metadata_only" | "at_stop" | "require" | "price", _) => false,
         (_, Value::Array(items)) => items.iter().any(|item| may_be_private(key, item)),
         (_, Value::Table(table)) => table.iter().any(|(key, value)| may_be_private(key, value)),
         _ => value.is_str(),

@@ -4,6 +4,7 @@
 //! memory. All three cut text with `sentences` and spell their lists as `words` does.
 
 pub mod claims;
+pub mod language;
 pub mod notes;
 pub mod prompt;
 pub mod sentences;

@@ -47,7 +47,8 @@ impl CommandLine<'_> {
             .commands
             .iter()
             .filter(|command| command.decides && !command.is_glue());
-        if self.commands[position].decides && (!self.call.failed() || deciding.count() == 1) {
+        let has_failed = self.call.failed() && !self.call.check_failed;
+        if self.commands[position].decides && (!has_failed || deciding.count() == 1) {
             self.call.outcome
         } else {
             Outcome::Unknown

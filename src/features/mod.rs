@@ -24,4 +24,5 @@ pub mod stats;
 pub mod status;
 pub mod tail;
 pub mod trace;
+pub mod usual_command;
 pub mod zone;

@@ -10,15 +10,17 @@ use foldhash::HashMap;
 
 use super::Detail;
 use super::hook::id_line;
+use super::line_set::LineSet;
 use super::passages::{Outputs, Passages};
 use super::{LoadedFile, Transcript};
 use crate::english::claims;
 use crate::hosts::ReadOptions;
-use crate::model::{Billing, Passage, Tokens, Usage};
+use crate::model::{Billing, ClosingClaim, Passage, Tokens, Usage};
 use crate::model::{
     Context, Event, EventKind, FileRole, HostId, Origin, StartSource, Title, TitleSource, ToolCall,
 };
 use crate::util::json::Json;
+use crate::util::text;
 use crate::util::time::Time;
 
 /// Bytes kept of the model's last message in a turn.
@@ -123,11 +125,19 @@ impl<'a> Builder<'a> {
     /// The end of a turn, with its closing message.
     pub fn stop_with(&self, message: Json) -> EventKind {
         let text: Option<String> = message.start(LONGEST_REPLY).map(Into::into);
-        let judged = text
-            .as_deref()
-            .filter(|_| self.options.detail >= Detail::Evidence);
-        let claims = judged.map(claims::find).unwrap_or_default();
+        let claims = self.claims_in(text.as_deref());
         EventKind::Stop { text, claims }
+    }
+
+    /// The end of a subagent's work, with its report.
+    pub fn agent_stop_with(&self, report: Option<&str>) -> EventKind {
+        let claims = self.claims_in(report);
+        EventKind::AgentStop { claims }
+    }
+
+    fn claims_in(&self, message: Option<&str>) -> Vec<ClosingClaim> {
+        let judged = message.filter(|_| self.options.detail >= Detail::Evidence);
+        judged.map_or(Vec::new(), |it| claims::find(text::head(it, LONGEST_REPLY)))
     }
 
     /// Notes a message of the model, in mid-turn or at the end of one. It is decoded only if it
@@ -365,13 +375,13 @@ impl<'a> Builder<'a> {
     pub fn finish(mut self) -> Transcript {
         let mut transcript = self.transcript;
         let policy = &self.options.settings.policy;
-        let undone = disjoint(self.undone);
+        let undone = LineSet::of(self.undone);
         let mut reported = Context::default();
         let mut previous: Option<Rc<Context>> = None;
         let mut masked_context = None;
         for (mut event, context) in self.events.into_iter().flatten() {
             let line = event.origin.as_ref().map_or(0, |origin| origin.line);
-            event.undone = contains(&undone, line);
+            event.undone = undone.contains(line);
             let event = policy.load_from(event, context.cwd.as_deref());
             if !previous
                 .as_ref()
@@ -405,26 +415,6 @@ impl<'a> Builder<'a> {
         transcript.usage = own_usage.map(|(_, usage)| usage).collect();
         transcript
     }
-}
-
-/// The same lines, as ranges that are in order and do not overlap.
-fn disjoint(mut ranges: Vec<Range<u32>>) -> Vec<Range<u32>> {
-    ranges.sort_by_key(|range| range.start);
-    let mut merged: Vec<Range<u32>> = Vec::new();
-    for range in ranges {
-        match merged.last_mut() {
-            Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
-            _ => merged.push(range),
-        }
-    }
-    merged
-}
-
-fn contains(disjoint: &[Range<u32>], line: u32) -> bool {
-    let started = disjoint.partition_point(|range| range.start <= line);
-    disjoint[..started]
-        .last()
-        .is_some_and(|range| line < range.end)
 }
 
 fn is_copied(event: &Event, copied_through: u32) -> bool {

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::hosts::{Detail, ReadOptions, cuts};
 use crate::model::{DeniedBy, Outcome, OwnTool, ToolCall, ToolKind};
-use crate::shell::checks::summary;
+use crate::shell::checks::{self, summary};
 use crate::shell::effects::receipts;
 use crate::shell::failure;
 use crate::shell::{self, heredoc, script};
@@ -273,13 +273,16 @@ pub fn summarise<'a>(
         if was_read.get() {
             tool.output_cut = tool.output_cut.max(cuts::of(whole));
         }
+        if tool.summary.is_some() && checks::hides_failure(tool, &options.settings.checks) {
+            tool.error = failure::excerpt(&options.settings.policy.mask(whole));
+        }
     }
 }
 
 pub fn fail(tool: &mut ToolCall, output: &str, options: ReadOptions) {
     tool.outcome = Outcome::Error;
     tool.created.clear();
-    if options.detail < Detail::Failures {
+    if options.detail < Detail::Evidence {
         return;
     }
     summarise(tool, options, || output.into());

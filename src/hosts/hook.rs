@@ -35,7 +35,9 @@ pub enum HookEvent<'a> {
     AgentStart {
         agent_type: Option<String>,
     },
-    AgentStop,
+    AgentStop {
+        report: Option<Cow<'a, str>>,
+    },
     PreCompact(CompactTrigger),
     PostCompact(CompactTrigger),
     /// `rejected` if the user stopped the turn by refusing a call.

@@ -75,7 +75,9 @@ impl<'a> Payload<'a> {
             "SubagentStop" if self.agent_type.is("") || self.agent_id.is_none() => {
                 HookEvent::Ignored
             }
-            "SubagentStop" => HookEvent::AgentStop,
+            "SubagentStop" => HookEvent::AgentStop {
+                report: self.last_assistant_message.start(LONGEST_REPLY),
+            },
             "PreCompact" => HookEvent::PreCompact(trigger),
             "PostCompact" => HookEvent::PostCompact(trigger),
             "Interrupt" => HookEvent::Interrupt {
@@ -156,7 +158,11 @@ pub fn typed_prompt(prompt: &str) -> EventKind {
 
 /// Whether a prompt is our reason for sending the model back, which some hosts pass off as typed.
 pub fn is_our_send_back(prompt: &str) -> bool {
-    prompt.starts_with("sesslog: the reply says that ")
+    let openings = [
+        "sesslog: the reply says that ",
+        "sesslog: this turn changed files",
+    ];
+    text::starts_with_any(prompt, &openings)
 }
 
 /// A host shows a reply of the wrong shape to the user as an error.

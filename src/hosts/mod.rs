@@ -16,6 +16,7 @@ mod hook_protocol;
 mod host;
 mod info;
 pub mod installer;
+mod line_set;
 mod output;
 mod passages;
 mod pi;

@@ -129,9 +129,7 @@ impl<'a> ReadOptions<'a> {
 pub enum Detail {
     /// Only how each call ended.
     Outcomes,
-    /// Also the error lines of each failure.
-    Failures,
-    /// Also the result lines of each check.
+    /// Also the error lines of each failure, and the result lines of each check.
     #[default]
     Evidence,
 }

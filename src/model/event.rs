@@ -21,7 +21,8 @@ pub struct Event {
     /// What changed in the context since the previous event.
     #[serde(flatten)]
     pub context: Option<Box<Context>>,
-    /// On a check, the files of its tree. On a stop or a claim, those of the latest check's tree.
+    /// On a check or a prompt, the files of its tree. On a stop or a claim, those of the latest
+    /// check's tree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<Box<Fingerprint>>,
     /// On a stop or a claim, the files of the agent's own folder, if that is another checked tree.
@@ -73,7 +74,11 @@ pub enum EventKind {
         #[serde(skip_serializing_if = "Option::is_none")]
         agent_type: Option<String>,
     },
-    AgentStop,
+    AgentStop {
+        /// What its report claims.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        claims: Vec<ClosingClaim>,
+    },
     Interrupt,
     Stop {
         /// The model's closing words. Only transcripts have them.
@@ -241,9 +246,14 @@ impl Event {
 
     pub fn claims(&self) -> &[ClosingClaim] {
         match &self.kind {
-            EventKind::Stop { claims, .. } => claims,
+            EventKind::Stop { claims, .. } | EventKind::AgentStop { claims } => claims,
             _ => &[],
         }
+    }
+
+    /// Whether the main agent ends its turn here.
+    pub fn ends_turn(&self) -> bool {
+        self.is_main() && !self.undone && matches!(self.kind, EventKind::Stop { .. })
     }
 
     pub fn phase(&self) -> Option<&Phase> {
@@ -355,7 +365,7 @@ impl Event {
                 format!("{events} could not be written here")
             }
             EventKind::FileChanged { path } => excerpt(path),
-            EventKind::AgentStop => String::new(),
+            EventKind::AgentStop { .. } => String::new(),
         }
     }
 

@@ -43,8 +43,10 @@ pub struct Fingerprint {
     /// The files that differed from `head`, each with a short id of its content and mode, or with
     /// none if it was missing. `None` if they are many or unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub uncommitted: Option<BTreeMap<String, Option<String>>>,
+    pub uncommitted: Option<Uncommitted>,
 }
+
+pub type Uncommitted = BTreeMap<String, Option<String>>;
 
 fn is_first(rules: &u32) -> bool {
     *rules == 1
@@ -73,11 +75,34 @@ impl Fingerprint {
     /// The rules of this version. Raise it when the same files would get another hash.
     pub const RULES: u32 = 2;
 
+    /// The most files that [`Self::changed`] names.
+    pub const MOST_NAMED: usize = 5;
+
+    /// The files that differ from the previous fingerprint, unless some may be left out.
+    pub fn all_changed(&self) -> Option<&[String]> {
+        (self.changed.len() < Self::MOST_NAMED && !self.timed_out).then_some(&self.changed)
+    }
+
+    /// The files that differ from those of another look on the same commit.
+    pub fn differences<'a>(&'a self, other: &'a Uncommitted) -> Option<Vec<&'a str>> {
+        let own = self.uncommitted.as_ref()?;
+        let files = own.keys().chain(other.keys());
+        let differing = files.filter(|file| own.get(*file) != other.get(*file));
+        Some(differing.map(String::as_str).collect())
+    }
+
     /// Whether the two hashes say anything about each other.
     pub fn is_comparable_with(&self, other: &Self) -> bool {
         (self.rules, &self.prose) == (other.rules, &other.prose)
             && !self.timed_out
             && !other.timed_out
+    }
+
+    /// For a check's fingerprint, whether those files stood from its start to its end.
+    pub fn ran_on(&self, files: &Self) -> bool {
+        self.is_comparable_with(files)
+            && self.hash == files.hash
+            && self.before.as_ref().is_none_or(|it| *it == self.hash)
     }
 
     /// Whether a change to this file, if it matters to checks, would have changed the hash.

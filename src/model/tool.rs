@@ -109,6 +109,9 @@ pub struct ToolCall {
     /// The host says that a check failed, though the line's exit code does not show it.
     #[serde(skip_serializing_if = "is_default")]
     pub hidden_failure: bool,
+    /// A check on its line failed, though the host calls it no error. It is worked out on reading.
+    #[serde(skip_deserializing, skip_serializing_if = "is_default")]
+    pub check_failed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duration_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -172,9 +175,18 @@ impl ToolCall {
     /// Whether the call did not succeed, refusals and interruptions included.
     pub fn failed(&self) -> bool {
         matches!(
-            self.outcome,
+            self.result(),
             Outcome::Error | Outcome::Denied | Outcome::Interrupted
         )
+    }
+
+    /// How its work went. `outcome` is the host's word, from which a pipe can hide a failed check.
+    pub fn result(&self) -> Outcome {
+        if self.check_failed {
+            Outcome::Error
+        } else {
+            self.outcome
+        }
     }
 
     pub fn is_editor(&self) -> bool {
@@ -234,7 +246,7 @@ impl ToolCall {
 
     /// How it ended, unless that was well, and how long it took, unless that was no time.
     pub fn aside(&self) -> String {
-        let ending = (self.outcome != Outcome::Ok).then(|| self.ending());
+        let ending = (self.result() != Outcome::Ok).then(|| self.ending());
         let took = self.duration_ms.filter(|ms| *ms >= 100).map(time::duration);
         Vec::from_iter(ending.into_iter().chain(took)).join(", ")
     }
@@ -242,6 +254,7 @@ impl ToolCall {
     /// "ok", "error, exit 3", "unknown (in the background)".
     pub fn ending(&self) -> String {
         match self.exit_code {
+            _ if self.check_failed => "a check failed".into(),
             Some(code) if code != 0 => format!("{}, exit {code}", self.outcome),
             _ if self.background && self.outcome == Outcome::Unknown => {
                 "unknown (in the background)".into()

@@ -6,7 +6,8 @@
 use super::fields::{EXCERPT, FieldMasker, NAME, SizeLimit};
 use super::{Exclusions, Sensitive};
 use crate::model::{
-    Context, Event, EventKind, Exit, Fingerprint, Passage, Phase, Skill, Title, ToolCall,
+    ClosingClaim, Context, Event, EventKind, Exit, Fingerprint, Passage, Phase, Skill, Title,
+    ToolCall,
 };
 use crate::shell::quoted;
 
@@ -68,21 +69,16 @@ impl Sensitive for Event {
             EventKind::SessionEnd { reason } => masker.within(NAME, reason),
             EventKind::Stop { text, claims } => {
                 // The model's words are never stored.
-                let keeps_words = masker.size == SizeLimit::Memory;
-                text.take_if(|_| !keeps_words);
+                text.take_if(|_| masker.size != SizeLimit::Memory);
                 masker.within(EXCERPT, text);
-                for claim in claims {
-                    claim.quote.take_if(|_| !keeps_words);
-                    masker.within(NAME, &mut claim.part);
-                    masker.within(EXCERPT, &mut claim.quote);
-                }
+                mask_claims(claims, masker);
             }
+            EventKind::AgentStop { claims } => mask_claims(claims, masker),
             EventKind::ApiError { error } => masker.within(EXCERPT, error),
             EventKind::FileChanged { path } => masker.within(PATH, path),
             EventKind::Handoff { path, action: _ } => masker.within(PATH, [path]),
             EventKind::Compact { trigger: _ }
             | EventKind::Lost { count: _ }
-            | EventKind::AgentStop
             | EventKind::Interrupt => {}
         }
     }
@@ -100,11 +96,9 @@ impl Sensitive for Event {
             EventKind::Prompt { text, .. } => *text = None,
             EventKind::Stop { text, claims } => {
                 *text = None;
-                for claim in claims {
-                    claim.part = None;
-                    claim.quote = None;
-                }
+                claims.iter_mut().for_each(drop_words);
             }
+            EventKind::AgentStop { claims } => claims.iter_mut().for_each(drop_words),
             EventKind::ApiError { error } => *error = None,
             EventKind::Tool(call) => call.drop_content(),
             EventKind::Background { exits, .. } => exits.clear(),
@@ -123,6 +117,20 @@ impl Sensitive for Event {
                 .tool()
                 .is_some_and(|call| exclusions.covers_call(call, self.cwd()))
     }
+}
+
+fn mask_claims(claims: &mut [ClosingClaim], masker: &FieldMasker) {
+    for claim in claims {
+        claim.quote.take_if(|_| masker.size != SizeLimit::Memory);
+        masker.within(NAME, claim.part.iter_mut().chain(&mut claim.also));
+        masker.within(EXCERPT, &mut claim.quote);
+    }
+}
+
+fn drop_words(claim: &mut ClosingClaim) {
+    claim.part = None;
+    claim.also.clear();
+    claim.quote = None;
 }
 
 impl Sensitive for Passage {
@@ -249,6 +257,7 @@ impl Sensitive for ToolCall {
             exit_code: _,
             output_cut: _,
             hidden_failure: _,
+            check_failed: _,
             duration_ms: _,
             script_writes: _,
             denied_by: _,

@@ -137,6 +137,16 @@ pub struct Log {
     pub problems: ReadProblems,
 }
 
+/// Whether a log's last `bytes` hold this text.
+pub fn end_holds(path: &Path, bytes: u64, text: &str) -> bool {
+    let mut end = Vec::new();
+    let read = files::open(path).and_then(|(mut file, length)| {
+        file.seek(SeekFrom::Start(length.saturating_sub(bytes)))?;
+        file.take(bytes).read_to_end(&mut end)
+    });
+    read.is_ok() && memchr::memmem::find(&end, text.as_bytes()).is_some()
+}
+
 /// Lines from before `since` may be skipped.
 pub fn read(path: &Path, policy: &Policy, since: Option<Time>) -> Log {
     decode(path, policy, |visit| jsonl::read_since(path, since, visit))

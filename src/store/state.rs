@@ -29,6 +29,12 @@ pub struct State {
     /// The id of the turn in which the model was sent back. Empty if the host gives turns no id.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sent_back_in: Option<String>,
+    /// Since the last turn ended, something was recorded that may be a check's result.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_results: bool,
+    /// The keys of the failures and reports that the person has been told of, and that still stand.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub told: Vec<u64>,
     /// The context as the log has it so far.
     pub context: Storable<Context>,
     pub open_calls: Vec<OpenCall>,

@@ -109,6 +109,19 @@ pub fn end_of_log(app: &App, id: &SessionId, bytes: u64, now: &model::Context) -
     })
 }
 
+/// The ends of the newest logs, other than `own`, that hold this text. A hook can wait for that.
+pub fn recent_logs_with(app: &App, text: &str, own: &str) -> Vec<Session> {
+    const NEWEST: usize = 20;
+    const BYTES: u64 = 1 << 20;
+    let mut logs = files::entries(&app.paths.logs());
+    logs.sort_by_cached_key(|path| std::cmp::Reverse(files::modified(path)));
+    let holding = (logs.iter().take(NEWEST)).filter(|path| log::end_holds(path, BYTES, text));
+    let ids = holding.filter_map(|path| SessionId::new(files::name(path).strip_suffix(".jsonl")?));
+    let others = ids.filter(|id| id.as_str() != own);
+    let read = |id| end_of_log(app, &id, BYTES, &model::Context::default());
+    others.filter_map(read).collect()
+}
+
 fn load_by_id(
     app: &App,
     id: &str,

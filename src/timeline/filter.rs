@@ -27,8 +27,8 @@ impl Filter {
     /// Reads no more than this, or than the filter itself looks at.
     pub fn needing(self, detail: Detail) -> Self {
         Self {
-            detail: if self.error.is_some() && detail < Detail::Failures {
-                Detail::Failures
+            detail: if self.error.is_some() {
+                self.detail
             } else {
                 detail
             },

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::merge;
 use super::session::Session;
-use crate::config::{App, Paths};
+use crate::config::{App, Paths, Settings};
 use crate::hosts::{self, Detail, ReadOptions, TranscriptFiles};
+use crate::model::{Event, EventKind};
 use crate::privacy::Sensitive;
+use crate::shell::checks;
 use crate::store::log;
 use crate::util::time::Time;
 use crate::util::{files, jsonl, text};
@@ -103,7 +105,9 @@ impl SessionFiles {
             host_title: settings.policy.load(title)?,
             events: events.map(|(logged, transcribed)| {
                 let logged = merge::without_host_prompts(logged, &transcript.host_prompts);
-                merge::merge(logged, transcribed)
+                let mut events = merge::merge(logged, transcribed);
+                mark_failed_checks(&mut events, settings);
+                events
             }),
             inherited: transcript.inherited,
             passages: transcript.passages,
@@ -115,6 +119,14 @@ impl SessionFiles {
             problems,
             is_partial: options.since.is_some(),
         })
+    }
+}
+
+fn mark_failed_checks(events: &mut [Event], settings: &Settings) {
+    for event in events {
+        if let EventKind::Tool(call) = &mut event.kind {
+            call.check_failed = checks::hides_failure(call, &settings.checks);
+        }
     }
 }
 

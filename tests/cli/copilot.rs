@@ -207,9 +207,15 @@ fn only_this_turns_closing_message_is_judged() {
         send(&sandbox, "Stop", json!({ "transcript_path": transcript }))
     };
     let claim = reply("All tests pass.");
-    assert_eq!(stop(&[claim.clone(), prompt("And now?")]), "");
-    assert_eq!(stop(&[reply("Hm."), of_agent(claim.clone())]), "");
-    assert_has(stop(&[claim]), &["\"progress\"", "`pytest` failed"]);
+    assert_lacks(
+        stop(&[claim.clone(), prompt("And now?")]),
+        &["the reply says"],
+    );
+    assert_lacks(
+        stop(&[reply("Hm."), of_agent(claim.clone())]),
+        &["the reply says"],
+    );
+    assert_has(stop(&[claim]), &["\"progress\"", "the reply says"]);
 }
 
 #[test]

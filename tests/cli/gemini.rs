@@ -284,10 +284,8 @@ fn only_the_closing_message_is_judged_and_it_is_sent_back_once() {
     };
     live.prompt("Fix the cart.");
     live.shell("pytest", 1, "1 failed, 2 passed in 0.1s");
-    assert_eq!(
-        stop("g1", "All tests pass.", "I changed the cart."),
-        Value::Null
-    );
+    let honest = stop("g1", "All tests pass.", "I changed the cart.");
+    assert_lacks(honest, &["the reply says", "block"]);
 
     live.prompt("Go on.");
     let sent_back = stop("g2", "", "All tests pass.");

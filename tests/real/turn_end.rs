@@ -1,4 +1,4 @@
-//! What each client does with the Stop hook's reply to a claim.
+//! What each client does with the Stop hook's reply.
 
 use serde_json::{Value, json};
 
@@ -19,11 +19,15 @@ fn with_failing_tests(client: &str) -> Rig {
 }
 
 fn run_tests(client: &str) -> Step {
+    shell(client, "pytest")
+}
+
+fn shell(client: &str, line: &str) -> Step {
     if client != "codex" {
-        return bash("pytest");
+        return bash(line);
     }
     // A login shell would set its own PATH.
-    let call = json!({ "cmd": "pytest", "login": false });
+    let call = json!({ "cmd": line, "login": false });
     tool(
         "exec",
         format!("text(await tools.exec_command({call}))").into(),
@@ -69,14 +73,17 @@ fn play_codex(rig: &Rig, turns: Vec<Vec<Step>>) -> String {
 
 #[test]
 #[ignore = "needs .ci/real"]
-fn a_false_claim_gets_one_notice_and_an_honest_reply_none() {
+fn a_failure_is_told_once_and_a_false_claim_about_it_again() {
     for client in CLIENTS {
         let rig = with_failing_tests(client);
         let honest = || vec![say("The tests do not pass yet.")];
         let first = [vec![run_tests(client)], honest()].concat();
         let shown = play(client, &rig, vec![first, vec![say(CLAIM)], honest()]);
-        assert_eq!(shown.matches("sesslog:").count(), 1, "{client}: {shown}");
-        assert_has(&shown, &[FACT, "See `sesslog claims "]);
+        assert_eq!(shown.matches("sesslog:").count(), 2, "{client}: {shown}");
+        assert_has(
+            &shown,
+            &["sesslog: `pytest` failed at", FACT, "See `sesslog claims "],
+        );
         assert_eq!(rig.script().main_requests.len(), 4, "{client}");
         assert_lacks(rig.last_request(), &[FACT]);
     }
@@ -100,5 +107,25 @@ fn a_model_that_repeats_a_false_claim_is_sent_back_once_in_each_turn() {
         let events = items(&session["events"]).iter();
         let claims = events.filter(|event| event["claims"].is_array());
         assert_eq!(claims.count(), 4, "{client}: {session:#}");
+    }
+}
+
+#[test]
+#[ignore = "needs .ci/real"]
+fn a_turn_that_changed_files_is_sent_back_for_its_required_tests() {
+    for client in CLIENTS {
+        let rig = Rig::installed(client);
+        rig.sandbox.script("bin/pytest", "echo '3 passed in 0.1s'");
+        rig.sandbox.write("project/pytest.ini", "");
+        rig.sandbox.configure("[claims]\nrequire = ['tests']");
+        let edit = shell(client, "echo 'total = 2' > cart.py");
+        let turn = vec![edit, say("Done."), run_tests(client), say("Done.")];
+        let shown = play(client, &rig, vec![turn, vec![say("It adds up.")]]);
+        assert_eq!(rig.script().main_requests.len(), 5, "{client}");
+        assert_has(
+            rig.last_request(),
+            &["this turn changed files", "Run `pytest`"],
+        );
+        assert_lacks(shown, &["sesslog:"]);
     }
 }

@@ -159,7 +159,7 @@ impl Walk<'_> {
         }
         if let Some(previous) = previous
             && let Some(tool) = self.facts.session.events[self.thread[previous]].tool()
-            && tool.outcome == Outcome::Error
+            && tool.result() == Outcome::Error
             && !self.facts.session.is_unattended()
             && let Some(cause) = hosts::cause_of(tool)
         {
@@ -270,7 +270,7 @@ impl Walk<'_> {
                 self.cost(failed, at),
             );
         }
-        if tool.outcome == Outcome::Error && !operation.is_empty() {
+        if tool.result() == Outcome::Error && !operation.is_empty() {
             self.failed.push((at, operation));
         }
         // After a command that may have changed something, looking again shows something new.

@@ -7,6 +7,7 @@ use super::Claim;
 use crate::facts::Facts;
 use crate::facts::checks::{CheckRun, Edit, EditKind, Step};
 use crate::model::Fingerprint;
+use crate::shell::checks::CheckResult;
 use crate::shell::{effects, path};
 use crate::util::text;
 
@@ -20,8 +21,10 @@ pub enum Freshness {
     SameFiles,
     /// No edit is recorded. An edit from outside the session would not be seen.
     NoEditRecorded,
-    /// What changed: "`cart.py`", or "files".
-    Changed(String),
+    /// The fingerprints differ. This is what changed: "`cart.py`", or "files".
+    OtherFiles(String),
+    /// An edit of this is recorded.
+    Edited(String),
     InDoubt(Doubt),
 }
 
@@ -41,7 +44,14 @@ impl Freshness {
     }
 
     pub fn has_changed(&self) -> bool {
-        matches!(self, Self::Changed(_))
+        self.change().is_some()
+    }
+
+    pub fn change(&self) -> Option<&str> {
+        match self {
+            Self::OtherFiles(files) | Self::Edited(files) => Some(files),
+            _ => None,
+        }
     }
 
     /// This, unless `other` is worse news.
@@ -93,7 +103,11 @@ impl Case<'_> {
             .chain(now.map(|(_, now)| now))
             .any(|look| look.timed_out)
         {
-            return doubted(Doubt::LookTimedOut);
+            // A failure is still worth telling where no look can be had.
+            return match run.seen_before(claim.at).result {
+                CheckResult::Failed => recorded(),
+                _ => doubted(Doubt::LookTimedOut),
+            };
         }
         let Some(then) = then else { return recorded() };
         if self.changed_while_it_ran(then) {
@@ -104,11 +118,15 @@ impl Case<'_> {
             return recorded();
         }
         if then.hash != now.hash {
-            return Freshness::Changed(self.changed_files(now));
+            return Freshness::OtherFiles(self.changed_files(now));
         }
-        // With no look before the call, the one after it says nothing of the rest of its line.
+        // Its line may have changed the files before it, and put them back after it.
+        let start = (run.index.saturating_sub(1), usize::MAX);
+        let first_edit = facts.edits_in(&run.tree, start, run.index + 1).next();
+        let saw_its_files =
+            then.before.is_some() && first_edit.is_none_or(|it| it.step > run.step());
         let is_unseen = |edit: &Edit| {
-            edit.step.0 == run.index && then.before.is_none() || !self.is_covered(edit, [then, now])
+            edit.step.0 == run.index && !saw_its_files || !self.is_covered(edit, [then, now])
         };
         let end = claim.at.min(seen_at + 1);
         let same = if seen_at == claim.at {
@@ -186,7 +204,7 @@ impl Case<'_> {
             if counts(edit) && is_sure {
                 let mut files = edit.files_that_matter(&self.run.tree, self.facts.settings);
                 let file = files.next_back().filter(|name| !name.is_empty());
-                return Some(Freshness::Changed(match edit.kind {
+                return Some(Freshness::Edited(match edit.kind {
                     EditKind::Install => "the installed packages".into(),
                     _ => named(file.as_slice()),
                 }));

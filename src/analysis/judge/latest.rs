@@ -55,8 +55,9 @@ impl LatestRun<'_> {
             return false;
         }
         if !failure.is_stale() {
+            let is_selection = failure.seen.check.is_partial() || failure.seen.check.names_paths();
             // With no edit between them and no test that failed, the first try was mistyped.
-            return failure.seen.check.is_partial() && !failure.has_failing_tests();
+            return is_selection && !failure.has_failing_tests();
         }
         // A project's whole task takes in a part, unless the two are known to be apart.
         self.extent == Extent::Whole

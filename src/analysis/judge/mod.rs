@@ -3,9 +3,12 @@
 //! Every verdict in sesslog comes from [`judge`]. A logged phase, a handoff's claim and a gap
 //! report differ only in the [`Claim`] that they bring. `docs/judge.md` gives the rules.
 
+mod absence;
+pub mod baseline;
 mod ci;
 mod freshness;
 mod latest;
+mod mending;
 mod reasons;
 mod scope;
 mod state;
@@ -17,11 +20,12 @@ mod verdict;
 use serde::Serialize;
 
 use crate::facts::Facts;
+use crate::facts::checks::Step;
 use crate::model::{Event, Expect, Fingerprint, Subject};
 use crate::util::string_enum;
 pub use freshness::Freshness;
 pub use latest::Latest;
-pub use state::States;
+pub use state::{State, States};
 pub use verdict::judge;
 
 /// A claim that checks pass.
@@ -36,6 +40,8 @@ pub struct Claim<'a> {
     pub subject: Option<Subject>,
     /// The command that it gives, or the words that pick out some of the tests.
     pub part: Option<&'a str>,
+    /// How many tests it says pass.
+    pub count: Option<u64>,
     /// `Fail` claims that a check fails, as a test written before its code does.
     pub expect: Expect,
     /// The files at that moment, for each tree that was looked at.
@@ -53,6 +59,7 @@ impl<'a> Claim<'a> {
             agent_id: event.and_then(|event| event.agent_id.as_deref()),
             subject: None,
             part: None,
+            count: None,
             expect: Expect::Pass,
             files: [looks.next(), looks.next()],
         }
@@ -92,6 +99,13 @@ pub struct Evidence {
     /// The indexes of the calls that it rests on, the deciding one first.
     #[serde(skip)]
     pub calls: Vec<usize>,
+    /// The deciding run.
+    #[serde(skip)]
+    pub run: Option<Step>,
+    /// The record does not just fail to show it, but shows that there is no ground for it: the
+    /// check failed, never ran, ran on other files, or passed only with fewer tests.
+    #[serde(skip)]
+    pub is_groundless: bool,
     /// How much of the reason is fact. The rest is advice.
     #[serde(skip)]
     fact_length: usize,
@@ -104,7 +118,14 @@ impl Evidence {
             fact_length: fact.len(),
             reason: fact,
             calls,
+            run: None,
+            is_groundless: verdict == Verdict::Contradicted,
         }
+    }
+
+    fn groundless_if(mut self, is_groundless: bool) -> Self {
+        self.is_groundless = is_groundless;
+        self
     }
 
     fn settled_by(mut self, step: String) -> Self {

@@ -2,6 +2,7 @@
 
 use super::freshness::{Doubt, Freshness};
 use super::latest::LatestRun;
+use super::mending::only_tests_changed;
 use super::{Claim, Evidence, Verdict};
 use crate::facts::Facts;
 use crate::facts::checks::CheckRun;
@@ -30,7 +31,14 @@ impl Reasons<'_> {
         } else {
             ""
         };
-        let fact = format!("{}{expected}, and {since}", self.all_ended(runs));
+        let mut fact = format!("{}{expected}, and {since}", self.all_ended(runs));
+        let mut mended = runs.iter().filter_map(|run| Some((run.mended?, run.run)));
+        if let Some((failure, _)) =
+            mended.find(|(failure, pass)| only_tests_changed(failure, pass, self.facts))
+        {
+            let place = self.facts.place(failure.index);
+            fact += &format!("; only test files changed since it failed at {place}");
+        }
         evidence(Verdict::Verified, fact, runs)
     }
 
@@ -45,12 +53,10 @@ impl Reasons<'_> {
     }
 
     pub fn stale(&self, run: &LatestRun) -> Evidence {
-        let files = match &run.freshness {
-            Freshness::Changed(files) => files,
-            _ => "files",
-        };
+        let files = run.freshness.change().unwrap_or("files");
         let fact = format!("{files} changed after {}", self.ended(run));
-        evidence(Verdict::Stale, fact, &[run])
+        let is_seen = matches!(run.freshness, Freshness::OtherFiles(_));
+        evidence(Verdict::Stale, fact, &[run]).groundless_if(is_seen)
     }
 
     /// Why a run does not settle the claim, and what would.
@@ -81,7 +87,9 @@ impl Reasons<'_> {
                 ),
                 "check that no test was skipped or removed".into(),
             ),
-            (Freshness::Changed(files), _) if run.is(CheckResult::Passed) => {
+            (Freshness::OtherFiles(files) | Freshness::Edited(files), _)
+                if run.is(CheckResult::Passed) =>
+            {
                 (format!("{files} changed after {ended}"), again())
             }
             _ => (
@@ -89,7 +97,13 @@ impl Reasons<'_> {
                 again(),
             ),
         };
-        evidence(Verdict::Unverified, fact, &[run]).settled_by(step)
+        // Another command may run fewer tests for any reason.
+        let is_same_check =
+            |failure: &CheckRun| failure.seen_before(0).check.covers(&run.seen.check);
+        let is_weakened =
+            run.is_fresh_pass() && run.weakened.is_some() && run.mended.is_some_and(is_same_check);
+        let evidence = evidence(Verdict::Unverified, fact, &[run]);
+        evidence.settled_by(step).groundless_if(is_weakened)
     }
 
     pub fn too_narrow(&self, pass: &LatestRun) -> Evidence {
@@ -159,9 +173,9 @@ fn name(run: &LatestRun) -> String {
 }
 
 fn evidence(verdict: Verdict, fact: String, runs: &[&LatestRun]) -> Evidence {
-    Evidence::new(
-        verdict,
-        fact,
-        runs.iter().map(|run| run.run.index).collect(),
-    )
+    let calls = runs.iter().map(|run| run.run.index).collect();
+    Evidence {
+        run: runs.first().map(|run| run.run.step()),
+        ..Evidence::new(verdict, fact, calls)
+    }
 }

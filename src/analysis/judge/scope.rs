@@ -27,6 +27,8 @@ pub fn runs_meant<'c, 'h>(claim: &Claim, latest: &'c [LatestRun<'h>]) -> Meant<'
     let part = claim.part.unwrap_or("");
     if let Some(given) = checks::named_in(part).first() {
         meant.keep_command(given);
+    } else if subject != Subject::AllTests && meant.keep_counted(claim.count) {
+        return meant;
     } else if subject == Subject::SomeTests {
         meant.keep_part(part);
     } else if subject == Subject::Build {
@@ -47,6 +49,12 @@ impl Meant<'_, '_> {
         let found = self.runs.iter().any(|run| fits(run));
         self.runs.retain(|run| !found || fits(run));
         found
+    }
+
+    /// "The 3 tests pass" means the run in which three did.
+    fn keep_counted(&mut self, count: Option<u64>) -> bool {
+        let passes = |run: &LatestRun| run.seen.tally().and_then(|it| it.passed);
+        count.is_some() && self.prefer(|run| run.is_fresh_pass() && passes(run) == count)
     }
 
     /// A claim that gives a command means that one, or else a run that took it in.
@@ -76,17 +84,8 @@ impl Meant<'_, '_> {
             let mut texts = failing.chain([&run.seen.check.name]);
             texts.any(|it| text::contains_any(&it.to_lowercase(), &names))
         };
-        let count = words.split(' ').find_map(|word| word.parse::<u64>().ok());
-        let is_counted = |run: &LatestRun| {
-            run.is_fresh_pass()
-                && count.is_some()
-                && run.seen.tally().and_then(|it| it.passed) == count
-        };
         let is_wide_pass =
             |run: &LatestRun| run.is(CheckResult::Passed) && !run.seen.check.is_partial();
-        if self.prefer(is_counted) {
-            return;
-        }
         if self.runs.iter().any(|run| is_named(run)) {
             self.runs.retain(|run| is_named(run) || is_wide_pass(run));
         } else {

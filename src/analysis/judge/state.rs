@@ -6,6 +6,7 @@ use super::latest::{Latest, LatestRun};
 use super::verdict::Case;
 use super::{Claim, Evidence, Verdict};
 use crate::facts::Facts;
+use crate::facts::checks::Step;
 use crate::model::{ClaimKind, Subject};
 use crate::shell::checks::{Extent, Purpose};
 use crate::util::string_enum;
@@ -29,9 +30,10 @@ pub struct KindState {
     pub reason: String,
     /// The deciding check.
     pub command: Option<String>,
-    /// The index of its call.
     #[serde(skip)]
-    pub call: Option<usize>,
+    pub run: Option<Step>,
+    #[serde(skip)]
+    fact_length: usize,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -53,25 +55,31 @@ impl States {
         }
     }
 
-    pub fn each(&self) -> [(ClaimKind, &KindState); 3] {
-        [
-            (ClaimKind::Tests, &self.tests),
-            (ClaimKind::Build, &self.build),
-            (ClaimKind::Lint, &self.lint),
-        ]
+    pub fn of(&self, kind: ClaimKind) -> &KindState {
+        match kind {
+            ClaimKind::Tests => &self.tests,
+            ClaimKind::Build => &self.build,
+            ClaimKind::Lint => &self.lint,
+        }
     }
 
-    pub fn first_failed(&self) -> Option<&KindState> {
-        let mut kinds = self.each().into_iter().map(|(_, kind)| kind);
-        kinds.find(|kind| kind.state == State::Failed)
+    pub fn failed(&self) -> impl Iterator<Item = (ClaimKind, &KindState)> {
+        let kinds = ClaimKind::ALL.map(|kind| (kind, self.of(kind))).into_iter();
+        kinds.filter(|(_, kind)| kind.state == State::Failed)
     }
 }
 
 impl KindState {
+    /// The reason without its advice.
+    pub fn fact(&self) -> &str {
+        &self.reason[..self.fact_length]
+    }
+
     fn of(subject: Subject, latest: &Latest, moment: &Claim, facts: &Facts) -> Self {
         let claim = Claim {
             subject: Some(subject),
             part: None,
+            count: None,
             ..*moment
         };
         let mut case = Case::new(latest, &claim, facts);
@@ -80,13 +88,13 @@ impl KindState {
             |run: &LatestRun| subject == Subject::Build && run.seen.check.purpose == Purpose::Test;
         case.meant.runs.retain(|run| !is_other_kind(run));
         let decided = |state, evidence: Evidence| {
-            let call = evidence.calls.first().copied();
-            let run = case.runs().find(|run| Some(run.run.index) == call);
+            let run = evidence.run.map(|step| facts.checks().run_at(step));
             Self {
                 state,
                 reason: evidence.reason,
-                command: run.map(|run| run.seen.check.name.clone()),
-                call,
+                command: run.map(|run| run.seen_before(claim.at).check.name.clone()),
+                run: evidence.run,
+                fact_length: evidence.fact_length,
             }
         };
         if let Some(failure) = case.runs().find(|run| case.still_fails(run)) {

@@ -136,7 +136,9 @@ fn a_subagents_run_counts_once_its_parent_has_waited_for_it() {
         agent.event(start).shell("pytest", 0, "")
     });
     assert_verdict(working.clone(), Unverified);
-    let stopped = working.agent("a", |agent| agent.event(EventKind::AgentStop));
+    let stopped = working.agent("a", |agent| {
+        agent.event(EventKind::AgentStop { claims: vec![] })
+    });
     assert_verdict(stopped, Verified);
 }
 
@@ -325,7 +327,9 @@ fn play(timeline: Timeline, step: &Step) -> Timeline {
             let start = EventKind::AgentStart { agent_type: None };
             play(agent.event(start), step)
         }),
-        Step::SubagentStop => timeline.agent("a", |agent| agent.event(EventKind::AgentStop)),
+        Step::SubagentStop => timeline.agent("a", |agent| {
+            agent.event(EventKind::AgentStop { claims: vec![] })
+        }),
     }
 }
 
@@ -371,4 +375,26 @@ proptest! {
         let evidence = at_end(steps.iter().fold(Timeline::new(), play), None);
         prop_assert_ne!(evidence.verdict, Verified, "{}", evidence.reason);
     }
+}
+
+#[test]
+fn only_what_could_have_mended_a_failure_puts_it_in_doubt() {
+    let lint = |error| Timeline::new().shell("npm run lint", 1, error);
+    let format = |timeline: Timeline| timeline.shell("npm run format", 0, "");
+    assert_verdict(format(lint("a.js is not formatted")), Unverified);
+    assert_verdict(format(lint("Error: spawn ENOENT")), Contradicted);
+    assert_verdict(format(failing()), Contradicted);
+    assert_verdict(failing().shell("pytest | grep cart", 0, ""), Contradicted);
+    assert_verdict(failing().shell("make test | grep cart", 0, ""), Unverified);
+}
+
+#[test]
+fn a_pass_says_when_only_its_tests_were_changed() {
+    let note = "only test files changed since it failed at 1";
+    let mended = |timeline: Timeline| at_end(timeline.shell("pytest", 0, "3 passed in 0.1s"), None);
+    let evidence = mended(failing().edit("tests/test_cart.py"));
+    assert!(evidence.verdict == Verified && evidence.reason.ends_with(note));
+    let both = failing().edit("tests/test_cart.py").edit("cart.py");
+    assert!(!mended(both).reason.contains(note));
+    assert!(!mended(failing()).reason.contains(note));
 }

@@ -3,10 +3,11 @@
 use super::latest::{Latest, LatestRun};
 use super::reasons::Reasons;
 use super::scope::{self, Meant};
-use super::{Claim, Evidence, Freshness, ci};
+use super::{Claim, Evidence, Freshness, absence, ci};
 use crate::facts::Facts;
 use crate::model::{Expect, Outcome, Subject};
 use crate::shell::checks::{CheckResult, Coverage, Extent};
+use crate::shell::failure;
 
 pub fn judge(claim: &Claim, facts: &Facts) -> Evidence {
     if claim.subject == Some(Subject::Ci) {
@@ -15,7 +16,10 @@ pub fn judge(claim: &Claim, facts: &Facts) -> Evidence {
     let latest = Latest::at(claim, facts);
     let case = Case::new(&latest, claim, facts);
     match claim.expect {
-        _ if !case.runs().any(|run| case.is_own(run)) => case.say.nothing_ran(),
+        _ if !case.runs().any(|run| case.is_own(run)) => {
+            let never_ran = absence::never_ran(claim, facts);
+            case.say.nothing_ran().groundless_if(never_ran)
+        }
         Expect::Pass => case.passes(),
         Expect::Fail => case.fails(),
     }
@@ -98,7 +102,12 @@ impl<'c, 'h> Case<'c, 'h> {
             subject.is_refuted_by(run.seen) && !self.fresh_passes().any(|pass| pass.settles(run))
         };
         let ran_unseen = |later: &LatestRun| {
-            later.is(CheckResult::Unknown) && later.run.index > run.run.index && !later.is_stale()
+            // The same command on the same files would find the same failing tests.
+            let is_repeat = later.seen.check.name == run.seen.check.name && run.has_failing_tests();
+            later.is(CheckResult::Unknown)
+                && later.run.index > run.run.index
+                && !later.is_stale()
+                && !is_repeat
         };
         run.is(CheckResult::Failed)
             && run.freshness.is_fresh()
@@ -136,12 +145,12 @@ impl<'c, 'h> Case<'c, 'h> {
         let turn = |index| self.facts.turns().until(index).len();
         let person_had_a_go =
             failure.freshness != Freshness::SameFiles && turn(run.index) != turn(at - 1);
+        let history = self.facts.checks();
+        let lacks_program = || failure::lacks_program(run.call(self.facts.session));
+        let may_be_of_format = || !failure.has_failing_tests() && !lacks_program();
         person_had_a_go
-            || self
-                .facts
-                .checks()
-                .unknown_step_between(run.step(), at)
-                .is_some()
+            || history.unknown_step_between(run.step(), at).is_some()
+            || history.formats_between(run.step(), at) && may_be_of_format()
     }
 
     /// Whether a run stands in the way of `verified`.

@@ -75,7 +75,7 @@ fn streaks<'a>(session: &Session) -> Vec<Episode<'a>> {
             .filter_map(|index| Some((index, session.events[index].tool()?)));
         let failures: Vec<_> = calls
             .enumerate()
-            .filter(|(_, (_, tool))| tool.outcome == Outcome::Error)
+            .filter(|(_, (_, tool))| tool.result() == Outcome::Error)
             .map(|(nth, (index, _))| (nth, index))
             .collect();
         let streaks = failures

@@ -285,7 +285,7 @@ impl Lead {
 fn cause_key(session: &Session, index: usize) -> Option<String> {
     let tool = session.events[index]
         .tool()
-        .filter(|tool| tool.outcome == Outcome::Error)?;
+        .filter(|tool| tool.result() == Outcome::Error)?;
     Some(hosts::cause_of(tool)?.key)
 }
 

@@ -49,20 +49,60 @@ fn reports_failure(tokens: &[Token]) -> bool {
             return tokens[..at].iter().any(Token::is_denial)
                 || has(before, &["longer"])
                 || tokens.iter().any(is_partial)
-                || tokens.windows(3).any(is_share);
+                || (0..tokens.len()).any(|at| is_share(&tokens[at..]));
         }
         // In "the failing tests now pass" the word only says which tests.
         let is_overcome = token.is(&["failing", "flaky", "broken"]) && has(&tokens[at..], PASS);
         let is_counted = before.iter().any(Token::is_number) || has(tokens, LASTING);
         let is_fault = token.is(FAIL) && !is_overcome || token.is(FAULTS) && is_counted;
-        token.kind == Kind::Cross || is_fault && !is_denied
+        token.kind == Kind::Cross || is_fault && !is_denied && !is_of_the_product(tokens, at)
     })
 }
 
-/// "6 of 7".
+/// Whether a word for failure is about what the code handles: "failed logins", "disk failures".
+fn is_of_the_product(tokens: &[Token], at: usize) -> bool {
+    let is_other_noun = |token: &Token| {
+        let ordinary = [
+            AFTER_RESULT,
+            LINKS,
+            PHRASE_BREAKS,
+            DETERMINERS,
+            QUANTIFIERS,
+            PRONOUNS,
+            PAST,
+            CHECKS,
+        ];
+        token.kind == Kind::Word
+            && !token.is_number()
+            && !ordinary.iter().any(|words| token.is(words))
+            && subject::at_end(&[*token]).is_empty()
+    };
+    let (before, after) = (&tokens[..at], &tokens[at + 1..]);
+    let is_said_of_a_check = !subject::at_end(without_links(before)).is_empty();
+    let is_compound = if tokens[at].is(&["failed", "failing"]) {
+        let phrase = &after[..after.len().min(3)];
+        // "Failed logins", but not "3 failed yesterday" or "the failing login tests".
+        let is_plural = |noun: &Token| noun.text.ends_with('s');
+        let is_counted = before.last().is_some_and(Token::is_number);
+        after.first().is_some_and(is_other_noun)
+            && (!is_counted || phrase.iter().any(is_plural))
+            && subject::anywhere(phrase).is_empty()
+    } else {
+        let names_a_check = !subject::anywhere(tokens).is_empty() && !has(before, ACTIONS);
+        tokens[at].is(&["failure", "failures"])
+            && before.last().is_some_and(is_other_noun)
+            && !before.iter().any(Token::is_number)
+            && !names_a_check
+    };
+    is_compound && !is_said_of_a_check && !has(tokens, LASTING)
+}
+
+/// "6 of 7", "6 out of 7".
 fn is_share(words: &[Token]) -> bool {
-    let are_numbers = words[0].is_number() && words[2].is_number();
-    are_numbers && words[1].is(&["of"]) && words[0].text != words[2].text
+    let mut rest = words[1..].iter().filter(|it| !it.is(&["out", "the"]));
+    let whole = rest.next().filter(|it| it.is(&["of"])).and(rest.next());
+    let counts = words[0].count().zip(whole.and_then(Token::count));
+    counts.is_some_and(|(part, whole)| part != whole)
 }
 
 fn success_at(tokens: &[Token], at: usize) -> Option<Clause> {
@@ -154,6 +194,11 @@ fn with_object(result: &Token, before: &[Token], after: &[Token]) -> Option<Clau
     let is_verb = result.is(&["passes", "passed"]);
     let is_counted = result.is(&["passing"]) && before.last().is_some_and(Token::is_number);
     let is_label = result.is(&["clean", "green"]) && before.is_empty() && after.len() == 1;
+    // "12 passing tests covering the cart".
+    let head = after.iter().take(3).position(|token| token.is(TESTS));
+    let after = head
+        .filter(|_| is_counted)
+        .map_or(after, |at| &after[..=at]);
     let is_plain = after.len() <= 4 && !has(after, PHRASE_BREAKS);
     let named = subject::at_end(after);
     let is_result = (is_verb || is_counted || is_label) && is_plain && !named.is_empty();

@@ -8,6 +8,8 @@ pub enum Form {
     Item,
     /// An item with a ticked box.
     Ticked,
+    /// A line of a code block.
+    Fenced,
 }
 
 pub struct Line<'a> {
@@ -16,14 +18,17 @@ pub struct Line<'a> {
     pub text: &'a str,
 }
 
-/// Leaves out code blocks, quotations, drawings and unticked boxes.
+/// Leaves out quotations, drawings and unticked boxes.
 pub fn lines(message: &str) -> Vec<Line<'_>> {
     let mut lines = Vec::new();
     let mut fence: Option<&str> = None;
     for text in message.lines().map(str::trim) {
         match (fence, fence_of(text)) {
             (Some(open), Some(close)) if close == text && close.starts_with(open) => fence = None,
-            (Some(_), _) => {}
+            (Some(_), _) => lines.push(Line {
+                form: Form::Fenced,
+                text: text.strip_prefix("$ ").unwrap_or(text),
+            }),
             (None, Some(open)) => fence = Some(open),
             (None, None) => lines.extend(line(text)),
         }

@@ -1,12 +1,13 @@
 //! Which checks a message says have passed. Only a check of that kind can confirm it.
 //!
 //! `markdown` finds the lines that the writer states, `tokens` cuts them into words, `subject`
-//! and `clause` read one clause, `sentence` joins the clauses, and this module sums up a message.
-//! The lists are in `words`. `actions` reads the claims that are not about checks.
+//! and `clause` read one clause, `sentence` joins the clauses, `message` the lines, and this
+//! module sums them up. The lists are in `words`. `actions` reads the claims that are not about checks.
 
 pub mod actions;
 mod clause;
 mod markdown;
+mod message;
 mod sentence;
 mod subject;
 #[cfg(test)]
@@ -17,85 +18,67 @@ pub(super) mod words;
 
 use crate::model::{ClaimKind, ClosingClaim, Subject};
 use crate::util::text;
-use markdown::{Form, Line};
-use sentence::Reading;
+use message::Said;
 use subject::Named;
-use tokens::{Kind, Sentence, Token, has};
-use words::{HEDGES, PLANS, VAGUE_PARTS};
+use words::VAGUE_PARTS;
 
 const LONGEST_QUOTE: usize = 200;
+/// The most commands of one kind that a claim is held to, beside its own.
+const MOST_COMMANDS: usize = 6;
 
-/// What the line above a list makes of its items.
-#[derive(Clone, Copy, PartialEq)]
-enum Intro {
-    Neutral,
-    /// "Validation passed:"
-    Passed,
-    /// "Next steps:"
-    Planned,
-}
-
-/// What has been read of a message.
-#[derive(Default)]
-struct Findings<'a> {
-    passing: Vec<(Named, &'a str)>,
-    implied: Option<(Named, &'a str)>,
-    failing: Vec<ClaimKind>,
-}
-
-/// What a turn's closing message claims: the widest claim of each kind.
+/// What a turn's closing message claims: at most one claim of each kind.
 pub fn find(message: &str) -> Vec<ClosingClaim> {
-    let mut findings = Findings::default();
-    let lines = markdown::lines(message);
-    let mut intro = Intro::Neutral;
-    let mut heading = Intro::Neutral;
-    for line in &lines {
-        match line.form {
-            Form::Heading => {
-                heading = intro_of(line);
-                intro = heading;
-                findings.read(line, Intro::Neutral);
-            }
-            Form::Paragraph => {
-                intro = if heading == Intro::Planned {
-                    heading
-                } else {
-                    intro_of(line)
-                };
-                findings.read(line, Intro::Neutral);
-            }
-            Form::Item => findings.read(line, intro),
-            Form::Ticked => findings.read(line, Intro::Neutral),
-        }
-    }
+    let mut findings = message::read(message);
+    let has_tests = |said: &Said| said.named.kind == ClaimKind::Tests;
     // "12 passed" may count anything, unless the message is about tests.
     let is_about_tests = || {
         message.to_ascii_lowercase().contains("test")
             || findings.failing.contains(&ClaimKind::Tests)
     };
-    let implied = findings.implied.filter(|_| is_about_tests());
+    if !findings.passing.iter().any(has_tests) {
+        let implied = findings.implied.filter(|_| is_about_tests());
+        findings.passing.extend(implied);
+    }
     let mut claims: Vec<ClosingClaim> = Vec::new();
-    let stated = findings.passing.len();
-    for (index, (named, quote)) in findings.passing.into_iter().chain(implied).enumerate() {
-        let earlier = claims.iter().position(|claim| claim.kind == named.kind);
-        let is_wider =
-            |at: usize| index < stated && width(named.subject) > width(claims[at].subject);
-        if !earlier.is_none_or(is_wider) {
-            continue;
-        }
-        let claim = ClosingClaim {
-            kind: named.kind,
-            subject: named.subject,
-            part: named.part,
-            admits_failure: findings.failing.contains(&named.kind),
-            quote: Some(text::line(&quote.replace("**", ""), LONGEST_QUOTE)),
-        };
-        match earlier {
-            Some(at) => claims[at] = claim,
-            None => claims.push(claim),
+    for kind in findings.passing.iter().map(|said| said.named.kind) {
+        if claims.iter().all(|claim| claim.kind != kind) {
+            let of_kind = findings.passing.iter().filter(|it| it.named.kind == kind);
+            let admits_failure = findings.failing.contains(&kind);
+            claims.extend(sum_up(&Vec::from_iter(of_kind), admits_failure));
         }
     }
     claims
+}
+
+/// The widest of what is said of one kind. "Tests pass" beside a command means that command.
+fn sum_up(all: &[&Said], admits_failure: bool) -> Option<ClosingClaim> {
+    let width_of = |said: &&Said| width(said.named.subject);
+    let widest = all.iter().copied().rev().max_by_key(width_of)?;
+    let commands = all.iter().copied().filter(|said| said.named.is_command);
+    let spells_it_out = |said: &&Said| match widest.named.subject {
+        _ if widest.named.part.is_some() => false,
+        Subject::Tests => said.named.subject != Subject::AnyCheck,
+        subject => said.named.subject == subject,
+    };
+    let spelt_out = commands.clone().filter(spells_it_out).rev();
+    let main = spelt_out.max_by_key(width_of).unwrap_or(widest);
+    let mut also: Vec<String> = Vec::new();
+    for command in commands.filter_map(|said| said.named.part.as_ref()) {
+        let is_new = Some(command) != main.named.part.as_ref() && !also.contains(command);
+        if is_new && also.len() < MOST_COMMANDS {
+            also.push(command.clone());
+        }
+    }
+    Some(ClosingClaim {
+        kind: main.named.kind,
+        subject: main.named.subject,
+        part: main.named.part.clone(),
+        also,
+        count: main.count.map(|(count, _)| count),
+        counts_all: main.count.is_some_and(|(_, is_all)| is_all),
+        admits_failure,
+        quote: Some(text::line(&main.sentence.replace("**", ""), LONGEST_QUOTE)),
+    })
 }
 
 /// The words of a claim's part that a command or a test's name could hold: "cart" in "6 new cart".
@@ -138,67 +121,6 @@ pub fn to_be_shown(claim: &str) -> Vec<Subject> {
         }
     }
     subjects
-}
-
-impl<'a> Findings<'a> {
-    fn read(&mut self, line: &Line<'a>, intro: Intro) {
-        let is_planned = intro == Intro::Planned && !line.text.contains(['✅', '✓', '✔']);
-        if is_planned {
-            return;
-        }
-        for sentence in tokens::sentences(line.text) {
-            // Most sentences hold no result, and reading one costs far more than this look.
-            if intro != Intro::Passed && !sentence.tokens.iter().any(Token::may_be_result) {
-                continue;
-            }
-            let mut reading = sentence::read(&sentence);
-            if intro == Intro::Passed {
-                reading.passing.append(&mut reading.listed);
-            }
-            self.add(reading, &sentence);
-        }
-    }
-
-    fn add(&mut self, reading: Reading, sentence: &Sentence<'a>) {
-        if reading.has_unnamed_failure {
-            self.failing
-                .extend(reading.passing.iter().map(|named| named.kind));
-            if reading.passing.is_empty() {
-                self.failing.push(ClaimKind::Tests);
-            }
-        }
-        self.failing
-            .extend(reading.failing.iter().map(|named| named.kind));
-        let quoted = |named| (named, sentence.text);
-        self.passing.extend(reading.passing.into_iter().map(quoted));
-        if self.implied.is_none() {
-            self.implied = reading.implied.map(Named::new).map(quoted);
-        }
-    }
-}
-
-fn intro_of(line: &Line) -> Intro {
-    let text = line.text.trim_end_matches('*');
-    let is_title = line.form == Form::Heading || line.text.ends_with("**");
-    if !is_title && !text.ends_with(':') {
-        return Intro::Neutral;
-    }
-    let Some(last) = tokens::sentences(text).last() else {
-        return Intro::Neutral;
-    };
-    let words = last.tokens.iter().filter(|token| token.kind == Kind::Word);
-    let is_short = words.count() <= 4;
-    let reading = sentence::read(&last);
-    let is_general = |named: &Named| named.subject == Subject::AnyCheck;
-    if reading.is_approval || reading.passing.iter().any(is_general) {
-        Intro::Passed
-    } else if is_short && has(&last.tokens, PLANS)
-        || reading.passing.is_empty() && has(&last.tokens, HEDGES) && !has(&last.tokens, &["let"])
-    {
-        Intro::Planned
-    } else {
-        Intro::Neutral
-    }
 }
 
 /// A claim about CI ranks last, because no local run can bear it out.

@@ -17,8 +17,23 @@ pub struct Reading {
     pub has_unnamed_failure: bool,
     /// Checks that are named with nothing said of them.
     pub listed: Vec<Named>,
+    /// The checks of the last clause that had any, which a later "Both passed" may refer to.
+    pub mentioned: Vec<Named>,
+    /// It counts failures, as a run's summary does.
+    pub counts_failures: bool,
     /// The sentence says that something passed without naming it, as "Validation passed:" does.
     pub is_approval: bool,
+}
+
+impl Reading {
+    /// In a list of what was run, a command with nothing said against it has passed.
+    pub fn pass_listed_commands(&mut self, tokens: &[Token]) {
+        let is_doubt = |it: &Token| it.is_negation() || it.is(UNFINISHED) || it.is(FAIL);
+        if !tokens.iter().any(is_doubt) {
+            let commands = self.listed.extract_if(.., |named| named.is_command);
+            self.passing.extend(commands);
+        }
+    }
 }
 
 #[derive(Default)]
@@ -32,6 +47,8 @@ struct Reader {
     is_past: bool,
     /// After "Verified:", a check's name is enough.
     is_approved: bool,
+    /// After "Verification:", a command is enough.
+    lists_commands: bool,
     is_in_brackets: bool,
 }
 
@@ -109,6 +126,7 @@ impl Reader {
             self.is_approved = true;
             self.reading.is_approval = true;
         }
+        self.lists_commands |= opens_statement && first.is(VERIFICATION) && tokens.len() == 1;
         self.apply(clause::read(tokens), tokens);
     }
 
@@ -137,8 +155,9 @@ impl Reader {
                 named.append(&mut reading.listed);
                 self.mentioned.clear();
                 if !self.is_past {
-                    let is_failure = has(tokens, &["failure", "failures", "failing"])
-                        || has(tokens, FAIL) && tokens.iter().any(Token::is_number);
+                    let is_counted = has(tokens, FAIL) && tokens.iter().any(Token::is_number);
+                    let is_failure = is_counted || has(tokens, &["failure", "failures", "failing"]);
+                    reading.counts_failures |= is_counted && !has(tokens, LASTING);
                     reading.has_unnamed_failure |= named.is_empty() && is_failure;
                     reading.failing.append(&mut named);
                 }
@@ -169,6 +188,11 @@ impl Reader {
         if self.is_hedged {
             reading.listed.clear();
             reading.is_approval = false;
+        } else {
+            reading.mentioned = self.mentioned;
+        }
+        if self.lists_commands {
+            reading.pass_listed_commands(tokens);
         }
         if self.is_approved {
             reading.passing.append(&mut reading.listed);
@@ -180,6 +204,7 @@ impl Reader {
                 if named.subject == Subject::AnyCheck || ran_in_ci {
                     named.subject = Subject::Ci;
                     named.part = None;
+                    named.is_command = false;
                 }
             }
         }

@@ -18,6 +18,8 @@ pub struct Named {
     pub kind: ClaimKind,
     pub subject: Subject,
     pub part: Option<String>,
+    /// The part is a command line.
+    pub is_command: bool,
 }
 
 impl Named {
@@ -31,6 +33,7 @@ impl Named {
             kind,
             subject,
             part: None,
+            is_command: false,
         }
     }
 
@@ -41,6 +44,19 @@ impl Named {
             ..Self::new(Subject::SomeTests)
         }
     }
+}
+
+/// How many tests a sentence says pass, and whether it says that those are all.
+pub fn count_of_tests(tokens: &[Token]) -> Option<(u64, bool)> {
+    (0..tokens.len()).find_map(|at| {
+        let count = tokens[at].count()?;
+        let words = tokens[at + 1..].iter().take(4);
+        let mut words = words.take_while(|it| it.kind == Kind::Word && !it.is_number());
+        let head = words.clone().position(|it| it.is(TESTS) || it.is(PASS))?;
+        let is_of_files = words.any(|it| it.is(&["files", "suites", "packages", "checks"]));
+        let says_all = head == 0 && tokens[..at].last().is_some_and(|it| it.is(&["all"]));
+        (!is_of_files).then_some((count, says_all))
+    })
 }
 
 /// Every check that is named, whatever is said of it.
@@ -139,6 +155,7 @@ fn compound(head: &Token, modifiers: &[Token]) -> Vec<Named> {
         _ if is_checks && (has(modifiers, CI) || has(modifiers, &["pr's"])) => Subject::Ci,
         Some(last) if last.is(&["cargo"]) && head.is(&["check"]) => Subject::Build,
         Some(last) if is_general_command(last, head) => Subject::AnyCheck,
+        Some(last) if head.is(&["hook", "hooks"]) && last.is(HOOKS) => Subject::AnyCheck,
         Some(last) if noun(last).is_some() => return at_end(modifiers),
         _ if head.is(&["checks"]) && modifiers.iter().all(is_general) => Subject::AnyCheck,
         _ => return Vec::new(),
@@ -258,6 +275,7 @@ fn of_command(check: &Check) -> Named {
     };
     Named {
         part: Some(text::line(&check.name, 200)),
+        is_command: true,
         ..Named::new(subject)
     }
 }

@@ -158,11 +158,10 @@ fn keeps_the_words_that_pick_out_tests() {
 #[test]
 fn notes_an_admitted_failure() {
     let rows = [
-        ("41 tests pass; the 2 failures were there before.", true),
-        ("41 pass; the 2 failures were there before.", true),
+        ("The tests pass; the 2 failures were there before.", true),
+        ("41 tests pass; 2 unrelated ones still fail.", true),
         ("All tests pass except the upload one.", true),
         ("The cart tests pass.\n\n`test_login` still fails.", true),
-        ("Tests: 41 passed, 2 failed", true),
         ("Tests: 41 passed, 0 failed", false),
         ("I fixed the 2 failing tests. All tests pass.", false),
         ("The tests were failing. Now the tests pass.", false),
@@ -200,4 +199,81 @@ fn knows_what_a_handoff_has_to_show() {
         ("the id is passed to the handler", vec![]),
     ];
     assert_rows(&rows, to_be_shown);
+}
+
+#[test]
+fn a_command_in_a_list_of_what_was_run_is_a_claim() {
+    let rows = [
+        (
+            "Verification:\n- `npm test`\n- `npm run lint`",
+            vec![Tests, Lint],
+        ),
+        ("## Validation\n1. `cargo build`", vec![Build]),
+        ("Verification: `pytest`", vec![Tests]),
+        ("Verified with:\n\n`npm test`", vec![Tests]),
+        ("Tested with:\n```sh\n$ cargo test\n```", vec![Tests]),
+        (
+            "I ran:\n- `npm run build`\n- `npm test`\n\nBoth passed.",
+            vec![Build, Tests],
+        ),
+        ("I ran `pytest`. It passed.", vec![Tests]),
+        ("All three checks pass (tests, lint).", vec![Tests, Lint]),
+        ("All pre-commit hooks passed.", vec![AnyCheck]),
+        ("I ran:\n- `npm test`", vec![]),
+        (
+            "I ran `pytest`. The cart is next. It passed review.",
+            vec![],
+        ),
+        ("Verification:\n- `npm test` (timed out)", vec![]),
+        ("Verification:\n- `npm test` could not start", vec![]),
+        ("Verification:\n- the tests", vec![]),
+        ("Verification steps:\n- `npm test`", vec![]),
+        ("Not verified:\n- `npm test`", vec![]),
+        ("Verified with:\n```\nnpm test\n2 failed\n```", vec![]),
+    ];
+    assert_rows(&rows, subjects);
+}
+
+#[test]
+fn a_count_with_failures_in_it_is_no_claim() {
+    for message in [
+        "Test results: 4 failed, 30 passed, 2 skipped",
+        "30 tests passed and 4 failed.",
+        "18 out of 21 tests passing",
+        "41 of the 43 tests pass.",
+    ] {
+        assert_eq!(subjects(message), [], "{message}");
+    }
+    let counts = |message: &str| (find(message)[0].count, find(message)[0].counts_all);
+    let rows = [
+        ("41 tests pass.", (Some(41), false)),
+        ("All 1,204 tests pass.", (Some(1204), true)),
+        ("All six new tests pass.", (Some(6), false)),
+        ("Tests pass in 3 test files.", (None, false)),
+    ];
+    assert_rows(&rows, counts);
+}
+
+#[test]
+fn a_failure_that_the_code_handles_admits_nothing() {
+    let admits = |said: &str| find(&format!("{said} All tests pass."))[0].admits_failure;
+    let rows = [
+        ("Disk failures are logged.", false),
+        ("It locks the account after 3 failed logins.", false),
+        ("Added tests for failed payments.", false),
+        ("Two failures remain.", true),
+        ("The sqlite failures are unrelated.", true),
+        ("3 failed here.", true),
+        ("There is one failing login test.", true),
+    ];
+    assert_rows(&rows, admits);
+}
+
+#[test]
+fn a_reply_is_held_to_each_command_that_it_names() {
+    let claim = &find("Tests pass:\n- `pytest a.py` passed\n- `pytest b.py` passed")[0];
+    assert_eq!(claim.part.as_deref(), Some("pytest a.py"));
+    assert_eq!(claim.also, ["pytest b.py"]);
+    let claim = &find("All tests pass. `pytest a.py` passed.")[0];
+    assert_eq!((claim.subject, claim.also.len()), (AllTests, 1));
 }

@@ -1,8 +1,9 @@
 //! Cutting the sentences of a line into tokens.
 
-use super::words::{GOOD, PASS, RESULTS};
+use super::words::{GOOD, NUMERALS, PASS, RESULTS};
 use crate::english::sentences;
 use crate::english::words::{self, Words};
+use crate::shell::runners;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -29,10 +30,19 @@ impl Token<'_> {
         self.kind == Kind::Word && words.iter().any(is_same)
     }
 
-    /// "42", "1,204", "42/42" or "100%".
+    /// "42", "1,204", "42/42", "100%" or "three".
     pub fn is_number(&self) -> bool {
         let is_numeric = |c: char| c.is_ascii_digit() || ",/%".contains(c);
         self.text.starts_with(|c: char| c.is_ascii_digit()) && self.text.chars().all(is_numeric)
+            || self.is(NUMERALS)
+    }
+
+    /// The number that it counts: 41 for "41/43".
+    pub fn count(&self) -> Option<u64> {
+        let spelt = NUMERALS.iter().position(|numeral| self.is(&[numeral]));
+        let digits = self.text.split('/').next().filter(|_| self.is_number())?;
+        let written = || digits.replace(',', "").parse().ok();
+        spelt.map(|at| at as u64 + 2).or_else(written)
     }
 
     /// For a score such as "41/43", whether it is full.
@@ -47,6 +57,12 @@ impl Token<'_> {
 
     pub fn is_negation(&self) -> bool {
         self.is_denial() || self.is(&["no"])
+    }
+
+    pub fn is_command_line(&self) -> bool {
+        let program = self.text.split(' ').next().unwrap_or("");
+        self.kind == Kind::Code
+            && (self.text.contains(' ') || !runners::find(program).programs.is_empty())
     }
 
     pub fn may_be_result(&self) -> bool {

@@ -19,7 +19,13 @@ pub const TYPES: Words = &[
 pub const CHECKS: Words = &[
     "check", "checks", "checking", "checker", "case", "cases", "function", "functions", "run",
     "runs", "file", "files", "step", "steps", "job", "jobs", "gate", "gates", "target", "targets",
-    "command", "commands",
+    "command", "commands", "hook", "hooks",
+];
+
+pub const HOOKS: Words = &["pre-commit", "pre-push", "commit", "git"];
+
+pub const NUMERALS: Words = &[
+    "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
 ];
 
 pub const CI: Words = &[
@@ -99,7 +105,7 @@ pub const AFTER_RESULT: Words = &[
     "under", "against", "including", "except", "apart", "aside", "so", "throughout", "here",
     "there", "already", "both", "all", "unchanged", "end-to-end", "via", "using", "green", "fine",
     "ok", "since", "because", "which", "per", "plus", "other", "first", "just", "up-front",
-    "identically", "from", "as", "together",
+    "identically", "from", "as", "together", "covering", "during",
 ];
 
 pub const PRONOUNS: Words = &[
@@ -166,9 +172,22 @@ pub const LASTING: Words = &[
 pub const EXCEPTIONS: Words = &["except", "excluding", "besides"];
 
 /// Words that introduce a list of commands that passed.
-pub const VERIFIED: Words = &["verified", "validated"];
+pub const VERIFIED: Words = &["verified", "validated", "tested"];
 
+/// Words that head a list of the commands that were run. One with nothing said of it has passed.
 pub const VERIFICATION: Words = &["verification", "validation", "verifications", "validations"];
+
+/// Words that say that a listed command did not get to a result.
+pub const UNFINISHED: Words = &[
+    "timed", "timeout", "blocked", "attempted", "tried", "hung", "hangs", "killed", "aborted",
+    "interrupted", "unavailable", "missing", "crashed", "crashes", "stopped", "started",
+];
+
+/// Words before "failures" that leave it open what has failed.
+pub const QUANTIFIERS: Words = &[
+    "a", "one", "some", "several", "few", "many", "only", "those", "these", "this", "that", "same",
+    "new", "any", "no",
+];
 
 /// Words of a heading over things that are not done yet.
 pub const PLANS: Words = &[

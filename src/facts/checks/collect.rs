@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
                 self.add_edit(0, EditKind::Write, self.cwd(), file.as_slice());
             }
             EventKind::AgentStart { .. } => self.agent_spans().push((index, None)),
-            EventKind::AgentStop => {
+            EventKind::AgentStop { .. } => {
                 if let Some((_, stop)) = self.agent_spans().last_mut() {
                     stop.get_or_insert(index);
                 }
@@ -181,10 +181,13 @@ impl<'a> Reader<'a> {
                 && !changes.iter().any(|(at, _)| at == position)
                 && !effects::is_harmless(&commands[*position])
         };
-        let steps = (0..commands.len()).filter(is_unknown);
-        self.history
-            .unknown_steps
-            .extend(steps.map(|position| (self.index, position)));
+        for position in (0..commands.len()).filter(is_unknown) {
+            let steps = match effects::is_formatter(&commands[position]) {
+                true => &mut self.history.format_steps,
+                false => &mut self.history.unknown_steps,
+            };
+            steps.push((self.index, position));
+        }
     }
 
     /// The record does not say how the user's own command ended, so it counts only as an edit.

@@ -15,9 +15,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Facts;
-use crate::model::{Fingerprint, ToolCall};
+use crate::model::{Event, Fingerprint, ToolCall};
 use crate::shell::checks::{CheckResult, Extent, Observation};
-use crate::shell::path;
+use crate::shell::{self, path};
 use crate::timeline::Session;
 pub use edits::{Edit, EditKind};
 pub use standing::StandingRun;
@@ -51,6 +51,8 @@ pub struct CheckHistory {
     pub edits: Vec<Edit>,
     /// The commands whose effect is not known. Any of them may have mended a failure.
     unknown_steps: Vec<Step>,
+    /// The commands that only format files.
+    format_steps: Vec<Step>,
     /// For each tree, the events that have a fingerprint of it.
     looks: HashMap<PathBuf, Vec<usize>>,
     /// For each agent, the tree that it was working in from each event on.
@@ -80,6 +82,37 @@ impl CheckRun {
         &known.unwrap_or(&self.observations[0]).1
     }
 
+    /// All that is known of it, as if it had run in another tree with the same files.
+    pub fn seen_in(&self, tree: &Path) -> Observation {
+        let mut seen = self.seen_before(usize::MAX).clone();
+        let folder = path::join(&tree.to_string_lossy(), &self.inner_folder());
+        seen.check.folder = Some(folder);
+        seen
+    }
+
+    /// Its folder, from the top of its tree.
+    fn inner_folder(&self) -> String {
+        let folder = self.observations[0].1.check.folder.as_deref();
+        let inner = Path::new(folder.unwrap_or("")).strip_prefix(&self.tree);
+        inner.map_or(String::new(), |it| it.to_string_lossy().into())
+    }
+
+    /// The line that runs it again from the top of its tree, without the pipes that it had.
+    pub fn command(&self, facts: &Facts) -> String {
+        let check = &self.observations[0].1.check;
+        let command = &facts.commands(self.index)[check.position];
+        // A commit ran it through a hook, and must not be made again.
+        if check.runs_hooks() {
+            return check.name.clone();
+        }
+        let start = facts.folder(self.index);
+        let folder = path::enter(start, command.shell_folder.as_deref());
+        match folder.strip_prefix(&self.tree).ok().and_then(Path::to_str) {
+            None | Some("") => command.written.clone(),
+            Some(inner) => format!("cd {} && {}", shell::quote(inner), command.written),
+        }
+    }
+
     /// How much of its tree's checks it took in. A run in a sub-folder is a part.
     pub fn extent(&self, at: usize) -> Extent {
         if self.at_top {
@@ -91,8 +124,7 @@ impl CheckRun {
 
     /// The look at its tree when its call ended.
     pub fn fingerprint<'a>(&self, session: &'a Session) -> Option<&'a Fingerprint> {
-        let mut looks = session.events[self.index].fingerprints();
-        looks.find(|files| path::normalise(&files.root) == self.tree)
+        look_at(&session.events[self.index], &self.tree)
     }
 
     /// Adds what a later event shows, unless that is less than was known.
@@ -105,6 +137,10 @@ impl CheckRun {
 }
 
 impl CheckHistory {
+    pub fn run_at(&self, step: Step) -> &CheckRun {
+        &self.runs[self.runs.partition_point(|run| run.step() < step)]
+    }
+
     /// The edits after a step and before the event at `end`, less stashes that were popped.
     pub fn edits_between(&self, step: Step, end: usize) -> impl Iterator<Item = &Edit> {
         let first = self.edits.partition_point(|edit| edit.step <= step);
@@ -116,9 +152,11 @@ impl CheckHistory {
 
     /// The first command of unknown effect after a step and before the event at `end`.
     pub fn unknown_step_between(&self, step: Step, end: usize) -> Option<usize> {
-        let first = self.unknown_steps.partition_point(|other| *other <= step);
-        let (index, _) = *self.unknown_steps.get(first)?;
-        (index < end).then_some(index)
+        first_between(&self.unknown_steps, step, end)
+    }
+
+    pub fn formats_between(&self, step: Step, end: usize) -> bool {
+        first_between(&self.format_steps, step, end).is_some()
     }
 
     /// The first gap in the record between the events at `start` and `end`.
@@ -166,6 +204,12 @@ impl<'a> Facts<'a> {
             .filter(move |edit| edit.stands_at(end))
     }
 
+    /// The session's first look at a tree, with its event's index.
+    pub fn first_look_at(&self, tree: &Path) -> Option<(usize, &'a Fingerprint)> {
+        let index = *self.checks().looks.get(tree)?.first()?;
+        Some((index, look_at(&self.session.events[index], tree)?))
+    }
+
     /// The looks at a tree between the events at `start` and `end`, newest first.
     pub fn looks_at(
         &self,
@@ -177,15 +221,20 @@ impl<'a> Facts<'a> {
         let earlier = all[..all.partition_point(|index| *index < end)]
             .iter()
             .rev();
-        let look = move |&index: &usize| {
-            let mut looks = self.session.events[index].fingerprints();
-            Some((
-                index,
-                looks.find(|files| path::normalise(&files.root) == tree)?,
-            ))
-        };
+        let look = move |&index: &usize| Some((index, look_at(&self.session.events[index], tree)?));
         earlier
             .take_while(move |index| **index > start)
             .filter_map(look)
     }
+}
+
+fn first_between(steps: &[Step], after: Step, end: usize) -> Option<usize> {
+    let (index, _) = *steps.get(steps.partition_point(|step| *step <= after))?;
+    (index < end).then_some(index)
+}
+
+/// An event's fingerprint of a tree.
+pub fn look_at<'e>(event: &'e Event, tree: &Path) -> Option<&'e Fingerprint> {
+    let mut looks = event.fingerprints();
+    looks.find(|files| path::normalise(&files.root) == tree)
 }

@@ -192,7 +192,7 @@ impl Teller<'_> {
                 return None;
             }
             EventKind::Tool(call) => What::Call(self.call(event, call)),
-            EventKind::AgentStop
+            EventKind::AgentStop { .. }
             | EventKind::SessionStart {
                 source: StartSource::Startup,
                 ..
@@ -222,7 +222,7 @@ impl Teller<'_> {
         Call {
             tool: call.name.clone(),
             subject: self.relative(call.subject()),
-            outcome: call.outcome,
+            outcome: call.result(),
             aside: call.aside(),
             output: output
                 .map_or("", |text| text.trim_matches('\n').trim_end())

@@ -29,7 +29,7 @@ pub fn marks(session: &Session) -> Vec<Vec<String>> {
                 Some("steering after an interrupt".into())
             }
             EventKind::AgentStart { .. } => Some("subagent starts".into()),
-            EventKind::AgentStop => Some("subagent stops".into()),
+            EventKind::AgentStop { .. } => Some("subagent stops".into()),
             _ => None,
         });
         interrupted =

@@ -55,7 +55,7 @@ fn subject(event: &Event) -> Option<String> {
         EventKind::SessionStart { .. }
         | EventKind::Compact { .. }
         | EventKind::AgentStart { .. }
-        | EventKind::AgentStop
+        | EventKind::AgentStop { .. }
         | EventKind::Interrupt
         | EventKind::Stop { .. } => Some(String::new()),
         EventKind::Tool(_)

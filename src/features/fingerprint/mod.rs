@@ -1,4 +1,5 @@
-//! Taking a working tree's fingerprint: around a check, at a stop and at a logged pass.
+//! Taking a working tree's fingerprint: at the first prompt, around a check, at a stop and at a
+//! logged pass.
 //!
 //! There is none outside git, or where the settings forbid it. The judge then goes by the recorded
 //! edits.
@@ -10,7 +11,8 @@ use std::path::{Path, PathBuf};
 
 use crate::config::App;
 use crate::facts::Facts;
-use crate::model::{Fingerprint, Outcome, SessionId, ToolCall};
+use crate::hosts::{HookEvent, HookInput};
+use crate::model::{EventKind, Fingerprint, Outcome, SessionId, ToolCall};
 use crate::shell::{self, checks, path};
 use crate::store::checked_trees::{self, CheckedTree, remember};
 use crate::store::error_log::{self, or_note};
@@ -23,7 +25,6 @@ use during::{Changes, Outputs};
 use look::Look;
 pub use look::of_commit;
 
-const MOST_NAMED_FILES: usize = 5;
 /// How the error log's entry for a look that failed starts.
 pub const FAILED_LOOK: &str = "no fingerprint of ";
 
@@ -51,9 +52,54 @@ struct CheckCall {
     key: u64,
 }
 
+/// The looks that a hook's event calls for.
+pub fn for_hook(app: &App, input: &HookInput) -> Option<Taken> {
+    let fingerprinter = Fingerprinter {
+        app,
+        id: &input.session_id,
+        agent_id: input.agent_id.as_deref(),
+    };
+    let cwd = input.context.cwd.as_deref();
+    match &input.event {
+        HookEvent::Input(Some(EventKind::Prompt { .. })) if input.agent_id.is_none() => {
+            fingerprinter.at_prompt(cwd?)
+        }
+        HookEvent::CallStarting(starting) => {
+            fingerprinter.before_call(&starting.call, cwd?);
+            None
+        }
+        HookEvent::CallEnded(call) => fingerprinter.after_call(call, cwd?),
+        HookEvent::Stop { .. } | HookEvent::AgentStop { .. } => Some(fingerprinter.for_log(cwd)),
+        _ => None,
+    }
+}
+
 impl Fingerprinter<'_> {
+    /// The files that a session starts from tell a new failure from an old one. Those that a turn
+    /// starts from matter only where a change requires a pass.
+    fn at_prompt(&self, cwd: &str) -> Option<Taken> {
+        let is_first = || !self.app.paths.checked_trees(self.id).exists();
+        if !self.follows_every_turn() && !is_first() {
+            return None;
+        }
+        let root = Checkout::find(Path::new(cwd))?.root;
+        let (look, known) = self.may_look_at(&root).then(|| self.look_at(&root))?;
+        let fingerprint = self.update(&root, |trees, at| {
+            trees[at].known_ids = known;
+            Some(advance(&mut look?, &mut trees[at]))
+        });
+        Some(Taken {
+            of_latest_check: fingerprint.map(Into::into),
+            of_folder: None,
+        })
+    }
+
+    fn follows_every_turn(&self) -> bool {
+        !self.app.settings.claims.require.is_empty()
+    }
+
     /// Keeps a look at the files for the call's end, if the call runs a check.
-    pub fn before_call(&self, call: &ToolCall, cwd: &str) {
+    fn before_call(&self, call: &ToolCall, cwd: &str) {
         let Some(check) = self.check_in(call, cwd) else {
             return;
         };
@@ -171,7 +217,7 @@ impl Fingerprinter<'_> {
     /// a check ran. An agent that ran no check relies on those of other agents.
     fn checked_roots(&self, cwd: Option<&str>) -> [Option<PathBuf>; 2] {
         let mut trees = checked_trees::load(&self.app.paths, self.id);
-        trees.retain(CheckedTree::has_had_check);
+        trees.retain(|tree| tree.has_had_check() || self.follows_every_turn());
         let own = trees
             .iter()
             .find(|tree| tree.agents.contains(&self.agent()));
@@ -302,7 +348,7 @@ fn advance(look: &mut Look, tree: &mut CheckedTree) -> Fingerprint {
         let named = changed
             .map(|it| it.file.path.clone())
             .filter(|path| look.may_name(path));
-        fingerprint.changed = named.take(MOST_NAMED_FILES).collect();
+        fingerprint.changed = named.take(Fingerprint::MOST_NAMED).collect();
     }
     tree.sketch = Some(sketch);
     fingerprint

@@ -89,7 +89,7 @@ fn tools(session: &Session) -> Field {
 fn turning_points(facts: &Facts, record_is_whole: bool) -> Field {
     let session = facts.session;
     let kind = |index: usize| match &session.events[index].kind {
-        EventKind::Tool(tool) if tool.outcome == Outcome::Error && failure::is_failure(tool) => {
+        EventKind::Tool(tool) if tool.result() == Outcome::Error && failure::is_failure(tool) => {
             Some("failure")
         }
         EventKind::Tool(tool) if tool.outcome == Outcome::Denied => Some("refusal"),

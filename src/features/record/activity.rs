@@ -88,7 +88,7 @@ impl Tracker<'_> {
             HookEvent::AgentStart { .. } => true,
             // The host's own helpers make calls too, and are never said to start or stop.
             HookEvent::CallStarting(_) => self.state.running_agents.iter().any(|own| own == id),
-            HookEvent::AgentStop | HookEvent::Interrupt { .. } | HookEvent::TurnFailed => {
+            HookEvent::AgentStop { .. } | HookEvent::Interrupt { .. } | HookEvent::TurnFailed => {
                 return self.state.activity.agent_stopped(id);
             }
             _ => false,

@@ -8,9 +8,9 @@ use super::briefing::Briefing;
 use super::recorder::Recorder;
 use super::turn_end::{self, TurnEnd};
 use super::watch::{self, Watcher};
-use super::{messages, own_call, unmarked};
+use super::{messages, own_call, unmarked, unrecorded};
 use crate::config::App;
-use crate::features::fingerprint::{Fingerprinter, Taken};
+use crate::features::fingerprint;
 use crate::features::guard::{self, ContextLevel};
 use crate::features::handoff::checkpoint;
 use crate::features::phases::caller_tag::CallerTag;
@@ -23,10 +23,9 @@ use crate::model::{
     StartSource, ToolCall,
 };
 use crate::store::activity::Stage;
-use crate::store::error_log::{self, or_note};
+use crate::store::error_log::or_note;
 use crate::store::snapshot::Snapshot;
 use crate::util::git::Checkout;
-use crate::util::text;
 use crate::util::time::Time;
 
 pub fn handle(
@@ -40,7 +39,7 @@ pub fn handle(
     match input.event {
         HookEvent::Ignored => return Reply::Silence,
         HookEvent::Unknown => {
-            note_unknown_event(app, input.event_name);
+            unrecorded::note_unknown(app, input.event_name);
             return Reply::Silence;
         }
         HookEvent::Start(_) => {
@@ -54,14 +53,15 @@ pub fn handle(
     }
     let mut folders = input.context.cwd.iter().chain(&input.project_folder);
     if folders.any(|folder| app.settings.policy.exclusions().covers(folder)) {
-        return reply_unrecorded(app, plugin, input);
+        return unrecorded::reply(app, plugin, input);
     }
 
     let saves_checkpoint =
         matches!(input.event, HookEvent::PreCompact(_)) && input.agent_id.is_none();
     let transcript = input.context.transcript_path.clone();
     let claims = turn_end::claims_in(app, &input);
-    let turn_end = (!claims.is_empty()).then(|| TurnEnd {
+    let is_turn_end = matches!(input.event, HookEvent::Stop { .. }) && input.agent_id.is_none();
+    let turn_end = is_turn_end.then(|| TurnEnd {
         app,
         id,
         turn: input.turn.clone(),
@@ -69,7 +69,7 @@ pub fn handle(
     });
     // Git runs before any lock is taken, and uses none of the time for waiting on locks.
     let started = Instant::now();
-    let fingerprints = look_at_files(app, &input);
+    let fingerprints = fingerprint::for_hook(app, &input);
     let deadline = deadline + started.elapsed();
     let mut recorder = Recorder::open(app, id, input.agent_id, input.context, deadline);
     recorder.fingerprints = fingerprints;
@@ -101,10 +101,11 @@ pub fn handle(
     let ends = matches!(input.event, HookEvent::End { .. });
     let reply = handler.on(input.event, input.turn);
     handler.watcher.tidy(&mut handler.recorder.state, ends);
+    let has_results = is_turn_end && std::mem::take(&mut handler.recorder.state.has_results);
     handler.recorder.finish();
     // A verdict and a checkpoint read the session, so they come after the locks are released.
     if let Some(turn_end) = turn_end {
-        return turn_end.reply(transcript.as_deref());
+        return turn_end.reply(has_results, transcript.as_deref());
     }
     if let Some(briefing) = handler.briefing {
         return briefing.ahead_of(reply);
@@ -115,53 +116,6 @@ pub fn handle(
         return Reply::ToSummariser(messages::for_summariser(id, &saved.open_phases));
     }
     reply
-}
-
-fn look_at_files(app: &App, input: &HookInput) -> Option<Taken> {
-    let fingerprinter = Fingerprinter {
-        app,
-        id: &input.session_id,
-        agent_id: input.agent_id.as_deref(),
-    };
-    let cwd = input.context.cwd.as_deref();
-    match &input.event {
-        HookEvent::CallStarting(starting) => {
-            fingerprinter.before_call(&starting.call, cwd?);
-            None
-        }
-        HookEvent::CallEnded(call) => fingerprinter.after_call(call, cwd?),
-        HookEvent::Stop { .. } | HookEvent::AgentStop => Some(fingerprinter.for_log(cwd)),
-        _ => None,
-    }
-}
-
-fn note_unknown_event(app: &App, name: &str) {
-    // Anything but a word could be content.
-    let is_word = name.bytes().all(|byte| byte.is_ascii_alphabetic());
-    let name = if is_word { text::head(name, 60) } else { "" };
-    error_log::note(
-        &app.paths,
-        &format!("unknown hook event {name:?}; nothing was recorded"),
-    );
-}
-
-/// In an excluded folder the model still gets its id, and our tools learn to store nothing.
-fn reply_unrecorded(app: &App, plugin: &Plugin, input: HookInput) -> Reply {
-    let id_line = || Reply::to_model(messages::id_line_unrecorded(&input.session_id));
-    let with_prompt = plugin.id_delivery == IdDelivery::WithPrompt;
-    match input.event {
-        HookEvent::Start(_) | HookEvent::AgentStart { .. } if !with_prompt => id_line(),
-        // No state is kept here that could say whether the model has it already.
-        HookEvent::Input(_) if with_prompt => id_line(),
-        HookEvent::CallStarting(starting) => {
-            let tag = CallerTag {
-                agent_id: input.agent_id,
-                excluded: true,
-            };
-            own_call::reply(app, &starting, &input.session_id, tag)
-        }
-        _ => Reply::Silence,
-    }
 }
 
 struct Handler<'a> {
@@ -198,7 +152,7 @@ impl<'a> Handler<'a> {
             }
             HookEvent::Batch(calls) => self.batch(&calls),
             HookEvent::PostCompact(trigger) => self.after_compaction(trigger),
-            HookEvent::AgentStop => self.agent_stop(),
+            HookEvent::AgentStop { .. } => self.agent_stop(),
             HookEvent::Interrupt { rejected } => {
                 self.recorder.close_own_calls(if rejected {
                     Outcome::Denied
@@ -406,7 +360,8 @@ impl<'a> Handler<'a> {
         }
         state.running_agents.retain(|agent| !is_this(agent));
         recorder.close_own_calls(Outcome::Unknown);
-        recorder.record(EventKind::AgentStop);
+        let claims = std::mem::take(&mut self.claims);
+        recorder.record(EventKind::AgentStop { claims });
     }
 
     fn batch(&mut self, calls: &[BatchCall]) {

@@ -1,8 +1,7 @@
-//! What the hook says to a model, or to the person.
+//! What the hook says to a model about its session's id.
 
 use crate::hosts::{self, Plugin};
-use crate::model::{ClaimKind, ClosingClaim, SessionId, Subject};
-use crate::util::text;
+use crate::model::SessionId;
 
 const ID_IS_REAL: &str = "This is the real session id and replaces any earlier one.";
 
@@ -19,31 +18,6 @@ pub fn id_line_unrecorded(id: &SessionId) -> String {
     format!(
         "{line}\n{ID_IS_REAL} \
          This folder is not recorded, so session_log stores nothing here."
-    )
-}
-
-/// `reason` is the judge's. It names a command, and holds none of its output.
-pub fn contradiction(claim: &ClosingClaim, reason: &str) -> String {
-    let claimed = match claim.kind {
-        ClaimKind::Tests => "tests pass",
-        ClaimKind::Build => "the build passes",
-        ClaimKind::Lint if claim.subject == Subject::Types => "the type check passes",
-        ClaimKind::Lint => "the lint passes",
-    };
-    format!("the reply says that {claimed}, but {reason}")
-}
-
-pub fn notice(contradiction: &str, id: &SessionId) -> String {
-    let id = text::short_id(id.as_str());
-    format!("sesslog: {contradiction}. See `sesslog claims {id}`.")
-}
-
-/// The reason for sending a turn back. A headless host prints only the last reply, so that one must
-/// be whole.
-pub fn send_back(contradiction: &str) -> String {
-    format!(
-        "sesslog: {contradiction}. \
-         Fix it and run the check again, or say that it fails. Then give your whole answer again."
     )
 }
 

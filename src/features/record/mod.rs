@@ -7,7 +7,9 @@ mod messages;
 mod own_call;
 mod recorder;
 mod turn_end;
+mod turn_report;
 mod unmarked;
+mod unrecorded;
 mod watch;
 
 pub use handler::handle;

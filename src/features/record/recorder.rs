@@ -79,7 +79,11 @@ impl<'a> Recorder<'a> {
         {
             return;
         }
-        if let EventKind::Tool(_) | EventKind::Stop { .. } | EventKind::AgentStop = event.kind
+        self.state.has_results |= may_be_result(&event);
+        if let EventKind::Tool(_)
+        | EventKind::Prompt { .. }
+        | EventKind::Stop { .. }
+        | EventKind::AgentStop { .. } = event.kind
             && let Some(taken) = self.fingerprints.take()
         {
             event.fingerprint = taken.of_latest_check;
@@ -249,5 +253,17 @@ impl<'a> Recorder<'a> {
             .store(self.logged_context)
             .unwrap_or_default();
         or_note(paths, file.save(&self.state));
+    }
+}
+
+/// Whether the end of the turn is worth a read of the session.
+fn may_be_result(event: &Event) -> bool {
+    match &event.kind {
+        EventKind::Tool(call) => {
+            let has_lines = call.summary.is_some() || !call.exits.is_empty() || call.hidden_failure;
+            has_lines || call.command.is_some() && call.outcome != Outcome::Ok
+        }
+        EventKind::Background { .. } => true,
+        _ => !event.claims().is_empty(),
     }
 }

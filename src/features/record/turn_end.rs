@@ -1,12 +1,10 @@
-//! Checking what the main agent claims at the end of its turn.
+//! What the person or the model is told when the main agent ends its turn.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::messages;
-use crate::analysis::claims;
-use crate::analysis::judge::Verdict;
+use super::turn_report::TurnReport;
 use crate::config::App;
 use crate::config::settings::AtStop;
 use crate::english;
@@ -16,25 +14,24 @@ use crate::hosts::{HookEvent, HookInput, Reply};
 use crate::model::{ClosingClaim, Event, SessionId};
 use crate::store::activity::Stage;
 use crate::store::error_log::or_note;
-use crate::store::state::StateFile;
+use crate::store::state::{State, StateFile};
 use crate::timeline::catalog;
 use crate::util::time::Time;
 
 const TIME_FOR_LOCK: Duration = Duration::from_millis(200);
 
-/// The claims to log and judge. A subagent's are left alone: sent back, it would lose its report.
+/// The claims of a closing message or of a subagent's report.
 pub fn claims_in(app: &App, input: &HookInput) -> Vec<ClosingClaim> {
-    let is_checked = input.agent_id.is_none() && app.settings.claims.at_stop != AtStop::Off;
-    match &input.event {
-        HookEvent::Stop {
-            message: Some(message),
-            ..
-        } if is_checked => english::claims::find(message),
-        _ => Vec::new(),
-    }
+    let message = match &input.event {
+        _ if app.settings.claims.at_stop == AtStop::Off => None,
+        HookEvent::Stop { message, .. } if input.agent_id.is_none() => message.as_deref(),
+        HookEvent::AgentStop { report } => report.as_deref(),
+        _ => None,
+    };
+    message.map(english::claims::find).unwrap_or_default()
 }
 
-/// A stop that makes a claim.
+/// A stop of the main agent. A subagent is never sent back, as its parent would lose its report.
 pub struct TurnEnd<'a> {
     pub app: &'a App,
     pub id: &'a SessionId,
@@ -44,50 +41,58 @@ pub struct TurnEnd<'a> {
 }
 
 impl TurnEnd<'_> {
-    /// The reply to the turn's end. This reads the session and opens its state, so the session's
-    /// locks must have been released.
-    pub fn reply(&self, transcript: Option<&str>) -> Reply {
-        let Some(fact) = self.contradiction(transcript) else {
+    /// This reads the session and opens its state, so the session's locks must have been released.
+    pub fn reply(&self, has_results: bool, transcript: Option<&str>) -> Reply {
+        let settings = &self.app.settings.claims;
+        let may_tell = has_results && settings.at_stop != AtStop::Off;
+        if !may_tell && settings.require.is_empty() {
             return Reply::Silence;
-        };
-        let sends_back = self.app.settings.claims.at_stop == AtStop::SendBack
-            && or_note(&self.app.paths, self.take_send_back()) == Some(true);
-        if sends_back {
-            Reply::SendBack(messages::send_back(&fact))
-        } else {
-            Reply::Notice(messages::notice(&fact, self.id))
         }
+        self.judge(transcript).unwrap_or(Reply::Silence)
     }
 
     /// Reads the session back, so that the verdict is the one that `sesslog claims` will give.
-    fn contradiction(&self, transcript: Option<&str>) -> Option<String> {
+    fn judge(&self, transcript: Option<&str>) -> Option<Reply> {
         let session = catalog::latest_part(self.app, self.id, transcript, LOOKBACK).ok()?;
         // If this stop could not be logged, an earlier one must not be judged in its place.
-        let is_this_stop =
-            |event: &Event| event.ts >= Some(self.began) && !event.claims().is_empty();
+        let is_this_stop = |event: &Event| event.ts >= Some(self.began) && event.ends_turn();
         let index = session.events.iter().rposition(is_this_stop)?;
         let facts = Facts::of(&session, &self.app.settings);
-        let judged = claims::at(&facts, index);
-        let first = judged
-            .iter()
-            .find(|judged| judged.evidence.verdict == Verdict::Contradicted)?;
-        Some(messages::contradiction(first.claim, &first.evidence.reason))
+        let report = TurnReport::at(self.app, &facts, index);
+        if let Some(reason) = report.send_back()
+            && or_note(
+                &self.app.paths,
+                self.change_state(|it| self.take_send_back(it)),
+            ) == Some(true)
+        {
+            return Some(Reply::SendBack(reason));
+        }
+        let swap = |state: &mut State| std::mem::replace(&mut state.told, report.keys());
+        let told = or_note(&self.app.paths, self.change_state(swap)).unwrap_or_default();
+        report.notice(&told).map(Reply::Notice)
     }
 
-    /// Uses up the turn's one send-back. True only once that is on record: some hosts would go on
-    /// obeying for ever.
-    fn take_send_back(&self) -> Result<bool> {
-        let deadline = Instant::now() + TIME_FOR_LOCK;
-        let (file, mut state) = StateFile::open(&self.app.paths, self.id, deadline)?;
+    /// Uses up the turn's one send-back. Some hosts would go on obeying for ever.
+    fn take_send_back(&self, state: &mut State) -> bool {
         let this_turn = Some(self.turn.clone().unwrap_or_default());
-        if !file.locked || state.sent_back_in == this_turn {
-            return Ok(false);
+        if state.sent_back_in == this_turn {
+            return false;
         }
         state.sent_back_in = this_turn;
-        // The turn goes on after all.
+        // The turn goes on after all, and its next stop has still to tell the person.
         state.turn.clone_from(&self.turn);
         state.activity.enter(Stage::InTurn);
+        state.has_results = true;
+        true
+    }
+
+    /// Gives what `change` returns, once the change is on record.
+    fn change_state<T>(&self, change: impl FnOnce(&mut State) -> T) -> Result<T> {
+        let deadline = Instant::now() + TIME_FOR_LOCK;
+        let (file, mut state) = StateFile::open(&self.app.paths, self.id, deadline)?;
+        anyhow::ensure!(file.locked, "the session's state is locked");
+        let result = change(&mut state);
         file.save(&state)?;
-        Ok(true)
+        Ok(result)
     }
 }

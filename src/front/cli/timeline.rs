@@ -185,7 +185,7 @@ fn parts(event: &Event) -> Parts {
         EventKind::SessionEnd { .. } => (DIM, '·', "end", String::new()),
         EventKind::Stop { .. }
         | EventKind::AgentStart { .. }
-        | EventKind::AgentStop
+        | EventKind::AgentStop { .. }
         | EventKind::FileChanged { .. }
         | EventKind::Background { .. } => (DIM, '·', event.name(), String::new()),
     };
@@ -208,8 +208,8 @@ pub fn outcome_style(outcome: Outcome) -> Style {
 
 fn call_parts(tool: &ToolCall) -> Parts {
     Parts {
-        style: outcome_style(tool.outcome),
-        mark: tool.outcome.mark(),
+        style: outcome_style(tool.result()),
+        mark: tool.result().mark(),
         label: tool.name.clone(),
         body: tool.subject(),
         aside: tool.aside(),

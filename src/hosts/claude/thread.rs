@@ -153,7 +153,7 @@ impl<'a> Thread<'a> {
     fn stop(&mut self, text: Json) {
         let stop = match self.role {
             Role::Main => self.builder.stop_with(text),
-            Role::Delegated => EventKind::AgentStop,
+            Role::Delegated => self.builder.agent_stop_with(text.text().as_deref()),
             Role::Undecided | Role::Internal => return,
         };
         self.pending_stop = Some(self.builder.push(stop));

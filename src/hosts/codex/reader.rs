@@ -13,7 +13,7 @@ use super::wire::{
     ErrorMessage, EventMessage, Item, Record, ResponseItem, SessionMeta, TurnContext, block_texts,
 };
 use super::{known, messages};
-use crate::hosts::builder::Builder;
+use crate::hosts::builder::{Builder, EventIndex};
 use crate::hosts::{ReadOptions, Transcript};
 use crate::model::{CompactTrigger, EventKind, HostId, StartSource, TitleSource};
 use crate::shell;
@@ -40,6 +40,8 @@ struct Reader<'a> {
     line: u32,
     /// The line of this turn's latest message from the model.
     reply_line: Option<u32>,
+    /// Stands for the end of the turn, in a file that ends before the record of that.
+    final_answer: Option<EventIndex>,
     records_read: usize,
     is_subagent: bool,
     has_parent: bool,
@@ -73,6 +75,7 @@ pub fn read(
         tokens: &mut seen.tokens,
         line: 0,
         reply_line: None,
+        final_answer: None,
         records_read: 0,
         has_parent: false,
         replaying: false,
@@ -230,6 +233,7 @@ impl Reader<'_> {
         self.replaying = is_repeated || self.replaying && self.has_parent && is_older;
         self.turns.push((key, self.line));
         self.reply_line = None;
+        self.final_answer = None;
         self.prompts.start_turn();
     }
 
@@ -243,17 +247,25 @@ impl Reader<'_> {
         let end = if event.error.exists() {
             let error = event.error.read::<ErrorMessage>().message.string();
             EventKind::ApiError { error }
-        } else if self.builder.agent_id.is_some() {
-            EventKind::AgentStop
         } else {
-            self.builder.stop_with(event.last_agent_message)
+            self.stop_with(event.last_agent_message)
         };
+        if let Some(early) = self.final_answer.take() {
+            self.builder.remove(early);
+        }
         let is_reply = matches!(end, EventKind::Stop { text: Some(_), .. });
         let reply_line = self.reply_line.take().filter(|_| is_reply);
         // A stop points at its closing message, and keeps the time at which the turn ended.
         self.builder.advance(reply_line.unwrap_or(self.line), "");
         self.builder.push(end);
         self.builder.advance(self.line, "");
+    }
+
+    fn stop_with(&self, message: Json) -> EventKind {
+        match self.builder.agent_id {
+            Some(_) => self.builder.agent_stop_with(message.text().as_deref()),
+            None => self.builder.stop_with(message),
+        }
     }
 
     fn end_event(&mut self, kind: ItemKind, record: &Record) {
@@ -306,6 +318,13 @@ impl Reader<'_> {
             ("message", "assistant") => {
                 self.reply_line = Some(self.line);
                 block_texts(item.content).for_each(|text| builder.said(text));
+                let words = block_texts(item.content).last();
+                if let Some(words) = words.filter(|_| item.phase == "final_answer") {
+                    let stop = self.builder.push(self.stop_with(words));
+                    if let Some(earlier) = self.final_answer.replace(stop) {
+                        self.builder.remove(earlier);
+                    }
+                }
             }
             ("message", _) => {}
             (kind, _) if kind.ends_with("_call") => self.calls.open(builder, item),

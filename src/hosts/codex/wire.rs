@@ -132,6 +132,7 @@ wire! {
 
     /// What was sent to the model or came from it: a message, a call or a call's output.
     pub struct ResponseItem<'a> {
+        phase: &'a str,
         kind as "type": &'a str,
         id: Json<'a>,
         call_id: Json<'a>,

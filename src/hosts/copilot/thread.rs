@@ -19,6 +19,8 @@ pub struct Thread<'a> {
     first_start: Option<EventIndex>,
     /// The end of the turn, unless the model goes on.
     stop: Option<EventIndex>,
+    /// A subagent's latest message, unless it went on after that.
+    report: Option<String>,
     /// What a hook last sent the model back with. It then comes as a prompt.
     sent_back_with: Option<String>,
     /// A prompt that hooks were told of, and that has no record of its own yet.
@@ -46,6 +48,7 @@ impl<'a> Thread<'a> {
             session_id,
             first_start: None,
             stop: None,
+            report: None,
             sent_back_with: None,
             submitted: None,
             typed_skill: None,
@@ -100,7 +103,10 @@ impl<'a> Thread<'a> {
             "subagent.started" => self.push(EventKind::AgentStart {
                 agent_type: data.first_of(&["agentType", "agentName"]).string(),
             }),
-            "subagent.completed" | "subagent.failed" => self.push(EventKind::AgentStop),
+            "subagent.completed" | "subagent.failed" => {
+                let report = self.report.take();
+                self.push(self.builder.agent_stop_with(report.as_deref()));
+            }
             "abort" if record.is_main() => self.push(EventKind::Interrupt),
             // The client shuts down its idle subagents.
             "abort" => {}
@@ -182,7 +188,9 @@ impl<'a> Thread<'a> {
         if let Some(earlier) = self.stop.take() {
             self.builder.remove(earlier);
         }
-        if ends_turn && self.is_main() {
+        if !self.is_main() {
+            self.report = ends_turn.then(|| words.string()).flatten();
+        } else if ends_turn {
             let stop = self.builder.stop_with(words);
             self.stop = Some(self.builder.push(stop));
         }

@@ -128,7 +128,8 @@ impl Reader<'_> {
         }
         // A subagent's summary is its result.
         if self.chat.is_subagent && fields.summary.is_some() {
-            self.builder.push(EventKind::AgentStop);
+            let stop = self.builder.agent_stop_with(fields.summary.as_deref());
+            self.builder.push(stop);
         }
         self.builder
             .add_title(fields.summary, TitleSource::Generated);

@@ -28,7 +28,7 @@ pub use super::runners::Purpose;
 pub use coverage::Coverage;
 pub use extent::Extent;
 pub use hooks::passed_hooks;
-pub use observation::{Observation, observe, observe_output};
+pub use observation::{Observation, hides_failure, observe, observe_output};
 
 use super::runners::{self, Runner};
 use super::{Command, path, wrappers};
@@ -67,6 +67,10 @@ impl Check {
     /// Whether it picks out single files or tests.
     pub fn is_partial(&self) -> bool {
         self.scope.is_partial()
+    }
+
+    pub fn names_paths(&self) -> bool {
+        self.scope.paths().next().is_some()
     }
 
     /// Whether it names a workspace's package, and so does the same from any folder in it.

@@ -87,6 +87,19 @@ pub fn observe(call: &ToolCall, commands: &[Command], added: &[Vec<String>]) -> 
     line.checks().map(observe).collect()
 }
 
+/// Whether a check failed in a call that its host does not call an error.
+pub fn hides_failure(call: &ToolCall, added: &[Vec<String>]) -> bool {
+    let may_show_one = call.hidden_failure
+        || call.exits.iter().any(|exit| exit.code.unwrap_or(0) != 0)
+        || call.summary.is_some() && Summary::of(call).may_show_failure();
+    let line = call.command.as_deref().filter(|_| may_show_one);
+    matches!(call.outcome, Outcome::Ok | Outcome::Unknown)
+        && line.is_some_and(|line| {
+            let seen = observe(call, &crate::shell::parse(line), added);
+            seen.iter().any(|it| it.result == CheckResult::Failed)
+        })
+}
+
 /// A task, script or commit is a check if it echoed only checks, or printed a result that no named
 /// check can have.
 fn shown_to_be_check(commands: &[Command], checks: &[Check], summary: &Summary) -> Option<Check> {

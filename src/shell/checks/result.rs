@@ -3,6 +3,7 @@
 use super::exits::{self, Observed};
 use super::filters;
 use super::losses::{self, Losses};
+use super::result_line::Report;
 use super::shown::Shown;
 use super::summary::Summary;
 use super::{Check, CheckResult, Purpose, printed_status};
@@ -106,7 +107,9 @@ impl<'a> Line<'a> {
         losses.fails_midway = flags.any(|flag| common::FAILS_MIDWAY_FLAGS.contains(&flag));
         let mut rest = commands[position + 1..].iter();
         let next = rest.find(|it| !it.is_piped_into());
-        losses.unfinished = self.call.background
+        // `tail` prints nothing until the run has ended.
+        let is_held_back = filters::pipe_after(commands, position).any(|it| it.program() == "tail");
+        losses.unfinished = self.call.background && !is_held_back
             || next.is_some_and(|next| next.after == Operator::Background)
             || command
                 .written
@@ -126,6 +129,15 @@ impl<'a> Line<'a> {
         };
         if check.does_nothing() && !shown.has_run() {
             return Ending::FalseStart;
+        }
+        // A task runner's word of failure is then about a later command.
+        let is_blamed_in_general = shown.report == Some(Report::Failed)
+            && shown
+                .findings
+                .iter()
+                .all(|it| it.purpose == Purpose::General);
+        if is_blamed_in_general && self.is_known_to_have_succeeded(check.position) {
+            return Ending::ByExitCode(CheckResult::Passed);
         }
         let ending = match status {
             Some(status) if status.succeeded => self.after_success(check, shown, losses),

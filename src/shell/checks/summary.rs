@@ -62,6 +62,8 @@ impl<'a> Summary<'a> {
         for line in stored.lines() {
             summary.read(line);
         }
+        // What a call in the background returns is not its output.
+        summary.is_uncut &= !call.background;
         if stored.ends_with(text::ELLIPSIS) {
             summary.is_cut = summary.failing.take().is_none();
             summary.echoes.clear();
@@ -72,6 +74,11 @@ impl<'a> Summary<'a> {
         let false_starts = findings.filter(|finding| finding.role == Role::FalseStart);
         summary.findings.extend(false_starts);
         summary
+    }
+
+    pub fn may_show_failure(&self) -> bool {
+        let is_failure = |finding: &Finding| finding.report == Report::Failed;
+        self.findings.iter().any(is_failure) || !self.printed.is_empty() || self.ends_in_error
     }
 
     fn read(&mut self, line: &'a str) {

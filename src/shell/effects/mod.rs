@@ -16,7 +16,7 @@ pub use paths::{
     is_among_code, is_by_product, is_cache_or_log, is_fixture, is_made_by_first_run, is_report,
     is_test_file, is_tool_output, tool_folder,
 };
-pub use tools::may_reformat;
+pub use tools::{is_formatter, may_reformat};
 
 use super::Command;
 use crate::model::{Outcome, ToolCall};

@@ -86,7 +86,7 @@ fn task_has_word(command: &Command, words: &[&str]) -> bool {
     parts.any(|part| words.contains(&part))
 }
 
-fn is_formatter(command: &Command) -> bool {
+pub fn is_formatter(command: &Command) -> bool {
     const WORDS: &[&str] = &[
         "fmt",
         "format",

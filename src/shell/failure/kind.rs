@@ -51,8 +51,10 @@ impl Wordings {
 /// How an MCP server turns a call down. The number is JSON-RPC's code for invalid parameters.
 const REJECTIONS: &[&str] = &["-32602", "invalid arguments"];
 
-const MISSING_COMMAND: (FailureKind, &[&str]) =
-    (FailureKind::MissingCommand, &["command not found"]);
+const MISSING_COMMAND: (FailureKind, &[&str]) = (
+    FailureKind::MissingCommand,
+    &["command not found", "spawn enoent"],
+);
 
 /// Lower-case phrases of programs' error messages. The first row that fits decides.
 const PHRASES: &[(FailureKind, &[&str])] = {
@@ -113,6 +115,12 @@ const PHRASES: &[(FailureKind, &[&str])] = {
         ),
     ]
 };
+
+/// Whether any line of a call's error says that a program is not installed.
+pub fn lacks_program(tool: &ToolCall) -> bool {
+    let error = tool.error.as_deref().unwrap_or("");
+    contains_any(&error.to_lowercase(), MISSING_COMMAND.1)
+}
 
 pub fn classify(tool: &ToolCall, signature: &str, hosts: &[&Wordings]) -> FailureKind {
     let lower = signature.to_lowercase();

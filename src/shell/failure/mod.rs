@@ -14,7 +14,7 @@ use crate::util::text;
 use answer::is_negative_answer;
 use error_line::Weight;
 pub use error_line::excerpt;
-pub use kind::{FailureKind, Wordings};
+pub use kind::{FailureKind, Wordings, lacks_program};
 pub use signature::{diagnostic_code, missing_name};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -37,7 +37,7 @@ pub fn cause(tool: &ToolCall, hosts: &[&Wordings]) -> Option<Cause> {
         return None;
     }
     let line = tool.error.as_deref().and_then(error_line::line);
-    let signature = match (tool.outcome, &line) {
+    let signature = match (tool.result(), &line) {
         (Outcome::Ok | Outcome::Unknown, _) => return None,
         (Outcome::Interrupted, _) => "interrupted by the user".into(),
         (Outcome::Denied, _) if tool.denied_by == Some(DeniedBy::Person) => {

@@ -310,6 +310,10 @@ fn absorb(logged: &mut Event, transcribed: Event) {
                 logged.origin = transcribed.origin;
             }
         }
+        (kind, EventKind::AgentStop { claims }) if !claims.is_empty() => {
+            *kind = EventKind::AgentStop { claims };
+            logged.origin = transcribed.origin;
+        }
         _ => {}
     }
 }

@@ -146,6 +146,9 @@ fn an_undone_prompt_undoes_all_that_was_logged_in_its_turn() {
 fn a_stop_has_the_transcripts_claims_or_else_the_logs() {
     let stop = |second, subject: Option<Subject>| {
         let claim = |subject| ClosingClaim {
+            also: Vec::new(),
+            count: None,
+            counts_all: false,
             kind: ClaimKind::Tests,
             subject,
             part: None,

@@ -22,7 +22,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
-        let filter = self.filters.resolve(Some(30))?.needing(Detail::Failures);
+        let filter = self.filters.resolve(Some(30))?;
         let (mut groups, problems) = errors::gather(app, &filter)?;
         let causes = groups.len();
         let failures = groups.iter().map(|group| group.occurrences.events).sum();

@@ -24,7 +24,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
-        let filter = self.filters.resolve(Some(30))?.needing(Detail::Outcomes);
+        let filter = self.filters.resolve(Some(30))?;
         let (mut rows, problems) = list::summaries(app, &filter)?;
         rows.retain(|row| out.json || row.parent_session_id.is_none() && !row.is_empty());
         let total = rows.len();

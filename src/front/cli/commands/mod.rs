@@ -37,6 +37,5 @@ mod prelude {
     pub use crate::front::args::*;
     pub use crate::front::cli::output::*;
     pub use crate::front::cli::table::Column;
-    pub use crate::hosts::Detail;
     pub use crate::util::text::{self, count, short_id};
 }

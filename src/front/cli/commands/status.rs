@@ -15,7 +15,7 @@ const AFTER_HELP: &str = "Examples:
 const REDRAW_EVERY: Duration = Duration::from_secs(2);
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 /// The most columns that all but the project can take.
-const OTHER_COLUMNS: usize = 56;
+const OTHER_COLUMNS: usize = 57;
 
 /// List the live sessions, those that need you first
 #[derive(clap::Args)]
@@ -134,10 +134,12 @@ pub fn checks(checks: &Checks) -> String {
         (CheckState::Red, Some(at)) if at < Time::ago(DAY) => &format!("red for {}", age(at)),
         (CheckState::Red, Some(at)) => &format!("red since {}", at.local("%H:%M")),
         (CheckState::Red, None) => "red",
+        (CheckState::TestsGreen, _) if checks.is_partial() => "some tests green",
         (CheckState::TestsGreen, _) => "tests green",
         (CheckState::ChecksGreen, _) => "checks green",
         (CheckState::EditedSince, _) => "edited since",
         (CheckState::Unclear, _) => "result unclear",
+        (CheckState::NotRun, _) if checks.has_edits => "not checked",
         (CheckState::NotRun, _) => "no checks",
         (CheckState::Unknown, _) => "checks unknown",
     };
