@@ -7,7 +7,8 @@ SELECT
     uniqExact(machine) AS machines,
     max(ts) AS last_seen
 FROM sesslog_events FINAL
-WHERE event = 'tool' AND outcome = 'error'
+-- A check that failed behind a pipe has a cause, though its outcome is not `error`.
+WHERE event = 'tool' AND cause != '' AND outcome NOT IN ('denied', 'interrupted')
 GROUP BY cause
 HAVING sessions > 1
 ORDER BY machines DESC, sessions DESC, events DESC, failure

@@ -250,12 +250,12 @@ fn could_be_same(logged: &Event, transcribed: &Event) -> bool {
     !has_text || is_same_moment(logged, transcribed) || exact_key(logged) == exact_key(transcribed)
 }
 
-/// Whether both make claims, and not the same ones.
-fn claims_differ(a: &Event, b: &Event) -> bool {
+/// Whether the transcript has claims, and the log has not the same ones.
+fn claims_differ(logged: &Event, transcribed: &Event) -> bool {
     let meaning = |claim: &ClosingClaim| (claim.subject, claim.admits_failure);
-    let of_a = a.claims().iter().map(meaning);
-    let of_b = b.claims().iter().map(meaning);
-    !a.claims().is_empty() && !b.claims().is_empty() && of_a.ne(of_b)
+    let of_log = logged.claims().iter().map(meaning);
+    let of_transcript = transcribed.claims().iter().map(meaning);
+    !transcribed.claims().is_empty() && of_log.ne(of_transcript)
 }
 
 /// Pairs each item of the shorter list with the nearest in time of the longer, in order.

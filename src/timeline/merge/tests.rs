@@ -175,6 +175,10 @@ fn a_stop_has_the_transcripts_claims_or_else_the_logs() {
         assert_eq!(subjects, expected);
         assert!(events.last().unwrap().fingerprint.is_some());
     }
+    let earlier_turn = stop(1, Some(Subject::Tests));
+    let events = merge(vec![stop(60, None)], vec![earlier_turn]);
+    let counts: Vec<_> = events.iter().map(|it| it.claims().len()).collect();
+    assert_eq!(counts, [1, 0]);
 }
 
 #[test]
