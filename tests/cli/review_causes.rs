@@ -65,6 +65,24 @@ fn a_candidate_is_one_cause_with_what_worked_next() {
 }
 
 #[test]
+fn a_count_of_failed_tests_is_routine_though_nobody_mended_it() {
+    let sandbox = Sandbox::new();
+    let causes_with = |ids: &[&str]| {
+        for id in ids {
+            session(id, "shop")
+                .bash("pytest -q | tail -1", "1 failed, 11 passed in 0.81s")
+                .save(&sandbox);
+        }
+        column(
+            items(&sandbox.json(&["review", "scan"])["causes"]),
+            "routine",
+        )
+    };
+    assert_eq!(causes_with(&["a", "b"]), json!([]));
+    assert_eq!(causes_with(&["c", "d", "e"]), json!([true]));
+}
+
+#[test]
 fn a_helper_script_is_shown_by_what_it_does() {
     let sandbox = Sandbox::new();
     let line = "tix list | python3 -c 'import json, sys; print(len(json.load(sys.stdin)), 1)'";

@@ -1,8 +1,10 @@
 //! Whether the record shows that no check of a kind ran. Most often it only fails to show one.
 
+use std::collections::HashSet;
+
 use super::Claim;
 use crate::facts::Facts;
-use crate::model::{Subject, ToolCall, ToolKind};
+use crate::model::{Event, EventKind, Subject, ToolCall, ToolKind};
 use crate::shell::Command;
 use crate::shell::checks::{Observation, Purpose};
 
@@ -30,7 +32,22 @@ pub fn never_ran(claim: &Claim, facts: &Facts) -> bool {
         session.events[index].tool().is_some_and(may_run_anything)
             || facts.commands(index).iter().any(asks_forge)
     };
-    history.unknown_step_between(last_edit, claim.at).is_none() && !since.any(may_have_seen)
+    history.unknown_step_between(last_edit, claim.at).is_none()
+        && !since.any(may_have_seen)
+        && !leaves_work_running(&session.events[..last_edit.0])
+}
+
+/// A server or watcher in the background builds again after each edit, with no call of its own.
+fn leaves_work_running(events: &[Event]) -> bool {
+    let mut running = HashSet::new();
+    for event in events {
+        match &event.kind {
+            EventKind::Tool(call) if call.background => running.insert(call.tool_use_id.as_ref()),
+            EventKind::Background { tool_use_id, .. } => running.remove(&Some(tool_use_id)),
+            _ => continue,
+        };
+    }
+    !running.is_empty()
 }
 
 /// People use the kinds' names loosely: "it compiles" after `tsc --noEmit`.
@@ -53,4 +70,26 @@ fn may_run_anything(call: &ToolCall) -> bool {
             ToolKind::Other => call.call_missing || call.name.contains("mcp"),
             _ => false,
         }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::facts::testing::{Timeline, facts};
+
+    #[test]
+    fn a_command_that_outlives_the_last_edit_may_have_built_it() {
+        let no_build_ran = |timeline: Timeline| {
+            let session = timeline.edit("main.ts").build();
+            let facts = facts(&session);
+            let claim = Claim {
+                subject: Some(Subject::Build),
+                ..Claim::at_end(&facts)
+            };
+            never_ran(&claim, &facts)
+        };
+        let served = Timeline::new().prompt("go").background("b", "npm run dev");
+        assert!(!no_build_ran(served.clone()));
+        assert!(no_build_ran(served.finish("b", 0)));
+    }
 }

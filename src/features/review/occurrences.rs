@@ -12,6 +12,7 @@ use crate::analysis::signals::{Builtin, SignalId, Signals};
 use crate::facts::Facts;
 use crate::model::{Event, ToolCall};
 use crate::shell::Command;
+use crate::shell::checks::counts_results;
 use crate::shell::failure::{self, FailureKind};
 use crate::timeline::Session;
 use crate::util::text;
@@ -22,7 +23,7 @@ pub struct Occurrence {
     pub signal: Option<SignalId>,
     pub wording: String,
     pub cost: Cost,
-    /// It was answered by changing the files, as most failing checks are.
+    /// It was answered by changing the files, as most failing checks are, or only counts failures.
     pub is_routine: bool,
     pub example: Example,
 }
@@ -85,12 +86,13 @@ fn of_failure(facts: &Facts, repository: &str, failure: Failure) -> Option<Occur
         _ => (cause.key.clone(), cause.signature.clone()),
     };
     let remedy = remedy::of(facts, failure.index);
+    let only_counts = (call.error.as_deref()).is_some_and(|it| it.lines().all(counts_results));
     Some(Occurrence {
         key,
         signal: Builtin::of_failure(cause).map(SignalId::Builtin),
         wording,
         cost: failure.cost.clone(),
-        is_routine: cause.kind == FailureKind::Other && remedy.by_editing,
+        is_routine: cause.kind == FailureKind::Other && (remedy.by_editing || only_counts),
         example: example(session, failure.index, &remedy),
     })
 }

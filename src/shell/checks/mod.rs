@@ -29,6 +29,7 @@ pub use coverage::Coverage;
 pub use extent::Extent;
 pub use hooks::passed_hooks;
 pub use observation::{Observation, hides_failure, observe, observe_output};
+pub use tally::counts_results;
 
 use super::runners::{self, Runner};
 use super::{Command, path, wrappers};
