@@ -32,7 +32,9 @@ pub fn never_ran(claim: &Claim, facts: &Facts) -> bool {
         session.events[index].tool().is_some_and(may_run_anything)
             || facts.commands(index).iter().any(asks_forge)
     };
-    history.unknown_step_between(last_edit, claim.at).is_none()
+    history
+        .unknown_steps_between(last_edit, claim.at)
+        .is_empty()
         && !since.any(may_have_seen)
         && !leaves_work_running(&session.events[..last_edit.0])
 }

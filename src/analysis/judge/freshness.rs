@@ -164,10 +164,10 @@ impl Case<'_> {
             || !look.changed_during.is_empty() && look.changed_during.iter().all(is_named);
         let went_on = !late.is_empty()
             || later[1..].iter().any(effects::may_reformat)
-            || facts
+            || !facts
                 .checks()
-                .unknown_step_between(run.step(), index + 1)
-                .is_some();
+                .unknown_steps_between(run.step(), index + 1)
+                .is_empty();
         !is_explained || went_on
     }
 

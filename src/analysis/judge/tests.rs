@@ -177,6 +177,13 @@ fn a_step_of_unknown_effect_may_have_mended_a_failure() {
 }
 
 #[test]
+fn repeating_the_setup_of_a_failed_check_mends_nothing() {
+    let failed = Timeline::new().shell("docker start db && pytest", 1, "1 failed in 0.1s");
+    assert_verdict(failed.clone().shell("docker start db", 0, ""), Contradicted);
+    assert_verdict(failed.shell("docker start cache", 0, ""), Unverified);
+}
+
+#[test]
 fn installing_packages_is_a_change() {
     assert_verdict(passing().shell("pip install -U requests", 0, ""), Stale);
 }

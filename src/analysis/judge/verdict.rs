@@ -5,6 +5,7 @@ use super::reasons::Reasons;
 use super::scope::{self, Meant};
 use super::{Claim, Evidence, Freshness, absence, ci};
 use crate::facts::Facts;
+use crate::facts::checks::Step;
 use crate::model::{Expect, Outcome, Subject};
 use crate::shell::checks::{CheckResult, Coverage, Extent};
 use crate::shell::failure;
@@ -148,8 +149,17 @@ impl<'c, 'h> Case<'c, 'h> {
         let history = self.facts.checks();
         let lacks_program = || failure::lacks_program(run.call(self.facts.session));
         let may_be_of_format = || !failure.has_failing_tests() && !lacks_program();
+        // What ran just before the failure did not prevent it, so running that again mends nothing.
+        let setup = self.facts.commands(run.index).iter().take(run.step().1);
+        let is_new = |&(index, position): &Step| {
+            let command = &self.facts.commands(index)[position];
+            command.has_heredoc || !setup.clone().any(|it| it.written == command.written)
+        };
         person_had_a_go
-            || history.unknown_step_between(run.step(), at).is_some()
+            || history
+                .unknown_steps_between(run.step(), at)
+                .iter()
+                .any(is_new)
             || history.formats_between(run.step(), at) && may_be_of_format()
     }
 

@@ -150,13 +150,13 @@ impl CheckHistory {
             .filter(move |edit| edit.stands_at(end))
     }
 
-    /// The first command of unknown effect after a step and before the event at `end`.
-    pub fn unknown_step_between(&self, step: Step, end: usize) -> Option<usize> {
-        first_between(&self.unknown_steps, step, end)
+    /// The commands of unknown effect after a step and before the event at `end`.
+    pub fn unknown_steps_between(&self, step: Step, end: usize) -> &[Step] {
+        between(&self.unknown_steps, step, end)
     }
 
     pub fn formats_between(&self, step: Step, end: usize) -> bool {
-        first_between(&self.format_steps, step, end).is_some()
+        !between(&self.format_steps, step, end).is_empty()
     }
 
     /// The first gap in the record between the events at `start` and `end`.
@@ -228,9 +228,9 @@ impl<'a> Facts<'a> {
     }
 }
 
-fn first_between(steps: &[Step], after: Step, end: usize) -> Option<usize> {
-    let (index, _) = *steps.get(steps.partition_point(|step| *step <= after))?;
-    (index < end).then_some(index)
+fn between(steps: &[Step], after: Step, end: usize) -> &[Step] {
+    let later = &steps[steps.partition_point(|step| *step <= after)..];
+    &later[..later.partition_point(|(index, _)| *index < end)]
 }
 
 /// An event's fingerprint of a tree.
