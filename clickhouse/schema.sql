@@ -40,7 +40,10 @@ CREATE TABLE IF NOT EXISTS sesslog_events
     output_tokens         UInt64,
     cache_read_tokens     UInt64,
     cache_creation_tokens UInt64,
-    usd                   Nullable(Float64)
+    usd                   Nullable(Float64),
+    branch       LowCardinality(String),
+    commit       String,
+    checks       Array(Tuple(kind String, command String, result String, scope String, passed Nullable(UInt64), failed Nullable(UInt64), files String))
 )
 ENGINE = ReplacingMergeTree
 ORDER BY event_id

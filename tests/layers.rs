@@ -233,7 +233,9 @@ fn no_analysis_or_feature_parses_a_record_file_itself() {
 #[test]
 fn facts_are_worked_out_in_one_place() {
     let facts = LAYERS.iter().position(|layer| *layer == "facts").unwrap();
-    let allowed = [&LAYERS[..=facts], &["features::fingerprint"]].concat();
+    // These have a call that is in no session yet.
+    let recording = ["features::fingerprint", "features::run"];
+    let allowed = [&LAYERS[..=facts], &recording].concat();
     let again = r"shell::parse|CheckHistory::of|Turns::of|checks::observe|prompt::read";
     assert_eq!(Crate::read().matches_outside(&allowed, again), NONE);
 }

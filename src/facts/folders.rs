@@ -28,7 +28,7 @@ fn follow(first: &Path, events: &[Event]) -> Vec<Rc<Path>> {
             cwds.insert(agent_id, path::normalise(cwd).into());
         }
         let cwd = cwds.get(&agent_id).unwrap_or(&cwds[&None]);
-        let workdir = event.tool().and_then(|call| call.workdir.as_deref());
+        let workdir = event.call().and_then(|call| call.workdir.as_deref());
         folders.push(workdir.map_or(cwd.clone(), |workdir| path::resolve(cwd, workdir).into()));
     }
     folders

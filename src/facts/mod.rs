@@ -6,6 +6,7 @@ pub mod command_lines;
 pub mod commits;
 pub mod files;
 mod folders;
+pub mod place;
 pub mod scratch;
 #[cfg(test)]
 pub mod testing;
@@ -82,7 +83,7 @@ impl<'a> Facts<'a> {
     pub fn commands(&self, index: usize) -> &[Command] {
         self.commands[index].get_or_init(|| {
             let event = self.event(index);
-            let of_call = event.tool().and_then(|call| call.command.as_deref());
+            let of_call = event.call().and_then(|call| call.command.as_deref());
             let line = of_call.or(event.user_command());
             line.map(shell::parse).unwrap_or_default()
         })

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::facts::Facts;
 use crate::facts::checks::CheckRun;
 use crate::model::ClaimKind;
-use crate::shell::checks::{Extent, Purpose};
+use crate::shell::checks::Extent;
 use crate::util::files;
 
 /// A project's file, and its usual commands for tests, a build and a lint.
@@ -36,12 +36,7 @@ const PACKAGE_MANAGERS: &[(&str, &str)] = &[
 pub fn whole_run<'f>(kind: ClaimKind, facts: &'f Facts) -> Option<&'f CheckRun> {
     facts.checks().runs.iter().rfind(|run| {
         let seen = run.seen_before(usize::MAX);
-        let is_of_kind = match kind {
-            ClaimKind::Tests => seen.ran_tests(),
-            ClaimKind::Build => seen.check.purpose == Purpose::Build,
-            ClaimKind::Lint => seen.check.purpose == Purpose::Lint,
-        };
-        is_of_kind
+        seen.is_of(kind)
             && !seen.is_false_start
             && !seen.check.runs_hooks()
             && run.extent(usize::MAX) == Extent::Whole

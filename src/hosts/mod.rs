@@ -39,6 +39,7 @@ use crate::config::Paths;
 use crate::model::{HostId, ToolCall, ToolKind};
 use crate::util::json::Json;
 use crate::util::os;
+pub use call::exit as settle_call;
 pub use failures::cause_of;
 pub use hook::{
     BatchCall, HistoryCut, HookEvent, HookInput, IdDelivery, Reply, StartingCall, StatusLineInput,

@@ -55,6 +55,8 @@ pub enum EventKind {
         via: PromptSource,
     },
     Tool(Box<ToolCall>),
+    /// A check that `sesslog run` ran. It is no call of an agent's, though one may have started it.
+    Check(Box<ToolCall>),
     /// The end of a call that was sent to the background.
     Background {
         tool_use_id: String,
@@ -233,6 +235,14 @@ impl Event {
         }
     }
 
+    /// An agent's call, or what `sesslog run` ran.
+    pub fn call(&self) -> Option<&ToolCall> {
+        match &self.kind {
+            EventKind::Tool(call) | EventKind::Check(call) => Some(call),
+            _ => None,
+        }
+    }
+
     /// Whether it is a failed call, or a failed request to the model.
     pub fn is_failure(&self) -> bool {
         self.tool().is_some_and(ToolCall::failed) || matches!(self.kind, EventKind::ApiError { .. })
@@ -325,7 +335,7 @@ impl Event {
             EventKind::AgentStart { agent_type: name } | EventKind::SessionEnd { reason: name } => {
                 excerpt(name)
             }
-            EventKind::Tool(tool) => {
+            EventKind::Tool(tool) | EventKind::Check(tool) => {
                 let error = tool
                     .error
                     .as_ref()

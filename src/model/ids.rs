@@ -45,6 +45,17 @@ impl std::fmt::Display for HostId {
 pub struct SessionId(String);
 
 impl SessionId {
+    const OF_LOOSE_RUNS: &str = "run-";
+
+    /// Names a log of checks that were run outside any session.
+    pub fn of_loose_runs(hex: &str) -> Self {
+        Self(format!("{}{hex}", Self::OF_LOOSE_RUNS))
+    }
+
+    pub fn is_of_loose_runs(id: &str) -> bool {
+        id.starts_with(Self::OF_LOOSE_RUNS)
+    }
+
     pub fn new(id: &str) -> Option<Self> {
         let allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
         ((1..=128).contains(&id.len()) && id.bytes().all(allowed)).then(|| Self(id.to_owned()))

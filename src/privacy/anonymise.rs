@@ -40,7 +40,7 @@ pub fn every_text<T: serde::Serialize + serde::de::DeserializeOwned>(
 }
 
 /// Replaces e-mail addresses, and shortens anyone's home folder to `~`.
-fn scrub(text: &str, home: &Path) -> String {
+pub fn scrub(text: &str, home: &Path) -> String {
     static EMAIL: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"[\w.+%-]+(@|%40)[\w-]+(\.[\w-]+)*\.([A-Za-z]{2,}|\(none\))"));
     // A host may name a project's folder by its path, with dashes for slashes.

@@ -46,7 +46,7 @@ impl Sensitive for Event {
                 SizeLimit::Log { .. } => masker.within(LOGGED_PROMPT, text),
                 SizeLimit::Memory => masker.within(PROMPT, text),
             },
-            EventKind::Tool(call) => call.mask(masker),
+            EventKind::Tool(call) | EventKind::Check(call) => call.mask(masker),
             EventKind::Background {
                 tool_use_id,
                 outcome: _,
@@ -100,7 +100,7 @@ impl Sensitive for Event {
             }
             EventKind::AgentStop { claims } => claims.iter_mut().for_each(drop_words),
             EventKind::ApiError { error } => *error = None,
-            EventKind::Tool(call) => call.drop_content(),
+            EventKind::Tool(call) | EventKind::Check(call) => call.drop_content(),
             EventKind::Background { exits, .. } => exits.clear(),
             EventKind::Phase(phase) => {
                 phase.note = None;
@@ -114,7 +114,7 @@ impl Sensitive for Event {
     fn is_excluded(&self, exclusions: &Exclusions) -> bool {
         self.cwd().is_some_and(|cwd| exclusions.covers(cwd))
             || self
-                .tool()
+                .call()
                 .is_some_and(|call| exclusions.covers_call(call, self.cwd()))
     }
 }

@@ -127,7 +127,7 @@ impl Policy {
     pub fn excludes_event(&self, event: &Event, folder: Option<&str>) -> bool {
         folder.is_some_and(|folder| self.exclusions.covers(folder))
             || event
-                .tool()
+                .call()
                 .is_some_and(|call| self.exclusions.covers_call(call, folder))
     }
 
@@ -151,6 +151,11 @@ impl Policy {
     {
         let value = self.reduce(value, SizeLimit::Memory);
         anonymise::every_text(&value, &self.masker, home).map(Shareable)
+    }
+
+    /// Like [`Self::share_anonymously`], for a text that already leaves out what is not kept.
+    pub fn share_text(&self, text: &str, home: &Path) -> Shareable<String> {
+        Shareable(anonymise::scrub(&self.mask(text), home))
     }
 
     /// Cuts the texts of an event that is too long for a log line to a fraction of their limits.

@@ -324,7 +324,10 @@ impl Parser<'_> {
         command.folder = (!folder.is_empty()).then(|| folder.clone());
         command.shell_folder = Some(self.state.folder.clone()).filter(|name| !name.is_empty());
         let start = self.commands.len();
-        if let Some(script) = wrappers::inline_script(&command.words) {
+        // A script that is declared to be a check is one check, whatever it runs.
+        if let Some(script) = wrappers::inline_script(&command.words)
+            && wrappers::declared_kind(&command.before_words).is_none()
+        {
             let inner = Parser {
                 line: script,
                 rest: script,

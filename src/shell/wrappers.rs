@@ -1,9 +1,11 @@
 //! Looking through the programs that only run another program.
 
+use crate::model::ClaimKind;
 use crate::util::text;
 
 /// The words that open a wrapper, and its flags that take a value.
 const WRAPPERS: &[(&[&str], &[&str])] = &[
+    (&["sesslog", "run"], &["--as"]),
     (&["env"], &["-u", "-C"]),
     (&["sudo"], &["-u", "-g"]),
     (&["time"], &["-f", "-o"]),
@@ -120,6 +122,14 @@ pub fn unwrap(mut words: &[String]) -> Unwrapped<'_> {
         found.package = flag_value(wrapper, PACKAGE_FLAGS).or(found.package);
         words = inner;
     }
+}
+
+/// The kind of check that `sesslog run --as`, among these wrappers, declares their command to be.
+pub fn declared_kind(wrappers: &[String]) -> Option<ClaimKind> {
+    let at = (wrappers.iter()).position(|word| program_name(word) == "sesslog")?;
+    let named = flag_value(&wrappers[at..], &["--as"])?;
+    let mut kinds = ClaimKind::ALL.into_iter();
+    kinds.find(|kind| kind.to_string() == named)
 }
 
 fn flag_value<'a>(words: &'a [String], flags: &[&str]) -> Option<&'a str> {

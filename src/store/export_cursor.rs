@@ -12,8 +12,10 @@ use crate::util::{digest, files};
 /// An event's row, before it is given its id.
 pub struct ExportRow {
     pub ids: EventIds,
-    /// A JSON object with every column but `event_id`.
+    /// A JSON object with the columns whose change sends the row again.
     pub columns: String,
+    /// One with the rest. They go along, so that a new column sends no old row again.
+    pub extras: String,
     pub detail: Detail,
 }
 
@@ -67,6 +69,15 @@ impl Detail {
 
 impl ExportRow {
     pub fn line(&self, session_id: &str, id: &str) -> String {
+        let mut line = self.line_without_extras(session_id, id);
+        if self.extras.len() > "{}".len() {
+            line.pop();
+            line = format!("{line},{}", &self.extras[1..]);
+        }
+        line
+    }
+
+    fn line_without_extras(&self, session_id: &str, id: &str) -> String {
         let session = digest::hex(session_id);
         format!("{{\"event_id\":\"{session}{id}\",{}", &self.columns[1..])
     }
@@ -161,7 +172,7 @@ impl SentRows {
         // That format had no rows of usage.
         let rows = &rows[..rows.partition_point(|row| !row.detail.has(Detail::USAGE))];
         let first = &rows[..count.min(rows.len())];
-        let line = |row: &ExportRow| row.line(session_id, &row.ids.timed);
+        let line = |row: &ExportRow| row.line_without_extras(session_id, &row.ids.timed);
         let is_unchanged = digest::hex(first.iter().map(line).collect::<String>()) == hash;
         // A session that has changed without growing may only have lost one of its records.
         let may_be_poorer = |row: &ExportRow| {

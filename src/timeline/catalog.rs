@@ -281,6 +281,7 @@ fn latest_among(
     wanted: impl Fn(&Session) -> bool,
 ) -> Option<Session> {
     let mut all = list(app, None, &mut ReadProblems::default());
+    all.retain(|found| !SessionId::is_of_loose_runs(&found.id));
     all.sort_by_cached_key(|found| std::cmp::Reverse(found.modified()));
     let mut latest: Option<Session> = None;
     for found in all.into_iter().take(newest) {
@@ -363,6 +364,7 @@ pub fn scan_some<T: Send>(
     let mut problems = ReadProblems::default();
     let mut all = list(app, filter.period.since, &mut problems);
     all.retain(|found| found.log.is_some() || !filter.logged_only);
+    all.retain(|found| filter.with_loose_runs || !SessionId::is_of_loose_runs(&found.id));
     all.retain(|found| {
         filter
             .host

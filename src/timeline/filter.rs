@@ -18,6 +18,8 @@ pub struct Filter {
     pub error: Option<String>,
     /// Phases are only in logs, so counting them need not read sessions that have none.
     pub logged_only: bool,
+    /// Also read the logs of the checks that were run outside any session.
+    pub with_loose_runs: bool,
     /// How much of each transcript the command needs.
     pub detail: Detail,
     pub passages: Passages,

@@ -48,6 +48,11 @@ impl SessionFiles {
             })
     }
 
+    /// Like [`Self::any_raw`], for the log alone.
+    pub fn any_logged(&self, test: impl FnMut(&[u8]) -> bool) -> bool {
+        jsonl::any_line(&self.log, test).unwrap_or(true)
+    }
+
     /// The transcript that the log names, for a session whose host's folders have none.
     fn named_by_log(&self, path: Option<&Path>, paths: &Paths) -> Option<Box<dyn TranscriptFiles>> {
         path.filter(|path| self.files.is_none() && is_transcript_of(path, &self.id))

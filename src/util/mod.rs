@@ -10,6 +10,7 @@ pub mod json;
 pub mod jsonl;
 pub mod lock;
 pub mod os;
+pub mod pass_through;
 pub mod phrases;
 pub mod process;
 pub mod process_id;

@@ -38,9 +38,13 @@ mod platform;
 mod privacy;
 mod prune;
 mod rates;
+#[cfg(unix)]
+mod receipt;
 mod record;
 mod review;
 mod review_causes;
+#[cfg(unix)]
+mod run;
 mod search;
 mod skills;
 mod snapshots;

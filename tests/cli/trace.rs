@@ -58,7 +58,11 @@ fn a_commit_leads_to_its_request_and_to_the_checks_of_that_moment() {
         row,
         json!({ "request": REQUEST, "follow_up": "ok, commit it" }),
     );
-    assert_eq!(row["checks"]["verdict"], "verified");
+    assert_eq!(row["checks"]["verdict"], "unverified");
+    assert_has(
+        &row["checks"]["reason"],
+        &["`pytest` passed", "no fingerprint"],
+    );
     assert_has(
         sandbox.run(&["trace", "0ABC123def"]).ok(),
         &["by id", "Now add a tax table", "red at the commit"],
@@ -157,6 +161,94 @@ fn a_file_is_found_in_every_worktree_whatever_edited_it() {
     let row = &sandbox.json(&["trace", "src/cart.py"])[1];
     assert_eq!(row["request"], REQUEST);
     assert_eq!(row["checks"]["verdict"], "verified");
+}
+
+#[test]
+fn a_range_lists_each_commit_with_the_state_that_its_receipt_gives() {
+    let sandbox = Sandbox::new();
+    commit(&sandbox, "Start", 1_700_000_000);
+    let session = sandbox.session("s");
+    sandbox.write("project/cart.py", "1");
+    sandbox.git(&["add", "."]);
+    session.bash("pytest", 0, PASSED);
+    session.bash(
+        "git commit -m Round",
+        0,
+        &sandbox.git(&["commit", "-m", "Round"]),
+    );
+    sandbox.write("project/cart.py", "2");
+    session.bash(
+        "git commit -am Tax",
+        0,
+        &sandbox.git(&["commit", "-am", "Tax"]),
+    );
+    commit(&sandbox, "By hand", 1_700_000_001);
+
+    let rows = sandbox.json(&["trace", "HEAD~3..HEAD"]);
+    let receipt = sandbox.json(&["receipt", "HEAD~3..HEAD"]);
+    for (at, verdict) in ["verified", "stale"].into_iter().enumerate() {
+        let commit = &receipt["commits"][at];
+        assert_eq!(rows[at]["traced"], commit["commit"]);
+        assert_eq!(rows[at]["checks"]["verdict"], verdict);
+        assert_eq!(rows[at]["checks"]["tests"], commit["checks"]["tests"]);
+    }
+    let text = sandbox.run(&["trace", "HEAD~3..HEAD"]).ok();
+    assert_has(
+        text,
+        &["Round", "By hand", "no session is recorded as making it"],
+    );
+    assert_has(
+        sandbox.run(&["trace", "HEAD..HEAD"]).fails(1),
+        &["no commits in"],
+    );
+    assert_has(
+        sandbox.run(&["trace", "main..gone"]).fails(1),
+        &["no commit or range"],
+    );
+}
+
+#[test]
+fn a_squash_is_found_by_the_subjects_in_its_body_and_by_its_pull_request() {
+    let sandbox = Sandbox::new();
+    let open = |session: Transcript, number| {
+        let url = format!("https://github.com/acme/shop/pull/{number}");
+        session.bash("gh pr create --fill", &url).save(&sandbox);
+    };
+    open(asked(&sandbox, "opener", 1), 12);
+    open(asked(&sandbox, "other", 1), 13);
+    open(Transcript::new("elsewhere", "/demo/blog", 1), 12);
+    for (id, subject, days_ago) in [
+        ("writer", "Round once", 2),
+        ("old", "Round once", 200),
+        ("vague", "wip", 2),
+    ] {
+        let line = format!("git commit -qm '{subject}'");
+        asked(&sandbox, id, days_ago).bash(&line, "").save(&sandbox);
+    }
+    let now = Transcript::new("", "", 0).second;
+    commit(&sandbox, "Fix the cart (#12)\n\n* Round once\n\n* wip", now);
+    let expected = json!([["opener", "pull_request"], ["writer", "squash"]]);
+    assert_eq!(found(&sandbox, "HEAD"), expected);
+    let sessions = sandbox.json(&["receipt", "HEAD"])["sessions"].take();
+    assert_eq!(
+        column(items(&sessions), "session_id"),
+        json!(["writer", "opener"])
+    );
+}
+
+#[test]
+fn a_file_is_followed_through_its_renames_but_not_to_a_new_one_of_its_old_name() {
+    let sandbox = Sandbox::new();
+    edit(asked(&sandbox, "writer", 2), "cart.py").save(&sandbox);
+    edit(asked(&sandbox, "later", -1), "cart.py").save(&sandbox);
+    sandbox.write("project/cart.py", "total = 1\n");
+    sandbox.git(&["add", "."]);
+    commit(&sandbox, "Start", 1_700_000_000);
+    for (old, new) in [("cart.py", "bag.py"), ("bag.py", "basket.py")] {
+        sandbox.git(&["mv", old, new]);
+        commit(&sandbox, "Rename", 1_700_000_001);
+    }
+    assert_eq!(found(&sandbox, "basket.py"), json!([["writer", "renamed"]]));
 }
 
 #[test]

@@ -164,6 +164,34 @@ fn a_released_clickhouse_table_loads_the_rows_and_once_upgraded_gives_the_cost()
 
 #[test]
 #[ignore = "needs .ci/real"]
+fn clickhouse_gives_the_unbacked_claims_the_check_runs_and_the_failures_behind_pipes() {
+    let sandbox = Sandbox::new();
+    let red = "error: the database is locked\n1 failed, 2 passed in 0.1s";
+    for (id, output) in [("a", red), ("b", red), ("c", "3 passed in 0.1s")] {
+        Transcript::new(id, "/shop", 1)
+            .with(json!({ "gitBranch": "tax" }))
+            .user("go")
+            .bash("git commit -m Tax", "[tax 0abc123] Tax")
+            .bash("pytest | tail -5", output)
+            .says("All tests pass.")
+            .save(&sandbox);
+    }
+    sandbox.write("a.jsonl", sandbox.run(&["export"]).ok());
+    let runs = "SELECT run.result AS result, sum(run.passed) AS passed FROM sesslog_events \
+                ARRAY JOIN checks AS run GROUP BY result ORDER BY result";
+    sandbox.write("runs.sql", runs);
+    let queries = ["unbacked_claims", "recurring_failures", "runs.sql"];
+    let answers = clickhouse(&sandbox, &[["schema", STRICT, "a.jsonl"], queries].concat());
+    assert_fields(
+        &answers["unbacked_claims"][0],
+        json!({ "branch": "tax", "contradicted": 2, "claimed": 3, "last_commit": "0abc123" }),
+    );
+    assert_eq!(column(items(&answers["runs"]), "passed"), json!([4, 3]));
+    assert_eq!(answers["recurring_failures"][0]["sessions"], 2);
+}
+
+#[test]
+#[ignore = "needs .ci/real"]
 fn markup_in_a_conversation_stays_text_on_its_page() {
     let sandbox = Sandbox::new();
     let tags = "</pre></div></title><script>document.body.remove()</script>\

@@ -16,6 +16,7 @@ mod handoffs;
 mod installs;
 mod model;
 mod npm;
+mod receipt;
 mod rig;
 mod runners;
 mod shells;

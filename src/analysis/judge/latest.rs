@@ -113,7 +113,7 @@ impl<'h> Latest<'h> {
     }
 }
 
-fn weakening(pass: &StandingRun, facts: &Facts) -> Option<String> {
+pub(super) fn weakening(pass: &StandingRun, facts: &Facts) -> Option<String> {
     let failed = pass.mended?;
     let failure = failed.seen_before(pass.run.index + 1);
     if pass.seen.is_weaker_than(failure) {

@@ -8,6 +8,7 @@ pub mod baseline;
 mod ci;
 mod freshness;
 mod latest;
+pub mod lone;
 mod mending;
 mod reasons;
 mod scope;

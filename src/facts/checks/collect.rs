@@ -27,6 +27,7 @@ impl CheckHistory {
             stashes: Vec::new(),
             new_files: HashMap::new(),
             in_background: HashMap::new(),
+            reported: Vec::new(),
             index: 0,
             agent_id: None,
         };
@@ -50,6 +51,8 @@ struct Reader<'a> {
     new_files: HashMap<PathBuf, Vec<usize>>,
     /// The index of each call that went on in the background, by its id.
     in_background: HashMap<&'a str, usize>,
+    /// The runs that `sesslog run` reported, and whose own call may still be to come.
+    reported: Vec<usize>,
     /// The event being read, and its agent.
     index: usize,
     agent_id: Option<&'a str>,
@@ -69,6 +72,11 @@ impl<'a> Reader<'a> {
         }
         match &event.kind {
             EventKind::Tool(call) if call.outcome != Outcome::Denied => self.call(call),
+            EventKind::Check(call) => {
+                let first = self.history.runs.len();
+                self.call(call);
+                self.reported.extend(first..self.history.runs.len());
+            }
             EventKind::Background {
                 tool_use_id,
                 outcome,
@@ -86,6 +94,7 @@ impl<'a> Reader<'a> {
                     stop.get_or_insert(index);
                 }
             }
+            EventKind::Stop { .. } => self.reported.clear(),
             EventKind::Lost { .. } => self.history.holes.push(index),
             _ => {
                 if let Some(line) = event.user_command() {
@@ -162,11 +171,30 @@ impl<'a> Reader<'a> {
             while let Some((at, change)) = changes.next_if(|(at, _)| *at <= position) {
                 self.change(at, change, cwd, commands);
             }
-            self.add_run(observation, cwd);
+            if !self.was_reported(&observation) {
+                self.add_run(observation, cwd);
+            }
         }
         for (position, change) in changes {
             self.change(position, change, cwd, commands);
         }
+    }
+
+    /// Whether this call's check is one that `sesslog run` has just recorded, with a surer result.
+    fn was_reported(&mut self, seen: &Observation) -> bool {
+        let call = self.facts.session.events[self.index].tool();
+        let line = call.and_then(|call| call.command.as_deref());
+        if self.reported.is_empty() || !line.is_some_and(|line| line.contains("sesslog")) {
+            return false;
+        }
+        let runs = &mut self.history.runs;
+        let is_it = |at: &usize| runs[*at].observations[0].1.check.name == seen.check.name;
+        let Some(place) = self.reported.iter().position(is_it) else {
+            return false;
+        };
+        let reported = &mut runs[self.reported.remove(place)].observations[0].1;
+        reported.check.narrow_as(&seen.check);
+        true
     }
 
     /// Notes the commands that are no check, no plain edit, and not known to be harmless.

@@ -6,6 +6,7 @@
 
 mod collect;
 mod edits;
+mod pool;
 mod standing;
 mod trees;
 
@@ -20,6 +21,7 @@ use crate::shell::checks::{CheckResult, Extent, Observation};
 use crate::shell::{self, path};
 use crate::timeline::Session;
 pub use edits::{Edit, EditKind};
+pub use pool::{LoneRun, Pool};
 pub use standing::StandingRun;
 pub use trees::worktree_around;
 
@@ -68,7 +70,7 @@ pub struct CheckHistory {
 
 impl CheckRun {
     pub fn call<'a>(&self, session: &'a Session) -> &'a ToolCall {
-        let call = session.events[self.index].tool();
+        let call = session.events[self.index].call();
         call.expect("only a call runs a check")
     }
 
@@ -80,6 +82,18 @@ impl CheckRun {
     pub fn seen_before(&self, at: usize) -> &Observation {
         let known = self.observations.iter().rfind(|(index, _)| *index < at);
         &known.unwrap_or(&self.observations[0]).1
+    }
+
+    /// The event that showed the last of what is known of it.
+    pub fn known_at(&self) -> usize {
+        self.observations.last().map_or(self.index, |it| it.0)
+    }
+
+    /// Whether it does not count even for the files of its own fingerprint. One that ran while the
+    /// work was stashed does, unless the work was back when its call ended.
+    pub fn is_withdrawn_from_its_files(&self) -> bool {
+        let is_void = |at| self.stashed_since.is_none() || at == self.index;
+        self.withdrawn_at.is_some_and(is_void)
     }
 
     /// All that is known of it, as if it had run in another tree with the same files.
@@ -206,7 +220,13 @@ impl<'a> Facts<'a> {
 
     /// The session's first look at a tree, with its event's index.
     pub fn first_look_at(&self, tree: &Path) -> Option<(usize, &'a Fingerprint)> {
-        let index = *self.checks().looks.get(tree)?.first()?;
+        self.next_look_at(tree, 0)
+    }
+
+    /// The first look at a tree from the event at `start` on.
+    pub fn next_look_at(&self, tree: &Path, start: usize) -> Option<(usize, &'a Fingerprint)> {
+        let all = self.checks().looks.get(tree)?;
+        let index = *all.get(all.partition_point(|index| *index < start))?;
         Some((index, look_at(&self.session.events[index], tree)?))
     }
 

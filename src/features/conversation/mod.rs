@@ -191,7 +191,7 @@ impl Teller<'_> {
             EventKind::Tool(call) if call.is_session_log() && call.outcome == Outcome::Ok => {
                 return None;
             }
-            EventKind::Tool(call) => What::Call(self.call(event, call)),
+            EventKind::Tool(call) | EventKind::Check(call) => What::Call(self.call(event, call)),
             EventKind::AgentStop { .. }
             | EventKind::SessionStart {
                 source: StartSource::Startup,

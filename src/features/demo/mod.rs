@@ -1,5 +1,6 @@
 //! A made-up session played through the real hook and MCP server, after made-up earlier ones.
 
+mod branch;
 mod history;
 
 use std::fs::File;
@@ -15,6 +16,7 @@ use crate::shell;
 use crate::util::{files, process};
 
 pub const SESSION: &str = "de300000-5e55-4106-8000-000000000001";
+const FOLDER: &str = "/demo/shop";
 
 /// What each step shows, and its arguments.
 pub const TOUR: &[(&str, &[&str])] = &[
@@ -85,7 +87,7 @@ impl Demo {
                 demo.log_phase(input)?;
             } else {
                 step["tool_use_id"] = format!("toolu_demo{number:02}").into();
-                demo.send_to_hook(step)?;
+                demo.send_to_hook(step, SESSION, FOLDER)?;
             }
         }
         Ok(demo)
@@ -105,20 +107,20 @@ impl Demo {
         shell::Dialect::here().with_variables(&hosts::variables(&self.paths), command)
     }
 
-    fn send_to_hook(&self, mut payload: Value) -> Result<String> {
-        payload["session_id"] = SESSION.into();
-        payload["cwd"] = "/demo/shop".into();
+    fn send_to_hook(&self, mut payload: Value, session: &str, folder: &str) -> Result<String> {
+        payload["session_id"] = session.into();
+        payload["cwd"] = folder.into();
         process::run(self.sesslog()?.arg("hook"), &payload.to_string(), TIMEOUT)
     }
 
     /// Calls the logging tool as the host would: the hook sees the input, then the server.
     fn log_phase(&self, input: &Value) -> Result<()> {
-        let reply = self.send_to_hook(json!({
+        let call = json!({
             "hook_event_name": "PreToolUse",
             "tool_name": "mcp__plugin_sesslog_sesslog__session_log",
             "tool_input": input,
-        }))?;
-        let reply: Value = serde_json::from_str(&reply)?;
+        });
+        let reply: Value = serde_json::from_str(&self.send_to_hook(call, SESSION, FOLDER)?)?;
         let arguments = &reply["hookSpecificOutput"]["updatedInput"];
         let request = json!({
             "jsonrpc": "2.0",

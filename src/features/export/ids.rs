@@ -59,6 +59,7 @@ fn subject(event: &Event) -> Option<String> {
         | EventKind::Interrupt
         | EventKind::Stop { .. } => Some(String::new()),
         EventKind::Tool(_)
+        | EventKind::Check(_)
         | EventKind::Phase(_)
         | EventKind::ApiError { .. }
         | EventKind::Handoff { .. }

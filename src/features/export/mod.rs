@@ -1,5 +1,6 @@
 //! Flat, masked rows for a team's own database. Ids are stable, so a row loaded twice counts once.
 
+mod checks;
 mod ids;
 
 use std::collections::HashMap;
@@ -70,6 +71,14 @@ struct Row<'a> {
     cache_creation_tokens: Option<u64>,
     /// Absent if the reply has no price.
     usd: Option<Usd>,
+}
+
+/// The columns of an event that do not decide whether its row is sent again.
+#[derive(Serialize)]
+struct Extras<'a> {
+    branch: Option<&'a str>,
+    commit: Option<&'a str>,
+    checks: Option<Vec<checks::ExportedCheck<'a>>>,
 }
 
 /// A closing message's claim. The verdict's reason is left out, since it can name changed files.
@@ -144,11 +153,12 @@ impl Exporter<'_> {
                 usd: session.prices.of(reply).ok(),
                 ..Row::default()
             };
-            let columns = row.to_json();
+            let columns = to_json(&row);
             let detail = Detail::new(&[(Detail::USAGE, true)], columns.matches(MASK).count());
             rows.push(ExportRow {
                 ids,
                 columns,
+                extras: String::new(),
                 detail,
             });
         }
@@ -163,6 +173,8 @@ impl Exporter<'_> {
             .flat_map(|run| run.events.iter().map(move |index| (*index, run)))
             .collect();
         let evidence = runs::evidence_by_event(&runs);
+        let mut check_runs = checks::by_event(&facts);
+        let commits = checks::commit_of_each(&facts);
         // By name, since one repository has a different path on each machine.
         let repository = session.repository();
         let mut context = session.context.clone();
@@ -209,11 +221,17 @@ impl Exporter<'_> {
             if self.filter.period.holds(event.ts.or(session.modified))
                 && (self.include_prompts || !matches!(event.kind, EventKind::Prompt { .. }))
             {
-                let columns = row.to_json();
+                let columns = to_json(&row);
                 let detail = self.detail(session, event, &row, columns.matches(MASK).count());
+                let extras = Extras {
+                    branch: context.branch.as_deref(),
+                    commit: commits[index].as_deref(),
+                    checks: check_runs.remove(&index),
+                };
                 rows.push(ExportRow {
                     ids,
                     columns,
+                    extras: to_json(&extras),
                     detail,
                 });
             }
@@ -248,19 +266,19 @@ impl Exporter<'_> {
     }
 }
 
-impl<'a> Row<'a> {
-    fn to_json(&self) -> String {
-        let mut json = serde_json::json!(self);
-        if let Some(fields) = json.as_object_mut() {
-            fields.retain(|_, value| !value.is_null());
-        }
-        json.to_string()
+fn to_json(columns: &impl Serialize) -> String {
+    let mut json = serde_json::json!(columns);
+    if let Some(fields) = json.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
     }
+    json.to_string()
+}
 
+impl<'a> Row<'a> {
     fn describe(&mut self, kind: &'a EventKind) {
         match kind {
             EventKind::Prompt { text, .. } => self.text = text.as_deref(),
-            EventKind::Tool(tool) => {
+            EventKind::Tool(tool) | EventKind::Check(tool) => {
                 self.tool = Some(&tool.name);
                 self.tool_use_id = tool.tool_use_id.as_deref();
                 self.outcome = Some(tool.outcome);

@@ -12,12 +12,10 @@ use crate::hosts;
 use crate::model::Fingerprint;
 use crate::store::sketch::Sketch;
 use crate::util::digest;
-use crate::util::git_contents::{self, Commits, File, KnownIds, Listing, Mode};
+use crate::util::git_contents::{self, File, KnownIds, Listing, Mode};
 
 /// A hook waits for a look.
 const TIME_LIMIT: Duration = Duration::from_millis(900);
-/// Only commands ask for a commit's files.
-const COMMIT_TIME_LIMIT: Duration = Duration::from_secs(60);
 const MOST_UNCOVERED: usize = 200;
 const MOST_UNCOMMITTED: usize = 40;
 
@@ -57,20 +55,11 @@ impl Counted {
             file,
         }
     }
-
-    /// What [`Fingerprint::uncommitted`] says of it.
-    pub fn short_id(&self) -> Option<String> {
-        (self.value != 0).then(|| format!("{:08x}", self.value >> 32))
-    }
 }
 
-/// The fingerprint that the working tree at `root` would have with just this commit's files in it.
-pub fn of_commit(app: &App, root: &Path, revision: &str) -> Fingerprint {
-    let commits = Commits::open(root, Instant::now() + COMMIT_TIME_LIMIT);
-    match commits.and_then(|commits| Look::at_commit(app, root, &commits, revision)) {
-        Ok(look) => look.fingerprint(&look.sketch()),
-        Err(_) => timed_out(app, root),
-    }
+/// What [`Fingerprint::uncommitted`] says of a file with this value.
+pub fn short_id(value: u64) -> Option<String> {
+    (value != 0).then(|| format!("{:08x}", value >> 32))
 }
 
 pub fn timed_out(app: &App, root: &Path) -> Fingerprint {
@@ -80,7 +69,7 @@ pub fn timed_out(app: &App, root: &Path) -> Fingerprint {
     }
 }
 
-fn blank(app: &App, root: &Path) -> Fingerprint {
+pub fn blank(app: &App, root: &Path) -> Fingerprint {
     Fingerprint {
         root: root.to_string_lossy().into(),
         rules: Fingerprint::RULES,
@@ -91,22 +80,26 @@ fn blank(app: &App, root: &Path) -> Fingerprint {
 
 impl<'a> Look<'a> {
     pub fn at_working_tree(app: &'a App, root: &'a Path, known: &mut KnownIds) -> Result<Self> {
+        Self::within(TIME_LIMIT, app, root, known)
+    }
+
+    pub fn within(
+        time: Duration,
+        app: &'a App,
+        root: &'a Path,
+        known: &mut KnownIds,
+    ) -> Result<Self> {
         let mut choice = Choice::new(app, root);
-        let deadline = Instant::now() + TIME_LIMIT;
+        let deadline = Instant::now() + time;
         let listing = git_contents::read(root, deadline, known, &mut |path| choice.wants(path))?;
         Ok(choice.look_at(listing))
     }
 
-    pub fn at_commit(
-        app: &'a App,
-        root: &'a Path,
-        commits: &Commits,
-        revision: &str,
-    ) -> Result<Self> {
+    /// At the files of a commit, or at some of them.
+    pub fn at_listing(app: &'a App, root: &'a Path, mut listing: Listing) -> Self {
         let mut choice = Choice::new(app, root);
-        let mut listing = commits.list(revision)?;
         listing.files.retain(|file| choice.wants(&file.path));
-        Ok(choice.look_at(listing))
+        choice.look_at(listing)
     }
 
     /// Drops each file for which `part` gives the start of its path that is left out.
@@ -144,7 +137,7 @@ impl<'a> Look<'a> {
     /// Adds the commit that is checked out, and how the files differ from it.
     pub fn relate_to_head(&self, fingerprint: &mut Fingerprint) {
         let differing = self.files.iter().filter(|it| it.file.is_uncommitted);
-        let named = differing.map(|it| (it.file.path.clone(), it.short_id()));
+        let named = differing.map(|it| (it.file.path.clone(), short_id(it.value)));
         let named: BTreeMap<_, _> = named.take(MOST_UNCOMMITTED + 1).collect();
         let is_whole = named.len() <= MOST_UNCOMMITTED
             && !self.has_moved_submodule

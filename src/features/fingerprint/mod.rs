@@ -6,6 +6,7 @@
 
 mod during;
 mod look;
+mod versions;
 
 use std::path::{Path, PathBuf};
 
@@ -23,7 +24,7 @@ use crate::util::git::Checkout;
 use crate::util::git_contents::KnownIds;
 use during::{Changes, Outputs};
 use look::Look;
-pub use look::of_commit;
+pub use versions::{Difference, Version, Versions};
 
 /// How the error log's entry for a look that failed starts.
 pub const FAILED_LOOK: &str = "no fingerprint of ";
@@ -99,7 +100,7 @@ impl Fingerprinter<'_> {
     }
 
     /// Keeps a look at the files for the call's end, if the call runs a check.
-    fn before_call(&self, call: &ToolCall, cwd: &str) {
+    pub fn before_call(&self, call: &ToolCall, cwd: &str) {
         let Some(check) = self.check_in(call, cwd) else {
             return;
         };

@@ -54,6 +54,8 @@ enum Command {
     Stats(stats::Args),
     Check(check::Args),
     Claims(claims::Args),
+    Receipt(receipt::Args),
+    Run(run::Args),
     Errors(errors::Args),
     Review(review::Args),
     Gaps(gaps::Args),
@@ -73,7 +75,7 @@ enum Command {
 
 /// The commands that `--help` describes. It only names the others, so that it fits one screen.
 const DAILY: &[&str] = &[
-    "status", "list", "show", "search", "resume", "trace", "cost", "claims",
+    "status", "list", "show", "search", "resume", "trace", "cost", "claims", "receipt",
 ];
 
 const GROUPS: &[(&str, &[&str])] = &[
@@ -82,6 +84,7 @@ const GROUPS: &[(&str, &[&str])] = &[
         &["errors", "review", "gaps", "diagnose"],
     ),
     ("Carry work over", &["handoff", "zone", "retro"]),
+    ("Record a check", &["run"]),
     ("Measure skills", &["id", "log", "stats", "check"]),
     ("Stream events", &["tail", "export"]),
     (
@@ -132,6 +135,7 @@ pub fn run() -> ExitCode {
         // A bare `sesslog` is not a usage error: a host that drops a hook's arguments would
         // read exit 2 as "block".
         (None, _) => out.line(parser().render_help().ansi()),
+        (Some(Command::Run(args)), app) => args.run(app.as_ref().ok(), &mut out),
         (Some(command), Ok(app)) => dispatch(command, app, &mut out),
         (Some(_), Err(error)) => Err(anyhow!("{error:#}")),
     };
@@ -188,6 +192,7 @@ fn dispatch(command: Command, app: &App, out: &mut Out) -> Result<()> {
         Command::Stats(args) => args.run(app, out),
         Command::Check(args) => args.run(app, out),
         Command::Claims(args) => args.run(app, out),
+        Command::Receipt(args) => args.run(app, out),
         Command::Errors(args) => args.run(app, out),
         Command::Review(args) => args.run(app, out),
         Command::Gaps(args) => args.run(app, out),
@@ -198,6 +203,7 @@ fn dispatch(command: Command, app: &App, out: &mut Out) -> Result<()> {
         Command::Mcp => {
             crate::front::mcp::serve(&app.paths, std::io::stdin().lock(), std::io::stdout())
         }
+        Command::Run(_) => unreachable!("it runs without the settings' notice"),
         Command::Hook { .. } => unreachable!("`main` runs the hook before any parsing"),
     }
 }

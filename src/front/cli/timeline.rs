@@ -141,7 +141,7 @@ struct Parts {
 
 fn parts(event: &Event) -> Parts {
     let (style, mark, label, aside) = match &event.kind {
-        EventKind::Tool(tool) => return call_parts(tool),
+        EventKind::Tool(tool) | EventKind::Check(tool) => return call_parts(tool),
         EventKind::Prompt {
             via: PromptSource::Local,
             ..

@@ -27,7 +27,7 @@ impl Check {
 
     fn extent_by_name(&self) -> Extent {
         // The targets of `gradle :app:test` are tasks too.
-        if !self.is_project_code() && !self.runner().runs_tasks() {
+        if self.is_declared_whole || !self.is_project_code() && !self.runner().runs_tasks() {
             return Extent::Whole;
         }
         let name = match self.script() {

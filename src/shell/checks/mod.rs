@@ -61,6 +61,8 @@ pub struct Check {
     is_repeated: bool,
     /// No command before it prints anything.
     prints_first: bool,
+    /// `sesslog run --as` says that it is the project's check of its kind.
+    is_declared_whole: bool,
     steps: Option<steps::Steps>,
 }
 
@@ -84,6 +86,11 @@ impl Check {
         self.script.as_deref()
     }
 
+    /// Takes on what another record of the same run shows of its variables and wrappers.
+    pub fn narrow_as(&mut self, other: &Self) {
+        self.scope.clone_from(&other.scope);
+    }
+
     /// Whether all that it runs is files that are meant to be thrown away.
     fn runs_only_scratch_files(&self) -> bool {
         // Further down, a temporary folder may hold whole projects.
@@ -97,7 +104,7 @@ impl Check {
             .into_iter()
             .chain(self.scope.paths())
             .peekable();
-        files.peek().is_some() && files.all(is_scratch)
+        files.peek().is_some() && files.all(is_scratch) && !self.is_declared_whole
     }
 
     fn runner(&self) -> &'static Runner {
@@ -120,9 +127,19 @@ pub fn named_in(text: &str) -> Vec<Check> {
 fn check_at(commands: &[Command], position: usize, added: &[Vec<String>]) -> Option<Check> {
     let command = &commands[position];
     let runner = runners::find(command.program());
-    let recognised =
-        user_check(command, added).or_else(|| recognise::recognise(runner, command))?;
-    build(commands, position, recognised)
+    let recognised = user_check(command, added).or_else(|| recognise::recognise(runner, command));
+    let Some(kind) = wrappers::declared_kind(&command.before_words) else {
+        return build(commands, position, recognised?);
+    };
+    let task = recognised.and_then(|(_, task)| task);
+    let mut check = build(commands, position, (Purpose::of(kind), task))?;
+    // Only the person knows what their own script takes in. A runner's arguments still count.
+    if recognised.is_none() || check.script.is_some() {
+        check.name = super::Dialect::Posix.command(&command.words);
+        check.scope = Scope::default();
+        check.is_declared_whole = true;
+    }
+    Some(check)
 }
 
 /// The last task, script or commit on a line that is not a check by its name.
@@ -182,6 +199,7 @@ fn build(commands: &[Command], position: usize, (purpose, task): Recognised) -> 
         needs: command.needs.clone(),
         is_repeated: command.in_loop,
         prints_first: commands[..position].iter().all(is_quiet),
+        is_declared_whole: false,
         steps: None,
     })
 }

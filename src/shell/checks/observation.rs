@@ -11,7 +11,7 @@ use super::steps::Steps;
 use super::summary::Summary;
 use super::tally::Tally;
 use super::{Check, CheckResult, Purpose, attribution};
-use crate::model::{Outcome, ToolCall};
+use crate::model::{ClaimKind, Outcome, ToolCall};
 use crate::shell::Command;
 use crate::shell::runners::{self, common};
 use crate::util::text;
@@ -281,6 +281,14 @@ impl Observation {
                     || !only_other_kinds
             }
             Purpose::Build | Purpose::Lint => false,
+        }
+    }
+
+    /// Whether it is a run of this kind, and not only one that bears on it.
+    pub fn is_of(&self, kind: ClaimKind) -> bool {
+        match kind {
+            ClaimKind::Tests => self.ran_tests(),
+            _ => self.check.purpose == Purpose::of(kind),
         }
     }
 

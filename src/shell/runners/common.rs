@@ -249,6 +249,20 @@ pub fn is_neutral_variable(setting: &str) -> bool {
     NEUTRAL_VARIABLES.contains(&name) || name == "NODE_OPTIONS" && !value.contains("--test")
 }
 
+/// Whether a runner is known to pick its tests by this variable. A whole environment holds too
+/// many others to doubt each that is not neutral.
+pub fn is_selecting_variable(name: &str, value: &str) -> bool {
+    match name {
+        "GOFLAGS" => ["-run", "-skip", "-short"]
+            .iter()
+            .any(|it| value.contains(it)),
+        "NODE_OPTIONS" => value.contains("--test"),
+        "PYTEST_ADDOPTS" | "TOXENV" | "NOXSESSION" | "GTEST_FILTER" | "MAVEN_ARGS" | "SPEC"
+        | "SPEC_OPTS" | "TEST" | "TESTS" | "TESTOPTS" | "MOCHA_OPTIONS" => !value.is_empty(),
+        _ => false,
+    }
+}
+
 /// Operands of a task runner that select nothing.
 pub const TASK_VERBS: &[&str] = &["run", "run-script", "clean"];
 

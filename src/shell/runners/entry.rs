@@ -1,5 +1,6 @@
 //! What an entry in the table of runners can say.
 
+use crate::model::ClaimKind;
 use crate::util::string_enum;
 
 type Words = &'static [&'static str];
@@ -192,6 +193,16 @@ string_enum! {
         Lint,
         /// Could be any of them: `make check`, or one that the user added.
         General,
+    }
+}
+
+impl Purpose {
+    pub fn of(kind: ClaimKind) -> Self {
+        match kind {
+            ClaimKind::Tests => Self::Test,
+            ClaimKind::Build => Self::Build,
+            ClaimKind::Lint => Self::Lint,
+        }
     }
 }
 

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::git::Git;
 use super::{Content, File, KnownIds, Listing, Mode, working_tree};
 
-/// Lists any number of one repository's commits, each with one run of git.
+/// Lists any number of one repository's commits, or how they differ.
 pub struct Commits<'a> {
     git: Git<'a>,
     unfiltered: HashMap<String, String>,
@@ -31,7 +31,7 @@ impl<'a> Commits<'a> {
         let args = ["ls-tree", "-r", "-z", "--end-of-options", revision];
         let mut listing = Listing::default();
         for row in self.git.run(&args, "")?.split_terminator('\0') {
-            let (path, mut content) = parse(row).context("git's tree is not understood")?;
+            let (path, content) = parse(row).context("git's tree is not understood")?;
             if content.mode == Mode::Submodule {
                 let inner = self.git.root.join(path);
                 if inner.join(".git").exists() {
@@ -40,17 +40,59 @@ impl<'a> Commits<'a> {
                     continue;
                 }
             }
-            if let Some(id) = self.unfiltered.get(&content.id) {
-                content.id.clone_from(id);
-            }
-            listing.files.push(File {
-                path: path.into(),
-                content: Some(content),
-                is_tracked: true,
-                is_uncommitted: false,
-            });
+            listing.files.push(self.file(path, Some(content)));
         }
         Ok(listing)
+    }
+
+    /// For each commit, its files that differ from those of `base`. `None` if a submodule does.
+    /// All are given by their whole ids.
+    pub fn changes(&self, base: &str, commits: &[&str]) -> Result<Vec<Option<Listing>>> {
+        let args = "diff-tree --stdin --always -r -z --raw --no-abbrev --no-renames \
+                    --ignore-submodules=none";
+        let pairs = String::from_iter(commits.iter().map(|id| format!("{id} {base}\n")));
+        let output = self.git.run(&Vec::from_iter(args.split(' ')), &pairs)?;
+        let mut all: Vec<Option<Listing>> = Vec::new();
+        let mut fields = output.split_terminator('\0');
+        while let Some(field) = fields.next() {
+            // Each commit's id comes before its rows.
+            let Some(row) = field.strip_prefix(':') else {
+                all.push(Some(Listing::default()));
+                continue;
+            };
+            let row = Vec::from_iter(row.split(' '));
+            let (&[old_mode, mode, _, id, _], Some(path), Some(changes)) =
+                (&row[..], fields.next(), all.last_mut())
+            else {
+                bail!("git's list of changes is not understood");
+            };
+            changes.take_if(|_| {
+                [old_mode, mode]
+                    .map(Mode::parse)
+                    .contains(&Some(Mode::Submodule))
+            });
+            if let Some(changes) = changes {
+                changes
+                    .files
+                    .push(self.file(path, Content::parse(mode, id)));
+            }
+        }
+        ensure!(all.len() == commits.len(), "git passed over a commit");
+        Ok(all)
+    }
+
+    fn file(&self, path: &str, mut content: Option<Content>) -> File {
+        if let Some(content) = &mut content
+            && let Some(id) = self.unfiltered.get(&content.id)
+        {
+            content.id.clone_from(id);
+        }
+        File {
+            path: path.into(),
+            content,
+            is_tracked: true,
+            is_uncommitted: false,
+        }
     }
 }
 

@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::process::Command;
 
 use super::prelude::*;
 use crate::features::demo::{self, Demo};
@@ -20,20 +21,28 @@ impl Args {
             return out.document(&json);
         }
         for (about, args) in demo::TOUR {
-            out.line(paint(DIM, &format!("# {about}")))?;
-            out.line(paint(ACCENT, &format!("$ sesslog {}", args.join(" "))))?;
-            out.flush()?;
-            // The command shares our terminal, so that it has its colours and width.
-            let status = demo.tour_command(args)?.status()?;
-            anyhow::ensure!(status.success(), "`sesslog {}` failed", args.join(" "));
-            say!(out)?;
+            show(out, about, &args.join(" "), demo.tour_command(args)?)?;
+        }
+        if which::which("git").is_ok() {
+            let about = "A branch: what ran on exactly the files of each commit";
+            show(out, about, "receipt", demo.branch()?)?;
         }
         let root = demo.root.display();
         say!(
             out,
             "Nothing was written outside {root}. To look around there:"
         )?;
-        say!(out, "  {}", demo.shell_line("sesslog diagnose last"))?;
+        let diagnose = format!("sesslog diagnose {}", short_id(demo::SESSION));
+        say!(out, "  {}", demo.shell_line(&diagnose))?;
         say!(out, "To record your own sessions: sesslog install")
     }
+}
+
+fn show(out: &mut Out, about: &str, args: &str, mut command: Command) -> Result<()> {
+    out.line(paint(DIM, &format!("# {about}")))?;
+    out.line(paint(ACCENT, &format!("$ sesslog {args}")))?;
+    out.flush()?;
+    // The command shares our terminal, so that it has its colours and width.
+    anyhow::ensure!(command.status()?.success(), "`sesslog {args}` failed");
+    say!(out)
 }

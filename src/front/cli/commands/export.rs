@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use super::prelude::*;
 use crate::features::export::{self, Exporter};
 use crate::store::export_file::ExportFile;
+use crate::timeline::filter::Filter;
 
 const AFTER_HELP: &str = "Examples:
   sesslog export --format jsonl --since 7d
@@ -39,7 +40,10 @@ enum Format {
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
         let Format::Jsonl = self.format;
-        let filter = self.filters.resolve(None)?;
+        let filter = Filter {
+            with_loose_runs: true,
+            ..self.filters.resolve(None)?
+        };
         let machine = self
             .machine
             .unwrap_or_else(|| export::anonymous_machine(&app.paths.data));

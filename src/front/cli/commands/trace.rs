@@ -1,4 +1,5 @@
 use super::prelude::*;
+use super::receipt::print_checks;
 use crate::analysis::judge::Verdict;
 use crate::features::trace::{self, Deed, Match, Row, Target};
 use crate::front::cli::timeline::verdict_style;
@@ -6,7 +7,7 @@ use crate::shell;
 
 const AFTER_HELP: &str = "Examples:
   sesslog trace HEAD~2
-  sesslog trace 1a2b3c4
+  sesslog trace main..HEAD
   sesslog trace src/cart.py --since 30d";
 
 const DEFAULT_LIMIT: usize = 5;
@@ -17,10 +18,10 @@ const INDENT: usize = 11;
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// Anything that git resolves, a commit's id, or a file, which may be deleted
+    /// A commit, a range such as main..HEAD, or a file, which may be deleted
     #[arg(value_name = "COMMIT|FILE")]
     target: String,
-    /// Print at most this many, the likeliest [default: 5, or all with --json]
+    /// Print at most this many for each, the likeliest [default: 5, or all with --json]
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<usize>,
     #[command(flatten)]
@@ -31,16 +32,14 @@ impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
         let filter = self.filters.resolve(None)?;
         let target = Target::new(app, &self.target)?;
-        let (mut rows, problems) = trace::trace(app, &filter, &target)?;
-        let total = rows.len();
+        let (mut groups, problems) = trace::trace(app, &filter, &target)?;
+        let total: usize = groups.iter().map(Vec::len).sum();
         let default = if out.json { total } else { DEFAULT_LIMIT };
-        rows.truncate(self.limit.unwrap_or(default));
-        out.report(&rows, |out, rows| {
-            if !rows.is_empty() {
-                out.line(paint(BOLD, &fit(&heading(&target), out.width)))?;
-            }
-            rows.iter().try_for_each(|row| print(out, row))
-        })?;
+        for rows in &mut groups {
+            rows.truncate(self.limit.unwrap_or(default));
+        }
+        let rows = Vec::from_iter(groups.iter().flatten());
+        out.report(&rows, |out, _| print_all(out, &target, &groups))?;
         if total == 0 {
             out.notice(nothing_found(&target, &self.target))?;
         } else if total > rows.len() && !out.json {
@@ -51,11 +50,37 @@ impl Args {
     }
 }
 
-fn heading(target: &Target) -> String {
+fn print_all(out: &mut Out, target: &Target, groups: &[Vec<Row>]) -> Result<()> {
+    for (at, rows) in groups.iter().enumerate() {
+        let state = match target {
+            Target::Commits(_, states) => states.get(at),
+            Target::File(_) => None,
+        };
+        let state = state.filter(|it| it.all().iter().any(|(_, check)| check.is_notable()));
+        if rows.is_empty() && state.is_none() && groups.len() == 1 {
+            break;
+        }
+        let gap = if at == 0 { "" } else { "\n" };
+        let heading = paint(BOLD, &fit(&heading(target, at), out.width));
+        out.line(format_args!("{gap}{heading}"))?;
+        if let Some(state) = state {
+            print_checks(out, state, false)?;
+        }
+        if rows.is_empty() && groups.len() > 1 {
+            out.line(paint(DIM, "  no session is recorded as making it"))?;
+        }
+        for row in rows {
+            print(out, row, state.is_none())?;
+        }
+    }
+    Ok(())
+}
+
+fn heading(target: &Target, at: usize) -> String {
     let heading = match target {
-        Target::Commit(commit) => {
-            let subject = commit.known.as_ref().map(|it| &*it.revision.subject);
-            format!("commit {} {}", &commit.id[..7], subject.unwrap_or(""))
+        Target::Commits(commits, _) => {
+            let subject = commits[at].known.as_ref().map(|it| &*it.revision.subject);
+            format!("commit {} {}", &commits[at].id[..7], subject.unwrap_or(""))
         }
         Target::File(file) => format!("file {}", text::basename(&file.path.to_string_lossy())),
     };
@@ -65,11 +90,14 @@ fn heading(target: &Target) -> String {
 fn nothing_found(target: &Target, typed: &str) -> String {
     let typed = text::line(typed, 200);
     match target {
-        Target::Commit(commit) if commit.known.is_none() => format!(
+        Target::Commits(_, states) if states.is_empty() => format!(
             "no session printed the id {typed} as it committed; \
              run this in the commit's repository to match its subject too"
         ),
-        Target::Commit(_) => format!("no session is recorded as making {}", heading(target)),
+        Target::Commits(commits, _) if commits.len() > 1 => {
+            format!("no session is recorded as making a commit of {typed}")
+        }
+        Target::Commits(..) => format!("no session is recorded as making {}", heading(target, 0)),
         Target::File(file) if file.path.exists() => {
             format!("no session is recorded as editing {typed}; `sesslog search` finds mentions")
         }
@@ -79,7 +107,7 @@ fn nothing_found(target: &Target, typed: &str) -> String {
     }
 }
 
-fn print(out: &mut Out, row: &Row) -> Result<()> {
+fn print(out: &mut Out, row: &Row, with_checks: bool) -> Result<()> {
     let id = short_id(&row.session_id);
     let about = [
         row.ts.map(|ts| ts.local("%Y-%m-%d %H:%M")),
@@ -126,10 +154,13 @@ fn print(out: &mut Out, row: &Row) -> Result<()> {
     };
     let when = match row.deed {
         Deed::Commit { .. } => "at the commit",
+        Deed::Opened { .. } => "when it was opened",
         Deed::Edit { .. } => "after that turn",
     };
     let checks = format!("{state} {when}: {}", row.checks.reason);
-    field(out, "checks", verdict_style(row.checks.verdict), &checks, 3)?;
+    if with_checks {
+        field(out, "checks", verdict_style(row.checks.verdict), &checks, 3)?;
+    }
     let show = format!("sesslog show {} --around {}", shell::quote(id), row.n);
     field(out, "see", ACCENT, &show, 2)
 }
@@ -150,6 +181,9 @@ fn deed(row: &Row) -> String {
                 .chain(subject)
                 .collect();
             parts.join(" ")
+        }
+        Deed::Opened { pull_request } => {
+            format!("opened {}", pull_request.url.as_deref().unwrap_or("it"))
         }
         Deed::Edit {
             path,
@@ -174,6 +208,9 @@ fn how(matched: Match) -> &'static str {
         Match::Id => "by id, which git printed as the session committed",
         Match::SubjectAndTime => "by subject and time",
         Match::Time => "by time alone, in the same repository",
+        Match::PullRequest => "by the number of the pull request that it merged",
+        Match::Squash => "by a subject that the commit's body lists",
+        Match::Renamed => "by a path that it had before a rename",
         Match::Subject => "by subject alone, in the same repository",
         Match::Path => "by path",
         Match::Worktree => "by path, in another worktree of the repository",

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::facts::checks::worktree_around;
+use super::checks::worktree_around;
 use crate::shell::path::normalise;
 use crate::timeline::{Session, repository_of};
 use crate::util::git::Checkout;
