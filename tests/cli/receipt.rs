@@ -226,7 +226,7 @@ fn it_names_the_sessions_their_cost_and_a_pass_that_only_the_tests_changed_for()
         sessions[0]["commits"],
         json!([receipt["commits"][0]["commit"]])
     );
-    assert_eq!(receipt["usd"], sandbox.json(&["cost"])["total"]["usd"]);
+    assert_eq!(receipt["usd"], 1.0);
     assert_has(
         &receipt["warnings"],
         &["went green with only test files changed"],

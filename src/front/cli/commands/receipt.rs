@@ -108,7 +108,7 @@ pub fn print_checks(out: &mut Out, checks: &Checks, advises: bool) -> Result<()>
     let mut rest = Vec::new();
     for (kind, check) in checks.all() {
         let advises = advises && (kind == ClaimKind::Tests || check.is_notable());
-        if !check.is_notable() && !(advises && check.settle.is_some()) {
+        if !(check.is_notable() || advises && check.settle.is_some()) {
             rest.push(kind.to_string());
             continue;
         }
