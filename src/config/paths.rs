@@ -92,6 +92,10 @@ impl Paths {
         self.states().join(format!("{id}.trees"))
     }
 
+    pub fn secret_marks(&self, id: &SessionId) -> PathBuf {
+        self.states().join(format!("{id}.marks"))
+    }
+
     pub fn starting_looks(&self) -> PathBuf {
         self.data.join("looks")
     }

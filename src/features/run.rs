@@ -74,7 +74,7 @@ impl<'a> Recording<'a> {
         call.output_cut = ended.is_cut.then_some(Cut::Middle);
         let output = || ended.output.as_str().into();
         hosts::settle_call(call, ended.code(), ReadOptions::new(settings), output);
-        if ended.was_signalled {
+        if ended.was_signalled || ended.write_error.is_some() {
             call.outcome = Outcome::Interrupted;
         }
         let commands = shell::parse(call.command.as_deref().unwrap_or_default());

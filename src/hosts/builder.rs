@@ -19,6 +19,7 @@ use crate::model::{Billing, ClosingClaim, Passage, Tokens, Usage};
 use crate::model::{
     Context, Event, EventKind, FileRole, HostId, Origin, StartSource, Title, TitleSource, ToolCall,
 };
+use crate::privacy::masker;
 use crate::util::json::Json;
 use crate::util::text;
 use crate::util::time::Time;
@@ -163,7 +164,7 @@ impl<'a> Builder<'a> {
             && let Some(call) = self.calls.get(id)
             && let Some((call, context)) = &self.events[call.event.0]
         {
-            let policy = &self.options.settings.policy;
+            let policy = self.options.policy;
             self.outputs
                 .add(call, &output(), context.cwd.as_deref(), policy);
         }
@@ -374,14 +375,28 @@ impl<'a> Builder<'a> {
     /// Puts each event through the privacy policy, and notes on it how the context has changed.
     pub fn finish(mut self) -> Transcript {
         let mut transcript = self.transcript;
-        let policy = &self.options.settings.policy;
+        let policy = self.options.policy;
         let undone = LineSet::of(self.undone);
         let mut reported = Context::default();
         let mut previous: Option<Rc<Context>> = None;
         let mut masked_context = None;
+        let mut asked_for = None;
         for (mut event, context) in self.events.into_iter().flatten() {
             let line = event.origin.as_ref().map_or(0, |origin| origin.line);
             event.undone = undone.contains(line);
+            match &mut event.kind {
+                EventKind::Stop { text, .. } => {
+                    asked_for = text.as_deref().and_then(masker::asked_for)
+                }
+                EventKind::Prompt {
+                    text: Some(text), ..
+                } => {
+                    if let Some(sign) = asked_for.take() {
+                        *text = policy.mask_answer(text, sign);
+                    }
+                }
+                _ => {}
+            }
             let event = policy.load_from(event, context.cwd.as_deref());
             if !previous
                 .as_ref()

@@ -11,6 +11,7 @@ use crate::shell::effects::receipts;
 use crate::shell::failure;
 use crate::shell::{self, heredoc, script};
 use crate::util::json::{Json, wire};
+use crate::util::phrases::Phrases;
 use crate::util::text;
 
 /// Bytes read from each end of a tool's output.
@@ -259,9 +260,13 @@ pub fn summarise<'a>(
     if options.detail < Detail::Evidence {
         return;
     }
+    let output = LazyCell::new(output);
+    // It is not kept, but the policy learns its secrets before the agent uses one.
+    if may_print_secrets(tool) {
+        options.policy.mask_within(&output, 4 << 10);
+    }
     if let Some(command) = &tool.command {
         let line = text::head(command, OUTPUT_ENDS);
-        let output = LazyCell::new(output);
         let was_read = Cell::new(false);
         let whole = &output;
         let output = || {
@@ -274,9 +279,26 @@ pub fn summarise<'a>(
             tool.output_cut = tool.output_cut.max(cuts::of(whole));
         }
         if tool.summary.is_some() && checks::hides_failure(tool, &options.settings.checks) {
-            tool.error = failure::excerpt(&options.settings.policy.mask(whole));
+            tool.error = failure::excerpt(&options.policy.mask(whole));
         }
     }
+}
+
+fn may_print_secrets(tool: &ToolCall) -> bool {
+    const PLACES: Phrases = Phrases::new(&[&[
+        ".env",
+        "printenv",
+        "env |",
+        "secret",
+        "credential",
+        "netrc",
+        "npmrc",
+        "pgpass",
+        "auth token",
+    ]]);
+    let subject = tool.command.as_ref().or(tool.path.as_ref());
+    !tool.edits_files()
+        && subject.is_some_and(|it| it == "env" || PLACES.occur_in(text::head(it, 200)))
 }
 
 pub fn fail(tool: &mut ToolCall, output: &str, options: ReadOptions) {
@@ -305,7 +327,7 @@ pub fn fail(tool: &mut ToolCall, output: &str, options: ReadOptions) {
         output
     };
     // Masked before lines are picked, since a secret can span several.
-    tool.error = failure::excerpt(&options.settings.policy.mask(output));
+    tool.error = failure::excerpt(&options.policy.mask(output));
 }
 
 pub fn deny(tool: &mut ToolCall, by: DeniedBy) {

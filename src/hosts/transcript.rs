@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::Passages;
 use crate::config::{Paths, Settings};
 use crate::model::{Context, ContextUsage, Event, FileRole, HostId, Passage, Pause, Title, Usage};
-use crate::privacy::{Masked, Unmasked};
+use crate::privacy::{Masked, Policy, Unmasked};
 use crate::util::files;
 use crate::util::jsonl::ReadProblems;
 use crate::util::time::Time;
@@ -106,6 +106,8 @@ pub trait TranscriptFiles: Send + Sync {
 #[derive(Clone, Copy)]
 pub struct ReadOptions<'a> {
     pub settings: &'a Settings,
+    /// That of the settings, or its copy for this session.
+    pub policy: &'a Policy,
     pub detail: Detail,
     pub passages: Passages,
     /// Records from before this time may be skipped, and then line numbers mean nothing.
@@ -117,6 +119,7 @@ impl<'a> ReadOptions<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         Self {
             settings,
+            policy: &settings.policy,
             detail: Detail::Evidence,
             passages: Passages::None,
             since: None,

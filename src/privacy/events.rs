@@ -266,6 +266,7 @@ impl Sensitive for ToolCall {
             names_excluded: _,
         } = self;
         masker.within(NAME, [name]);
+        masker.answer(target.as_deref(), user_words);
         masker.ids(tool_use_id.iter_mut().chain(script).chain(task));
         // Quoted texts are cut first, so that the commands after them are kept.
         if let Some(long) = command.as_mut().filter(|line| line.len() > COMMAND) {

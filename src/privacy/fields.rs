@@ -46,6 +46,18 @@ impl<'a> FieldMasker<'a> {
         }
     }
 
+    /// Masks what a person said in reply, as far as the question gives it away.
+    pub(super) fn answer(&self, question: Option<&str>, answer: &mut Option<String>) {
+        if let Some(answer) = answer
+            && let Some(sign) = question
+                .into_iter()
+                .flat_map(str::lines)
+                .find_map(masker::asked_for)
+        {
+            *answer = self.masker.mask_answer(answer, sign);
+        }
+    }
+
     /// Masks only known kinds of secret. A user's pattern could make two ids look like one.
     pub(super) fn ids<'t>(&self, ids: impl IntoIterator<Item = &'t mut String>) {
         for id in ids {

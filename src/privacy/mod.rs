@@ -19,6 +19,7 @@ mod fields;
 pub mod masker;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -29,7 +30,7 @@ pub use cleared::{Masked, Shareable, Storable, Unmasked, Writable};
 pub use exclude::Exclusions;
 pub use fields::FieldMasker;
 use fields::SizeLimit;
-use masker::Masker;
+use masker::{Mark, Masker, Sign};
 
 /// Stands in place of such a line.
 pub const EXCLUDED_LINE: &str = "(a line that names an excluded folder)";
@@ -60,7 +61,7 @@ pub enum Content {
 #[derive(Debug, Default)]
 pub struct Policy {
     masker: Masker,
-    exclusions: Exclusions,
+    exclusions: Arc<Exclusions>,
     content: Content,
 }
 
@@ -69,9 +70,37 @@ impl Policy {
         exclusions.add_masked(&masker);
         Self {
             masker,
-            exclusions,
+            exclusions: exclusions.into(),
             content,
         }
+    }
+
+    /// A copy that remembers each secret that it masks, and masks it again wherever it stands.
+    pub fn for_one_session(&self) -> Self {
+        Self {
+            masker: self.masker.for_one_session(),
+            exclusions: self.exclusions.clone(),
+            content: self.content,
+        }
+    }
+
+    pub fn known_secrets(&self) -> Vec<Mark> {
+        self.masker.known()
+    }
+
+    /// From now on it masks these too.
+    pub fn recall(&self, marks: impl IntoIterator<Item = Mark>) {
+        self.masker.recall(marks);
+    }
+
+    /// Masks a loaded value again, since a secret may have been recognised only later.
+    pub fn mask_again<T: Sensitive>(&self, value: &mut Masked<T>) {
+        value.0.mask(&self.fields(SizeLimit::Memory));
+    }
+
+    /// Masks the answer to a question that asked for a credential.
+    pub fn mask_answer(&self, answer: &str, sign: Sign) -> String {
+        self.masker.mask_answer(answer, sign)
     }
 
     /// Clears a value to be shown to the user. `None` if it is excluded.
@@ -205,7 +234,12 @@ impl Policy {
         if !self.keeps_content() {
             value.drop_content();
         }
+        let known = self.known_secrets();
         value.mask(&self.fields(limit));
+        // One field may give away a secret that an earlier one holds too.
+        if self.known_secrets() != known {
+            value.mask(&self.fields(limit));
+        }
         value
     }
 

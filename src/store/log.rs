@@ -10,6 +10,7 @@ use anyhow::{Context as _, Result};
 
 use super::log_decoder::Decoder;
 pub use super::log_decoder::Line;
+use super::secret_marks;
 use crate::config::App;
 use crate::model::Context;
 use crate::model::{Event, EventKind, SessionId};
@@ -38,6 +39,9 @@ pub fn append(
     let path = app.paths.log(id);
     let marker = app.paths.lost_marker(id);
     let count = events.len() as u64;
+    let policy = &app.settings.policy.for_one_session();
+    policy.recall(secret_marks::load(&app.paths, id));
+    policy.recall(app.settings.policy.known_secrets());
     let write = || -> std::io::Result<Appended> {
         let mut file = files::create(&path, files::options().read(true).append(true))?;
         let locked = lock::acquire(&file, deadline);
@@ -53,7 +57,7 @@ pub fn append(
         let hole = if locked { lost_events(&marker) } else { None };
         let has_hole = hole.is_some();
         for event in hole.into_iter().chain(events) {
-            encode(Event { ts, ..event }, id, &app.settings.policy, &mut bytes)?;
+            encode(Event { ts, ..event }, id, policy, &mut bytes)?;
         }
         if let Err(error) = file.write_all(&bytes) {
             if locked {
@@ -71,6 +75,7 @@ pub fn append(
         })
     };
     write()
+        .inspect(|_| secret_marks::save(&app.paths, id, policy))
         .inspect_err(|_| mark_lost(&marker, count))
         .with_context(|| format!("cannot write {}", path.display()))
 }

@@ -11,6 +11,7 @@ mod log_decoder;
 pub mod log_follower;
 pub mod prune;
 pub mod raw_copy;
+pub mod secret_marks;
 pub mod sketch;
 pub mod snapshot;
 pub mod starting_looks;

@@ -12,6 +12,7 @@ use super::watches::Watch;
 use crate::config::Paths;
 use crate::model::{Context, SessionId, StartSource, ToolCall, Zone, is_default};
 use crate::privacy::Storable;
+use crate::privacy::masker::Sign;
 use crate::util::{files, lock};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -35,6 +36,9 @@ pub struct State {
     /// The keys of the failures and reports that the person has been told of, and that still stand.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub told: Vec<u64>,
+    /// The credential that the model's last message asked for, which the next prompt may give.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked_for: Option<Sign>,
     /// The context as the log has it so far.
     pub context: Storable<Context>,
     pub open_calls: Vec<OpenCall>,

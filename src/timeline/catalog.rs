@@ -122,13 +122,20 @@ pub fn recent_logs_with(app: &App, text: &str, own: &str) -> Vec<Session> {
     others.filter_map(read).collect()
 }
 
+/// What a command about one session goes on to write, such as a handoff, must not hold its secrets.
+fn open(app: &App, found: &SessionFiles, options: ReadOptions) -> Result<Session> {
+    let session = found.load_with(options, &app.paths).context(Excluded)?;
+    app.settings.policy.recall(session.secret_marks.clone());
+    Ok(session)
+}
+
 fn load_by_id(
     app: &App,
     id: &str,
     transcript: Option<&str>,
     options: ReadOptions,
 ) -> Result<Session> {
-    let load = |found: &SessionFiles| found.load_with(options, &app.paths).context(Excluded);
+    let load = |found: &SessionFiles| open(app, found, options);
     let files = transcript
         .map(Path::new)
         .filter(|path| super::load::is_transcript_of(path, id))
@@ -164,7 +171,7 @@ pub fn resolve(app: &App, name: Option<&str>) -> Result<Session> {
 }
 
 pub fn resolve_with(app: &App, name: Option<&str>, options: ReadOptions) -> Result<Session> {
-    let load = |found: &SessionFiles| found.load_with(options, &app.paths).context(Excluded);
+    let load = |found: &SessionFiles| open(app, found, options);
     let Some(name) = name else {
         let current = current::session(app)?
             .context("not inside a session; name one by its id, or use `last`")?;
@@ -188,6 +195,7 @@ pub fn resolve_with(app: &App, name: Option<&str>, options: ReadOptions) -> Resu
     if name == "last" {
         return latest_here(app, options)
             .or_else(|| latest_among(app, usize::MAX, options, |_| true))
+            .inspect(|session| app.settings.policy.recall(session.secret_marks.clone()))
             .with_context(|| format!("there are no sessions yet; {}", looked_in(app)));
     }
     let is_named = |id: &str| {

@@ -6,10 +6,10 @@ use super::merge;
 use super::session::Session;
 use crate::config::{App, Paths, Settings};
 use crate::hosts::{self, Detail, ReadOptions, TranscriptFiles};
-use crate::model::{Event, EventKind};
+use crate::model::{Event, EventKind, SessionId};
 use crate::privacy::Sensitive;
 use crate::shell::checks;
-use crate::store::log;
+use crate::store::{log, secret_marks};
 use crate::util::time::Time;
 use crate::util::{files, jsonl, text};
 
@@ -64,12 +64,17 @@ impl SessionFiles {
         self.load_with(ReadOptions::new(&app.settings), &app.paths)
     }
 
-    pub(super) fn load_with(&self, mut options: ReadOptions, paths: &Paths) -> Option<Session> {
+    pub(super) fn load_with(&self, options: ReadOptions, paths: &Paths) -> Option<Session> {
         let settings = options.settings;
-        let log = self
+        let policy = &settings.policy.for_one_session();
+        if let Some(id) = SessionId::new(&self.id).filter(|_| self.log.is_some()) {
+            policy.recall(secret_marks::load(paths, &id));
+        }
+        let mut options = ReadOptions { policy, ..options };
+        let mut log = self
             .log
             .as_ref()
-            .map(|path| log::read(path, &settings.policy, options.since))
+            .map(|path| log::read(path, policy, options.since))
             .unwrap_or_default();
         let named_by_log = self.named_by_log(log.transcript.as_deref(), paths);
         let files = self.files.as_deref().or(named_by_log.as_deref());
@@ -77,9 +82,18 @@ impl SessionFiles {
         if log.events.iter().any(|event| event.phase().is_some()) {
             options.detail = Detail::Evidence;
         }
-        let transcript = files.map(|files| files.read(options)).unwrap_or_default();
+        let mut transcript = files.map(|files| files.read(options)).unwrap_or_default();
         if transcript.context.is_excluded(settings.policy.exclusions()) {
             return None;
+        }
+
+        // A secret may have been shown before the place that gave it away.
+        let secret_marks = policy.known_secrets();
+        if !secret_marks.is_empty() {
+            policy.mask_again(&mut log.events);
+            policy.mask_again(&mut transcript.events);
+            policy.mask_again(&mut transcript.inherited);
+            policy.mask_again(&mut transcript.passages);
         }
 
         let mut context = log.context;
@@ -107,7 +121,8 @@ impl SessionFiles {
                 .modified()
                 .max(named_by_log.as_ref().and_then(|files| files.modified())),
             context: settings.policy.load(context)?,
-            host_title: settings.policy.load(title)?,
+            host_title: policy.load(title)?,
+            secret_marks,
             events: events.map(|(logged, transcribed)| {
                 let logged = merge::without_host_prompts(logged, &transcript.host_prompts);
                 let mut events = merge::merge(logged, transcribed);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::config::prices::Prices;
 use crate::hosts::{self, LoadedFile};
 use crate::model::{Context, Event, EventKind, Passage, Skill, Title, Tokens, ToolCall, Usage};
+use crate::privacy::masker::Mark;
 use crate::privacy::{Exclusions, FieldMasker, Masked, Sensitive};
 use crate::util::git::Checkout;
 use crate::util::jsonl::ReadProblems;
@@ -40,6 +41,8 @@ pub struct Session {
     /// Whether the transcript shows that the model was given its session id.
     pub told_id: bool,
     pub problems: ReadProblems,
+    /// They stand for the secrets that it has shown.
+    pub secret_marks: Vec<Mark>,
     /// Only its latest part was read, so its events are not numbered as `show` numbers them.
     pub is_partial: bool,
 }

@@ -156,6 +156,7 @@ fn only_a_whole_run_on_these_very_files_in_this_repository_is_a_pass() {
     assert_eq!(of_line("pytest -k total", ""), "partial");
     assert_eq!(of_line("cd tests && pytest", ""), "partial");
     assert_eq!(of_line("pytest", "echo 3 > cart.py"), "not_run");
+    assert_eq!(of_line("pytest", "echo 1 > built.py"), "unknown");
     assert_eq!(of_line("git stash; pytest; git stash pop", ""), "not_run");
     let copy = |how: &str| {
         state(&|session| {
@@ -165,12 +166,39 @@ fn only_a_whole_run_on_these_very_files_in_this_repository_is_a_pass() {
     };
     assert_eq!(copy("git worktree add -q ../copy"), "passed");
     assert_eq!(copy("git clone -q . ../copy"), "not_run");
+    let moved = |session: &Hooks| {
+        shell(
+            session.sandbox,
+            "git clone -q . ../old; echo 2 > ../old/cart.py",
+        );
+        during(session, "cd ../old && pytest", "", 0, GREEN);
+        shell(session.sandbox, "rm -rf ../old");
+    };
+    assert_eq!(state(&moved), "passed");
+    let sparse = |session: &Hooks| {
+        shell(session.sandbox, "git sparse-checkout set --cone elsewhere");
+        pytest(session, GREEN);
+    };
+    assert_eq!(state(&sparse), "not_run");
     let before_install = |session: &Hooks| {
         let folder = session.sandbox.project.to_str().unwrap();
         let old = Transcript::new("old", folder, 0).user("Round it");
         old.bash("pytest", GREEN).save(session.sandbox);
     };
     assert_eq!(state(&before_install), "not_run");
+}
+
+#[test]
+fn a_failure_that_another_command_left_open_is_settled_by_its_own() {
+    let sandbox = repository();
+    shell(&sandbox, "echo 2 > cart.py; git commit -qam Round");
+    let session = sandbox.session("s");
+    during(&session, "sesslog run --as tests -- sh e2e.sh", "", 1, "");
+    during(&session, "make test", "", 0, "");
+    assert_eq!(
+        last(&sandbox)["settle"],
+        "sesslog run --as tests -- sh e2e.sh"
+    );
 }
 
 #[test]

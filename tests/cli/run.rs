@@ -56,6 +56,19 @@ fn input_output_and_exit_code_are_the_commands_whatever_becomes_of_the_record() 
     sandbox.write("project/plain", "");
     sandbox.run(&["run", "./plain"]).fails(126);
     sandbox.run(&["run"]).fails(2);
+    sandbox.provide(&["chmod"]);
+    let bare = r#"echo 'echo $1' > bare; chmod +x bare; "$0" run ./bare word"#;
+    assert_eq!(
+        run(sandbox.command("sh").args(["-c", bare, SESSLOG]), "").ok(),
+        "word\n"
+    );
+    if cfg!(target_os = "linux") {
+        let full = ["-c", r#""$0" run ./bare word > /dev/full"#, SESSLOG];
+        assert_has(
+            run(sandbox.command("sh").args(full), "").fails(1),
+            &["No space"],
+        );
+    }
     let flags = sandbox.run(&["run", "sh", "-c", "echo $0 $1", "--json", "--as"]);
     assert_eq!(flags.ok(), "--json --as\n");
 }

@@ -72,3 +72,26 @@ print(screen.readline(), screen.readline(), os.waitpid(pid, 0)[1])";
     let shown = run(sandbox.command(python).args(args), "").ok();
     assert_has(shown, &["True True True", "signals 1", "--as tests"]);
 }
+
+#[test]
+#[ignore = "needs .ci/real"]
+fn under_run_the_counts_are_read_on_a_terminal_too() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["commit", "-q", "--allow-empty", "-m", "Start"]);
+    for (printed, state) in [
+        ("no tests ran in 0.1s", "not_run"),
+        ("3 passed in 0.1s", "passed"),
+    ] {
+        sandbox.script("bin/pytest", &format!("[ -t 1 ] && echo '{printed}'"));
+        let on_terminal = ["-c", "import pty, sys; pty.spawn(sys.argv[1:])"];
+        let mut python = sandbox.command("/usr/bin/python3");
+        let shown = run(
+            python.args(on_terminal).args([SESSLOG, "run", "pytest"]),
+            "",
+        )
+        .ok();
+        assert_eq!(shown, format!("{printed}\r\n"));
+        let receipt = sandbox.json(&["receipt", "HEAD"]);
+        assert_eq!(receipt["commits"][0]["checks"]["tests"]["state"], state);
+    }
+}

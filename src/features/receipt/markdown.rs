@@ -31,7 +31,7 @@ impl Page {
             let id = text::head(&it.commit, 7);
             (
                 id,
-                format!("{id} {}", text::code(&it.subject, 72)),
+                format!("{id} {}", text::code(&it.subject, 400)),
                 &it.checks,
             )
         });
@@ -66,7 +66,7 @@ impl Page {
             page += ". ";
         }
         Ok(
-            page + "sesslog recorded these runs on the author's machine, each on exactly that row's files."
+            page + "sesslog recorded these runs on the author's machine, each on that row's files, documentation aside."
         )
     }
 

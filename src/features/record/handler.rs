@@ -22,6 +22,7 @@ use crate::model::{
     ClosingClaim, CompactTrigger, DeniedBy, EventKind, Outcome, PromptSource, SessionId, Skill,
     StartSource, ToolCall,
 };
+use crate::privacy::masker;
 use crate::store::activity::Stage;
 use crate::store::error_log::or_note;
 use crate::store::snapshot::Snapshot;
@@ -161,7 +162,8 @@ impl<'a> Handler<'a> {
                 });
                 self.recorder.record(EventKind::Interrupt);
             }
-            HookEvent::Stop { .. } => {
+            HookEvent::Stop { message, .. } => {
+                self.recorder.state.asked_for = message.as_deref().and_then(masker::asked_for);
                 self.recorder.close_own_calls(Outcome::Unknown);
                 self.recorder.state.turn = None;
                 self.recorder.record(EventKind::Stop {
@@ -291,6 +293,13 @@ impl<'a> Handler<'a> {
                 .background_ended(&mut self.recorder.state, &mut kind);
             if !in_mid_turn {
                 self.recorder.state.sent_back_in = None;
+            }
+            if let EventKind::Prompt {
+                text: Some(text), ..
+            } = &mut kind
+                && let Some(sign) = self.recorder.state.asked_for.take()
+            {
+                *text = self.app.settings.policy.mask_answer(text, sign);
             }
             self.recorder.record(kind);
         }

@@ -8,6 +8,7 @@ use crate::features::fingerprint::Taken;
 use crate::model::{Context, DeniedBy, Event, EventKind, Outcome, SessionId, ToolCall};
 use crate::store::error_log::{self, or_note};
 use crate::store::log::{self, Appended};
+use crate::store::secret_marks;
 use crate::store::state::{OpenCall, State, StateFile};
 use crate::util::text;
 
@@ -40,6 +41,7 @@ impl<'a> Recorder<'a> {
     ) -> Self {
         let (file, state) = or_note(&app.paths, StateFile::open(&app.paths, id, deadline)).unzip();
         let mut state = state.unwrap_or_default();
+        (app.settings.policy).recall(secret_marks::load(&app.paths, id));
         let logged_context = std::mem::take(&mut state.context).into_inner();
         context.fill(&logged_context);
         Self {
@@ -242,6 +244,7 @@ impl<'a> Recorder<'a> {
                 None => self.logged_context = Context::default(),
             }
         }
+        secret_marks::save(paths, id, &self.app.settings.policy);
         let Some(file) = self.file else { return };
         if !file.locked {
             note_lock("state", "went on");

@@ -20,7 +20,7 @@ use crate::facts::Facts;
 use crate::facts::checks::{CheckRun, LoneRun};
 use crate::facts::place::{RepositoryPath, resolved};
 use crate::model::Fingerprint;
-use crate::shell::checks::{CheckResult, Extent};
+use crate::shell::checks::CheckResult;
 use crate::timeline::filter::Filter;
 use crate::timeline::{Session, SessionFiles, catalog};
 use crate::util::git::Checkout;
@@ -33,6 +33,7 @@ const MOST_NEAR: usize = 20;
 /// The sets of files that are asked about.
 pub struct Wanted {
     root: PathBuf,
+    home: PathBuf,
     repository: PathBuf,
     versions: Versions,
     /// One for each commit, and then the working tree's if it is wanted.
@@ -62,14 +63,18 @@ pub struct FoundRun {
     n: usize,
     run: LoneRun,
     files: Fingerprint,
-    /// The line that runs it again, if it is the whole of its kind.
-    whole_line: Option<String>,
+    /// The files stood from its start to its end.
+    is_undisturbed: bool,
+    /// The line that runs it again.
+    line: String,
 }
 
 #[derive(Default)]
 pub struct Found {
     /// By the place of their target.
     exact: HashMap<usize, Vec<FoundRun>>,
+    /// By the place of the target that they started on, and that changed while they ran.
+    disturbed: HashMap<usize, Vec<FoundRun>>,
     /// By the commit that was checked out, newest first.
     near: HashMap<String, Vec<FoundRun>>,
 }
@@ -109,6 +114,7 @@ impl Wanted {
         names.extend(all.map(|version| version.hash.clone().into_bytes()));
         Ok(Self {
             root: checkout.root.clone(),
+            home: app.paths.home.clone(),
             repository: resolved(&checkout.repository()),
             versions,
             targets,
@@ -137,16 +143,24 @@ impl Wanted {
         let mut trees = HashMap::new();
         let found = |run: &'f CheckRun| {
             let files = run.fingerprint(session)?;
-            let is_wanted = (is_named(&files.hash) || files.head.iter().any(is_named))
-                && *(trees.entry(&run.tree)).or_insert_with(|| self.owns(&run.tree, session));
-            let files = is_wanted.then(|| lone::files_of(run, facts))??;
-            let alone = run.alone(session);
-            let is_whole = alone.extent() == Extent::Whole && !alone.seen.check.runs_hooks();
+            let is_on_our_commit = files.head.iter().any(is_named);
+            // A repository that was moved is known by its commits.
+            let is_ours =
+                || self.owns(&run.tree, session) || is_on_our_commit && !run.tree.exists();
+            let is_wanted = (is_named(&files.hash) || is_on_our_commit)
+                && *trees
+                    .entry((&run.tree, is_on_our_commit))
+                    .or_insert_with(is_ours);
+            let mut alone = is_wanted.then(|| run.alone(session))?;
+            // Before any cut, which could leave half of a home path.
+            let name = &mut alone.seen.check.name;
+            *name = String::clone(&facts.settings.policy.share_text(name, &self.home));
             let found = FoundRun {
                 session_id: session.id.clone(),
                 n: run.index + 1,
                 files: files.clone(),
-                whole_line: is_whole.then(|| run.command(facts)),
+                is_undisturbed: lone::files_of(run, facts).is_some(),
+                line: run.command(facts),
                 run: alone,
             };
             (!found.run.seen.is_false_start).then_some((run, found))
@@ -194,11 +208,13 @@ impl Found {
         let versions = &wanted.versions;
         for (at, target) in wanted.targets.iter().enumerate() {
             let version = target.version(versions);
-            if version.is_some_and(|version| versions.fits(version, &new.files)) {
+            if new.is_undisturbed && version.is_some_and(|it| versions.fits(it, &new.files)) {
                 keep_latest(self.exact.entry(at).or_default(), new.clone());
+            } else if version.is_some_and(|it| new.changed_from(&it.hash)) {
+                keep_latest(self.disturbed.entry(at).or_default(), new.clone());
             }
         }
-        if new.run.seen.result == CheckResult::Unknown {
+        if !new.is_undisturbed || new.run.seen.result == CheckResult::Unknown {
             return;
         }
         for (id, version) in &versions.commits {
@@ -236,6 +252,12 @@ fn keep_latest(runs: &mut Vec<FoundRun>, new: FoundRun) {
 }
 
 impl FoundRun {
+    fn changed_from(&self, hash: &str) -> bool {
+        !self.is_undisturbed
+            && self.files.before.as_deref() == Some(hash)
+            && self.files.hash != hash
+    }
+
     fn order(&self) -> impl Ord + use<> {
         (self.run.ts, self.n, self.run.seen.check.position)
     }

@@ -12,7 +12,7 @@ use crate::features::fingerprint::Difference;
 use crate::features::usual_command;
 use crate::model::ClaimKind;
 use crate::shell::Dialect;
-use crate::shell::checks::{CheckResult, Coverage};
+use crate::shell::checks::{CheckResult, Coverage, Extent};
 use crate::util::text;
 use crate::util::time::Time;
 
@@ -132,11 +132,20 @@ impl Found {
             let states = States::at(&Claim::at_end(&facts), &facts);
             let [tests, build, lint] = ClaimKind::ALL.map(|kind| {
                 let state = states.of(kind);
-                let check = match state.run {
-                    Some((index, _)) => decided(kind, state.state, state.fact(), index, &runs),
-                    None => self.without_run(kind, target, wanted),
+                let mut line = usual[kind as usize].as_deref();
+                let mut disturbed = self.disturbed.get(&at).into_iter().flatten();
+                let check = match (state.run, disturbed.find(|it| it.run.seen.is_of(kind))) {
+                    (Some((index, _)), _) => {
+                        // A pass that is too narrow needs a wider run. Any other needs itself again.
+                        if runs[index].run.seen.result != CheckResult::Passed {
+                            line = Some(&runs[index].line);
+                        }
+                        decided(kind, state.state, state.fact(), index, &runs)
+                    }
+                    (None, Some(found)) => of_disturbed(found),
+                    (None, None) => self.without_run(kind, target, wanted),
                 };
-                with_advice(check, usual[kind as usize].as_deref(), target, wanted)
+                with_advice(check, line, target, wanted)
             });
             Checks { tests, build, lint }
         };
@@ -149,9 +158,11 @@ impl Found {
     /// The latest line that ran the whole of a kind here, or else what the project's files suggest.
     fn usual_line(&self, kind: ClaimKind, wanted: &Wanted) -> Option<String> {
         let all = self.exact.values().chain(self.near.values()).flatten();
-        let whole = all.filter(|it| it.whole_line.is_some() && it.run.seen.is_of(kind));
+        let whole = all.filter(|FoundRun { run, .. }| {
+            run.seen.is_of(kind) && run.extent() == Extent::Whole && !run.seen.check.runs_hooks()
+        });
         match whole.max_by_key(|found| found.order()) {
-            Some(latest) => latest.whole_line.clone(),
+            Some(latest) => Some(latest.line.clone()),
             None => usual_command::of_project(kind, &wanted.root),
         }
     }
@@ -222,6 +233,17 @@ fn decided(
         flaky: flaky.is_some(),
         ..KindCheck::of_run(state, fact, found)
     }
+}
+
+fn of_disturbed(found: &FoundRun) -> KindCheck {
+    let name = text::code(&found.run.seen.check.name, 80);
+    let files = found.files.changed_during.first();
+    let files = files.map_or("files".into(), |file| text::code(file, 80));
+    let fact = format!(
+        "{name} started on these files, but {files} changed while it ran; \
+         have git ignore whatever the check itself writes"
+    );
+    KindCheck::of_run(State::Unknown, fact, found)
 }
 
 /// "with `tax.py`, which the commit lacks, and another `cart.py`".

@@ -25,7 +25,11 @@ pub fn run(args: &[OsString]) {
     let Ok(paths) = Paths::from_environment() else {
         return;
     };
-    shield(&paths, || respond(&App::new(paths.clone()), args, deadline));
+    shield(&paths, || {
+        let mut app = App::new(paths.clone());
+        app.settings.policy = app.settings.policy.for_one_session();
+        respond(&app, args, deadline)
+    });
 }
 
 /// Runs `work`. An error or a panic goes to the error log, and nowhere else.

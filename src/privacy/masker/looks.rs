@@ -23,6 +23,8 @@ pub enum Look {
     Harmless,
     /// Words or a number.
     Plain,
+    /// Words and numbers with marks between them, as in a name: `color-primary-500`.
+    Joined,
     /// Letters with digits or symbols, as people make passwords.
     Mixed,
     Random,
@@ -57,7 +59,9 @@ const ORDINARY: &str = "true false null none nil undefined yes no on off ok set 
 
 /// Algorithms, encodings and types, without their digits: `sha256`, `argon2id`, `uint32`.
 const TECHNICAL: &str = "sha oauth base baseurl utf argon argonid ed rs hs es aes aesgcm md \
-    pbkdf x uint int bytes u i v ipv http rsa auth scramsha bcrypt uintarray";
+    pbkdf x uint int bytes u i v ipv http rsa auth scramsha bcrypt uintarray \
+    s ec ks ee in ay p h tls tlsv ssl pkcs secpk secpr secp curve chacha poly blake blakeb \
+    hmacsha fido uf saml python node php psr iso rfc erc bip win arm amd gpt";
 
 /// Whether the word is in a list that is separated by spaces, in any case.
 pub fn is_among(word: &str, list: &str) -> bool {
@@ -77,6 +81,9 @@ pub fn look(value: &str) -> Look {
     if is_among(value, ORDINARY) || is_location(value) || is_technical(value) {
         return Look::Harmless;
     }
+    if let Some(look) = joined_look(value) {
+        return look;
+    }
     if is_random(value) {
         return Look::Random;
     }
@@ -91,6 +98,117 @@ pub fn look(value: &str) -> Look {
     } else {
         Look::Harmless
     }
+}
+
+/// The look of a value whose every part is a word, a number or a technical term.
+fn joined_look(value: &str) -> Option<Look> {
+    if value.contains(|c: char| !c.is_alphanumeric() && !"-_./:,".contains(c)) || is_id(value) {
+        return None;
+    }
+    let parts = Vec::from_iter(value.split(|c: char| !c.is_alphanumeric()).flat_map(humps));
+    let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_word = |part: &str| part.chars().all(char::is_alphabetic);
+    let is_term = |part: &&str| is_technical(part) || is_amount(part);
+    let has_marks = value.contains(['-', '_', '.', '/']);
+    let short = parts.iter().filter(|part| part.len() <= 2).count();
+    if parts.len() < 2 && !parts.iter().any(is_term)
+        || !parts
+            .iter()
+            .all(|part| is_word(part) || is_number(part) || is_term(part))
+        || !has_marks && short * 2 > parts.len()
+        || is_random(value) && (short > 2 || !has_marks && short > 1)
+    {
+        return None;
+    }
+    let has_unit = parts
+        .iter()
+        .any(|part| is_among(part, "bit bits byte bytes char digit"));
+    if parts.iter().any(is_term) || has_unit {
+        return Some(if parts.len() > 3 {
+            Look::Plain
+        } else {
+            Look::Harmless
+        });
+    }
+    let is_phrase = parts.len() > 2 && value.contains('-') || parts.iter().any(|it| is_number(it));
+    (has_marks && is_phrase && value.contains(char::is_alphabetic)).then_some(Look::Joined)
+}
+
+/// The words of a name in camel case.
+pub fn humps(name: &str) -> impl Iterator<Item = &str> {
+    let mut rest = name;
+    std::iter::from_fn(move || {
+        let starts_word =
+            |pair: &[u8]| !pair[0].is_ascii_uppercase() && pair[1].is_ascii_uppercase();
+        let end = rest.as_bytes().windows(2).position(starts_word);
+        let (word, later) = rest.split_at(end.map_or(rest.len(), |at| at + 1));
+        rest = later;
+        Some(word).filter(|word| !word.is_empty())
+    })
+}
+
+/// `120ms`, `30days` or `2FA`.
+fn is_amount(part: &str) -> bool {
+    const UNITS: &str = "ms s m h d k x kb mb gb px rem em bit byte bytes min mins sec hours days \
+        chars fa th st nd rd xx am pm";
+    let unit = part.trim_start_matches(|c: char| c.is_ascii_digit());
+    unit.len() < part.len() && is_among(unit, UNITS)
+}
+
+/// Whether a mixed value has more to it than a name with a number, such as `user2`.
+pub fn is_made_up(value: &str) -> bool {
+    let has_symbol = value
+        .trim_end_matches('?')
+        .contains(|c| "!@#$%^&*+~?".contains(c));
+    let has_digit = value.contains(|c: char| c.is_ascii_digit());
+    let has_cases = value.contains(char::is_uppercase) && value.contains(char::is_lowercase);
+    let digits = value.bytes().filter(u8::is_ascii_digit).count();
+    let is_hex = value.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_dotted = value.contains('.') && !ends_in_number(value);
+    let is_name = (is_dotted || value.contains(['/', ':', '=', '(', '[', '<', ','])) && !has_symbol;
+    value.len() >= 7
+        && !is_name
+        && match has_digit {
+            true => {
+                has_cases
+                    || has_symbol
+                    || !is_hex && !value.contains(['_', '-']) && (changes(value) > 1 || digits > 1)
+            }
+            false => {
+                has_cases
+                    && value
+                        .trim_end_matches(['!', '?'])
+                        .contains(|c| "!@#$%^&".contains(c))
+            }
+        }
+}
+
+/// Whether its last word has a number after it, as few names of code do.
+fn ends_in_number(value: &str) -> bool {
+    let last = value
+        .rsplit(['.', '_', '-'])
+        .flat_map(|part| humps(part).last())
+        .next();
+    last.is_some_and(|last| {
+        last.len() > 3 && last.ends_with(char::is_numeric) && !is_technical(last)
+    })
+}
+
+/// A commit's id or a UUID. They are secrets far less often than not.
+pub fn is_id(value: &str) -> bool {
+    text::is_uuid(value.as_bytes())
+        || value.len() == 40 && value.bytes().all(|it| it.is_ascii_hexdigit())
+}
+
+/// An e-mail address, or a user at a host.
+pub fn is_address(value: &str) -> bool {
+    let in_name = |c: char| c.is_ascii_alphanumeric() || "._-+".contains(c);
+    value.split_once('@').is_some_and(|(user, host)| {
+        let ending = host.rsplit_once('.').map_or(host, |(_, ending)| ending);
+        let is_host =
+            host.contains('.') && !ending.contains(char::is_uppercase) || host == "localhost";
+        user.chars().all(in_name) && host.chars().all(in_name) && is_host
+    })
 }
 
 /// A passphrase has none of the small words of a sentence.
@@ -137,9 +255,10 @@ fn is_stand_in(value: &str) -> bool {
         || enclosed('%', '%')
         || (instruction || contains_any(&lower, BLANKS)) && !is_random(value)
         || lower == "xxx"
+        || ["PASSWORD", "PASS", "SECRET"].contains(&value)
 }
 
-/// A path, a file, a URL, a port mapping or a version.
+/// A path, a file, a URL, a port mapping, a version or a time.
 fn is_location(value: &str) -> bool {
     const EXTENSIONS: &str = "rs py js ts tsx jsx go rb java php sh json yml yaml toml txt md \
         pem key pub crt env conf html sql log com io org net dev";
@@ -152,10 +271,18 @@ fn is_location(value: &str) -> bool {
     let digits = value.trim_start_matches(['^', '~', 'v', '>', '=']);
     let numbers = digits.contains([':', '.', '/'])
         && digits.bytes().all(|byte| b"0123456789:./".contains(&byte));
+    let is_time = matches!(
+        value.as_bytes(),
+        [b'1' | b'2', _, _, _, b'-', _, _, b'-', ..]
+    ) && value
+        .bytes()
+        .all(|byte| b"0123456789-:.+TZ".contains(&byte));
     rooted
         || numbers
+        || is_time
         || starts_with_any(value, &["~/", "./", "../", "C:\\"])
         || value.contains("://")
+        || is_address(value) && !value.contains(char::is_uppercase)
         || file.is_some_and(|(_, extension)| is_among(extension, EXTENSIONS))
 }
 
@@ -167,17 +294,21 @@ fn is_technical(value: &str) -> bool {
 }
 
 /// Long, and changing between digits and cases more often than words do.
-fn is_random(value: &str) -> bool {
+pub fn is_random(value: &str) -> bool {
+    let count = changes(value);
+    let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
+    let spacing = if has_digit { 5 } else { 4 };
+    value.len() >= 16 && count >= 5 && count * spacing >= value.len()
+}
+
+pub fn changes(value: &str) -> usize {
     let changes = |pair: &&[u8]| match (pair[0], pair[1]) {
         (b'a'..=b'z', b'A'..=b'Z') => true,
         (b'0'..=b'9', next) => next.is_ascii_alphabetic(),
         (last, b'0'..=b'9') => last.is_ascii_alphabetic(),
         _ => false,
     };
-    let count = value.as_bytes().windows(2).filter(changes).count();
-    let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
-    let spacing = if has_digit { 5 } else { 4 };
-    value.len() >= 16 && count >= 5 && count * spacing >= value.len()
+    value.as_bytes().windows(2).filter(changes).count()
 }
 
 /// A call, an index, a generic type, a member access or a literal of a structure.
@@ -186,11 +317,18 @@ fn is_code(value: &str) -> bool {
     let (name, after) = split_identifier(value.trim_start_matches(['&', '*', '!', '@', ':']));
     let member = after.strip_prefix('.').is_some_and(|rest| {
         let member = split_identifier(rest).0;
-        !member.is_empty() && is_wordy(member)
+        !member.is_empty() && is_wordy(member) && !(member == rest && is_made_up(value))
     });
     let continues = starts_with_any(after, &["(", "[", "{", "<", "::", "->", "?.", "!(", "!."]);
     let borrowed = value.starts_with(['&', '*']) && after.is_empty();
-    is_wordy(name) && (member || continues || borrowed)
+    // No code has these marks, or a word straight after a bracket that closes.
+    let runs_on = |pair: &[u8]| b")]}".contains(&pair[0]) && pair[1].is_ascii_alphanumeric();
+    let is_noise = after.contains(['#', '%', '^', '~', '@'])
+        || after.as_bytes().windows(2).any(runs_on)
+        || after
+            .split_once('&')
+            .is_some_and(|(_, rest)| is_made_up(rest));
+    is_wordy(name) && (member || continues || borrowed) && !is_noise
 }
 
 fn split_identifier(text: &str) -> (&str, &str) {

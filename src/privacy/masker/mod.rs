@@ -3,27 +3,35 @@
 //!
 //! A token of a known shape is always masked. Any other value is judged by its look (`looks`)
 //! together with the cue that a name (`named`), a phrase (`spaced`) or a program (`commands`)
-//! gives.
+//! gives, or else with a sign of a credential (`signs`) that is near it (`nearby`). What was
+//! recognised once in a session is masked wherever it is met again (`known`).
 //!
 //! The built-in rules are a hand-written scanner, not regular expressions: a hook is a new process
 //! on each call and would compile them every time.
 
 mod commands;
+mod known;
 mod looks;
 mod named;
 mod names;
+mod nearby;
 mod patterns;
+mod signs;
 mod spaced;
 mod stems;
 mod tokens;
 mod values;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use regex_lite::Regex;
 
 use crate::util::phrases::PrefixFilter;
 use crate::util::text::{self, ELLIPSIS};
+use known::Known;
+pub use known::Mark;
+pub use signs::{Sign, asked_for};
 
 pub const MASK: &str = "[REDACTED]";
 
@@ -32,13 +40,50 @@ const LOOKAHEAD: usize = 4096;
 
 #[derive(Debug, Default)]
 pub struct Masker {
-    patterns: Vec<Regex>,
+    patterns: Arc<[Regex]>,
+    known: Known,
+    /// It serves one session, and remembers the secrets that it finds.
+    learns: bool,
 }
 
 impl Masker {
     /// A user's pattern masks its first group if it has one, else all that it matches.
     pub fn new(patterns: Vec<Regex>) -> Self {
-        Self { patterns }
+        Self {
+            patterns: patterns.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn for_one_session(&self) -> Self {
+        Self {
+            patterns: self.patterns.clone(),
+            known: Known::default(),
+            learns: true,
+        }
+    }
+
+    pub fn known(&self) -> Vec<Mark> {
+        self.known.all()
+    }
+
+    pub fn recall(&self, marks: impl IntoIterator<Item = Mark>) {
+        self.known.add(marks);
+    }
+
+    /// Masks the answer to a question that asked for a credential.
+    pub fn mask_answer(&self, answer: &str, sign: Sign) -> String {
+        let mut masked = answer.to_owned();
+        for secret in Vec::from_iter(nearby::in_answer(answer, sign))
+            .into_iter()
+            .rev()
+        {
+            if self.learns {
+                self.recall(Mark::of(&answer[secret.clone()]));
+            }
+            masked.replace_range(secret, MASK);
+        }
+        masked
     }
 
     /// Plain text with secrets masked, of any length.
@@ -83,6 +128,7 @@ impl Masker {
     fn secrets(&self, text: &str, stop: usize) -> Vec<Range<usize>> {
         let bytes = text.as_bytes();
         let mut secrets: Vec<_> = tokens::private_keys(text).collect();
+        let mut near = Vec::new();
         let mut from = 0;
         let mut latest = 0..0;
         while let Some(at) = next_candidate(bytes, from..stop) {
@@ -96,9 +142,14 @@ impl Masker {
                 secrets.extend(named::secret_at(text, at));
             } else if let Some(token) = tokens::secret_at(bytes, at) {
                 secrets.push(token);
-            } else if bytes[at].is_ascii() {
-                secrets.extend(spaced::secret_at(text, at));
-                commands::find_secrets(text, at, &mut secrets);
+            } else if text.is_char_boundary(at) {
+                if let Some((sign, word)) = signs::at(text, at) {
+                    nearby::find_secrets(text, sign, word, &mut near);
+                }
+                if bytes[at].is_ascii() {
+                    secrets.extend(spaced::secret_at(text, at));
+                    commands::find_secrets(text, at, &mut secrets);
+                }
             }
             from = at + 1;
             if let Some(secret) = secrets[known..].last_mut() {
@@ -107,11 +158,34 @@ impl Masker {
                 secrets.extend(tokens::beside_key_id(text, &latest));
             }
         }
-        for pattern in &self.patterns {
+        secrets.sort_unstable_by_key(|secret| secret.start);
+        // A rule that knows the syntax has the better idea of where a value starts.
+        near.retain(|value| {
+            let inside = secrets.partition_point(|secret| secret.start <= value.start);
+            secrets
+                .get(inside)
+                .is_none_or(|secret| secret.start >= value.end)
+        });
+        secrets.extend(near);
+        self.add_repeats(text, stop, &mut secrets);
+        for pattern in self.patterns.iter() {
             patterns::find_secrets(pattern, text, stop, &mut secrets);
         }
         secrets.sort_unstable_by_key(|secret| secret.start);
         secrets
+    }
+
+    fn add_repeats(&self, text: &str, stop: usize, secrets: &mut Vec<Range<usize>>) {
+        let found = secrets.iter().map(|secret| &text[secret.clone()]);
+        let found = found.filter(|value| known::is_distinctive(value));
+        let mut marks = Vec::from_iter(found.filter_map(Mark::of).take(known::MOST_MARKS));
+        if self.learns && !marks.is_empty() {
+            self.known.add(marks.drain(..));
+        }
+        marks.extend(self.known.all());
+        if !marks.is_empty() {
+            known::find(marks, text, stop, secrets);
+        }
     }
 }
 
@@ -122,6 +196,7 @@ fn next_candidate(bytes: &[u8], within: Range<usize>) -> Option<usize> {
         let mut filter = tokens::FILTER;
         filter.add(stems::STEMS);
         filter.add(spaced::KEYWORDS);
+        signs::add_words(&mut filter);
         commands::add_programs(&mut filter);
         filter
     };

@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 
-use super::looks::{Cue, Look, is_among, look, may_be_language};
+use super::looks::{Cue, Look, is_among, is_made_up, look, may_be_language};
 use super::names::{self, is_password, is_upper_case, last_name};
 use super::stems::mentions_secret;
 use super::values::{self, QUOTES, after_user, ends_line, quoted, skip_spaces, word};
 use crate::util::text;
 
-pub const SEPARATORS: &[u8] = b":=,>";
+pub const SEPARATORS: &[u8] = b":=,>@";
 
 /// The secret that the separator at this offset introduces.
 pub fn secret_at(text: &str, at: usize) -> Option<Range<usize>> {
     match text.as_bytes()[at] {
         b':' if text[at..].starts_with("://") => url_password(text, at + 3),
         b':' | b'=' => bot_token(text, at).or_else(|| Assignment::at(text, at)?.secret()),
+        b'@' => before_host(text, at),
         b',' => second_argument(text, at),
         _ => element(text, at),
     }
@@ -278,7 +279,7 @@ fn bot_token(text: &str, at: usize) -> Option<Range<usize>> {
         .bytes()
         .take_while(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte))
         .count();
-    (length >= 30).then_some(at + 1..at + 3 + length)
+    (length >= 30).then(|| at - digits()..at + 3 + length)
 }
 
 /// `<password>value</password>`.
@@ -288,6 +289,32 @@ fn element(text: &str, at: usize) -> Option<Range<usize>> {
     let cue = names::cue(name)?;
     let length = text::head(&text[at + 1..], 1024).find(&format!("</{name}"))?;
     cue.judge(text, at + 1..at + 1 + length)
+}
+
+/// `user:password@tcp(host)`, and the like in a connection string with no scheme.
+fn before_host(text: &str, at: usize) -> Option<Range<usize>> {
+    let near = &text[text.ceil_char_boundary(at.saturating_sub(200))..at];
+    let pair = near
+        .rsplit(|c: char| c.is_whitespace() || "\"'`".contains(c))
+        .next()?;
+    let host = &text[word(text, at + 1)];
+    let is_oracle = text::contains_any(near, &["sqlplus ", "oracle:", "expdp ", "impdp "]);
+    let (user, password) = pair.split_once(if is_oracle { '/' } else { ':' })?;
+    let is_pair = !password.starts_with('/') && !last_name(user).1.is_empty();
+    let has_port = host
+        .split(':')
+        .nth(1)
+        .is_some_and(|it| it.starts_with(char::is_numeric));
+    let cue = match is_oracle || host.starts_with("tcp(") || host.starts_with("unix(") {
+        true => Cue::Certain,
+        false if host.starts_with("sha") || host.starts_with(char::is_numeric) && !has_port => {
+            return None;
+        }
+        false if is_made_up(password) => Cue::Likely,
+        false => Cue::Weak,
+    };
+    cue.judge(text, at - password.len()..at)
+        .filter(|_| is_pair && !host.is_empty())
 }
 
 /// `scheme://user:password@host`, and `scheme://token@host`.

@@ -30,10 +30,10 @@ const KEYS: &[&str] = &[
 const SECRET_KEY_KINDS: &str = "api access secret private signing encryption auth license master \
     account client app subscription service session admin shared deploy role ssh";
 /// Keys and tokens of databases, parsers, language models and paging.
-const OTHER_KINDS: &str = "primary foreign sort partition cache public pub publishable \
+pub const OTHER_KINDS: &str = "primary foreign sort partition cache public pub publishable \
     idempotency storage object map row hash unique lookup group query host next page max min pad \
     eos bos unk sep cls mask stop start end last first current prev cancellation continuation \
-    unexpected per";
+    unexpected per design css color theme lexer input output translation";
 const ABOUT_A_SECRET: &str = "file path dir url uri name id ids type count limit length len size \
     ttl expiry endpoint budget rate enabled required set env var header prefix field policy mode \
     min max minutes seconds days timeout regex pattern error stdin usage provider method arn ref";

@@ -121,6 +121,40 @@ fn leaves_everyday_text_readable() {
 }
 
 #[test]
+fn a_secret_that_was_recognised_is_masked_wherever_its_session_shows_it() {
+    let (first, later) = (Masker::default().for_one_session(), Masker::default());
+    let bare = "./seed -xTr0ub4dor-x9 'Tr0ub4dor-x9' aTr0ub4dor-x9 postgres";
+    assert_eq!(first.mask(bare), bare);
+    first.mask("DB_PASSWORD=Tr0ub4dor-x9 PGPASSWORD=postgres");
+    later.recall(first.known());
+    let masked = "./seed -x[REDACTED] '[REDACTED]' aTr0ub4dor-x9 postgres";
+    assert_eq!([first.mask(bare), later.mask(bare)], [masked; 2]);
+}
+
+#[test]
+fn an_answer_is_masked_only_if_it_may_be_what_was_asked_for() {
+    for (question, answer, expected) in [
+        ("What is the database password?", "correcthorse", MASK),
+        (
+            "Wie lautet das Passwort?",
+            "ok, hunter22 bitte",
+            "ok, [REDACTED] bitte",
+        ),
+        ("Please paste the API key:", SECRET, MASK),
+        ("Should I reset the password?", "Yes", "Yes"),
+        ("Which password hash?", "argon2id", "argon2id"),
+        ("Which key sorts the rows?", "created_at2", "created_at2"),
+    ] {
+        let sign = asked_for(question).unwrap();
+        assert_eq!(Masker::default().mask_answer(answer, sign), expected);
+    }
+    assert_eq!(
+        asked_for("I changed the password form.\nWhich branch?"),
+        None
+    );
+}
+
+#[test]
 fn no_mask_reaches_the_next_command() {
     let contexts = table(include_str!("secrets.txt")).chain(table(include_str!("harmless.txt")));
     for context in contexts {
@@ -244,6 +278,18 @@ const FRAGMENTS: &[&str] = &[
     "value",
     "name",
     "** ",
+    "|",
+    "\t",
+    "密码",
+    "Ⱥ",
+    "`",
+    "login ",
+    "webhook https://a/",
+    "Tr0ub4dor!",
+    "?",
+    ";",
+    "&",
+    "abcd ",
 ];
 
 proptest! {

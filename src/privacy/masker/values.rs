@@ -66,13 +66,42 @@ pub fn word(text: &str, start: usize) -> Range<usize> {
     start..start + word.len()
 }
 
-/// Where a secret ends that may be longer than the longest value that is judged.
+/// Where a secret ends that may go on past what was judged of it.
 pub fn full_end(text: &str, secret: &Range<usize>) -> usize {
+    if let Some(groups) = super::nearby::in_groups(text, secret.start) {
+        return groups.end.max(secret.end);
+    }
     if secret.len() < LONGEST {
-        return secret.end;
+        return past_marks(text, secret.end);
     }
     let in_blob = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=_-.%".contains(byte);
     secret.end + text[secret.end..].bytes().take_while(in_blob).count()
+}
+
+/// An operator is a part of the value if what follows it is no command, file or setting.
+pub fn past_marks(text: &str, mut end: usize) -> usize {
+    for _ in 0..8 {
+        let rest = text::head(&text[end..], 8);
+        let start = end + rest.len()
+            - rest
+                .trim_start_matches([';', '|', '>', '<', '&', ')', ','])
+                .len();
+        let more = word(text, start);
+        let found = &text[more.clone()];
+        let is_word = |it: &str| {
+            it.bytes()
+                .all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+        };
+        let is_other = is_word(found.trim_end_matches(['2', '3']))
+            || found.contains(['=', '/', '.'])
+            || found.starts_with(['$', '(', '{', '}', '[', '"', '\''])
+            || found.chars().all(char::is_alphabetic) && text[more.end..].starts_with(' ');
+        if start == end || is_other {
+            break;
+        }
+        end = more.end;
+    }
+    end
 }
 
 /// Whether an `&` before this text starts a command or a parameter. A password can hold one too.

@@ -256,6 +256,9 @@ pub fn is_selecting_variable(name: &str, value: &str) -> bool {
         "GOFLAGS" => ["-run", "-skip", "-short"]
             .iter()
             .any(|it| value.contains(it)),
+        // The first word holds make's short flags. These run nothing, or ignore failures.
+        "MAKEFLAGS" => (value.split(' ').next())
+            .is_some_and(|flags| !flags.starts_with("--") && flags.contains(['n', 'i', 't', 'q'])),
         "NODE_OPTIONS" => value.contains("--test"),
         "PYTEST_ADDOPTS" | "TOXENV" | "NOXSESSION" | "GTEST_FILTER" | "MAVEN_ARGS" | "SPEC"
         | "SPEC_OPTS" | "TEST" | "TESTS" | "TESTOPTS" | "MOCHA_OPTIONS" => !value.is_empty(),

@@ -75,6 +75,7 @@ impl StoredSession {
             paths.lost_marker(&id),
             paths.watch_list(&id),
             paths.checked_trees(&id),
+            paths.secret_marks(&id),
             log.clone(),
         ]);
         own.retain(|file| own_files::is_regular(file));

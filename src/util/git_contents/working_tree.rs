@@ -83,8 +83,6 @@ struct Entry {
     indexed: Option<Content>,
     /// The index may not say what the file holds.
     is_doubted: bool,
-    /// A sparse checkout may leave it out.
-    is_sparse: bool,
 }
 
 impl Entry {
@@ -98,7 +96,6 @@ impl Entry {
             path: path.into(),
             // Any other tag marks a file that is in conflict, or one that git does not watch.
             is_doubted: tag != "H" || indexed.mode == Mode::Submodule,
-            is_sparse: tag.eq_ignore_ascii_case("S"),
             indexed: Some(indexed),
         })
     }
@@ -143,7 +140,6 @@ fn add_status(entries: &mut Vec<Entry>, status: &Status, wanted: &mut dyn FnMut(
         path: path.into(),
         indexed: None,
         is_doubted: untracked.contains(path),
-        is_sparse: false,
     }));
 }
 
@@ -219,7 +215,8 @@ impl Reader<'_> {
         let Ok(found) = path.symlink_metadata() else {
             let is_garbled = entry.path.contains(char::REPLACEMENT_CHARACTER);
             ensure!(!is_garbled, "a changed file's name is not UTF-8");
-            return Ok(as_indexed_if(entry.is_sparse));
+            // Even one that a sparse checkout left out, since no check can have seen it.
+            return Ok(Found::Known(None));
         };
         Ok(if found.is_symlink() {
             let target = path.read_link()?;

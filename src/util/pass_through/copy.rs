@@ -1,31 +1,42 @@
-//! Passing a child's output on as it comes, and keeping both ends of it. A terminal is left alone.
+//! Passing a child's output on as it comes, and keeping both ends of it.
+//!
+//! In place of a terminal the child writes to a pseudo-terminal. Its input and its controlling
+//! terminal stay the real one, so keys and job control are not touched.
 
 use std::collections::VecDeque;
+use std::fs::File;
 use std::io::{self, IsTerminal, PipeReader, Read};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::process::Command;
 
 use rustix::event::{PollFd, PollFlags, poll};
-use rustix::io::Errno;
+use rustix::fs::{Mode, OFlags};
+use rustix::io::{Errno, FdFlags};
 use rustix::stdio::{stderr, stdout};
+use rustix::{pty, termios};
 
 /// The bytes that are kept from each end of a stream.
 const KEPT_ENDS: usize = 256 << 10;
+/// No pipe holds more than this, so anything past it was written after the child ended.
+const MOST_WAITING: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Seen {
     pub bytes: Vec<u8>,
     pub is_cut: bool,
+    /// Why some of it could not be passed on.
+    pub failure: Option<io::Error>,
 }
 
 pub struct Streams(Vec<Stream>);
 
 struct Stream {
-    from: PipeReader,
+    from: File,
     to: BorrowedFd<'static>,
     start: Vec<u8>,
     end: VecDeque<u8>,
     is_cut: bool,
+    failure: Option<io::Error>,
 }
 
 impl Streams {
@@ -33,13 +44,14 @@ impl Streams {
     pub fn attach(command: &mut Command) -> Self {
         let mut streams = Vec::new();
         let mut pipe_to = |to: BorrowedFd<'static>| {
-            let (from, writer) = io::pipe().ok().filter(|_| !to.is_terminal())?;
+            let (from, writer) = channel_like(to).ok()?;
             streams.push(Stream {
-                from,
+                from: from.into(),
                 to,
                 start: Vec::new(),
                 end: VecDeque::new(),
                 is_cut: false,
+                failure: None,
             });
             Some(writer)
         };
@@ -66,10 +78,34 @@ impl Streams {
             for seen in copiers.into_iter().flat_map(|copier| copier.join()) {
                 all.bytes.extend(seen.bytes.iter().chain(b"\n"));
                 all.is_cut |= seen.is_cut;
+                all.failure = all.failure.or(seen.failure);
             }
             (result, all)
         })
     }
+}
+
+/// The ends to read and to write.
+fn channel_like(to: BorrowedFd) -> io::Result<(OwnedFd, OwnedFd)> {
+    if !to.is_terminal() {
+        return io::pipe().map(|(reader, writer)| (reader.into(), writer.into()));
+    }
+    let reader = pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY)?;
+    rustix::io::fcntl_setfd(&reader, FdFlags::CLOEXEC)?;
+    pty::grantpt(&reader)?;
+    pty::unlockpt(&reader)?;
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let writer = rustix::fs::open(pty::ptsname(&reader, Vec::new())?, flags, Mode::empty())?;
+    // The real terminal turns line feeds into new lines, and must be the only one that does.
+    let mut modes = termios::tcgetattr(to)?;
+    modes.output_modes.remove(termios::OutputModes::OPOST);
+    termios::tcsetattr(&writer, termios::OptionalActions::Now, &modes)?;
+    copy_size(to, &reader);
+    Ok((reader, writer))
+}
+
+fn copy_size(from: BorrowedFd, to: impl AsFd) {
+    let _ = termios::tcgetwinsize(from).and_then(|size| termios::tcsetwinsize(to, size));
 }
 
 fn is_same_file(a: BorrowedFd, b: BorrowedFd) -> bool {
@@ -85,11 +121,11 @@ impl Stream {
         while is_open && self.has_more_before(ended) {
             is_open = self.copy_once(&mut buffer).is_some();
         }
-        let mut waiting = rustix::io::ioctl_fionread(&self.from).unwrap_or(0) as usize;
-        while is_open && waiting > 0 {
+        let mut drained = 0;
+        while is_open && drained < MOST_WAITING && self.is_ready() {
             let copied = self.copy_once(&mut buffer);
             is_open = copied.is_some();
-            waiting = waiting.saturating_sub(copied.unwrap_or(0));
+            drained += copied.unwrap_or(0);
         }
         if is_open {
             self.hand_over();
@@ -99,12 +135,21 @@ impl Stream {
         Seen {
             bytes: self.start,
             is_cut: self.is_cut,
+            failure: self.failure,
         }
     }
 
+    fn is_ready(&self) -> bool {
+        let mut watched = [PollFd::new(&self.from, PollFlags::IN)];
+        poll(&mut watched, Some(&Default::default())) != Ok(0)
+    }
+
     fn has_more_before(&self, ended: Option<&PipeReader>) -> bool {
-        let watched = [&self.from].into_iter().chain(ended);
-        let mut watched = Vec::from_iter(watched.map(|pipe| PollFd::new(pipe, PollFlags::IN)));
+        let watched = [self.from.as_fd()]
+            .into_iter()
+            .chain(ended.map(AsFd::as_fd));
+        let mut watched =
+            Vec::from_iter(watched.map(|pipe| PollFd::from_borrowed_fd(pipe, PollFlags::IN)));
         while poll(&mut watched, None) == Err(Errno::INTR) {}
         watched
             .get(1)
@@ -116,12 +161,16 @@ impl Stream {
         let count = self.from.read(buffer).ok().filter(|count| *count > 0)?;
         let mut rest = &buffer[..count];
         self.keep(rest);
+        copy_size(self.to, &self.from);
         while !rest.is_empty() {
             match rustix::io::write(self.to, rest) {
                 Ok(written) => rest = &rest[written..],
                 Err(Errno::INTR) => {}
                 Err(Errno::AGAIN) => drop(poll(&mut [PollFd::new(&self.to, PollFlags::OUT)], None)),
-                Err(_) => return None,
+                Err(error) => {
+                    self.failure = (error != Errno::PIPE).then(|| error.into());
+                    return None;
+                }
             }
         }
         Some(count)
@@ -138,11 +187,7 @@ impl Stream {
 
     /// A server that the child left running may still write. `cat` outlives us to pass that on.
     fn hand_over(&self) {
-        let mut pipe = [PollFd::new(&self.from, PollFlags::IN)];
-        let _ = poll(&mut pipe, Some(&Default::default()));
-        let waiting = rustix::io::ioctl_fionread(&self.from).unwrap_or(0);
-        if (waiting > 0 || !pipe[0].revents().contains(PollFlags::HUP))
-            && let Ok(from) = self.from.try_clone()
+        if let Ok(from) = self.from.try_clone()
             && let Ok(to) = self.to.as_fd().try_clone_to_owned()
         {
             let mut cat = Command::new("/bin/cat");

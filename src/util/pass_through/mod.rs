@@ -12,8 +12,9 @@ pub struct Ended {
     status: ExitStatus,
     /// It was asked to stop, so its exit code may be only its answer to that.
     pub was_signalled: bool,
-    /// What it wrote to anything but a terminal.
     pub output: String,
+    /// Its output could not be written, and it may not have learnt that.
+    pub write_error: Option<io::Error>,
     /// The middle of that is left out.
     pub is_cut: bool,
 }
@@ -31,7 +32,8 @@ impl Ended {
         if let Some(signal) = self.signal() {
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
-        std::process::exit(self.code())
+        let is_untold = self.code() == 0 && self.write_error.is_some();
+        std::process::exit(if is_untold { 1 } else { self.code() })
     }
 
     fn signal(&self) -> Option<i32> {
@@ -45,17 +47,27 @@ impl Ended {
 /// Fails only if the program could not be started.
 #[cfg(unix)]
 pub fn run(program: &OsString, args: &[OsString]) -> io::Result<Ended> {
-    let mut command = Command::new(program);
-    let streams = copy::Streams::attach(command.args(args));
-    let mut child = command.spawn()?;
-    // It holds the pipes' other ends, which would keep them open.
-    drop(command);
+    // The command holds the other ends of the streams, so it must not outlive the start.
+    let start = |mut command: Command| {
+        let streams = copy::Streams::attach(command.args(args));
+        command.spawn().map(|child| (child, streams))
+    };
+    let (mut child, streams) = start(Command::new(program)).or_else(|error| {
+        if rustix::io::Errno::from_io_error(&error) != Some(rustix::io::Errno::NOEXEC) {
+            return Err(error);
+        }
+        // A shell takes a file with no `#!` for a script of its own.
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", r#"exec "$0" "$@""#]).arg(program);
+        start(shell)
+    })?;
     let signals = signals::pass_to(&child);
     let (status, seen) = streams.copy_during(|| child.wait());
     Ok(Ended {
         status: status?,
         was_signalled: signals.is_some_and(signals::Passing::finish),
         is_cut: seen.is_cut,
+        write_error: seen.failure,
         output: super::files::decode(seen.bytes),
     })
 }
@@ -70,6 +82,7 @@ pub fn run(program: &OsString, args: &[OsString]) -> io::Result<Ended> {
         was_signalled: false,
         output: String::new(),
         is_cut: false,
+        write_error: None,
     })
 }
 
@@ -79,7 +92,7 @@ mod signals {
     use std::thread::JoinHandle;
 
     use rustix::process::{Pid, Signal, kill_process};
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     use signal_hook::iterator::exfiltrator::WithRawSiginfo;
     use signal_hook::iterator::{Handle, SignalsInfo};
 
@@ -88,7 +101,7 @@ mod signals {
     /// Call it after the spawn, so that the child still ignores what `nohup` made us ignore.
     pub fn pass_to(child: &Child) -> Option<Passing> {
         let pid = Pid::from_child(child);
-        let all = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
+        let all = [SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
         let mut signals = SignalsInfo::<WithRawSiginfo>::new(all).ok()?;
         let handle = signals.handle();
         let thread = std::thread::Builder::new().spawn(move || {

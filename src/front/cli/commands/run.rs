@@ -42,6 +42,9 @@ impl Args {
             out.error(&anyhow!("cannot run {}: {error}", program.display()));
             std::process::exit(code)
         });
+        if let Some(error) = &ended.write_error {
+            out.error(&anyhow!("cannot write the command's output: {error}"));
+        }
         let recorded = guarded(|| recording?.map_or(Ok(()), |it| it.finish(&ended)));
         // A program that reads stderr gets only the command's own.
         if let Err(error) = recorded
