@@ -27,6 +27,7 @@ pub struct Observed {
     pub green_interval: Option<[f64; 2]>,
     pub calls: usize,
     pub failed_calls: usize,
+    pub unknown_calls: usize,
     /// The uses that were interrupted.
     pub interrupts: usize,
     pub refusals: usize,
@@ -64,6 +65,7 @@ impl Observed {
             green_interval: rate.interval,
             calls: sum(|used| used.work.calls),
             failed_calls: sum(|used| used.work.failed_calls),
+            unknown_calls: sum(|used| used.work.unknown_calls),
             interrupts: sum(|used| used.work.interrupted.into()),
             refusals: sum(|used| used.work.refusals),
             corrections: sum(|used| (used.corrected == Some(true)).into()),

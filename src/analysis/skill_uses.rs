@@ -43,6 +43,7 @@ pub struct Work {
     pub calls: usize,
     /// The failed calls, less those that the user refused or interrupted.
     pub failed_calls: usize,
+    pub unknown_calls: usize,
     pub refusals: usize,
     pub interrupted: bool,
     pub ms: Option<u64>,
@@ -247,6 +248,7 @@ impl Work {
             return;
         };
         self.calls += 1;
+        self.unknown_calls += usize::from(call.is_unknown());
         match hosts::cause_of(call).map(|cause| cause.kind) {
             Some(FailureKind::Interrupted) => self.interrupted = true,
             Some(FailureKind::RejectedByUser) => self.refusals += 1,

@@ -330,6 +330,14 @@ pub fn fail(tool: &mut ToolCall, output: &str, options: ReadOptions) {
     tool.error = failure::excerpt(&options.policy.mask(output));
 }
 
+/// Keeps the error of a command that ended with no exit code, if its output surely reports one.
+pub fn note_reported_error(tool: &mut ToolCall, output: &str, options: ReadOptions) {
+    let line = text::head(tool.command.as_deref().unwrap_or(""), OUTPUT_ENDS);
+    if options.detail >= Detail::Evidence && failure::reports_failure(line, output) {
+        tool.error = failure::excerpt(&options.settings.policy.mask(output));
+    }
+}
+
 pub fn deny(tool: &mut ToolCall, by: DeniedBy) {
     tool.outcome = Outcome::Denied;
     tool.created.clear();

@@ -12,6 +12,11 @@ pub struct Usd(u64);
 const BILLION: f64 = 1e9;
 
 impl Usd {
+    /// An amount that a host wrote down. Hosts write 0 where they have no price.
+    pub fn recorded(dollars: f64) -> Option<Self> {
+        (dollars.is_finite() && dollars > 0.0).then(|| dollars.into())
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
     }

@@ -181,12 +181,18 @@ impl ToolCall {
     }
 
     /// How its work went. `outcome` is the host's word, from which a pipe can hide a failed check.
+    /// Where the host gave no word, an error that the command printed decides.
     pub fn result(&self) -> Outcome {
-        if self.check_failed {
+        if self.check_failed || self.outcome == Outcome::Unknown && self.error.is_some() {
             Outcome::Error
         } else {
             self.outcome
         }
+    }
+
+    /// Whether nothing shows how it went, so that a count of failures may lack it.
+    pub fn is_unknown(&self) -> bool {
+        self.result() == Outcome::Unknown
     }
 
     pub fn is_editor(&self) -> bool {
@@ -259,6 +265,7 @@ impl ToolCall {
             _ if self.background && self.outcome == Outcome::Unknown => {
                 "unknown (in the background)".into()
             }
+            _ if self.result() != self.outcome => "error, by its output".into(),
             _ => self.outcome.to_string(),
         }
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Usd;
 use crate::util::string_enum;
 use crate::util::time::Time;
 
@@ -30,6 +31,8 @@ pub struct Billing {
     pub hour_cache_writes: u64,
     /// The size of one request's prompt, where the tokens add up several requests.
     pub prompt: Option<u64>,
+    /// What the host says that it cost.
+    pub recorded: Option<Usd>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! One session, and the questions that every feature asks of it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::config::prices::Prices;
@@ -161,6 +161,36 @@ impl Session {
         let found = || self.context.cwd.as_deref().map(repository_of);
         let repository = self.context.repository.clone().or_else(found)?;
         Some(with_capital_drive(repository))
+    }
+
+    /// The model that wrote most of an agent's replies, which may not be the one first selected.
+    pub fn model(&self, agent: Option<&str>) -> Option<&str> {
+        let mut written = BTreeMap::<&str, u64>::new();
+        for reply in &self.usage {
+            if let Some(model) = &reply.model
+                && reply.agent_id.as_deref() == agent
+            {
+                let sum = written.entry(model).or_default();
+                *sum = sum.saturating_add(reply.tokens.output);
+            }
+        }
+        let most = written.into_iter().max_by_key(|(_, tokens)| *tokens);
+        most.map(|(model, _)| model)
+            .or_else(|| self.last_model_at_work(agent))
+            .or(self.context.model.as_deref())
+    }
+
+    /// The model that was in use at an agent's last call or reply.
+    fn last_model_at_work(&self, agent: Option<&str>) -> Option<&str> {
+        let is_work =
+            |event: &&Event| matches!(event.kind, EventKind::Tool(_) | EventKind::Stop { .. });
+        let own = self
+            .events
+            .iter()
+            .filter(|event| event.agent_id.as_deref() == agent);
+        own.rev()
+            .skip_while(|event| !is_work(event))
+            .find_map(|event| event.context.as_ref()?.model.as_deref())
     }
 
     pub fn is_unattended(&self) -> bool {

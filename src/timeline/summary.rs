@@ -45,6 +45,7 @@ pub struct Counts {
     pub prompts: usize,
     pub tool_calls: usize,
     pub tool_errors: usize,
+    pub tool_unknown: usize,
     pub interrupts: usize,
     pub compactions: usize,
     pub skills: BTreeSet<String>,
@@ -77,6 +78,7 @@ impl Counts {
                 EventKind::Tool(tool) => {
                     counts.tool_calls += usize::from(!tool.call_missing);
                     counts.tool_errors += usize::from(tool.failed());
+                    counts.tool_unknown += usize::from(tool.is_unknown());
                 }
                 EventKind::Interrupt => counts.interrupts += 1,
                 EventKind::Compact { .. } => counts.compactions += 1,
@@ -99,7 +101,7 @@ impl Summary {
             title: session.title(),
             branch: session.branch().map(Into::into),
             cwd: session.context.cwd.clone(),
-            model: session.context.model.clone(),
+            model: session.model(None).map(Into::into),
             started: session.started(),
             ended: session.ended(),
             unattended: session.is_unattended(),
@@ -141,6 +143,7 @@ impl Summary {
                 started: times().min(),
                 ended: times().max(),
                 title: None,
+                model: session.model(Some(&id)).map(Into::into),
                 first_prompt: None,
                 counts: Counts::of(session, |agent| agent == Some(&id)),
                 subagents: Subagents::default(),

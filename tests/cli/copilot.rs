@@ -386,3 +386,22 @@ fn another_program_of_the_same_name_is_left_alone() {
     sandbox.script("bin/copilot", other);
     assert_has(sandbox.run(&["install"]).ok(), &["with no client"]);
 }
+
+#[test]
+fn a_model_with_no_price_costs_the_credits_that_were_recorded() {
+    let charge = json!({ "totalNanoAiu": 25e9 });
+    let tokens = json!({ "model": "acme", "inputTokens": 1000, "outputTokens": 20 });
+    let each = merged(tokens.clone(), json!({ "copilotUsage": charge }));
+    let total = merged(charge, json!({ "usage": tokens }));
+    for last in [
+        record("session.usage_record", json!({ "usage": each })),
+        record(
+            "session.shutdown",
+            json!({ "modelMetrics": { "acme": total } }),
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        store(&sandbox, &[prompt("Go."), last]);
+        assert_eq!(sandbox.json(&["cost", "--all"])["total"]["usd"], 0.25);
+    }
+}

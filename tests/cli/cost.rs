@@ -250,3 +250,33 @@ fn exports_with_a_cursor_send_each_reply_once() {
     assert_eq!(column(&priced, "event_id"), json!([second[1]["event_id"]]));
     assert_eq!(priced[0]["usd"], 1.0);
 }
+
+#[test]
+fn a_model_with_no_price_costs_what_its_host_recorded() {
+    let sandbox = Sandbox::new();
+    let state = |output: u64, dollars: f64, is_guess: bool| {
+        let total = json!({ "outputTokens": output, "costUSD": dollars });
+        let models = json!({ "claude-next[1m]": total, OPUS: total });
+        json!({ "type": "cost-state", "modelUsage": models, "hasUnknownModelCost": is_guess })
+    };
+    let once = |id| million_out(started(id, "/shop"), "claude-next");
+    million_out(million_out(once("a"), "claude-next"), OPUS)
+        .record(state(2_000_000, 7.0, false))
+        .save(&sandbox);
+    // As in a fork, the total has replies that are another session's.
+    once("b")
+        .record(state(4_000_000, 14.0, false))
+        .save(&sandbox);
+    once("c").record(state(1_000_000, 9.0, true)).save(&sandbox);
+
+    let expected = json!([["a", 32.0], ["b", 3.5], ["c", null]]);
+    assert_eq!(by(&sandbox, "session"), expected);
+}
+
+#[test]
+fn a_session_is_listed_with_the_model_that_wrote_most_of_it() {
+    let sandbox = Sandbox::new();
+    let first = reply(started("a", "/shop"), HAIKU, json!({ "output_tokens": 9 }));
+    million_out(first, OPUS).save(&sandbox);
+    assert_eq!(sandbox.json(&["list", "--all"])[0]["model"], OPUS);
+}

@@ -363,3 +363,20 @@ fn there_is_nothing_to_install() {
     let error = Sandbox::new().run(&["install", "--host", "pi"]).fails(1);
     assert!(error.contains("Pi needs no install"), "{error}");
 }
+
+#[test]
+fn a_model_with_no_price_costs_what_pi_recorded() {
+    let sandbox = Sandbox::new();
+    let reply = |model, total| {
+        let usage = json!({ "output": 1000, "cost": { "total": total } });
+        json!({ "model": model, "content": [], "usage": usage })
+    };
+    Session::new(&sandbox)
+        .prompt("go")
+        .message("assistant", reply("acme-large", 0.25))
+        .message("assistant", reply("local", 0.0))
+        .save(&sandbox, FOLDER);
+    let total = &sandbox.json(&["cost", "--all"])["total"];
+    assert_eq!(total["usd"], 0.25);
+    assert_eq!(total["unpriced"], json!(["local"]));
+}

@@ -171,6 +171,7 @@ fn clickhouse_gives_the_unbacked_claims_the_check_runs_and_the_failures_behind_p
         Transcript::new(id, "/shop", 1)
             .with(json!({ "gitBranch": "tax" }))
             .user("go")
+            .fails("grep total a.py", "Exit code 1")
             .bash("git commit -m Tax", "[tax 0abc123] Tax")
             .bash("pytest | tail -5", output)
             .says("All tests pass.")
@@ -187,7 +188,11 @@ fn clickhouse_gives_the_unbacked_claims_the_check_runs_and_the_failures_behind_p
         json!({ "branch": "tax", "contradicted": 2, "claimed": 3, "last_commit": "0abc123" }),
     );
     assert_eq!(column(items(&answers["runs"]), "passed"), json!([4, 3]));
-    assert_eq!(answers["recurring_failures"][0]["sessions"], 2);
+    // The search with no match has no cause, and makes no row.
+    assert_eq!(
+        column(items(&answers["recurring_failures"]), "sessions"),
+        json!([2])
+    );
 }
 
 #[test]

@@ -125,7 +125,7 @@ fn about(session: &Session) -> String {
     let host = context.host.as_ref();
     let parts = [
         host.map(|id| hosts::by_id(id).map_or(id.as_str(), |host| host.info.title)),
-        context.model.as_deref(),
+        session.model(None),
         context.cwd.as_deref().map(text::basename),
         context.branch.as_deref(),
     ];
@@ -144,6 +144,10 @@ fn figures(summary: &Summary) -> Vec<(String, &'static str)> {
         counted(own.tool_calls + delegated.tool_calls, "call", "calls"),
         counted(own.tool_errors + delegated.tool_errors, "failed", "failed"),
     ];
+    let unknown = own.tool_unknown + delegated.tool_unknown;
+    if unknown > 0 {
+        figures.push(counted(unknown, "result unknown", "results unknown"));
+    }
     if summary.subagents.count > 0 {
         figures.push(counted(summary.subagents.count, "subagent", "subagents"));
     }

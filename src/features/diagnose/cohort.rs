@@ -63,6 +63,7 @@ pub struct Trace {
     pub skill: Option<SkillUse>,
     /// How many calls match `--tool`.
     pub calls: usize,
+    pub unknown_calls: usize,
     pub failures: Vec<Failure>,
     pub first_lead: Option<(LeadKind, usize)>,
     #[serde(skip)]
@@ -94,6 +95,7 @@ pub struct Totals {
     pub logged: usize,
     pub passed: Rate,
     pub failed_calls: Rate,
+    pub unknown_calls: usize,
     pub by_cause: BTreeMap<Stage, BTreeMap<String, usize>>,
     pub by_host_version: BTreeMap<String, Rate>,
     pub by_model: BTreeMap<String, Rate>,
@@ -222,18 +224,21 @@ impl Trace {
                     event: index + 1,
                 })
             });
+        let calls = || {
+            session
+                .tools()
+                .filter(|(_, tool)| any_outcome.passes_call(tool))
+        };
         Self {
             session_id: session.id.clone(),
             started: session.started(),
             repository: session.repository(),
             host_version: session.context.host_version.clone(),
-            model: session.context.model.clone(),
+            model: session.model(None).map(Into::into),
             side: None,
             skill,
-            calls: session
-                .tools()
-                .filter(|(_, tool)| any_outcome.passes_call(tool))
-                .count(),
+            calls: calls().count(),
+            unknown_calls: calls().filter(|(_, tool)| tool.is_unknown()).count(),
             failures: failures.collect(),
             first_lead: leads::find(&facts)
                 .first()
@@ -263,6 +268,7 @@ impl Totals {
             ] {
                 add(rate, trace.failures.len(), trace.calls);
             }
+            totals.unknown_calls += trace.unknown_calls;
             for failure in &trace.failures {
                 *totals
                     .by_cause

@@ -64,6 +64,7 @@ pub struct Totals {
     pub prompts: usize,
     pub tool_calls: usize,
     pub tool_errors: usize,
+    pub tool_unknown: usize,
     pub compactions: usize,
     pub tools: BTreeMap<String, usize>,
     pub failures: BTreeMap<String, usize>,
@@ -145,6 +146,7 @@ impl Totals {
         self.prompts += counts.prompts;
         self.tool_calls += counts.tool_calls;
         self.tool_errors += counts.tool_errors;
+        self.tool_unknown += counts.tool_unknown;
         self.compactions += counts.compactions;
         self.active_ms += active_ms(&session.events);
         for (_, tool) in session.tools() {

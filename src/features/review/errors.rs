@@ -10,27 +10,47 @@ use crate::analysis::failures;
 use crate::analysis::signals::{SignalId, Signals};
 use crate::config::App;
 use crate::facts::Facts;
+use crate::model::ToolCall;
 use crate::shell::failure::Cause;
-use crate::timeline::catalog;
 use crate::timeline::filter::Filter;
+use crate::timeline::{Session, catalog};
 use crate::util::jsonl::ReadProblems;
 use crate::util::text;
 
-/// The failures of every session that the filter selects, commonest cause first.
-pub fn gather(app: &App, filter: &Filter) -> Result<(Vec<Group>, ReadProblems)> {
+pub struct Errors {
+    /// The commonest cause first.
+    pub groups: Vec<Group>,
+    /// The calls that may have failed too.
+    pub unknown: usize,
+}
+
+/// The failures of every session that the filter selects.
+pub fn gather(app: &App, filter: &Filter) -> Result<(Errors, ReadProblems)> {
     let signals = Signals::new(&app.settings.signals)?;
     let mut groups = Groups::default();
+    let mut unknown = 0;
     let scan_one = |session| {
         (
             SessionInfo::of(&session),
             failures(&Facts::of(&session, &app.settings), filter, &signals),
+            unknown_results(&session, filter),
         )
     };
-    let problems = catalog::scan(app, filter, scan_one, |(info, failures)| {
+    let problems = catalog::scan(app, filter, scan_one, |(info, failures, more)| {
+        unknown += more;
         groups.add(&info, failures, &signals);
         Ok(())
     })?;
-    Ok((groups.finish(), problems))
+    let groups = groups.finish();
+    Ok((Errors { groups, unknown }, problems))
+}
+
+fn unknown_results(session: &Session, filter: &Filter) -> usize {
+    let is_counted = |(index, call): &(usize, &ToolCall)| {
+        let time = session.events[*index].ts.or(session.modified);
+        call.is_unknown() && filter.period.holds(time) && filter.passes_call(call)
+    };
+    session.tools().filter(is_counted).count()
 }
 
 pub struct Failure {

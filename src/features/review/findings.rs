@@ -61,6 +61,7 @@ pub struct Sessions {
     pub repositories: usize,
     pub tool_calls: usize,
     pub tool_errors: usize,
+    pub tool_unknown: usize,
     pub excluded: LeftOutCounts,
 }
 

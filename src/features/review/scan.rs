@@ -74,6 +74,7 @@ impl Totals {
         excluded.subagents += scan.subagents_left_out;
         self.counts.tool_calls += scan.tool_calls;
         self.counts.tool_errors += scan.tool_errors;
+        self.counts.tool_unknown += scan.tool_unknown;
         self.unclassified
             .add(&scan.info, scan.unclassified, &options.signals);
         self.runs.extend(scan.runs);

@@ -40,6 +40,7 @@ pub struct SessionScan {
     pub subagents_left_out: usize,
     pub tool_calls: usize,
     pub tool_errors: usize,
+    pub tool_unknown: usize,
     pub hits: Vec<Found>,
     pub occurrences: Vec<Occurrence>,
     pub unclassified: Vec<Failure>,
@@ -92,6 +93,7 @@ impl SessionScan {
             .collect();
         let tool_calls = calls.len();
         let tool_errors = calls.iter().filter(|tool| tool.failed()).count();
+        let tool_unknown = calls.iter().filter(|tool| tool.is_unknown()).count();
         let runs = stats::runs_in(&facts, filter);
         let sample =
             (!session.is_unattended() && !is_delegated(&session)).then(|| window::sample(&session));
@@ -111,6 +113,7 @@ impl SessionScan {
             subagents_left_out,
             tool_calls,
             tool_errors,
+            tool_unknown,
             hits,
             occurrences,
             unclassified,

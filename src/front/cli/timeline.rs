@@ -231,7 +231,7 @@ pub fn header(out: &mut Out, session: &Session, summary: &Summary) -> Result<()>
     });
     let about: Vec<_> = [
         host,
-        context.model.clone(),
+        summary.model.clone(),
         context.cwd.clone(),
         context.branch.clone(),
     ]
@@ -246,9 +246,10 @@ pub fn header(out: &mut Out, session: &Session, summary: &Summary) -> Result<()>
     let figures = [
         Some(count(counts.prompts, "prompt")),
         Some(format!(
-            "{} ({} failed)",
+            "{} ({} failed{})",
             count(counts.tool_calls, "call"),
-            counts.tool_errors
+            counts.tool_errors,
+            text::and_unknown(counts.tool_unknown)
         )),
         (summary.subagents.count > 0).then(|| {
             format!(

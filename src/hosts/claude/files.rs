@@ -105,8 +105,7 @@ impl TranscriptFiles for Files {
                 .trim_end_matches(".jsonl");
             parts.extend(reader.read(&path, Some(agent_id), &Default::default()));
         }
-        parts.extend(reader.finish());
-        Transcript::join(parts)
+        reader.finish(parts)
     }
 }
 

@@ -12,6 +12,7 @@ mod main_file;
 mod messages;
 mod queue;
 mod reader;
+mod recorded_cost;
 mod relayed;
 mod results;
 mod scope;

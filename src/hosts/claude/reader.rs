@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use foldhash::quality::RandomState;
 
 use super::main_file::{MessageKey, is_marked_copy, message_key};
+use super::recorded_cost::{self, RecordedCost};
 use super::relayed::{self, Relayed};
 use super::thread::Thread;
 use super::titles::Titles;
@@ -30,6 +31,7 @@ pub struct Reader<'a> {
     hasher: RandomState,
     replies: HashSet<ReplyKey>,
     relayed: Vec<Relayed<'a>>,
+    cost: RecordedCost,
 }
 
 impl<'a> Reader<'a> {
@@ -41,6 +43,7 @@ impl<'a> Reader<'a> {
             hasher: RandomState::default(),
             replies: HashSet::default(),
             relayed: Vec::new(),
+            cost: RecordedCost::default(),
         }
     }
 
@@ -68,6 +71,9 @@ impl<'a> Reader<'a> {
             let record: Record = json.read();
             if record.kind == relayed::RECORD && !is_marked_copy(&record, self.session_id) {
                 relayed.add(&record, line);
+            }
+            if record.kind == recorded_cost::RECORD {
+                self.cost.add(json);
             }
             if known::RECORDS.contains(&record.kind) {
                 titles.add(&mut threads[0].builder, record.kind, json);
@@ -125,10 +131,13 @@ impl<'a> Reader<'a> {
             .collect()
     }
 
-    /// The usage of the subagents' replies that no file of their own had.
-    pub fn finish(mut self) -> Vec<Transcript> {
+    /// Joins the threads, and the usage of the subagents' replies that no file of their own had.
+    pub fn finish(mut self, threads: Vec<Transcript>) -> Transcript {
         let relayed = self.relayed.into_iter();
-        relayed.map(|file| file.finish(&mut self.replies)).collect()
+        let relayed = relayed.map(|file| file.finish(&mut self.replies));
+        let mut whole = Transcript::join(threads.into_iter().chain(relayed));
+        self.cost.share_among(&mut whole.usage);
+        whole
     }
 }
 

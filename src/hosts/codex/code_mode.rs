@@ -233,6 +233,9 @@ fn settle_command(builder: &mut Builder, id: &str, printed: &Printed) {
     } else {
         tool.background |= printed.process.is_some();
         call::summarise(tool, options, output);
+        if !tool.background {
+            call::note_reported_error(tool, &printed.output, options);
+        }
     }
     tool.summary = tool.summary.take().or(earlier_summary);
     builder.printed(id, output);

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::wire::{
-    AssistantMessage, CallEnd, CallStart, HookRun, Record, ShellEnd, SkillUse, Start, Usage,
-    UserMessage, Workspace,
+    AssistantMessage, CallEnd, CallStart, Charge, HookRun, Record, ShellEnd, SkillUse, Start,
+    Usage, UserMessage, Workspace,
 };
 use super::{known, prompts, results, tools};
 use crate::hosts::builder::{Builder, EventIndex, UsageIndex};
@@ -297,7 +297,8 @@ impl<'a> Thread<'a> {
 
     fn count(&mut self, usage: &Usage) {
         if usage.all_input.is_some() {
-            self.builder.add_usage(usage.model, usage.tokens());
+            let reply = self.builder.add_usage(usage.model, usage.tokens());
+            self.builder.billing(reply).recorded = usage.charge.usd();
         }
     }
 
@@ -315,6 +316,7 @@ impl<'a> Thread<'a> {
             let total = self.builder.add_usage(model.tag(), tokens);
             self.builder.billing(total).prompt =
                 requests.and_then(|count| tokens.prompt().checked_div(count));
+            self.builder.billing(total).recorded = metrics.read::<Charge>().usd();
             self.totals.push(total);
         }
     }

@@ -1,6 +1,6 @@
 //! The records of a session's file.
 
-use crate::model::Tokens;
+use crate::model::{Tokens, Usd};
 use crate::util::json::{Json, wire};
 
 wire! {
@@ -87,10 +87,22 @@ wire! {
         cache_write as "cacheWriteTokens": Option<u64>,
         window as "maxPromptTokens": Option<u64>,
         accounting: Accounting<'a>,
+        charge as "copilotUsage": Charge,
+    }
+
+    pub struct Charge {
+        nano_credits as "totalNanoAiu": Option<f64>,
     }
 
     pub struct Accounting<'a> {
         session as "sourceSessionId": &'a str,
+    }
+}
+
+impl Charge {
+    /// An AI credit is one cent.
+    pub fn usd(&self) -> Option<Usd> {
+        Usd::recorded(self.nano_credits? / 1e9 / 100.0)
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::wire::{Entry, Usage};
 use crate::hosts::builder::Builder;
-use crate::model::{ContextUsage, Tokens};
+use crate::model::{ContextUsage, Tokens, Usd};
 use crate::util::jsonl;
 
 /// The model of a request by an extension that did not record one.
@@ -25,7 +25,9 @@ fn tokens(usage: &Usage) -> Option<Tokens> {
 pub fn add(builder: &mut Builder, model: &str, usage: &Usage) {
     if let Some(tokens) = tokens(usage) {
         let reply = builder.add_usage(model, tokens);
-        builder.billing(reply).hour_cache_writes = usage.hour_cache_write.unwrap_or(0);
+        let billing = builder.billing(reply);
+        billing.hour_cache_writes = usage.hour_cache_write.unwrap_or(0);
+        billing.recorded = usage.cost.total.and_then(Usd::recorded);
     }
 }
 

@@ -78,6 +78,12 @@ wire! {
         cache_read as "cacheRead": Option<u64>,
         cache_write as "cacheWrite": Option<u64>,
         hour_cache_write as "cacheWrite1h": Option<u64>,
+        cost: Cost,
+    }
+
+    /// In dollars.
+    pub struct Cost {
+        total: Option<f64>,
     }
 }
 

@@ -228,8 +228,12 @@ fn weigh_wording(line: &str, lower: &str) -> Weight {
     }
 }
 
+pub fn names_cause(line: &str) -> bool {
+    contains_any(&text::head(line, 400).to_ascii_lowercase(), CAUSES)
+}
+
 /// The shell's own complaint about the command line.
-fn is_from_the_shell(line: &str) -> bool {
+pub fn is_from_the_shell(line: &str) -> bool {
     starts_with_any(line, &["(eval):", "zsh:", "bash: ", "/bin/bash: "])
         && !line.contains("warning")
 }
@@ -283,7 +287,7 @@ fn failed_test_reason(line: &str) -> Option<&str> {
 }
 
 /// `main.go:7:2: message`, which is how Go reports everything.
-fn is_located(line: &str) -> bool {
+pub fn is_located(line: &str) -> bool {
     let place = line
         .split_once(' ')
         .filter(|(_, message)| !message.starts_with("in "))
@@ -309,7 +313,7 @@ fn is_labelled(lower: &str) -> bool {
 }
 
 /// `ValueError: …`, `E   sqlite3.OperationalError: …`, `java.io.IOException`.
-fn is_exception(line: &str) -> bool {
+pub fn is_exception(line: &str) -> bool {
     let line = line
         .trim_start_matches("E ")
         .trim_start_matches("Caused by:")

@@ -4,6 +4,7 @@ mod answer;
 mod error_line;
 mod kind;
 mod lines;
+mod reported;
 mod signature;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ use answer::is_negative_answer;
 use error_line::Weight;
 pub use error_line::excerpt;
 pub use kind::{FailureKind, Wordings, lacks_program};
+pub use reported::reports_failure;
 pub use signature::{diagnostic_code, missing_name};
 
 #[derive(Debug, Clone, PartialEq)]

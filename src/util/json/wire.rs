@@ -91,6 +91,12 @@ macro_rules! numbers {
 }
 numbers!(u64, u32, i32);
 
+impl FromJson<'_> for Option<f64> {
+    fn from_json(json: Json) -> Self {
+        str::from_utf8(json.raw()).ok()?.parse().ok()
+    }
+}
+
 /// An array whose items are read one at a time, when they are asked for.
 #[derive(Default)]
 pub struct List<'a, T>(Json<'a>, PhantomData<T>);

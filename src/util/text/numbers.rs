@@ -20,3 +20,11 @@ pub fn amount(n: u64) -> String {
         _ => format!("{:.1}G", n as f64 / 1e9),
     }
 }
+
+/// What follows a count of failures: ", 3 unknown", or nothing if every result is known.
+pub fn and_unknown(results: usize) -> String {
+    match results {
+        0 => String::new(),
+        _ => format!(", {results} unknown"),
+    }
+}

@@ -130,3 +130,32 @@ fn a_script_without_end_is_given_up() {
         assert_eq!(column(&run(source, &[]), "tool"), json!(["exec"]));
     }
 }
+
+#[test]
+fn a_printed_error_is_a_failure_and_the_other_results_are_counted_as_unknown() {
+    let sandbox = Sandbox::new();
+    let mut records = vec![wrapped("session_meta", json!({ "id": ROOT, "cwd": "/p" }))];
+    for (id, command, output) in [
+        ("a", "cc a.c", "a.c:3:5: error: expected ';'"),
+        (
+            "b",
+            "cargo build",
+            "error[E0425]: no `x`\nerror: could not compile `a`",
+        ),
+        ("c", "go build ./...", "# shop\n./a.go:3:5: undefined: x"),
+        ("d", "cat build.log", "a.c:3:5: error: expected ';'"),
+        ("e", "ls", "a.c"),
+    ] {
+        let source = format!("text((await tools.exec_command({{cmd: '{command}'}})).output)");
+        records.extend([script(id, &source), printed(id, "completed", &[output])]);
+    }
+    save(&sandbox, ROOT, &records);
+
+    let counts = json!({ "tool_calls": 5, "tool_errors": 3, "tool_unknown": 2 });
+    assert_fields(&sandbox.json(&["list", "--all"])[0], counts);
+    assert_has(sandbox.run(&["list", "--all"]).ok(), &["3+2?"]);
+    let shown = sandbox.run(&["show", ROOT]).ok();
+    assert_has(shown, &["3 failed, 2 unknown", "error, by its output"]);
+    let errors = sandbox.run(&["errors", "--all"]);
+    assert_has(&errors.stderr, &["3 failures", "2 results unknown"]);
+}

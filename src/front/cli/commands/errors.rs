@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::features::review::errors::{self, Group};
+use crate::features::review::errors::{self, Errors, Group};
 
 const AFTER_HELP: &str = "\
 The default period is the last 30 days. TIME and TOKENS are what was spent until the agent \
@@ -23,7 +23,13 @@ pub struct Args {
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
         let filter = self.filters.resolve(Some(30))?;
-        let (mut groups, problems) = errors::gather(app, &filter)?;
+        let (
+            Errors {
+                mut groups,
+                unknown,
+            },
+            problems,
+        ) = errors::gather(app, &filter)?;
         let causes = groups.len();
         let failures = groups.iter().map(|group| group.occurrences.events).sum();
         groups.truncate(self.limit.unwrap_or(if out.json { usize::MAX } else { 25 }));
@@ -42,8 +48,12 @@ impl Args {
                     groups.iter().map(row),
                 )?;
             }
+            let unknown = match unknown {
+                0 => String::new(),
+                _ => format!("; {} unknown", count(unknown, "result")),
+            };
             out.notice(format!(
-                "{} with {}, {}",
+                "{} with {}, {}{unknown}",
                 count(failures, "failure"),
                 count(causes, "cause"),
                 filter.period

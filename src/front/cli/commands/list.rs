@@ -53,8 +53,13 @@ impl Args {
             } else {
                 ""
             };
+            let unknown = if rows.iter().any(|row| row.counts.tool_unknown > 0) {
+                "; +N? counts the results that are unknown"
+            } else {
+                ""
+            };
             out.notice(format!(
-                "{} of {}, {}{more}",
+                "{} of {}, {}{more}{unknown}",
                 rows.len(),
                 count(total, "session"),
                 filter.period
@@ -82,7 +87,10 @@ fn table(out: &mut Out, rows: &[Summary]) -> Result<()> {
             or_dash(row.branch.as_ref()),
             row.counts.prompts.to_string(),
             row.counts.tool_calls.to_string(),
-            row.counts.tool_errors.to_string(),
+            match row.counts.tool_unknown {
+                0 => row.counts.tool_errors.to_string(),
+                unknown => format!("{}+{unknown}?", row.counts.tool_errors),
+            },
             or_dash(row.counts.tokens.map(|tokens| text::amount(tokens.total()))),
             row.title.clone().unwrap_or_default(),
         ]

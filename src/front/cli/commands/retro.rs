@@ -78,10 +78,11 @@ fn print(out: &mut Out, retro: &Retro) -> Result<()> {
         .collect();
     say!(
         out,
-        "calls        {} ({})\nfailures     {}",
+        "calls        {} ({})\nfailures     {}{}",
         totals.tool_calls,
         tools.join(", "),
-        totals.tool_errors
+        totals.tool_errors,
+        text::and_unknown(totals.tool_unknown)
     )?;
     let meant = totals
         .tool_errors
@@ -89,7 +90,7 @@ fn print(out: &mut Out, retro: &Retro) -> Result<()> {
     if meant > 0 {
         say!(
             out,
-            "             {meant} of them by design: a search with no match, or a test meant to fail"
+            "             {meant} failed by design: a search with no match, or a test meant to fail"
         )?;
     }
     print_failures(out, &retro.costly_failures)?;
@@ -146,7 +147,7 @@ fn sessions(out: &mut Out, rows: &[Summary]) -> Result<()> {
             or_dash(row.ended.map(|ended| ended.local("%Y-%m-%d %H:%M"))),
             row.counts.prompts.to_string(),
             row.counts.tool_calls.to_string(),
-            row.counts.tool_errors.to_string(),
+            row.counts.tool_errors.to_string() + &text::and_unknown(row.counts.tool_unknown),
             or_dash(row.counts.tokens.map(|tokens| text::amount(tokens.total()))),
             row.title.clone().unwrap_or_default(),
         ]

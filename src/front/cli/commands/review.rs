@@ -208,6 +208,14 @@ fn summarise(out: &mut Out, findings: &Findings, written: &str, path: Option<&Pa
     if !left_out.is_empty() {
         say!(out, "Left out: {}.", left_out.join("; "))?;
     }
+    if sessions.tool_unknown > 0 {
+        let calls = count(sessions.tool_calls, "call");
+        say!(
+            out,
+            "Results unknown: {} of {calls}.",
+            sessions.tool_unknown
+        )?;
+    }
     let top: Vec<_> = findings
         .signals
         .iter()

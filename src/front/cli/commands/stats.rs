@@ -65,7 +65,7 @@ fn print_observed(out: &mut Out, skills: &[Observed]) -> Result<()> {
         [
             skill.label(),
             skill.uses.to_string(),
-            share(skill.failed_calls, skill.calls),
+            share(skill.failed_calls, skill.calls) + &text::and_unknown(skill.unknown_calls),
             skill.interrupts.to_string(),
             skill.refusals.to_string(),
             share(skill.corrections, skill.next_prompts),

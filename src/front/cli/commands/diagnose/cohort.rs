@@ -96,7 +96,8 @@ fn totals(out: &mut Out, title: &str, totals: &Totals, filter: &Filter) -> Resul
             totals.passed
         )?;
     }
-    say!(out, "calls failed: {}", totals.failed_calls)?;
+    let unknown = text::and_unknown(totals.unknown_calls);
+    say!(out, "calls failed: {}{unknown}", totals.failed_calls)?;
     for (by, rates) in [
         ("version", &totals.by_host_version),
         ("model", &totals.by_model),

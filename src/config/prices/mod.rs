@@ -1,16 +1,19 @@
 //! List prices: the table that ships, and the user's `[[price]]` entries, which go before it.
 
+mod names;
+
+use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use crate::model::{Usage, Usd};
+use crate::model::{Billing, Tokens, Usage, Usd};
 use crate::util::time::{DAY, Period, Time};
 
-/// The built-in prices. They are parsed on first use, so never in a hook.
+/// The table that `scripts/prices.py` writes. It is parsed on first use, so never in a hook.
 static SHIPPED: LazyLock<Table> = LazyLock::new(|| {
-    toml::from_str(include_str!("prices.toml")).expect("the tests read this table")
+    toml::from_str(include_str!("table.toml")).expect("the tests read this table")
 });
 
 #[derive(Deserialize)]
@@ -18,7 +21,22 @@ struct Table {
     as_of: String,
     /// The price of a thousand searches.
     web_searches: Rate,
-    price: Vec<Price>,
+    #[serde(deserialize_with = "by_model")]
+    price: HashMap<String, Vec<Price>>,
+    /// The other names of the models in `price`.
+    aliases: HashMap<String, String>,
+}
+
+fn by_model<'de, D: Deserializer<'de>>(list: D) -> Result<HashMap<String, Vec<Price>>, D::Error> {
+    let mut models = HashMap::<_, Vec<_>>::new();
+    for price in Vec::<Price>::deserialize(list)? {
+        models.entry(price.model.clone()).or_default().push(price);
+    }
+    Ok(models)
+}
+
+fn as_key<'de, D: Deserializer<'de>>(name: D) -> Result<String, D::Error> {
+    String::deserialize(name).map(|name| names::key(&name))
 }
 
 /// Holds only the user's entries, so it is cheap to make and to clone.
@@ -30,6 +48,7 @@ pub struct Prices(Arc<[Price]>);
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Price {
+    #[serde(deserialize_with = "as_key")]
     model: String,
     /// The first and the last day on which it applies.
     since: Option<Day>,
@@ -69,21 +88,39 @@ impl Prices {
         &SHIPPED.as_of
     }
 
-    /// What a reply cost, at the prices of its own day.
+    /// What a reply cost, at the prices of its own day, or else as its host recorded.
     pub fn of(&self, usage: &Usage) -> Result<Usd, Missing> {
-        let model = usage.model.as_deref().ok_or(Missing::Model)?;
-        let time = usage.ts.unwrap_or_else(Time::now);
-        let price = self.find(model, time).ok_or(Missing::Model)?;
-        let searches = f64::from(usage.billing.web_searches) * SHIPPED.web_searches.0 / 1e3;
-        Ok(Usd::from(price.of_tokens(usage)? + searches))
+        self.listed(usage)
+            .or_else(|missing| usage.billing.recorded.ok_or(missing))
     }
 
-    fn find(&self, model: &str, time: Time) -> Option<&Price> {
-        let named = |name: &str| {
-            let mut all = self.0.iter().chain(&SHIPPED.price);
-            all.find(|price| is_same_name(&price.model, name) && price.applies_at(time))
+    fn listed(&self, usage: &Usage) -> Result<Usd, Missing> {
+        let model = usage.model.as_deref().ok_or(Missing::Model)?;
+        let time = usage.ts.unwrap_or_else(Time::now);
+        let mut billing = usage.billing;
+        let in_fast_mode = || {
+            billing.fast = true;
+            self.find(model.strip_suffix("-fast")?, time)
         };
-        named(model).or_else(|| named(plain_name(model)))
+        let price = self.find(model, time).or_else(in_fast_mode);
+        let tokens = price
+            .ok_or(Missing::Model)?
+            .of_tokens(usage.tokens, billing)?;
+        let searches = f64::from(billing.web_searches) * SHIPPED.web_searches.0 / 1e3;
+        Ok(Usd::from(tokens + searches))
+    }
+
+    /// The user's entry under any of a model's names, or else the table's.
+    fn find(&self, model: &str, time: Time) -> Option<&Price> {
+        let applies = |price: &&Price| price.applies_at(time);
+        let own = |key: String| self.0.iter().filter(|it| it.model == key).find(applies);
+        let shipped = |key: String| {
+            let key = SHIPPED.aliases.get(&key).unwrap_or(&key);
+            SHIPPED.price.get(key)?.iter().find(applies)
+        };
+        let own = (!self.0.is_empty()).then(|| names::keys(model).find_map(own));
+        own.flatten()
+            .or_else(|| names::keys(model).find_map(shipped))
     }
 }
 
@@ -96,8 +133,7 @@ impl Price {
         period.holds(Some(time))
     }
 
-    fn of_tokens(&self, usage: &Usage) -> Result<f64, Missing> {
-        let (tokens, billing) = (usage.tokens, usage.billing);
+    fn of_tokens(&self, tokens: Tokens, billing: Billing) -> Result<f64, Missing> {
         let charge = |count: u64, rate: Option<Rate>, key| match rate {
             Some(rate) => Ok(count as f64 * rate.0 / 1e6),
             None if count == 0 => Ok(0.0),
@@ -123,39 +159,6 @@ impl Price {
             dollars *= surcharge.0;
         }
         Ok(dollars)
-    }
-}
-
-/// Gateways write a version as 4.5 or as 4-5.
-fn is_same_name(one: &str, other: &str) -> bool {
-    let plain = |byte: u8| match byte {
-        b'.' => b'-',
-        _ => byte.to_ascii_lowercase(),
-    };
-    one.len() == other.len() && one.bytes().map(plain).eq(other.bytes().map(plain))
-}
-
-/// A model's name without its provider, region, date, revision and window.
-fn plain_name(recorded: &str) -> &str {
-    let name = recorded.rsplit('/').next().unwrap_or(recorded);
-    let mut name = name.split(['[', '@']).next().unwrap_or(name);
-    while let Some((provider, rest)) = name.split_once('.')
-        && !provider.contains(|c: char| c.is_ascii_digit())
-    {
-        name = rest;
-    }
-    let endings = ["-v#:#", "-v#", "-########", "-####-##-##", "-latest"];
-    endings.into_iter().fold(name, without_ending)
-}
-
-/// A `#` in the ending stands for any digit.
-fn without_ending<'a>(name: &'a str, ending: &str) -> &'a str {
-    let fits = |(byte, wanted): (u8, u8)| byte == wanted || wanted == b'#' && byte.is_ascii_digit();
-    match name.split_at_checked(name.len().saturating_sub(ending.len())) {
-        Some((start, end)) if !start.is_empty() && end.bytes().zip(ending.bytes()).all(fits) => {
-            start
-        }
-        _ => name,
     }
 }
 
@@ -194,7 +197,6 @@ impl<'de> Deserialize<'de> for Day {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Billing, Tokens};
 
     /// A reply with this much input, and a million tokens of output.
     fn reply(model: &str, day: &str, input: u64) -> Usage {
@@ -231,6 +233,15 @@ mod tests {
             ("anthropic/Claude-Opus-4.5", Some(25.0)),
             ("claude-3-5-haiku-latest", Some(4.0)),
             ("openai/gpt-5.2-2025-12-11", Some(14.0)),
+            ("claude-opus-4.6-1m", Some(25.0)),
+            ("claude-opus-4.7-1m-internal", Some(25.0)),
+            ("claude-opus-4.7-xhigh", Some(25.0)),
+            ("claude-opus-5.5-fast", Some(40.0)),
+            ("claude-4.5-haiku", Some(5.0)),
+            ("claude-sonnet-5-6", Some(10.0)),
+            ("gpt-5-mini", Some(2.0)),
+            ("gpt-5.1-codex-max", Some(10.0)),
+            ("models/gemini-3.1-pro-preview-customtools", Some(12.0)),
             ("gpt-5.3-codex-spark", None),
             ("claude-opus-4-9", None),
             ("é-v1", None),
@@ -250,7 +261,10 @@ mod tests {
             ("gpt-5.5", "2026-12-01", 272_000, 31.36),
             ("gpt-5.5", "2026-12-01", 300_000, 48.0),
             ("claude-sonnet-4-5", "2026-04-30", 300_000, 24.3),
-            ("claude-sonnet-4-5", "2026-05-01", 300_000, 15.9),
+            ("claude-sonnet-4-6", "2026-03-12", 300_000, 24.3),
+            ("claude-sonnet-4-6", "2026-03-13", 300_000, 15.9),
+            ("gemini-3.8-flash", "2026-12-31", 0, 3.75),
+            ("gemini-3.8-flash", "2027-01-01", 0, 7.5),
             ("claude-haiku-5-5", "2026-12-01", 200_000, 2.6),
             ("claude-opus-4-6", "2026-12-01", 900_000, 29.5),
         ] {
@@ -280,11 +294,34 @@ mod tests {
     }
 
     #[test]
+    fn a_hosts_own_figure_counts_only_where_there_is_no_price() {
+        let price = |model, fast| {
+            let mut usage = reply(model, "2026-12-01", 0);
+            usage.billing.fast = fast;
+            usage.billing.recorded = Usd::recorded(0.5);
+            dollars(&usage)
+        };
+        assert_eq!(price("claude-haiku-4-5", false), Ok(5.0));
+        assert_eq!(price("claude-haiku-4-5", true), Ok(0.5));
+        assert_eq!(price("acme-large", false), Ok(0.5));
+    }
+
+    #[test]
+    fn every_name_in_the_table_has_a_price_on_every_day() {
+        for name in SHIPPED.price.keys().chain(SHIPPED.aliases.keys()) {
+            assert!(dollars(&reply(name, "2020-01-01", 0)).is_ok(), "{name}");
+        }
+    }
+
+    #[test]
     fn the_users_entries_go_first_on_the_days_that_they_cover() {
         let prices = own("{ model = 'gpt-5', since = 2026-06-01, input = 1, output = 2 }").unwrap();
         let price = |day| prices.of(&reply("azure/gpt-5", day, 0)).map(f64::from);
         assert_eq!(price("2026-05-31"), Ok(10.0));
         assert_eq!(price("2026-06-01"), Ok(2.0));
+        let prices = own("{ model = 'GPT-4o', input = 1, output = 2 }").unwrap();
+        let dated = reply("gpt-4o-2024-05-13", "2026-06-01", 0);
+        assert_eq!(prices.of(&dated).map(f64::from), Ok(2.0));
         for bad in ["input = -1", "input = nan", "input = 1, since = 'May'"] {
             assert!(own(&format!("{{ model = 'm', output = 1, {bad} }}")).is_err());
         }
