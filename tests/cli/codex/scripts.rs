@@ -136,7 +136,7 @@ fn a_printed_error_is_a_failure_and_the_other_results_are_counted_as_unknown() {
     let sandbox = Sandbox::new();
     let mut records = vec![wrapped("session_meta", json!({ "id": ROOT, "cwd": "/p" }))];
     for (id, command, output) in [
-        ("a", "cc a.c", "a.c:3:5: error: expected ';'"),
+        ("a", "git show 03f6", "fatal: bad object 03f6"),
         (
             "b",
             "cargo build",

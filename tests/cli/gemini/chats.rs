@@ -50,7 +50,10 @@ fn each_message_counts_once_however_often_it_is_written() {
         json!(["All tests pass."])
     );
     assert_eq!(sandbox.json(&["claims", ID])[0]["verdict"], "contradicted");
-    // 1800 at $1.25, 120 at $10 and 1200 at $0.125 for a million.
+    // The chat is dated today, and the list price changes with the day.
+    sandbox.configure(
+        "[[price]]\nmodel = 'gemini-2.5-pro'\ninput = 1.25\noutput = 10\ncache_read = 0.125",
+    );
     let usd = sandbox.json(&["cost"])["total"]["usd"].as_f64().unwrap();
     assert!((usd - 0.0036).abs() < 1e-6, "{usd}");
     assert_has(sandbox.run(&["search", "basket"]).ok(), &[&ID[..8]]);
