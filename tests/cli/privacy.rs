@@ -265,3 +265,54 @@ fn a_handoff_names_no_file_of_a_folder_that_was_excluded_before_or_after() {
     assert_lacks(sandbox.json(&["handoff", "resume"]), &["layoffs"]);
     assert_lacks(sandbox.json(&["handoff", "draft", "a"]), &["layoffs"]);
 }
+
+#[test]
+fn a_recognised_secret_is_masked_in_the_rest_of_its_session_and_is_never_stored() {
+    let values = [
+        "Maple417_qzvk",
+        "Birch902_wxyt",
+        "correcthorse",
+        "Alder55_mnop",
+    ];
+    let [typed, printed, answered, replied] = values;
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("s");
+    session.prompt(&format!("the password is {typed}"));
+    session.bash("cat .env", 0, &format!("DB_PASSWORD={printed}"));
+    let question = "What is the database password?";
+    let asked =
+        json!({ "questions": [{ "question": question }], "answers": { question: answered } });
+    let answer = json!({ "tool_response": asked });
+    session.send(
+        "PostToolUse",
+        merged(call("AskUserQuestion", asked), answer),
+    );
+    session.send(
+        "Stop",
+        json!({ "last_assistant_message": "And the admin's password?" }),
+    );
+    session.prompt(replied);
+    session.bash(&format!("./seed {}", values.join(" ")), 0, "");
+    session.log(&format!("--skill seed --status pass --note {typed}"));
+    assert_eq!(
+        sandbox.logged("s", "tool")[2]["command"],
+        format!("./seed{}", " [REDACTED]".repeat(4))
+    );
+    assert_lacks(sandbox.stored(), &values);
+
+    // Another session has not shown it. A transcript's earlier lines are masked too.
+    sandbox
+        .session("other")
+        .bash(&format!("./seed {typed}"), 0, "");
+    assert_has(json!(sandbox.logged("other", "tool")), &[typed]);
+    Transcript::new("old", "/p", 1)
+        .user(format!("try {printed}"))
+        .bash("./seed", &format!("seeded {printed} {replied}"))
+        .bash(&format!("PGPASSWORD={printed} psql"), "")
+        .says("What is the admin's password?")
+        .user(replied)
+        .save(&sandbox);
+    let shown = sandbox.run(&["show", "old", "--full"]).ok();
+    assert_has(&shown, &["seeded"]);
+    assert_lacks(shown, &values);
+}
