@@ -63,8 +63,14 @@ pub fn is_chat(path: &Path) -> bool {
         && (is_one_document(path) || files::name(path).ends_with(".jsonl"))
 }
 
+/// Whether a file holds the latest form of a chat. Resuming a document copies it to a file of lines.
+pub fn is_current(path: &Path) -> bool {
+    files::name(path).ends_with(".jsonl")
+        || is_one_document(path) && !path.with_extension("jsonl").exists()
+}
+
 /// Earlier clients wrote a chat as one object.
-pub fn is_one_document(path: &Path) -> bool {
+fn is_one_document(path: &Path) -> bool {
     files::name(path).ends_with(".json")
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::chat::{Chat, is_chat, is_one_document};
+use super::chat::{Chat, is_chat, is_current};
 use super::reader::Reader;
 use crate::hosts::ReadOptions;
 use crate::hosts::transcript::{Transcript, TranscriptFiles};
@@ -19,12 +19,15 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn discover(root: &Path, since: Option<Time>, problems: &mut ReadProblems) -> Vec<Self> {
-        let mut paths: Vec<_> = (files::entries(root).iter())
+    pub fn discover(
+        roots: &[PathBuf],
+        since: Option<Time>,
+        problems: &mut ReadProblems,
+    ) -> Vec<Self> {
+        let mut paths: Vec<_> = (roots.iter().flat_map(|root| files::entries(root)))
             .flat_map(|project| files::entries(&project.join("chats")))
             .filter(|path| is_chat(path) && (since.is_none() || files::modified(path) >= since))
-            // Resuming a document copies it to a file of lines.
-            .filter(|path| !is_one_document(path) || !path.with_extension("jsonl").exists())
+            .filter(|path| is_current(path))
             .collect();
         paths.sort_by(|a, b| files::name(a).cmp(files::name(b)));
         let mut sessions: BTreeMap<String, Vec<Chat>> = BTreeMap::new();
@@ -65,7 +68,7 @@ impl Files {
 
     fn agent_files(&self) -> Vec<PathBuf> {
         let mut found = files::entries(&files::parent(self.path()).join(self.id()));
-        found.retain(|path| files::name(path).ends_with(".jsonl"));
+        found.retain(|path| is_current(path));
         found
     }
 }

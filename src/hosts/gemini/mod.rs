@@ -41,6 +41,9 @@ const FOLDERS: Folders = Folders {
     local_files: &[],
 };
 
+/// Where the client keeps its chats when it runs in the macOS sandbox.
+const SANDBOXED_TRANSCRIPTS: &str = ".cache/.gemini/tmp";
+
 pub static HOST: Host = Host {
     info: HostInfo {
         name: NAME,
@@ -80,11 +83,9 @@ impl Transcripts for Gemini {
         since: Option<Time>,
         problems: &mut ReadProblems,
     ) -> Vec<Box<dyn TranscriptFiles>> {
-        transcript::boxed(files::Files::discover(
-            &FOLDERS.transcripts(paths),
-            since,
-            problems,
-        ))
+        let sandboxed = FOLDERS.variable_value(paths).join(SANDBOXED_TRANSCRIPTS);
+        let roots = [FOLDERS.transcripts(paths), sandboxed];
+        transcript::boxed(files::Files::discover(&roots, since, problems))
     }
 
     fn at(&self, path: &Path, _paths: &Paths) -> Box<dyn TranscriptFiles> {

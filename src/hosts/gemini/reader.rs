@@ -17,7 +17,7 @@ use crate::model::{
     CompactTrigger, EventKind, HostId, Outcome, StartSource, TitleSource, ToolKind,
 };
 use crate::util::json::Json;
-use crate::util::text;
+use crate::util::{digest, text};
 
 pub struct Reader<'a> {
     builder: Builder<'a>,
@@ -33,6 +33,8 @@ pub struct Reader<'a> {
     /// Prompts that may be copies. The client follows a new message with a `$set`, but writes those
     /// that a compression keeps in one run, under new ids, and then removes the originals.
     unconfirmed: Vec<EventIndex>,
+    /// A digest of each prompt and summary so far, by which a copy under a new id is known.
+    user_texts: HashSet<u64>,
     follows_reload: bool,
     in_turn: bool,
 }
@@ -66,6 +68,7 @@ impl Reader<'_> {
             replies: HashMap::default(),
             stop: None,
             unconfirmed: Vec::new(),
+            user_texts: HashSet::default(),
             follows_reload: false,
             in_turn: false,
         };
@@ -82,7 +85,9 @@ impl Reader<'_> {
         let record: Record = json.read();
         if record.set.exists() {
             self.unconfirmed.clear();
-            self.header_fields(record.set.read());
+            let fields: Record = record.set.read();
+            self.history_replaced(fields.messages);
+            self.summary(fields.summary);
         } else if record.patch.exists() {
             if record.removes_messages() {
                 for copy in std::mem::take(&mut self.unconfirmed) {
@@ -96,7 +101,10 @@ impl Reader<'_> {
             }
         } else if record.session_id.is_some() {
             self.start(&record);
-            self.header_fields(json.read());
+            for message in record.messages.items() {
+                self.message(&message.read());
+            }
+            self.summary(record.summary.clone());
         } else if record.kind.is_empty() {
             let first_key = json.fields().next().map_or("", |(key, _)| key.tag());
             let problems = &mut self.builder.transcript.problems;
@@ -122,17 +130,35 @@ impl Reader<'_> {
         });
     }
 
-    fn header_fields(&mut self, fields: Record) {
-        for message in fields.messages.items() {
-            self.message(&message.read());
+    /// Some clients write the whole history again, with new ids for what a compression has kept.
+    fn history_replaced(&mut self, messages: Json) {
+        let mut follows_summary = false;
+        for message in messages.items() {
+            let message: Record = message.read();
+            let is_copy = match message.kind {
+                "user" => follows_summary || self.user_texts.contains(&digest_of(&message)),
+                "gemini" => !self.replies.contains_key(message.id) && !message.tokens.is_object(),
+                // A notice was written when it was given.
+                _ => true,
+            };
+            follows_summary |= message.is_summary(self.follows_reload);
+            if !is_copy {
+                self.message(&message);
+            } else if message.kind == "user" {
+                self.user_lines
+                    .entry(message.id.into())
+                    .or_insert(self.line);
+            }
         }
+    }
+
+    fn summary(&mut self, summary: Option<String>) {
         // A subagent's summary is its result.
-        if self.chat.is_subagent && fields.summary.is_some() {
-            let stop = self.builder.agent_stop_with(fields.summary.as_deref());
+        if self.chat.is_subagent && summary.is_some() {
+            let stop = self.builder.agent_stop_with(summary.as_deref());
             self.builder.push(stop);
         }
-        self.builder
-            .add_title(fields.summary, TitleSource::Generated);
+        self.builder.add_title(summary, TitleSource::Generated);
     }
 
     fn message(&mut self, record: &Record) {
@@ -162,6 +188,7 @@ impl Reader<'_> {
         {
             return;
         }
+        self.user_texts.insert(digest_of(record));
         if record.is_summary(self.follows_reload) {
             // Between turns, it may have been `/compress` or the start of the next request.
             let trigger = match self.in_turn {
@@ -263,7 +290,7 @@ impl Reader<'_> {
         self.builder.printed(call.id, || {
             let whole = result.text().unwrap_or_default();
             results::printed(&whole, is_shell, call.display)
-                .to_owned()
+                .into_owned()
                 .into()
         });
         match (target, &call.agent_id) {
@@ -282,4 +309,9 @@ impl Reader<'_> {
         let path = text::between(&display, "`", "`").map(|folder| format!("{folder}/SKILL.md"));
         skills::load(&mut self.builder, name, path.as_deref(), body);
     }
+}
+
+fn digest_of(message: &Record) -> u64 {
+    let first = wire::texts(message.content).next();
+    digest::number(first.unwrap_or_default().raw())
 }

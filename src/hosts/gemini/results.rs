@@ -1,5 +1,7 @@
 //! How a call ended. Hooks and chats hold the same text.
 
+use std::borrow::Cow;
+
 use crate::hosts::{ReadOptions, call, output};
 use crate::model::{DeniedBy, Outcome, ToolCall, ToolKind};
 use crate::util::json::{Json, Parser};
@@ -62,60 +64,101 @@ fn settle_command(tool: &mut ToolCall, result: &str, display: Json, options: Rea
     } else if result.starts_with("Command was automatically cancelled") {
         return call::fail(tool, result, options);
     }
-    let Ending {
-        printed,
-        code,
-        was_killed,
-        is_whole,
-    } = Ending::of(result, display);
-    match code {
-        Some(code) => call::exit(tool, code, options, || printed.into()),
-        None if was_killed => call::fail(tool, printed, options),
-        // The line is left out for 0.
-        None if is_whole => {
-            call::exit(tool, 0, options, || printed.into());
-            output::keep_no_change_note(tool, options, || printed.into());
+    let Ending { printed, status } = Ending::of(result, display);
+    match status {
+        Status::Exited(code) => {
+            call::exit(tool, code, options, || printed.clone());
+            if code == 0 {
+                output::keep_no_change_note(tool, options, || printed.clone());
+            }
         }
-        // A setting has a model put the result in its own words.
-        None => {}
+        Status::Broken => call::fail(tool, &printed, options),
+        Status::Unknown => {}
     }
 }
 
 /// A result without what the client and hooks added to it.
-pub fn printed<'a>(result: &'a str, is_shell: bool, display: Json) -> &'a str {
+pub fn printed<'a>(result: &'a str, is_shell: bool, display: Json) -> Cow<'a, str> {
     match unwrapped(result) {
         result if is_shell => Ending::of(result, display).printed,
-        result => result,
+        result => result.into(),
     }
 }
 
 /// A command's result, taken apart.
 struct Ending<'a> {
-    printed: &'a str,
-    code: Option<i32>,
-    was_killed: bool,
-    /// Whether the result is as the client wrote it.
-    is_whole: bool,
+    printed: Cow<'a, str>,
+    status: Status,
 }
+
+enum Status {
+    Exited(i32),
+    /// It was killed, or could not be started.
+    Broken,
+    Unknown,
+}
+
+/// Older clients write every line of a result, with this where they have nothing to say.
+const NONE: &str = "(none)";
+const EMPTY: &str = "(empty)";
 
 impl<'a> Ending<'a> {
     fn of(result: &'a str, display: Json) -> Self {
-        let mut printed = result;
-        let is_whole = take_last_line(&mut printed, "Process Group PGID: ").is_some()
+        let mut rest = result;
+        // A setting has a model put the result in its own words.
+        let is_whole = take_last_line(&mut rest, "Process Group PGID: ").is_some()
             || result.starts_with("Output: ");
-        take_last_line(&mut printed, "Background PIDs: ");
-        let was_killed = take_last_line(&mut printed, "Signal: ").is_some();
-        let code = take_exit_code(&mut printed, display);
-        let printed = match printed.strip_prefix("Output: ") {
-            Some("(empty)") => "",
-            rest => rest.unwrap_or(printed),
+        let background = take_last_line(&mut rest, "Background PIDs: ");
+        let signal = take_last_line(&mut rest, "Signal: ");
+        let was_killed = signal.is_some_and(|signal| !matches!(signal, NONE | "0"));
+        // A very long result loses its start, and with that the command.
+        let has_every_line = match result.split_once(": ") {
+            Some(("Command", _)) => signal.is_some(),
+            Some(("Output", _)) => false,
+            _ => background == Some(NONE),
         };
-        Self {
-            printed,
-            code,
-            was_killed,
-            is_whole,
-        }
+        let (code, has_error) = if has_every_line {
+            let code = take_last_line(&mut rest, "Exit Code: ").and_then(|code| code.parse().ok());
+            let no_error = rest.strip_suffix("\nError: (none)");
+            rest = after_heading(no_error.unwrap_or(rest));
+            (code, no_error.is_none())
+        } else {
+            // The line is left out for 0.
+            let code = take_exit_code(&mut rest, display);
+            (code.or(is_whole.then_some(0)), false)
+        };
+        let status = match code {
+            Some(0) | None if was_killed => Status::Broken,
+            Some(code) => Status::Exited(code),
+            None if has_error => Status::Broken,
+            None => Status::Unknown,
+        };
+        let printed = unlabelled(rest);
+        Self { printed, status }
+    }
+}
+
+/// What follows the command and its folder, which older clients repeat.
+fn after_heading(result: &str) -> &str {
+    let mut folders = result.match_indices("\nDirectory: ");
+    let output = folders.find_map(|(at, _)| {
+        let (_, rest) = result[at + 1..].split_once('\n')?;
+        text::starts_with_any(rest, &["Output: ", "Stdout: "]).then_some(rest)
+    });
+    output.unwrap_or(result)
+}
+
+/// The oldest clients give the two streams apart.
+fn unlabelled(output: &str) -> Cow<'_, str> {
+    let streams = output.strip_prefix("Stdout: ");
+    match streams.and_then(|both| both.rsplit_once("\nStderr: ")) {
+        Some((EMPTY, EMPTY)) => "".into(),
+        Some((only, EMPTY) | (EMPTY, only)) => only.into(),
+        Some((out, err)) => format!("{out}\n{err}").into(),
+        None => match output.strip_prefix("Output: ") {
+            Some(EMPTY) => "".into(),
+            rest => rest.unwrap_or(output).into(),
+        },
     }
 }
 
@@ -201,5 +244,68 @@ fn a_commands_ending_is_read_from_the_lines_after_its_output() {
         let options = ReadOptions::new(&settings);
         returned(&mut tool, json.get("result"), json.get("display"), options);
         assert_eq!(tool.ending(), expected, "{source}");
+    }
+}
+
+#[test]
+fn an_older_result_has_every_line() {
+    let table = [
+        ("Output: a\nError: (none)", "0", "(none)", "a", "0"),
+        (
+            "Output: Exit Code: 2\nError: (none)",
+            "2",
+            "0",
+            "Exit Code: 2",
+            "2",
+        ),
+        (
+            "Output: (empty)\nError: (none)",
+            "(none)",
+            "SIGKILL",
+            "",
+            "broken",
+        ),
+        ("Output: a\nError: (none)", "0", "15", "a", "broken"),
+        (
+            "Output: a\nError: (none)",
+            "(none)",
+            "(none)",
+            "a",
+            "unknown",
+        ),
+        (
+            "Output: a\nError: ENOENT",
+            "(none)",
+            "(none)",
+            "a\nError: ENOENT",
+            "broken",
+        ),
+        (
+            "Stdout: a\nStderr: b\nError: (none)",
+            "1",
+            "(none)",
+            "a\nb",
+            "1",
+        ),
+        (
+            "Stdout: (empty)\nStderr: b\nError: (none)",
+            "1",
+            "(none)",
+            "b",
+            "1",
+        ),
+    ];
+    for (output, code, signal, printed, status) in table {
+        let result = format!(
+            "Command: cat <<E\nDirectory: x\nE\nDirectory: (root)\n{output}\nExit Code: {code}\n\
+             Signal: {signal}\nBackground PIDs: 8\nProcess Group PGID: 7"
+        );
+        let ending = Ending::of(&result, Json::default());
+        let found = match ending.status {
+            Status::Exited(code) => code.to_string(),
+            Status::Broken => "broken".into(),
+            Status::Unknown => "unknown".into(),
+        };
+        assert_eq!((&*ending.printed, &*found), (printed, status), "{result}");
     }
 }

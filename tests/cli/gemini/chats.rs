@@ -166,3 +166,39 @@ fn files_that_were_read_together_are_named_and_not_shown() {
     assert_has(&whole, &["a.txt", "docs/*.md"]);
     assert_lacks(&whole, &["The file's text."]);
 }
+
+#[test]
+fn a_history_that_is_written_again_repeats_nothing() {
+    let sandbox = Sandbox::new();
+    let chat = Chat::main(&sandbox, ID);
+    chat.say(user("u1", "Fix the basket."));
+    chat.say(reply("g1", "Fixed."));
+    for round in ["a", "b"] {
+        let id = |number: u32| format!("{round}{number}");
+        let kept = [
+            user(&id(1), "<state_snapshot>So far.</state_snapshot>"),
+            user(&id(2), "Fix the basket."),
+            json!({ "id": id(3), "type": "gemini", "content": "Fixed." }),
+        ];
+        let reload = json!({ "$set": { "sessionId": ID } });
+        chat.add([reload, json!({ "$set": { "messages": kept } })]);
+    }
+    chat.say(user("u2", "Fix the basket."));
+    let counts = ["prompt", "compact", "stop"].map(|kind| events(&sandbox, kind).len());
+    assert_eq!(counts, [2, 1, 1]);
+}
+
+#[test]
+fn a_sandboxed_chat_is_read_with_each_subagent_once() {
+    let sandbox = Sandbox::new();
+    let messages = [user("u1", "Hello."), reply("g1", "Hi.")];
+    let chat = json!({ "sessionId": ID, "projectHash": "0a", "messages": messages });
+    sandbox.write(".cache/.gemini/tmp/project/.project_root", "/srv/shop");
+    let agents = ["a.json", "b.json", "b.jsonl"].map(|name| format!("{ID}/{name}"));
+    for name in agents.into_iter().chain(["session-1.json".into()]) {
+        sandbox.write(format!(".cache/{CHATS}/{name}"), format!("{chat}\n"));
+    }
+    assert_eq!(sandbox.json(&["list", "--all"])[0]["cwd"], "/srv/shop");
+    let cost = sandbox.json(&["cost", "--all"]);
+    assert_eq!(cost["total"]["tokens"]["output"], 3 * 40);
+}
