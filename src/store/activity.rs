@@ -9,6 +9,8 @@ use crate::util::time::Time;
 
 /// The most requests, and the most background tasks, that are kept.
 const MOST_KEPT: usize = 32;
+/// How long a host may take from the end of a cleared session to the start of the next.
+const LONGEST_CLEAR_MS: u64 = 10_000;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,6 +21,9 @@ pub struct Activity {
     /// The host's process, if it is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub process: Option<ProcessId>,
+    /// When the person cleared another session, if that is how this one began.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cleared_at: Option<Time>,
     /// The requests for permission that are open, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub requests: Vec<Request>,
@@ -49,6 +54,28 @@ pub struct Request {
     pub call: Option<Storable<ToolCall>>,
 }
 
+/// Where and how a session began, which shows the session that it took the place of.
+#[derive(Default)]
+pub struct Seat {
+    process: Option<ProcessId>,
+    cleared_at: Option<Time>,
+}
+
+impl Seat {
+    pub fn shares_process_with(&self, other: &Activity) -> bool {
+        self.process.is_some() && self.process == other.process
+    }
+
+    /// No host names the session that was cleared. It is the one that ended just then, and in the
+    /// same process where the system shows processes.
+    pub fn was_cleared_of(&self, other: &Activity) -> bool {
+        let is_then = |at: Time| at.0.abs_diff(other.since.0) <= LONGEST_CLEAR_MS;
+        other.stage == Stage::Ended
+            && self.process == other.process
+            && self.cleared_at.is_some_and(is_then)
+    }
+}
+
 impl Request {
     pub fn call_id(&self) -> Option<&str> {
         self.call.as_ref()?.tool_use_id.as_deref()
@@ -56,6 +83,13 @@ impl Request {
 }
 
 impl Activity {
+    pub fn seat(&self) -> Seat {
+        Seat {
+            process: self.process.clone(),
+            cleared_at: self.cleared_at,
+        }
+    }
+
     pub fn enter(&mut self, stage: Stage) {
         if self.stage != stage {
             self.stage = stage;

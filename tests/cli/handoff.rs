@@ -424,3 +424,23 @@ fn a_data_folder_may_start_with_a_tilde_and_need_not_be_utf8() {
     }
     assert!(sandbox.home.join(name).join("handoffs").is_dir());
 }
+
+#[test]
+fn after_a_clear_the_cleared_sessions_handoff_is_offered_and_resumed() {
+    let sandbox = Sandbox::new();
+    let saved = ["cart", "docs"].map(|id| {
+        let session = sandbox.session(id);
+        session.send("SessionStart", json!({ "source": "startup" }));
+        session.prompt("Carry on.");
+        save(&session, json!({})).0
+    });
+    let names = saved.map(|path| path.rsplit(['/', '\\']).next().unwrap().to_owned());
+    for (cleared, next, name) in [("cart", "a", &names[0]), ("docs", "b", &names[1])] {
+        let end = json!({ "reason": "clear" });
+        sandbox.session(cleared).send("SessionEnd", end);
+        let next = sandbox.session(next);
+        let offer = next.send("SessionStart", json!({ "source": "clear" }));
+        assert_has(offer, &[name]);
+        assert_has(next.run(&["handoff", "resume"], "").ok(), &[name]);
+    }
+}

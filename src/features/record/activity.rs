@@ -41,6 +41,7 @@ impl Tracker<'_> {
         match event {
             HookEvent::Start(source) if *source != StartSource::Compact => {
                 activity.process = process_of(self.host);
+                activity.cleared_at = (*source == StartSource::Clear).then(Time::now);
                 activity.pause(Pause::Started, Time::now());
             }
             HookEvent::Input(input) => {

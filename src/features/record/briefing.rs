@@ -8,6 +8,7 @@ use crate::features::handoff::checkpoint;
 use crate::features::handoff::document::storage;
 use crate::hosts::{IdDelivery, Plugin, Reply};
 use crate::model::{Context, SessionId, StartSource};
+use crate::store::activity::Seat;
 use crate::store::error_log::or_note;
 
 pub struct Briefing<'a> {
@@ -15,6 +16,7 @@ pub struct Briefing<'a> {
     pub plugin: &'static Plugin,
     pub id: &'a SessionId,
     pub context: Context,
+    pub seat: Seat,
     /// What gave the model a context without the id line.
     pub cause: StartSource,
 }
@@ -54,7 +56,7 @@ impl Briefing<'_> {
         let (more, person) = match (self.cause, &self.context.cwd) {
             (StartSource::Startup | StartSource::Clear, Some(cwd)) => {
                 let repository = self.context.repository.as_ref().unwrap_or(cwd);
-                let offer = storage::offer(self.app, repository, Path::new(cwd));
+                let offer = storage::offer(self.app, repository, Path::new(cwd), &self.seat);
                 offer.map(|offer| (offer.to_model, offer.to_person)).unzip()
             }
             (StartSource::Compact, _) => {

@@ -227,6 +227,7 @@ impl<'a> Handler<'a> {
             plugin: self.plugin,
             id: self.id,
             context: self.recorder.context.clone(),
+            seat: self.recorder.state.activity.seat(),
             cause,
         }
     }

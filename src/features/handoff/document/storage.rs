@@ -13,8 +13,10 @@ use crate::config::App;
 use crate::features::handoff::working_tree;
 use crate::model::{Event, EventKind, HandoffAction, SessionId};
 use crate::privacy::{Exclusions, FieldMasker, Masked, Sensitive};
+use crate::store::activity::Seat;
+use crate::store::state::State;
 use crate::store::{handoffs, log};
-use crate::timeline::Session;
+use crate::timeline::{Session, current};
 use crate::util::time::{DAY, Time};
 use crate::util::{files, git, string_enum, text};
 
@@ -40,6 +42,15 @@ pub struct Entry {
     pub about: Option<String>,
     #[serde(skip)]
     checkout: Option<PathBuf>,
+}
+
+/// What ties a handoff's author to the session that looks for one, strongest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Nearness {
+    was_cleared: bool,
+    same_worktree: bool,
+    /// Some hosts report a `/clear` as any other start.
+    same_process: bool,
 }
 
 impl Entry {
@@ -72,6 +83,18 @@ impl Entry {
         self.checkout
             .as_deref()
             .is_some_and(|own| git::worktree_of(own) == worktree)
+    }
+
+    fn nearness(&self, app: &App, seat: &Seat, worktree: &Path) -> Nearness {
+        let author = self.session_id.as_deref().filter(|_| self.is_waiting());
+        let author = author.and_then(SessionId::new);
+        let author = author.map(|id| State::peek(&app.paths, &id).activity);
+        let author = author.unwrap_or_default();
+        Nearness {
+            was_cleared: seat.was_cleared_of(&author),
+            same_worktree: self.is_from(worktree),
+            same_process: seat.shares_process_with(&author),
+        }
     }
 
     fn is_waiting(&self) -> bool {
@@ -126,8 +149,7 @@ pub struct Choice {
     pub notice: Option<String>,
 }
 
-/// The named handoff, else the newest that waits in this repository, else its newest. Among those,
-/// this worktree's come first.
+/// The named handoff, else the one that this session is offered, else this repository's newest.
 pub fn choose(app: &App, named: Option<PathBuf>) -> Result<Choice> {
     if let Some(name) = named {
         return Ok(Choice {
@@ -137,20 +159,31 @@ pub fn choose(app: &App, named: Option<PathBuf>) -> Result<Choice> {
     }
     let here = git::worktree_of(&std::env::current_dir()?);
     let mut entries = list(app, Scope::ThisRepository);
-    entries.sort_by_cached_key(|entry| !entry.is_from(&here));
+    let session = current::session(app).ok().flatten();
+    let seat = session.map(|session| State::peek(&app.paths, &session.id).activity.seat());
+    let seat = seat.unwrap_or_default();
+    entries.sort_by_cached_key(|entry| Reverse(entry.nearness(app, &seat, &here)));
     let waiting: Vec<_> = entries.iter().filter(|entry| entry.is_waiting()).collect();
     let entry = waiting.first().copied().or(entries.first()).context(
         "this repository has no handoff; `sesslog handoff list --all` shows those of the others",
     )?;
     let notice = (waiting.len() != 1).then(|| {
+        let which = match entry.nearness(app, &seat, &here) {
+            Nearness {
+                was_cleared: true, ..
+            } => "that of the session that was cleared",
+            Nearness {
+                same_process: true, ..
+            } => "the newest from this client",
+            Nearness {
+                same_worktree: true,
+                ..
+            } => "the newest of this worktree",
+            _ => "the newest",
+        };
         format!(
-            "{} waiting here, so this is the newest{}; `sesslog handoff list` shows them all",
+            "{} waiting here, so this is {which}; `sesslog handoff list` shows them all",
             text::count(waiting.len(), "handoff"),
-            if entry.is_from(&here) {
-                " of this worktree"
-            } else {
-                ""
-            }
         )
     });
     Ok(Choice {
@@ -195,7 +228,7 @@ pub struct Offer {
 
 /// One line for a new session in `cwd`, and one for its user. It does not start the work, since
 /// the user may want something else.
-pub fn offer(app: &App, repository: &str, cwd: &Path) -> Option<Offer> {
+pub fn offer(app: &App, repository: &str, cwd: &Path, seat: &Seat) -> Option<Offer> {
     let since = Time::now().plus(-OFFER_PERIOD);
     let mut waiting = entries_in(&handoffs::folder(&app.paths, repository), Some(since));
     waiting.retain(Entry::is_waiting);
@@ -204,7 +237,7 @@ pub fn offer(app: &App, repository: &str, cwd: &Path) -> Option<Offer> {
         more => format!(" (and {more} more)"),
     };
     let here = git::worktree_of(cwd);
-    waiting.sort_by_cached_key(|entry| !entry.is_from(&here));
+    waiting.sort_by_cached_key(|entry| Reverse(entry.nearness(app, seat, &here)));
     let policy = &app.settings.policy;
     let entry = waiting.into_iter().find_map(|entry| policy.load(entry))?;
     let elsewhere = match entry.checkout {

@@ -8,7 +8,7 @@ use crate::timeline::current;
 #[derive(clap::Args)]
 #[group(id = "resume")]
 pub struct Args {
-    /// The handoff [default: the newest that waits in this worktree, else in this repository]
+    /// The handoff [default: the one that this session is offered, else the newest]
     path: Option<PathBuf>,
 }
 
