@@ -52,6 +52,11 @@ pub trait Installer: Sync {
     /// Returns whether there was anything to remove.
     fn unregister(&self, client: &Client) -> Result<bool>;
 
+    /// The file in the host's own folder that loses its comments when the client changes it.
+    fn drops_comments_of(&self) -> Option<&'static str> {
+        None
+    }
+
     fn installed(&self, client: &Client) -> Result<Option<Installed>>;
 
     /// If the user has switched off all hooks, how to switch them on again.

@@ -340,6 +340,107 @@ fn tokens_are_counted_once_from_each_reply_or_else_from_the_last_totals() {
     }
 }
 
+fn answered(day: u32, output: u64) -> Value {
+    let data = json!({ "content": "Done.", "model": "gpt-5", "outputTokens": output });
+    let time = format!("2026-12-{day:02}T10:00:00Z");
+    merged(
+        record("assistant.message", data),
+        json!({ "timestamp": time }),
+    )
+}
+
+fn shutdown(requests: u64, input: u64, output: u64) -> Value {
+    let usage = json!({ "inputTokens": input, "outputTokens": output });
+    let metrics = json!({ "gpt-5": { "requests": { "count": requests }, "usage": usage } });
+    let totals = record("session.shutdown", json!({ "modelMetrics": metrics }));
+    merged(totals, json!({ "timestamp": "2026-12-09T10:00:00Z" }))
+}
+
+#[test]
+fn each_run_counts_once_and_on_the_days_of_its_replies() {
+    let resume = || record("session.resume", json!({}));
+    let empty = record("session.shutdown", json!({ "modelMetrics": {} }));
+    let first = [
+        prompt("Go."),
+        answered(1, 20),
+        shutdown(1, 100, 20),
+        resume(),
+    ];
+    for (rest, input, output) in [
+        // Totals that start again, whether lower, equal or higher.
+        (
+            vec![answered(2, 5), shutdown(1, 50, 5)],
+            json!([100, 50]),
+            json!([20, 5]),
+        ),
+        (
+            vec![answered(2, 20), shutdown(1, 100, 20)],
+            json!([100, 100]),
+            json!([20, 20]),
+        ),
+        (
+            vec![answered(2, 90), shutdown(1, 500, 90)],
+            json!([100, 500]),
+            json!([20, 90]),
+        ),
+        // Totals that run on.
+        (
+            vec![answered(2, 70), shutdown(2, 500, 90)],
+            json!([100, 400]),
+            json!([20, 70]),
+        ),
+        (vec![shutdown(1, 100, 20)], json!([100]), json!([20])),
+        (vec![empty], json!([100]), json!([20])),
+        // A run with no shutdown, last or not.
+        (vec![answered(2, 7)], json!([100, 0]), json!([20, 7])),
+        (
+            vec![
+                answered(2, 7),
+                resume(),
+                answered(3, 5),
+                shutdown(2, 150, 25),
+            ],
+            json!([100, 0, 50]),
+            json!([20, 7, 5]),
+        ),
+        // A run of two days, with a subagent.
+        (
+            vec![
+                answered(2, 7),
+                of_agent(answered(3, 5)),
+                shutdown(2, 61, 12),
+            ],
+            json!([100, 31, 30]),
+            json!([20, 7, 5]),
+        ),
+        // A newer client takes over.
+        (
+            vec![answered(1, 20), usage(ID), shutdown(2, 1100, 40)],
+            json!([400]),
+            json!([40]),
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        store(&sandbox, &[&first[..], &rest].concat());
+        let cost = sandbox.json(&["cost", "--all"]);
+        let days = || items(&cost["rows"]).iter().map(|row| &row["tokens"]);
+        let found = (column(days(), "input"), column(days(), "output"));
+        assert_eq!(found, (input, output), "{rest:?}");
+    }
+}
+
+#[test]
+fn a_flat_file_is_a_session_until_a_folder_takes_its_place() {
+    let sandbox = Sandbox::new();
+    let path = store(&sandbox, &[prompt("Go.")]);
+    let folder = path.parent().unwrap();
+    std::fs::rename(&path, folder.with_extension("jsonl")).unwrap();
+    let prompts = || column(items(&sandbox.json(&["list", "--all"])), "prompts");
+    assert_eq!(prompts(), json!([1]));
+    store(&sandbox, &[prompt("Go."), prompt("More.")]);
+    assert_eq!(prompts(), json!([2]));
+}
+
 #[test]
 fn a_fork_does_not_count_what_it_copied() {
     for (notice, replies) in [("Forked from \"a\"", 1), ("Forked this session", 2)] {
@@ -404,4 +505,37 @@ fn a_model_with_no_price_costs_the_credits_that_were_recorded() {
         store(&sandbox, &[prompt("Go."), last]);
         assert_eq!(sandbox.json(&["cost", "--all"])["total"]["usd"], 0.25);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn comments_that_the_client_drops_are_kept_and_our_entry_goes() {
+    let sandbox = Sandbox::new();
+    let client = r#"case "$1 $2 $3" in
+        --version*) echo 1.0.102;;
+        "plugin list"*) echo '[{"id": "sesslog@sesslog"}]';;
+        *" list") echo '[]';;
+        *) echo '{"enabledPlugins": {"sesslog@sesslog": false, "b@c": true}}' \
+            > "$HOME/.copilot/settings.json";;
+    esac"#;
+    sandbox.script("bin/copilot", client);
+    let (first, second) = ("// One.\n{}", "// Two.\n{}");
+    let settings = sandbox.write(".copilot/settings.json", first);
+    assert_has(sandbox.run(&["install"]).ok(), &["before-sesslog-1"]);
+    sandbox.write(&settings, second);
+    let told = sandbox.run(&["uninstall"]).ok();
+    assert_has(told, &["before-sesslog-1", "before-sesslog-2"]);
+    let read = |end: &str| std::fs::read_to_string(settings.with_extension(end));
+    assert_eq!(read("json.before-sesslog-1").unwrap(), first);
+    assert_eq!(read("json.before-sesslog-2").unwrap(), second);
+    let left: Value = serde_json::from_str(&read("json").unwrap()).unwrap();
+    assert_eq!(left, json!({ "enabledPlugins": { "b@c": true } }));
+
+    sandbox.script(
+        "bin/copilot",
+        "[ $1 = --version ] && echo 1.0.102 || echo []",
+    );
+    sandbox.write(&settings, "// Left alone.\n{}");
+    sandbox.run(&["uninstall"]).ok();
+    assert!(read("json.before-sesslog-3").is_err());
 }

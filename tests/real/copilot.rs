@@ -123,7 +123,12 @@ fn copilot_gets_its_id_and_records_exit_codes_and_each_agents_phases() {
     );
     assert_has(sandbox.run(&["doctor"]).ok(), &["got its id", "none in"]);
 
-    assert_has(sandbox.run(&["uninstall"]).ok(), &["Removed from Copilot"]);
+    let settings = sandbox.home.join(".copilot/settings.json");
+    let read = || std::fs::read_to_string(&settings).unwrap();
+    sandbox.write(&settings, format!("// Mine.\n{}", read()));
+    let told = sandbox.run(&["uninstall"]).ok();
+    assert_has(told, &["Removed from Copilot", "before-sesslog-1"]);
+    assert_lacks(read(), &["sesslog"]);
     assert_has(sandbox.run(&["doctor"]).fails(1), &["not installed"]);
 }
 

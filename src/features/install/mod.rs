@@ -1,6 +1,7 @@
 //! Installing the plugin in each host. All of it happens, or the hosts are left as they were.
 
 mod bundle;
+mod comments;
 pub mod doctor;
 mod folder;
 mod target;
@@ -16,6 +17,7 @@ use crate::config::Paths;
 use crate::hosts::{self, Host};
 use crate::shell;
 use crate::util::{files, lock, os};
+use comments::Precaution;
 use folder::Spare;
 use target::Target;
 
@@ -55,24 +57,30 @@ pub fn write_only(folder: PathBuf) -> Result<Installation> {
     Ok(Installation { folder, targets })
 }
 
-/// Returns the hosts that had the plugin.
-pub fn uninstall(paths: &Paths) -> Result<Vec<&'static Host>> {
-    let mut removed = Vec::new();
-    for Target {
-        host,
-        installer,
-        client,
-    } in Target::all(paths)
-    {
-        if installer.unregister(&client)? {
-            removed.push(host);
+#[derive(Default)]
+pub struct Removal {
+    /// The hosts that had the plugin.
+    pub hosts: Vec<&'static Host>,
+    /// What the person should know of their settings.
+    pub notes: Vec<String>,
+}
+
+pub fn uninstall(paths: &Paths) -> Result<Removal> {
+    let mut removal = Removal::default();
+    for target in Target::all(paths) {
+        let copy = Precaution::take(&target)?;
+        let had_plugin = target.installer.unregister(&target.client)?;
+        drop(copy);
+        if had_plugin {
+            removal.hosts.push(target.host);
+            removal.notes.extend(comments::notes(&target));
         }
     }
     if paths.plugin().exists() {
         let _lock = lock_installs(paths)?;
         folder::remove(&paths.plugin())?;
     }
-    Ok(removed)
+    Ok(removal)
 }
 
 impl Installation {
@@ -80,6 +88,7 @@ impl Installation {
     pub fn next_steps(&self) -> Vec<String> {
         let installers = self.targets.iter().map(|target| target.installer);
         let mut steps: Vec<_> = installers.map(|installer| installer.next_step()).collect();
+        steps.extend(self.targets.iter().flat_map(comments::notes));
         if self.targets.is_empty() {
             let commands: Vec<_> = hosts::with_plugin()
                 .filter_map(|(_, installer)| installer.manual_command(&self.folder))
@@ -117,6 +126,8 @@ fn is_on_path() -> bool {
 fn replace_plugin(folder: &Path, targets: &[Target]) -> Result<()> {
     let settings = targets.iter().flat_map(Target::settings_files);
     let backups = settings.map(Backup::of).collect::<Result<Vec<_>>>()?;
+    let copies = targets.iter().map(Precaution::take);
+    let _copies = copies.collect::<Result<Vec<_>>>()?;
     let spare = Spare::beside(folder)?;
     bundle::write(&spare.path(), Some(folder), targets)?;
     spare.swap(folder)?;

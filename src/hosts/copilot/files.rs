@@ -1,4 +1,5 @@
-//! Copilot's stored sessions: a folder for each, with its events and its name.
+//! Copilot's stored sessions: a folder for each, with its events and its name. Early clients kept
+//! only the events, in `<id>.jsonl`.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -32,18 +33,31 @@ pub fn stated_id(path: &Path) -> Option<String> {
     })
 }
 
+/// The id that a file's place gives.
+fn named_id(path: &Path) -> String {
+    match files::name(path) {
+        EVENTS => files::name(files::parent(path)).into(),
+        name => name.trim_end_matches(".jsonl").into(),
+    }
+}
+
 impl Files {
     pub fn discover(folder: &Path) -> impl Iterator<Item = Self> + use<> {
-        let sessions = files::entries(folder).into_iter().map(|session| Self {
-            id: files::name(&session).into(),
-            path: session.join(EVENTS),
-        });
-        sessions.filter(|session| session.path.is_file())
+        files::entries(folder).into_iter().filter_map(|entry| {
+            let path = match files::name(&entry).strip_suffix(".jsonl") {
+                // A later client that resumes it moves on to a folder.
+                Some(id) if entry.with_file_name(id).join(EVENTS).is_file() => return None,
+                Some(_) => entry,
+                None => entry.join(EVENTS),
+            };
+            let id = named_id(&path);
+            path.is_file().then_some(Self { id, path })
+        })
     }
 
     pub fn at(path: &Path) -> Self {
         Self {
-            id: stated_id(path).unwrap_or_else(|| files::name(files::parent(path)).into()),
+            id: stated_id(path).unwrap_or_else(|| named_id(path)),
             path: path.to_owned(),
         }
     }

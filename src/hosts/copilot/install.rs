@@ -10,6 +10,7 @@ use crate::hosts::installer::{
     Client, Destination, Installed, Installer, Layout, MARKETPLACE, PLUGIN, PluginFile, bundled,
     marketplace_command,
 };
+use crate::util::files;
 
 pub struct CopilotInstaller;
 
@@ -48,7 +49,12 @@ impl Installer for CopilotInstaller {
     fn unregister(&self, client: &Client) -> Result<bool> {
         let had_plugin = client.remove_plugins("uninstall")?;
         let had_marketplace = client.remove_marketplace(&marketplace_source(client)?)?;
+        remove_entry(&client.home)?;
         Ok(had_plugin || had_marketplace)
+    }
+
+    fn drops_comments_of(&self) -> Option<&'static str> {
+        Some(SETTINGS)
     }
 
     fn installed(&self, client: &Client) -> Result<Option<Installed>> {
@@ -78,6 +84,18 @@ impl Installer for CopilotInstaller {
     fn manual_command(&self, folder: &Path) -> Option<String> {
         Some(marketplace_command(super::NAME, folder))
     }
+}
+
+/// The client only switches a local plugin off, and has no command that removes the entry.
+fn remove_entry(home: &Path) -> Result<()> {
+    let mut settings = scope::settings(home);
+    let Some(Value::Object(switches)) = settings.get_mut("enabledPlugins") else {
+        return Ok(());
+    };
+    if switches.shift_remove(PLUGIN).is_none() {
+        return Ok(());
+    }
+    files::replace(&home.join(SETTINGS), format!("{settings:#}\n"))
 }
 
 fn marketplace_source(client: &Client) -> Result<Value> {

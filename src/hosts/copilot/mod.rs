@@ -12,6 +12,7 @@ mod scope;
 mod subagents;
 mod thread;
 mod tools;
+mod totals;
 mod wire;
 
 use std::path::Path;

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::thread::Thread;
+use super::totals::Totals;
 use super::wire::Record;
 use crate::hosts::builder::Builder;
 use crate::hosts::{ReadOptions, Transcript};
@@ -20,11 +21,14 @@ pub fn read(path: &Path, session_id: &str, options: ReadOptions) -> Transcript {
     };
     let mut main = new_thread(None);
     let mut subagents = BTreeMap::new();
+    let mut totals = Totals::default();
     let problems = jsonl::read_since(path, options.since, |json, line| {
         let record: Record = json.read();
+        totals.record(&record, line, main.builder.context().model.as_deref());
         if record.ends_copied_history() {
             main.forked(line);
             subagents.clear();
+            totals.forked();
         } else if record.is_main() {
             main.record(&record, line);
         } else {
@@ -39,6 +43,10 @@ pub fn read(path: &Path, session_id: &str, options: ReadOptions) -> Transcript {
         }
         ControlFlow::Continue(())
     });
+    for reply in totals.finish() {
+        let thread = subagents.get_mut(&reply.agent_id);
+        thread.unwrap_or(&mut main).book(&reply);
+    }
     main.builder.transcript.problems.add(&problems);
     let threads = [main].into_iter().chain(subagents.into_values());
     Transcript::join(threads.map(|thread| thread.builder.finish()))

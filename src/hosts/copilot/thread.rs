@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use super::totals::Reply;
 use super::wire::{
-    AssistantMessage, CallEnd, CallStart, Charge, HookRun, Record, ShellEnd, SkillUse, Start,
-    Usage, UserMessage, Workspace,
+    AssistantMessage, CallEnd, CallStart, HookRun, Record, ShellEnd, SkillUse, Start, Usage,
+    UserMessage, Workspace,
 };
 use super::{known, prompts, results, tools};
-use crate::hosts::builder::{Builder, EventIndex, UsageIndex};
+use crate::hosts::builder::{Builder, EventIndex};
 use crate::hosts::{call, skills};
 use crate::model::{CompactTrigger, EventKind, Outcome, PromptSource, StartSource};
 use crate::util::json::Json;
@@ -31,9 +32,6 @@ pub struct Thread<'a> {
     skills: HashMap<String, String>,
     /// The call that started each command that runs in the background, by its task.
     running: HashMap<String, String>,
-    /// The usage from the latest shutdown, for a client that does not record each reply's.
-    totals: Vec<UsageIndex>,
-    counts_each_reply: bool,
 }
 
 struct Submitted {
@@ -54,8 +52,6 @@ impl<'a> Thread<'a> {
             typed_skill: None,
             skills: HashMap::new(),
             running: HashMap::new(),
-            totals: Vec::new(),
-            counts_each_reply: false,
         }
     }
 
@@ -68,12 +64,10 @@ impl<'a> Thread<'a> {
             "session.context_changed" => self.move_to(&data.read()),
             "session.model_change" => self.set_model(data.get("newModel")),
             "session.info" if data.get("infoType").is("rewind") => self.rewound(line),
-            "session.usage_record" => {
-                self.counts_each_reply = true;
-                self.count(&record.usage());
-            }
+            "session.usage_record" => self.count(&record.usage()),
             "session.compaction_complete" => self.compacted(data),
-            "session.shutdown" => self.shut_down(data),
+            // `Totals` reads it, for all the threads.
+            "session.shutdown" => {}
             "session.error" => self.push(EventKind::ApiError {
                 error: data.get("message").string(),
             }),
@@ -302,22 +296,10 @@ impl<'a> Thread<'a> {
         }
     }
 
-    /// Each shutdown has the totals of the whole session.
-    fn shut_down(&mut self, data: Json) {
-        if self.counts_each_reply || !self.is_main() {
-            return;
-        }
-        for earlier in self.totals.drain(..) {
-            self.builder.drop_usage(earlier);
-        }
-        for (model, metrics) in data.get("modelMetrics").fields() {
-            let tokens = metrics.get("usage").read::<Usage>().tokens();
-            let requests = metrics.get("requests").get("count").number();
-            let total = self.builder.add_usage(model.tag(), tokens);
-            self.builder.billing(total).prompt =
-                requests.and_then(|count| tokens.prompt().checked_div(count));
-            self.builder.billing(total).recorded = metrics.read::<Charge>().usd();
-            self.totals.push(total);
-        }
+    pub fn book(&mut self, reply: &Reply) {
+        self.builder.advance(reply.line, &reply.timestamp);
+        let usage = self.builder.add_usage(&reply.model, reply.tokens);
+        self.builder.billing(usage).prompt = reply.prompt;
+        self.builder.billing(usage).recorded = reply.recorded;
     }
 }

@@ -36,6 +36,7 @@ wire! {
     pub struct AssistantMessage<'a> {
         content: Json<'a>,
         model: Json<'a>,
+        output as "outputTokens": Option<u64>,
         tool_requests as "toolRequests": Json<'a>,
     }
 
