@@ -9,7 +9,7 @@ use super::entries::Entry;
 use crate::config::App;
 use crate::model::Event;
 use crate::store::log_follower::{LogFollower, NewLines};
-use crate::timeline::{Session, SessionFiles, catalog};
+use crate::timeline::{Session, SessionFiles};
 
 const POLL: Duration = Duration::from_millis(150);
 
@@ -122,7 +122,7 @@ impl<'a> Tail<'a> {
             log: self.session.log.clone(),
             files: None,
         };
-        self.session = files.load(self.app).context(catalog::Excluded)?;
+        self.session = files.load(self.app)?;
         self.selection = Selection::Lines(lines);
         Ok(())
     }

@@ -279,7 +279,7 @@ pub fn summarise<'a>(
             tool.output_cut = tool.output_cut.max(cuts::of(whole));
         }
         if tool.summary.is_some() && checks::hides_failure(tool, &options.settings.checks) {
-            tool.error = failure::excerpt(&options.policy.mask(whole));
+            tool.error = failure::excerpt(tool, &options.policy.mask(whole));
         }
     }
 }
@@ -327,14 +327,14 @@ pub fn fail(tool: &mut ToolCall, output: &str, options: ReadOptions) {
         output
     };
     // Masked before lines are picked, since a secret can span several.
-    tool.error = failure::excerpt(&options.policy.mask(output));
+    tool.error = failure::excerpt(tool, &options.policy.mask(output));
 }
 
 /// Keeps the error of a command that ended with no exit code, if its output surely reports one.
 pub fn note_reported_error(tool: &mut ToolCall, output: &str, options: ReadOptions) {
     let line = text::head(tool.command.as_deref().unwrap_or(""), OUTPUT_ENDS);
     if options.detail >= Detail::Evidence && failure::reports_failure(line, output) {
-        tool.error = failure::excerpt(&options.settings.policy.mask(output));
+        tool.error = failure::excerpt(tool, &options.policy.mask(output));
     }
 }
 

@@ -52,7 +52,7 @@ pub use passages::Passages;
 pub use plugin::{Caller, Plugin, ShellAccess};
 pub use raw_text::texts_in;
 pub use scope::ScopeFile;
-pub use sender::{Sender, sender_of};
+pub use sender::{Sender, sender_of, session_named_in};
 pub use shells::ShellSession;
 pub use transcript::{Detail, LoadedFile, ReadOptions, Transcript, TranscriptFiles, interleave};
 

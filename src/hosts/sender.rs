@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{ALL, Host, claude, named};
 use crate::config::Paths;
-use crate::model::HostId;
+use crate::model::{HostId, SessionId};
 use crate::util::json::{Json, wire};
 use crate::util::real_path;
 
@@ -49,6 +49,17 @@ pub fn sender_of(payload: Json, flag: Option<&str>, paths: &Paths) -> Sender {
     let sender =
         likely.find(|host| hooks(host).is_none_or(|hooks| !hooks.disowns_payload(payload)));
     sender.map_or_else(|| unknown("unknown"), Sender::Known)
+}
+
+/// The session that the start of a broken payload names.
+pub fn session_named_in(part: &[u8]) -> Option<SessionId> {
+    let start = String::from_utf8_lossy(&part[..part.len().min(64 << 10)]);
+    ["\"session_id\"", "\"sessionId\""]
+        .iter()
+        .find_map(|field| {
+            let value = start.split_once(field)?.1.trim_start().strip_prefix(':')?;
+            SessionId::new(value.trim_start().strip_prefix('"')?.split_once('"')?.0)
+        })
 }
 
 /// The `name` of a transcript in `~/.name`, if it is not in the folder of any host that we know.

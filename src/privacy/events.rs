@@ -119,6 +119,24 @@ impl Sensitive for Event {
     }
 }
 
+/// The texts of an event that a model wrote.
+pub(super) fn words_of_model(kind: &mut EventKind) -> Vec<&mut String> {
+    let (text, claims) = match kind {
+        EventKind::Stop { text, claims } => (text.as_mut(), claims),
+        EventKind::AgentStop { claims } => (None, claims),
+        EventKind::Phase(phase) => return phase.note.iter_mut().chain(&mut phase.task).collect(),
+        _ => return Vec::new(),
+    };
+    let quoted = (claims.iter_mut()).flat_map(|claim| {
+        claim
+            .quote
+            .iter_mut()
+            .chain(&mut claim.part)
+            .chain(&mut claim.also)
+    });
+    quoted.chain(text).collect()
+}
+
 fn mask_claims(claims: &mut [ClosingClaim], masker: &FieldMasker) {
     for claim in claims {
         claim.quote.take_if(|_| masker.size != SizeLimit::Memory);
@@ -337,7 +355,8 @@ impl Sensitive for Context {
     fn drop_content(&mut self) {}
 
     fn is_excluded(&self, exclusions: &Exclusions) -> bool {
-        self.cwd.iter().any(|cwd| exclusions.covers(cwd))
+        let mut folders = self.cwd.iter().chain(&self.repository);
+        folders.any(|folder| exclusions.covers(folder))
     }
 }
 
@@ -350,8 +369,8 @@ impl Sensitive for Title {
         self.text.clear();
     }
 
-    fn is_excluded(&self, _: &Exclusions) -> bool {
-        false
+    fn is_excluded(&self, exclusions: &Exclusions) -> bool {
+        exclusions.named_in(&self.text, None)
     }
 }
 

@@ -16,6 +16,7 @@ mod cleared;
 mod events;
 mod exclude;
 mod fields;
+mod homes;
 pub mod masker;
 
 use std::path::Path;
@@ -30,6 +31,7 @@ pub use cleared::{Masked, Shareable, Storable, Unmasked, Writable};
 pub use exclude::Exclusions;
 pub use fields::FieldMasker;
 use fields::SizeLimit;
+pub use homes::Homes;
 use masker::{Mark, Masker, Sign};
 
 /// Stands in place of such a line.
@@ -120,10 +122,7 @@ impl Policy {
 
     /// Like [`Self::load`], for an event that happened in `folder`. Relative paths start there.
     pub fn load_from(&self, event: Event, folder: Option<&str>) -> Option<Masked<Event>> {
-        if self.excludes_event(&event, folder) {
-            return None;
-        }
-        self.load(event)
+        self.load(self.without_excluded(event, folder)?)
     }
 
     /// Like [`Self::load`], for a passage that was written in `folder`. It is nothing but content,
@@ -152,12 +151,19 @@ impl Policy {
         lines.collect::<Vec<_>>().join("\n")
     }
 
-    /// Whether an event that happened in `folder` works in an excluded folder, or names one.
-    pub fn excludes_event(&self, event: &Event, folder: Option<&str>) -> bool {
-        folder.is_some_and(|folder| self.exclusions.covers(folder))
-            || event
-                .call()
-                .is_some_and(|call| self.exclusions.covers_call(call, folder))
+    /// An event that happened in `folder`, less the model's lines that name an excluded folder.
+    /// `None` if it happened in one, or is a call that names one.
+    pub fn without_excluded(&self, mut event: Event, folder: Option<&str>) -> Option<Event> {
+        let names_one = |call| self.exclusions.covers_call(call, folder);
+        if folder.is_some_and(|folder| self.exclusions.covers(folder))
+            || event.call().is_some_and(names_one)
+        {
+            return None;
+        }
+        for text in events::words_of_model(&mut event.kind) {
+            *text = self.without_excluded_lines(std::mem::take(text), folder);
+        }
+        Some(event)
     }
 
     /// Clears a value to be written to the data folder. `None` if it is excluded.
@@ -179,12 +185,12 @@ impl Policy {
         T: Sensitive + Serialize + DeserializeOwned,
     {
         let value = self.reduce(value, SizeLimit::Memory);
-        anonymise::every_text(&value, &self.masker, home).map(Shareable)
+        anonymise::every_text(&value, &self.masker, &Homes::new(home, None)).map(Shareable)
     }
 
     /// Like [`Self::share_anonymously`], for a text that already leaves out what is not kept.
     pub fn share_text(&self, text: &str, home: &Path) -> Shareable<String> {
-        Shareable(anonymise::scrub(&self.mask(text), home))
+        Shareable(anonymise::scrub(&self.mask(text), &Homes::new(home, None)))
     }
 
     /// Cuts the texts of an event that is too long for a log line to a fraction of their limits.

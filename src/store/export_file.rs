@@ -6,20 +6,29 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
+use tempfile::NamedTempFile;
 
 use super::export_cursor::{Cursor, ExportRow};
 use crate::privacy::Shareable;
-use crate::util::files;
+use crate::util::{files, os, real_path};
 
+const CANNOT_WRITE: &str = "cannot write the export";
 const ROW_START: &[u8] = b"{\"event_id\":\"";
 /// More than any row takes.
 const LONGEST_ROW: u64 = 4 << 20;
 
 pub struct ExportFile {
     writer: BufWriter<Box<dyn Write>>,
-    /// The file behind `writer`, if it is a regular one.
-    file: Option<File>,
+    target: Target,
     cursor: Option<(PathBuf, Cursor)>,
+}
+
+/// What is behind the writer.
+enum Target {
+    Stream,
+    Appended(File),
+    /// It takes the place of the file at this path once it is whole.
+    Replacement(NamedTempFile, PathBuf),
 }
 
 impl ExportFile {
@@ -27,7 +36,7 @@ impl ExportFile {
     pub fn stream(stream: impl Write + 'static, cursor_path: Option<PathBuf>) -> Result<Self> {
         Ok(Self {
             writer: BufWriter::new(Box::new(stream)),
-            file: None,
+            target: Target::Stream,
             cursor: read_cursor(cursor_path)?,
         })
     }
@@ -39,14 +48,24 @@ impl ExportFile {
             return Self::stream(File::create(path).with_context(cannot_write)?, cursor_path);
         }
         let cursor = read_cursor(cursor_path)?;
-        let file = match cursor {
-            Some(_) => open_to_append(path),
-            None => files::create(path, files::options().write(true).truncate(true)),
+        os::survive_file_size_limit();
+        let open = || -> io::Result<_> {
+            if cursor.is_some() {
+                let file = open_to_append(path)?;
+                return Ok((file.try_clone()?, Target::Appended(file)));
+            }
+            // A link keeps pointing where it did, and whoever could read the file still can.
+            let path = real_path::of(path).unwrap_or_else(|_| path.to_owned());
+            let file = files::temporary_beside(&path)?;
+            if let Ok(old) = path.metadata() {
+                file.as_file().set_permissions(old.permissions())?;
+            }
+            Ok((file.as_file().try_clone()?, Target::Replacement(file, path)))
         };
-        let file = file.with_context(cannot_write)?;
+        let (file, target) = open().with_context(cannot_write)?;
         Ok(Self {
-            writer: BufWriter::new(Box::new(file.try_clone()?)),
-            file: Some(file),
+            writer: BufWriter::new(Box::new(file)),
+            target,
             cursor,
         })
     }
@@ -59,20 +78,25 @@ impl ExportFile {
             None => rows.iter().map(line).collect(),
         };
         for line in &lines {
-            writeln!(self.writer, "{line}")?;
+            writeln!(self.writer, "{line}").context(CANNOT_WRITE)?;
         }
         Ok(lines.len())
     }
 
     /// Saves the cursor only once every row is out, so an export that is cut short loses nothing.
     pub fn finish(mut self) -> Result<()> {
-        self.writer.flush()?;
+        self.writer.flush().context(CANNOT_WRITE)?;
+        match self.target {
+            Target::Stream => {}
+            Target::Appended(file) => file.sync_all().context(CANNOT_WRITE)?,
+            Target::Replacement(file, path) => {
+                file.as_file().sync_all().context(CANNOT_WRITE)?;
+                file.persist(path).context(CANNOT_WRITE)?;
+            }
+        }
         let Some((path, cursor)) = &self.cursor else {
             return Ok(());
         };
-        if let Some(file) = &self.file {
-            file.sync_all()?;
-        }
         files::replace(path, serde_json::to_vec(cursor)?)
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
 use super::filter::Filter;
-use super::{Session, SessionFiles, current};
+use super::{Hidden, Session, SessionFiles, current};
 use crate::config::App;
 use crate::hosts::{self, ReadOptions};
 use crate::model::{self, SessionId};
@@ -124,7 +124,7 @@ pub fn recent_logs_with(app: &App, text: &str, own: &str) -> Vec<Session> {
 
 /// What a command about one session goes on to write, such as a handoff, must not hold its secrets.
 fn open(app: &App, found: &SessionFiles, options: ReadOptions) -> Result<Session> {
-    let session = found.load_with(options, &app.paths).context(Excluded)?;
+    let session = found.load_with(options, &app.paths)?;
     app.settings.policy.recall(session.secret_marks.clone());
     Ok(session)
 }
@@ -146,16 +146,20 @@ fn load_by_id(
         files,
     };
     // The log usually names the transcript, which saves a search of every project.
-    let session = load(&direct)?;
-    if session.transcript.is_some() {
-        return Ok(session);
+    let session = load(&direct);
+    let is_settled = match &session {
+        Ok(session) => session.transcript.is_some(),
+        Err(error) => error.downcast_ref() != Some(&Hidden::UnknownFolder),
+    };
+    if is_settled {
+        return session;
     }
     match list(app, None, &mut ReadProblems::default())
         .into_iter()
         .find(|found| found.id == id)
     {
         Some(found) if found.files.is_some() => load(&found),
-        _ if session.log.is_some() => Ok(session),
+        _ if direct.log.is_some() || direct.files.is_some() => session,
         _ => bail!(
             "there is no log or transcript of session {}; \
              `sesslog list` shows those that there are",
@@ -220,9 +224,7 @@ pub fn resolve_with(app: &App, name: Option<&str>, options: ReadOptions) -> Resu
         all.retain(|found| found.id.len() == name.len());
     }
     if all.len() > 1 {
-        all.retain(|found| {
-            app.settings.policy.exclusions().is_empty() || found.load(app).is_some()
-        });
+        all.retain(|found| app.settings.policy.exclusions().is_empty() || found.load(app).is_ok());
     }
     match all.as_slice() {
         [only] => load(only),
@@ -299,7 +301,7 @@ fn latest_among(
         {
             break;
         }
-        if let Some(session) = found.load_with(options, &app.paths).filter(|session| {
+        if let Some(session) = found.load_with(options, &app.paths).ok().filter(|session| {
             wanted(session)
                 && latest
                     .as_ref()
@@ -309,15 +311,6 @@ fn latest_among(
         }
     }
     latest
-}
-
-#[derive(Debug)]
-pub struct Excluded;
-
-impl std::fmt::Display for Excluded {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("that session is in a folder that `exclude` in your settings leaves unrecorded")
-    }
 }
 
 pub fn looked_in(app: &App) -> String {
@@ -393,7 +386,16 @@ pub fn scan_some<T: Send>(
             .with_max_len(1)
             .filter(|found| worth_reading(found))
             .map(|found| {
-                let mut session = found.load_with(options, &app.paths);
+                let mut session = match found.load_with(options, &app.paths) {
+                    Err(Hidden::UnknownFolder) => {
+                        let hidden = ReadProblems {
+                            hidden_sessions: 1,
+                            ..Default::default()
+                        };
+                        return (Some(hidden), None);
+                    }
+                    loaded => loaded.ok(),
+                };
                 // An unreadable file has no events to pass a filter, and must still be reported.
                 let lost = session.take_if(|session| {
                     session.events.is_empty() && session.problems.unreadable_files > 0

@@ -20,6 +20,28 @@ pub struct SessionFiles {
     pub files: Option<Box<dyn TranscriptFiles>>,
 }
 
+/// Why `exclude` keeps a session from every reader.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Hidden {
+    Excluded,
+    UnknownFolder,
+}
+
+impl std::fmt::Display for Hidden {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Excluded => {
+                "that session is in a folder that `exclude` in your settings leaves unrecorded"
+            }
+            Self::UnknownFolder => {
+                "that session does not say where it ran, so `exclude` in your settings hides it"
+            }
+        })
+    }
+}
+
+impl std::error::Error for Hidden {}
+
 impl SessionFiles {
     pub fn modified(&self) -> Option<Time> {
         let of_log = self.log.as_deref().and_then(files::modified);
@@ -59,12 +81,12 @@ impl SessionFiles {
             .and_then(|path| hosts::transcript_at(path, paths))
     }
 
-    /// The session, unless it belongs to an excluded folder.
-    pub fn load(&self, app: &App) -> Option<Session> {
+    /// The session, unless it may belong to an excluded folder. Every host's sessions pass here.
+    pub fn load(&self, app: &App) -> Result<Session, Hidden> {
         self.load_with(ReadOptions::new(&app.settings), &app.paths)
     }
 
-    pub(super) fn load_with(&self, options: ReadOptions, paths: &Paths) -> Option<Session> {
+    pub(super) fn load_with(&self, options: ReadOptions, paths: &Paths) -> Result<Session, Hidden> {
         let settings = options.settings;
         let policy = &settings.policy.for_one_session();
         if let Some(id) = SessionId::new(&self.id).filter(|_| self.log.is_some()) {
@@ -84,7 +106,7 @@ impl SessionFiles {
         }
         let mut transcript = files.map(|files| files.read(options)).unwrap_or_default();
         if transcript.context.is_excluded(settings.policy.exclusions()) {
-            return None;
+            return Err(Hidden::Excluded);
         }
 
         // A secret may have been shown before the place that gave it away.
@@ -108,8 +130,20 @@ impl SessionFiles {
             .filter(|_| options.since.is_none())
             .and_then(|files| files.listed_title());
         title.update(listed.unwrap_or_default());
+        let is_blank =
+            log.events.is_empty() && transcript.events.is_empty() && transcript.passages.is_empty();
+        // The part that a hook reads of its own session need not name the folder.
+        if options.since.is_none()
+            && !(is_blank && title.text.is_empty())
+            && settings
+                .policy
+                .exclusions()
+                .cannot_clear(context.cwd.as_deref())
+        {
+            return Err(Hidden::UnknownFolder);
+        }
         let events = log.events.zip(transcript.events);
-        Some(Session {
+        Ok(Session {
             id: self.id.clone(),
             log: self.log.clone(),
             transcript: files.map(|files| files.path().to_owned()),
@@ -120,8 +154,8 @@ impl SessionFiles {
             modified: self
                 .modified()
                 .max(named_by_log.as_ref().and_then(|files| files.modified())),
-            context: settings.policy.load(context)?,
-            host_title: policy.load(title)?,
+            context: settings.policy.load(context).ok_or(Hidden::Excluded)?,
+            host_title: policy.load(title).unwrap_or_default(),
             secret_marks,
             events: events.map(|(logged, transcribed)| {
                 let logged = merge::without_host_prompts(logged, &transcript.host_prompts);

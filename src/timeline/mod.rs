@@ -11,5 +11,5 @@ pub mod split;
 pub mod summary;
 pub mod versions;
 
-pub use load::SessionFiles;
+pub use load::{Hidden, SessionFiles};
 pub use session::{Session, active_ms, repository_of};

@@ -137,10 +137,15 @@ pub fn write_new(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
 }
 
 fn write_temporary(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
-    create_folder(parent(path))?;
-    let mut file = tempfile::NamedTempFile::new_in(parent(path))?;
+    let mut file = temporary_beside(path)?;
     file.write_all(content)?;
     Ok(file)
+}
+
+/// An empty file that can take the place of `path`, and is removed unless it does.
+pub fn temporary_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+    create_folder(parent(path))?;
+    tempfile::NamedTempFile::new_in(parent(path))
 }
 
 /// Whether a file is named like the one that [`replace`] writes first.

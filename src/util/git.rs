@@ -65,6 +65,16 @@ impl Checkout {
         }
     }
 
+    /// Where a path of a linked worktree would be in its repository's main checkout.
+    pub fn place_in_repository(path: &Path) -> Option<PathBuf> {
+        let tops = path.ancestors().filter(|root| root.join(".git").is_file());
+        // A submodule has such a file too, and may be inside a worktree.
+        let mut linked = tops.filter_map(Self::at);
+        let worktree = linked.find(|checkout| checkout.git_dir.join("commondir").is_file())?;
+        let below = path.strip_prefix(&worktree.root).ok()?;
+        Some(worktree.repository().join(below))
+    }
+
     /// Reads one small file where it can, unlike [`Self::head`].
     pub fn branch(&self) -> Option<String> {
         let head = first_line(&self.git_dir.join("HEAD"))?;

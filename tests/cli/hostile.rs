@@ -83,7 +83,7 @@ fn what_can_be_understood_is_recorded() {
 #[test]
 fn stdin_that_stays_open_does_not_hold_the_hook() {
     let sandbox = Sandbox::new();
-    for input in [read_call("open", "1"), String::new(), "{".into()] {
+    for input in [read_call("open", "1"), "{".into()] {
         let mut hook = sandbox
             .command(SESSLOG)
             .arg("hook")
@@ -96,6 +96,52 @@ fn stdin_that_stays_open_does_not_hold_the_hook() {
     }
     assert_eq!(sandbox.logged("a", "tool").len(), 1);
     assert_has(sandbox.run(&["doctor"]).stdout, &["stdin stayed open"]);
+}
+
+#[test]
+fn a_late_payload_is_recorded() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(SESSLOG);
+    let mut hook = command.arg("hook").stdin(Stdio::piped()).spawn().unwrap();
+    let mut stdin = hook.stdin.take().unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(1500));
+    stdin.write_all(read_call("late", "1").as_bytes()).unwrap();
+    assert!(Watchdog::new(hook).wait().success());
+    assert_eq!(sandbox.logged("a", "tool").len(), 1);
+}
+
+#[test]
+fn a_payload_that_is_lost_leaves_a_gap_in_its_session() {
+    let sandbox = Sandbox::new();
+    sandbox.session("a");
+    silently(&sandbox, &read_call("cut", "1")[..40]);
+    run(
+        sandbox
+            .command(SESSLOG)
+            .arg("hook")
+            .env("CLAUDE_CODE_SESSION_ID", "a"),
+        "",
+    );
+    assert_eq!(sandbox.logged("a", "lost").len(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_export_that_cannot_be_written_leaves_the_old_file() {
+    let sandbox = Sandbox::new();
+    sandbox.session("a").bash(&"echo x; ".repeat(400), 0, "");
+    let file = sandbox.write("out/rows.jsonl", "old rows");
+    let mut limited = sandbox.command("/bin/sh");
+    limited.args([
+        "-c",
+        "ulimit -f 2; exec \"$0\" export --out \"$1\"",
+        SESSLOG,
+    ]);
+    let ran = run(limited.arg(&file), "");
+    assert_ne!(ran.code, Some(0));
+    assert_has(ran.stderr, &["cannot write the export"]);
+    assert_eq!(fs::read_to_string(&file).unwrap(), "old rows");
+    assert_eq!(fs::read_dir(file.parent().unwrap()).unwrap().count(), 1);
 }
 
 #[cfg(unix)]

@@ -316,3 +316,75 @@ fn a_recognised_secret_is_masked_in_the_rest_of_its_session_and_is_never_stored(
     assert_has(&shown, &["seeded"]);
     assert_lacks(shown, &values);
 }
+
+#[test]
+fn a_worktree_of_an_excluded_repository_is_excluded() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("exclude = ['~/clients']");
+    let head = sandbox.write(
+        "clients/acme/.git/worktrees/side/HEAD",
+        "ref: refs/heads/side",
+    );
+    sandbox.write("clients/acme/.git/worktrees/side/commondir", "../..");
+    let link = format!("gitdir: {}", head.parent().unwrap().display());
+    let marker = sandbox.write("side/.git", link);
+    let side = marker.parent().unwrap();
+    let session = sandbox.session("a");
+    session.with(json!({ "cwd": side })).prompt("the merger");
+    session.bash("cat ~/side/merger.md", 0, "");
+    let in_side = |args: &[&str]| run(sandbox.command(SESSLOG).current_dir(side).args(args), "");
+    in_side(&["run", "--as", "tests", "--", SESSLOG, "search", "merger"]);
+    assert_has(in_side(&["receipt"]).stderr, &["`exclude`"]);
+    assert_lacks(sandbox.stored(), &["merger"]);
+    Transcript::new("b", side.to_str().unwrap(), 1)
+        .user("the merger")
+        .save(&sandbox);
+    assert_lacks(sandbox.run(&["list", "--all"]).ok(), &["merger"]);
+}
+
+#[test]
+fn with_exclusions_a_session_that_names_no_folder_is_hidden_and_counted() {
+    let sandbox = Sandbox::new();
+    let transcript = Transcript::new("a", "", 1).with(json!({ "cwd": null }));
+    transcript.user("the merger").save(&sandbox);
+    assert_has(sandbox.run(&["list", "--all"]).ok(), &["merger"]);
+    sandbox.configure("exclude = ['~/acme']");
+    let listed = sandbox.run(&["list", "--all"]);
+    assert_lacks(&listed.stdout, &["merger"]);
+    assert_has(listed.stdout + &listed.stderr, &["hidden: 1 session"]);
+    assert_has(
+        sandbox.run(&["show", "a"]).stderr,
+        &["does not say where it ran"],
+    );
+}
+
+#[test]
+fn a_reply_that_names_an_excluded_folder_is_shown_nowhere() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("exclude = ['~/acme']");
+    Transcript::new("a", sandbox.project.to_str().unwrap(), 1)
+        .user("check it")
+        .bash("pytest", "3 passed in 0.1s")
+        .says("All tests pass in ~/acme/merger.")
+        .save(&sandbox);
+    for command in ["show a --json", "claims a", "export --include-prompts"] {
+        let args = Vec::from_iter(command.split(' '));
+        assert_lacks(sandbox.run(&args).ok(), &["merger"]);
+    }
+}
+
+#[test]
+fn a_page_names_nobodys_home() {
+    let sandbox = Sandbox::new();
+    Transcript::new("a", "/Users/ada.king", 1)
+        .user("see /home/bobby/notes")
+        .bash("ls .claude/projects/-Users-ada-king-shop", "/Users/carol/a")
+        .save(&sandbox);
+    for format in ["html", "markdown"] {
+        let page = sandbox
+            .run(&["show", "a", "--full", "--format", format])
+            .ok();
+        assert_has(&page, &["/notes"]);
+        assert_lacks(&page, &["ada.king", "-king", "bobby", "carol"]);
+    }
+}

@@ -104,7 +104,7 @@ impl Report {
 
     fn check_log(&mut self, app: &App, file: &Path) -> Vec<PlacedRun> {
         let id = files::name(file).trim_end_matches(".jsonl").to_owned();
-        let Some(session) = (SessionFiles {
+        let Ok(session) = (SessionFiles {
             id,
             log: Some(file.to_owned()),
             files: None,

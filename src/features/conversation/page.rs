@@ -10,7 +10,7 @@ use super::{Call, Step, What, reply};
 use crate::analysis::judge::Verdict;
 use crate::config::App;
 use crate::hosts;
-use crate::privacy::{Exclusions, FieldMasker, Sensitive, Shareable};
+use crate::privacy::{Exclusions, FieldMasker, Homes, Sensitive, Shareable};
 use crate::timeline::Session;
 use crate::timeline::summary::Summary;
 use crate::util::text;
@@ -51,23 +51,21 @@ impl Page {
                 "Secrets are masked. Of the calls' output, only errors and results are shown."
             }
         };
+        let homes = Homes::new(&app.paths.home, session.context.cwd.as_deref());
         let mut page = Self {
             session_id: session.id.clone(),
-            title: summary.title.as_deref().map(|title| text::line(title, 90)),
-            about: about(session),
+            title: summary
+                .title
+                .as_deref()
+                .map(|title| text::line(&homes.shorten(title), 90)),
+            about: about(session, &homes),
             figures: figures(summary),
             steps,
             data_rule,
         };
-        if let Some(home) = app.paths.home.to_str().filter(|home| home.len() > 1) {
-            let home = format!("{home}/");
-            let steps = page.steps.iter_mut();
-            for text in steps
-                .flat_map(|step| content(&mut step.what))
-                .chain(&mut page.title)
-            {
-                *text = text.replace(&home, "~/");
-            }
+        let steps = page.steps.iter_mut();
+        for text in steps.flat_map(|step| content(&mut step.what)) {
+            *text = homes.shorten(text);
         }
         policy.share(page)
     }
@@ -120,13 +118,14 @@ impl Page {
     }
 }
 
-fn about(session: &Session) -> String {
+fn about(session: &Session, homes: &Homes) -> String {
     let context = &session.context;
+    let folder = context.cwd.as_deref().map(|cwd| homes.shorten(cwd));
     let host = context.host.as_ref();
     let parts = [
         host.map(|id| hosts::by_id(id).map_or(id.as_str(), |host| host.info.title)),
         session.model(None),
-        context.cwd.as_deref().map(text::basename),
+        folder.as_deref().map(text::basename),
         context.branch.as_deref(),
     ];
     let mut about = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");

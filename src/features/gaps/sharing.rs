@@ -5,15 +5,20 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Field, Fields, Report};
-use crate::privacy::{Exclusions, FieldMasker, Policy, Sensitive};
+use crate::config::App;
+use crate::privacy::{Exclusions, FieldMasker, Homes, Sensitive};
 use crate::store;
 
 const LEFT_OUT: &str = "(left out: metadata only)";
 
 impl Report {
-    pub fn write_markdown(&self, path: &Path, policy: &Policy) -> Result<()> {
-        let report = policy.share(self.clone());
-        store::write(path, &report.map(|report| report.to_markdown()))
+    pub fn write_markdown(&self, path: &Path, app: &App) -> Result<()> {
+        let homes = Homes::new(&app.paths.home, None);
+        let report = app.settings.policy.share(self.clone());
+        store::write(
+            path,
+            &report.map(|report| homes.shorten(&report.to_markdown())),
+        )
     }
 }
 

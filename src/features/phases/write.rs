@@ -15,7 +15,7 @@ use crate::features::fingerprint::Fingerprinter;
 use crate::model::{Event, EventKind, Phase, SessionId};
 use crate::store::log;
 use crate::timeline::Session;
-use crate::timeline::catalog::{self, Excluded};
+use crate::timeline::{Hidden, catalog};
 use crate::util::text;
 
 #[derive(Debug, Default, Serialize)]
@@ -43,7 +43,8 @@ pub fn write(app: &App, caller: Caller, mut phase: Phase) -> Result<LogResult> {
     // A session that has left no record may have left none because it is excluded.
     if !app.settings.policy.exclusions().is_empty()
         && let Err(error) = catalog::latest_part(app, &id, None, 0)
-        && (error.is::<Excluded>() || caller.excluded.is_none() && !app.paths.state(&id).exists())
+        && (error.downcast_ref() == Some(&Hidden::Excluded)
+            || caller.excluded.is_none() && !app.paths.state(&id).exists())
     {
         return unrecorded();
     }

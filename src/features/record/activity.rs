@@ -142,7 +142,7 @@ impl Tracker<'_> {
 }
 
 /// The process that ran this hook if it bears the host's name, else the one that the host names.
-fn process_of(host: &Host) -> Option<ProcessId> {
+pub(super) fn process_of(host: &Host) -> Option<ProcessId> {
     let caller = Process::caller();
     let named = caller.filter(|caller| {
         caller.name.starts_with(host.info.name) || host.is_own_process(caller.pid, &caller.name)

@@ -3,6 +3,7 @@
 mod activity;
 mod briefing;
 mod handler;
+mod lost;
 mod messages;
 mod own_call;
 mod recorder;
@@ -13,3 +14,4 @@ mod unrecorded;
 mod watch;
 
 pub use handler::handle;
+pub use lost::note_lost;

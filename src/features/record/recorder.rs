@@ -68,19 +68,15 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn record(&mut self, kind: EventKind) {
-        let mut event = Event {
+        let event = Event {
             agent_id: self.agent_id.clone(),
             ..Event::new(kind)
         };
         // The log would drop it too, and with it the changes to the context that it carries.
-        if self
-            .app
-            .settings
-            .policy
-            .excludes_event(&event, self.context.cwd.as_deref())
-        {
+        let policy = &self.app.settings.policy;
+        let Some(mut event) = policy.without_excluded(event, self.context.cwd.as_deref()) else {
             return;
-        }
+        };
         self.state.has_results |= may_be_result(&event);
         if let EventKind::Tool(_)
         | EventKind::Prompt { .. }

@@ -125,6 +125,12 @@ impl<'a> Out<'a> {
 
     /// Says what could not be read, if anything.
     pub fn losses(&mut self, problems: &ReadProblems) -> Result<()> {
+        if problems.hidden_sessions > 0 {
+            self.notice(format!(
+                "hidden: {} whose folder is unknown, because `exclude` is set",
+                text::count(problems.hidden_sessions, "session")
+            ))?;
+        }
         let phrases = problems.phrases();
         if phrases.is_empty() {
             return Ok(());

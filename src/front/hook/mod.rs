@@ -16,11 +16,12 @@ use crate::store::{error_log, unknown_hosts};
 use crate::util::json::Parser;
 use crate::util::os;
 
-/// Waiting for input and for locks ends this long after the start.
-const TIME_TO_WAIT: Duration = Duration::from_millis(700);
+/// A busy host sends its payload late. It gives a hook 10 s, and the slowest work takes 3 of them.
+const TIME_FOR_INPUT: Duration = Duration::from_secs(7);
+/// Waiting for locks ends this long after the input.
+const TIME_FOR_LOCKS: Duration = Duration::from_millis(700);
 
 pub fn run(args: &[OsString]) {
-    let deadline = Instant::now() + TIME_TO_WAIT;
     os::survive_file_size_limit();
     let Ok(paths) = Paths::from_environment() else {
         return;
@@ -28,7 +29,7 @@ pub fn run(args: &[OsString]) {
     shield(&paths, || {
         let mut app = App::new(paths.clone());
         app.settings.policy = app.settings.policy.for_one_session();
-        respond(&app, args, deadline)
+        respond(&app, args)
     });
 }
 
@@ -50,9 +51,18 @@ fn shield(paths: &Paths, work: impl FnOnce() -> Result<()>) {
     }
 }
 
-fn respond(app: &App, args: &[OsString], deadline: Instant) -> Result<()> {
+fn respond(app: &App, args: &[OsString]) -> Result<()> {
     let mut parser = Parser::default();
-    let bytes = input::read(&mut parser, deadline)?;
+    let mut bytes = Vec::new();
+    let read = input::read(&mut parser, &mut bytes, Instant::now() + TIME_FOR_INPUT);
+    let deadline = Instant::now() + TIME_FOR_LOCKS;
+    if read.is_err() {
+        error_log::or_note(
+            &app.paths,
+            record::note_lost(app, &bytes, host_flag(args), deadline),
+        );
+        return read;
+    }
     let payload = parser.root(&bytes);
     let host = match hosts::sender_of(payload, host_flag(args), &app.paths) {
         Sender::Known(host) => host,

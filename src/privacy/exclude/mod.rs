@@ -9,6 +9,7 @@ use std::path::Path;
 
 use super::masker::{MASK, Masker};
 use crate::model::ToolCall;
+use crate::util::git::Checkout;
 use crate::util::json::Json;
 use crate::util::{real_path, text};
 use pattern::{Names, SEPARATORS};
@@ -86,6 +87,14 @@ impl Exclusions {
     /// Whether a file or folder is inside an excluded one.
     pub fn covers(&self, path: &str) -> bool {
         self.covers_from(path, None)
+    }
+
+    /// Whether a session could be from an excluded folder, because it does not say where it ran.
+    pub fn cannot_clear(&self, folder: Option<&str>) -> bool {
+        !self.is_empty()
+            && folder
+                .and_then(|folder| self.absolute(folder, None))
+                .is_none()
     }
 
     /// Like [`Self::covers`], for a path that may be relative to `folder`.
@@ -182,10 +191,16 @@ impl Exclusions {
         endings.any(|ending| !ending[0].starts_with('*') && pattern::covers(ending, &path))
     }
 
+    /// Whether a path leads inside through a link, or is in a worktree of what is excluded.
     fn links_inside(&self, path: &str, folder: Option<&str>) -> bool {
-        self.absolute(path, folder)
-            .and_then(|path| resolve_links(&path))
-            .is_some_and(|real| self.matches(&real, None))
+        let real = self
+            .absolute(path, folder)
+            .and_then(|path| resolve_links(&path));
+        real.is_some_and(|real| {
+            self.matches(&real, None)
+                || Checkout::place_in_repository(Path::new(&real))
+                    .is_some_and(|place| self.matches(&place.to_string_lossy(), None))
+        })
     }
 
     /// The path, made absolute. `None` for a relative path whose folder is unknown.

@@ -4,6 +4,7 @@ mod answer;
 mod error_line;
 mod kind;
 mod lines;
+mod message;
 mod reported;
 mod signature;
 #[cfg(test)]

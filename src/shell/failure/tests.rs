@@ -1,15 +1,20 @@
 use super::*;
 
-fn of(output: &str) -> Cause {
-    let tool = ToolCall {
+fn failed(command: &str, exit_code: i32, output: &str) -> ToolCall {
+    let mut tool = ToolCall {
         name: "shell".into(),
         kind: crate::model::ToolKind::Shell,
-        command: Some("cd x && make".into()),
+        command: Some(command.into()),
         outcome: Outcome::Error,
-        error: excerpt(output),
+        exit_code: Some(exit_code),
         ..Default::default()
     };
-    cause(&tool, &[]).unwrap()
+    tool.error = excerpt(&tool, output);
+    tool
+}
+
+fn of(output: &str) -> Cause {
+    cause(&failed("cd x && make", 2, output), &[]).unwrap()
 }
 
 #[test]
@@ -126,7 +131,7 @@ fn finds_and_folds_the_error_line() {
         ("./a.go:7:2: undefined: fooBar", "undefined: <name>"),
         (
             "compiling error_handler.c\n0 errors so far\nout of cheese",
-            "make: out of cheese",
+            "make: (output with no recognised error)",
         ),
     ] {
         assert_eq!(of(output).signature, signature);
@@ -228,7 +233,7 @@ fn wordings_of_one_cause_share_a_key() {
 
 #[test]
 fn an_answer_of_no_is_not_a_failure() {
-    for (command, code, output, failed) in [
+    for (command, code, output, is_failure) in [
         ("rg total src", 1, "", false),
         ("cd a && git config --get user.name", 1, "", false),
         ("cat a.py; grep total b.py", 1, "return 'invalid'", false),
@@ -243,14 +248,62 @@ fn an_answer_of_no_is_not_a_failure() {
         ("make && grep a b", 1, "cannot link", true),
         ("echo ===; grep a b", 1, "(eval):1: == not found", true),
         ("git push", 1, "", true),
+        ("grep -q a b && ./load", 1, "out of cheese", true),
     ] {
-        let tool = ToolCall {
-            command: Some(command.into()),
-            outcome: Outcome::Error,
-            exit_code: Some(code),
-            error: excerpt(output),
-            ..Default::default()
-        };
-        assert_eq!(cause(&tool, &[]).is_some(), failed, "{command}");
+        let tool = failed(command, code, output);
+        assert_eq!(cause(&tool, &[]).is_some(), is_failure, "{command}");
+    }
+}
+
+#[test]
+fn only_messages_are_kept_of_what_a_command_printed() {
+    let nothing = "(output with no recognised error)";
+    let missing = "ls: cannot access 'x': No such file or directory";
+    for (command, output, kept) in [
+        ("head a.csv; false", "name,card\nAda,4000", nothing),
+        ("./dump", "Ada,payment failed\nBob\terror: late", nothing),
+        (
+            "cat notes; false",
+            "Ada must be told\nerror: string;",
+            nothing,
+        ),
+        ("diff a b", "2c2\n< Ada is missing\n---\n> Ada", nothing),
+        (
+            "git diff --exit-code",
+            "@@ -1 +1 @@\n-a failed\n b is unknown",
+            nothing,
+        ),
+        ("rg -n a; false", "a.py:3:    b = 'invalid'", nothing),
+        (
+            "ls x; cat a",
+            &format!("{missing}\nAda 4000\nBob unknown"),
+            missing,
+        ),
+        (
+            "./dump",
+            "Ada 4000\nKeyError: 'a'\nBob 5000",
+            "KeyError: 'a'",
+        ),
+        (
+            "cat >a <<E\nb\nE\n./load",
+            "could not load",
+            "could not load",
+        ),
+        (
+            "gh pr view",
+            "no pull requests found",
+            "no pull requests found",
+        ),
+        ("cd a && ./load", "out of cheese", "out of cheese"),
+        ("./dump", "Ada,4000", nothing),
+        ("cat a; tar xf b", "Ada\ntar: Short read", "tar: Short read"),
+        (
+            "./load | tail",
+            "Ada\ncould not connect",
+            "could not connect",
+        ),
+    ] {
+        let error = failed(command, 1, output).error;
+        assert_eq!(error.as_deref(), Some(kept), "{command}");
     }
 }

@@ -23,6 +23,9 @@ pub struct ReadProblems {
     pub holes: usize,
     pub oversized_lines: usize,
     pub unreadable_files: usize,
+    /// Sessions that `exclude` hides because they do not say where they ran.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub hidden_sessions: usize,
     /// A file ends in the middle of a record.
     pub cut_off: bool,
     pub unknown_records: BTreeMap<String, usize>,
@@ -100,6 +103,7 @@ impl ReadProblems {
         self.holes += other.holes;
         self.oversized_lines += other.oversized_lines;
         self.unreadable_files += other.unreadable_files;
+        self.hidden_sessions += other.hidden_sessions;
         self.cut_off |= other.cut_off;
         self.unknown_fields += other.unknown_fields;
         for (kind, count) in &other.unknown_records {

@@ -34,7 +34,7 @@ impl Args {
         };
         let report = assessment.decide(self.intent);
         if let Some(path) = &self.out {
-            report.write_markdown(path, &app.settings.policy)?;
+            report.write_markdown(path, app)?;
         }
         out.report(&report, |out, report| match &self.out {
             Some(path) => say!(out, "{}: {}", report.decision, path.display()),

@@ -22,8 +22,11 @@ impl Args {
     /// The host shows only stdout, so that is where a problem is told.
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
         let mut parser = Parser::default();
-        let bytes = input::read(&mut parser, Instant::now() + TIME_FOR_INPUT).ok();
-        let input = bytes.and_then(|bytes| hosts::read_status_line(parser.root(&bytes)));
+        let mut bytes = Vec::new();
+        let read = input::read(&mut parser, &mut bytes, Instant::now() + TIME_FOR_INPUT);
+        let input = read
+            .ok()
+            .and_then(|()| hosts::read_status_line(parser.root(&bytes)));
         let row = input
             .ok_or("expected the host's status-line JSON on stdin")
             .and_then(|input| {
