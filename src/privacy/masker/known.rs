@@ -33,7 +33,7 @@ impl Mark {
 pub fn is_distinctive(value: &str) -> bool {
     let least = match look(value) {
         Look::Harmless => return false,
-        Look::Plain if value.contains(['_', '-', ' ']) => return false,
+        Look::Plain if !value.bytes().all(|it| it.is_ascii_lowercase()) => return false,
         Look::Plain | Look::Joined => SHORTEST_WORD,
         Look::Mixed | Look::Random => SHORTEST,
     };

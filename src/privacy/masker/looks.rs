@@ -61,7 +61,7 @@ const ORDINARY: &str = "true false null none nil undefined yes no on off ok set 
 const TECHNICAL: &str = "sha oauth base baseurl utf argon argonid ed rs hs es aes aesgcm md \
     pbkdf x uint int bytes u i v ipv http rsa auth scramsha bcrypt uintarray \
     s ec ks ee in ay p h tls tlsv ssl pkcs secpk secpr secp curve chacha poly blake blakeb \
-    hmacsha fido uf saml python node php psr iso rfc erc bip win arm amd gpt";
+    hmacsha fido uf saml python node php psr iso rfc erc bip win arm amd gpt web webauth";
 
 /// Whether the word is in a list that is separated by spaces, in any case.
 pub fn is_among(word: &str, list: &str) -> bool {
@@ -172,7 +172,9 @@ pub fn is_made_up(value: &str) -> bool {
             true => {
                 has_cases
                     || has_symbol
-                    || !is_hex && !value.contains(['_', '-']) && (changes(value) > 1 || digits > 1)
+                    || !is_hex
+                        && !value.contains(['_', '-'])
+                        && (changes(value) > 1 || digits > 1 && value.contains(char::is_lowercase))
             }
             false => {
                 has_cases
@@ -190,7 +192,7 @@ fn ends_in_number(value: &str) -> bool {
         .flat_map(|part| humps(part).last())
         .next();
     last.is_some_and(|last| {
-        last.len() > 3 && last.ends_with(char::is_numeric) && !is_technical(last)
+        last.len() > 2 && last.ends_with(char::is_numeric) && !is_technical(last)
     })
 }
 
@@ -298,7 +300,11 @@ pub fn is_random(value: &str) -> bool {
     let count = changes(value);
     let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
     let spacing = if has_digit { 5 } else { 4 };
-    value.len() >= 16 && count >= 5 && count * spacing >= value.len()
+    // A long name in camel case changes often too, but is mostly words.
+    let runs = value.split(|c: char| !c.is_ascii_lowercase());
+    let in_words: usize = runs.map(str::len).filter(|length| *length >= 3).sum();
+    let is_name = value.contains(char::is_uppercase) && in_words * 5 > value.len() * 3;
+    value.len() >= 16 && count >= 5 && count * spacing >= value.len() && !is_name
 }
 
 pub fn changes(value: &str) -> usize {

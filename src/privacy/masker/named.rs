@@ -300,7 +300,9 @@ fn before_host(text: &str, at: usize) -> Option<Range<usize>> {
     let host = &text[word(text, at + 1)];
     let is_oracle = text::contains_any(near, &["sqlplus ", "oracle:", "expdp ", "impdp "]);
     let (user, password) = pair.split_once(if is_oracle { '/' } else { ':' })?;
-    let is_pair = !password.starts_with('/') && !last_name(user).1.is_empty();
+    let is_pair = !password.contains(['\\', '[', '{'])
+        && !password.starts_with(['/', ':'])
+        && !last_name(user).1.is_empty();
     let has_port = host
         .split(':')
         .nth(1)

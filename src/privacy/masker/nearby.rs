@@ -156,6 +156,9 @@ fn value_in(text: &str, chunk: Range<usize>, word: &Range<usize>) -> Option<Rang
         end = chunk.start + value.len();
         value = value.trim_start_matches(['(', '*', '"', '\'', '`', '|', '[', ':', '=']);
     }
+    if look(value) == Look::Harmless && !value.contains(['=', '@']) {
+        return None;
+    }
     let name = value.find(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c));
     if let Some(rest) = value[name.unwrap_or(0)..]
         .strip_prefix(['=', ':'])
@@ -201,12 +204,12 @@ fn judge(
     let is_number = found.bytes().all(|byte| byte.is_ascii_digit());
     let is_secret = match (sign, look(found)) {
         (_, Look::Harmless) => false,
-        _ if is_among(place.label, OTHER_LABELS) => false,
-        (Sign::Pin, _) if is_number => place.is_stated || place.words_between == 0,
+        _ if place.is_labelled_otherwise || has_syntax(found, place.is_stated) => false,
+        (Sign::Pin, _) => is_number && (place.is_stated || place.words_between == 0),
         (Sign::Login, Look::Random) => place.is_paired && !looks::is_id(found),
         (_, Look::Random) => !looks::is_id(found) || place.is_stated || place.words_between < 2,
         (Sign::Key, Look::Mixed) => {
-            looks::is_made_up(found) && (place.is_stated || found.len() >= 16)
+            looks::is_made_up(found) && found.len() >= if place.is_stated { 12 } else { 16 }
         }
         (Sign::Login, Look::Mixed) => {
             place.is_paired && (looks::is_made_up(found) || place.follows_user)
@@ -222,6 +225,13 @@ fn judge(
     Cue::Certain.judge(text, value).filter(|_| is_secret)
 }
 
+/// Whether it is a piece of code, a pattern, a package or a range, whatever its letters look like.
+fn has_syntax(value: &str, is_stated: bool) -> bool {
+    let is_package = value.contains('/') && value.contains('@');
+    let has_brackets = value.contains(['[', ']', '{', '}', '(', '|', '\'']);
+    is_package || text::contains_any(value, &["\\", "\"", "..", "::"]) || has_brackets && !is_stated
+}
+
 /// Programmers join words with these marks too, but they keep to one case.
 fn may_be_chosen(joined: &str) -> bool {
     let has_cases = joined.contains(char::is_uppercase) && joined.contains(char::is_lowercase);
@@ -229,9 +239,9 @@ fn may_be_chosen(joined: &str) -> bool {
 }
 
 /// Where a value stands in its sentence.
-struct Place<'a> {
-    /// The word before it.
-    label: &'a str,
+struct Place {
+    /// The word or the field's name before it says that it is something else.
+    is_labelled_otherwise: bool,
     words_between: usize,
     /// The sentence says that it is the credential: "the password is …", "… as the key".
     is_stated: bool,
@@ -241,8 +251,8 @@ struct Place<'a> {
     is_alone: bool,
 }
 
-impl<'a> Place<'a> {
-    fn of(text: &'a str, value: &Range<usize>, word: Option<&Range<usize>>) -> Self {
+impl Place {
+    fn of(text: &str, value: &Range<usize>, word: Option<&Range<usize>>) -> Self {
         let before = text[..value.start].trim_end_matches([' ', '\t', '"', '\'', '`', '*', '\\']);
         let after = text[value.end..].trim_start_matches([' ', '"', '\'', '`', '*', '\\']);
         let near = &before[before.ceil_char_boundary(before.len().saturating_sub(40))..];
@@ -259,17 +269,22 @@ impl<'a> Place<'a> {
             Some(word) => text.get(value.end..word.start),
             None => Some(&text[..value.start]),
         };
-        let words = between.unwrap_or_default().split_whitespace();
+        let words = between
+            .unwrap_or_default()
+            .split([' ', '\n', '\t', ',', '"']);
         let words_between = words
             .filter(|it| it.contains(char::is_alphanumeric))
             .count();
+        // In code and data, a field's name says all about its value.
+        let is_field = before.ends_with('=') || before.ends_with("\":");
+        let is_other_field = is_field && words_between > 0 && !is_among(label, "value val new old");
         let is_linked = is_among(previous, LINKS)
             || before.ends_with(|c: char| ":=|".contains(c) || c > '\u{2e7f}');
         let is_alone = (before.is_empty() || before.ends_with('\n'))
             && (after.is_empty() || after.starts_with('\n'));
         let follows_user = before.ends_with('/');
         Self {
-            label,
+            is_labelled_otherwise: is_other_field || is_among(label, OTHER_LABELS),
             words_between,
             is_stated: match is_after {
                 true => is_alone || is_linked && words_between <= 6,
@@ -338,10 +353,14 @@ fn in_column(
         Vec::from_iter(parts.filter(|cell| bar != "  " || !cell.is_empty()))
     };
     let headings = cells(line.clone());
-    let column = headings.iter().position(|cell| cell.contains(&word.start));
+    let names_it = |cell: &Range<usize>| cell.contains(&word.start) && cell.end <= word.end + 1;
+    let column = headings.iter().position(names_it);
     // A heading is a few words, and so are those beside it.
-    let is_name =
-        |cell: &Range<usize>| cell.len() < 32 && !text[cell.clone()].contains(['=', '{', ':', '.']);
+    let is_name = |cell: &Range<usize>| {
+        cell.len() < 32
+            && (bar == "|" || !cell.is_empty())
+            && !text[cell.clone()].contains(['=', '{', ':', '.'])
+    };
     let Some(column) = column.filter(|_| headings.iter().all(is_name)) else {
         return;
     };
@@ -358,13 +377,11 @@ fn in_column(
         let cell = &row_cells[column];
         let found = &text[cell.clone()];
         let is_secret = match look(found) {
-            _ if found.contains(' ') => false,
+            _ if found.contains(' ') || has_syntax(found, true) => false,
             Look::Random => true,
             Look::Mixed => sign < Sign::Key || looks::is_made_up(found),
             Look::Joined => sign < Sign::Key && may_be_chosen(found),
-            Look::Plain => {
-                sign < Sign::Key && headings[column].end == word.end && !may_be_language(found)
-            }
+            Look::Plain => sign < Sign::Key && !may_be_language(found),
             Look::Harmless => false,
         };
         secrets.extend(Cue::Certain.judge(text, cell.clone()).filter(|_| is_secret));

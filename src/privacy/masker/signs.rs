@@ -27,15 +27,15 @@ string_enum! {
 #[rustfmt::skip]
 const WORDS: &[(Sign, &[&str])] = &[
     (Sign::Password, &[
-        "password", "passwd", "passphrase", "pwd", "pw ", "pw:", "pw=", "credential", "creds",
-        "secret", "passwort", "kennwort", "zugangsdaten", "contraseña", "contrasena", "clave",
-        "credenciales", "senha", "credenciais", "palavra-passe", "mot de passe", "mdp",
+        "password", "passwd", "passphrase", "passcode", "pwd", "pw ", "pw:", "pw=", "credential",
+        "creds", "secret", "passwort", "kennwort", "zugangsdaten", "contraseña", "contrasena",
+        "clave", "credenciales", "senha", "credenciais", "palavra-passe", "mot de passe", "mdp",
         "identifiants", "wachtwoord", "hasło", "haslo", "heslo", "lösenord", "passord",
         "adgangskode", "salasana", "jelszó", "parola", "şifre", "Şifre", "mật khẩu", "kata sandi",
         "парол", "Парол", "секрет", "Секрет", "密码", "密碼", "口令", "パスワード", "비밀번호",
         "비번", "암호", "รหัสผ่าน", "पासवर्ड", "كلمة المرور", "كلمة السر", "סיסמ",
     ]),
-    (Sign::Pin, &["pin", "passcode", "otp", "暗証番号"]),
+    (Sign::Pin, &["pin", "otp", "暗証番号"]),
     (Sign::Key, &[
         "key", "apikey", "token", "bearer", "pat", "hmac", "schlüssel", "clé", "jeton", "chave",
         "llave", "chiave", "sleutel", "klucz", "nyckel", "anahtar", "ключ", "Ключ", "токен",
@@ -78,7 +78,9 @@ pub fn at(text: &str, start: usize) -> Option<(Sign, Range<usize>)> {
         (WORDS.iter()).find_map(|(sign, words)| Some((*sign, words.iter().find(fits)?)))?;
     let before = last_name(text[..start].trim_end_matches([' ', '_', '-'])).1;
     let kind = before.rsplit(['_', '-', '.']).next().unwrap_or_default();
-    let is_other = sign == Sign::Key && is_among(kind, OTHER_KINDS);
+    let is_result =
+        text[start..].starts_with("PASS") && *word == "pass" && !text[..start].ends_with('_');
+    let is_other = is_result || sign == Sign::Key && is_among(kind, OTHER_KINDS);
     (!is_other).then(|| {
         (
             sign,
