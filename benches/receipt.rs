@@ -144,7 +144,9 @@ fn copy_sessions(home: &Path, log: &str, count: u64) {
         let id = corpus::id(number, 0);
         let mut log = log.replace(&corpus::id(0, 0), &id);
         log = log.replace("Speed up step 0", &format!("Mend part {number}"));
-        for start in [r#""hash":""#, r#""head":""#, "[work "] {
+        let printed = log.split("[work ").nth(1).unwrap()[..7].to_owned();
+        log = log.replace(&printed, &format!("{number:07x}"));
+        for start in [r#""hash":""#, r#""head":""#] {
             log = log.replace(start, &format!("{start}{number:04x}"));
         }
         if number % 20 > 0 {

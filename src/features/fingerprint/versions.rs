@@ -1,7 +1,7 @@
 //! The fingerprints of many commits and of the working tree, and how their files differ.
 //!
-//! One commit is listed whole. The others are known by what differs from it, so a long range
-//! costs little more than one commit.
+//! One commit is listed whole. The others are known by what differs from one to the next, so a
+//! long range costs little more than one commit.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
@@ -57,10 +57,16 @@ impl Versions {
             blank: look::blank(app, root),
             commits: HashMap::new(),
         };
-        for (id, changes) in ids.iter().zip(commits.changes(base_id, ids)?) {
+        // How the commit before differs from the base, if that is known.
+        let mut previous = Some(Values::new());
+        for (id, step) in ids.iter().zip(commits.changes(ids)?) {
             let of = |listing| values(&Look::at_listing(app, root, listing));
-            let whole = || Some(versions.changes_in(of(commits.list(id).ok()?)));
-            if let Some(changes) = changes.map(of).or_else(whole) {
+            let stepped = previous.zip(step).map(|(mut changes, step)| {
+                changes.extend(of(step));
+                changes
+            });
+            previous = stepped.or_else(|| Some(versions.changes_in(of(commits.list(id).ok()?))));
+            if let Some(changes) = previous.clone() {
                 let version = versions.version(changes, Values::new());
                 versions.commits.insert((*id).into(), version);
             }

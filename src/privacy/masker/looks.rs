@@ -88,7 +88,7 @@ pub fn look(value: &str) -> Look {
         return Look::Random;
     }
     let has_letter = value.contains(char::is_alphabetic);
-    let inner = value.trim_end_matches(['!', '?']);
+    let inner = value.trim_end_matches(['!', '?']).trim_end_matches(":**");
     let has_more = inner.contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+".contains(c));
     let run_together = value.len() >= 20 && value.bytes().all(|byte| byte.is_ascii_lowercase());
     if has_letter && has_more && value.len() >= 6 || run_together {
@@ -164,7 +164,7 @@ pub fn is_made_up(value: &str) -> bool {
     let has_cases = value.contains(char::is_uppercase) && value.contains(char::is_lowercase);
     let digits = value.bytes().filter(u8::is_ascii_digit).count();
     let is_hex = value.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let is_dotted = value.contains('.') && !ends_in_number(value);
+    let is_dotted = value.contains('.') && !has_cases;
     let is_name = (is_dotted || value.contains(['/', ':', '=', '(', '[', '<', ','])) && !has_symbol;
     value.len() >= 7
         && !is_name
@@ -183,17 +183,6 @@ pub fn is_made_up(value: &str) -> bool {
                         .contains(|c| "!@#$%^&".contains(c))
             }
         }
-}
-
-/// Whether its last word has a number after it, as few names of code do.
-fn ends_in_number(value: &str) -> bool {
-    let last = value
-        .rsplit(['.', '_', '-'])
-        .flat_map(|part| humps(part).last())
-        .next();
-    last.is_some_and(|last| {
-        last.len() > 2 && last.ends_with(char::is_numeric) && !is_technical(last)
-    })
 }
 
 /// A commit's id or a UUID. They are secrets far less often than not.
@@ -323,9 +312,16 @@ fn is_code(value: &str) -> bool {
     let (name, after) = split_identifier(value.trim_start_matches(['&', '*', '!', '@', ':']));
     let member = after.strip_prefix('.').is_some_and(|rest| {
         let member = split_identifier(rest).0;
-        !member.is_empty() && is_wordy(member) && !(member == rest && is_made_up(value))
+        !member.is_empty()
+            && is_wordy(member)
+            && (rest.contains(['(', '[', '.']) || !is_made_up(value))
     });
     let continues = starts_with_any(after, &["(", "[", "{", "<", "::", "->", "?.", "!(", "!."]);
+    let is_setting = name.len() > 3
+        && after.len() > 1
+        && after.starts_with('=')
+        && after.len() < 5
+        && !after.ends_with('=');
     let borrowed = value.starts_with(['&', '*']) && after.is_empty();
     // No code has these marks, or a word straight after a bracket that closes.
     let runs_on = |pair: &[u8]| b")]}".contains(&pair[0]) && pair[1].is_ascii_alphanumeric();
@@ -334,7 +330,7 @@ fn is_code(value: &str) -> bool {
         || after
             .split_once('&')
             .is_some_and(|(_, rest)| is_made_up(rest));
-    is_wordy(name) && (member || continues || borrowed) && !is_noise
+    is_wordy(name) && (member || continues || borrowed || is_setting) && !is_noise
 }
 
 fn split_identifier(text: &str) -> (&str, &str) {

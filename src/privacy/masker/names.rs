@@ -41,7 +41,7 @@ const PREDICATES: &str = "has is use no show hide require needs ask prompt skip 
 
 /// How surely a variable, field or flag of this name holds a secret.
 pub fn cue(name: &str) -> Option<Cue> {
-    if !mentions_secret(name) || matches!(name, "PWD" | "OLDPWD" | "1Password" | "1password") {
+    if !mentions_secret(name) || matches!(name, "OLDPWD" | "1Password" | "1password") {
         return None;
     }
     if matches!(name, "sessionid" | "PHPSESSID" | "JSESSIONID") {

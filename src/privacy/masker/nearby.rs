@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::looks::{self, Cue, Look, is_among, look, may_be_language};
 use super::names::last_name;
 use super::signs::Sign;
-use super::values::{QUOTES, past_marks, quoted};
+use super::values::{QUOTES, in_groups, past_marks, quoted};
 use crate::util::text;
 
 /// How many bytes from its sign a value can start.
@@ -74,6 +74,11 @@ fn stops(is_row: bool) -> &'static [&'static str] {
 }
 
 fn last_stop(before: &str, is_row: bool) -> Option<usize> {
+    // A comment is about the code before it.
+    let code = [" // ", " # "]
+        .iter()
+        .find_map(|mark| before.rsplit_once(mark));
+    let before = code.map_or(before, |(code, _)| code);
     stops(is_row)
         .iter()
         .filter_map(|stop| Some(before.rfind(stop)? + stop.len()))
@@ -121,16 +126,25 @@ fn chunks(text: &str, within: Range<usize>) -> impl Iterator<Item = Range<usize>
         let opens = |(quote, _): &(usize, &str)| !rest[..*quote].ends_with(char::is_alphanumeric);
         let inside = rest[..length]
             .match_indices(QUOTES)
-            .find(opens)
-            .and_then(|(quote, _)| {
+            .filter(opens)
+            .find_map(|(quote, _)| {
                 let inside = quoted(text, start + quote)?;
-                let is_word = !inside.is_empty() && !text[inside.clone()].contains(is_gap);
+                let found = &text[inside.clone()];
+                // A line of code in quotes has quoted values of its own.
+                let is_code = text::contains_any(found, &["('", "(\"", "='", "=\"", ",'", ",\""]);
+                let is_word = !found.is_empty() && !found.contains(is_gap) && !is_code;
                 (is_word
                     && text[inside.end..]
                         .trim_start_matches('\\')
                         .starts_with(QUOTES))
                 .then_some(inside)
             });
+        let parts = rest[..length].match_indices(';').map(|(at, _)| at);
+        let length = parts
+            .into_iter()
+            .find(|at| *at > 0 && past_marks(text, start + at) == start + at)
+            .unwrap_or(length);
+        let inside = inside.filter(|inside| inside.start <= start + length);
         at = inside
             .as_ref()
             .map_or(start + length, |inside| inside.end + 1);
@@ -154,7 +168,7 @@ fn value_in(text: &str, chunk: Range<usize>, word: &Range<usize>) -> Option<Rang
         value =
             value.trim_end_matches(['.', ',', ';', ':', ')', '*', '"', '\'', '`', '|', '\\', ']']);
         end = chunk.start + value.len();
-        value = value.trim_start_matches(['(', '*', '"', '\'', '`', '|', '[', ':', '=']);
+        value = value.trim_start_matches([';', '(', '*', '"', '\'', '`', '|', '[', ':', '=']);
     }
     if look(value) == Look::Harmless && !value.contains(['=', '@']) {
         return None;
@@ -162,7 +176,9 @@ fn value_in(text: &str, chunk: Range<usize>, word: &Range<usize>) -> Option<Rang
     let name = value.find(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c));
     if let Some(rest) = value[name.unwrap_or(0)..]
         .strip_prefix(['=', ':'])
-        .filter(|it| it.len() > 3 && look(&value[..name.unwrap_or(0)]) < Look::Mixed)
+        .filter(|it| {
+            it.len() > 3 && !it.starts_with(':') && look(&value[..name.unwrap_or(0)]) < Look::Mixed
+        })
     {
         value = rest;
     }
@@ -173,7 +189,7 @@ fn value_in(text: &str, chunk: Range<usize>, word: &Range<usize>) -> Option<Rang
         value = rest;
     }
     let value = end - value.len()..end;
-    let is_sign = (value.start..value.end).contains(&word.start) && word.len() > 0;
+    let is_sign = (value.start..value.end).contains(&word.start) && !word.is_empty();
     (!value.is_empty() && !is_sign).then_some(value)
 }
 
@@ -293,21 +309,13 @@ impl Place {
             is_paired: is_after
                 && (follows_user
                     || is_among(previous, "with and using mit und con y avec et com e pass")
+                    || is_linked && words_between <= 2
                     || before.ends_with([':', ',', '(']) && is_quoted(text, value)
                     || before.ends_with([':', '=']) && words_between <= 4),
             follows_user,
             is_alone,
         }
     }
-}
-
-/// An app's password, as it is shown: four groups of four letters.
-pub fn in_groups(text: &str, start: usize) -> Option<Range<usize>> {
-    let shown = text.get(start..start + 19)?;
-    let is_group = |it: &str| it.len() == 4 && it.bytes().all(|byte| byte.is_ascii_lowercase());
-    let is_whole = !text[start + 19..].starts_with(char::is_alphanumeric);
-    (is_whole && shown.split(' ').all(is_group) && look(shown) > Look::Harmless)
-        .then_some(start..start + 19)
 }
 
 /// Whoever knows a webhook's address can use it, so its path is masked from the first random part.

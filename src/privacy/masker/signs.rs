@@ -28,7 +28,7 @@ string_enum! {
 const WORDS: &[(Sign, &[&str])] = &[
     (Sign::Password, &[
         "password", "passwd", "passphrase", "passcode", "pwd", "pw ", "pw:", "pw=", "credential",
-        "creds", "secret", "passwort", "kennwort", "zugangsdaten", "contraseña", "contrasena",
+        "creds", "secret", "psk", "passwort", "kennwort", "zugangsdaten", "contraseña", "contrasena",
         "clave", "credenciales", "senha", "credenciais", "palavra-passe", "mot de passe", "mdp",
         "identifiants", "wachtwoord", "hasło", "haslo", "heslo", "lösenord", "passord",
         "adgangskode", "salasana", "jelszó", "parola", "şifre", "Şifre", "mật khẩu", "kata sandi",
@@ -43,10 +43,11 @@ const WORDS: &[(Sign, &[&str])] = &[
     ]),
     (Sign::Login, &[
         "pass", "login", "log in", "logs in", "logged in", "logon", "signin", "sign in", "auth",
-        "authenticate", "connect", "connection", "account", "admin", "unlock", "decrypt", "ログイン",
-        "登录", "账号", "логин", "Логин", "로그인", "anmelden", "usuario", "usuário",
+        "authenticate", "connect", "connection", "account", "admin", "unlock", "decrypt", "dsn",
+        "ssid", "wifi", "root", "username", "smtp", "ftp", "ログイン", "登录",
+        "账号", "логин", "Логин", "로그인", "anmelden", "usuario", "usuário",
     ]),
-    (Sign::Webhook, &["webhook", "hooks."]),
+    (Sign::Webhook, &["webhook", "hooks"]),
 ];
 
 pub const fn add_words(filter: &mut PrefixFilter) {

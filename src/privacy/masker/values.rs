@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::looks::{Cue, is_among};
+use super::looks::{Cue, Look, is_among, look};
 use crate::util::text;
 
 pub const QUOTES: [char; 3] = ['"', '\'', '`'];
@@ -68,7 +68,7 @@ pub fn word(text: &str, start: usize) -> Range<usize> {
 
 /// Where a secret ends that may go on past what was judged of it.
 pub fn full_end(text: &str, secret: &Range<usize>) -> usize {
-    if let Some(groups) = super::nearby::in_groups(text, secret.start) {
+    if let Some(groups) = in_groups(text, secret.start) {
         return groups.end.max(secret.end);
     }
     if secret.len() < LONGEST {
@@ -192,4 +192,13 @@ pub fn cookies(text: &str, mut at: usize) -> Option<Range<usize>> {
         at = skip_spaces(text, pair.end + 1);
     }
     secrets
+}
+
+/// An app's password, as it is shown: four groups of four letters.
+pub fn in_groups(text: &str, start: usize) -> Option<Range<usize>> {
+    let shown = text.get(start..start + 19)?;
+    let is_group = |it: &str| it.len() == 4 && it.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_whole = !text[start + 19..].starts_with(char::is_alphanumeric);
+    (is_whole && shown.split(' ').all(is_group) && look(shown) > Look::Harmless)
+        .then_some(start..start + 19)
 }

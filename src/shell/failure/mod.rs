@@ -2,6 +2,7 @@
 
 mod answer;
 mod error_line;
+mod excerpt;
 mod kind;
 mod lines;
 mod message;
@@ -15,7 +16,7 @@ use crate::shell;
 use crate::util::text;
 use answer::is_negative_answer;
 use error_line::Weight;
-pub use error_line::excerpt;
+pub use excerpt::excerpt;
 pub use kind::{FailureKind, Wordings, lacks_program};
 pub use reported::reports_failure;
 pub use signature::{diagnostic_code, missing_name};

@@ -45,12 +45,13 @@ impl<'a> Commits<'a> {
         Ok(listing)
     }
 
-    /// For each commit, its files that differ from those of `base`. `None` if a submodule does.
-    /// All are given by their whole ids.
-    pub fn changes(&self, base: &str, commits: &[&str]) -> Result<Vec<Option<Listing>>> {
+    /// For each commit, its files that differ from those of the one before it in the list. `None` if
+    /// a submodule does. All are given by their whole ids.
+    pub fn changes(&self, commits: &[&str]) -> Result<Vec<Option<Listing>>> {
         let args = "diff-tree --stdin --always -r -z --raw --no-abbrev --no-renames \
                     --ignore-submodules=none";
-        let pairs = String::from_iter(commits.iter().map(|id| format!("{id} {base}\n")));
+        let pairs = commits.iter().zip(commits.iter().take(1).chain(commits));
+        let pairs = String::from_iter(pairs.map(|(id, before)| format!("{id} {before}\n")));
         let output = self.git.run(&Vec::from_iter(args.split(' ')), &pairs)?;
         let mut all: Vec<Option<Listing>> = Vec::new();
         let mut fields = output.split_terminator('\0');
