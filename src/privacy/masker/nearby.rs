@@ -245,7 +245,10 @@ fn judge(
 fn has_syntax(value: &str, is_stated: bool) -> bool {
     let is_package = value.contains('/') && value.contains('@');
     let has_brackets = value.contains(['[', ']', '{', '}', '(', '|', '\'']);
-    is_package || text::contains_any(value, &["\\", "\"", "..", "::"]) || has_brackets && !is_stated
+    is_package
+        || text::contains_any(value, &["\\", "\"", "..", "::"])
+        || has_brackets && !is_stated
+        || value.contains('=') && value.contains('|')
 }
 
 /// Programmers join words with these marks too, but they keep to one case.
@@ -309,7 +312,7 @@ impl Place {
             is_paired: is_after
                 && (follows_user
                     || is_among(previous, "with and using mit und con y avec et com e pass")
-                    || is_linked && words_between <= 2
+                    || is_linked && words_between <= 4
                     || before.ends_with([':', ',', '(']) && is_quoted(text, value)
                     || before.ends_with([':', '=']) && words_between <= 4),
             follows_user,

@@ -72,7 +72,7 @@ pub fn at(text: &str, start: usize) -> Option<(Sign, Range<usize>)> {
         }
         // Some languages run their words together, and a long word is no part of another by chance.
         let plural = usize::from(bytes.get(end) == Some(&b's'));
-        word.len() >= 7 && !word.starts_with("conn")
+        word.len() >= 6 + usize::from(word.is_ascii()) && !word.starts_with("conn")
             || is_edge(bytes, start) && (is_edge(bytes, end) || is_edge(bytes, end + plural))
     };
     let (sign, word) =
