@@ -49,9 +49,9 @@ pub struct MoreRuns {
 }
 
 /// A logged run or an observed use.
-struct Trial<'a> {
+struct Trial {
     ts: Option<Time>,
-    version: Option<&'a str>,
+    version: Option<String>,
     /// `None` if it does not enter the rate.
     succeeded: Option<bool>,
 }
@@ -70,13 +70,17 @@ pub fn of(runs: &[PlacedRun], uses: &[SkillUse]) -> Vec<Comparison> {
     comparisons
 }
 
-fn logged_trials(runs: &[PlacedRun]) -> BTreeMap<&str, Vec<Trial<'_>>> {
+fn logged_trials(runs: &[PlacedRun]) -> BTreeMap<&str, Vec<Trial>> {
     let versions = Versions::of(runs.iter().filter_map(|(run, _)| run.load.as_ref()));
     let mut skills: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for (run, _) in runs {
         skills.entry(&run.skill).or_default().push(Trial {
             ts: run.ts,
-            version: run.load.as_ref().and_then(|load| versions.settle(load)),
+            version: run
+                .load
+                .as_ref()
+                .and_then(|load| versions.settle(load))
+                .map(Into::into),
             succeeded: match run.final_status {
                 Some(Status::Pass) => Some(true),
                 Some(Status::Fail) => Some(false),
@@ -87,13 +91,13 @@ fn logged_trials(runs: &[PlacedRun]) -> BTreeMap<&str, Vec<Trial<'_>>> {
     skills
 }
 
-fn observed_trials(uses: &[SkillUse]) -> BTreeMap<&str, Vec<Trial<'_>>> {
+fn observed_trials(uses: &[SkillUse]) -> BTreeMap<&str, Vec<Trial>> {
     let versions = Versions::of(uses.iter().map(|used| &used.load));
     let mut skills: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for used in uses {
         skills.entry(&used.load.skill).or_default().push(Trial {
             ts: used.ts,
-            version: versions.settle(&used.load),
+            version: versions.settle(&used.load).map(Into::into),
             succeeded: match used.checks {
                 Ending::Green => Some(true),
                 Ending::Red => Some(false),
@@ -106,16 +110,19 @@ fn observed_trials(uses: &[SkillUse]) -> BTreeMap<&str, Vec<Trial<'_>>> {
 
 /// Removes the trials of the version that ran last, and returns their rate.
 fn take_latest(trials: &mut Vec<Trial>) -> Option<VersionRate> {
-    let version = trials.iter().rev().find_map(|trial| trial.version)?;
+    let version = trials
+        .iter()
+        .rev()
+        .find_map(|trial| trial.version.clone())?;
     let results: Vec<_> = trials
         .iter()
-        .filter(|trial| trial.version == Some(version))
+        .filter(|trial| trial.version.as_ref() == Some(&version))
         .filter_map(|trial| trial.succeeded)
         .collect();
-    trials.retain(|trial| trial.version != Some(version));
+    trials.retain(|trial| trial.version.as_ref() != Some(&version));
     let successes = results.iter().filter(|succeeded| **succeeded).count();
     Some(VersionRate {
-        version: version.into(),
+        version,
         rate: Rate::new(successes, results.len()),
     })
 }

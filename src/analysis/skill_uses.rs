@@ -14,7 +14,7 @@ use crate::timeline::filter::Filter;
 use crate::timeline::{Session, active_ms};
 use crate::util::time::Time;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct SkillUse {
     pub load: Skill,
     pub ts: Option<Time>,
@@ -87,6 +87,36 @@ fn of(facts: &Facts) -> Vec<SkillUse> {
         }
     }
     uses
+}
+
+/// One use of each of these, which lasts the whole session. Its turns are no independent trials.
+pub fn of_whole_session(facts: &Facts, loads: Vec<Skill>) -> Vec<SkillUse> {
+    let session = facts.session;
+    let events = (0..session.events.len()).filter(|at| turns::is_work(&session.events[*at]));
+    let whole = Stretch {
+        agent_id: None,
+        events: events.collect(),
+    };
+    let Some(&first) = whole.events.first().filter(|_| !loads.is_empty()) else {
+        return Vec::new();
+    };
+    let mut work = Work::default();
+    work.add(session, &whole.events, None);
+    let later = (first + 1..session.events.len()).filter(|at| session.events[*at].is_request());
+    let used = SkillUse {
+        load: Skill::default(),
+        ts: session.started(),
+        repository: session.repository(),
+        model: session.context.model.clone(),
+        checks: whole.checks_since(first, facts),
+        work,
+        corrected: later.map(|at| facts.is_correction(at)).max(),
+    };
+    let of = |load| SkillUse {
+        load,
+        ..used.clone()
+    };
+    loads.into_iter().map(of).collect()
 }
 
 /// The skill that each of a session's replies worked under: the latest that its turn had loaded.

@@ -14,6 +14,7 @@ pub mod gaps;
 pub mod guard;
 pub mod handoff;
 pub mod install;
+mod instruction_versions;
 pub mod list;
 pub mod phases;
 pub mod receipt;

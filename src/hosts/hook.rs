@@ -130,6 +130,8 @@ pub enum Reply {
         input: Value,
         approve: bool,
     },
+    /// Lets a call run with no question to the person.
+    Approve,
     /// Refuses a call, with the reason.
     Deny(String),
     /// A line for the person alone.

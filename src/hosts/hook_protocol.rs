@@ -188,6 +188,7 @@ pub fn render(event_name: &str, reply: Reply) -> Option<String> {
             }
             wrap(specific)
         }
+        Reply::Approve => wrap(json!({ "permissionDecision": "allow" })),
         Reply::Notice(line) => json!({ "systemMessage": line }),
         Reply::SendBack(reason) => json!({ "decision": "block", "reason": reason }),
         Reply::Deny(reason) => {

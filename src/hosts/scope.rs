@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::skill_version;
 use crate::config::Paths;
 use crate::model::{FileRole, Skill, ToolCall, ToolKind};
 use crate::util::files;
@@ -11,15 +12,19 @@ pub trait Scope: Sync {
     /// The instructions, settings, skills and plugins that the host would find from a folder.
     fn files(&self, paths: &Paths, cwd: &Path) -> Vec<ScopeFile>;
 
-    /// The version of the skill with this name, if its file can be found.
-    fn skill_version(&self, _name: &str, _paths: &Paths, _cwd: &Path) -> Option<String> {
+    fn skill_file(&self, _name: &str, _paths: &Paths, _cwd: &Path) -> Option<PathBuf> {
         None
+    }
+
+    /// The skill with this name, with its version if its file can be found.
+    fn skill(&self, name: &str, paths: &Paths, cwd: &Path) -> Skill {
+        skill_version::on_disk(name, self.skill_file(name, paths, cwd).as_deref())
     }
 
     /// The skills that a successful call loaded.
     fn skills_loaded_by(&self, call: &ToolCall, paths: &Paths, cwd: &Path) -> Vec<Skill> {
         let invoked = call.target.iter().filter(|_| call.kind == ToolKind::Skill);
-        let load = |name: &String| Skill::new(name, self.skill_version(name, paths, cwd));
+        let load = |name: &String| self.skill(name, paths, cwd);
         invoked.map(load).collect()
     }
 }

@@ -1,25 +1,71 @@
 //! A skill's version: a hash of its text that arguments and substituted values do not change.
 //!
 //! A file holds placeholders and a transcript holds their values. Both are deleted before hashing,
-//! so the two agree.
+//! so the two agree. A hook can see more, and adds the front matter and the bundled files.
 
 use std::ops::Range;
 use std::path::Path;
 
+use crate::model::Skill;
 use crate::util::{digest, files, text};
 
 /// How many words of the arguments a skill may take one by one, as `$1`. More are pasted text.
 const MOST_ARGUMENTS: usize = 64;
+/// A hook waits for these. A longer file is known by its length.
+const MOST_BUNDLED: usize = 200;
+const LONGEST_BUNDLED: u64 = 256 << 10;
 
-/// The version of a SKILL.md as it is on disk.
+/// The version of a SKILL.md's text.
 pub fn version(source: &str) -> String {
     let source = text::plain(source);
     let body = text::front_matter(&source).1;
     hash(&without(body, &placeholders(body)))
 }
 
-pub fn version_of_file(path: &Path) -> Option<String> {
-    files::read_text(path).ok().map(|source| version(&source))
+/// A skill as it is on disk now.
+pub fn on_disk(name: &str, file: Option<&Path>) -> Skill {
+    let Some((file, source)) = file.and_then(|it| Some((it, files::read_text(it).ok()?))) else {
+        return Skill::new(name, None);
+    };
+    let text_hash = version(&source);
+    let front_matter = hash(
+        text::front_matter(&text::plain(&source))
+            .0
+            .unwrap_or_default(),
+    );
+    let whole = digest::hex([text_hash.clone(), front_matter, bundled_files(file)].concat());
+    Skill {
+        text_hash: Some(text_hash),
+        ..Skill::new(name, Some(whole))
+    }
+}
+
+/// The names and contents of the files beside a SKILL.md, less what running them leaves behind.
+fn bundled_files(file: &Path) -> String {
+    let folder = files::parent(file);
+    let is_own = |entry: &walkdir::DirEntry| {
+        let name = files::name(entry.path());
+        let is_left_behind = name.starts_with('.')
+            || name.ends_with(".log")
+            || matches!(name, "node_modules" | "__pycache__" | "target" | "venv");
+        entry.depth() == 0 || !is_left_behind
+    };
+    let depth = if file.ends_with("SKILL.md") { 8 } else { 0 };
+    let entries = walkdir::WalkDir::new(folder)
+        .max_depth(depth)
+        .sort_by_file_name();
+    let entries = entries.into_iter().filter_entry(is_own).flatten();
+    let mut all = String::new();
+    for entry in entries.take(MOST_BUNDLED) {
+        let (path, length) = (entry.path(), entry.metadata().map_or(0, |it| it.len()));
+        if entry.file_type().is_file() && path != file {
+            let text = (length <= LONGEST_BUNDLED).then(|| files::read_text(path).ok());
+            let content = text.flatten().map_or(length.to_string(), |it| hash(&it));
+            let name = path.strip_prefix(folder).unwrap_or(path).to_string_lossy();
+            all += &format!("{} {content}\n", name.replace('\\', "/"));
+        }
+    }
+    all
 }
 
 /// The versions that a text which Claude Code loaded could be, the likeliest first.

@@ -166,9 +166,12 @@ string_enum! {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Skill {
     pub skill: String,
-    /// The version of the skill's text.
+    /// The skill's version. A transcript gives only that of its text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hash: Option<String>,
+    /// The version of its text alone, where `hash` covers more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text_hash: Option<String>,
     /// Every version that fits, where a transcript mixes the arguments into the skill's text.
     #[serde(skip)]
     pub possible_hashes: Vec<String>,
@@ -179,6 +182,7 @@ impl Skill {
         Self {
             skill: name.to_owned(),
             hash,
+            text_hash: None,
             possible_hashes: Vec::new(),
         }
     }

@@ -59,10 +59,11 @@ impl Sensitive for Event {
             EventKind::Skill(Skill {
                 skill,
                 hash,
+                text_hash,
                 possible_hashes: _,
             }) => {
                 masker.within(NAME, [skill]);
-                masker.ids(hash);
+                masker.ids(hash.iter_mut().chain(text_hash));
             }
             EventKind::Phase(phase) => mask_phase(phase, masker),
             EventKind::AgentStart { agent_type } => masker.within(NAME, agent_type),

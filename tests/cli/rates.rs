@@ -144,3 +144,60 @@ fn a_flag_that_refines_the_minimum_needs_one() {
         );
     }
 }
+
+#[test]
+fn a_version_covers_the_description_and_the_bundled_files_but_not_what_they_leave_behind() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("s");
+    let versions_after = |file: &str, text: &str| {
+        sandbox.write(format!(".claude/skills/debug/{file}"), text);
+        session.prompt("Debug it");
+        session.send("PostToolUse", call("Skill", json!({ "skill": "debug" })));
+        items(&sandbox.json(&["stats", "--by", "version"])["observed"]).len()
+    };
+    assert_eq!(
+        versions_after("SKILL.md", "---\ndescription: a\n---\nFix it."),
+        1
+    );
+    assert_eq!(
+        versions_after("SKILL.md", "---\r\ndescription: a\r\n---\r\nFix it."),
+        1
+    );
+    assert_eq!(
+        versions_after("SKILL.md", "---\ndescription: b\n---\nFix it."),
+        2
+    );
+    assert_eq!(versions_after("scripts/run.py", "print(1)"), 3);
+    assert_eq!(versions_after("scripts/__pycache__/run.pyc", "x"), 3);
+    assert_eq!(versions_after("scripts/run.py", "print(2)"), 4);
+}
+
+#[test]
+fn a_change_to_the_instructions_is_compared_before_and_after() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/CLAUDE.md", "Be brief.");
+    for (number, id) in ["a", "b", "c", "d", "e", "f", "g", "h"]
+        .into_iter()
+        .enumerate()
+    {
+        let is_later = number >= 4;
+        sandbox.write(
+            "project/CLAUDE.md",
+            if is_later { "Run the tests." } else { "Hurry." },
+        );
+        let session = sandbox.session(id);
+        session.prompt("Fix the cart");
+        session.bash("pytest", i32::from(!is_later), "");
+        session.send("Stop", json!({}));
+    }
+    let report = sandbox.json(&["stats", "--by", "version"])["instructions"].take();
+    assert_eq!(
+        column(items(&report["comparisons"]), "answer"),
+        json!(["better"])
+    );
+    let text = sandbox.run(&["stats", "--by", "version"]).ok();
+    assert_has(
+        text,
+        &["CLAUDE.md (observed): the latest version is better"],
+    );
+}

@@ -17,7 +17,10 @@ fn each_skill_is_a_page_logs_its_result_and_has_trigger_cases() {
         let name = folder.file_name().unwrap().to_str().unwrap();
         let text = fs::read_to_string(folder.join("SKILL.md")).unwrap();
         assert!(text.len() < 4500, "{name} is longer than a page");
-        assert_has(&text, &["session_log", "final_status"]);
+        // Its one command is all that it does, and a line of the log would double its cost.
+        if name != "next-step" {
+            assert_has(&text, &["session_log", "final_status"]);
+        }
         assert_has(&manual, &[&format!("skills/{name}/SKILL.md")]);
 
         let cases = fs::read_to_string(folder.join("triggers.json")).unwrap();

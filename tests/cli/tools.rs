@@ -84,3 +84,30 @@ fn resuming_links_the_chain_and_only_a_stored_handoff_is_approved() {
     assert_eq!(sandbox.json(&["handoff", "list"])[0]["status"], "resumed");
     assert!(!resume(&json!("h.md")).0 && !resume(&json!(escaping)).0);
 }
+
+#[test]
+fn only_a_bare_read_of_the_own_session_is_approved() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("s");
+    let decision = |input| {
+        let reply = session.send("PreToolUse", call("Bash", input));
+        reply["hookSpecificOutput"]["permissionDecision"] == "allow"
+    };
+    let line = |line: &str| decision(json!({ "command": line }));
+    assert!(line("sesslog handoff draft") && line("sesslog handoff draft --page 2"));
+    assert!(line("sesslog zone"));
+    for more in [
+        " other",
+        "; touch x",
+        " > x",
+        "\ntouch x",
+        " --page 2 && touch x",
+        " --page $(x)",
+    ] {
+        assert!(!line(&format!("sesslog handoff draft{more}")), "{more}");
+    }
+    assert!(!line("PATH=. sesslog zone") && !line("./sesslog zone"));
+    assert!(!decision(
+        json!({ "command": "sesslog zone", "dangerouslyDisableSandbox": true })
+    ));
+}

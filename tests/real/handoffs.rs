@@ -10,9 +10,9 @@ fn own_tool(name: &str, input: serde_json::Value) -> Step {
     tool(&format!("mcp__plugin_sesslog_sesslog__{name}"), input)
 }
 
-/// Does what the two skills say, in two sessions that may run nothing but `sesslog`.
+/// Does what the two skills say, in two sessions that have been allowed nothing.
 fn save_and_resume(rig: &Rig) {
-    let start = || rig.claude_allowing("Bash(sesslog *)", &["--permission-mode", "manual"]);
+    let start = || rig.claude_allowing("Glob", &["--permission-mode", "manual"]);
     let notes = json!({ "remaining_actions": ["Round the refunds, and don't touch {tax}"] });
     let saving = [
         bash("sesslog handoff draft"),

@@ -19,6 +19,7 @@ fn common_files() -> Vec<PluginFile> {
         bundled!("skills/diagnose-session/SKILL.md"),
         bundled!("skills/handoff/SKILL.md"),
         bundled!("skills/next-step/SKILL.md"),
+        bundled!("skills/recall/SKILL.md"),
         bundled!("skills/resume-handoff/SKILL.md"),
         bundled!("skills/retro/SKILL.md"),
         bundled!("skills/review-sessions/SKILL.md"),

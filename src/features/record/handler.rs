@@ -19,7 +19,7 @@ use crate::hosts::{
     StartingCall,
 };
 use crate::model::{
-    ClosingClaim, CompactTrigger, DeniedBy, EventKind, Outcome, PromptSource, SessionId, Skill,
+    ClosingClaim, CompactTrigger, DeniedBy, EventKind, Outcome, PromptSource, SessionId,
     StartSource, ToolCall,
 };
 use crate::privacy::masker;
@@ -147,8 +147,7 @@ impl<'a> Handler<'a> {
                 return Reply::to_model(messages::id_line(self.id, self.plugin));
             }
             HookEvent::SkillTyped(name) => {
-                let version = (self.plugin.scope).skill_version(&name, &self.app.paths, self.cwd());
-                let skill = Skill::new(&name, version);
+                let skill = self.plugin.scope.skill(&name, &self.app.paths, self.cwd());
                 self.recorder.record(EventKind::Skill(skill));
             }
             HookEvent::Batch(calls) => self.batch(&calls),
@@ -333,8 +332,11 @@ impl<'a> Handler<'a> {
             agent_id: recorder.agent_id.clone(),
             excluded: false,
         };
-        let reply = own_call::reply(self.app, &starting, self.id, tag);
+        let mut reply = own_call::reply(self.app, &starting, self.id, tag);
         if let Some(shell) = self.plugin.hooks.shell_access() {
+            if starting.call.name == shell.tool && own_call::only_reads_own_session(&starting) {
+                reply = Reply::Approve;
+            }
             self.watcher.start(recorder, &starting, &shell);
         }
         recorder.call_starting(starting.call);

@@ -1,4 +1,4 @@
-//! The hook's reply before a call to one of our own tools.
+//! The hook's reply before a call to one of our own tools or commands.
 
 use std::path::{Component, Path};
 
@@ -25,6 +25,21 @@ pub fn reply(app: &App, starting: &StartingCall, id: &SessionId, tag: CallerTag)
         input,
         approve: starting.to_our_plugin && stays_inside,
     }
+}
+
+/// Whether a shell call is nothing but one of our commands that reads its own session and prints it.
+/// An approval covers the whole line, so the line is compared whole, and is never parsed.
+pub fn only_reads_own_session(starting: &StartingCall) -> bool {
+    let line = starting.input.get("command").text().unwrap_or_default();
+    let is_plain = |words: &[&str]| match words {
+        ["sesslog", "zone"] | ["sesslog", "handoff", "draft"] => true,
+        ["sesslog", "handoff", "draft", "--page", page] => page.parse::<u16>().is_ok(),
+        _ => false,
+    };
+    let mut fields = starting.input.fields().map(|(name, _)| name.tag());
+    // Another field may ask for more, such as to leave the sandbox.
+    fields.all(|name| matches!(name, "command" | "description" | "timeout"))
+        && is_plain(&Vec::from_iter(line.splitn(6, ' ')))
 }
 
 fn names_only_handoffs(app: &App, input: &Value) -> bool {

@@ -12,9 +12,14 @@ use crate::features::phases::caller_tag::CallerTag;
 use crate::hosts;
 use crate::timeline::{Session, catalog};
 
-/// The schema of an argument that is a string.
-pub fn text(description: &str) -> Value {
-    json!({ "type": "string", "description": description })
+/// The schema of a tool's arguments, given the names of each type. It goes with every request to
+/// the model, so what they mean is left to the skill that asks for the call.
+pub fn schema(texts: &[&str], lists: &[&str]) -> Value {
+    let text = json!({ "type": "string" });
+    let list = json!({ "type": "array", "items": text });
+    let texts = texts.iter().map(|name| (name.to_string(), text.clone()));
+    let lists = lists.iter().map(|name| (name.to_string(), list.clone()));
+    json!({ "type": "object", "properties": Map::from_iter(texts.chain(lists)) })
 }
 
 pub struct Arguments<'a> {
@@ -107,4 +112,7 @@ impl<'a> Arguments<'a> {
             .map(|text| text.parse().map_err(|error| anyhow!("{name}: {error}")))
             .transpose()
     }
+}
+pub fn text(_: &str) -> Value {
+    json!({})
 }

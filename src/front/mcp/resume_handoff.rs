@@ -6,24 +6,18 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::arguments::{Arguments, text};
+use super::arguments::{Arguments, schema};
 use crate::config::App;
 use crate::features::handoff::resume;
 use crate::model::OwnTool;
 
 pub fn definition() -> Value {
+    let mut schema = schema(&["path"], &[]);
+    schema["required"] = json!(["path"]);
     json!({
         "name": OwnTool::ResumeHandoff.to_string(),
-        "description": "Read a handoff and what has changed since it was saved, and record that \
-            this session resumed it. Call it when the resume-handoff skill says to.",
-        "inputSchema": {
-            "type": "object",
-            "properties": {
-                "path": text("The handoff's file."),
-                "session_id": text("Leave this out. Never make one up."),
-            },
-            "required": ["path"],
-        },
+        "description": "Read a handoff, as the resume-handoff skill says.",
+        "inputSchema": schema,
     })
 }
 

@@ -5,47 +5,22 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::Parser;
 use serde_json::{Value, json};
 
-use super::arguments::{Arguments, text};
+use super::arguments::{Arguments, schema};
 use crate::config::App;
 use crate::features::review::{files, report, scan};
 use crate::front::args::ReviewScope;
 use crate::model::OwnTool;
 
 pub fn definition() -> Value {
-    let string = json!({ "type": "string" });
-    let texts = |about: &str| json!({ "type": "array", "items": string, "description": about });
-    let candidate = json!({
-        "type": "object",
-        "properties": {
-            "cause": text("The candidate's id in the scan."),
-            "signal": text("In place of a cause, a whole signal."),
-            "title": text("What repeated, in plain words."),
-            "verdict": text("Fix, watch or leave, and why."),
-            "owner": text("The skill, script, project or setting that should change."),
-            "form": text("The kind of fix."),
-            "form_detail": text("The concrete change."),
-            "evidence": text("What shows it."),
-            "judgment": text("What stays with the agent."),
-            "remeasure": text("What should fall, on which split."),
-        },
-    });
+    let mut schema = schema(
+        &["summary", "focus"],
+        &["scan", "judgment_notes", "project", "strict"],
+    );
+    schema["properties"]["candidates"] = json!({ "type": "array", "items": { "type": "object" } });
     json!({
         "name": OwnTool::ReviewReport.to_string(),
-        "description": "Write the HTML report of a review of sessions, with your judgment of its \
-            candidates. Call it when the review-sessions skill says to.",
-        "inputSchema": {
-            "type": "object",
-            "properties": {
-                "scan": texts("The flags that you gave `sesslog review scan`, one word each, \
-                    such as [\"--since\", \"30d\"]. The sessions are counted again with them."),
-                "summary": text("Two or three sentences."),
-                "candidates": { "type": "array", "items": candidate },
-                "judgment_notes": texts("Comments on signals that are never candidates."),
-                "project": texts("What belongs to one project alone."),
-                "strict": texts("For each sampled session, its id and what reading it showed."),
-                "focus": text("A skill, signal or cause to put first."),
-            },
-        },
+        "description": "Only for the review-sessions skill.",
+        "inputSchema": schema,
     })
 }
 

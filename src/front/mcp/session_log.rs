@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 
-use super::arguments::{Arguments, text};
+use super::arguments::{Arguments, schema};
 use crate::config::App;
 use crate::features::caller::Caller;
 use crate::features::phases::write;
@@ -11,27 +11,23 @@ use crate::model::{OwnTool, Phase};
 
 /// Statuses are described, not enumerated: a host would refuse "passed" before we could accept it.
 pub fn definition() -> Value {
+    let fields = [
+        "skill",
+        "phase",
+        "status",
+        "final_status",
+        "expect",
+        "note",
+        "task",
+    ];
+    let mut schema = schema(&fields, &[]);
+    let statuses = "started, pass, fail, stopped, blocked, skipped or unobserved";
+    schema["properties"]["status"]["description"] = statuses.into();
+    schema["additionalProperties"] = true.into();
     json!({
         "name": OwnTool::SessionLog.to_string(),
-        "description": "Log a skill's phase or final result to this session's record. \
-            Call it when a skill says to. \
-            Every field is optional, and the session id is filled in for you. \
-            The reply says whether the checks that you ran back a pass.",
-        "inputSchema": {
-            "type": "object",
-            "properties": {
-                "skill": text("The skill's name."),
-                "phase": text("The phase's name."),
-                "status": text("The phase's status: started, pass, fail, \
-                    stopped (rightly refused), blocked, skipped or unobserved."),
-                "final_status": text("Closes the skill's run. Same values as status."),
-                "expect": text("\"fail\" for a test-first phase that passes by seeing a failure."),
-                "note": text("One line on what happened."),
-                "task": text("A label to group runs by."),
-                "session_id": text("Leave this out. Never make one up."),
-            },
-            "additionalProperties": true,
-        },
+        "description": "Log a phase when a skill says to. final_status ends the run. Give no id.",
+        "inputSchema": schema,
         "_meta": { "anthropic/alwaysLoad": true },
     })
 }

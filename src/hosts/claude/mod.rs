@@ -27,7 +27,7 @@ mod usage;
 mod user_words;
 mod wire;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::hook::IdDelivery;
 use super::host::Host;
@@ -35,7 +35,6 @@ use super::info::{Commands, Folders, HostInfo, Worktrees};
 use super::plugin::Plugin;
 use super::scope::{Scope, ScopeFile};
 use super::shells::{Shell, ShellSession};
-use super::skill_version;
 use super::transcript::{self, TranscriptFiles, Transcripts};
 use crate::config::Paths;
 use crate::model::{ContextUsage, Pause};
@@ -137,8 +136,8 @@ impl Scope for Claude {
         scope::files_in_scope(&FOLDERS.home(paths), cwd)
     }
 
-    fn skill_version(&self, name: &str, paths: &Paths, cwd: &Path) -> Option<String> {
-        skill_version::version_of_file(&scope::skill_file(name, &FOLDERS.home(paths), cwd)?)
+    fn skill_file(&self, name: &str, paths: &Paths, cwd: &Path) -> Option<PathBuf> {
+        scope::skill_file(name, &FOLDERS.home(paths), cwd)
     }
 }
 

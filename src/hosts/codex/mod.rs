@@ -123,10 +123,7 @@ impl Scope for Codex {
         else {
             return Vec::new();
         };
-        let load = |file| {
-            let hash = skill_version::version_of_file(&cwd.join(file));
-            Skill::new(effects::skill_name(file), hash)
-        };
+        let load = |file| skill_version::on_disk(effects::skill_name(file), Some(&cwd.join(file)));
         let commands = shell::parse(line);
         commands
             .iter()

@@ -15,7 +15,7 @@ mod tools;
 mod totals;
 mod wire;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::hook::IdDelivery;
 use super::host::Host;
@@ -23,7 +23,6 @@ use super::info::{Commands, Folders, HostInfo};
 use super::plugin::Plugin;
 use super::scope::{Scope, ScopeFile};
 use super::shells::{Shell, ShellSession};
-use super::skill_version;
 use super::transcript::{self, TranscriptFiles, Transcripts};
 use crate::config::Paths;
 use crate::model::{ContextUsage, Pause};
@@ -103,8 +102,8 @@ impl Scope for Copilot {
         scope::files_in_scope(&FOLDERS.home(paths), &paths.home, cwd)
     }
 
-    fn skill_version(&self, name: &str, paths: &Paths, cwd: &Path) -> Option<String> {
-        skill_version::version_of_file(&scope::skill_file(name, self.files(paths, cwd))?)
+    fn skill_file(&self, name: &str, paths: &Paths, cwd: &Path) -> Option<PathBuf> {
+        scope::skill_file(name, self.files(paths, cwd))
     }
 }
 

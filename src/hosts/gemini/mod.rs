@@ -12,7 +12,7 @@ mod scope;
 mod tools;
 mod wire;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::hook::IdDelivery;
 use super::host::Host;
@@ -20,7 +20,6 @@ use super::info::{Commands, Folders, HostInfo, Worktrees};
 use super::plugin::Plugin;
 use super::scope::{Scope, ScopeFile};
 use super::shells::{Shell, ShellSession};
-use super::skill_version;
 use super::transcript::{self, TranscriptFiles, Transcripts};
 use crate::config::Paths;
 use crate::model::{ContextUsage, FileRole, Pause};
@@ -115,11 +114,12 @@ impl Scope for Gemini {
         scope::files_in_scope(&FOLDERS.home(paths), cwd)
     }
 
-    fn skill_version(&self, name: &str, paths: &Paths, cwd: &Path) -> Option<String> {
+    fn skill_file(&self, name: &str, paths: &Paths, cwd: &Path) -> Option<PathBuf> {
         let wanted = Path::new(name).join("SKILL.md");
         (self.files(paths, cwd).iter())
             .filter(|file| file.role == FileRole::Skill && file.path.ends_with(&wanted))
-            .find_map(|file| skill_version::version_of_file(&file.path))
+            .map(|file| file.path.clone())
+            .find(|path| path.is_file())
     }
 }
 

@@ -26,10 +26,17 @@ pub struct Args {
     limit: Option<usize>,
     #[command(flatten)]
     filters: Filters,
+    /// For a model: at most 12,000 bytes, each line marked as recorded text
+    #[arg(long, conflicts_with = "json")]
+    as_data: bool,
 }
 
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
+        out.quoting(self.as_data, |out| self.report(app, out))
+    }
+
+    fn report(self, app: &App, out: &mut Out) -> Result<()> {
         let filter = self.filters.resolve(None)?;
         let query = if self.regex {
             Query::regexes(&self.terms)?

@@ -47,6 +47,9 @@ pub struct Args {
     /// Print the file and line of each event
     #[arg(long)]
     origins: bool,
+    /// For a model: at most 12,000 bytes, each line marked as recorded text
+    #[arg(long, conflicts_with = "json")]
+    as_data: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -66,6 +69,10 @@ struct Shown<'a> {
 
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
+        out.quoting(self.as_data, |out| self.report(app, out))
+    }
+
+    fn report(self, app: &App, out: &mut Out) -> Result<()> {
         let is_page = self.format != Format::Text;
         anyhow::ensure!(
             !is_page || !out.json && !self.origins,

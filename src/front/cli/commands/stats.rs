@@ -9,7 +9,8 @@ use crate::util::time;
 const AFTER_HELP: &str = "\
 The pass rate is pass / (pass + fail). The verified rate is verified / (pass + fail).
 What is observed of each use needs no logging, and never enters those rates.
-`--by version` also says whether each latest version is better than the one before.
+`--by version` also says whether each latest version is better than the one before,
+and does the same for instruction files such as AGENTS.md.
 
 Examples:
   sesslog stats --skill debug --by version";
@@ -49,16 +50,27 @@ fn print(out: &mut Out, report: &Report) -> Result<()> {
         say!(out)?;
     }
     if !report.observed.is_empty() {
-        print_observed(out, &report.observed)?;
+        let title = "Observed from each load to the end of its turn (time, tokens, cost: medians)";
+        print_observed(out, title, ["SKILL", "USES"], &report.observed)?;
     }
-    match report.comparisons.as_deref() {
-        None | Some([]) => Ok(()),
-        Some(comparisons) => print_comparisons(out, comparisons),
+    if let Some(comparisons) = report.comparisons.as_ref().filter(|all| !all.is_empty()) {
+        print_comparisons(out, comparisons)?;
     }
+    if let Some(files) = &report.instructions {
+        say!(out)?;
+        let title = "Instructions that changed, observed over whole sessions";
+        print_observed(out, title, ["FILE", "SESSIONS"], &files.observed)?;
+        print_comparisons(out, &files.comparisons)?;
+    }
+    Ok(())
 }
 
-fn print_observed(out: &mut Out, skills: &[Observed]) -> Result<()> {
-    let title = "Observed from each load to the end of its turn (time, tokens, cost: medians)";
+fn print_observed(
+    out: &mut Out,
+    title: &str,
+    [name, uses]: [&'static str; 2],
+    skills: &[Observed],
+) -> Result<()> {
     out.line(paint(BOLD, title))?;
     let share = |count, of| or_dash((of > 0).then(|| format!("{count} of {of}")));
     let row = |skill: &Observed| {
@@ -77,8 +89,8 @@ fn print_observed(out: &mut Out, skills: &[Observed]) -> Result<()> {
     };
     out.table(
         [
-            Column::left("SKILL"),
-            Column::right("USES"),
+            Column::left(name),
+            Column::right(uses),
             Column::right("FAILED CALLS"),
             Column::right("INTERRUPTS"),
             Column::right("REFUSALS"),
