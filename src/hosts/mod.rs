@@ -49,7 +49,7 @@ pub use host::Host;
 use info::Worktrees;
 use installer::Installer;
 pub use passages::Passages;
-pub use plugin::{Caller, Plugin, ShellAccess};
+pub use plugin::{Caller, Plugin, ShellAccess, Since};
 pub use raw_text::texts_in;
 pub use scope::ScopeFile;
 pub use sender::{Sender, sender_of, session_named_in};

@@ -10,8 +10,9 @@ use super::installer::Installer;
 use super::scope::Scope;
 use super::transcript::ReadOptions;
 use crate::config::Paths;
-use crate::model::SessionId;
+use crate::model::{SessionId, ToolCall};
 use crate::util::json::Json;
+use crate::util::time::Time;
 
 pub struct Plugin {
     pub hooks: &'static dyn Hooks,
@@ -52,6 +53,22 @@ pub trait Hooks: Sync {
         None
     }
 
+    /// The file in which to look for an agent's failed calls, if hooks do not report them all.
+    fn file_of_failures(&self, _transcript: &Path, _agent_id: Option<&str>) -> Option<PathBuf> {
+        None
+    }
+
+    /// The failed calls in that file, oldest first, less those whose id `is_known`.
+    fn failures(
+        &self,
+        _file: &Path,
+        _since: Since,
+        _is_known: &dyn Fn(&str) -> bool,
+        _options: ReadOptions,
+    ) -> Vec<ToolCall> {
+        Vec::new()
+    }
+
     /// Passes the session's id on to its shells, with code to run before each call, if the host
     /// has a way to.
     fn prepare_shells(&self, _id: &SessionId, _code: Option<&str>) -> Result<()> {
@@ -90,4 +107,12 @@ pub struct ShellAccess {
 pub struct Caller {
     pub session_id: SessionId,
     pub agent_id: Option<String>,
+}
+
+/// Where the part of a transcript starts that has not been read.
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct Since {
+    pub byte: u64,
+    /// What is older was there before the first hook.
+    pub time: Time,
 }

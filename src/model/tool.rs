@@ -163,6 +163,9 @@ pub struct ToolCall {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[serde(rename = "task_id")]
     pub task: Option<String>,
+    /// No hook reported its end, so its line was written later, from the transcript.
+    #[serde(skip_serializing_if = "is_default")]
+    pub logged_late: bool,
     /// A transcript has the result but not the call.
     #[serde(skip_serializing_if = "is_default")]
     pub call_missing: bool,

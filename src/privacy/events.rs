@@ -281,6 +281,7 @@ impl Sensitive for ToolCall {
             script_writes: _,
             denied_by: _,
             background: _,
+            logged_late: _,
             call_missing: _,
             names_excluded: _,
         } = self;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::activity::Activity;
 use super::watches::Watch;
 use crate::config::Paths;
+use crate::hosts::Since;
 use crate::model::{Context, SessionId, StartSource, ToolCall, Zone, is_default};
 use crate::privacy::Storable;
 use crate::privacy::masker::Sign;
@@ -26,6 +27,9 @@ pub struct State {
     /// How many bytes of the transcript have been searched for a loss of history.
     #[serde(skip_serializing_if = "is_default")]
     pub watched_to: u64,
+    /// How far the transcript has been searched for failures that no hook reported.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caught_up: Option<Since>,
     pub turn: Option<String>,
     /// The id of the turn in which the model was sent back. Empty if the host gives turns no id.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -112,6 +112,6 @@ fn the_launcher_finds_the_binary_or_says_once_that_it_is_missing() {
             String::new(),
         )
         .ok(),
-        &["10 skills"],
+        &["11 skills"],
     );
 }

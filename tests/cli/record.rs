@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::transcript::Transcript;
 use crate::support::*;
@@ -229,4 +229,57 @@ fn a_data_folder_whose_path_is_not_utf8_works() {
         let printed = sandbox.json(&line.split(' ').collect::<Vec<_>>());
         assert!(!printed.is_null(), "{line}");
     }
+}
+
+#[test]
+fn a_failure_that_no_hook_reports_is_logged_once_from_the_transcript() {
+    let sandbox = Sandbox::new();
+    let failed = |id: &str, name: &str, input: Value, output: &str, ts: &str| {
+        let used = json!([{ "type": "tool_use", "id": id, "name": name, "input": input }]);
+        let result = json!([{ "type": "tool_result", "tool_use_id": id, "is_error": true, "content": output }]);
+        let record = |kind, content| json!({ "type": kind, "timestamp": ts, "message": { "content": content } });
+        format!(
+            "{}\n{}\n",
+            record("assistant", used),
+            record("user", result)
+        )
+    };
+    let inherited = failed("old", "Edit", json!({}), "bad", "2020-01-01T00:00:00Z");
+    let path = sandbox.write("s.jsonl", &inherited);
+    let session = sandbox
+        .session("s")
+        .with(json!({ "transcript_path": path }));
+    session.prompt("Clean up");
+    let refused = call("Bash", json!({ "command": "rm a" }));
+    session.send("PreToolUse", refused.clone());
+    session.send("PermissionRequest", refused.clone());
+    let reported = session.bash("false", 1, "");
+
+    let now = jiff::Timestamp::now().to_string();
+    let denial = "Permission to use Bash with command rm a has been denied.";
+    let id = refused["tool_use_id"].as_str().unwrap();
+    let lines = [
+        inherited,
+        failed(id, "Bash", refused["tool_input"].clone(), denial, &now),
+        failed(
+            &reported,
+            "Bash",
+            json!({ "command": "false" }),
+            "Exit code 1",
+            &now,
+        ),
+        failed(
+            "edit",
+            "Edit",
+            json!({ "file_path": "a" }),
+            "String to replace not found",
+            &now,
+        ),
+    ];
+    sandbox.write("s.jsonl", lines.concat());
+    session.send("PreToolUse", call("Bash", json!({ "command": "ls" })));
+    assert_eq!(sandbox.json(&["status"])[0]["state"], "working");
+    session.send("SessionEnd", json!({}));
+    let outcomes = column(&sandbox.logged("s", "tool"), "outcome");
+    assert_eq!(outcomes, json!(["error", "denied", "error", "unknown"]));
 }

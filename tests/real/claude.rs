@@ -142,6 +142,30 @@ fn the_id_and_the_log_follow_a_session_through_its_whole_life() {
 
 #[test]
 #[ignore = "needs .ci/real"]
+fn a_shell_call_starts_two_hooks_and_a_read_one() {
+    let rig = Rig::installed("claude");
+    let sandbox = &rig.sandbox;
+    let file = sandbox.write("project/a.txt", "alpha\n");
+    let binary = sandbox.installed_binary();
+    let counter = format!(r#"[ "$1" = hook ] && echo >> ~/hooks; exec '{SESSLOG}' "$@""#);
+    sandbox.script(binary.to_str().unwrap(), &counter);
+    let mut claude = rig.claude(&[]);
+    let mut hooks_in = |steps: Vec<Step>| {
+        sandbox.write("hooks", "");
+        claude.turn("Go.", steps);
+        fs::read(sandbox.home.join("hooks")).unwrap().len()
+    };
+    hooks_in(vec![]);
+    let bare = hooks_in(vec![]);
+    assert_eq!(hooks_in(vec![bash("echo")]) - bare, 2);
+    assert_eq!(
+        hooks_in(vec![tool("Read", json!({ "file_path": file }))]) - bare,
+        1
+    );
+}
+
+#[test]
+#[ignore = "needs .ci/real"]
 fn each_call_gets_one_line_with_its_true_outcome() {
     let rig = Rig::installed("claude");
     let sandbox = &rig.sandbox;
@@ -192,8 +216,15 @@ fn each_call_gets_one_line_with_its_true_outcome() {
     drop(claude);
 
     let calls = sandbox.logged(&id, "tool");
+    assert_eq!(calls.len(), 9);
+    assert!(calls.iter().any(|call| call["outcome"] == "denied"));
+    // A call that no hook saw end is logged later, and the timeline puts it back in its place.
+    let shown = sandbox.json(&["show", &id]);
+    let in_order = items(&shown["events"])
+        .iter()
+        .filter(|it| it["event"] == "tool");
     assert_eq!(
-        column(&calls, "outcome"),
+        column(in_order, "outcome"),
         json!([
             "error",
             "ok",

@@ -8,7 +8,7 @@ use super::briefing::Briefing;
 use super::recorder::Recorder;
 use super::turn_end::{self, TurnEnd};
 use super::watch::{self, Watcher};
-use super::{messages, own_call, unmarked, unrecorded};
+use super::{catch_up, messages, own_call, unmarked, unrecorded};
 use crate::config::App;
 use crate::features::fingerprint;
 use crate::features::guard::{self, ContextLevel};
@@ -73,7 +73,6 @@ pub fn handle(
     let fingerprints = fingerprint::for_hook(app, &input);
     let deadline = deadline + started.elapsed();
     let mut recorder = Recorder::open(app, id, input.agent_id, input.context, deadline);
-    recorder.fingerprints = fingerprints;
     if !plugin.marks_subagents {
         unmarked::set_agent(&mut recorder, host, &input.event);
     }
@@ -82,6 +81,8 @@ pub fn handle(
     {
         return Reply::Silence;
     }
+    catch_up::before(&input.event, &mut recorder, plugin, app);
+    recorder.fingerprints = fingerprints;
     let mut tracker = Tracker {
         state: &mut recorder.state,
         agent_id: recorder.agent_id.as_deref(),

@@ -2,6 +2,7 @@
 
 mod activity;
 mod briefing;
+mod catch_up;
 mod handler;
 mod lost;
 mod messages;

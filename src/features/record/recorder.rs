@@ -177,6 +177,13 @@ impl<'a> Recorder<'a> {
         Some(earlier.unwrap_or(latest).0)
     }
 
+    /// Whether this agent has a call, or a request for permission, that has not been seen to end.
+    pub fn awaits_a_result(&self) -> bool {
+        let open_calls = &self.state.open_calls;
+        open_calls.iter().any(|open| open.agent_id == self.agent_id)
+            || !self.state.activity.requests.is_empty()
+    }
+
     /// The log decides, so that a lost state cannot make a call count twice.
     pub fn has_recorded(&self, tool_use_id: &str) -> bool {
         let mut open_calls = self.state.open_calls.iter();

@@ -116,8 +116,15 @@ impl Scan<'_> {
             b'\\' => r"\u0000".len(),
             lead => (lead.leading_ones() as usize).max(1),
         };
-        let spelling = json::decode(&rest[..length.min(rest.len())]);
-        spelling.chars().next().is_some_and(|c| {
+        let spelling = &rest[..length.min(rest.len())];
+        // Some writers escape every letter of a text, so this must not allocate for each.
+        let code = spelling
+            .strip_prefix(b"\\u")
+            .and_then(|hex| u32::from_str_radix(str::from_utf8(hex).ok()?, 16).ok());
+        let first = code
+            .and_then(char::from_u32)
+            .or_else(|| json::decode(spelling).chars().next());
+        first.is_some_and(|c| {
             // Unless it is escaped, a character that folds to itself is found as it stands.
             let is_disguised =
                 |letter| (is_escape || letter != c) && self.letters.contains(&letter);
@@ -139,7 +146,17 @@ fn next_special(raw: &[u8], mut from: usize, seeks_ascii: bool) -> Option<usize>
         let is_continuation = (0x80..0xc0).contains(&byte);
         // U+2140 to U+2FFF has the arrows and lines that fill output, and none folds to ASCII.
         let is_symbol = (byte == 0xe2) & (next > 0x84) & seeks_ascii;
-        is_unusual(byte, next) & !is_continuation & !is_symbol
+        // Chinese, Japanese, Korean, Indic and Thai letters and emoji have no case.
+        let is_caseless = (byte == 0xe0)
+            | (0xe3..=0xe9).contains(&byte)
+            | (0xeb..=0xee).contains(&byte)
+            | (byte == 0xf0) & (next == 0x9f);
+        // Of the two-byte letters only `İ` folds to ASCII. Among the full-width ones is the BOM.
+        let is_foreign = ((0xc3..0xe0).contains(&byte) & (byte != 0xc4)
+            | (byte == 0xef) & (next != 0xbb)
+            | (byte == 0xea))
+            & seeks_ascii;
+        is_unusual(byte, next) & !is_continuation & !is_symbol & !is_caseless & !is_foreign
     };
     fn any(bytes: &[u8; BLOCK], nexts: &[u8; BLOCK], test: impl Fn(u8, u8) -> bool) -> bool {
         (0..BLOCK).fold(false, |any, at| any | test(bytes[at], nexts[at]))

@@ -1,14 +1,16 @@
 //! Claude Code's hook payloads, and what it says through environment variables.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 
 use super::wire::is_headless;
-use super::{Claude, HOST, messages, results, shell, status, tools};
+use super::{Claude, HOST, messages, results, shell, status, tools, unreported};
 use crate::config::Paths;
 use crate::hosts::call;
 use crate::hosts::hook::{BatchCall, HookEvent, HookInput, Reply, StartingCall, StatusLineInput};
 use crate::hosts::hook_protocol::{self, CallFields, Payload};
-use crate::hosts::plugin::{Hooks, ShellAccess};
+use crate::hosts::plugin::{Hooks, ShellAccess, Since};
 use crate::hosts::transcript::ReadOptions;
 use crate::model::{EventKind, SessionId, ToolCall};
 use crate::util::json::{Json, wire};
@@ -65,6 +67,20 @@ impl Hooks for Claude {
 
     fn disowns_payload(&self, payload: Json) -> bool {
         hook_protocol::is_imitation(payload) && !names_own_transcript(payload)
+    }
+
+    fn file_of_failures(&self, transcript: &Path, agent_id: Option<&str>) -> Option<PathBuf> {
+        Some(unreported::file_of(transcript, agent_id))
+    }
+
+    fn failures(
+        &self,
+        file: &Path,
+        since: Since,
+        is_known: &dyn Fn(&str) -> bool,
+        options: ReadOptions,
+    ) -> Vec<ToolCall> {
+        unreported::failures(file, since, is_known, options)
     }
 
     fn prepare_shells(&self, id: &SessionId, code: Option<&str>) -> Result<()> {

@@ -23,6 +23,7 @@ mod thread;
 mod titles;
 mod tools;
 mod turns;
+mod unreported;
 mod usage;
 mod user_words;
 mod wire;

@@ -144,7 +144,9 @@ impl Merger {
                 let other =
                     self.transcribed[transcribed].take_if(|other| could_be_same(event, other));
                 if let Some(other) = other {
-                    let made = other.ts.filter(|_| without_id::was_logged_late(event));
+                    let is_late = without_id::was_logged_late(event)
+                        || event.tool().is_some_and(|call| call.logged_late);
+                    let made = other.ts.filter(|_| is_late);
                     self.late.extend(made.map(|time| (logged, time)));
                     absorb(event, other);
                     self.is_paired[logged] = true;
