@@ -92,6 +92,12 @@ fn small_and_large(home: &Path, transcript: &Path) {
     let full = call("b", 600, None);
     let guarded = call("c", 600, Some(transcript));
     let large = call("d", 950_000, Some(transcript));
+    let listing = json!({
+        "tool_name": "Bash",
+        "tool_input": { "command": "./scripts/list-cases" },
+        "tool_response": { "stdout": corpus::short_lines(1_000_000) },
+    });
+    let listing = payload(home, "PostToolUse", "e", listing);
     let hook = |input: &[u8]| piped(sealed(&*INSTALLED, home).arg("hook"), input);
     let log = |session: &str| home.join(format!("data/sessions/{session}.jsonl"));
     hook(&full);
@@ -122,6 +128,8 @@ fn small_and_large(home: &Path, transcript: &Path) {
                     &home.join("large.json"),
                 )
             },
+            &mut || piped(&mut sealed("/bin/cat", home), &listing),
+            &mut || hook(&listing),
         ],
     );
     // A hook that gave up early would look fast.
@@ -170,6 +178,12 @@ fn small_and_large(home: &Path, transcript: &Path) {
         "1 MB: hook, guarding, from a file",
         times[10],
         ("cat", times[9]),
+        Some(3.0),
+    );
+    row(
+        "1 MB of short lines that may be results",
+        times[12],
+        ("cat", times[11]),
         Some(3.0),
     );
 }

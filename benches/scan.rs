@@ -82,8 +82,8 @@ fn jobs(home: &Path, word: &str) -> Vec<Job> {
     let review = "review scan --since 1000d --out findings.json";
     vec![
         job(CCUSAGE, &ccusage(), "daily --json --offline", CCUSAGE, None),
-        ours("cost", "cost --all", CCUSAGE, Some(0.4)),
-        ours("list --all", "list --all", CCUSAGE, Some(0.4)),
+        ours("cost", "cost --all", CCUSAGE, Some(0.3)),
+        ours("list --all", "list --all", CCUSAGE, Some(0.45)),
         ours("list --since 1d", "list --since 1d", CCUSAGE, None),
         ours("review scan", review, CCUSAGE, Some(0.55)),
         ours("claims --all", "claims --all", CCUSAGE, None),

@@ -31,12 +31,15 @@ const CLOSING_MESSAGES: &[&str] = &[
     "## Summary\n\n- The parser keeps its buffer between lines.\n- Next, run the tests on CI.",
 ];
 
-/// Text with as many quotes, backslashes and newlines as source code has.
+/// Text with as many quotes, backslashes and newlines as source code has, and some beyond ASCII.
 pub fn code(random: &mut fastrand::Rng, bytes: usize) -> String {
     let mut text = String::with_capacity(bytes + 100);
     while text.len() < bytes {
         let n = random.u16(..);
         text += &match n % 3 {
+            _ if n % 8 == 7 => format!(
+                "    // 手順{n}では、前の項目の順序をそのまま保ちます。Größe bleibt gleich.\n"
+            ),
             0 => {
                 format!("    let value_{n} = lookup(\"field_{n}\", &table).unwrap_or_default();\n")
             }
@@ -47,6 +50,11 @@ pub fn code(random: &mut fastrand::Rng, bytes: usize) -> String {
         };
     }
     text
+}
+
+/// Output of many short lines, as a runner prints for each test.
+pub fn short_lines(bytes: usize) -> String {
+    String::from_iter((0..bytes / 12).map(|n| format!("ok {n:07}\n")))
 }
 
 /// Writes one session of about `lines` lines, 5 KB each on average, that began `hours_ago`.
@@ -135,7 +143,12 @@ pub fn session(path: &Path, number: u64, lines: usize, hours_ago: i64) -> Totals
             write("assistant", message, Value::Null);
         }
         let size = random.usize(200..12_200);
-        let mut text = code(&mut random, size);
+        let is_listing = name == "Bash" && step % 4 == 0;
+        let mut text = if is_listing {
+            short_lines(size)
+        } else {
+            code(&mut random, size)
+        };
         if failed {
             text = format!("Exit code 1\n{text}{}", random.choice(ERRORS).unwrap());
         }

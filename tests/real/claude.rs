@@ -256,7 +256,7 @@ fn each_call_gets_one_line_with_its_true_outcome() {
             .iter()
             .find(|event| event["event"] == "skill")
             .unwrap()["hash"],
-        skills[0]["hash"]
+        skills[0]["text_hash"]
     );
 }
 
