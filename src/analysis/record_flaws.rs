@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::model::{Event, EventKind, Outcome, StartSource, ToolCall};
+use crate::model::{Event, EventKind, StartSource, ToolCall};
 use crate::timeline::Session;
 use crate::util::text::{self, count};
 
@@ -53,11 +53,17 @@ fn calls_without_result(session: &Session) -> Option<Flaw> {
             _ => None,
         })
         .collect();
-    let ended_later =
-        |tool: &ToolCall| tool.background && tool.tool_use_id.iter().any(|id| ended.contains(id));
+    // What a call prints as it goes into the background is no result.
+    let has_result = |tool: &ToolCall| {
+        if tool.background {
+            tool.tool_use_id.iter().any(|id| ended.contains(id))
+        } else {
+            tool.has_output
+        }
+    };
     let calls: Vec<_> = session
         .tools()
-        .filter(|(_, tool)| tool.outcome == Outcome::Unknown && !ended_later(tool))
+        .filter(|(_, tool)| tool.is_unknown() && !has_result(tool))
         .collect();
     let &(index, tool) = calls.last()?;
     let (last_call, _) = session.tools().next_back()?;
@@ -139,9 +145,17 @@ mod tests {
             commit: None,
             snapshot: None,
         };
+        let unknown = |has_output| {
+            asked().call(ToolCall {
+                has_output,
+                ..ToolCall::default()
+            })
+        };
         // The flaw's words, and whether it bears on the outcome.
         for (timeline, expected) in [
             (whole(), None),
+            (unknown(true), None),
+            (unknown(false), Some(("1 call with no result", true))),
             (running().finish("b", 0), None),
             (running(), Some(("1 call with no result", true))),
             (running().edit("a.py"), Some(("at event 2", false))),

@@ -160,6 +160,9 @@ impl<'a> Builder<'a> {
 
     /// Notes what a call printed, or printed next. It is decoded only if it is wanted.
     pub fn printed<'t>(&mut self, id: &str, output: impl FnOnce() -> Cow<'t, str>) {
+        if let Some(call) = self.call(id) {
+            call.has_output = true;
+        }
         if self.options.passages >= Passages::WordsAndOutput
             && let Some(call) = self.calls.get(id)
             && let Some((call, context)) = &self.events[call.event.0]

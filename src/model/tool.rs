@@ -166,6 +166,9 @@ pub struct ToolCall {
     /// No hook reported its end, so its line was written later, from the transcript.
     #[serde(skip_serializing_if = "is_default")]
     pub logged_late: bool,
+    /// A transcript has its output, whether or not that shows how it ended. Not stored.
+    #[serde(skip)]
+    pub has_output: bool,
     /// A transcript has the result but not the call.
     #[serde(skip_serializing_if = "is_default")]
     pub call_missing: bool,

@@ -282,6 +282,7 @@ impl Sensitive for ToolCall {
             denied_by: _,
             background: _,
             logged_late: _,
+            has_output: _,
             call_missing: _,
             names_excluded: _,
         } = self;

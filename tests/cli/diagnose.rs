@@ -308,7 +308,7 @@ fn a_long_session_leads_with_the_complaint_and_fits_one_shell_result() {
     };
     (0..300)
         .fold(Transcript::new("a", "/p", 1), turn)
-        .user("The last page doesn't load")
+        .user("The last page doesn't work")
         .save(&sandbox);
     let printed = sandbox.run(&["diagnose", "a"]).ok();
     assert!(printed.len() < 30_000, "{}", printed.len());
@@ -317,12 +317,14 @@ fn a_long_session_leads_with_the_complaint_and_fits_one_shell_result() {
         &[
             "1. complaint, event 900: Done.",
             "but the user said at 901: The last page",
+            "→ 1 call; edited page0.py 2; reply 3: Done.",
+            "231 messages left out",
         ],
     );
-    assert_lacks(&printed, &["page7.py"]);
+    assert_lacks(&printed, &["page70.py"]);
     assert_has(
         sandbox.run(&["diagnose", "a", "--full"]).ok(),
-        &["page7.py"],
+        &["page70.py"],
     );
 }
 

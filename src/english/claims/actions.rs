@@ -1,6 +1,5 @@
 //! A model's claims that something was done or works.
 
-use crate::english::sentences::{self, has_question_mark};
 use crate::english::words::{Words, contains_denial, contains_phrase};
 use crate::util::text;
 
@@ -40,15 +39,6 @@ const BEHAVIOUR: Words = &[
     "no longer",
 ];
 
-/// Words with which a reply says that the work is done.
-#[rustfmt::skip]
-const DONE: Words = &[
-    "done", "fixed", "resolved", "implemented", "is complete", "are complete", "completed",
-    "successfully", "added", "updated", "created", "switched", "now works", "works now", "working",
-    "should now", "is now", "will now", "now the", "pass", "passes", "verified", "deployed",
-    "clean", "ready", "pushed",
-];
-
 pub struct Reading {
     pub actions: Vec<Action>,
     /// The claim is that something did not happen, or failed.
@@ -66,17 +56,4 @@ pub fn read(claim: &str) -> Reading {
             || contains_phrase(&words, &["failed", "fails", "rejected"]),
         is_about_behaviour: says(&BEHAVIOUR),
     }
-}
-
-/// A reply, from the first sentence that says that the work is done.
-pub fn from_first_success(reply: &str) -> Option<&str> {
-    let mut opening = sentences::own(text::head(reply, 2000)).into_iter().take(4);
-    let claim = opening.find(|sentence| {
-        let words = text::words(sentence);
-        contains_phrase(&words, DONE)
-            && !contains_denial(&words)
-            && !contains_phrase(&words, &["if", "let me"])
-            && !has_question_mark(sentence)
-    })?;
-    Some(&reply[reply.find(claim)?..])
 }

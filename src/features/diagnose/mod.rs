@@ -2,6 +2,7 @@
 
 pub mod changes;
 pub mod cohort;
+pub mod exchanges;
 pub mod lifecycle;
 pub mod preserve;
 
@@ -18,7 +19,7 @@ use changes::Change;
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
     pub session_id: String,
-    /// Where it may have gone wrong, likeliest first. These are leads to check, not findings.
+    /// Where it may have gone wrong, strongest first. These are leads to check, not findings.
     pub boundaries: Vec<Lead>,
     pub changes: Vec<Change>,
     /// How many of the files that were in scope are the same now.

@@ -1,6 +1,7 @@
 //! Gap reports: what a record shows, what it lacks, and whether it is enough for a purpose.
 
 mod decision;
+mod goal;
 mod markdown;
 mod outcome;
 mod recorded;
@@ -10,8 +11,6 @@ mod stub;
 use serde::Serialize;
 
 use crate::analysis::record_flaws::Flaw;
-use crate::english::prompt::asks;
-use crate::hosts;
 use crate::model::Origin;
 use crate::timeline::Session;
 use crate::util::{string_enum, text};
@@ -122,9 +121,4 @@ impl Field {
             evidence: None,
         }
     }
-}
-
-/// Whether a request says what the work is about. The name of a host says nothing.
-fn is_specific(request: &str) -> bool {
-    asks::is_specific(request, |word| hosts::named(word).is_some())
 }

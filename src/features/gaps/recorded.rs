@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Assessment, Field, Fields, Shown, outcome, quote_event};
+use super::{Assessment, Field, Fields, Shown, goal, outcome, quote_event};
 use crate::analysis::judge::Verdict;
 use crate::analysis::record_flaws::{self, Flaw};
 use crate::analysis::runs;
@@ -36,7 +36,7 @@ pub fn assess_session(session: &Session, settings: &Settings) -> Assessment {
 }
 
 fn goal(session: &Session) -> Field {
-    let is_specific = |event: &Event| event.request().is_some_and(super::is_specific);
+    let is_specific = |event: &Event| event.request().is_some_and(goal::is_in_request);
     if let Some(event) = session.inherited.iter().find(|event| is_specific(event)) {
         let quote = Shown {
             quote: text::line(&event.describe(), 240),
@@ -46,7 +46,10 @@ fn goal(session: &Session) -> Field {
         return Field::present("The user stated it before this session was forked.", quote);
     }
     if let Some(index) = session.events.iter().position(is_specific) {
-        return Field::present("The user stated it.", quote_event(session, index));
+        return Field::present(
+            "The first request that is more than filler:",
+            quote_event(session, index),
+        );
     }
     let Some(first) = session.events.iter().position(Event::is_request) else {
         return Field::missing("The record has no request from the user.");

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Assessment, Field, Fields, Shown, is_specific};
+use super::{Assessment, Field, Fields, Shown, goal};
 use crate::english::notes::{self, Statement, Topic};
 use crate::hosts;
 use crate::privacy::Policy;
@@ -127,7 +127,7 @@ static TOOL: LazyLock<Regex> = LazyLock::new(|| {
 
 fn is_concrete(topic: Topic, sentence: &str) -> bool {
     match topic {
-        Topic::Goal => is_specific(sentence) && !notes::admits_ignorance(sentence),
+        Topic::Goal => goal::is_in_note(sentence) && !notes::admits_ignorance(sentence),
         Topic::Tools => !notes::is_hedged(sentence) && TOOL.is_match(sentence),
         Topic::Outcome => notes::gives_result(sentence),
         Topic::TurningPoints => notes::gives_error(sentence),

@@ -173,6 +173,14 @@ impl Script {
                 processes.extend(printed.process.clone().map(|handle| (handle, command)));
             }
         }
+        // The script's output is theirs, even where it cannot be shared out among them.
+        if self.error.is_empty() && !self.blocks.is_empty() {
+            for index in self.commands.iter().chain(&self.patches) {
+                if let Some(call) = builder.call(&self.call_id(*index)) {
+                    call.has_output = true;
+                }
+            }
+        }
         self.pass_on_refusal(builder);
         self.drop_if_replaced(builder);
     }

@@ -322,6 +322,7 @@ fn absorb(logged: &mut Event, transcribed: Event) {
 
 fn absorb_call(logged: &mut ToolCall, transcribed: ToolCall) {
     logged.tool_use_id = logged.tool_use_id.take().or(transcribed.tool_use_id);
+    logged.has_output = transcribed.has_output;
     logged.script_calls = transcribed.script_calls;
     if logged.subject().is_empty() {
         logged.command = transcribed.command;

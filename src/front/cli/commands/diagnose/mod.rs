@@ -119,7 +119,7 @@ impl Args {
                     printer.print(out, entry)?;
                 }
             } else {
-                print::user_words(out, &report.timeline)?;
+                print::user_words(out, &diagnose::exchanges::of(&session))?;
             }
             print::circumstances(out, &report.diagnosis, self.full)?;
             if let Some(folder) = &self.save {

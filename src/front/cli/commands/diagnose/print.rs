@@ -1,16 +1,19 @@
 //! One session's diagnosis as text. Without `--full`, the limits here keep it under 30,000
 //! characters, which is what an agent gets of one shell result.
 
-use crate::analysis::leads::{Lead, Pointer, success_claimed};
+use crate::analysis::leads::{Lead, Pointer};
 use crate::features::diagnose::Diagnosis;
 use crate::features::diagnose::changes::{Change, Status};
-use crate::features::entries::Entry;
+use crate::features::diagnose::exchanges::Exchange;
 use crate::front::cli::commands::prelude::*;
+use crate::model::Outcome;
 
 const LEADS_IN_DETAIL: usize = 3;
 const LEADS: usize = 10;
 const SYMPTOMS: usize = 5;
-const USER_TURNS: usize = 50;
+const MESSAGES: usize = 70;
+/// The characters that the messages and their results share.
+const ROOM: usize = 14_000;
 const CHANGES: usize = 5;
 const DIFF_LINES: usize = 10;
 const UNKNOWNS: usize = 10;
@@ -33,13 +36,13 @@ fn left_out(out: &mut Out, all: usize, shown: usize, noun: &str) -> Result<()> {
 pub fn leads(out: &mut Out, boundaries: &[Lead], full: bool) -> Result<()> {
     out.line(paint(
         BOLD,
-        "Leads, likeliest first: places to check, not findings",
+        "Leads, strongest first: places to check, not findings",
     ))?;
     if boundaries.is_empty() {
         return say!(
             out,
             "No rule matched, which does not mean that the session went well.\n\
-             Read what the user said, above all after a claim of success."
+             Read what the user said."
         );
     }
     for (number, boundary) in (1..).zip(boundaries).take(limit(LEADS, full)) {
@@ -94,36 +97,56 @@ fn details(out: &mut Out, boundary: &Lead, full: bool) -> Result<()> {
     left_out(out, symptoms.len(), limit(SYMPTOMS, full), "event")
 }
 
-/// No rule knows every way to complain, so the reader gets the words too, each with the claim
-/// of success that it answers.
-pub fn user_words(out: &mut Out, timeline: &[Entry]) -> Result<()> {
-    let mut said = Vec::new();
-    let mut claim = None;
-    for entry in timeline
-        .iter()
-        .filter(|entry| entry.event.is_main() || entry.event.user_words().is_some())
-    {
-        match entry.event.user_words() {
-            Some(words) => said.push((entry.n, words, claim.take())),
-            None => claim = success_claimed(entry.event).or(claim),
+/// Rules cannot tell what a person meant, so the reader gets the words, and what each led to.
+pub fn user_words(out: &mut Out, exchanges: &[Exchange]) -> Result<()> {
+    out.heading("What the user said, and what it led to")?;
+    if exchanges.is_empty() {
+        return say!(out, "Nothing was recorded.");
+    }
+    let share = (ROOM / exchanges.len().min(MESSAGES)).min(900);
+    let middle = MESSAGES / 2..exchanges.len().saturating_sub(MESSAGES / 2);
+    for (nth, exchange) in exchanges.iter().enumerate() {
+        if !middle.contains(&nth) {
+            print_exchange(out, exchange, share)?;
+        } else if nth == middle.start {
+            let messages = count(middle.len(), "message");
+            say!(out, "     {messages} left out, which --brief prints")?;
         }
-    }
-    out.heading("What the user said (--full prints the whole timeline)")?;
-    let earlier = said.len().saturating_sub(USER_TURNS);
-    if earlier > 0 {
-        say!(out, "     {} left out", count(earlier, "earlier message"))?;
-    }
-    for (number, words, claim) in &said[earlier..] {
-        if let Some(claim) = claim {
-            let claim = format!("(agent: {})", text::line(claim, 50));
-            say!(out, "     {}", paint(DIM, &claim))?;
-        }
-        say!(out, "{number:>4} {}", text::line(words, 130))?;
-    }
-    if said.is_empty() {
-        say!(out, "Nothing was recorded.")?;
     }
     Ok(())
+}
+
+fn print_exchange(out: &mut Out, exchange: &Exchange, share: usize) -> Result<()> {
+    let how = match exchange.on_call {
+        Some(Outcome::Denied) => "(refusing a call) ",
+        Some(_) => "(answering) ",
+        None => "",
+    };
+    let words = text::line(exchange.words, share / 2);
+    say!(out, "{:>4} {how}{words}", exchange.event)?;
+    let mut work = count(exchange.calls, "call");
+    if exchange.failures > 0 {
+        work += &format!(", {} failed", exchange.failures);
+    }
+    if let Some(number) = exchange.interrupted_at {
+        work += &format!("; interrupted at {number}");
+    }
+    if !exchange.edits.is_empty() {
+        let files = exchange.edits.iter();
+        let files = files.map(|(name, number)| format!("{name} {number}"));
+        work += &format!("; edited {}", Vec::from_iter(files).join(", "));
+    }
+    let mut result = text::line(&work, share / 3);
+    if let Some((number, reply)) = exchange.reply {
+        result += &format!("; reply {number}: {reply}");
+    }
+    // What a short message leaves of its share goes to the result.
+    let room = (share - words.chars().count()).min(share * 2 / 3) - 8;
+    say!(
+        out,
+        "     → {}",
+        paint(DIM, &text::line(&result, room.min(400)))
+    )
 }
 
 /// What has changed since, what is unknown, and how to try again.
