@@ -106,21 +106,6 @@ const FILLER: Words = &[
     "very", "want", "was", "we", "were", "what", "when", "which", "will", "with", "work", "would",
     "yet", "you", "your", "always", "again",
 ];
-/// Words that any request might hold. Unlike [`FILLER`], they leave in what picks out a step or an
-/// option, such as "last" and "two".
-#[rustfmt::skip]
-const VAGUE: Words = &[
-    "a", "about", "agent", "ahead", "all", "an", "and", "any", "are", "asked", "assistant", "at",
-    "be", "better", "can", "check", "code", "continue", "could", "did", "do", "does", "fix", "for",
-    "from", "get", "go", "goal", "going", "handle", "has", "have", "hello", "help", "helped", "hey",
-    "hi", "how", "i", "i'm", "improve", "in", "is", "issue", "issues", "it", "it's", "just", "keep",
-    "let's", "like", "look", "make", "me", "my", "need", "needed", "needs", "now", "of", "ok",
-    "okay", "on", "or", "our", "out", "please", "problem", "problems", "s", "so", "some",
-    "something", "sort", "stuff", "task", "thanks", "that", "the", "them", "then", "there", "these",
-    "they", "thing", "things", "this", "to", "up", "update", "us", "user", "want", "wanted",
-    "wants", "was", "we", "were", "what", "with", "work", "working", "would", "yes", "you", "your",
-];
-
 /// The words of each clause, without its lead-in, in the form of [`text::words`].
 pub fn clauses(sentence: &str) -> Vec<String> {
     let command = sentence
@@ -212,25 +197,6 @@ pub fn is_errand(message: &str) -> bool {
     }
 }
 
-/// Whether a request says what it is about: two words that are not vague, or a file's name.
-/// `is_agent` knows the names by which people address an agent.
-pub fn is_specific(request: &str, is_agent: impl Fn(&str) -> bool) -> bool {
-    let request = text::head(request, 2000);
-    let request = match request.strip_prefix('/') {
-        Some(command) => command
-            .split_once(' ')
-            .map_or("", |(_, arguments)| arguments),
-        None => request,
-    };
-    let words = text::words(request);
-    let named = words
-        .split_whitespace()
-        .filter(|word| !VAGUE.contains(word) && !is_agent(word));
-    // Scripts without spaces have few "words".
-    let is_long = |word: &str| !word.is_ascii() && word.chars().count() > 4;
-    named.clone().count() >= 2 || named.clone().any(is_long)
-}
-
 /// Output comes in many lines, few of which end as a sentence does.
 fn is_mostly_output(message: &str) -> bool {
     let lines = message
@@ -300,19 +266,5 @@ fn tells_what_a_message_asks_for() {
         ("error: no such table\n    at load (db.js:3)", Ask::Feedback),
     ] {
         assert_eq!(super::read(message).ask, ask, "{message}");
-    }
-}
-
-#[test]
-fn a_goal_must_name_something() {
-    let is_specific = |request| is_specific(request, |word| word == "robo");
-    assert!(is_specific("fix the login redirect") && is_specific("fix auth.py"));
-    assert!(is_specific("finish phase 14"));
-    for request in [
-        "User asked Robo for help with auth.",
-        "fix it please",
-        "/review",
-    ] {
-        assert!(!is_specific(request), "{request}");
     }
 }
