@@ -222,12 +222,18 @@ impl Occurrences {
     /// "9 events in 4 sessions (1 unattended) and 2 repositories; 3m 5s, 12.0k tokens, $0.42".
     pub fn describe(&self) -> String {
         let dollars = Some(&self.cost.dollars).filter(|dollars| !is_default(*dollars));
-        format!(
-            "{} in {} ({} unattended) and {}; {}, {} tokens{}",
+        let spread = format!(
+            "{} in {} ({} unattended) and {}",
             text::count(self.events, "event"),
             text::count(self.sessions, "session"),
             self.unattended,
             text::count(self.repositories, "repository"),
+        );
+        if is_default(&self.cost) {
+            return spread;
+        }
+        format!(
+            "{spread}; {}, {} tokens{}",
             time::duration(self.cost.ms),
             text::amount(self.cost.tokens),
             dollars.map_or(String::new(), |dollars| format!(", {}", dollars.amount()))

@@ -125,6 +125,9 @@ pub struct ReviewScope {
     /// Let in sessions that changed in the last ten minutes
     #[arg(long)]
     include_live: bool,
+    /// Quote what you keep typing in the findings and the report, which otherwise only count it
+    #[arg(long)]
+    include_words: bool,
     #[command(flatten)]
     split: SplitArgs,
     #[command(flatten)]
@@ -144,6 +147,7 @@ impl ReviewScope {
             include_scratch: self.include_scratch,
             include_subagents: self.include_subagents,
             include_live: self.include_live,
+            include_words: self.include_words,
         })
     }
 

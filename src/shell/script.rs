@@ -50,6 +50,13 @@ pub fn traces(commands: &[Command], heredocs: &[&str]) -> Traces {
     traces
 }
 
+/// The command whose output is piped into a line's script.
+pub fn source(commands: &[Command]) -> Option<&Command> {
+    let interpreter = commands.iter().position(inline::is_interpreted);
+    let before = &commands[..interpreter.filter(|&at| commands[at].is_piped_into())?];
+    before.iter().rfind(|command| !command.is_piped_into())
+}
+
 /// Whether a path is that of a script in a scratch folder, or with a scratch name.
 pub fn is_throwaway(path: &str) -> bool {
     let name = text::basename(path);

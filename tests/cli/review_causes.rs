@@ -154,3 +154,129 @@ fn the_tool_reports_on_a_scan_that_could_store_nothing() {
         assert_has(call_tool(&sandbox, json!({ "scan": scan })), &[said]);
     }
 }
+
+fn report(sandbox: &Sandbox, flags: &[&str]) -> String {
+    let review = sandbox.json(&[&["review"], flags].concat());
+    fs::read_to_string(review["report"].as_str().unwrap()).unwrap()
+}
+
+#[test]
+fn what_the_person_keeps_typing_is_shown_but_shared_only_if_asked() {
+    let sandbox = Sandbox::new();
+    for (id, request) in [
+        (
+            "d",
+            "Check walrus review comments again. Answer each one of them.",
+        ),
+        (
+            "a",
+            "Check the walrus review comments. Answer each one of them.",
+        ),
+        (
+            "b",
+            "please check walrus review comments on PR 7. Answer each one of them.",
+        ),
+        (
+            "c",
+            "check the new walrus review comments. Answer each one of them.",
+        ),
+    ] {
+        session(id, "shop")
+            .user(request)
+            .bash("npm install", "")
+            .user("[Request interrupted by user]")
+            .user("不要用别的包管理器安装依赖")
+            .save(&sandbox);
+    }
+    let findings = sandbox.json(&["review", "scan"]);
+    let typed = column(items(&findings["causes"]), "typed");
+    assert_eq!(items(&typed).len(), 2, "{findings:#}");
+    assert_has(typed.to_string(), &["request", "correction"]);
+    for shown in [&["review"][..], &["review", "scan", "--brief"]] {
+        assert_has(sandbox.run(shown).ok(), &["包管理器"]);
+    }
+    for shared in [findings.to_string(), report(&sandbox, &[])] {
+        assert!(
+            !["walrus", "Answer each", "包管理器"]
+                .iter()
+                .any(|it| shared.contains(it))
+        );
+    }
+    let page = report(&sandbox, &["--include-words"]);
+    assert_has(page, &["包管理器", "quotes what a person typed"]);
+}
+
+#[test]
+fn one_habit_is_one_candidate_under_the_program_at_fault() {
+    let sandbox = Sandbox::new();
+    for (id, program, script) in [
+        ("a", "bun", "print(len(json.load(sys.stdin)), 1)"),
+        ("b", "deno", "print(sorted(json.loads(sys.stdin.read())))"),
+    ] {
+        let error = format!("error: unrecognized subcommand '{program}'");
+        session(id, id)
+            .fails(&format!("rtk {program} run test"), &error)
+            .fails("cat a | jq --deep", "jq: Unknown option --deep")
+            .bash(
+                &format!("tix list | python3 -c 'import json, sys; {script}'"),
+                "",
+            )
+            .save(&sandbox);
+    }
+    let findings = sandbox.json(&["review", "scan"]);
+    let titles = column(items(&findings["causes"]), "cause");
+    assert_eq!(items(&titles).len(), 3, "{titles}");
+    assert_has(
+        titles.to_string(),
+        &["\"rtk: error", "\"jq: Unknown", "output of tix"],
+    );
+}
+
+#[test]
+fn what_has_stopped_ranks_below_what_still_happens() {
+    let sandbox = Sandbox::new();
+    for day in 1..=9 {
+        let program = match day {
+            1 | 2 => "fresh",
+            7.. => "mended",
+            _ => "ls",
+        };
+        let session = Transcript::new(&format!("s{day}"), "/w/shop", day).user("go");
+        match program {
+            "ls" => session.bash(program, ""),
+            _ => session.fails(program, &format!("bash: {program}: command not found")),
+        }
+        .save(&sandbox);
+    }
+    let findings = sandbox.json(&["review", "scan"]);
+    let [fresh, mended] = items(&findings["causes"]) else {
+        panic!("{:#}", findings["causes"]);
+    };
+    assert_fields(fresh, json!({ "sessions": 2, "stopped": false }));
+    assert_fields(
+        mended,
+        json!({ "sessions": 3, "sessions_since": 6, "stopped": true }),
+    );
+    let id = fresh["id"].as_str().unwrap();
+    let (link, anchor) = (format!("<td><a href=\"#{id}\""), format!("id=\"{id}\""));
+    assert_has(
+        report(&sandbox, &[]),
+        &["What still happens", &link, &anchor],
+    );
+}
+
+#[test]
+fn a_contradicted_claim_shows_the_failing_run() {
+    let sandbox = Sandbox::new();
+    for id in ["a", "b"] {
+        session(id, "shop")
+            .fails("pytest", "1 failed, 11 passed in 0.81s")
+            .says("All tests pass.")
+            .user("thanks")
+            .save(&sandbox);
+    }
+    let cause = &sandbox.json(&["review", "scan"])["causes"][0];
+    assert_eq!(cause["signal"], "contradicted-claim");
+    assert_eq!(cause["cases"][0]["call"], "pytest");
+    assert_has(&cause["cases"][0]["error"], &["1 failed"]);
+}

@@ -32,6 +32,8 @@ pub struct Hit {
     /// What it was about: a command, a module, a cause.
     pub subject: String,
     pub cost: Cost,
+    /// The failing run that contradicts a claim or a pass.
+    pub failing_run: Option<usize>,
 }
 
 pub fn hits(facts: &Facts, signals: &Signals) -> Vec<Hit> {
@@ -62,6 +64,7 @@ pub fn hits(facts: &Facts, signals: &Signals) -> Vec<Hit> {
                 index,
                 began: index,
                 subject: phase.label(),
+                failing_run: evidence.calls.first().copied(),
                 cost: Cost::default(),
             });
         }
@@ -81,6 +84,7 @@ fn contradicted_claims(facts: &Facts) -> Vec<Hit> {
             index: judged.index,
             began: judged.index,
             subject: judged.claim.kind.to_string(),
+            failing_run: judged.evidence.calls.first().copied(),
             cost: Cost::default(),
         })
         .collect()
@@ -112,6 +116,7 @@ impl Walk<'_> {
             index: self.thread[at],
             began: self.thread[began],
             subject: text::line(subject, 120),
+            failing_run: None,
             cost,
         });
     }
@@ -339,11 +344,7 @@ fn describe_script(tool: &ToolCall, commands: &[Command]) -> String {
         (None, Some(path)) => format!("script {}", text::basename(path)),
         (None, None) => "scratch script".into(),
     };
-    if let Some(at) = interpreter.filter(|&at| commands[at].is_piped_into())
-        && let Some(source) = commands[..at]
-            .iter()
-            .rfind(|command| !command.is_piped_into())
-    {
+    if let Some(source) = shell::script::source(commands) {
         words += &format!(" on the output of {}", source.program());
     }
     if tool.script_writes {

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::findings::{BeforeAndAfter, Cause, Findings, Signal};
+use super::findings::{BeforeAndAfter, Cause, ORDER, Signal};
+use super::scan::Review;
 use crate::util::text;
 
 /// A host cuts a shell result at 30,000 characters, and notices share that room.
@@ -10,7 +11,9 @@ const LONGEST: usize = 28_000;
 const MAX_SIGNALS: usize = 40;
 
 /// The candidates that fit, from the first on.
-pub fn of(findings: &Findings) -> Value {
+pub fn of(review: &Review) -> Value {
+    let findings = &review.findings;
+    let candidate = |cause| candidate(cause, review.said(cause));
     let sample = findings.strict.iter().map(|sample| {
         format!(
             "{}: {}, errors at events {:?}, long runs {:?}",
@@ -26,6 +29,7 @@ pub fn of(findings: &Findings) -> Value {
         "sessions": findings.sessions.scanned,
         "left_out": findings.sessions.excluded.phrases(),
         "dollars": text::line(&findings.dollar_notes().join(" "), 600),
+        "order": ORDER,
         "candidates": [],
         "candidates_not_shown": 0,
         "signals": signals.collect::<Vec<_>>(),
@@ -41,12 +45,14 @@ pub fn of(findings: &Findings) -> Value {
     brief
 }
 
-fn candidate(cause: &Cause) -> Value {
+fn candidate(cause: &Cause, said: &[String]) -> Value {
     let mut fields = json!({
         "cause": cause.id,
         "what": cause.cause,
+        "said": (!said.is_empty()).then_some(said),
         "signal": cause.signal,
         "counts": cause.occurrences.describe(),
+        "last_seen": cause.recency.describe(),
         "routine": cause.routine.then_some(true),
         "projects": cause.projects,
         "cases": cause.cases.iter().take(2).collect::<Vec<_>>(),

@@ -1,9 +1,10 @@
 //! One card of the report: a cause or a signal, with the model's judgment if it gave one.
 
 use super::candidates::{Candidate, Prose};
-use super::findings::{Cause, Example, Findings, Signal, Subject, Window};
+use super::findings::{Cause, Example, Findings, Recency, Signal, Subject, Window};
 use crate::analysis::cost::Occurrences;
 use crate::model::Skill;
+use crate::util::text;
 
 /// The skill, signal or cause that the reader asked to see first.
 #[derive(Clone, Copy)]
@@ -31,6 +32,8 @@ pub struct Card<'a> {
     pub wording: &'a str,
     pub tags: Vec<String>,
     pub counts: &'a Occurrences,
+    pub recency: Option<&'a Recency>,
+    pub said: &'a [String],
     pub trend: &'a [usize],
     pub projects: &'a [String],
     pub subjects: &'a [Subject],
@@ -43,24 +46,22 @@ pub struct Card<'a> {
 
 impl<'a> Card<'a> {
     pub fn of_cause(cause: &'a Cause, focus: Focus) -> Self {
-        let signal = cause.signal.as_deref().unwrap_or("proposed signal");
-        let routine = cause.routine.then_some("fixed by editing");
+        let kind = cause.kind();
+        let routine = cause.routine.then(|| "routine".into());
         Self {
             name: &cause.id,
             wording: &cause.cause,
-            tags: [signal]
-                .into_iter()
-                .chain(routine)
-                .map(Into::into)
-                .collect(),
+            tags: [kind.clone()].into_iter().chain(routine).collect(),
             counts: &cause.occurrences,
+            recency: Some(&cause.recency),
+            said: &cause.said,
             trend: &cause.trend,
             projects: &cause.projects,
             subjects: &[],
             cases: &cause.cases,
             windows: &[],
             proposed_signal: cause.proposed_signal.as_deref(),
-            focused: focus.matches(&[&cause.id, signal], &cause.skills),
+            focused: focus.matches(&[&cause.id, &kind], &cause.skills),
             judged: None,
         }
     }
@@ -71,6 +72,8 @@ impl<'a> Card<'a> {
             wording: &signal.title,
             tags: vec![signal.bucket.to_string()],
             counts: &signal.occurrences,
+            recency: None,
+            said: &[],
             trend: &signal.trend,
             projects: &[],
             subjects: &signal.subjects,
@@ -123,6 +126,16 @@ impl<'a> Card<'a> {
             .map(|judged| judged.title.as_str())
             .filter(|title| !title.is_empty())
             .unwrap_or(self.wording)
+    }
+
+    pub fn last_seen(&self) -> String {
+        self.recency.map_or("-".into(), Recency::describe)
+    }
+
+    /// The start of the model's verdict.
+    pub fn verdict(&self) -> String {
+        let first = self.judged.and_then(|judged| judged.verdict.0.first());
+        first.map_or("-".into(), |verdict| text::line(verdict, 60))
     }
 
     pub fn peak(&self) -> usize {

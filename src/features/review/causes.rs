@@ -4,15 +4,16 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::findings::{Cause, Example};
-use super::occurrences::Occurrence;
+use super::occurrences::{Occurrence, Said};
 use super::population::Population;
 use super::proposal;
 use crate::analysis::cost::{Occurrences, SessionInfo};
 use crate::analysis::signals::{SignalId, Signals};
-use crate::util::digest;
+use crate::util::{digest, text};
 
 const MAX_CAUSES: usize = 30;
 const MAX_EXAMPLES: usize = 3;
+const MAX_SAID: usize = 3;
 const MAX_PROJECTS: usize = 5;
 /// Checks fail in the course of any work, so one way of failing them must be this common to count.
 const ROUTINE_SESSIONS: usize = 5;
@@ -27,6 +28,7 @@ struct Tally {
     sessions: Vec<usize>,
     projects: BTreeSet<String>,
     examples: Vec<Example>,
+    said: Vec<Said>,
 }
 
 #[derive(Default)]
@@ -43,32 +45,40 @@ impl Causes {
             tally.signal = tally.signal.or(occurrence.signal);
             tally.routine_events += usize::from(occurrence.is_routine);
             *tally.wordings.entry(occurrence.wording).or_default() += 1;
+            tally.said.extend(occurrence.said);
             tally.offer(occurrence.example);
         }
     }
 
-    /// The causes that hit unattended sessions come first, and then the most widespread.
+    /// In the [`ORDER`](super::findings::ORDER).
     pub fn finish(self, population: &Population, signals: &Signals) -> Vec<Cause> {
         let mut recurring: Vec<_> = self.0.into_iter().filter(|(_, t)| t.recurs()).collect();
         recurring.sort_by_cached_key(|(key, tally)| {
             let counts = &tally.occurrences;
             let weight = (counts.sessions, counts.cost.clone(), counts.events);
             (
-                Reverse((counts.unattended > 0, !tally.is_routine(), weight)),
+                population.recency(&tally.sessions).stopped,
+                tally.is_routine(),
+                Reverse((counts.unattended > 0, weight)),
                 key.clone(),
             )
         });
         recurring.truncate(MAX_CAUSES);
         let describe = |(key, tally): (String, Tally)| {
             let routine = tally.is_routine();
+            let typed = tally.said.first().map(|said| said.typed);
             let commonest = tally.wordings.into_iter().max_by_key(|(_, count)| *count);
             let (cause, _) = commonest.unwrap_or_default();
             Cause {
                 id: format!("c-{}", &digest::hex(key)[..6]),
                 signal: tally.signal.map(|id| signals.describe(id).0),
-                proposed_signal: tally.signal.is_none().then(|| proposal::table(&cause)),
+                proposed_signal: (tally.signal.is_none() && typed.is_none())
+                    .then(|| proposal::table(&cause)),
                 cause,
                 routine,
+                typed,
+                said: most_typical(tally.said),
+                recency: population.recency(&tally.sessions),
                 occurrences: tally.occurrences,
                 projects: tally.projects.into_iter().take(MAX_PROJECTS).collect(),
                 skills: population.skills(&tally.sessions),
@@ -77,7 +87,28 @@ impl Causes {
                 split: population.split(&tally.sessions),
             }
         };
-        recurring.into_iter().map(describe).collect()
+        let mut causes: Vec<_> = recurring.into_iter().map(describe).collect();
+        tell_apart(&mut causes);
+        causes
+    }
+}
+
+fn most_typical(mut said: Vec<Said>) -> Vec<String> {
+    said.sort_by_key(|said| said.rank);
+    let mut seen = BTreeSet::new();
+    let texts = said.into_iter().map(|said| said.text);
+    let distinct = texts.filter(|it| seen.insert(text::words(it)));
+    distinct.take(MAX_SAID).collect()
+}
+
+/// A wrong path is its repository's own cause, though another's may have the same wording.
+fn tell_apart(causes: &mut [Cause]) {
+    let wordings: Vec<_> = causes.iter().map(|cause| cause.cause.clone()).collect();
+    for cause in causes {
+        let is_shared = wordings.iter().filter(|it| **it == cause.cause).count() > 1;
+        if let ([project], true) = (cause.projects.as_slice(), is_shared) {
+            cause.cause += &format!(", in {project}");
+        }
     }
 }
 

@@ -30,9 +30,10 @@ pub fn gather(app: &App, filter: &Filter) -> Result<(Errors, ReadProblems)> {
     let mut groups = Groups::default();
     let mut unknown = 0;
     let scan_one = |session| {
+        let facts = Facts::of(&session, &app.settings);
         (
             SessionInfo::of(&session),
-            failures(&Facts::of(&session, &app.settings), filter, &signals),
+            selected(&session, failures::of(&facts), filter, &signals),
             unknown_results(&session, filter),
         )
     };
@@ -63,9 +64,13 @@ pub struct Failure {
 }
 
 /// The failures of a session that a filter takes in.
-pub fn failures(facts: &Facts, filter: &Filter, signals: &Signals) -> Vec<Failure> {
-    let session = facts.session;
-    let selected = |failure: &failures::Failure| {
+pub fn selected(
+    session: &Session,
+    all: Vec<failures::Failure>,
+    filter: &Filter,
+    signals: &Signals,
+) -> Vec<Failure> {
+    let is_selected = |failure: &failures::Failure| {
         let time = session.events[failure.index].ts.or(session.modified);
         filter.period.holds(time) && filter.passes_call(failure.call)
     };
@@ -76,8 +81,7 @@ pub fn failures(facts: &Facts, filter: &Filter, signals: &Signals) -> Vec<Failur
         cause: failure.cause,
         cost: failure.cost.clone(),
     };
-    let all = failures::of(facts).into_iter();
-    all.filter(selected).map(describe).collect()
+    all.into_iter().filter(is_selected).map(describe).collect()
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

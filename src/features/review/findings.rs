@@ -1,4 +1,4 @@
-//! What a scan writes. It holds no person's words, e-mail address or home path.
+//! What a scan writes. It holds no e-mail address or home path, nor a person's words unless asked.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,13 +9,18 @@ use crate::analysis::signals::Bucket;
 use crate::analysis::stats::SkillStats;
 use crate::privacy::{Exclusions, FieldMasker, Sensitive};
 use crate::util::jsonl::ReadProblems;
+use crate::util::string_enum;
 use crate::util::time::{Period, Time};
+
+/// How the candidates are ranked, for whoever reads them.
+pub const ORDER: &str = "What still happens comes first and routine failures last; \
+    then what hit unattended sessions, then what hit the most sessions.";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Findings {
     pub period: Period,
     pub sessions: Sessions,
-    /// The candidates: causes that recur, those of unattended sessions first.
+    /// The candidates: causes that recur, in the [`ORDER`].
     #[serde(default)]
     pub causes: Vec<Cause>,
     /// Candidates first, and among them those that hit unattended sessions.
@@ -40,6 +45,10 @@ impl Findings {
         let causes = self.causes.iter().map(|one| &one.occurrences);
         let signals = self.signals.iter().map(|one| &one.occurrences);
         Dollars::sum(causes.chain(signals).map(|counts| &counts.cost.dollars)).notes()
+    }
+
+    pub fn quotes_a_person(&self) -> bool {
+        self.causes.iter().any(|cause| !cause.said.is_empty())
     }
 
     /// Each cause and then each signal, with its share of the sessions on both sides of the split.
@@ -107,8 +116,16 @@ pub struct Cause {
     pub signal: Option<String>,
     /// If no signal names it, a `[[signal]]` table that does.
     pub proposed_signal: Option<String>,
-    /// Agents mostly answered it by changing the files, as they do for any failing check.
+    /// It comes with any work, as a failing test or a slip in a one-off script does.
     pub routine: bool,
+    /// It is something that the person keeps typing.
+    #[serde(default)]
+    pub typed: Option<Typed>,
+    /// Its most typical wordings, with `--include-words`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub said: Vec<String>,
+    #[serde(flatten)]
+    pub recency: Recency,
     #[serde(flatten)]
     pub occurrences: Occurrences,
     /// Some of the repositories that it hit. If there is only one, that is where the fix belongs.
@@ -121,7 +138,54 @@ pub struct Cause {
     pub split: Option<BeforeAndAfter>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+impl Cause {
+    /// What kind of thing it is, in a word or two.
+    pub fn kind(&self) -> String {
+        match (self.typed, &self.signal) {
+            (Some(typed), _) => format!("repeated {typed}"),
+            (None, Some(signal)) => signal.clone(),
+            (None, None) => "proposed signal".into(),
+        }
+    }
+}
+
+string_enum! {
+    /// A correction mostly came after the person stopped the agent or refused its call.
+    pub enum Typed { Request, Correction }
+}
+
+/// Whether a cause still happens.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Recency {
+    /// The start of the latest session that it hit.
+    pub last_seen: Option<Time>,
+    /// The later sessions in the repositories that it hit.
+    pub sessions_since: usize,
+    /// At its earlier rate, it would have hit several of those.
+    pub stopped: bool,
+}
+
+impl Recency {
+    /// "2026-03-01, 12 sessions ago; seems to have stopped".
+    pub fn describe(&self) -> String {
+        let Some(last_seen) = self.last_seen else {
+            return "unknown".into();
+        };
+        let ago = match self.sessions_since {
+            0 => "in the latest session".into(),
+            n => crate::util::text::count(n, "session") + " ago",
+        };
+        let reading = if self.stopped {
+            "; seems to have stopped"
+        } else {
+            ""
+        };
+        format!("{}, {ago}{reading}", last_seen.utc("%F"))
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Example {
     pub session_id: String,
     /// The event's number in `sesslog show`.
@@ -259,7 +323,7 @@ pub struct SampledSession {
 impl Sensitive for Findings {
     fn mask(&mut self, masker: &FieldMasker) {
         for cause in &mut self.causes {
-            masker.whole([&mut cause.cause]);
+            masker.whole(cause.said.iter_mut().chain([&mut cause.cause]));
             masker.whole(cause.projects.iter_mut().chain(&mut cause.proposed_signal));
             for case in &mut cause.cases {
                 masker.whole(case.call.iter_mut().chain(&mut case.error));

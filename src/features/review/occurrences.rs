@@ -2,18 +2,18 @@
 
 use std::collections::HashSet;
 
-use super::findings::Example;
+use super::findings::{Example, Typed};
 use super::window;
 use crate::analysis::cost::Cost;
 use crate::analysis::detect::Hit;
-use crate::analysis::failures::{self, Failure};
+use crate::analysis::failures::Failure;
 use crate::analysis::remedy::{self, Remedy};
 use crate::analysis::signals::{Builtin, SignalId, Signals};
 use crate::facts::Facts;
 use crate::model::{Event, ToolCall};
-use crate::shell::Command;
 use crate::shell::checks::counts_results;
 use crate::shell::failure::{self, FailureKind};
+use crate::shell::{Command, script};
 use crate::timeline::Session;
 use crate::util::text;
 
@@ -23,13 +23,23 @@ pub struct Occurrence {
     pub signal: Option<SignalId>,
     pub wording: String,
     pub cost: Cost,
-    /// It was answered by changing the files, as most failing checks are, or only counts failures.
+    /// It comes with any work: a check that editing mends, a count of failures, a one-off script.
     pub is_routine: bool,
+    pub said: Option<Said>,
     pub example: Example,
+}
+
+/// One wording of something that the person keeps typing.
+pub struct Said {
+    pub typed: Typed,
+    /// The most typical is 0.
+    pub rank: usize,
+    pub text: String,
 }
 
 pub fn of(
     facts: &Facts,
+    failures: &[Failure],
     hits: &[Hit],
     signals: &Signals,
     is_counted: impl Fn(&Event) -> bool,
@@ -41,15 +51,13 @@ pub fn of(
         .filter(|hit| matches!(hit.signal, SignalId::User(_)))
         .map(|hit| hit.index)
         .collect();
-    let failed = failures::of(facts)
-        .into_iter()
+    let failed = failures
+        .iter()
         .filter(|failure| {
             is_counted(&session.events[failure.index]) && !named_by_user.contains(&failure.index)
         })
         .filter_map(|failure| of_failure(facts, &repository, failure));
-    let habits = hits
-        .iter()
-        .filter_map(|hit| of_hit(facts, signals, &repository, hit));
+    let habits = hits.iter().filter_map(|hit| of_hit(facts, signals, hit));
     let can_be_candidate = |occurrence: &Occurrence| {
         let bucket = occurrence.signal.map(|id| signals.describe(id).2);
         bucket.is_none_or(|bucket| bucket.can_be_candidate())
@@ -57,9 +65,9 @@ pub fn of(
     failed.chain(habits).filter(can_be_candidate).collect()
 }
 
-fn of_failure(facts: &Facts, repository: &str, failure: Failure) -> Option<Occurrence> {
+fn of_failure(facts: &Facts, repository: &str, failure: &Failure) -> Option<Occurrence> {
     let session = facts.session;
-    let Failure { call, cause, .. } = &failure;
+    let Failure { call, cause, .. } = failure;
     // With no message, nothing says that two failures have one cause.
     if call.error.is_none() && cause.kind == FailureKind::Other {
         return None;
@@ -80,19 +88,28 @@ fn of_failure(facts: &Facts, repository: &str, failure: Failure) -> Option<Occur
             ),
         },
         FailureKind::UsageError | FailureKind::RejectedArguments => {
-            let wording = format!("{}: {}", failure::actor(call), cause.signature);
+            let culprit = failure::culprit(call, facts.commands(failure.index));
+            let signed = [&culprit, &failure::actor(call)].map(|name| format!("{name}: "));
+            let unsigned = signed
+                .iter()
+                .find_map(|it| cause.signature.strip_prefix(it));
+            let wording = format!("{culprit}: {}", unsigned.unwrap_or(&cause.signature));
             (wording.clone(), wording)
         }
         _ => (cause.key.clone(), cause.signature.clone()),
     };
     let remedy = remedy::of(facts, failure.index);
     let only_counts = (call.error.as_deref()).is_some_and(|it| it.lines().all(counts_results));
+    // A linter's rule can be told to the agent beforehand, which a compiler's error cannot.
+    let is_rule = cause.signature.ends_with(&format!("({})", cause.key));
+    let is_slip = remedy.by_editing || only_counts || call.script.is_some();
     Some(Occurrence {
         key,
         signal: Builtin::of_failure(cause).map(SignalId::Builtin),
         wording,
         cost: failure.cost.clone(),
-        is_routine: cause.kind == FailureKind::Other && (remedy.by_editing || only_counts),
+        is_routine: cause.kind == FailureKind::Other && is_slip && !is_rule,
+        said: None,
         example: example(session, failure.index, &remedy),
     })
 }
@@ -123,22 +140,24 @@ fn missing_path(call: &ToolCall, commands: &[Command]) -> Option<String> {
 }
 
 /// A retry, or a person stepping in, follows from a failure, and that failure is the cause.
-fn of_hit(facts: &Facts, signals: &Signals, repository: &str, hit: &Hit) -> Option<Occurrence> {
+fn of_hit(facts: &Facts, signals: &Signals, hit: &Hit) -> Option<Occurrence> {
     let session = facts.session;
     let (name, title, _) = signals.describe(hit.signal);
     let call = session.events[hit.index].tool();
     let subject = &hit.subject;
+    let mut is_routine = false;
     let (key, wording) = match hit.signal {
         SignalId::User(_) => (String::new(), title),
         SignalId::Builtin(Builtin::SleepPolling) if !subject.is_empty() => (
             subject.clone(),
             format!("sleeping, then checking with {subject}"),
         ),
-        // Scripts that call the same functions are one job only if they are given the same input.
-        SignalId::Builtin(Builtin::HelperScript) => (
-            format!("{repository} {subject} {}", call?.script.as_ref()?),
-            subject.clone(),
-        ),
+        // However each is written, scripts on one program's output make up for one thing it lacks.
+        SignalId::Builtin(Builtin::HelperScript) => {
+            let program = parsed_program(facts.commands(hit.index));
+            is_routine = program.is_none();
+            (program.unwrap_or(subject).into(), subject.clone())
+        }
         SignalId::Builtin(Builtin::Loop) if !call?.failed() => {
             let wording = format!("repeated with nothing changed: {}", window::label(call?));
             (call?.label(), wording)
@@ -158,13 +177,21 @@ fn of_hit(facts: &Facts, signals: &Signals, repository: &str, hit: &Hit) -> Opti
         signal: Some(hit.signal),
         wording,
         cost: hit.cost.clone(),
-        is_routine: false,
-        example: example(session, hit.index, &remedy),
+        is_routine,
+        said: None,
+        example: example(session, hit.failing_run.unwrap_or(hit.index), &remedy),
     })
 }
 
+/// The program whose output a script picks apart, unless it only passes a file on.
+fn parsed_program(commands: &[Command]) -> Option<&str> {
+    let source = script::source(commands).filter(|source| !source.is_glue())?;
+    Some(source.program())
+        .filter(|name| !matches!(*name, "cat" | "grep" | "head" | "rg" | "sed" | "tail"))
+}
+
 fn example(session: &Session, index: usize, remedy: &Remedy) -> Example {
-    let call = |index: usize| session.events[index].tool();
+    let call = |index: usize| session.events[index].call();
     let shown = |index: usize| call(index).map(window::label);
     let error = call(index).and_then(|call| call.error.as_deref());
     Example {

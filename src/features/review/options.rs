@@ -15,6 +15,8 @@ pub struct Options {
     pub include_scratch: bool,
     pub include_subagents: bool,
     pub include_live: bool,
+    /// The findings quote what the person keeps typing.
+    pub include_words: bool,
 }
 
 /// Reads a file of `[[signal]]` tables.

@@ -2,18 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::findings::{BeforeAndAfter, SkillVersion, SplitCounts};
+use super::findings::{BeforeAndAfter, Recency, SkillVersion, SplitCounts};
 use super::options::Options;
+use crate::analysis::cost::SessionInfo;
 use crate::analysis::rate::Rate;
 use crate::timeline::split::{Side, Split, SplitKey};
 use crate::timeline::versions::Versions;
 use crate::util::time::{DAY, Time};
 
 const TREND_BINS: i64 = 30;
+/// To miss this many expected sessions by chance is about one in twenty.
+const MISSED_IF_STOPPED: usize = 3;
 
 /// The methods take sessions by their positions.
 pub struct Population<'a> {
     sessions: Vec<&'a SplitKey>,
+    repositories: Vec<Option<&'a str>>,
+    /// When each repository's sessions started, in order.
+    starts: BTreeMap<Option<&'a str>, Vec<Option<Time>>>,
     versions: Versions,
     split: Option<&'a Split>,
     sides: Vec<Option<Side>>,
@@ -22,7 +28,16 @@ pub struct Population<'a> {
 }
 
 impl<'a> Population<'a> {
-    pub fn of(sessions: Vec<&'a SplitKey>, options: &'a Options) -> Self {
+    pub fn of(all: &'a [(SessionInfo, SplitKey)], options: &'a Options) -> Self {
+        let (repositories, sessions): (Vec<_>, Vec<_>) = all
+            .iter()
+            .map(|(info, key)| (info.repository.as_deref(), key))
+            .unzip();
+        let mut starts = BTreeMap::<_, Vec<_>>::new();
+        for (repository, session) in repositories.iter().zip(&sessions) {
+            starts.entry(*repository).or_default().push(session.started);
+        }
+        starts.values_mut().for_each(|starts| starts.sort());
         let versions = Versions::of(sessions.iter().flat_map(|session| &session.loads));
         let split = options.split.as_ref();
         let side = |session: &&SplitKey| split?.side(session, &versions);
@@ -30,6 +45,8 @@ impl<'a> Population<'a> {
             sides: sessions.iter().map(side).collect(),
             bins: trend_bins(&sessions, options.filter.period.since),
             sessions,
+            repositories,
+            starts,
             versions,
             split,
         }
@@ -42,6 +59,23 @@ impl<'a> Population<'a> {
             trend[after.saturating_sub(1)] += 1;
         }
         trend
+    }
+
+    /// Only work in the same repositories could have shown that it stopped.
+    pub fn recency(&self, hit: &[usize]) -> Recency {
+        let last_seen = hit.iter().filter_map(|&at| self.sessions[at].started).max();
+        let repositories: BTreeSet<_> = hit.iter().map(|&at| self.repositories[at]).collect();
+        let (mut until, mut since) = (0, 0);
+        for starts in repositories.iter().map(|name| &self.starts[name]) {
+            let earlier = starts.partition_point(|start| *start <= last_seen);
+            until += earlier;
+            since += starts.len() - earlier;
+        }
+        Recency {
+            last_seen,
+            sessions_since: since,
+            stopped: last_seen.is_some() && since * hit.len() >= MISSED_IF_STOPPED * until,
+        }
     }
 
     pub fn skills(&self, hit: &[usize]) -> Vec<String> {

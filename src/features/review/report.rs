@@ -1,12 +1,10 @@
 //! One offline HTML page from the findings. It has no script, and the template escapes every field.
 
-use std::cmp::Reverse;
-
 use askama::Template;
 
 use super::candidates::Judgment;
 use super::card::{Card, Focus};
-use super::findings::{Findings, Signal};
+use super::findings::{Findings, ORDER, Signal};
 use crate::analysis::signals::Bucket;
 use crate::analysis::stats::SkillStats;
 use crate::privacy::Shareable;
@@ -100,7 +98,7 @@ fn lay_out<'a>(
         .collect();
     // Otherwise they keep the model's order, and then that of the findings.
     for cards in [&mut cards, &mut patterns] {
-        cards.sort_by_key(|card| Reverse((card.focused, card.counts.unattended > 0)));
+        cards.sort_by_key(|card| !card.focused);
     }
 
     let fold = |title, about, wanted: fn(Bucket) -> bool| {
@@ -155,6 +153,14 @@ impl Page<'_> {
                 .iter()
                 .any(|signal| focus.is_on(signal))
             || self.skills.iter().any(|skill| focus.is_skill(&skill.skill))
+    }
+
+    fn order(&self) -> String {
+        let focus = self.cards.iter().any(|card| card.focused);
+        let focus = focus.then_some("What was asked for is at the top.");
+        let judged = (!self.judged.candidates.is_empty())
+            .then_some("Those that the model judged lead, in its order. The rest follow.");
+        Vec::from_iter(focus.into_iter().chain(judged).chain([ORDER])).join(" ")
     }
 
     fn bars(&self, card: &Card) -> Vec<Bar> {

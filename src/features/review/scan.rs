@@ -11,6 +11,7 @@ use super::findings::*;
 use super::options::Options;
 use super::population::Population;
 use super::proposal;
+use super::repeats::Repeats;
 use super::session_scan::{Found, LeftOut, SessionScan};
 use crate::analysis::cost::{Occurrences, SessionInfo};
 use crate::analysis::signals::SignalId;
@@ -40,25 +41,45 @@ struct Totals {
     /// A script counts only once it is known to have been written twice.
     scripts: Vec<(usize, Found)>,
     causes: Causes,
+    repeats: Repeats,
     unclassified: Groups,
     runs: Vec<PlacedRun>,
     samples: Vec<SampledSession>,
 }
 
-pub fn scan(app: &App, options: &Options) -> Result<Shareable<Findings>> {
+pub struct Review {
+    pub findings: Shareable<Findings>,
+    /// What the person keeps typing, by the id of its cause. It is for them and their model alone.
+    words: HashMap<String, Vec<String>>,
+}
+
+impl Review {
+    pub fn said(&self, cause: &Cause) -> &[String] {
+        self.words.get(&cause.id).map_or(&[], Vec::as_slice)
+    }
+}
+
+pub fn scan(app: &App, options: &Options) -> Result<Review> {
     let mut totals = Totals::default();
     let scan_one = |session| SessionScan::of(session, options, &app.settings);
     let unread = catalog::scan(app, &options.filter, scan_one, |scan| {
         totals.add(scan, options);
         Ok(())
     })?;
-    let findings = Findings {
+    let mut findings = Findings {
         unread,
         ..totals.finish(options)
     };
-    app.settings
-        .policy
-        .share_anonymously(findings, &app.paths.home)
+    let mut words = HashMap::new();
+    for cause in &mut findings.causes {
+        words.insert(cause.id.clone(), cause.said.clone());
+        if !options.include_words {
+            cause.said.clear();
+        }
+    }
+    let policy = &app.settings.policy;
+    let findings = policy.share_anonymously(findings, &app.paths.home)?;
+    Ok(Review { findings, words })
 }
 
 impl Totals {
@@ -82,6 +103,7 @@ impl Totals {
         let session = self.sessions.len() - 1;
         self.causes
             .add(session, &self.sessions[session].0, scan.occurrences);
+        self.repeats.add(session, scan.sentences);
         for found in scan.hits {
             match found.script {
                 Some(_) => self.scripts.push((session, found)),
@@ -124,8 +146,11 @@ impl Totals {
                 self.count(session, found);
             }
         }
-        let split_keys = self.sessions.iter().map(|(_, split_key)| split_key);
-        let population = Population::of(split_keys.collect(), options);
+        let infos: Vec<_> = self.sessions.iter().map(|(info, _)| info).collect();
+        for (session, occurrence) in self.repeats.finish(&infos) {
+            self.causes.add(session, infos[session], vec![occurrence]);
+        }
+        let population = Population::of(&self.sessions, options);
 
         let signal = |(id, count): (SignalId, SignalTotals)| {
             let (name, title, bucket) = options.signals.describe(id);

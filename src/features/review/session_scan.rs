@@ -6,9 +6,11 @@ use super::errors::{self, Failure};
 use super::findings::{SampledSession, Window};
 use super::occurrences::{self, Occurrence};
 use super::options::Options;
+use super::repeats::{self, Sentence};
 use super::window;
 use crate::analysis::cost::SessionInfo;
 use crate::analysis::detect::{self, Hit};
+use crate::analysis::failures;
 use crate::analysis::signals::{Builtin, SignalId};
 use crate::analysis::stats::{self, PlacedRun};
 use crate::config::Settings;
@@ -43,6 +45,7 @@ pub struct SessionScan {
     pub tool_unknown: usize,
     pub hits: Vec<Found>,
     pub occurrences: Vec<Occurrence>,
+    pub sentences: Vec<Sentence>,
     pub unclassified: Vec<Failure>,
     pub runs: Vec<PlacedRun>,
     /// The sample, if the session is interactive.
@@ -68,7 +71,8 @@ impl SessionScan {
         // Uncounted subagents stay in the timeline, since their edits make evidence stale.
         let mut hits = detect::hits(&facts, signals);
         hits.retain(|hit| is_counted(&session.events[hit.index]));
-        let occurrences = occurrences::of(&facts, &hits, signals, is_counted);
+        let failures = failures::of(&facts);
+        let occurrences = occurrences::of(&facts, &failures, &hits, signals, is_counted);
         let mut seen = HashSet::new();
         let with_window = |hit: Hit| {
             let script = session.events[hit.index]
@@ -95,9 +99,10 @@ impl SessionScan {
         let tool_errors = calls.iter().filter(|tool| tool.failed()).count();
         let tool_unknown = calls.iter().filter(|tool| tool.is_unknown()).count();
         let runs = stats::runs_in(&facts, filter);
-        let sample =
-            (!session.is_unattended() && !is_delegated(&session)).then(|| window::sample(&session));
-        let mut unclassified = errors::failures(&facts, filter, signals);
+        let has_a_person = !session.is_unattended() && !is_delegated(&session);
+        let sample = has_a_person.then(|| window::sample(&session));
+        let sentences = repeats::sentences(&session, |event| has_a_person && is_counted(event));
+        let mut unclassified = errors::selected(&session, failures, filter, signals);
         unclassified.retain(|failure| {
             failure.signal.is_none() && (options.include_subagents || failure.is_main)
         });
@@ -116,6 +121,7 @@ impl SessionScan {
             tool_unknown,
             hits,
             occurrences,
+            sentences,
             unclassified,
             runs,
             sample,

@@ -44,7 +44,7 @@ pub fn call(app: &App, mut arguments: Arguments) -> Result<String> {
     let scope = scope(fields.shift_remove("scan").unwrap_or_default()).context("scan")?;
     let judgment =
         files::parse_judgment(app, &Value::from(fields).to_string()).context("bad candidates")?;
-    let findings = scan::scan(app, &scope.resolve(app, Vec::new())?)?;
+    let findings = scan::scan(app, &scope.resolve(app, Vec::new())?)?.findings;
     let report = report::render(&findings, &judgment, focus.as_deref());
     let path = files::add_report(app, &report.html)?;
     let mut lines = vec![format!("Report: {}", path.display())];

@@ -1,6 +1,7 @@
 //! Finding the cause in a failure's output, and classing it.
 
 mod answer;
+mod culprit;
 mod error_line;
 mod excerpt;
 mod kind;
@@ -15,6 +16,7 @@ use crate::model::{DeniedBy, Outcome, ToolCall};
 use crate::shell;
 use crate::util::text;
 use answer::is_negative_answer;
+pub use culprit::culprit;
 use error_line::Weight;
 pub use excerpt::excerpt;
 pub use kind::{FailureKind, Wordings, lacks_program};

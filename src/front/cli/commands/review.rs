@@ -4,7 +4,8 @@ use anyhow::Context;
 
 use super::prelude::*;
 use crate::features::review::candidates::Judgment;
-use crate::features::review::findings::{Cause, Findings, Signal};
+use crate::features::review::findings::{Findings, ORDER, Signal};
+use crate::features::review::scan::Review;
 use crate::features::review::{brief, files, options, report, scan};
 use crate::privacy::Shareable;
 use crate::util::text;
@@ -78,14 +79,13 @@ impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
         match self.step {
             None => {
-                let findings = self.scan.run(app)?;
-                let (path, _) = self
-                    .page
-                    .write(app, out, &findings, &Shareable::default())?;
+                let review = self.scan.run(app)?;
+                let findings = &review.findings;
+                let (path, _) = self.page.write(app, out, findings, &Shareable::default())?;
                 let mut json = serde_json::json!(findings);
                 json["report"] = serde_json::json!(path.to_string_lossy());
                 out.report(&json, |out, _| {
-                    summarise(out, &findings, "Report", Some(&path))
+                    summarise(out, &review, "Report", Some(&path))
                 })
             }
             Some(Subcommand::Scan {
@@ -93,9 +93,10 @@ impl Args {
                 brief,
                 scan,
             }) => {
-                let findings = scan.run(app)?;
+                let review = scan.run(app)?;
+                let findings = &review.findings;
                 let is_temporary = file.is_none();
-                let path = match files::write_findings(app, &findings, file) {
+                let path = match files::write_findings(app, findings, file) {
                     Ok(path) => Some(path),
                     // A sandbox may forbid the data folder, and the findings are still of use.
                     Err(error) if is_temporary => {
@@ -105,11 +106,11 @@ impl Args {
                     Err(error) => return Err(error),
                 };
                 if brief {
-                    out.document(&findings.as_ref().map(brief::of))?;
+                    out.document(&brief::of(&review))?;
                     return out.losses(&findings.unread);
                 }
-                out.report(&findings, |out, findings| {
-                    summarise(out, findings, "Findings", path.as_deref())
+                out.report(findings, |out, _| {
+                    summarise(out, &review, "Findings", path.as_deref())
                 })
             }
             Some(Subcommand::Report {
@@ -140,7 +141,7 @@ impl Args {
 }
 
 impl ScanArgs {
-    fn run(self, app: &App) -> Result<Shareable<Findings>> {
+    fn run(self, app: &App) -> Result<Review> {
         let more = match &self.signals {
             Some(path) => options::parse_signals(&read_input(path)?)
                 .with_context(|| path.display().to_string())?,
@@ -170,11 +171,24 @@ impl PageArgs {
     }
 }
 
-fn list_causes(out: &mut Out, causes: &[Cause]) -> Result<()> {
-    for (rank, cause) in (1..=10).zip(causes) {
-        let kind = cause.signal.as_deref().unwrap_or("proposed signal");
-        say!(out, "{rank:>2}. {} ({kind})", text::line(&cause.cause, 120))?;
+fn list_causes(out: &mut Out, review: &Review) -> Result<()> {
+    say!(out, "{}", textwrap::fill(ORDER, 80))?;
+    for (rank, cause) in (1..=10).zip(&review.findings.causes) {
+        let (title, others) = match review.said(cause) {
+            [typical, others @ ..] => (format!("\"{typical}\""), others),
+            none => (cause.cause.clone(), none),
+        };
+        say!(
+            out,
+            "{rank:>2}. {} ({})",
+            text::line(&title, 120),
+            cause.kind()
+        )?;
         say!(out, "    {}", cause.occurrences.describe())?;
+        say!(out, "    Last seen: {}", cause.recency.describe())?;
+        for said in others {
+            say!(out, "    Also: \"{}\"", text::line(said, 120))?;
+        }
         for (name, text) in cause.cases.iter().take(1).flat_map(|case| case.rows()) {
             say!(out, "    {name}: {}", text::line(text, 120))?;
         }
@@ -195,7 +209,8 @@ fn row(signal: &Signal) -> [String; 7] {
     ]
 }
 
-fn summarise(out: &mut Out, findings: &Findings, written: &str, path: Option<&Path>) -> Result<()> {
+fn summarise(out: &mut Out, review: &Review, written: &str, path: Option<&Path>) -> Result<()> {
+    let findings = &review.findings;
     let sessions = &findings.sessions;
     let left_out = sessions.excluded.phrases();
     say!(
@@ -224,7 +239,7 @@ fn summarise(out: &mut Out, findings: &Findings, written: &str, path: Option<&Pa
         .collect();
     say!(out)?;
     if !findings.causes.is_empty() {
-        list_causes(out, &findings.causes)?;
+        list_causes(out, review)?;
         say!(out)?;
     }
     if top.is_empty() {
