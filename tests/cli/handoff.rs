@@ -272,7 +272,7 @@ fn a_rule_stated_once_survives_compaction_among_noise() {
          this\n```",
         );
     let noisy = (0..200).fold(start, |all, n| {
-        all.user(format!("Keep row {} a bit wider", "x".repeat(n % 50 + 1)))
+        all.user(format!("Don't widen row {}", "x".repeat(n % 50 + 1)))
     });
     let session = sandbox
         .session("a")

@@ -180,8 +180,6 @@ fn a_small_late_message_does_not_take_the_lead_from_larger_work() {
         ("we should use decimals instead of floats", 3),
         ("can we speed it up?", 6),
         ("/smoke-test", 0),
-        ("yes please, update the user guide", 5),
-        ("and in the credit notes?", 9),
         ("set the default in the tax tables to zero", 1),
         ("which rounding mode do refunds get?", 2),
     ] {
@@ -197,18 +195,96 @@ fn a_small_late_message_does_not_take_the_lead_from_larger_work() {
 }
 
 #[test]
-fn what_the_user_expects_is_a_rule_when_it_is_why_they_refused() {
-    let refusal = "The user doesn't want to proceed with this tool use. The user said: \
-                   packages should go in the project";
-    let draft = draft(
-        Transcript::new("a", "/p", 0)
-            .user("The server should start on port 80")
-            .call("Bash", json!({ "command": "npm i -g x" }), true, refusal),
-    );
+fn the_draft_gives_every_message_with_what_it_led_to_in_pages() {
+    let sandbox = Sandbox::new();
+    let long = format!("Start {0} middle {0} end", "word ".repeat(2000));
+    let start = edit(Transcript::new("a", "/p", 0).user(long)).says("Shall I go on?");
+    let transcript = (0..150).fold(start.user("yes"), |all, n| {
+        all.user(format!("Step {n}: {}", "more ".repeat(40)))
+    });
+    transcript.save(&sandbox);
+    let draft = |args: &[&str]| sandbox.json(&[&["handoff", "draft", "a"], args].concat());
+
+    let pages = draft(&[])["pages"].as_u64().unwrap();
+    assert!(pages > 1);
+    let pages = (1..=pages)
+        .rev()
+        .map(|n| draft(&["--page", &n.to_string()]));
+    let messages: Vec<_> = pages
+        .flat_map(|page| items(&page["messages"]).to_vec())
+        .collect();
     assert_eq!(
-        column(items(&draft["constraint_candidates"]), "quote"),
-        json!(["packages should go in the project"])
+        column(&messages, "turn"),
+        json!((1..=152).collect::<Vec<_>>())
     );
+    assert_fields(
+        &messages[0],
+        json!({ "cut": true, "led_to": "1 call; changed a.py", "reply": "Shall I go on?" }),
+    );
+    assert_has(&messages[0]["text"], &["Start", "end"]);
+    assert_lacks(&messages[0]["text"], &["middle"]);
+    assert_has(
+        &draft(&["--message", "1"])["messages"][0]["text"],
+        &["middle"],
+    );
+}
+
+#[test]
+fn cited_notes_replace_the_guesses_and_a_misquoted_rule_is_marked() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("a");
+    session.prompt("Tidy the mailer. Don't look at the logs.");
+    session.prompt("Add retries. British spelling, throughout! Never push.");
+    let notes = json!({
+        "goal": "[2] Retry bounced mail",
+        "constraints": [
+            "[2] british spelling throughout => in comments too",
+            "[1] Never push", "[2] ever push", "[9] Use tabs",
+        ],
+    });
+    let saved = session.run(&["handoff", "save", "--json"], &notes.to_string());
+    assert_has(
+        &saved.stderr,
+        &["warning", "[1] Never push", "[9] Use tabs"],
+    );
+    let text = fs::read_to_string(saved.json()["path"].as_str().unwrap()).unwrap();
+    assert_eq!(
+        goal(&text)[..2],
+        [
+            "In the model's words: Retry bounced mail",
+            "The user's request: \"Add retries. British spelling, throughout! Never push.\" (turn 2)",
+        ]
+    );
+    assert_has(
+        &text,
+        &[
+            "- \"british spelling throughout\" (turn 2) — the model adds: in comments too",
+            "- UNVERIFIED (not in turn 1): Never push",
+            "- UNVERIFIED (not in turn 2): ever push",
+            "- UNVERIFIED (not in turn 9): Use tabs",
+        ],
+    );
+    assert_lacks(&text, &["Possible constraints"]);
+
+    let (_, text) = save(&session, json!({ "constraints": ["[2] Never push"] }));
+    assert_has(&text, &["- \"Never push\" (turn 2)", "british spelling"]);
+    assert_lacks(&text, &["UNVERIFIED"]);
+}
+
+#[test]
+fn a_handoff_lists_open_phases_but_not_its_own_saving() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session("a");
+    session.prompt("Tidy the mailer");
+    for skill in ["debug", "handoff"] {
+        let log = [
+            "log", "--skill", skill, "--phase", "save", "--status", "started",
+        ];
+        session.run(&log, "").ok();
+    }
+    let (_, text) = save(&session, json!({}));
+    assert_has(&text, &["debug/save"]);
+    assert_lacks(&text, &["handoff/save"]);
 }
 
 #[test]

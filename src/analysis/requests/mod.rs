@@ -5,7 +5,7 @@ pub mod work;
 
 use efforts::Request;
 
-use crate::english::prompt::{Ask, asks};
+use crate::english::prompt::Ask;
 use crate::facts::Facts;
 
 /// The requests that led to an event.
@@ -30,7 +30,6 @@ impl<'a> Behind<'a> {
         let earlier = since.map_or(0, |since| efforts::before(facts, since).len());
         let first = earlier.min(turns.len());
         let lead = work::in_hand(&turns[first..]).map(|at| first + at);
-        let lead = lead.filter(|at| !asks::lacks_a_subject(turns[*at].text));
         Self::of(&turns, lead.or_else(|| work::latest(&turns)))
     }
 

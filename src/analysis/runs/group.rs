@@ -8,9 +8,10 @@ use std::collections::HashMap;
 
 use super::open::{Agent, Loads, OpenRuns};
 use super::{Attempt, Run, UNNAMED};
-use crate::analysis::judge::{self, Claim, Evidence, Verdict};
+use crate::analysis::judge::{self, Claim, Evidence, Latest, Verdict};
 use crate::facts::Facts;
-use crate::model::{Phase, Status};
+use crate::model::{Expect, Phase, Status};
+use crate::shell::checks::CheckResult;
 
 pub fn of(facts: &Facts) -> Vec<Run> {
     let session = facts.session;
@@ -162,14 +163,13 @@ impl<'a> Grouper<'a, '_> {
         let at = self.runs.len();
         let skill = logged.phase.skill.as_deref().unwrap_or(UNNAMED);
         self.open.start(logged.agent, skill, at);
-        let from = if logged.phase.status == Some(Status::Started) {
-            logged.index
-        } else {
-            self.phase_start(logged.agent)
-        };
+        let started = (logged.phase.status == Some(Status::Started)).then_some(logged.index);
+        let from = started.unwrap_or(self.phase_start(logged.agent));
+        let load = self.loads.latest(skill);
         self.runs.push(Run {
             skill: skill.into(),
-            load: self.loads.latest(skill).map(|(_, load)| load.clone()),
+            load: load.map(|(_, load)| load.clone()),
+            began: started.or(load.map(|(index, _)| index)),
             from,
             ..Default::default()
         });
@@ -196,7 +196,7 @@ impl<'a> Grouper<'a, '_> {
         let since = corrected
             .as_ref()
             .map_or(self.phase_start(agent), |pass| pass.since);
-        let evidence = self.judge(logged, status, since);
+        let evidence = self.judge(at, logged, status, since);
         if is_disputed(evidence.as_ref()) {
             let disputes = self.disputes.entry((agent, at)).or_default();
             disputes.phases.insert(name, DisputedPhase { index, since });
@@ -228,7 +228,7 @@ impl<'a> Grouper<'a, '_> {
 
     /// Returns the verdict if the status is a pass.
     fn close_run(&mut self, at: usize, logged: Logged<'a>, status: Status) -> Option<Evidence> {
-        let evidence = self.judge(logged, status, self.runs[at].from);
+        let evidence = self.judge(at, logged, status, self.runs[at].from);
         self.open.close(at);
         let run = &mut self.runs[at];
         let disputes = self.disputes.entry((logged.agent, at)).or_default();
@@ -239,13 +239,33 @@ impl<'a> Grouper<'a, '_> {
         evidence
     }
 
-    fn judge(&self, logged: Logged, status: Status, since: usize) -> Option<Evidence> {
+    fn judge(&self, at: usize, logged: Logged, status: Status, since: usize) -> Option<Evidence> {
         let claim = Claim {
             since,
             expect: logged.phase.expect.unwrap_or_default(),
             ..Claim::at(self.facts, logged.index)
         };
-        (status == Status::Pass).then(|| judge::judge(&claim, self.facts))
+        let evidence = (status == Status::Pass).then(|| judge::judge(&claim, self.facts))?;
+        if evidence.verdict == Verdict::Contradicted && self.is_bystander(&self.runs[at], &claim) {
+            let fact = format!("{}, but this skill changed no file", evidence.fact());
+            return Some(Evidence::new(Verdict::Unverified, fact, evidence.calls));
+        }
+        Some(evidence)
+    }
+
+    /// Whether a run need not answer for the failing checks. It changed no file, and either they
+    /// failed before it began, or its job is only to report them.
+    fn is_bystander(&self, run: &Run, claim: &Claim) -> bool {
+        let Some(began) = run.began.filter(|_| claim.expect == Expect::Pass) else {
+            return false;
+        };
+        let saw_a_failure = || {
+            let latest = Latest::at(claim, self.facts).runs;
+            let mut own = latest.iter().filter(|latest| latest.run.index >= began);
+            own.any(|latest| latest.seen.result == CheckResult::Failed)
+        };
+        let mut edits = self.facts.checks().edits_between((began, 0), claim.at);
+        edits.next().is_none() && (run.only_reports() || !saw_a_failure())
     }
 
     fn phase_start(&self, agent: Agent<'a>) -> usize {

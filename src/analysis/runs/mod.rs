@@ -38,6 +38,30 @@ pub struct Run {
     open_phases: HashSet<String>,
     /// Where the work that belongs to the run begins.
     from: usize,
+    /// Its logged start, or else the load of its skill.
+    began: Option<usize>,
+}
+
+/// Our own skills that save a handoff.
+const SAVERS: &[&str] = &["handoff", "clean-stop", "continue-in-background"];
+/// Our other skills. Like those, they report on work, and their pass says nothing of its checks.
+#[rustfmt::skip]
+const REPORTERS: &[&str] = &[
+    "resume-handoff", "next-step", "diagnose-session", "session-gaps", "review-sessions", "retro",
+];
+
+impl Run {
+    pub fn saves_a_handoff(&self) -> bool {
+        self.is_one_of(SAVERS)
+    }
+
+    fn only_reports(&self) -> bool {
+        self.saves_a_handoff() || self.is_one_of(REPORTERS)
+    }
+
+    fn is_one_of(&self, skills: &[&str]) -> bool {
+        skills.contains(&self.skill.trim_start_matches("sesslog:"))
+    }
 }
 
 /// One attempt at one phase.

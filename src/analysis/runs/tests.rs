@@ -99,6 +99,25 @@ fn verdicts(timeline: Timeline) -> Vec<String> {
         .collect()
 }
 
+#[test]
+fn a_phase_answers_for_the_checks_that_it_could_have_affected() {
+    let red = |timeline: Timeline| timeline.shell("pytest", 1, "1 failed");
+    let begun = |skill| red(Timeline::new()).phase(skill, "a", Started);
+    for (skill, work, expected) in [
+        ("s", begun("s"), "unverified"),
+        ("s", red(Timeline::new()).skill("s"), "unverified"),
+        ("s", red(begun("s")), "contradicted"),
+        ("handoff", red(begun("handoff")), "unverified"),
+        (
+            "handoff",
+            red(begun("handoff").edit("a.py")),
+            "contradicted",
+        ),
+    ] {
+        assert_eq!(verdicts(work.phase(skill, "a", Pass)), [expected]);
+    }
+}
+
 /// The rules for corrections, which are the same for a run and for a phase.
 fn assert_corrections(close: fn(Timeline, Status) -> Timeline, count: fn(Timeline) -> Vec<Status>) {
     let disputed = || close(failing(), Pass);

@@ -25,10 +25,3 @@ pub fn read(message: &str) -> Reading {
         ask: asks::read(message, corrects),
     }
 }
-
-#[test]
-fn a_correction_is_a_task_only_if_it_orders_something() {
-    assert_eq!(read("I meant the staging file.").ask, Ask::Feedback);
-    assert_eq!(read("You didn't sign it").ask, Ask::Feedback);
-    assert_eq!(read("No, use the staging file.").ask, Ask::Task);
-}

@@ -9,9 +9,7 @@ use crate::util::text;
 #[rustfmt::skip]
 const PERMISSIONS: Words = &[
     "you can", "you may", "can now", "feel free", "go ahead", "is fine", "are fine", "it's fine",
-    "is ok", "is okay", "it's ok", "it's okay", "ok to", "okay to", "fine to", "is allowed",
-    "are allowed", "after all", "no longer", "anymore", "forget what", "forget about", "forget the",
-    "ignore what", "ignore my", "never mind", "scratch that", "changed my mind",
+    "is ok", "it's ok", "ok to", "is allowed", "after all", "no longer", "changed my mind",
 ];
 /// A rule with one of these ends when the user orders the thing that it put off.
 const FOR_A_WHILE: Words = &["yet", "for now", "until", "before i"];
@@ -30,11 +28,9 @@ pub struct Rule {
 
 impl Permission {
     pub fn read(sentence: &str) -> Option<Self> {
-        let is_explicit =
-            contains_phrase(&text::words(sentence), PERMISSIONS) && !asks::is_question(sentence);
-        let allows = (is_explicit || asks::is_order(sentence)) && !rules::is_firm(sentence);
+        let allows = !asks::is_question(sentence) && rules::read(sentence).is_none();
         allows.then(|| Self {
-            is_explicit,
+            is_explicit: contains_phrase(&text::words(sentence), PERMISSIONS),
             stems: stems(sentence),
         })
     }
@@ -48,11 +44,12 @@ impl Permission {
 
 impl Rule {
     pub fn read(rule: &str) -> Self {
-        let clauses = asks::clauses(rule);
-        let start = clauses.iter().position(|part| rules::read(part).is_some());
+        // What comes before the order is the task that it limits.
+        let words = text::words(rule);
+        let start = rules::read(rule).and_then(|(_, cue)| words.find(cue));
         Self {
-            is_temporary: contains_phrase(&text::words(rule), FOR_A_WHILE),
-            stems: stems(&clauses[start.unwrap_or(0)..].concat()),
+            is_temporary: contains_phrase(&words, FOR_A_WHILE),
+            stems: stems(&words[start.unwrap_or(0)..]),
         }
     }
 }

@@ -9,6 +9,7 @@ pub mod document;
 pub mod draft;
 pub mod find;
 pub mod loose_ends;
+pub mod messages;
 mod observed;
 pub mod resume;
 pub mod retro;

@@ -9,7 +9,7 @@ use crate::util::files;
 pub const SLOTS: &[(&str, &str)] = &[
     (
         "goal",
-        "the work in hand, in a sentence, if the Goal's first line does not say it; replaces that line",
+        "`[N] the work in hand, in a sentence`; N is the message that asked for it",
     ),
     (
         "completion_criteria",
@@ -17,7 +17,7 @@ pub const SLOTS: &[(&str, &str)] = &[
     ),
     (
         "constraints",
-        "the user's rules and exceptions that still hold; go through the candidates and the messages",
+        "each rule that still holds, as `[N] exact words from message N`",
     ),
     ("decisions", "what was chosen, and why"),
     ("abandoned_approaches", "what was tried, and why it failed"),

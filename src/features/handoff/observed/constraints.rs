@@ -37,7 +37,7 @@ impl Candidate {
 pub fn scan(session: &Session) -> Vec<Candidate> {
     let mut found = Vec::new();
     for (turn, (event, message)) in (1..).zip(session.user_words()) {
-        for (sentence, force, cue) in rules::find(message, event.tool().is_some()) {
+        for (sentence, force, cue) in rules::find(message) {
             let candidate = Candidate {
                 quote: quote(sentence, cue),
                 turn,

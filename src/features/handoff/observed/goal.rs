@@ -20,12 +20,14 @@ const FOLLOW_UP_CHARACTERS: usize = 200;
 const SHORT_BYTES: usize = 80;
 const MAX_FOLLOW_UPS: usize = 4;
 /// A request that names no more than this takes its subject from the reply before it.
-const FEW_WORDS: usize = 5;
+const FEW_WORDS: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, strum::Display, strum::EnumIter)]
 pub enum Label {
     #[strum(to_string = "In the model's words: ")]
     Restated,
+    #[strum(to_string = "The user's request: ")]
+    Cited,
     #[strum(to_string = "In reply to the model's: ")]
     Proposal,
     #[strum(to_string = "Then: ")]
@@ -59,8 +61,7 @@ pub fn of(facts: &Facts, previous: Option<&Document>) -> Vec<String> {
 
     let turn = &turns[lead];
     let mut lines = vec![quote(turn.text, LEAD_CHARACTERS)];
-    let points_back = asks::points_back(turn.text);
-    if points_back && asks::subject(turn.text).len() <= FEW_WORDS {
+    if asks::subject(turn.text).len() <= FEW_WORDS {
         lines.extend(proposal(turn));
     }
     lines.extend(follow_ups(&turns[lead + 1..]));
@@ -68,7 +69,7 @@ pub fn of(facts: &Facts, previous: Option<&Document>) -> Vec<String> {
         Some(first) => (first < lead).then(|| quote(turns[first].text, LEAD_CHARACTERS)),
         None => opening_of(inherited).map(str::to_owned),
     };
-    if (points_back || turn.text.len() < SHORT_BYTES)
+    if turn.text.len() < SHORT_BYTES
         && let Some(earlier) = work::in_hand(&turns[..lead]).filter(|at| Some(*at) != fallback)
         && turns[earlier].text != turn.text
     {
@@ -91,24 +92,28 @@ pub fn is_covered(event: &Event, session: &Session, previous: Option<&Document>)
     })
 }
 
-/// The goal with the model's own statement in place of the work in hand.
-pub fn restated(lines: Vec<String>, statements: &[String]) -> Vec<String> {
-    if statements.is_empty() {
-        return lines;
-    }
-    let opening = opening_of(&lines).map(|opening| format!("{}{opening}", Label::Opening));
-    let statements = statements.iter();
-    statements
-        .map(|statement| format!("{}{statement}", Label::Restated))
-        .chain(opening)
-        .chain(added_by_hand(&lines))
-        .collect()
+/// The line for a message that the model names as the goal.
+pub fn cited(message: &str, turn: usize) -> String {
+    let request = quote(message, LEAD_CHARACTERS);
+    format!("{}{request} (turn {turn})", Label::Cited)
 }
 
-/// A goal that names no opening request leads with it.
+/// The goal with the model's own labelled lines in place of the work in hand.
+pub fn restated(lines: Vec<String>, mut stated: Vec<String>) -> Vec<String> {
+    if stated.is_empty() {
+        return lines;
+    }
+    stated.extend(opening_of(&lines).map(|opening| format!("{}{opening}", Label::Opening)));
+    stated.extend(added_by_hand(&lines));
+    stated
+}
+
+/// A goal that names no opening request leads with it, or cites it.
 fn opening_of(lines: &[String]) -> Option<&str> {
     let with = |lines: &[String], label| lines.iter().position(|line| parse(line).0 == label);
-    let at = with(lines, Some(Label::Opening)).or(with(lines.get(..1)?, None))?;
+    let at = with(lines, Some(Label::Opening))
+        .or(with(lines.get(..1)?, None))
+        .or(with(lines, Some(Label::Cited)))?;
     Some(parse(&lines[at]).1)
 }
 

@@ -85,11 +85,18 @@ impl Observed {
             files_changed: files_changed(app, facts, scratch, &project),
             side_effects: side_effects::of(&lines, scratch, &project),
             checks: latest_checks(facts, &lines, &project),
-            open_phases: runs::open_phases(&runs::of(facts)),
+            open_phases: open_phases(facts),
             previous_handoff,
             previous,
         }
     }
+}
+
+/// The skill that is saving the handoff is no part of the work that it hands off.
+fn open_phases(facts: &Facts) -> Vec<String> {
+    let mut runs = runs::of(facts);
+    runs.retain(|run| !run.saves_a_handoff());
+    runs::open_phases(&runs)
 }
 
 pub fn read_previous(app: &App, path: &Path) -> Option<Document> {

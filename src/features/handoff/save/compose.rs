@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
+use super::citations::Citation;
 use crate::facts::Facts;
 use crate::features::handoff::document::claims::{self, Line};
 use crate::features::handoff::document::notes::{Claim, Lines, Notes};
 use crate::features::handoff::document::{Document, FORMAT, FrontMatter, Section};
 use crate::features::handoff::observed::Observed;
 use crate::features::handoff::observed::constraints;
-use crate::features::handoff::observed::goal;
+use crate::features::handoff::observed::goal::{self, Label};
 use crate::features::handoff::observed::retractions::{self, Retractions};
 use crate::features::handoff::working_tree::WorkingTree;
 use crate::privacy::Policy;
@@ -39,11 +40,19 @@ impl Composer<'_> {
             lines
         };
 
-        let goal = goal::restated(self.items(&observed.goal), &from_notes(&notes.goal));
+        let goal = goal::restated(self.items(&observed.goal), self.stated_goal(notes));
+        // A model that cites the messages has read them, and needs no guesses beside its rules.
+        let mut judged = notes.goal.0.iter().chain(&notes.constraints.0);
+        let guesses = if judged.any(|line| self.citation(line).is_some()) {
+            Vec::new()
+        } else {
+            holding(self.quote_lines())
+        };
         let focus = purpose.map(|purpose| self.prose(purpose));
         let rewritten = [
             (Section::Goal, holding(goal)),
             (Section::Focus, focus.into_iter().collect()),
+            (Section::Constraints, self.rules(notes, &retired)),
             (Section::Claims, self.claims(notes, &retired)),
             (Section::Remaining, from_notes(&notes.remaining_actions)),
             (Section::Questions, from_notes(&notes.open_questions)),
@@ -57,8 +66,7 @@ impl Composer<'_> {
         // These sections keep the previous handoff's items, ahead of the new ones.
         let cumulative = [
             (Section::Criteria, from_notes(&notes.completion_criteria)),
-            (Section::Constraints, from_notes(&notes.constraints)),
-            (Section::Candidates, holding(self.quote_lines())),
+            (Section::Candidates, guesses),
             (Section::Decisions, from_notes(&notes.decisions)),
             (Section::Added, Vec::new()),
             (Section::Abandoned, from_notes(&notes.abandoned_approaches)),
@@ -73,6 +81,55 @@ impl Composer<'_> {
                 .map(|(section, items)| (section, distinct(items)))
                 .collect(),
         }
+    }
+
+    fn citation<'l>(&'l self, line: &'l str) -> Option<Citation<'l>> {
+        Citation::parse(line, self.facts.session)
+    }
+
+    /// The model's statements of the goal, and then the messages that they cite.
+    fn stated_goal(&self, notes: &Notes) -> Vec<String> {
+        let (mut statements, mut requests) = (Vec::new(), Vec::new());
+        for line in &notes.goal.0 {
+            let cited = self.citation(line);
+            let statement = cited.as_ref().map_or(line.as_str(), |cited| cited.text);
+            if !statement.is_empty() {
+                statements.push(format!("{}{}", Label::Restated, self.prose(statement)));
+            }
+            requests.extend(cited.and_then(|cited| Some(goal::cited(cited.message?, cited.turn))));
+        }
+        [statements, self.items(&requests)].concat()
+    }
+
+    /// The carried rules, and then the new ones. Notes that cite rules again replace those that
+    /// this session misquoted before.
+    fn rules(&self, notes: &Notes, retired: &HashSet<String>) -> Vec<String> {
+        let stated = &notes.constraints.0;
+        let mut rules = self.carried(Section::Constraints, retired);
+        let previous = self.observed.previous.as_ref();
+        let author = previous.and_then(|previous| previous.front_matter.session_id.as_ref());
+        if author == Some(&self.observed.session_id)
+            && stated.iter().any(|line| self.citation(line).is_some())
+        {
+            rules.retain(|rule| !matches!(Line::parse(rule), Line::Unverified { .. }));
+        }
+        rules.extend(stated.iter().map(|line| match self.citation(line) {
+            Some(cited) => self.prose(&cited.rule()),
+            None => self.prose(line),
+        }));
+        rules
+    }
+
+    /// The goals that cite no message of the user's, and the rules that misquote one.
+    pub fn miscitations(&self, notes: &Notes) -> Vec<String> {
+        let goals = notes.goal.0.iter();
+        let goals = goals.filter(|line| self.citation(line).is_some_and(|it| it.message.is_none()));
+        let rules = notes.constraints.0.iter();
+        let rules = rules.filter(|line| self.citation(line).is_some_and(|it| !it.is_quoted()));
+        let lines = goals.chain(rules);
+        lines
+            .map(|line| text::line(&self.policy.mask(line), 200))
+            .collect()
     }
 
     fn front_matter(&self) -> FrontMatter {

@@ -1,5 +1,6 @@
 //! Making a handoff from a session and the model's notes, and writing it.
 
+mod citations;
 pub mod compose;
 mod fact_lines;
 
@@ -27,6 +28,8 @@ pub struct NewHandoff {
     document: Document,
     /// Lines that the notes retire but the previous handoff does not hold.
     unmatched_retirements: Vec<String>,
+    /// Lines of the notes that the message they cite does not bear out.
+    miscitations: Vec<String>,
 }
 
 pub struct Saved {
@@ -60,6 +63,7 @@ impl NewHandoff {
             session_id: session.id.clone(),
             document: composer.compose(notes, purpose),
             unmatched_retirements: composer.unmatched_retirements(notes),
+            miscitations: composer.miscitations(notes),
         })
     }
 
@@ -118,12 +122,18 @@ impl NewHandoff {
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        self.unmatched_retirements.iter().map(|line| {
+        let miscited = self.miscitations.iter().map(|line| {
+            format!(
+                "warning: the user's messages do not bear out {line:?}; check its number and \
+                 words in the draft, and save again"
+            )
+        });
+        miscited.chain(self.unmatched_retirements.iter().map(|line| {
             format!(
                 "warning: retire: no carried line reads {line:?}; give it word for word, as the \
                  draft shows it"
             )
-        })
+        }))
     }
 
     /// Where the handoff was saved, what it leaves unverified, and how to resume it.
