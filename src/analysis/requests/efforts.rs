@@ -1,6 +1,6 @@
 //! The user's requests, each with what the agent did about it.
 
-use crate::english::prompt::{Ask, Reading};
+use crate::english::prompt::{Ask, Reading, rules};
 use crate::facts::Facts;
 use crate::model::{Event, EventKind};
 use crate::util::text;
@@ -63,6 +63,8 @@ pub fn before<'a>(facts: &Facts<'a>, end: usize) -> Vec<Request<'a>> {
         if let Some(request) = event.request()
             && let Some(Reading { ask, .. }) = facts.prompt(index)
         {
+            let only_steers = ask == Ask::Task && rules::is_only_orders(request);
+            let ask = if only_steers { Ask::Feedback } else { ask };
             // A remark typed in the middle of a turn does not take over that turn's work.
             if ask == Ask::Task || !facts.turns().is_joined_by(index) {
                 working = requests.len();

@@ -48,6 +48,7 @@ const SAVERS: &[&str] = &["handoff", "clean-stop", "continue-in-background"];
 #[rustfmt::skip]
 const REPORTERS: &[&str] = &[
     "resume-handoff", "next-step", "diagnose-session", "session-gaps", "review-sessions", "retro",
+    "recall",
 ];
 
 impl Run {

@@ -38,9 +38,7 @@ const NARRATORS: Words = &["it", "it's", "this", "that", "they", "there", "i", "
 /// The orders in a message: each one's sentence, force and cue.
 pub fn find(message: &str) -> Vec<(&str, Force, &'static str)> {
     let is_long = message.len() > TYPED_BYTES;
-    let opening = message.trim_start().lines().next().unwrap_or("");
-    // A long page under a question is what the question is about.
-    if is_long && asks::is_question(opening) {
+    if question_over_page(message).is_some() {
         return Vec::new();
     }
     let orders = sentences::own(message).into_iter().filter_map(|sentence| {
@@ -48,6 +46,18 @@ pub fn find(message: &str) -> Vec<(&str, Force, &'static str)> {
         (!is_long || opener(sentence).is_some()).then_some((sentence, force, cue))
     });
     orders.collect()
+}
+
+/// The opening question of a long message, the rest of which is most likely pasted.
+pub fn question_over_page(message: &str) -> Option<&str> {
+    let (opening, page) = message.trim_start().split_once('\n')?;
+    (page.len() > TYPED_BYTES && asks::is_question(opening)).then_some(opening)
+}
+
+/// Whether a message says how to work, and names nothing else to do.
+pub fn is_only_orders(message: &str) -> bool {
+    let sentences = sentences::own(text::head(message, TYPED_BYTES));
+    sentences.into_iter().all(|line| opener(line).is_some())
 }
 
 /// How the sentence binds the agent, and the words that show it.

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use crate::english::prompt::rules;
 use crate::facts::Facts;
 use crate::model::EventKind;
 use crate::util::{files, text};
@@ -32,6 +33,9 @@ pub struct Message {
     pub led_to: String,
     /// The start and end of the agent's last reply before the next message.
     pub reply: Option<String>,
+    /// The message without a page that it only asks about.
+    #[serde(skip)]
+    without_page: Option<String>,
 }
 
 /// Which messages to show.
@@ -81,7 +85,10 @@ fn paged(all: &[Message], characters: usize) -> Vec<Vec<Message>> {
     let mut page = Vec::new();
     let mut used = 0;
     for whole in all.iter().rev() {
-        let text = ends(&whole.text, characters);
+        let text = ends(
+            whole.without_page.as_ref().unwrap_or(&whole.text),
+            characters,
+        );
         let others = whole.reply.iter().chain(&whole.in_reply_to);
         let bytes = others.chain([&text, &whole.led_to]).map(String::len);
         let bytes = FRAME_BYTES + bytes.sum::<usize>();
@@ -112,6 +119,13 @@ fn ends(line: &str, characters: usize) -> String {
         }
         _ => line.to_owned(),
     }
+}
+
+fn without_page(message: &str) -> Option<String> {
+    let question = rules::question_over_page(message)?;
+    let last = message.trim_end().lines().next_back()?;
+    let kept = format!("{question} {} {last}", text::ELLIPSIS);
+    Some(text::line(&kept, usize::MAX))
 }
 
 /// What the agent did between two messages.
@@ -167,6 +181,7 @@ fn all(facts: &Facts) -> Vec<Message> {
         turn,
         text: text::line(words, usize::MAX),
         cut: false,
+        without_page: without_page(words),
         in_reply_to: call.map(|call| text::line(&call.label(), 80)),
         reply: work.reply.map(brief),
         led_to: work.describe(),

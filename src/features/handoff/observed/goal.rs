@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 
 use crate::analysis::requests::efforts::{self, Request};
 use crate::analysis::requests::work;
-use crate::english::prompt::{Ask, asks};
+use crate::english::prompt::{Ask, asks, rules};
 use crate::english::words::contains_phrase;
 use crate::facts::Facts;
 use crate::features::handoff::document::{Document, Section};
@@ -131,7 +131,8 @@ fn follow_ups(turns: &[Request]) -> Vec<String> {
         Some(*at) == agreed || turn.ask != Ask::Assent && at + MAX_FOLLOW_UPS >= turns.len()
     });
     let lines = shown.flat_map(|(at, turn)| {
-        let request = quote(turn.text, FOLLOW_UP_CHARACTERS);
+        let own = rules::question_over_page(turn.text).unwrap_or(turn.text);
+        let request = quote(own, FOLLOW_UP_CHARACTERS);
         let line = format!("{}{request}", Label::FollowUp);
         std::iter::once(line).chain(proposal(turn).filter(|_| Some(at) == agreed))
     });
