@@ -57,7 +57,9 @@ pub fn question_over_page(message: &str) -> Option<&str> {
 /// Whether a message says how to work, and names nothing else to do.
 pub fn is_only_orders(message: &str) -> bool {
     let sentences = sentences::own(text::head(message, TYPED_BYTES));
-    sentences.into_iter().all(|line| opener(line).is_some())
+    let excepts = |line| contains_phrase(&text::words(line), &["exception is"]);
+    let mut sentences = sentences.into_iter();
+    sentences.all(|line| opener(line).is_some() || excepts(line))
 }
 
 /// How the sentence binds the agent, and the words that show it.
