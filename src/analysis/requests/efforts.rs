@@ -63,8 +63,11 @@ pub fn before<'a>(facts: &Facts<'a>, end: usize) -> Vec<Request<'a>> {
         if let Some(request) = event.request()
             && let Some(Reading { ask, .. }) = facts.prompt(index)
         {
-            let only_steers = ask == Ask::Task && rules::is_only_orders(request);
-            let ask = if only_steers { Ask::Feedback } else { ask };
+            let ask = match ask {
+                Ask::Task if rules::question_over_page(request).is_some() => Ask::Question,
+                Ask::Task if rules::is_only_orders(request) => Ask::Feedback,
+                _ => ask,
+            };
             // A remark typed in the middle of a turn does not take over that turn's work.
             if ask == Ask::Task || !facts.turns().is_joined_by(index) {
                 working = requests.len();
