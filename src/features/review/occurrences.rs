@@ -12,7 +12,7 @@ use crate::analysis::signals::{Builtin, SignalId, Signals};
 use crate::facts::Facts;
 use crate::model::{Event, ToolCall};
 use crate::shell::checks::counts_results;
-use crate::shell::failure::{self, FailureKind};
+use crate::shell::failure::{self, FailureKind, NO_MESSAGE};
 use crate::shell::{Command, script};
 use crate::timeline::Session;
 use crate::util::text;
@@ -108,7 +108,9 @@ fn of_failure(facts: &Facts, repository: &str, failure: &Failure) -> Option<Occu
         signal: Builtin::of_failure(cause).map(SignalId::Builtin),
         wording,
         cost: failure.cost.clone(),
-        is_routine: cause.kind == FailureKind::Other && is_slip && !is_rule,
+        // Failures that said nothing have no more in common than their program.
+        is_routine: cause.kind == FailureKind::Other && is_slip && !is_rule
+            || cause.signature.contains(NO_MESSAGE),
         said: None,
         example: example(session, failure.index, &remedy),
     })

@@ -7,7 +7,7 @@ use crate::model::ToolCall;
 use crate::util::text;
 
 /// Stands in place of output that holds no message.
-const NO_MESSAGE: &str = "(output with no recognised error)";
+pub const NO_MESSAGE: &str = "(output with no recognised error)";
 
 /// The part of a failure's output that is worth storing: the error line, and those of its
 /// neighbours and the last line that are messages too. Expects masked text.

@@ -142,7 +142,13 @@ pub fn is_row(line: &str) -> bool {
 
 fn refuses(line: &str) -> bool {
     let lower = line.to_ascii_lowercase();
-    contains_any(&lower, REFUSALS) || lower.starts_with("no ") && lower.contains(" found")
+    let status = lower
+        .strip_prefix("http")
+        .and_then(|it| it.split([' ', ':']).nth(1));
+    let is_refused_request = status.is_some_and(|it| matches!(it.parse(), Ok(400..600_u16)));
+    is_refused_request
+        || contains_any(&lower, REFUSALS)
+        || lower.starts_with("no ") && lower.contains(" found")
 }
 
 fn has_form_of_message(line: &str) -> bool {

@@ -18,7 +18,7 @@ use crate::util::text;
 use answer::is_negative_answer;
 pub use culprit::culprit;
 use error_line::Weight;
-pub use excerpt::excerpt;
+pub use excerpt::{NO_MESSAGE, excerpt};
 pub use kind::{FailureKind, Wordings, lacks_program};
 pub use reported::reports_failure;
 pub use signature::{diagnostic_code, missing_name};
