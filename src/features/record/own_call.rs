@@ -33,7 +33,13 @@ pub fn only_reads_own_session(starting: &StartingCall) -> bool {
     let line = starting.input.get("command").text().unwrap_or_default();
     let is_plain = |words: &[&str]| match words {
         ["sesslog", "zone"] | ["sesslog", "handoff", "draft"] => true,
-        ["sesslog", "handoff", "draft", "--page", page] => page.parse::<u16>().is_ok(),
+        [
+            "sesslog",
+            "handoff",
+            "draft",
+            "--page" | "--message",
+            number,
+        ] => number.parse::<u16>().is_ok(),
         _ => false,
     };
     let mut fields = starting.input.fields().map(|(name, _)| name.tag());

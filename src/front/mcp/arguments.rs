@@ -113,6 +113,3 @@ impl<'a> Arguments<'a> {
             .transpose()
     }
 }
-pub fn text(_: &str) -> Value {
-    json!({})
-}

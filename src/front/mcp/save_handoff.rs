@@ -4,41 +4,23 @@
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::arguments::{Arguments, text};
+use super::arguments::{Arguments, schema};
 use crate::config::App;
 use crate::features::handoff::document::notes::{Notes, SLOTS};
 use crate::features::handoff::save::NewHandoff;
 use crate::model::OwnTool;
 
 pub fn definition() -> Value {
-    let mut properties = json!({
-        "purpose": text("The next session's focus."),
-        "prompt_only": { "type": "boolean", "description": "Return text to paste, and save nothing." },
-        "out": text("A new file to write a copy to. The user is asked first."),
-        "previous": text("The handoff that this one follows, if not the one that was resumed."),
-        "session_id": text("Leave this out. Never make one up."),
-    });
-    let claim = json!({
-        "type": "object",
-        "properties": {
-            "text": { "type": "string" },
-            "evidence": text("The id of the call that shows it, from the draft."),
-            "source": text("Where it comes from, if no call shows it."),
-        },
-        "required": ["text"],
-    });
-    for &(slot, description) in SLOTS {
-        let items = match slot {
-            "claims" | "findings" => claim.clone(),
-            _ => json!({ "type": "string" }),
-        };
-        properties[slot] = json!({ "type": "array", "items": items, "description": description });
+    let slots = Vec::from_iter(SLOTS.iter().map(|(slot, _)| *slot));
+    let mut schema = schema(&["purpose", "out", "previous"], &slots);
+    schema["properties"]["prompt_only"] = json!({ "type": "boolean" });
+    for with_evidence in ["claims", "findings"] {
+        schema["properties"][with_evidence]["items"] = json!({ "type": "object" });
     }
     json!({
         "name": OwnTool::SaveHandoff.to_string(),
-        "description": "Save a handoff of this session: the recorded facts, and your notes. \
-            Call it when the handoff skill says to. Every field is optional.",
-        "inputSchema": { "type": "object", "properties": properties },
+        "description": "Save a handoff, as the handoff skill says.",
+        "inputSchema": schema,
     })
 }
 
