@@ -39,7 +39,7 @@ pub struct Checks {
 }
 
 impl Checks {
-    pub const UNKNOWN: Self = Self {
+    const UNKNOWN: Self = Self {
         state: CheckState::Unknown,
         since: None,
         reason: None,
@@ -49,6 +49,9 @@ impl Checks {
 
     pub fn at_end(facts: &Facts) -> Self {
         let session = facts.session;
+        if !facts.has_commands() {
+            return Self::UNKNOWN;
+        }
         let claim = Claim::at_end(facts);
         let holds = |subject| {
             let subject = Some(subject);

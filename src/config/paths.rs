@@ -137,6 +137,10 @@ impl Paths {
         self.data.join("unknown-hosts")
     }
 
+    pub fn told_losses(&self) -> PathBuf {
+        self.data.join("told-losses")
+    }
+
     pub fn hook_errors(&self) -> PathBuf {
         self.data.join("hook-errors.log")
     }

@@ -6,6 +6,8 @@
 pub mod claims;
 pub mod language;
 pub mod notes;
+pub mod plan;
 pub mod prompt;
+pub mod question;
 pub mod sentences;
 pub mod words;

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::command_lines::CommandLine;
+use super::Facts;
+use super::command_lines::{self, CommandLine};
 use crate::model::Outcome;
 use crate::shell::effects::receipts::{self, Receipt};
 
@@ -44,6 +45,19 @@ pub fn of<'a>(lines: &'a [CommandLine<'a>]) -> Vec<Commit<'a>> {
         commits.push(commit);
     }
     commits
+}
+
+/// How many were surely made, outside temporary folders. One that was amended counts once.
+pub fn count(facts: &Facts) -> usize {
+    let lines = command_lines::of(facts);
+    let is_work = |commit: &&Commit| {
+        commit.outcome == Outcome::Ok
+            && !facts.scratch().holds(&commit.line.folder(commit.position))
+    };
+    let all = of(&lines);
+    let made = all.iter().filter(is_work).enumerate();
+    made.filter(|(nth, commit)| *nth == 0 || !commit.amends)
+        .count()
 }
 
 fn receipts_of<'a>(line: &CommandLine<'a>) -> impl Iterator<Item = Receipt<'a>> {

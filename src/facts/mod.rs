@@ -1,6 +1,7 @@
 //! What several analyses need to know of a session. Each fact is worked out once, on first use, so
 //! that no two features can answer one question differently.
 
+pub mod changed_files;
 pub mod checks;
 pub mod command_lines;
 pub mod commits;
@@ -77,6 +78,11 @@ impl<'a> Facts<'a> {
         events
             .get(index)
             .unwrap_or_else(|| &inherited[index - events.len()])
+    }
+
+    /// With `metadata_only`, a log has no commands or paths, so only a transcript can show them.
+    pub fn has_commands(&self) -> bool {
+        self.session.transcript.is_some() || self.settings.policy.keeps_content()
     }
 
     /// The commands of the event at `index`: those of a call's line, or of the person's own `!` line.

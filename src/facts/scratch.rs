@@ -16,12 +16,13 @@ pub struct Scratch {
 impl Scratch {
     pub(super) fn of(facts: &Facts) -> Self {
         let session = facts.session;
-        let project = session
-            .context
-            .cwd
-            .clone()
-            .into_iter()
-            .chain(session.repository());
+        let cwd = session.context.cwd.clone();
+        // Finding a repository that was not recorded means looking at the disk.
+        let repository = match cwd.as_deref().is_some_and(is_scratch) {
+            true => session.repository(),
+            false => session.context.repository.clone(),
+        };
+        let project = cwd.into_iter().chain(repository);
         let mut scratch = Self {
             work: project.map(|folder| normalise(&folder)).collect(),
             created: Vec::new(),

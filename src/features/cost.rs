@@ -1,4 +1,4 @@
-//! Tokens and dollars, added up by day, project, model, session or skill.
+//! Tokens and dollars, added up by period, project, branch, model, session or skill.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -22,10 +22,19 @@ use crate::util::time::Period;
 #[serde(rename_all = "snake_case")]
 pub enum By {
     Day,
+    Week,
+    Month,
     Project,
+    Branch,
     Model,
     Session,
     Skill,
+}
+
+impl By {
+    pub fn is_period(self) -> bool {
+        matches!(self, Self::Day | Self::Week | Self::Month)
+    }
 }
 
 #[derive(Serialize)]
@@ -33,15 +42,18 @@ pub struct Report {
     pub by: By,
     pub period: Period,
     pub prices_as_of: &'static str,
-    /// Days in order, and anything else with the dearest first. Each reply is in one row.
+    /// Periods in order, and anything else with the dearest first. Each reply is in one row.
     pub rows: Vec<Row>,
     pub total: Spent,
 }
 
 #[derive(Default, Serialize)]
 pub struct Row {
-    /// The day, project, model, session id or skill. `None` for the replies that have none.
+    /// What its replies have in common, or `None` for those that lack it. A week goes by its Monday.
     pub key: Option<String>,
+    /// The project, in a row of a branch. Each has a `main` of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
     /// The session's title, in a row of one session.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
@@ -82,7 +94,7 @@ impl Spent {
 /// The filter's period and model select replies. The rest of it selects sessions.
 pub fn report(app: &App, filter: Filter, by: By) -> Result<(Report, ReadProblems)> {
     let filter = filter.needing(Detail::Outcomes);
-    let mut rows: BTreeMap<Option<String>, Row> = BTreeMap::new();
+    let mut rows: BTreeMap<_, Row> = BTreeMap::new();
     let mut total = Spent::default();
     let mut sessions = 0;
     let extract = |session| rows_of(&Facts::of(&session, &app.settings), &filter, by);
@@ -90,7 +102,7 @@ pub fn report(app: &App, filter: Filter, by: By) -> Result<(Report, ReadProblems
         sessions += usize::from(!own.is_empty());
         for row in own {
             total.add(&row.spent);
-            rows.entry(row.key.clone())
+            rows.entry((row.key.clone(), row.project.clone()))
                 .and_modify(|known| known.spent.add(&row.spent))
                 .or_insert(row);
         }
@@ -98,7 +110,7 @@ pub fn report(app: &App, filter: Filter, by: By) -> Result<(Report, ReadProblems
     })?;
     total.sessions = sessions;
     let mut rows: Vec<_> = rows.into_values().collect();
-    if by != By::Day {
+    if !by.is_period() {
         rows.sort_by_key(|row| Reverse((row.spent.dollars.usd, row.spent.tokens.total())));
     }
     let report = Report {
@@ -113,11 +125,19 @@ pub fn report(app: &App, filter: Filter, by: By) -> Result<(Report, ReadProblems
 
 fn rows_of(facts: &Facts, filter: &Filter, by: By) -> Vec<Row> {
     let session = facts.session;
-    let project = (by == By::Project).then(|| session.repository()).flatten();
+    let project = matches!(by, By::Project | By::Branch)
+        .then(|| session.repository())
+        .flatten();
     let skills = (by == By::Skill).then(|| skill_uses::skill_of_each_reply(facts));
     let key = |index: usize, reply: &Usage| match by {
         By::Day => reply.ts.map(|time| time.local("%Y-%m-%d")),
+        By::Week => reply.ts.map(|time| time.start_of_week().local("%Y-%m-%d")),
+        By::Month => reply.ts.map(|time| time.local("%Y-%m")),
         By::Project => project.clone(),
+        By::Branch => {
+            let first = session.context.branch.as_deref();
+            reply.branch.as_deref().or(first).map(Into::into)
+        }
         By::Model => reply.model.as_deref().map(Into::into),
         By::Session => Some(session.id.clone()),
         By::Skill => skills.as_ref()?[index].map(Into::into),
@@ -132,7 +152,10 @@ fn rows_of(facts: &Facts, filter: &Filter, by: By) -> Vec<Row> {
             group.count(reply, &session.prices);
         }
     }
-    let row = |(key, spent)| Row {
+    let row = |(key, spent): (Option<String>, _)| Row {
+        project: project
+            .clone()
+            .filter(|_| by == By::Branch && key.is_some()),
         key,
         title: (by == By::Session).then(|| session.title()).flatten(),
         spent,

@@ -64,6 +64,10 @@ pub struct Filters {
 }
 
 impl Filters {
+    pub fn names_start(&self) -> bool {
+        self.since.is_some()
+    }
+
     /// `default_days` is the period when none was asked for.
     pub fn resolve(self, default_days: Option<i64>) -> Result<Filter> {
         let default = default_days

@@ -12,6 +12,7 @@ use super::Detail;
 use super::hook::id_line;
 use super::line_set::LineSet;
 use super::passages::{Outputs, Passages};
+use super::shared_name::SharedName;
 use super::{LoadedFile, Transcript};
 use crate::english::claims;
 use crate::hosts::ReadOptions;
@@ -26,7 +27,6 @@ use crate::util::time::Time;
 
 /// Bytes kept of the model's last message in a turn.
 pub const LONGEST_REPLY: usize = 16 << 10;
-const LONGEST_MODEL: usize = 200;
 
 /// An event's place, by which a reader can amend or drop it later.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -61,8 +61,9 @@ pub struct Builder<'a> {
     calls: HashMap<String, Call>,
     /// Each reply's usage with its line, which is `None` if the reply was dropped.
     usage: Vec<(Option<u32>, Usage)>,
-    /// The latest reply's model, as it was recorded and as replies hold it.
-    model: (String, Option<Arc<str>>),
+    /// The latest reply's model and branch.
+    model: SharedName,
+    branch: SharedName,
     undone: Vec<Range<u32>>,
     /// Each passage with the folder that the agent worked in.
     passages: Vec<(Passage, Option<String>)>,
@@ -92,7 +93,8 @@ impl<'a> Builder<'a> {
             events: Vec::new(),
             calls: HashMap::default(),
             usage: Vec::new(),
-            model: Default::default(),
+            model: SharedName::default(),
+            branch: SharedName::default(),
             undone: Vec::new(),
             passages: Vec::new(),
             outputs: Outputs::default(),
@@ -307,18 +309,13 @@ impl<'a> Builder<'a> {
             "" => self.context.model.as_deref().unwrap_or(""),
             named => named,
         };
-        if self.model.0 != model {
-            let masked = self
-                .options
-                .settings
-                .policy
-                .mask_within(model, LONGEST_MODEL);
-            self.model = (model.into(), Some(masked.into()));
-        }
+        let branch = self.context.branch.as_deref().unwrap_or("");
+        let policy = &self.options.settings.policy;
         let usage = Usage {
             ts: self.ts,
             agent_id: self.agent_id.clone(),
-            model: self.model.1.clone().filter(|model| !model.is_empty()),
+            model: self.model.share(model, policy),
+            branch: self.branch.share(branch, policy),
             tokens,
             billing: Billing::default(),
         };

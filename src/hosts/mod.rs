@@ -24,6 +24,7 @@ mod plugin;
 mod raw_text;
 mod scope;
 mod sender;
+mod shared_name;
 mod shells;
 pub mod skill_version;
 mod skills;
@@ -160,6 +161,15 @@ pub fn is_local_file(path: &str) -> bool {
     let files = ALL.iter().flat_map(|host| host.info.folders.local_files);
     let mut folders = files.filter_map(|file| path.strip_suffix(file));
     folders.any(|folder| folder.is_empty() || folder.ends_with('/'))
+}
+
+/// Whether a path leads through a folder in which a host keeps its plans, notes and settings.
+pub fn is_in_own_folder(path: &Path) -> bool {
+    let is_own = |folder: &Path| {
+        let mut all = ALL.iter().map(|host| &host.info.folders);
+        all.any(|own| folder.ends_with(own.inner.unwrap_or(own.default)))
+    };
+    path.ancestors().any(is_own)
 }
 
 /// The repository of a worktree that is gone, if it was where a host puts its worktrees.

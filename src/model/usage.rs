@@ -15,6 +15,8 @@ pub struct Usage {
     pub agent_id: Option<String>,
     /// The name as it was recorded, and masked. The replies of one model share it.
     pub model: Option<Arc<str>>,
+    /// The branch that its agent was on, masked too.
+    pub branch: Option<Arc<str>>,
     pub tokens: Tokens,
     pub billing: Billing,
 }

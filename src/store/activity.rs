@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Pause, ToolCall};
+use crate::model::{Pause, ToolCall, is_default};
 use crate::privacy::Storable;
 use crate::util::process_id::ProcessId;
 use crate::util::time::Time;
@@ -30,6 +30,9 @@ pub struct Activity {
     /// Work that goes on when the main agent's turn ends. Each has its `task` id.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub background: Vec<Storable<ToolCall>>,
+    /// The turn ended with a question, so the session needs the person though that work goes on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_asked: bool,
 }
 
 /// Where the main agent is.
@@ -105,6 +108,7 @@ impl Activity {
             self.requests.clear();
             self.background.clear();
         }
+        self.has_asked = false;
         self.stage = Stage::Paused(why);
         self.since = at;
     }
@@ -138,7 +142,7 @@ impl Activity {
 
     pub fn agent_stopped(&mut self, id: &str) {
         self.drop_requests_of(Some(id));
-        if self.has_task(id) && matches!(self.stage, Stage::Paused(_)) {
+        if self.has_task(id) && !self.has_asked && matches!(self.stage, Stage::Paused(_)) {
             self.since = Time::now();
         }
         self.background

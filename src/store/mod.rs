@@ -16,6 +16,7 @@ pub mod sketch;
 pub mod snapshot;
 pub mod starting_looks;
 pub mod state;
+pub mod told_losses;
 pub mod unknown_hosts;
 pub mod watches;
 

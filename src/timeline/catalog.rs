@@ -374,6 +374,10 @@ pub fn scan_some<T: Send>(
             .is_none_or(|(host, files)| files.host() == *host)
     });
 
+    if filter.newest_first {
+        all.sort_by_cached_key(|found| std::cmp::Reverse(found.modified()));
+    }
+
     let options = ReadOptions {
         detail: filter.detail,
         passages: filter.passages,

@@ -20,6 +20,8 @@ pub struct Filter {
     pub logged_only: bool,
     /// Also read the logs of the checks that were run outside any session.
     pub with_loose_runs: bool,
+    /// Read the sessions whose files changed last first, instead of in order of id.
+    pub newest_first: bool,
     /// How much of each transcript the command needs.
     pub detail: Detail,
     pub passages: Passages,

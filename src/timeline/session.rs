@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::config::prices::Prices;
+use crate::english::plan;
 use crate::hosts::{self, LoadedFile};
 use crate::model::{Context, Event, EventKind, Passage, Skill, Title, Tokens, ToolCall, Usage};
 use crate::privacy::masker::Mark;
@@ -108,13 +109,20 @@ impl Session {
         }
     }
 
-    /// One line that names the session: the host's title for it, or else its first request.
+    /// One line that names the session: the host's title for it, or else its first request. A
+    /// request that hands over a plan goes by the plan's heading.
     pub fn title(&self) -> Option<String> {
-        let requests = self.requests().map(|(_, request)| request);
-        std::iter::once(self.host_title.text.as_str())
-            .chain(requests)
-            .map(|title| text::line(text::head(title, 1000), 120))
-            .find(|title| !title.is_empty())
+        let line = |words: &str| text::line(text::head(words, 1000), 120);
+        let given = line(&self.host_title.text);
+        let mut requests = self.requests().map(|(_, request)| request);
+        let request = requests.find(|request| !line(request).is_empty());
+        // Some hosts make a title of the request's first words.
+        let opening = text::head(given.trim_end_matches(['.', text::ELLIPSIS]), 60);
+        let plan = request
+            .filter(|request| line(request).starts_with(opening))
+            .and_then(plan::subject);
+        let titles = [plan, Some(&given), request].into_iter().flatten();
+        titles.map(line).find(|title| !title.is_empty())
     }
 
     /// The branch that the main agent was last on.

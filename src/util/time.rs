@@ -63,6 +63,23 @@ impl Time {
         }
     }
 
+    /// The local midnight that began its week, on a Monday.
+    pub fn start_of_week(self) -> Self {
+        self.days_back(|date| date.weekday().to_monday_zero_offset())
+    }
+
+    pub fn start_of_month(self) -> Self {
+        self.days_back(|date| date.day() - 1)
+    }
+
+    fn days_back(self, days: fn(civil::Date) -> i8) -> Self {
+        let zone = TimeZone::system();
+        let date = self.timestamp().to_zoned_datetime(zone.clone()).date();
+        let first = date.saturating_sub(Span::new().days(days(date)));
+        let midnight = civil::DateTime::from(first).to_zoned_datetime(zone);
+        midnight.map_or(self, |it| Self(it.timestamp().as_millisecond()))
+    }
+
     pub fn utc(self, format: &str) -> String {
         self.timestamp().strftime(format).to_string()
     }

@@ -280,3 +280,47 @@ fn a_session_is_listed_with_the_model_that_wrote_most_of_it() {
     million_out(first, OPUS).save(&sandbox);
     assert_eq!(sandbox.json(&["list", "--all"])[0]["model"], OPUS);
 }
+
+#[test]
+fn a_week_starts_on_monday_and_a_month_on_the_first() {
+    let sandbox = Sandbox::new();
+    let mut session = Transcript::new("a", "/shop", 0);
+    for day in ["2026-05-31", "2026-06-01", "2026-06-07", "2026-06-08"] {
+        let noon: jiff::Timestamp = format!("{day}T12:00:00Z").parse().unwrap();
+        session.second = noon.as_second();
+        session = million_out(session, HAIKU);
+    }
+    session.save(&sandbox);
+    assert_eq!(
+        by(&sandbox, "week"),
+        json!([
+            ["2026-05-25", 5.0],
+            ["2026-06-01", 10.0],
+            ["2026-06-08", 5.0]
+        ])
+    );
+    assert_eq!(
+        by(&sandbox, "month"),
+        json!([["2026-05", 5.0], ["2026-06", 15.0]])
+    );
+    let since = &sandbox.json(&["cost", "--by", "month"])["period"]["since"];
+    assert!(since.as_str().unwrap().contains("-01T00:00"), "{since}");
+}
+
+#[test]
+fn a_reply_belongs_to_the_branch_that_it_was_written_on() {
+    let sandbox = Sandbox::new();
+    let on = |session: Transcript, branch: &str, model| {
+        million_out(session.with(json!({ "gitBranch": branch })), model)
+    };
+    on(on(started("a", "/shop"), "main", HAIKU), "tax", OPUS).save(&sandbox);
+    on(started("b", "/wiki"), "main", HAIKU).save(&sandbox);
+    assert_eq!(
+        by(&sandbox, "branch"),
+        json!([["tax", 25.0], ["main", 5.0], ["main", 5.0]])
+    );
+    assert_has(
+        sandbox.run(&["cost", "--by", "branch"]).ok(),
+        &["shop (tax)", "shop (main)", "wiki (main)"],
+    );
+}

@@ -31,6 +31,7 @@ mod handoff_words;
 mod hook;
 mod hostile;
 mod install;
+mod list;
 mod observed;
 mod phases;
 mod pi;

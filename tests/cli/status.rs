@@ -137,6 +137,28 @@ fn background_work_keeps_a_session_working() {
 }
 
 #[test]
+fn a_session_that_asks_is_waiting_while_its_server_runs() {
+    let sandbox = Sandbox::new();
+    let hooks = sandbox.session("s");
+    let server = json!({ "id": "b1", "type": "shell", "description": "dev server" });
+    for (reply, state) in [
+        ("It is up. Which colour do you want?", "waiting"),
+        ("It is starting.", "working"),
+    ] {
+        hooks.prompt(&format!("Serve the site, and be {state}."));
+        let stop = json!({ "last_assistant_message": reply, "background_tasks": [server] });
+        hooks.send("Stop", stop);
+        expect(
+            &sandbox,
+            json!({ "state": state, "background": ["shell dev server"] }),
+        );
+        let shown = sandbox.run(&["status"]).ok();
+        assert_has(&shown, &["Serve the site, and be waiting.", "dev server"]);
+        assert_eq!(shown.contains("asked you a question"), state == "waiting");
+    }
+}
+
+#[test]
 fn a_turn_that_ends_without_a_hook_is_seen_in_the_transcript() {
     let later = "2099-01-01T00:00:00.000Z";
     let interrupt = |timestamp| {

@@ -32,7 +32,7 @@ pub enum EditKind {
 }
 
 impl Edit {
-    pub(super) fn stands_at(&self, index: usize) -> bool {
+    pub fn stands_at(&self, index: usize) -> bool {
         self.cancelled_at.is_none_or(|cancelled| cancelled >= index)
     }
 

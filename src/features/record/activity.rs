@@ -1,5 +1,6 @@
 //! How each hook event changes what the session is said to be doing.
 
+use crate::english::question;
 use crate::hosts::{HookEvent, Host};
 use crate::model::{EventKind, Pause, StartSource, ToolCall, ToolKind};
 use crate::privacy::{Policy, Storable};
@@ -65,7 +66,11 @@ impl Tracker<'_> {
             HookEvent::CallStarting(_) | HookEvent::PermissionAsked(Some(_)) => {
                 activity.enter(Stage::InTurn);
             }
-            HookEvent::Stop { background, .. } => {
+            HookEvent::Stop {
+                background,
+                message,
+                ..
+            } => {
                 activity.pause(Pause::TurnEnded, Time::now());
                 if let Some(tasks) = background {
                     activity.background.clear();
@@ -73,6 +78,9 @@ impl Tracker<'_> {
                         self.add_task(task.clone());
                     }
                 }
+                let activity = &mut self.state.activity;
+                activity.has_asked = !activity.background.is_empty()
+                    && message.as_deref().is_some_and(question::is_left_open);
             }
             HookEvent::TurnFailed => activity.pause(Pause::ApiError, Time::now()),
             HookEvent::Interrupt { .. } => activity.pause(Pause::Interrupted, Time::now()),

@@ -34,13 +34,18 @@ const LOG_TAIL: u64 = 2 << 20;
 #[derive(Serialize)]
 pub struct SessionStatus {
     pub session_id: String,
+    /// `None` in a status line, which does not read enough to know it.
+    pub title: Option<String>,
     #[serde(flatten)]
     pub now: Now,
     pub host: Option<HostId>,
     /// The host's process. Without one, a killed session cannot be told from a live one.
     pub pid: Option<u32>,
     pub cwd: Option<String>,
+    /// The end of `repository`, long enough to tell it from the others in the list.
     pub project: Option<String>,
+    #[serde(skip)]
+    repository: Option<String>,
     pub branch: Option<String>,
     pub context: ContextLevel,
     pub checks: Checks,
@@ -57,6 +62,11 @@ pub fn sessions(app: &App, all: bool) -> Vec<SessionStatus> {
         let Now { state, since, .. } = row.now;
         (state, if state.is_live() { since.0 } else { -since.0 })
     });
+    let folders: Vec<_> = rows.iter().map(|row| row.repository.clone()).collect();
+    let labels = text::folder_labels(folders.iter().flatten().map(String::as_str));
+    for row in &mut rows {
+        row.project = row.repository.as_deref().map(|it| labels[it].into());
+    }
     rows
 }
 
@@ -90,16 +100,22 @@ fn session(app: &App, id: &SessionId, heard: Time, all: bool) -> Option<SessionS
         Now::of(&state, &app.settings.policy)?
     };
     let checks_in = |session: &Session| match now.state.is_live() {
-        true => checks(app, &fingerprint::facts_now(app, session)),
-        false => checks(app, &Facts::of(session, &app.settings)),
+        true => Checks::at_end(&fingerprint::facts_now(app, session)),
+        false => Checks::at_end(&Facts::of(session, &app.settings)),
     };
     let mut checks = checks_in(&session);
-    // The part that was not read may hold a failure that was never run again.
-    if session.is_partial && checks.state == CheckState::TestsGreen {
-        checks = checks_in(&catalog::by_id(app, id.as_str(), None).ok()?);
+    let mut title = session.title();
+    // The part that was not read has the first request, and may hold a failure that was never run
+    // again.
+    let is_green = checks.state == CheckState::TestsGreen;
+    if session.is_partial && (is_green || session.host_title.text.is_empty()) {
+        let whole = catalog::by_id(app, id.as_str(), None).ok()?;
+        checks = checks_in(&whole);
+        title = whole.title();
     }
     let level = ContextLevel::read(&context, &state.guard, &app.settings.guard);
     Some(SessionStatus {
+        title,
         pid: process.filter(|_| is_running.is_some()).map(|own| own.pid),
         ..SessionStatus::new(app, id, now, context, level, checks)
     })
@@ -130,19 +146,10 @@ pub fn for_status_line(app: &App, input: StatusLineInput) -> Option<SessionStatu
     let policy = &app.settings.policy;
     let now = Now::of(&state, policy)?;
     let session = catalog::end_of_log(app, id, STATUS_LINE_TAIL, &context)?;
-    let checks = checks(app, &Facts::of(&session, &app.settings));
+    let checks = Checks::at_end(&Facts::of(&session, &app.settings));
     let level = ContextLevel::of(&input.usage, &context, &app.settings.guard);
     let context = Context::clone(&*policy.load(context)?);
     Some(SessionStatus::new(app, id, now, context, level, checks))
-}
-
-/// With `metadata_only`, a log has no commands, so only a transcript can show a check.
-fn checks(app: &App, facts: &Facts) -> Checks {
-    let session = facts.session;
-    if session.transcript.is_none() && !app.settings.policy.keeps_content() {
-        return Checks::UNKNOWN;
-    }
-    Checks::at_end(facts)
 }
 
 impl SessionStatus {
@@ -162,13 +169,15 @@ impl SessionStatus {
                 .map(|name| app.settings.policy.mask(&name)),
             None => context.branch,
         };
-        let project = context.repository.as_ref().or(context.cwd.as_ref());
+        let repository = context.repository.or(context.cwd.clone());
         Self {
             session_id: id.to_string(),
+            title: None,
             now,
             host: context.host,
             pid: None,
-            project: project.map(|folder| text::basename(folder).into()),
+            project: repository.as_deref().map(|it| text::basename(it).into()),
+            repository,
             cwd: context.cwd,
             branch,
             context: level,

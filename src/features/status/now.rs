@@ -37,7 +37,7 @@ pub struct Now {
     /// The call that is running, or that needs permission.
     pub call: Option<String>,
     pub question: Option<String>,
-    /// The work that it waits for, its own turn having ended.
+    /// The work that goes on, its own turn having ended.
     pub background: Vec<String>,
 }
 
@@ -85,19 +85,24 @@ impl Now {
                     ..working
                 }
             }
-            (Stage::Paused(cause), _)
-                if activity.background.is_empty() || cause == Pause::ApiError =>
-            {
-                Self {
-                    cause: Some(cause),
-                    ..Self::new(SessionState::Waiting, activity.since)
-                }
-            }
-            (Stage::Paused(_), _) => {
+            (Stage::Paused(Pause::ApiError), _) => Self {
+                cause: Some(Pause::ApiError),
+                ..Self::new(SessionState::Waiting, activity.since)
+            },
+            (Stage::Paused(cause), _) => {
                 let tasks = activity.background.iter();
-                Self {
-                    background: tasks.filter_map(|task| label(task)).collect(),
-                    ..working
+                let background = tasks.filter_map(|task| label(task)).collect();
+                if activity.background.is_empty() || activity.has_asked {
+                    Self {
+                        cause: Some(cause),
+                        background,
+                        ..Self::new(SessionState::Waiting, activity.since)
+                    }
+                } else {
+                    Self {
+                        background,
+                        ..working
+                    }
                 }
             }
         })

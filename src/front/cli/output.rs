@@ -10,7 +10,9 @@ use serde::Serialize;
 
 use super::table::{self, Column};
 pub use super::width::{fit, wrap};
+use crate::config::App;
 use crate::privacy::Policy;
+use crate::store::told_losses;
 use crate::util::jsonl::ReadProblems;
 use crate::util::{os, text};
 
@@ -158,6 +160,15 @@ impl<'a> Out<'a> {
         let label = paint(BAD.bold(), "error:");
         let message = self.policy.mask(&format!("{error:#}"));
         let _ = writeln!(anstream::stderr(), "{label} {message}");
+    }
+
+    /// [`Self::losses`], for a command that reads many sessions and would meet the same damaged
+    /// line for weeks. A person is told of it once.
+    pub fn new_losses(&mut self, app: &App, problems: &ReadProblems) -> Result<()> {
+        if self.json {
+            return self.losses(problems);
+        }
+        self.losses(&told_losses::news(&app.paths, problems))
     }
 
     /// Says what could not be read, if anything.

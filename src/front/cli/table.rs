@@ -9,7 +9,7 @@ use super::width::fit;
 use crate::util::text;
 
 const GAP: &str = "  ";
-const INDENT: &str = "    ";
+pub const INDENT: &str = "    ";
 /// A column is cut no shorter than this, for each share that it has.
 const NARROWEST: usize = 7;
 /// An optional column goes before another is cut shorter than this, for each share.

@@ -104,12 +104,13 @@ impl<'a> Reader<'a> {
             }
             let is_new =
                 record.uuid.is_empty() || self.seen.insert(self.hasher.hash_one(record.uuid));
+            let is_request = is_new && thread.record(&record, json, self.session_id);
+            // After the record, which names the branch that the reply was written on.
             if record.kind == "assistant" {
                 thread
                     .replies
                     .count(&mut thread.builder, &record, is_new, &mut self.replies);
             }
-            let is_request = is_new && thread.record(&record, json, self.session_id);
             if agent.is_none() {
                 turns.add(&record, line, is_request);
             }

@@ -201,7 +201,7 @@ pub fn weigh(line: &str) -> Weight {
     }
     let lower = head.to_ascii_lowercase();
     let weight = weigh_wording(line, &lower);
-    if weight > Weight::Plain && contains_any(&lower, NOISE_INSIDE) {
+    if weight > Weight::Plain && contains_any(&lower, NOISE_INSIDE) && !is_exception(line) {
         Weight::Noise
     } else {
         weight
@@ -237,7 +237,8 @@ pub fn names_cause(line: &str) -> bool {
 pub fn opens_with_cause(line: &str) -> bool {
     let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
     is_from_the_shell(line)
-        || is_exception(line) && (first.ends_with(':') || rest.is_empty())
+        || is_exception(line)
+            && (first.ends_with(':') || rest.is_empty() || rest.starts_with("[ERR_"))
         || super::signature::is_code(first)
         || is_located(line) && has_column(line)
         || first.ends_with(':') && first.contains('.') && rest.starts_with("error")
@@ -374,6 +375,8 @@ pub fn line(output: &str) -> Option<(String, Weight)> {
         (line, Some(next)) if line.contains("panicked at") && line.ends_with(':') => {
             format!("panicked: {next}")
         }
+        // The values that were compared follow, and are not kept.
+        (line, _) if line.contains("[ERR_ASSERTION]") => line.trim_end_matches(':').to_owned(),
         (line, Some(next)) if line.ends_with(':') && !line.starts_with('×') => {
             format!("{line} {next}")
         }

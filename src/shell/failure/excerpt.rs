@@ -12,7 +12,8 @@ pub const NO_MESSAGE: &str = "(output with no recognised error)";
 /// The part of a failure's output that is worth storing: the error line, and those of its
 /// neighbours and the last line that are messages too. Expects masked text.
 pub fn excerpt(call: &ToolCall, output: &str) -> Option<String> {
-    let lines = lines_of(output);
+    let output = super::node::with_exceptions(output);
+    let lines = lines_of(&output);
     // Any other tool fails with nothing but its message.
     let has_output = call.is_shell()
         || call.command.is_some()

@@ -7,6 +7,7 @@ mod excerpt;
 mod kind;
 mod lines;
 mod message;
+mod node;
 mod reported;
 mod signature;
 #[cfg(test)]
@@ -42,7 +43,9 @@ pub fn cause(tool: &ToolCall, hosts: &[&Wordings]) -> Option<Cause> {
     if !is_failure(tool) {
         return None;
     }
-    let line = tool.error.as_deref().and_then(error_line::line);
+    // Older logs hold the fields as they were printed.
+    let error = tool.error.as_deref().map(node::with_exceptions);
+    let line = error.as_deref().and_then(error_line::line);
     let signature = match (tool.result(), &line) {
         (Outcome::Ok | Outcome::Unknown, _) => return None,
         (Outcome::Interrupted, _) => "interrupted by the user".into(),

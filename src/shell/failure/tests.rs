@@ -308,3 +308,45 @@ fn only_messages_are_kept_of_what_a_command_printed() {
         assert_eq!(error.as_deref(), Some(kept), "{command}");
     }
 }
+
+#[test]
+fn a_node_test_has_one_cause_under_either_reporter() {
+    let tap = |fields: &str| {
+        format!(
+            "not ok 1 - rounds\n  ---\n  failureType: 'testCodeFailure'\n  {fields}\n  ...\n\
+             not ok 1 - cart\n  ---\n  error: '1 subtest failed'\n  code: 'ERR_TEST_FAILURE'\n  \
+             ...\n# pass 2\n# fail 1"
+        )
+    };
+    for (fields, spec, signature) in [
+        (
+            "error: '0 == 200'\n  code: 'ERR_ASSERTION'\n  name: 'AssertionError'",
+            "AssertionError [ERR_ASSERTION]: 0 == 200",
+            "AssertionError [ERR_ASSERTION]: <n> == <n>",
+        ),
+        (
+            "error: |-\n    Expected values to be strictly equal:\n\n    1 !== 2\n\n  \
+             code: 'ERR_ASSERTION'\n  name: 'AssertionError'",
+            "AssertionError [ERR_ASSERTION]: Expected values to be strictly equal:\n\n  1 !== 2",
+            "AssertionError [ERR_ASSERTION]: Expected values to be strictly equal",
+        ),
+        (
+            "error: \"Cannot read properties of null (reading 'x')\"\n  \
+             code: 'ERR_TEST_FAILURE'\n  name: 'TypeError'",
+            "TypeError: Cannot read properties of null (reading 'x')",
+            "TypeError: Cannot read properties of null (reading <name>)",
+        ),
+        (
+            "error: 'test timed out after 50ms'\n  code: 'ERR_TEST_FAILURE'",
+            "'test timed out after 50ms'",
+            "Error: test timed out after <n>ms",
+        ),
+    ] {
+        assert_eq!(of(&tap(fields)).signature, signature);
+        let spec = format!("✖ rounds (1.2ms)\n  {spec}\n\nℹ pass 2\nℹ fail 1");
+        assert_eq!(of(&spec).signature, signature);
+    }
+    let crash = "# Error: Cannot find module 'left-pad'\n# Require stack:\n".to_owned()
+        + &tap("error: 'test failed'\n  code: 'ERR_TEST_FAILURE'");
+    assert_eq!(of(&crash).signature, "Error: Cannot find module 'left-pad'");
+}

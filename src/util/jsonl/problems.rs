@@ -77,6 +77,24 @@ impl ReadProblems {
         self.lost_lines() + self.holes + self.oversized_lines + self.unreadable_files > 0
     }
 
+    pub fn lists_every_loss(&self) -> bool {
+        self.losses.len() < Self::MAX_LOSSES
+    }
+
+    /// The problems other than lines that could not be read.
+    pub fn without_lines(&self) -> Self {
+        let mut rest = Self {
+            damaged_lines: 0,
+            recovered_records: 0,
+            mended_lines: 0,
+            holes: 0,
+            oversized_lines: 0,
+            ..self.clone()
+        };
+        rest.losses.retain(|loss| loss.line.is_none());
+        rest
+    }
+
     fn lost_lines(&self) -> usize {
         self.damaged_lines.saturating_sub(self.mended_lines)
     }

@@ -8,7 +8,7 @@ mod terminal;
 mod whole_words;
 
 pub use markup::{code, front_matter, markdown};
-pub use names::{basename, is_uuid, short_id, snake_case};
+pub use names::{basename, folder_labels, is_uuid, short_id, snake_case};
 pub use numbers::{amount, and_unknown, count};
 pub use search::{between, contains, contains_any, pattern, starts_with_any};
 pub use terminal::{ELLIPSIS, head, is_unwanted, line, plain};

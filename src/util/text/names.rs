@@ -1,5 +1,7 @@
 //! The spelling of names and ids.
 
+use std::collections::{BTreeSet, HashMap};
+
 /// `apiKey` and `API-KEY` are `api_key`. Anything but a letter separates words.
 pub fn snake_case(name: &str) -> String {
     let mut snake = String::with_capacity(name.len() + 4);
@@ -25,6 +27,25 @@ pub fn basename(path: &str) -> &str {
     &path[separator.map_or(0, |at| at + 1)..]
 }
 
+/// A label for each folder: its name, after as many of its parents as set it apart from the others.
+pub fn folder_labels<'a>(folders: impl IntoIterator<Item = &'a str>) -> HashMap<&'a str, &'a str> {
+    let endings = |folder: &'a str| {
+        let path = folder.trim_end_matches(['/', '\\']);
+        let separators = path.rmatch_indices(['/', '\\']);
+        separators.map(move |(at, _)| &path[at + 1..])
+    };
+    let folders = BTreeSet::from_iter(folders);
+    let mut uses = HashMap::<&str, usize>::new();
+    for &folder in &folders {
+        for ending in endings(folder).chain([folder]) {
+            *uses.entry(ending).or_default() += 1;
+        }
+    }
+    let label = |folder| endings(folder).find(|ending| uses[ending] == 1);
+    let labelled = |folder| (folder, label(folder).unwrap_or(folder));
+    folders.into_iter().map(labelled).collect()
+}
+
 pub fn is_uuid(text: &[u8]) -> bool {
     let fits = |(at, byte): (usize, &u8)| match at {
         8 | 13 | 18 | 23 => *byte == b'-',
@@ -40,4 +61,19 @@ pub fn short_id(id: &str) -> &str {
     }
     let version = id.as_bytes()[14];
     &id[..if version == b'7' { 13 } else { 8 }]
+}
+
+#[test]
+fn no_two_folders_share_a_label() {
+    let expected = [
+        ("/w/shop", "shop"),
+        ("/w/one/app", "one/app"),
+        ("/w/two/app", "w/two/app"),
+        ("/x/two/app", "x/two/app"),
+        ("/app", "/app"),
+        ("/", "/"),
+        (r"C:\work\app", r"work\app"),
+    ];
+    let folders = expected.map(|(folder, _)| folder);
+    assert_eq!(folder_labels(folders.repeat(2)), expected.into());
 }

@@ -77,7 +77,7 @@ impl Args {
         } else {
             listing.explain(out, &report, &format!("{scope}{wider}"))?;
         }
-        out.losses(&problems)
+        out.new_losses(app, &problems)
     }
 }
 

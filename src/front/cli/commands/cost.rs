@@ -2,15 +2,15 @@ use super::prelude::*;
 use crate::features::cost::{self, By, Report, Row, Spent};
 use crate::timeline::catalog;
 
-const AFTER_HELP: &str = "The default period is the last 30 days. A period and --model select \
+const AFTER_HELP: &str =
+    "The default period is the last 30 days, from the start of a week or month if the rows \
+are those. A period and --model select \
 replies; the other filters select whole sessions. Subscribers do not pay these amounts.
 
 Examples:
   sesslog cost --since 7d
+  sesslog cost --by month --all
   sesslog cost --by session --project .";
-
-/// With the numbers beside it, a name this wide fits 80 columns.
-const NAME_WIDTH: usize = 28;
 
 /// Add up tokens, and dollars at list price
 #[derive(clap::Args)]
@@ -28,10 +28,20 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, app: &App, out: &mut Out) -> Result<()> {
-        let (mut report, problems) = cost::report(app, self.filters.resolve(Some(30))?, self.by)?;
+        let names_start = self.filters.names_start();
+        let mut filter = self.filters.resolve(Some(30))?;
+        // Otherwise the first row would pass a few days off as a whole week or month.
+        if let Some(since) = filter.period.since.as_mut().filter(|_| !names_start) {
+            match self.by {
+                By::Week => *since = since.start_of_week(),
+                By::Month => *since = since.start_of_month(),
+                _ => {}
+            }
+        }
+        let (mut report, problems) = cost::report(app, filter, self.by)?;
         let all = report.rows.len();
         let shown = all.min(self.limit.unwrap_or(if out.json { all } else { 40 }));
-        if self.by == By::Day {
+        if self.by.is_period() {
             report.rows.drain(..all - shown);
         }
         report.rows.truncate(shown);
@@ -49,7 +59,7 @@ impl Args {
                 "{shown} of {all} rows, and the total of all; --limit shows more"
             ))?;
         }
-        out.losses(&problems)
+        out.new_losses(app, &problems)
     }
 }
 
@@ -60,6 +70,9 @@ fn print(out: &mut Out, report: &Report) -> Result<()> {
     }
     match report.by {
         By::Day => table(out, "DAY", report)?,
+        By::Week => table(out, "WEEK OF", report)?,
+        By::Month => table(out, "MONTH", report)?,
+        By::Branch => table(out, "BRANCH", report)?,
         By::Project => table(out, "PROJECT", report)?,
         By::Model => table(out, "MODEL", report)?,
         By::Skill => table(out, "SKILL", report)?,
@@ -80,7 +93,7 @@ fn print(out: &mut Out, report: &Report) -> Result<()> {
 fn table(out: &mut Out, heading: &'static str, report: &Report) -> Result<()> {
     let cells = |name: &str, spent: &Spent| {
         [
-            fit(name, NAME_WIDTH),
+            name.into(),
             text::amount(spent.tokens.input),
             text::amount(spent.tokens.output),
             text::amount(spent.tokens.cache_creation),
@@ -88,17 +101,17 @@ fn table(out: &mut Out, heading: &'static str, report: &Report) -> Result<()> {
             spent.dollars.amount(),
         ]
     };
-    let rows = report.rows.iter();
+    let rows = names(report).into_iter().zip(&report.rows);
     out.table(
         [
             Column::left(heading),
-            Column::right("INPUT"),
-            Column::right("OUTPUT"),
-            Column::right("CACHE WRITE"),
-            Column::right("READ"),
+            Column::right("INPUT").optional(),
+            Column::right("OUTPUT").optional(),
+            Column::right("CACHE WRITE").optional(),
+            Column::right("READ").optional(),
             Column::right("COST"),
         ],
-        rows.map(|row| cells(name(row, report.by), &row.spent))
+        rows.map(|(name, row)| cells(&name, &row.spent))
             .chain([cells("Total", &report.total)]),
     )
 }
@@ -112,7 +125,7 @@ fn session_table(out: &mut Out, report: &Report) -> Result<()> {
             title.unwrap_or_default().into(),
         ]
     };
-    let rows = report.rows.iter();
+    let rows = names(report).into_iter().zip(&report.rows);
     out.table(
         [
             Column::left("SESSION"),
@@ -120,17 +133,27 @@ fn session_table(out: &mut Out, report: &Report) -> Result<()> {
             Column::right("COST"),
             Column::left("TITLE"),
         ],
-        rows.map(|row| cells(name(row, report.by), &row.spent, row.title.as_deref()))
+        rows.map(|(name, row)| cells(&name, &row.spent, row.title.as_deref()))
             .chain([cells("Total", &report.total, None)]),
     )
 }
 
-fn name(row: &Row, by: By) -> &str {
-    match (row.key.as_deref(), by) {
-        (None, By::Skill) => "(no skill)",
-        (None, _) => "(unknown)",
-        (Some(path), By::Project) => text::basename(path),
-        (Some(id), By::Session) => short_id(id),
-        (Some(key), _) => key,
-    }
+/// What each row is called. No name is cut, since that could make two alike.
+fn names(report: &Report) -> Vec<String> {
+    let folders = report.rows.iter().filter_map(|row| match report.by {
+        By::Project => row.key.as_deref(),
+        _ => row.project.as_deref(),
+    });
+    let labels = text::folder_labels(folders);
+    let name = |row: &Row| match (row.key.as_deref(), row.project.as_deref(), report.by) {
+        (None, _, By::Skill) => "(no skill)".into(),
+        (None, ..) => "(unknown)".into(),
+        (Some(folder), _, By::Project) => labels[folder].into(),
+        (Some(id), _, By::Session) => short_id(id).into(),
+        (Some(branch), Some(folder), _) if labels.len() > 1 => {
+            format!("{} ({branch})", labels[folder])
+        }
+        (Some(key), ..) => key.into(),
+    };
+    report.rows.iter().map(name).collect()
 }

@@ -59,7 +59,7 @@ impl Args {
                 filter.period
             ))
         })?;
-        out.losses(&problems)
+        out.new_losses(app, &problems)
     }
 }
 

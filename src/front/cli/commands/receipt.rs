@@ -44,7 +44,7 @@ impl Args {
         if receipt.commits.is_empty() && self.require.is_empty() {
             out.notice(receipt.nothing_in_range())?;
         }
-        out.losses(&problems)?;
+        out.new_losses(app, &problems)?;
         receipt.require(&self.require)
     }
 }

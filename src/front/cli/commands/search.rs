@@ -47,14 +47,14 @@ impl Args {
             let limit = self.limit.unwrap_or(usize::MAX);
             let found = search::search(app, &filter, &query, Keep::Newest(limit))?;
             out.document(&found.newest(limit))?;
-            return out.losses(&found.problems);
+            return out.new_losses(app, &found.problems);
         }
         let found = search::search(app, &filter, &query, Keep::Best(self.limit.unwrap_or(30)))?;
         for group in &found.groups {
             print(out, group, &query)?;
         }
         out.notice(tally(&found, filter.period))?;
-        out.losses(&found.problems)
+        out.new_losses(app, &found.problems)
     }
 }
 

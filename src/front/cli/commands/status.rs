@@ -14,7 +14,7 @@ const AFTER_HELP: &str = "Examples:
 
 const REDRAW_EVERY: Duration = Duration::from_secs(2);
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
-/// The most columns that all but the project can take.
+/// The most columns that all but the project and the title can take.
 const OTHER_COLUMNS: usize = 57;
 
 /// List the live sessions, those that need you first
@@ -64,6 +64,7 @@ impl Args {
                 age(row.now.since),
                 or_dash(row.context.percent().map(|share| format!("{share}%"))),
                 checks(&row.checks),
+                row.title.clone().unwrap_or_default(),
             ]
         };
         let columns = [
@@ -73,6 +74,7 @@ impl Args {
             Column::right("FOR"),
             Column::right("CTX"),
             Column::left("CHECKS"),
+            Column::left("TITLE"),
         ];
         let lines = table::lay_out(&columns, rows.iter().map(cells).map(Vec::from), out.width);
         out.line(paint(DIM, &lines[0]))?;
@@ -80,7 +82,7 @@ impl Args {
             out.line(paint(PLAIN, line))?;
             if let Some(detail) = detail(&row.now) {
                 let is_urgent = row.now.state == SessionState::NeedsPermission;
-                let detail = fit(&format!("  {detail}"), out.width);
+                let detail = fit(&format!("{}{detail}", table::INDENT), out.width);
                 out.line(paint(if is_urgent { WARN } else { DIM }, &detail))?;
             }
         }
@@ -153,10 +155,12 @@ pub fn detail(now: &Now) -> Option<String> {
         let asked = format!("asked at {}", now.since.local("%H:%M"));
         return Some(subject.map_or(asked.clone(), |subject| format!("{asked}: {subject}")));
     }
+    let background = || format!("in the background: {}", now.background.join(", "));
     match now.cause {
         Some(Pause::Interrupted) => Some("you interrupted the turn".into()),
         Some(Pause::ApiError) => Some("an API error ended the turn".into()),
         _ if now.background.is_empty() => subject.cloned(),
-        _ => Some(format!("in the background: {}", now.background.join(", "))),
+        Some(_) => Some(format!("asked you a question; {}", background())),
+        None => Some(background()),
     }
 }

@@ -53,7 +53,7 @@ impl Args {
             say!(out)?;
             out.notice(format!("--limit shows {} more", total - rows.len()))?;
         }
-        out.losses(&problems)
+        out.new_losses(app, &problems)
     }
 }
 

@@ -84,7 +84,7 @@ impl Args {
                 self.limit.unwrap_or(20),
             )?;
             out.report(&cohort, |out, found| cohort::print(out, found, &filter))?;
-            return out.losses(&problems);
+            return out.new_losses(app, &problems);
         }
         let session = self.session.load(app)?;
         let saved = match &self.save {

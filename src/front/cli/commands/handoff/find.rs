@@ -31,7 +31,7 @@ impl Args {
             let shown = found.len();
             out.notice(format!("{shown} of {total}; add a word, or raise --limit"))?;
         }
-        out.losses(&problems)
+        out.new_losses(app, &problems)
     }
 }
 
