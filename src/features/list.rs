@@ -63,7 +63,7 @@ impl Results {
 pub fn newest(app: &App, filter: &Filter, limit: usize, every_record: bool) -> Result<List> {
     let filter = Filter {
         newest_first: true,
-        ..filter.clone()
+        ..filter.clone().needing(Detail::Results)
     };
     let leaders = Leaders {
         limit,

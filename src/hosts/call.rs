@@ -257,7 +257,7 @@ pub fn summarise<'a>(
     options: ReadOptions,
     output: impl FnOnce() -> Cow<'a, str>,
 ) {
-    if options.detail < Detail::Evidence {
+    if options.detail < Detail::Results {
         return;
     }
     let output = LazyCell::new(output);
@@ -304,7 +304,7 @@ fn may_print_secrets(tool: &ToolCall) -> bool {
 pub fn fail(tool: &mut ToolCall, output: &str, options: ReadOptions) {
     tool.outcome = Outcome::Error;
     tool.created.clear();
-    if options.detail < Detail::Evidence {
+    if options.detail < Detail::Results {
         return;
     }
     summarise(tool, options, || output.into());
@@ -333,7 +333,7 @@ pub fn fail(tool: &mut ToolCall, output: &str, options: ReadOptions) {
 /// Keeps the error of a command that ended with no exit code, if its output surely reports one.
 pub fn note_reported_error(tool: &mut ToolCall, output: &str, options: ReadOptions) {
     let line = text::head(tool.command.as_deref().unwrap_or(""), OUTPUT_ENDS);
-    if options.detail >= Detail::Evidence && failure::reports_failure(line, output) {
+    if options.detail >= Detail::Results && failure::reports_failure(line, output) {
         tool.error = failure::excerpt(tool, &options.policy.mask(output));
     }
 }

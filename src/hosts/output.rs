@@ -14,7 +14,7 @@ pub fn keep_results<'a>(
     options: ReadOptions,
     output: impl FnOnce() -> Cow<'a, str>,
 ) {
-    if options.detail >= Detail::Evidence {
+    if options.detail >= Detail::Results {
         let output = output();
         tool.summary = summary::extract(&output);
         tool.output_cut = tool.output_cut.max(cuts::of(&output));
@@ -28,7 +28,7 @@ pub fn keep_no_change_note<'a>(
     output: impl FnOnce() -> Cow<'a, str>,
 ) {
     let line = text::head(tool.command.as_deref().unwrap_or(""), 1000);
-    if options.detail >= Detail::Evidence
+    if options.detail >= Detail::Results
         && tool.summary.is_none()
         && text::contains_any(line, &["git ", "npm ", "yarn "])
         && shell::parse(line).iter().any(effects::can_be_up_to_date)

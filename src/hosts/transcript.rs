@@ -133,6 +133,8 @@ pub enum Detail {
     /// Only how each call ended.
     Outcomes,
     /// Also the error lines of each failure, and the result lines of each check.
+    Results,
+    /// Also what each reply claims.
     #[default]
     Evidence,
 }

@@ -26,7 +26,17 @@ pub struct Token<'a> {
 
 impl Token<'_> {
     pub fn is(&self, words: &[&str]) -> bool {
-        let is_same = |word: &&str| word.eq_ignore_ascii_case(self.text);
+        // The lists are in lower case, and the first letter rules out most.
+        let first = self
+            .text
+            .bytes()
+            .next()
+            .map(|byte| byte.to_ascii_lowercase());
+        let is_same = |word: &&str| {
+            word.len() == self.text.len()
+                && word.bytes().next() == first
+                && word.eq_ignore_ascii_case(self.text)
+        };
         self.kind == Kind::Word && words.iter().any(is_same)
     }
 

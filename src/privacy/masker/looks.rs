@@ -65,8 +65,21 @@ const TECHNICAL: &str = "sha oauth base baseurl utf argon argonid ed rs hs es ae
 
 /// Whether the word is in a list that is separated by spaces, in any case.
 pub fn is_among(word: &str, list: &str) -> bool {
-    let mut entries = list.as_bytes().split(|&byte| byte == b' ');
-    entries.any(|entry| entry.eq_ignore_ascii_case(word.as_bytes()))
+    let (word, list) = (word.as_bytes(), list.as_bytes());
+    let Some(first) = word.first() else {
+        return false;
+    };
+    // Every value is asked about, so only the places that have its first letter are compared.
+    let mut places =
+        memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), list);
+    places.any(|at| {
+        let end = at + word.len();
+        (at == 0 || list[at - 1] == b' ')
+            && list.get(end).is_none_or(|next| *next == b' ')
+            && list
+                .get(at..end)
+                .is_some_and(|it| it.eq_ignore_ascii_case(word) && !it.contains(&b' '))
+    })
 }
 
 pub fn look(value: &str) -> Look {

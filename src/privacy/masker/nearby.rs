@@ -35,7 +35,16 @@ pub fn find_secrets(text: &str, sign: Sign, word: Range<usize>, secrets: &mut Ve
     let start = last_stop(&text[start..word.start], is_row).map_or(start, |stop| start + stop);
     let near =
         |value: &Range<usize>| value.end + REACH >= word.start && value.start <= word.end + REACH;
-    for chunk in chunks(text, start..end).filter(near) {
+    // Most chunks are words of the sentence.
+    let is_word = |chunk: &Range<usize>| {
+        let word = text[chunk.clone()].trim_end_matches(['.', ',', ':']);
+        word.len() < 16
+            && word
+                .bytes()
+                .all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+            && (word.len() != 4 || in_groups(text, chunk.start).is_none())
+    };
+    for chunk in chunks(text, start..end).filter(|it| near(it) && !is_word(it)) {
         if sign == Sign::Webhook {
             let end = text[chunk.clone()]
                 .find([';', '|'])

@@ -1,6 +1,7 @@
 //! The words that are a sign of a credential, in the common languages.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::looks::is_among;
 use super::names::{OTHER_KINDS, last_name};
@@ -50,6 +51,20 @@ const WORDS: &[(Sign, &[&str])] = &[
     (Sign::Webhook, &["webhook", "hooks"]),
 ];
 
+/// In the order of their first three bytes, and then as they are listed.
+static BY_OPENING: LazyLock<Vec<(u32, Sign, &str)>> = LazyLock::new(|| {
+    let all = WORDS.iter().flat_map(|(sign, words)| {
+        (words.iter()).map(|word| (opening_of(word.as_bytes()), *sign, *word))
+    });
+    let mut all = Vec::from_iter(all);
+    all.sort_by_key(|entry| entry.0);
+    all
+});
+
+fn opening_of(bytes: &[u8]) -> u32 {
+    u32::from_be_bytes([0, bytes[0], bytes[1], bytes[2]].map(|byte| byte.to_ascii_lowercase()))
+}
+
 pub const fn add_words(filter: &mut PrefixFilter) {
     let mut index = 0;
     while index < WORDS.len() {
@@ -61,13 +76,13 @@ pub const fn add_words(filter: &mut PrefixFilter) {
 /// The sign whose word starts here, alone or as a part of a name such as `setDbPassword`.
 pub fn at(text: &str, start: usize) -> Option<(Sign, Range<usize>)> {
     let bytes = text.as_bytes();
-    let first = bytes[start].to_ascii_lowercase();
-    let fits = |word: &&&str| {
+    let opening = opening_of(bytes.get(start..start + 3)?);
+    let alike = &BY_OPENING[BY_OPENING.partition_point(|entry| entry.0 < opening)..];
+    let mut alike = alike.iter().take_while(|entry| entry.0 == opening);
+    let fits = |(_, _, word): &&(u32, Sign, &str)| {
         let end = start + word.len();
         let is_there = |found: &[u8]| found.eq_ignore_ascii_case(word.as_bytes());
-        if word.as_bytes()[0].to_ascii_lowercase() != first
-            || !bytes.get(start..end).is_some_and(is_there)
-        {
+        if !bytes.get(start..end).is_some_and(is_there) {
             return false;
         }
         // Some languages run their words together, and a long word is no part of another by chance.
@@ -75,12 +90,11 @@ pub fn at(text: &str, start: usize) -> Option<(Sign, Range<usize>)> {
         word.len() >= 6 + usize::from(word.is_ascii()) && !word.starts_with("conn")
             || is_edge(bytes, start) && (is_edge(bytes, end) || is_edge(bytes, end + plural))
     };
-    let (sign, word) =
-        (WORDS.iter()).find_map(|(sign, words)| Some((*sign, words.iter().find(fits)?)))?;
+    let &(_, sign, word) = alike.find(fits)?;
     let before = last_name(text[..start].trim_end_matches([' ', '_', '-'])).1;
     let kind = before.rsplit(['_', '-', '.']).next().unwrap_or_default();
     let is_result =
-        text[start..].starts_with("PASS") && *word == "pass" && !text[..start].ends_with('_');
+        text[start..].starts_with("PASS") && word == "pass" && !text[..start].ends_with('_');
     let is_other = is_result || sign == Sign::Key && is_among(kind, OTHER_KINDS);
     (!is_other).then(|| {
         (

@@ -161,8 +161,10 @@ fn starts_word(before: &[u8]) -> bool {
 
 /// PEM and PGP private keys, also where the text holds only the start or only the end of one.
 pub fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut markers = text
-        .match_indices("PRIVATE KEY")
+    const LABEL: &str = "PRIVATE KEY";
+    // To ask is much quicker than to set up the search.
+    let places = text::contains(text, LABEL).then(|| text.match_indices(LABEL));
+    let mut markers = (places.into_iter().flatten())
         .filter_map(move |(at, label)| {
             let near = text.ceil_char_boundary(at.saturating_sub(40));
             let start = near + text[near..at].rfind("-----")?;

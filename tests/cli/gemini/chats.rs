@@ -114,7 +114,7 @@ fn a_skill_has_one_version_in_the_log_and_in_the_chat() {
         json!({ "output": "<instructions>\n  Sweep.\n</instructions>" }),
     );
     Chat::main(&sandbox, ID).call("k1", "activate_skill", input, loaded);
-    let logged = &sandbox.logged(NEXT_ID, "skill")[0]["hash"];
+    let logged = &sandbox.logged(NEXT_ID, "skill")[0]["text_hash"];
     assert!(logged.is_string());
     assert_fields(
         &events(&sandbox, "skill")[0],
