@@ -17,11 +17,18 @@ pub struct CommandLine<'a> {
     cwd: &'a Path,
 }
 
-/// Every line that ran, in order. Those that were refused or rewound did not.
+/// Every line that ran, in order, but for those of rewound turns.
 pub fn of<'a>(facts: &'a Facts) -> Vec<CommandLine<'a>> {
+    let mut lines = with_rewound(facts);
+    lines.retain(|line| !facts.session.events[line.index].undone);
+    lines
+}
+
+/// Also the lines of rewound turns, since a rewind takes back no commit.
+pub fn with_rewound<'a>(facts: &'a Facts) -> Vec<CommandLine<'a>> {
     let line = |(index, call): (usize, &'a ToolCall)| {
         let event = &facts.session.events[index];
-        let ran = call.command.is_some() && call.outcome != Outcome::Denied && !event.undone;
+        let ran = call.command.is_some() && call.outcome != Outcome::Denied;
         ran.then(|| CommandLine {
             index,
             ts: event.ts,

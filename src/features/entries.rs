@@ -22,6 +22,8 @@ pub struct Entry<'a> {
     pub evidence: Option<Option<Verdict>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence_reason: Option<String>,
+    #[serde(skip)]
+    pub phase_evidence: Option<Evidence>,
     /// One for each of the event's `claims`, unless its turn was undone.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub verdicts: Vec<ClaimVerdict>,
@@ -45,6 +47,7 @@ impl<'a> Entry<'a> {
             line: Line::new(session_id, event),
             evidence: event.phase().map(|_| None),
             evidence_reason: None,
+            phase_evidence: None,
             verdicts: Vec::new(),
             marks: Vec::new(),
             event,
@@ -73,7 +76,8 @@ impl<'a> Entry<'a> {
         for (index, evidence) in runs::evidence_by_event(&runs::of(&facts)) {
             let entry = &mut entries[index];
             entry.evidence = entry.event.phase().map(|_| Some(evidence.verdict));
-            entry.evidence_reason = Some(evidence.reason);
+            entry.evidence_reason = Some(evidence.reason.clone());
+            entry.phase_evidence = entry.event.phase().map(|_| evidence);
         }
         for judged in claims::of(&facts) {
             entries[judged.index].verdicts.push(ClaimVerdict {

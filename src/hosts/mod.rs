@@ -8,6 +8,7 @@ mod claude;
 mod codex;
 mod copilot;
 mod cuts;
+mod edits;
 mod failures;
 mod gemini;
 mod hook;

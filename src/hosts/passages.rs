@@ -1,8 +1,9 @@
-//! Collects a thread's messages and outputs, for the commands that ask for them.
+//! Collects a thread's messages, diffs and outputs, for the commands that ask for them.
 
 use std::collections::HashMap;
 
-use crate::model::{Event, Passage};
+use super::edits::{self, Hunk};
+use crate::model::{Event, Outcome, Passage, PassageKind};
 use crate::privacy::{Masked, Policy};
 use crate::util::text;
 
@@ -15,10 +16,12 @@ const END_LINES: usize = 10;
 pub enum Passages {
     #[default]
     None,
-    /// All that the model said, uncut.
+    /// All that the model said, uncut, and which call started each subagent.
     Words,
+    /// Also what each call changed in files.
+    WordsAndDiffs,
     /// Also both ends of what each call printed.
-    WordsAndOutput,
+    All,
 }
 
 /// What calls have printed so far, masked and cut, by the line and id of each call.
@@ -56,15 +59,54 @@ impl Outputs {
         if self.0.is_empty() {
             return None;
         }
-        let ((_, id), text) = self.0.remove_entry(&key(call)?)?;
-        Some(Passage {
-            ts: call.ts,
-            agent_id: call.agent_id.clone(),
-            origin: call.origin.clone()?,
-            printed_by: Some(id),
-            text: text.filter(|text| !text.trim().is_empty())?,
-        })
+        let text = self.0.remove(&key(call)?)?;
+        let text = text.filter(|text| !text.trim().is_empty())?;
+        passage_of(call, PassageKind::Output, text)
     }
+}
+
+/// What calls have changed in files, by the line and id of each call.
+#[derive(Default)]
+pub struct Edits(HashMap<(u32, String), Vec<Hunk>>);
+
+impl Edits {
+    /// A result knows more than the input did, so it takes that one's place.
+    pub fn set(&mut self, call: &Event, hunks: Vec<Hunk>) {
+        if let Some(key) = key(call).filter(|_| !hunks.is_empty()) {
+            self.0.insert(key, hunks);
+        }
+    }
+
+    /// The diffs of a call that has passed the policy. An edit that failed changed nothing.
+    pub fn take(&mut self, call: &Masked<Event>, policy: &Policy) -> Vec<Passage> {
+        if self.0.is_empty() {
+            return Vec::new();
+        }
+        let hunks = key(call).and_then(|key| self.0.remove(&key));
+        // A command line can fail after its patch was applied.
+        let tool = call.tool().filter(|tool| match &tool.error {
+            _ if !tool.failed() => true,
+            Some(error) if error.contains("patch") => false,
+            _ => tool.is_shell() && tool.outcome == Outcome::Error,
+        });
+        let Some((tool, hunks)) = tool.zip(hunks) else {
+            return Vec::new();
+        };
+        (edits::diffs(tool, &hunks, policy).into_iter())
+            .filter_map(|(path, diff)| passage_of(call, PassageKind::Diff { path }, diff))
+            .collect()
+    }
+}
+
+fn passage_of(call: &Event, kind: PassageKind, text: String) -> Option<Passage> {
+    Some(Passage {
+        ts: call.ts,
+        agent_id: call.agent_id.clone(),
+        origin: call.origin.clone()?,
+        call: call.tool()?.tool_use_id.clone(),
+        kind,
+        text,
+    })
 }
 
 fn key(call: &Event) -> Option<(u32, String)> {

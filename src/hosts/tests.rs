@@ -131,7 +131,7 @@ fn with_secret(record: &str, noise: &[u8]) -> Vec<u8> {
 fn read(name: &str, lines: &[Vec<u8>]) -> Transcript {
     let settings = Settings::default();
     let options = ReadOptions {
-        passages: super::Passages::WordsAndOutput,
+        passages: super::Passages::All,
         ..ReadOptions::new(&settings)
     };
     let folder = tempfile::tempdir().unwrap();

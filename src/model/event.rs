@@ -252,6 +252,11 @@ impl Event {
         self.tool().is_some_and(ToolCall::failed) || matches!(self.kind, EventKind::ApiError { .. })
     }
 
+    /// Whether a rewind took it back. That takes back words, and not what a call did.
+    pub fn is_taken_back(&self) -> bool {
+        self.undone && self.call().is_none()
+    }
+
     /// At most one for each tree.
     pub fn fingerprints(&self) -> impl Iterator<Item = &Fingerprint> {
         let both = [&self.fingerprint, &self.folder_fingerprint];

@@ -21,7 +21,7 @@ pub use event::{
 pub use fingerprint::Fingerprint;
 pub use ids::{HostId, SessionId, UNKNOWN_AGENT};
 pub use money::Usd;
-pub use passage::Passage;
+pub use passage::{DiffLine, Passage, PassageKind};
 pub use phase::{Expect, Phase, Status};
 pub use title::{Title, TitleSource};
 pub use tool::{Cut, DeniedBy, Exit, Outcome, OwnTool, ToolCall, ToolKind};

@@ -42,6 +42,8 @@ pub enum ToolKind {
     Shell,
     /// Runs a script that calls other tools.
     Script,
+    /// Waits for more from a call that is still running.
+    Wait,
     /// One of the host's own file editors.
     Edit,
     /// An MCP tool whose name says that it changes a file.

@@ -6,8 +6,8 @@
 use super::fields::{EXCERPT, FieldMasker, NAME, SizeLimit};
 use super::{Exclusions, Sensitive};
 use crate::model::{
-    ClosingClaim, Context, Event, EventKind, Exit, Fingerprint, Passage, Phase, Skill, Title,
-    ToolCall,
+    ClosingClaim, Context, Event, EventKind, Exit, Fingerprint, Passage, PassageKind, Phase, Skill,
+    Title, ToolCall,
 };
 use crate::shell::quoted;
 
@@ -156,12 +156,16 @@ impl Sensitive for Passage {
     fn mask(&mut self, masker: &FieldMasker) {
         let Passage {
             agent_id,
-            printed_by,
+            call,
+            kind,
             text,
             ts: _,
             origin: _,
         } = self;
-        masker.ids(agent_id.iter_mut().chain(printed_by));
+        masker.ids(agent_id.iter_mut().chain(call));
+        if let PassageKind::Diff { path } = kind {
+            masker.within(PATH, [path]);
+        }
         masker.whole([text]);
     }
 

@@ -18,6 +18,7 @@ mod exclude;
 mod fields;
 mod homes;
 pub mod masker;
+mod secret_files;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -201,6 +202,16 @@ impl Policy {
     /// Masks text that is not part of a record, such as an error message or a file's lines.
     pub fn mask(&self, text: &str) -> String {
         self.masker.mask(text)
+    }
+
+    /// Masks a part of the file at `path`.
+    pub fn mask_file(&self, path: &str, content: &str) -> String {
+        let masked = self.mask(content);
+        if secret_files::is_one(path) {
+            secret_files::without_values(&masked)
+        } else {
+            masked
+        }
     }
 
     /// Like [`Self::mask`], and cuts the text to `limit` bytes and an ellipsis.

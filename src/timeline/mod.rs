@@ -5,6 +5,7 @@ pub mod current;
 pub mod filter;
 mod load;
 mod merge;
+mod passages;
 pub mod project;
 mod session;
 pub mod split;
@@ -12,4 +13,5 @@ pub mod summary;
 pub mod versions;
 
 pub use load::{Hidden, SessionFiles};
+pub use passages::CallPassages;
 pub use session::{Session, active_ms, repository_of};

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use crate::config::prices::Prices;
 use crate::english::plan;
 use crate::hosts::{self, LoadedFile};
-use crate::model::{Context, Event, EventKind, Passage, Skill, Title, Tokens, ToolCall, Usage};
+use crate::model::{
+    Context, Event, EventKind, Passage, PassageKind, Skill, Title, Tokens, ToolCall, Usage,
+};
 use crate::privacy::masker::Mark;
 use crate::privacy::{Exclusions, FieldMasker, Masked, Sensitive};
 use crate::util::git::Checkout;
@@ -32,7 +34,7 @@ pub struct Session {
     pub events: Masked<Vec<Event>>,
     /// History that a fork was given. It is counted for the session that did the work.
     pub inherited: Masked<Vec<Event>>,
-    /// The model's messages and the calls' output, thread by thread. Empty unless asked for.
+    /// The model's messages, and the calls' diffs and output. Empty unless asked for.
     pub passages: Masked<Vec<Passage>>,
     /// In order of time.
     pub usage: Vec<Usage>,
@@ -211,6 +213,12 @@ impl Session {
             .iter()
             .enumerate()
             .filter_map(|(index, event)| Some((index, event.tool()?)))
+    }
+
+    /// The model's messages among the passages.
+    pub fn messages(&self) -> impl Iterator<Item = &Passage> {
+        let passages = self.passages.iter();
+        passages.filter(|passage| passage.kind == PassageKind::Words)
     }
 
     pub fn skills(&self) -> impl Iterator<Item = &Skill> {

@@ -44,6 +44,14 @@ fn steps(sandbox: &Sandbox, flags: &[&str]) -> Value {
     column(items(&shown["conversation"]), "step")
 }
 
+/// The path and text of each diff in a session of any host.
+pub fn diffs(sandbox: &Sandbox, id: &str) -> Value {
+    let shown = sandbox.json(&["show", id, "--full"]);
+    let steps = items(&shown["conversation"]).iter();
+    let diffs = steps.filter_map(|step| step["diffs"].as_array()).flatten();
+    diffs.map(|it| json!([it["path"], it["text"]])).collect()
+}
+
 #[test]
 fn messages_stand_between_the_events_and_change_none_of_them() {
     let sandbox = saved(&work());
@@ -73,7 +81,8 @@ fn every_format_has_the_whole_reply_and_its_verdict_but_no_file_that_a_tool_read
                 "tests claim contradicted",
             ],
         );
-        assert_eq!(shown.matches("Long.").count(), 2000);
+        let (_, conversation) = shown.split_once("around.").unwrap();
+        assert_eq!(conversation.matches("Long.").count(), 2000);
         assert_lacks(&shown, &["inside_the_file"]);
     }
 }
@@ -173,7 +182,7 @@ fn a_subagent_and_an_undone_turn_are_marked() {
     for flags in PAGES {
         assert_has(
             show(&sandbox, flags),
-            &["Undone by the user", "Subagent b2c3"],
+            &["Undone by the user", "Subagent: b2c3"],
         );
     }
 }
@@ -182,4 +191,153 @@ fn a_subagent_and_an_undone_turn_are_marked() {
 fn a_plan_that_is_put_up_for_approval_is_among_the_models_words() {
     let transcript = work().call("ExitPlanMode", json!({ "plan": "Round once." }), false, "");
     assert_has(show(&saved(&transcript), PAGES[0]), &["Round once."]);
+}
+
+fn edit(transcript: Transcript, path: &str, old: &str, new: &str) -> Transcript {
+    let input = json!({ "file_path": path, "old_string": old, "new_string": new });
+    transcript.call("Edit", input, false, "")
+}
+
+/// Gives the last call the result that the client keeps beside what the model saw.
+fn with_result(mut transcript: Transcript, result: Value) -> Transcript {
+    transcript.records.last_mut().unwrap()["toolUseResult"] = result;
+    transcript
+}
+
+fn assert_in_order(page: &str, texts: &[&str]) {
+    let mut rest = page;
+    for text in texts {
+        rest = rest
+            .split_once(text)
+            .unwrap_or_else(|| panic!("{text}\n{page}"))
+            .1;
+    }
+}
+
+#[test]
+fn an_edit_is_a_masked_diff_under_full_and_search_finds_it() {
+    let token = format!("ghp_{}", "Zq7Xk2".repeat(6));
+    let new = format!("same\nrounded_once\n{token}");
+    let transcript = edit(work(), "/p/cart.py", "same\nfloored", &new);
+    let whole = json!({ "file_path": "/p/tax.py", "content": "around_it\nnew_rate" });
+    let hunks = json!([{ "newStart": 7, "lines": [" around_it", "-old_rate", "+new_rate"] }]);
+    let transcript = transcript.call("Write", whole, false, "");
+    let refused = json!({ "file_path": "/p/a.py", "content": "never_written" });
+    let transcript = with_result(transcript, json!({ "structuredPatch": hunks }));
+    let sandbox = saved(&transcript.call("Write", refused, true, "File has not been read yet"));
+    for shown in in_every_format(&sandbox) {
+        assert_has(
+            &shown,
+            &["-floored", "+rounded_once", "+2 −1", "line 7", "-old_rate"],
+        );
+        assert_lacks(&shown, &["Zq7X", "+same", "+around_it", "never_written"]);
+    }
+    for flags in PAGES {
+        assert_lacks(show(&sandbox, flags), &["floored", "rounded_once"]);
+    }
+    let found = |word| column(items(&sandbox.json(&["search", word])), "field");
+    assert_eq!(found("rounded_once"), json!(["edit"]));
+    assert_eq!(found("old_rate"), json!(["edit"]));
+    assert_lacks(sandbox.run(&["search", "Zq7Xk2"]).stdout, &["cart"]);
+
+    for setting in ["metadata_only = true", "exclude = ['/p/cart.py']"] {
+        sandbox.configure(setting);
+        assert_lacks(
+            in_every_format(&sandbox).concat(),
+            &["floored", "rounded_once"],
+        );
+        assert_lacks(sandbox.run(&["search", "floored"]).stdout, &["edit"]);
+    }
+}
+
+#[test]
+fn a_page_opens_with_the_outcome_and_a_past_verdict_stays_in_its_moment() {
+    let transcript = edit(work().user("Mend it"), "/p/cart.py", "a", "b")
+        .bash("echo x > /tmp/try.py", "")
+        .bash("pytest | tail -20", "3 passed in 0.1s")
+        .bash("git commit -am 'Round once'", "[main 1a2b3c4] Round once")
+        .bash(
+            "gh pr create --title Cents",
+            "https://github.com/a/b/pull/7",
+        );
+    let sandbox = saved(&transcript);
+    for flags in PAGES {
+        let page = show(&sandbox, flags);
+        let page = page.rsplit("</style>").next().unwrap();
+        let outcome = [
+            "Asked",
+            "Fix the cart",
+            "tests passed",
+            "#n9",
+            "not run: build, lint",
+        ];
+        let left = [
+            "cart.py",
+            "#n7",
+            "1a2b3c4",
+            "Round once",
+            "opened",
+            "/a/b/pull/7",
+        ];
+        let verdict = [
+            "tests claim contradicted",
+            "All tests pass",
+            "not passed by then",
+            "#n4",
+        ];
+        assert_in_order(
+            page,
+            &[&outcome[..], &left, &["id=\"n4\""], &verdict].concat(),
+        );
+        assert_lacks(page.split("Commits").next().unwrap(), &["try.py"]);
+        assert_lacks(page, &["(uncut)"]);
+    }
+    let page = show(&sandbox, PAGES[1]);
+    for n in 1..=items(&sandbox.json(&["show", "a"])["events"]).len() {
+        assert_eq!(page.matches(&format!("id=\"n{n}\"")).count(), 1, "{n}");
+    }
+    let part = show(&sandbox, &["--format", "html", "--errors"]);
+    assert_lacks(part, &["Round once", "href=\"#n9\""]);
+}
+
+#[test]
+fn a_subagent_is_named_by_its_task_and_follows_its_call() {
+    let mut transcript = work();
+    for agent in ["a1", "a2"] {
+        transcript = (transcript.with(json!({ "isSidechain": true, "agentId": agent })))
+            .user("Look")
+            .says(&format!("Report of {agent}"));
+    }
+    transcript = transcript.with(json!({ "isSidechain": false, "agentId": null }));
+    for (agent, task) in [("a2", "Find taxes"), ("a1", "Find fees")] {
+        let called = transcript.call("Agent", json!({ "description": task }), false, "");
+        transcript = with_result(called, json!({ "agentId": agent }));
+    }
+    let sandbox = saved(&transcript);
+    for flags in PAGES {
+        let first = ["Find taxes", "Subagent: Find taxes", "Report of a2"];
+        let second = ["Find fees", "Subagent: Find fees", "Report of a1"];
+        assert_in_order(&show(&sandbox, flags), &[first, second].concat());
+    }
+}
+
+#[test]
+fn a_commit_in_a_rewound_turn_still_stands() {
+    let transcript = work().user("Commit");
+    let kept = transcript.records.len() - 2;
+    let mut transcript = transcript
+        .bash("git commit -am Red", "[main 1a2b3c4] Red")
+        .user("Try blue");
+    transcript.records[kept + 4]["parentUuid"] = transcript.records[kept]["uuid"].clone();
+    let sandbox = saved(&transcript);
+    for flags in [&[][..], &["--full"]] {
+        let shown = show(&sandbox, flags);
+        let undone = shown.lines().filter(|line| line.contains("undone"));
+        assert_lacks(undone.collect::<String>(), &["git commit"]);
+        assert_has(&shown, &["undone", "git commit"]);
+    }
+    assert_in_order(
+        &show(&sandbox, PAGES[0]),
+        &["Commits", "1a2b3c4", "Rewound"],
+    );
 }

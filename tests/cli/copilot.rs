@@ -539,3 +539,25 @@ fn comments_that_the_client_drops_are_kept_and_our_entry_goes() {
     sandbox.run(&["uninstall"]).ok();
     assert!(read("json.before-sesslog-3").is_err());
 }
+
+#[test]
+fn each_editor_has_a_diff() {
+    let sandbox = Sandbox::new();
+    let edit = json!({ "path": "x", "old_str": "a", "new_str": "b" });
+    let patch = json!("*** Begin Patch\n*** Update File: z\n@@\n-d\n+e\n*** End Patch");
+    let records = [
+        prompt("Go"),
+        started("1", "edit", edit),
+        started("2", "create", json!({ "path": "y", "file_text": "c" })),
+        started("3", "apply_patch", patch),
+    ];
+    store(&sandbox, &records);
+    assert_eq!(
+        crate::conversation::diffs(&sandbox, ID),
+        json!([
+            ["x", "-a\n+b"],
+            ["y", "@@ written whole\n+c"],
+            ["z", "-d\n+e"]
+        ])
+    );
+}

@@ -380,3 +380,15 @@ fn a_model_with_no_price_costs_what_pi_recorded() {
     assert_eq!(total["usd"], 0.25);
     assert_eq!(total["unpriced"], json!(["local"]));
 }
+
+#[test]
+fn each_replacement_of_an_edit_is_in_its_diff() {
+    let sandbox = Sandbox::new();
+    let edits = json!([{ "oldText": "a", "newText": "b" }, { "oldText": "c", "newText": "" }]);
+    Session::new(&sandbox)
+        .prompt("Go")
+        .call("edit", json!({ "path": "x", "edits": edits }), json!({}))
+        .save(&sandbox, ".pi/agent/sessions/p");
+    let diffs = crate::conversation::diffs(&sandbox, ID);
+    assert_eq!(diffs, json!([["x", "-a\n+b\n@@\n-c"]]));
+}

@@ -164,6 +164,39 @@ fn a_released_clickhouse_table_loads_the_rows_and_once_upgraded_gives_the_cost()
 
 #[test]
 #[ignore = "needs .ci/real"]
+fn a_reviewer_follows_a_verdict_opens_a_diff_and_is_linked_into_a_closed_fold() {
+    let sandbox = Sandbox::new();
+    let edit = json!({ "file_path": "/p/cart.py", "old_string": "floor", "new_string": "round" });
+    let long_reply = "More.\n\n".repeat(60);
+    Transcript::new("a", "/p", 1)
+        .user("Fix the cart")
+        .call("Edit", edit, false, "")
+        .bash("cat notes", "the notes")
+        .says(&long_reply)
+        .bash("ls", "cart.py")
+        .fails("pytest", "the traceback\n1 failed, 2 passed in 0.1s")
+        .says(&format!("{long_reply}All tests pass."))
+        .save(&sandbox);
+    let html = sandbox.run(&["show", "a", "--full", "--format", "html"]);
+    let page = sandbox.write("page.html", html.ok());
+
+    let (diff, notes, failure) = ("+round", "the notes", "the traceback");
+    let mut reviewer = node(&sandbox, "reviewer.cjs");
+    reviewer.arg(which::which("chromium").unwrap()).arg(page);
+    let views = run(reviewer.args(["n3", diff, notes, failure]), "").json();
+    let expected = json!({
+        "at_first": [],
+        "verdict": [failure],
+        "file": [diff],
+        "keyboard": [diff],
+        "link": [notes],
+        "failures": [failure],
+    });
+    assert_eq!(views, json!([expected, expected]));
+}
+
+#[test]
+#[ignore = "needs .ci/real"]
 fn clickhouse_gives_the_unbacked_claims_the_check_runs_and_the_failures_behind_pipes() {
     let sandbox = Sandbox::new();
     let red = "error: the database is locked\n1 failed, 2 passed in 0.1s";
@@ -210,6 +243,14 @@ fn markup_in_a_conversation_stays_text_on_its_page() {
         .with(json!({ "gitBranch": markup }))
         .user(&*markup)
         .call(tags, json!({ "command": markup }), false, &markup)
+        .call(
+            "Write",
+            json!({ "file_path": markup, "content": markup }),
+            false,
+            "",
+        )
+        .call("Agent", json!({ "description": markup }), false, "")
+        .bash(&format!("git commit -m '{markup}'"), "")
         .fails(&markup, &markup)
         .says(&reply)
         .save(&sandbox);

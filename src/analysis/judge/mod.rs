@@ -26,6 +26,7 @@ use crate::model::{Event, Expect, Fingerprint, Subject};
 use crate::util::string_enum;
 pub use freshness::Freshness;
 pub use latest::Latest;
+pub use reasons::in_retrospect;
 pub use state::{State, States};
 pub use verdict::judge;
 

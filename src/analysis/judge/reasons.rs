@@ -13,6 +13,21 @@ use crate::util::text;
 /// The most checks that a reason names.
 const MOST_NAMED: usize = 3;
 
+/// The words of a fact that speak of now, each with its words for a moment that is past.
+const SINCE_FAILED: [&str; 2] = ["has not passed since", "had not passed by then"];
+const SAME_FILES: [&str; 2] = ["the files are the same", "the files were still the same"];
+const NO_EDIT: [&str; 2] = [
+    "no edit is recorded since",
+    "no edit was recorded in between",
+];
+const UNCLEAR: [&str; 2] = ["whether that still holds", "whether that still held"];
+
+/// A fact as it reads when more has happened since.
+pub fn in_retrospect(fact: &str) -> String {
+    let tenses = [SINCE_FAILED, SAME_FILES, NO_EDIT, UNCLEAR].into_iter();
+    tenses.fold(fact.into(), |fact, [now, then]| fact.replace(now, then))
+}
+
 pub struct Reasons<'c> {
     pub claim: &'c Claim<'c>,
     pub facts: &'c Facts<'c>,
@@ -21,11 +36,7 @@ pub struct Reasons<'c> {
 impl Reasons<'_> {
     pub fn verified(&self, runs: &[&LatestRun]) -> Evidence {
         let compared = runs.iter().all(|run| run.freshness == Freshness::SameFiles);
-        let since = if compared {
-            "the files are the same"
-        } else {
-            "no edit is recorded since"
-        };
+        let since = if compared { SAME_FILES[0] } else { NO_EDIT[0] };
         let expected = if self.claim.expect == Expect::Fail {
             ", as expected"
         } else {
@@ -43,7 +54,7 @@ impl Reasons<'_> {
     }
 
     pub fn contradicted(&self, failure: &LatestRun) -> Evidence {
-        let fact = format!("{} and has not passed since", self.ended(failure));
+        let fact = format!("{} and {}", self.ended(failure), SINCE_FAILED[0]);
         evidence(Verdict::Contradicted, fact, &[failure])
     }
 
@@ -93,7 +104,7 @@ impl Reasons<'_> {
                 (format!("{files} changed after {ended}"), again())
             }
             _ => (
-                format!("{ended}, and it is unclear whether that still holds"),
+                format!("{ended}, and it is unclear {}", UNCLEAR[0]),
                 again(),
             ),
         };

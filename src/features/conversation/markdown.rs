@@ -1,33 +1,40 @@
 //! The page as Markdown. Recorded text is escaped or fenced, and a reply is written anew from
 //! its parsed form, so nothing in it can reach past its own place.
 
+use std::collections::HashSet;
+
 use pulldown_cmark::{Event, Tag};
 
 use super::layout::Run;
+use super::outcome::{Item, Row};
 use super::page::Page;
 use super::{Call, Step, What, reply};
 use crate::analysis::judge::Verdict;
 use crate::util::text;
 
 pub fn page(page: &Page) -> String {
-    let figures = page.figures.iter().map(|(n, noun)| format!("{n} {noun}"));
+    let figures = page.figures.iter();
+    let figures = figures.map(|figure| format!("{} {}", figure.amount, figure.noun));
     let mut blocks = vec![
         format!("# {}", escape(&page.title())),
         format!(
             "{}\\\n{}",
             escape(&page.about),
-            figures.collect::<Vec<_>>().join(", ")
+            escape(&figures.collect::<Vec<_>>().join(", "))
         ),
     ];
-    let verdicts = page.verdicts().into_iter();
-    let verdicts: Vec<_> = verdicts
-        .map(|(verdict, n)| format!("{n} {verdict}"))
-        .collect();
-    if !verdicts.is_empty() {
-        blocks.push(format!("Claims: {}", verdicts.join(", ")));
-    }
+    blocks.extend(page.outcome.iter().map(|one| row(page, one)));
+    let items = page.outcome.iter().flat_map(|row| &row.items);
+    let runs = page.steps.iter().flat_map(|step| match &step.what {
+        What::Verdict { runs, .. } => runs.as_slice(),
+        _ => &[],
+    });
+    let targets = runs.chain(items.flat_map(|item| &item.events)).collect();
     for section in page.sections() {
-        let body: Vec<_> = section.runs().map(|one| run(&one)).collect();
+        let body: Vec<_> = section
+            .runs()
+            .map(|one| run(page, &one, &targets))
+            .collect();
         blocks.push(match section.title() {
             Some(title) => fold(&format!("{title}: "), &section.whole(), &body.join("\n\n")),
             None => body.join("\n\n"),
@@ -42,8 +49,37 @@ pub fn page(page: &Page) -> String {
     blocks.join("\n\n")
 }
 
-fn run(run: &Run) -> String {
-    let steps: Vec<_> = run.0.iter().map(|one| step(one)).collect();
+fn row(page: &Page, row: &Row) -> String {
+    let item = |item: &Item| {
+        let mut line = String::from("-");
+        if !item.tag.is_empty() {
+            line += &format!(" **{}**", escape(&item.tag));
+        }
+        if !item.code.is_empty() {
+            line += &format!(" {}", text::code(&item.code, usize::MAX));
+        }
+        let address = item.address().map(|url| format!("<{url}>"));
+        let reason = indent(rewrite(&item.reason).trim(), "  ");
+        let parts = [escape(&item.text), reason, links(page, &item.events)];
+        for part in parts.into_iter().chain(address) {
+            if !part.is_empty() {
+                line += &format!(" {part}");
+            }
+        }
+        line
+    };
+    let items: Vec<_> = row.items.iter().map(item).collect();
+    format!("**{}**\n\n{}", row.label, items.join("\n"))
+}
+
+fn links(page: &Page, events: &[usize]) -> String {
+    let events = page.linked(events).into_iter();
+    Vec::from_iter(events.map(|n| format!("[step {n}](#n{n})"))).join(", ")
+}
+
+/// `targets` are the events that some link leads to.
+fn run(page: &Page, run: &Run, targets: &HashSet<&usize>) -> String {
+    let steps: Vec<_> = run.0.iter().map(|one| step(page, one, targets)).collect();
     let body = steps.join("\n");
     if run.calls().next().is_none() {
         return body;
@@ -56,11 +92,16 @@ fn fold(title: &str, run: &Run, body: &str) -> String {
         0 => String::new(),
         n => format!(", ❌ {n} failed"),
     };
-    let summary = format!("{}{}{failures}", escape(title), run.size());
+    // Inside HTML, only HTML's own escapes count.
+    let summary = format!("{title}{}{failures} · {}", run.size(), run.contents());
+    let summary = text::line(summary.trim_end_matches([' ', '·']), usize::MAX);
+    let summary = summary.replace('&', "&amp;").replace('<', "&lt;");
     format!("<details><summary>{summary}</summary>\n\n{body}\n\n</details>")
 }
 
-fn step(step: &Step) -> String {
+fn step(page: &Page, step: &Step, targets: &HashSet<&usize>) -> String {
+    let linked = step.events.iter().filter(|n| targets.contains(n));
+    let anchors = Vec::from_iter(linked.map(|n| format!("<a id=\"n{n}\"></a>"))).concat();
     let block = match &step.what {
         What::User { text } => {
             let words = if text.contains('\n') {
@@ -68,26 +109,32 @@ fn step(step: &Step) -> String {
             } else {
                 format!("> {}", escape(text))
             };
-            format!("### User · {}\n\n{words}", step.time())
+            format!("### {anchors}User · {}\n\n{words}", step.time())
         }
-        What::Model { text } => rewrite(text),
-        What::Call(made) => format!("- {}", indent(&call(step.n, made), "  ")),
+        What::Model { text } if anchors.is_empty() => rewrite(text),
+        What::Model { text } => format!("{anchors}\n\n{}", rewrite(text)),
+        What::Call(made) => format!("- {anchors}{}", indent(&call(step.n, made), "  ")),
         What::Verdict {
             claim,
             verdict,
             reason,
+            quote,
+            runs,
         } => {
             let mark = match verdict {
                 Verdict::Verified => "✅",
                 Verdict::Contradicted => "❌",
                 Verdict::Stale | Verdict::Unverified => "⚠️",
             };
+            let quote = quote.iter().filter(|quote| !quote.is_empty());
+            let quote = Vec::from_iter(quote.map(|it| format!(" “{}”", escape(it)))).concat();
             format!(
-                "> {mark} **{claim} {verdict}** {}",
-                indent(rewrite(reason).trim(), "> ")
+                "> {mark} **{claim} {verdict}**{quote}  \n> {} {}",
+                indent(rewrite(reason).trim(), "> "),
+                links(page, runs)
             )
         }
-        What::Note { label, text, .. } => format!("- *{label}* {}", escape(text)),
+        What::Note { label, text, .. } => format!("- {anchors}*{label}* {}", escape(text)),
     };
     block.trim_end().to_owned()
 }
@@ -107,6 +154,12 @@ fn call(n: usize, call: &Call) -> String {
         .filter(|text| !text.is_empty())
     {
         lines += &format!("\n{}", fence(block));
+    }
+    for diff in &call.diffs {
+        let name = text::code(&diff.path, usize::MAX);
+        // The language follows the opening fence.
+        let block = fence(&diff.text).replacen('\n', "diff\n", 1);
+        lines += &format!("\n\n{name} {}\n{block}", diff.size);
     }
     lines
 }

@@ -1,22 +1,23 @@
 //! A conversation as one offline file, to be given to other people.
 
-use std::collections::BTreeMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use askama::Template;
 
 use super::layout::{self, Section};
-use super::{Call, Step, What, reply};
-use crate::analysis::judge::Verdict;
+use super::outcome::{self, Row};
+use super::subagents::{self, Subagent};
+use super::views::{self, Figure};
+use super::{Step, What, reply};
 use crate::config::App;
+use crate::facts::Facts;
 use crate::hosts;
 use crate::privacy::{Exclusions, FieldMasker, Homes, Sensitive, Shareable};
 use crate::timeline::Session;
 use crate::timeline::summary::Summary;
 use crate::util::text;
 
-/// A call's line shows this many characters of its subject.
-const SUBJECT: usize = 80;
 /// The rest of a longer message of the user is folded.
 const OPENING: usize = 700;
 
@@ -28,27 +29,34 @@ pub struct Page {
     title: Option<String>,
     /// The host, model, project, branch and date.
     pub(super) about: String,
-    pub(super) figures: Vec<(String, &'static str)>,
+    pub(super) figures: Vec<Figure>,
+    /// Empty on a page of only some steps.
+    pub(super) outcome: Vec<Row>,
     pub(super) steps: Vec<Step>,
+    subagents: HashMap<String, Subagent>,
+    /// The events that a link can lead to.
+    anchors: HashSet<usize>,
     /// What the page leaves out.
     pub(super) data_rule: &'static str,
 }
 
 impl Page {
-    /// `has_output` if the steps hold what calls printed.
+    /// `has_output` if the steps hold what calls printed and changed, and `is_whole` if none of
+    /// them is left out.
     pub fn new(
         app: &App,
         session: &Session,
         summary: &Summary,
         steps: Vec<Step>,
         has_output: bool,
+        is_whole: bool,
     ) -> Shareable<Self> {
         let policy = &app.settings.policy;
         let data_rule = match (policy.keeps_content(), has_output) {
             (false, _) => "Only metadata is shown: no prompt, reply, command or output.",
             (true, true) => "Secrets are masked. Long output is shown without its middle.",
             (true, false) => {
-                "Secrets are masked. Of the calls' output, only errors and results are shown."
+                "Secrets are masked. Of the calls' output, only errors and results are shown, and no diffs."
             }
         };
         let homes = Homes::new(&app.paths.home, session.context.cwd.as_deref());
@@ -59,12 +67,18 @@ impl Page {
                 .as_deref()
                 .map(|title| text::line(&homes.shorten(title), 90)),
             about: about(session, &homes),
-            figures: figures(summary),
+            figures: views::figures(session, summary, &steps),
+            outcome: if is_whole {
+                outcome::of(&Facts::of(session, &app.settings), &steps)
+            } else {
+                Vec::new()
+            },
+            subagents: subagents::of(session),
+            anchors: steps.iter().flat_map(|step| step.events.clone()).collect(),
             steps,
             data_rule,
         };
-        let steps = page.steps.iter_mut();
-        for text in steps.flat_map(|step| content(&mut step.what)) {
+        for text in page.content() {
             *text = homes.shorten(text);
         }
         policy.share(page)
@@ -87,19 +101,33 @@ impl Page {
         .collect()
     }
 
-    /// How many claims got each verdict.
-    pub(super) fn verdicts(&self) -> BTreeMap<Verdict, usize> {
-        let mut counts = BTreeMap::new();
-        for step in &self.steps {
-            if let What::Verdict { verdict, .. } = step.what {
-                *counts.entry(verdict).or_default() += 1;
-            }
+    /// The texts that a person, model or tool wrote, or that quote them.
+    fn content(&mut self) -> impl Iterator<Item = &mut String> {
+        let steps = self.steps.iter_mut().flat_map(|step| match &mut step.what {
+            What::User { text } | What::Model { text } | What::Note { text, .. } => vec![text],
+            What::Call(call) => call.content().collect(),
+            What::Verdict { reason, quote, .. } => [reason].into_iter().chain(quote).collect(),
+        });
+        let tasks = self.subagents.values_mut().flat_map(|it| &mut it.task);
+        (steps.chain(tasks)).chain(self.outcome.iter_mut().flat_map(Row::content))
+    }
+
+    /// Those of the events that are on this page.
+    pub(super) fn linked(&self, events: &[usize]) -> Vec<usize> {
+        let events = events.iter().copied();
+        events.filter(|n| self.anchors.contains(n)).collect()
+    }
+
+    /// The event's anchor, or for a step that has no event of its own, one by its place.
+    fn anchor(&self, step: &Step) -> String {
+        match step.events.first() {
+            Some(n) => format!("n{n}"),
+            None => format!("s{}", self.steps.element_offset(step).unwrap_or(0) + 1),
         }
-        counts
     }
 
     pub(super) fn sections(&self) -> Vec<Section<'_>> {
-        layout::sections(&self.steps)
+        layout::sections(&self.steps, &self.subagents)
     }
 
     /// The start of a message, and the rest if that is worth a fold.
@@ -111,6 +139,14 @@ impl Page {
         let end = opening.rfind('\n').or(opening.rfind(' '));
         let (start, rest) = message.split_at(end.unwrap_or(opening.len()));
         (start.trim_end(), rest.trim_start_matches('\n'))
+    }
+
+    fn length(&self, rest: &str) -> String {
+        text::count(rest.lines().count(), "more line")
+    }
+
+    fn plain(&self, text: &str) -> String {
+        reply::plain(text).trim_matches([' ', '|']).into()
     }
 
     fn reply(&self, text: &str) -> String {
@@ -135,53 +171,10 @@ fn about(session: &Session, homes: &Homes) -> String {
     about
 }
 
-fn figures(summary: &Summary) -> Vec<(String, &'static str)> {
-    let (own, delegated) = (&summary.counts, &summary.subagents.counts);
-    let counted = |n: usize, one, many| (n.to_string(), if n == 1 { one } else { many });
-    let mut figures = vec![
-        counted(own.prompts, "prompt", "prompts"),
-        counted(own.tool_calls + delegated.tool_calls, "call", "calls"),
-        counted(own.tool_errors + delegated.tool_errors, "failed", "failed"),
-    ];
-    let unknown = own.tool_unknown + delegated.tool_unknown;
-    if unknown > 0 {
-        figures.push(counted(unknown, "result unknown", "results unknown"));
-    }
-    if summary.subagents.count > 0 {
-        figures.push(counted(summary.subagents.count, "subagent", "subagents"));
-    }
-    let tokens = own.tokens.iter().chain(&delegated.tokens);
-    let total = tokens
-        .map(|tokens| tokens.total())
-        .reduce(u64::saturating_add);
-    figures.extend(total.map(|total| (text::amount(total), "tokens")));
-    figures
-}
-
 impl Step {
     pub(super) fn time(&self) -> String {
         let time = self.ts.map(|ts| ts.local("%b %-d, %H:%M"));
         time.unwrap_or_default()
-    }
-}
-
-impl Call {
-    pub(super) fn line(&self) -> String {
-        text::line(&self.subject, SUBJECT)
-    }
-
-    /// Whether its line leaves out some of the subject.
-    pub(super) fn is_cut(&self) -> bool {
-        self.line() != self.subject
-    }
-}
-
-/// The texts that a person, model or tool wrote, or that quote them.
-fn content(what: &mut What) -> Vec<&mut String> {
-    match what {
-        What::User { text } | What::Model { text } | What::Note { text, .. } => vec![text],
-        What::Call(call) => vec![&mut call.subject, &mut call.output],
-        What::Verdict { reason, .. } => vec![reason],
     }
 }
 
@@ -191,9 +184,9 @@ impl Sensitive for Page {
 
     fn drop_content(&mut self) {
         self.title = None;
-        for step in &mut self.steps {
-            content(&mut step.what).into_iter().for_each(String::clear);
-        }
+        self.content().for_each(String::clear);
+        self.outcome
+            .retain(|row| row.items.iter().all(|item| !item.tag.is_empty()));
     }
 
     fn is_excluded(&self, _: &Exclusions) -> bool {

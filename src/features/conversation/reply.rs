@@ -12,6 +12,20 @@ pub fn html(reply: &str) -> String {
     html
 }
 
+/// Its words, without their markup.
+pub fn plain(reply: &str) -> String {
+    let mut words = String::new();
+    for event in events(reply) {
+        match event {
+            Event::Text(text) | Event::Code(text) => words += &text,
+            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {}
+            Event::End(_) | Event::HardBreak => words.push(' '),
+            _ => {}
+        }
+    }
+    words
+}
+
 /// HTML becomes text, an image becomes its description, and only links to the web stay links.
 pub fn events(reply: &str) -> Vec<Event<'_>> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
@@ -71,7 +85,7 @@ fn harmless(tag: Tag<'_>) -> Option<Tag<'_>> {
     })
 }
 
-fn is_web_address(address: &str) -> bool {
+pub fn is_web_address(address: &str) -> bool {
     let is_plain = |c: char| c.is_alphanumeric() || "-._~:/?#@!$&*+,;=%".contains(c);
     crate::util::text::starts_with_any(address, &["https://", "http://"])
         && address.chars().all(is_plain)

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::query::Query;
 use crate::facts::{Facts, command_lines, commits};
-use crate::model::{Event, EventKind, Origin, Passage};
+use crate::model::{DiffLine, Event, EventKind, Origin, Passage, PassageKind};
 use crate::shell::heredoc;
-use crate::timeline::Session;
 use crate::timeline::filter::Filter;
+use crate::timeline::{CallPassages, Session};
 use crate::util::text::{self, ELLIPSIS};
 use crate::util::time::Time;
 
@@ -25,6 +25,7 @@ pub enum Field {
     Reply,
     Error,
     Command,
+    Edit,
     Path,
 }
 
@@ -71,6 +72,8 @@ pub fn of(facts: &Facts, filter: &Filter, query: &Query) -> Vec<Match> {
 
     let mut matches = Vec::new();
     let mut subjects = commit_subjects(facts);
+    let of_calls = CallPassages::of(session);
+    let has_messages = session.messages().next().is_some();
     let events = session.events.iter().enumerate();
     let mut events = events.filter(|(_, event)| in_period(event.ts)).peekable();
     let title = &session.host_title.text;
@@ -86,15 +89,15 @@ pub fn of(facts: &Facts, filter: &Filter, query: &Query) -> Vec<Match> {
             .tool()
             .map_or(wants_words, |call| filter.passes_call(call));
         // A closing message is among the passages too, and uncut there.
-        let is_repeated =
-            matches!(event.kind, EventKind::Stop { .. }) && !session.passages.is_empty();
+        let is_repeated = matches!(event.kind, EventKind::Stop { .. }) && has_messages;
         if is_wanted && !is_repeated {
             let mut texts = texts(event);
             texts.extend(subjects.remove(&index).unwrap_or_default());
+            texts.extend(of_calls.at(event).iter().filter_map(|it| changed_lines(it)));
             matches.extend(at(index, texts));
         }
     }
-    let said = session.passages.iter();
+    let said = session.messages();
     for said in said.filter(|said| wants_words && in_period(said.ts)) {
         let found = at(
             event_after(session, said),
@@ -135,6 +138,14 @@ fn texts(event: &Event) -> Texts<'_> {
         }
         _ => Vec::new(),
     }
+}
+
+/// The lines that a diff adds or removes, as the file has them.
+fn changed_lines(passage: &Passage) -> Option<(Field, Cow<'static, str>)> {
+    let lines = passage.text.split_inclusive('\n');
+    let changed = lines.filter(|line| DiffLine::of(line).is_change());
+    matches!(passage.kind, PassageKind::Diff { .. })
+        .then(|| (Field::Edit, changed.map(|line| &line[1..]).collect()))
 }
 
 /// By the index of the call that made them.

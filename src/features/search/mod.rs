@@ -70,7 +70,7 @@ fn search_with(
     let (Keep::Newest(limit) | Keep::Best(limit)) = keep;
     let filter = &Filter {
         detail: Detail::Evidence,
-        passages: Passages::Words,
+        passages: Passages::WordsAndDiffs,
         ..filter.clone()
     };
     let may_match = |files: &SessionFiles| {

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::output::*;
 use super::timeline::{outcome_style, verdict_style};
 use crate::features::conversation::{Step, What, agent_tag};
+use crate::model::DiffLine;
 
 /// Where the text under a step's first line begins.
 const MARGIN: &str = "     ";
@@ -63,12 +64,24 @@ impl Writer<'_, '_> {
                     label += &format!(" ({})", call.aside);
                 }
                 self.heading(outcome_style(call.outcome), &label, &call.subject)?;
+                for diff in &call.diffs {
+                    let path = if diff.path == call.subject {
+                        ""
+                    } else {
+                        &diff.path
+                    };
+                    self.body(BOLD, "  ", format!("{path} {}", diff.size).trim_start())?;
+                    diff.text
+                        .lines()
+                        .try_for_each(|line| self.diff_line(line))?;
+                }
                 self.body(DIM, "  ┆ ", &call.output)
             }
             What::Verdict {
                 claim,
                 verdict,
                 reason,
+                ..
             } => self.heading(
                 verdict_style(*verdict),
                 &format!("◆ {claim} {verdict}:"),
@@ -85,6 +98,17 @@ impl Writer<'_, '_> {
         }
     }
 
+    /// Its mark stands in the gutter, so each part of a wrapped line has it.
+    fn diff_line(&mut self, line: &str) -> Result<()> {
+        let (style, gutter) = match DiffLine::of(line) {
+            DiffLine::Added => (GOOD, "  +"),
+            DiffLine::Removed => (BAD, "  -"),
+            DiffLine::Kept => (PLAIN, "   "),
+            DiffLine::Heading => return self.body(DIM, "  ", line),
+        };
+        self.body(style, gutter, &format!("{}\n", line.get(1..).unwrap_or("")))
+    }
+
     /// `text` follows the label if it fits there, and otherwise stands below it.
     fn heading(&mut self, style: Style, label: &str, text: &str) -> Result<()> {
         let step = self.step;
@@ -95,7 +119,11 @@ impl Writer<'_, '_> {
         let clock = step.ts.map_or("--:--:--".into(), |ts| ts.local("%H:%M:%S"));
         let agent = step.agent_id.as_deref();
         let agent = agent.map_or(String::new(), |id| format!("│{} ", agent_tag(id)));
-        let undone = if step.undone { "(undone) " } else { "" };
+        let undone = if step.is_taken_back() {
+            "(undone) "
+        } else {
+            ""
+        };
         let margin = format!("{n:>4} {clock} {agent}{undone}");
         let room = self.width.saturating_sub(margin.chars().count());
         let label = fit(&crate::util::text::line(label, 200), room);
@@ -117,7 +145,11 @@ impl Writer<'_, '_> {
             ""
         };
         let margin = format!("{MARGIN}{agent}{gutter}");
-        let style = if self.step.undone { DIM } else { style };
+        let style = if self.step.is_taken_back() {
+            DIM
+        } else {
+            style
+        };
         for line in wrap(text, self.width - margin.chars().count()) {
             let margin = if line.is_empty() {
                 margin.trim_end()

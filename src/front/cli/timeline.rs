@@ -8,6 +8,7 @@ use crate::analysis::judge::Verdict;
 use crate::features::conversation::agent_tag;
 use crate::features::entries::Entry;
 use crate::model::{Event, EventKind, Outcome, PromptSource, ToolCall};
+use crate::shell::checks::summary;
 use crate::timeline::Session;
 use crate::timeline::summary::Summary;
 use crate::util::text::{self, count};
@@ -53,12 +54,12 @@ impl Printer {
             body,
             aside,
         } = parts(event);
-        let aside = match (event.undone, aside.as_str()) {
+        let aside = match (event.is_taken_back(), aside.as_str()) {
             (false, _) => aside,
             (true, "") => "undone".into(),
             (true, _) => format!("{aside}, undone"),
         };
-        let style = if event.undone { DIM } else { style };
+        let style = if event.is_taken_back() { DIM } else { style };
         let body = self
             .cwd
             .as_ref()
@@ -85,7 +86,7 @@ impl Printer {
             .tool()
             .and_then(|tool| tool.error.as_ref().or(tool.summary.as_ref()))
             .into_iter()
-            .flat_map(|error| error.lines().take(3));
+            .flat_map(|error| summary::printed_lines(error).take(3));
         let mut notes: Vec<_> = error.map(|line| (DIM, line.to_owned())).collect();
         notes.extend(
             event

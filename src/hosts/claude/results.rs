@@ -4,11 +4,22 @@ use super::user_words;
 use super::wire::{FailureDetails, ToolResponse};
 use crate::english::words::contains_phrase;
 use crate::hosts::ReadOptions;
+use crate::hosts::edits::Hunk;
 use crate::hosts::{call, output};
 use crate::model::{Cut, DeniedBy, Outcome, ToolCall, ToolKind};
 use crate::shell::checks::summary;
 use crate::util::json::Json;
 use crate::util::text::{self, contains_any, starts_with_any};
+
+/// What an editor changed, with the lines around it.
+pub fn hunks(response: Json) -> Vec<Hunk> {
+    let hunk = |hunk: Json| {
+        let start: Option<u64> = hunk.get("newStart").number();
+        let heading = start.map_or(String::new(), |start| format!(" line {start}"));
+        Hunk::of_lines(&heading, hunk.get("lines").items().filter_map(Json::text))
+    };
+    response.get("structuredPatch").items().map(hunk).collect()
+}
 
 /// `response` is the structured result, and `content` what the model saw. Either may be absent.
 pub fn succeeded(tool: &mut ToolCall, response: Json, content: Json, options: ReadOptions) {

@@ -147,7 +147,7 @@ impl<'a> Thread<'a> {
         }
         self.latest_calls.note_call(&id);
         let call = tools::describe(block.name, Some(id), block.input, self.builder.options);
-        self.builder.open_call(call);
+        self.builder.open_call_with(call, block.input);
     }
 
     fn stop(&mut self, text: Json) {
@@ -270,6 +270,10 @@ impl<'a> Thread<'a> {
         let options = self.builder.options;
         self.builder
             .printed(block.tool_use_id, || call::output(block.content));
+        let (id, response) = (block.tool_use_id, record.tool_use_result);
+        self.builder.edited(id, || results::hunks(response));
+        self.builder
+            .delegated(id, || response.get("agentId").string());
         let Some(tool) = self.builder.close_call(block.tool_use_id) else {
             return;
         };

@@ -7,6 +7,7 @@ use super::script::Progress;
 use super::wire::{Item, McpInvocation, Poll, ResponseItem};
 use super::{results, skills, tools};
 use crate::hosts::builder::Builder;
+use crate::hosts::edits::{self, Hunk};
 use crate::hosts::{self, call};
 use crate::model::{Outcome, ToolCall, ToolKind};
 use crate::util::json::{Json, Parser};
@@ -95,7 +96,7 @@ impl Calls {
             }
             _ => {}
         }
-        builder.open_call(tool);
+        builder.open_call_with(tool, input);
     }
 
     pub fn output(&mut self, builder: &mut Builder, item: &ResponseItem) {
@@ -115,10 +116,12 @@ impl Calls {
             return;
         };
         let running = results::from_output(tool, output, options);
+        let starts_agent = tool.starts_agent();
         if let Some(command) = command.filter(|_| !tool.failed() || tool.exit_code.is_some()) {
             let succeeded = tool.exit_code == Some(0);
             *tool = ToolCall {
                 name: "write_stdin".into(),
+                kind: ToolKind::Wait,
                 tool_use_id: Some(id.into()),
                 outcome: Outcome::Ok,
                 task: self.polls.get(id).cloned(),
@@ -151,6 +154,13 @@ impl Calls {
             self.processes
                 .extend(running.map(|handle| (handle, id.to_owned())));
             builder.printed(id, || results::printed(output));
+            builder.delegated(id, || {
+                let answer = starts_agent.then(|| output.text())??;
+                self.arguments
+                    .parse(answer.as_bytes())?
+                    .get("agent_id")
+                    .string()
+            });
             skills::note_printed(builder, id, || output.text().unwrap_or_default());
         }
     }
@@ -183,6 +193,7 @@ impl Calls {
             self.note_script_call(builder, tool.kind);
             builder.open_call(tool);
         }
+        builder.edited(id, || item.changes.fields().flat_map(hunks).collect());
         let options = builder.options;
         let workdir = call::workdir(item.cwd, builder.context().cwd.as_deref());
         let in_background = builder.call(id).is_some_and(|tool| tool.background);
@@ -226,6 +237,20 @@ impl Calls {
             script.settle(builder, &mut self.processes, Progress::Partial);
         }
     }
+}
+
+/// What an item says of one file. Older ones put the fields under the kind of change.
+fn hunks((path, change): (Json, Json)) -> Vec<Hunk> {
+    let is_removal = change.get("type").is("delete") || change.get("delete").exists();
+    let change = change.first_of(&["add", "delete", "update"]).or(change);
+    let mut hunks = match change.get("content").string() {
+        content if is_removal => vec![Hunk::deleted(content.unwrap_or_default())],
+        Some(content) => vec![Hunk::written(content)],
+        None => edits::in_patch(&change.get("unified_diff").text().unwrap_or_default()),
+    };
+    hunks.extend(change.get("move_path").text().map(|to| Hunk::moved(&to)));
+    let hunks = hunks.into_iter();
+    hunks.map(|hunk| hunk.in_file(path.string())).collect()
 }
 
 fn describe_item(builder: &Builder, kind: ItemKind, id: &str, item: &Item, json: Json) -> ToolCall {

@@ -81,7 +81,7 @@ impl Script {
             let cwd = builder.context().cwd.as_deref();
             let mut tool = tools::describe(&call.tool, id, input, cwd, builder.options);
             tool.names_excluded |= names_excluded;
-            builder.open_call(tool);
+            builder.open_call_with(tool, input);
         }
     }
 

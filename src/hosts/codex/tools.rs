@@ -26,6 +26,7 @@ pub fn kind(name: &str) -> ToolKind {
         "Bash" | "shell" | "shell_command" | "exec_command" | "local_shell_call"
         | "container.exec" => ToolKind::Shell,
         "exec" => ToolKind::Script,
+        "wait" | "write_stdin" => ToolKind::Wait,
         "apply_patch" => ToolKind::Edit,
         "request_user_input" => ToolKind::Question,
         "update_plan" => ToolKind::Notes,

@@ -94,9 +94,14 @@ impl<'a> Thread<'a> {
                 }
                 skill => self.load_skill(skill),
             },
-            "subagent.started" => self.push(EventKind::AgentStart {
-                agent_type: data.first_of(&["agentType", "agentName"]).string(),
-            }),
+            "subagent.started" => {
+                let agent_id = self.builder.agent_id.clone();
+                self.builder
+                    .delegated(data.get("toolCallId").tag(), || agent_id);
+                self.push(EventKind::AgentStart {
+                    agent_type: data.first_of(&["agentType", "agentName"]).string(),
+                });
+            }
             "subagent.completed" | "subagent.failed" => {
                 let report = self.report.take();
                 self.push(self.builder.agent_stop_with(report.as_deref()));
@@ -216,7 +221,7 @@ impl<'a> Thread<'a> {
     fn call_started(&mut self, start: CallStart) {
         let name = start.name.as_deref().unwrap_or("unknown");
         let tool = tools::describe(name, start.id, start.arguments, self.builder.options);
-        self.builder.open_call(tool);
+        self.builder.open_call_with(tool, start.arguments);
     }
 
     fn call_ended(&mut self, end: CallEnd) {

@@ -12,6 +12,7 @@ use super::chat::{self, Chat};
 use super::wire::{self, Call, Record};
 use super::{prompts, results, tools};
 use crate::hosts::builder::{Builder, EventIndex, UsageIndex};
+use crate::hosts::edits;
 use crate::hosts::{ReadOptions, Transcript, call, skills};
 use crate::model::{
     CompactTrigger, EventKind, HostId, Outcome, StartSource, TitleSource, ToolKind,
@@ -268,7 +269,7 @@ impl Reader<'_> {
         let cwd = self.builder.context().cwd.as_deref();
         let mut tool = tools::describe(call.name, call.args, cwd, self.builder.options);
         tool.tool_use_id = Some(call.id.into());
-        self.builder.open_call(tool);
+        self.builder.open_call_with(tool, call.args);
     }
 
     fn end_call(&mut self, call: &Call) {
@@ -293,6 +294,10 @@ impl Reader<'_> {
                 .into_owned()
                 .into()
         });
+        self.builder.edited(call.id, || {
+            edits::in_patch(&call.display.get("fileDiff").text().unwrap_or_default())
+        });
+        self.builder.delegated(call.id, || call.agent_id.clone());
         match (target, &call.agent_id) {
             (Some(name), _) if loaded_skill => self.load_skill(&name, result, call.display),
             (Some(name), Some(agent)) => _ = self.agent_types.insert(agent.clone(), name),

@@ -78,7 +78,7 @@ pub fn assistant(builder: &mut Builder, message: &Message) {
             "toolCall" if !broke_off => {
                 let name = block.name.as_deref();
                 let call = tools::describe(name, block.id, block.arguments, builder.options);
-                builder.open_call(call);
+                builder.open_call_with(call, block.arguments);
                 has_calls = true;
             }
             "toolCall" | "thinking" => {}

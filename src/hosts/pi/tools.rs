@@ -96,7 +96,7 @@ fn add_nested(builder: &mut Builder, nested: NestedCall) -> Option<String> {
         "error" => fail(&mut tool, &nested.error.unwrap_or_default(), options),
         _ => {}
     }
-    builder.open_call(tool);
+    builder.open_call_with(tool, nested.arguments);
     builder.close_call(nested.id.as_ref()?);
     nested.id
 }

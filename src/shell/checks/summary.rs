@@ -107,6 +107,24 @@ impl<'a> Summary<'a> {
     }
 }
 
+/// What a reader is shown of a summary: the lines that were printed, without the notes.
+pub fn printed_lines(summary: &str) -> impl Iterator<Item = &str> {
+    const NOTES: &[&str] = &[
+        IN_ALL,
+        FAILING,
+        IN_TURN,
+        UNCUT,
+        RAN,
+        THEN_AN_ERROR,
+        SUMMARY_TOP,
+        LONG,
+    ];
+    let lines = summary
+        .lines()
+        .filter(|line| !text::starts_with_any(line, NOTES));
+    lines.map(|line| line.strip_prefix(PRINTED).unwrap_or(line))
+}
+
 /// The summary of a command line. `output` is called only if the line can show a check's result.
 pub fn of_command<T: AsRef<str>>(
     line: &str,

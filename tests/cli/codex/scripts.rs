@@ -159,3 +159,31 @@ fn a_printed_error_is_a_failure_and_the_other_results_are_counted_as_unknown() {
     let errors = sandbox.run(&["errors", "--all"]);
     assert_has(&errors.stderr, &["3 failures", "2 results unknown"]);
 }
+
+#[test]
+fn patches_have_diffs_and_an_empty_script_has_no_row() {
+    let sandbox = Sandbox::new();
+    let patch =
+        r#"await tools.apply_patch("*** Begin Patch\n*** Update File: x\n-a\n+b\n*** End Patch")"#;
+    let changes = json!({ "/p/y": { "type": "update", "unified_diff": "@@ -1 +1 @@\n-c\n+d\n" } });
+    let records = [
+        wrapped("session_meta", json!({ "id": ROOT, "cwd": "/p" })),
+        item(json!({ "type": "FileChange", "id": "b", "status": "completed", "changes": changes })),
+        script("a", patch),
+        printed("a", "completed", &[]),
+        script("c", "text(1)"),
+        printed("c", "completed", &[]),
+        response(
+            "function_call",
+            "d",
+            json!({ "name": "wait", "arguments": "{}" }),
+        ),
+    ];
+    save(&sandbox, ROOT, &records);
+    assert_eq!(
+        crate::conversation::diffs(&sandbox, ROOT),
+        json!([["y", "@@ -1 +1 @@\n-c\n+d"], ["x", "-a\n+b"]])
+    );
+    let page = sandbox.run(&["show", ROOT, "--format", "markdown"]).ok();
+    assert_lacks(page, &["**exec**", "**wait**"]);
+}

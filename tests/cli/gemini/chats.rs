@@ -202,3 +202,20 @@ fn a_sandboxed_chat_is_read_with_each_subagent_once() {
     let cost = sandbox.json(&["cost", "--all"]);
     assert_eq!(cost["total"]["tokens"]["output"], 3 * 40);
 }
+
+#[test]
+fn a_diff_is_the_one_that_the_person_saw_or_else_the_inputs() {
+    let sandbox = Sandbox::new();
+    let chat = Chat::main(&sandbox, ID);
+    chat.say(user("u1", "Go"));
+    let done = ended("success", json!({ "output": "Done" }));
+    let input = json!({ "file_path": "x", "old_string": "a", "new_string": "b" });
+    chat.call("k1", "replace", input, done.clone());
+    let seen = json!({ "resultDisplay": { "fileDiff": "--- y\n+++ y\n@@ -1 +1 @@\n-c\n+d\n" } });
+    let input = json!({ "file_path": "y", "content": "d" });
+    chat.call("k2", "write_file", input, merged(done, seen));
+    assert_eq!(
+        crate::conversation::diffs(&sandbox, ID),
+        json!([["x", "-a\n+b"], ["y", "@@ -1 +1 @@\n-c\n+d"]])
+    );
+}

@@ -23,10 +23,10 @@ pub const AROUND: usize = 10;
 pub struct Args {
     #[command(flatten)]
     session: SessionArg,
-    /// The whole conversation: all that was said, and what calls printed
+    /// The whole conversation: all that was said, printed and edited
     #[arg(long)]
     full: bool,
-    /// Write the conversation as a page; --full adds what calls printed
+    /// Write the conversation as a page; --full adds output and diffs
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     /// Only failed calls and API errors
@@ -80,7 +80,7 @@ impl Args {
         );
         let options = ReadOptions {
             passages: match (self.full, is_page) {
-                (true, _) => Passages::WordsAndOutput,
+                (true, _) => Passages::All,
                 (false, true) => Passages::Words,
                 (false, false) => Passages::None,
             },
@@ -89,9 +89,12 @@ impl Args {
         let session = catalog::resolve_with(app, self.session.name.as_deref(), options)?;
         let summary = Summary::of(&session);
         let mut events = Entry::all(app, &session);
+        let mut is_whole = true;
         let steps = (self.full || is_page).then(|| {
             let mut steps = conversation::steps(&session, &events);
+            let all = steps.len();
             steps.retain(|step| self.wants(step.n, step.ts, &step.agent_id, step.failed));
+            is_whole = steps.len() == all;
             steps
         });
         events.retain(|Entry { n, event, .. }| {
@@ -109,7 +112,7 @@ impl Args {
                 return out.losses(&session.problems);
             }
             Some(steps) if is_page => {
-                let page = Page::new(app, &session, &summary, steps, self.full);
+                let page = Page::new(app, &session, &summary, steps, self.full, is_whole);
                 let page = page.map(|page| match self.format {
                     Format::Markdown => markdown::page(&page),
                     _ => page.to_string(),

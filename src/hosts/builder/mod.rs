@@ -1,6 +1,7 @@
 //! Collects one thread's events as a reader walks its file.
 
-use std::borrow::Cow;
+mod passages;
+
 use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
@@ -11,7 +12,7 @@ use foldhash::HashMap;
 use super::Detail;
 use super::hook::id_line;
 use super::line_set::LineSet;
-use super::passages::{Outputs, Passages};
+use super::passages::{Edits, Outputs};
 use super::shared_name::SharedName;
 use super::{LoadedFile, Transcript};
 use crate::english::claims;
@@ -68,6 +69,7 @@ pub struct Builder<'a> {
     /// Each passage with the folder that the agent worked in.
     passages: Vec<(Passage, Option<String>)>,
     outputs: Outputs,
+    edits: Edits,
 }
 
 impl<'a> Builder<'a> {
@@ -98,6 +100,7 @@ impl<'a> Builder<'a> {
             undone: Vec::new(),
             passages: Vec::new(),
             outputs: Outputs::default(),
+            edits: Edits::default(),
         }
     }
 
@@ -141,47 +144,6 @@ impl<'a> Builder<'a> {
     fn claims_in(&self, message: Option<&str>) -> Vec<ClosingClaim> {
         let judged = message.filter(|_| self.options.detail >= Detail::Evidence);
         judged.map_or(Vec::new(), |it| claims::find(text::head(it, LONGEST_REPLY)))
-    }
-
-    /// Notes a message of the model, in mid-turn or at the end of one. It is decoded only if it
-    /// is wanted.
-    pub fn said(&mut self, message: Json) {
-        if self.options.passages >= Passages::Words
-            && let Some(text) = message.string().filter(|text| !text.trim().is_empty())
-        {
-            let passage = Passage {
-                ts: self.ts,
-                agent_id: self.agent_id.clone(),
-                origin: self.origin(),
-                printed_by: None,
-                text,
-            };
-            self.passages.push((passage, self.context.cwd.clone()));
-        }
-    }
-
-    /// Notes what a call printed, or printed next. It is decoded only if it is wanted.
-    pub fn printed<'t>(&mut self, id: &str, output: impl FnOnce() -> Cow<'t, str>) {
-        if let Some(call) = self.call(id) {
-            call.has_output = true;
-        }
-        if self.options.passages >= Passages::WordsAndOutput
-            && let Some(call) = self.calls.get(id)
-            && let Some((call, context)) = &self.events[call.event.0]
-        {
-            let policy = self.options.policy;
-            self.outputs
-                .add(call, &output(), context.cwd.as_deref(), policy);
-        }
-    }
-
-    pub fn forget_printed(&mut self, id: &str) {
-        if self.options.passages >= Passages::WordsAndOutput
-            && let Some(call) = self.calls.get(id)
-            && let Some((call, _)) = &self.events[call.event.0]
-        {
-            self.outputs.forget(call);
-        }
     }
 
     fn origin(&self) -> Origin {
@@ -413,6 +375,8 @@ impl<'a> Builder<'a> {
             } else {
                 let output = self.outputs.take(&event);
                 self.passages.extend(output.map(|output| (output, None)));
+                let diffs = self.edits.take(&event, policy).into_iter();
+                self.passages.extend(diffs.map(|diff| (diff, None)));
                 let context = reported.advance(context);
                 transcript
                     .events
