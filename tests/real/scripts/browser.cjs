@@ -25,7 +25,7 @@ const { chromium } = require("playwright-core");
           live: document.querySelectorAll(
             "script, iframe, form, svg, body style, [onerror], [onmouseover]",
           ).length,
-          links: [...document.querySelectorAll("a:not([href^='#'])")].map((link) => link.href),
+          links: [...document.querySelectorAll("a[href]:not([href^='#'])")].map((link) => link.href),
           cards: document.querySelectorAll(".card .bars").length,
           text: document.body.innerText,
         };
