@@ -47,9 +47,10 @@ pub fn of<'a>(lines: &'a [CommandLine<'a>]) -> Vec<Commit<'a>> {
     commits
 }
 
-/// How many were surely made, outside temporary folders. One that was amended counts once.
+/// How many were surely made, outside temporary folders. One that was amended counts once, and
+/// a rewind undoes none.
 pub fn count(facts: &Facts) -> usize {
-    let lines = command_lines::of(facts);
+    let lines = command_lines::with_rewound(facts);
     let is_work = |commit: &&Commit| {
         commit.outcome == Outcome::Ok
             && !facts.scratch().holds(&commit.line.folder(commit.position))

@@ -95,10 +95,11 @@ mod tests {
                 .lines()
                 .map(|line| line.split_once(": ").unwrap())
                 .collect();
-            let [("name", given), ("description", description)] = fields[..] else {
+            let [("name", given), ("description", description), ref rest @ ..] = fields[..] else {
                 panic!("{name}: {fields:?}")
             };
             assert_eq!(given, name);
+            assert!(matches!(rest, [] | [("disable-model-invocation", "true")]));
             assert!(
                 description.len() <= 1024 && !text::contains_any(description, &["<", ">", ": "]),
                 "{name}"
