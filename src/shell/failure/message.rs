@@ -33,6 +33,7 @@ const EXACT_OPENINGS: &[&str] = &["E  ", "× ", "ERROR ", "FAIL", "--- FAIL", "-
 /// How programs turn a request down without a word for failure, in lower case.
 const REFUSALS: &[&str] = &[
     "not permitted",
+    "there is no ",
     "refusing to",
     "nothing to ",
     "is deprecated",
