@@ -25,6 +25,10 @@ pub const TOUR: &[(&str, &[&str])] = &[
         &["claims"],
     ),
     (
+        "What agents did: the checks, the changes and the cost of each session",
+        &["list", "--limit", "5"],
+    ),
+    (
         "The record: a token masked, an invented id corrected, \
          and each pass held against the checks",
         &["show", "last"],
