@@ -20,6 +20,9 @@ use rig::Rig;
 const CALLS: u32 = 60;
 
 fn main() {
+    if !std::env::args().any(|arg| arg == "in-namespace") {
+        return println!("The real client is timed only by `.ci/real --bench`.");
+    }
     let (plain, ours) = (Rig::new("claude"), Rig::installed("claude"));
     let per_call = |rig: &Rig| {
         let mut claude = rig.claude(&[]);

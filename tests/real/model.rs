@@ -1,5 +1,6 @@
 //! A scripted model on loopback. It speaks Anthropic's Messages API and OpenAI's Responses API.
 
+#[path = "model/gemini.rs"]
 mod gemini;
 
 use std::collections::VecDeque;

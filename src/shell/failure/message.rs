@@ -66,7 +66,9 @@ impl Source {
             .iter()
             .filter(|command| command.after != Operator::Pipe);
         let prints_files = sources.any(prints_files);
-        let working = commands.iter().filter(|command| command.program() != "cd");
+        let working = commands
+            .iter()
+            .filter(|command| !matches!(command.program(), "cd" | "exit" | "false"));
         Self {
             // With no exit code, the host is saying why it did not run the command.
             is_one_speaker: call.exit_code.is_none() || working.count() <= 1 && !prints_files,

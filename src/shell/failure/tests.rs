@@ -296,6 +296,7 @@ fn only_messages_are_kept_of_what_a_command_printed() {
         ),
         ("cd a && ./load", "out of cheese", "out of cheese"),
         ("./dump", "Ada,4000", nothing),
+        ("echo broken; exit 3", "broken", "broken"),
         ("gh api x", "HTTP 403: Go away\nBye", "HTTP 403: Go away"),
         ("cat a; tar xf b", "Ada\ntar: Short read", "tar: Short read"),
         (
