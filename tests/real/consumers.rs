@@ -79,7 +79,7 @@ fn the_report_fits_phone_and_desktop_in_light_and_dark_and_fetches_nothing() {
     sandbox.run(&["review", "--out", "empty.html"]).ok();
 
     for (page, cards, text) in [
-        ("full.html", 10, "onerror=alert(1)"),
+        ("full.html", 11, "onerror=alert(1)"),
         ("empty.html", 0, "No sessions to review"),
     ] {
         let views = run(

@@ -81,7 +81,7 @@ fn copilot_gets_its_id_and_records_exit_codes_and_each_agents_phases() {
     ]);
     let steps = [
         bash("echo broken; exit 3"),
-        tool("skill", json!({ "skill": "retro" })),
+        tool("skill", json!({ "skill": "recall" })),
         bash("sesslog log --note shell"),
         note("tool"),
         delegate(),
@@ -115,7 +115,7 @@ fn copilot_gets_its_id_and_records_exit_codes_and_each_agents_phases() {
     let summary = &shown.json()["summary"];
     assert_fields(
         summary,
-        json!({ "prompts": 1, "tool_calls": 5, "tool_errors": 1, "skills": ["retro"] }),
+        json!({ "prompts": 1, "tool_calls": 5, "tool_errors": 1, "skills": ["recall"] }),
     );
     assert_fields(
         &summary["subagents"],
