@@ -327,7 +327,7 @@ fn is_code(value: &str) -> bool {
         let member = split_identifier(rest).0;
         !member.is_empty()
             && is_wordy(member)
-            && (rest.contains(['(', '[', '.']) || !is_made_up(value))
+            && (rest.contains(['(', '[', '{', '.']) || !is_made_up(value))
     });
     let continues = starts_with_any(after, &["(", "[", "{", "<", "::", "->", "?.", "!(", "!."]);
     let is_setting = name.len() > 3
@@ -335,7 +335,7 @@ fn is_code(value: &str) -> bool {
         && after.starts_with('=')
         && after.len() < 5
         && !after.ends_with('=');
-    let borrowed = value.starts_with(['&', '*']) && after.is_empty();
+    let borrowed = value.starts_with(['&', '*']) && after.chars().all(|c| ")]},".contains(c));
     // No code has these marks, or a word straight after a bracket that closes.
     let runs_on = |pair: &[u8]| b")]}".contains(&pair[0]) && pair[1].is_ascii_alphanumeric();
     let is_noise = after.contains(['#', '%', '^', '~', '@'])
